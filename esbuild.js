@@ -1,0 +1,76 @@
+// Builds dist/. Each file in scripts/bundles/ describes some bundles, and files to copy beside them.
+const fs = require('node:fs');
+const path = require('node:path');
+const esbuild = require('esbuild');
+
+const DIST = path.join(__dirname, 'dist');
+const DESCRIPTIONS = path.join(__dirname, 'scripts', 'bundles');
+
+// Large libraries get a file each, so a process that never uses one never parses it.
+const LAZY_LIBRARIES = { '@babel/parser': 'babel-parser', sucrase: 'sucrase' };
+
+const lazyLibraries = {
+  name: 'lazy-libraries',
+  setup(build) {
+    build.onResolve({ filter: /^[@a-z]/ }, ({ path: name, kind }) =>
+      kind !== 'entry-point' && Object.hasOwn(LAZY_LIBRARIES, name)
+        ? { path: `./lib-${LAZY_LIBRARIES[name]}.js`, external: true }
+        : undefined,
+    );
+  },
+};
+
+/** Replaces a file in one step, and only if it changed: a running editor may be reading it. */
+function emit(name, contents, mode) {
+  const file = path.resolve(DIST, name);
+  if (fs.existsSync(file) && fs.readFileSync(file).equals(Buffer.from(contents))) return;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(`${file}.${process.pid}`, contents, { mode });
+  fs.renameSync(`${file}.${process.pid}`, file);
+}
+
+async function bundle({ entry, out, executable, ...options }) {
+  const { outputFiles, metafile } = await esbuild.build({
+    absWorkingDir: __dirname,
+    entryPoints: [entry],
+    outfile: path.join(DIST, out),
+    bundle: true,
+    write: false,
+    metafile: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    supported: { 'dynamic-import': false },
+    external: ['vscode'],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    sourcemap: process.argv.includes('--sourcemap'),
+    plugins: [lazyLibraries],
+    logLevel: 'warning',
+    ...options,
+  });
+  for (const file of outputFiles) emit(file.path, file.contents, executable ? 0o755 : 0o644);
+  return Object.keys(metafile.inputs);
+}
+
+/** @returns every source file that went into a bundle */
+async function build() {
+  const descriptions = fs.readdirSync(DESCRIPTIONS).map((name) => require(path.join(DESCRIPTIONS, name)));
+  const bundles = [
+    ...Object.entries(LAZY_LIBRARIES).map(([entry, name]) => ({ entry, out: `lib-${name}.js` })),
+    ...descriptions.flatMap((description) => description.bundles ?? []),
+  ];
+  const inputs = await Promise.all(bundles.map(bundle));
+  for (const description of descriptions) await description.after?.({ emit, dist: DIST });
+  return [...new Set(inputs.flat())];
+}
+
+module.exports = { build };
+
+if (require.main === module) {
+  build().catch((error) => {
+    if (!error.errors) console.error(error);
+    process.exitCode = 1;
+  });
+}

@@ -1,0 +1,102 @@
+import { readdirSync } from 'node:fs';
+import js from '@eslint/js';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+// A part of the core imports only from the parts before it. docs/architecture.md gives the reasons.
+const CORE = [
+  'protocol',
+  'shipped.ts',
+  'schema',
+  'store',
+  'script',
+  'catalog',
+  'language',
+  'sandbox',
+  'packages',
+  'run',
+  'sql',
+  'sessions',
+  'cases',
+  'workspace.ts',
+];
+const OTHER_PROCESSES = ['guest', 'webview'];
+// Everything else in src/ is a face. Only these faces start another one.
+const FACE_USES = { 'extension.ts': ['editor'], cli: ['mcp', 'serve'] };
+
+const parts = readdirSync(new URL('src', import.meta.url));
+
+function importsAllowedIn(part) {
+  if (OTHER_PROCESSES.includes(part)) return ['protocol'];
+  if (part === 'sandbox') return ['protocol', 'shipped.ts', 'store'];
+  if (CORE.includes(part)) return CORE.slice(0, CORE.indexOf(part));
+  return [...CORE, ...(FACE_USES[part] ?? [])];
+}
+
+const zones = parts.map((part) => ({
+  target: `./src/${part}`,
+  from: './src',
+  except: [part, ...importsAllowedIn(part)].map((name) => `./${name}`),
+  message: 'See the layers in docs/architecture.md.',
+}));
+
+const noVscode = { name: 'vscode', message: 'Only editor/ and extension.ts know the editor.' };
+const scriptGlobals = {
+  loadModule: 'readonly',
+  importModule: 'readonly',
+  importx: 'readonly',
+  eidos: 'readonly',
+};
+
+export default tseslint.config(
+  { ignores: ['dist', '.vscode-test', 'test-results'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+    },
+  },
+  { files: ['**/*.{js,cjs}', 'test/**'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  { files: ['examples/**'], languageOptions: { globals: scriptGlobals } },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts', '.tsx'],
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts', '.tsx'] },
+      'import-x/resolver-next': [createNodeResolver({ extensions: ['.ts', '.tsx', '.js', '.json'] })],
+    },
+    rules: {
+      '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/no-floating-promises': 'error',
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      'import-x/no-restricted-paths': ['error', { zones }],
+      'no-restricted-imports': ['error', { paths: [noVscode] }],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            ':matches(Program, Program > ExportNamedDeclaration) > VariableDeclaration[kind!="const"]',
+          message: 'No module-level mutable state: give it an owner.',
+        },
+      ],
+    },
+  },
+  { files: ['src/editor/**', 'src/extension.ts'], rules: { 'no-restricted-imports': 'off' } },
+  {
+    files: ['src/protocol/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { paths: [noVscode], patterns: [{ regex: '^node:(?!path$)', message: 'protocol/ does no I/O.' }] },
+      ],
+    },
+  },
+);

@@ -1,0 +1,16 @@
+export const MIB = 1024 * 1024;
+
+/** docs/sandbox.md explains each of these. */
+export const LIMITS = {
+  timeoutMs: 60_000,
+  memoryMiB: 1024,
+  valueBytes: 32 * MIB,
+  valueDepth: 200,
+  logBytes: MIB,
+  sourceBytes: 2 * MIB,
+  storageBytes: 10 * MIB,
+  callDepth: 8,
+  idleMs: 10 * 60_000,
+  warmChildren: 8,
+  childrenPerScript: 4,
+} as const;

@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+
+// Two saves within one tick of the file system's clock (two seconds on FAT) can share a timestamp.
+const CLOCK_TICK_MS = 2000;
+
+function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function bytesOf(file: string, stats: fs.Stats | undefined, maxBytes: number): Buffer | undefined {
+  if (!stats?.isFile() || stats.size > maxBytes) return undefined;
+  try {
+    return fs.readFileSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A file as it was at one moment, with a cheap and certain way to tell whether it has changed since. */
+export class FileSnapshot {
+  readonly stats: fs.Stats | undefined;
+  /** Undefined where the file is missing, unreadable, no regular file, or over `maxBytes`. */
+  readonly bytes: Buffer | undefined;
+  private comparedAt = Date.now();
+
+  constructor(
+    readonly file: string,
+    private readonly maxBytes: number = Infinity,
+  ) {
+    this.stats = statOf(file);
+    this.bytes = bytesOf(file, this.stats, maxBytes);
+  }
+
+  isCurrent(): boolean {
+    const [before, now] = [this.stats, statOf(this.file)];
+    if (!before || !now) return before === now;
+    const sameStamp =
+      before.ino === now.ino &&
+      before.size === now.size &&
+      before.mtimeMs === now.mtimeMs &&
+      before.ctimeMs === now.ctimeMs;
+    if (!sameStamp) return false;
+    if (!this.bytes || this.comparedAt - Math.max(now.mtimeMs, now.ctimeMs) > CLOCK_TICK_MS) return true;
+    const checkedAt = Date.now();
+    if (!bytesOf(this.file, now, this.maxBytes)?.equals(this.bytes)) return false;
+    this.comparedAt = checkedAt;
+    return true;
+  }
+}
