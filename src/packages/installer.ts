@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { cancelled, ToolcribError } from '../protocol/errors';
+import type { Observer } from '../protocol/outcome';
+import { explainWriteFault, renamePatiently } from '../store/disk';
+import { acquireLock } from '../store/lock';
+import { folderName } from '../store/names';
+import type { PerScript, Store } from '../store/store';
+import { INSTALL_RECORD, sameDependencies, type Dependencies, type InstallRecord } from './record';
+import { removeFolder, Shelf } from './shelf';
+
+export interface Toolbox {
+  /** Holds node_modules. Its contents never change. */
+  folder: string;
+  /** Differs after any reinstall. */
+  id: string;
+  versions: Record<string, string>;
+  /** Packages whose install scripts were skipped. */
+  pendingBuilds: string[];
+}
+
+export interface Declaration {
+  name: string;
+  /** The script's file. */
+  key: string;
+  dependencies: Dependencies;
+}
+
+export interface InstallRequest extends Declaration {
+  /** The folder whose .npmrc may name registries. */
+  workspace: string;
+}
+
+export interface InstallerOptions {
+  /** How long an install may go without a sign of life. */
+  silenceMs?: number;
+  /** Where npm and pnpm settings are looked up; this process's environment by default. */
+  env?: NodeJS.ProcessEnv;
+}
+
+type InstallObserver = Observer & { reinstall?: boolean };
+
+/** Gives each script a private node_modules that fits its declaration. */
+export class Installer {
+  private readonly records: PerScript<InstallRecord>;
+  private readonly shelf: Shelf;
+  private readonly toolboxes = new WeakMap<object, Toolbox>();
+  private readonly running = new Map<AbortController, Promise<unknown>>();
+  private disposed = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly options: InstallerOptions = {},
+  ) {
+    this.records = store.perScript('packages.json', INSTALL_RECORD);
+    this.shelf = new Shelf(store.home, (key) => this.records.get(key).current?.id);
+  }
+
+  installed({ key, dependencies }: Declaration): Toolbox | undefined {
+    const { current } = this.records.get(key);
+    if (!current || !sameDependencies(current.dependencies, dependencies)) return undefined;
+    let toolbox = this.toolboxes.get(current);
+    if (!toolbox) {
+      const { id, versions, pendingBuilds } = current;
+      this.toolboxes.set(
+        current,
+        (toolbox = { folder: this.shelf.folderOf(id), id, versions, pendingBuilds }),
+      );
+    }
+    return fs.existsSync(`${toolbox.folder}${path.sep}node_modules`) ? toolbox : undefined;
+  }
+
+  /** The toolbox stays on disk until `dispose`, whatever is installed later. Undefined: nothing is declared. */
+  async ensure(request: InstallRequest, observer: InstallObserver = {}): Promise<Toolbox | undefined> {
+    if (Object.keys(request.dependencies).length === 0) return undefined;
+    if (this.disposed) throw cancelled();
+    const ready = !observer.reinstall && this.leased(request);
+    if (ready) return ready;
+    if (observer.signal?.aborted) throw cancelled();
+
+    const stop = new AbortController();
+    const abort = () => stop.abort();
+    observer.signal?.addEventListener('abort', abort);
+    const install = this.installInTurn(request, { ...observer, signal: stop.signal });
+    this.running.set(stop, install);
+    try {
+      return await install;
+    } catch (error) {
+      throw stop.signal.aborted ? cancelled() : explainWriteFault(error, this.store.home, 'INSTALL_FAILED');
+    } finally {
+      observer.signal?.removeEventListener('abort', abort);
+      this.running.delete(stop);
+    }
+  }
+
+  /** Call it once the children that use its toolboxes have ended. */
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    for (const stop of this.running.keys()) stop.abort();
+    await Promise.allSettled(this.running.values());
+    await this.shelf.releaseAll();
+  }
+
+  private leased(declaration: Declaration): Toolbox | undefined {
+    const toolbox = this.installed(declaration);
+    // Another process may have replaced and swept it just before the lease was there.
+    return toolbox && this.shelf.lease(toolbox.id) ? this.leased(declaration) : toolbox;
+  }
+
+  private async installInTurn(request: InstallRequest, observer: InstallObserver): Promise<Toolbox> {
+    const askedAt = Date.now();
+    const lock = await acquireLock(path.join(this.store.stateFolderOf(request.key), 'install.lock'), {
+      signal: observer.signal,
+      onWait: () => observer.onProgress?.({ message: `Waiting for another install for ${request.name}` }),
+    });
+    try {
+      if (!observer.reinstall) {
+        const ready = this.leased(request);
+        if (ready) return ready;
+        // Those who waited share the failure, rather than each sitting out the same silent registry in turn.
+        const { failed } = this.records.get(request.key);
+        const whileWaiting = failed && askedAt < failed.at && failed.at <= Date.now();
+        if (whileWaiting && sameDependencies(failed.dependencies, request.dependencies)) {
+          throw new ToolcribError('INSTALL_FAILED', failed.message, { hint: failed.hint });
+        }
+      }
+      return await this.install(request, observer);
+    } finally {
+      lock.release();
+    }
+  }
+
+  private async install(request: InstallRequest, observer: InstallObserver): Promise<Toolbox> {
+    const { name, key, dependencies } = request;
+    const { stage } = await import('./stage');
+    const previous = observer.reinstall ? undefined : this.records.get(key).current;
+    const staging = this.shelf.newStagingFolder();
+    try {
+      const contents = await stage(staging, request, {
+        ...this.options,
+        ...observer,
+        cacheFolder: path.join(this.store.cacheFolder, 'pnpm'),
+        previousFolder: previous && this.shelf.folderOf(previous.id),
+      });
+      const id = folderName(name, randomUUID());
+      const folder = this.shelf.folderOf(id);
+      this.shelf.lease(id);
+      await renamePatiently(staging, folder);
+      await this.records.update(key, () => ({ current: { id, dependencies, ...contents } }));
+      return { folder, id, ...contents };
+    } catch (error) {
+      if (error instanceof ToolcribError && error.code === 'INSTALL_FAILED') {
+        const failed = { at: Date.now(), dependencies, message: error.message, hint: error.hint };
+        await this.records.update(key, (old) => ({ ...old, failed })).catch(() => {});
+      }
+      throw error;
+    } finally {
+      await removeFolder(staging).catch(() => {});
+      await this.shelf.sweep().catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ToolcribError } from '../protocol/errors';
+import type { Observer } from '../protocol/outcome';
+import { dependencyProblem } from '../script/dependencies';
+import { installFailure } from './failure';
+import { workspaceSettings } from './npmrc';
+import { runPnpm, type PnpmOptions } from './pnpm';
+import type { Dependencies, GoodInstall } from './record';
+import { InstallReport, packageNameOf, withoutCredentials } from './report';
+
+const LOCKFILE = 'pnpm-lock.yaml';
+// pnpm's notes to itself. They name registries, whose addresses may hold a password.
+const BOOKKEEPING = ['.modules.yaml', '.pnpm', '.pnpm-workspace-state-v1.json'];
+
+type Contents = Pick<GoodInstall, 'versions' | 'pendingBuilds'>;
+
+function refuseUninstallable(dependencies: Dependencies): void {
+  for (const [name, range] of Object.entries(dependencies)) {
+    const problem = dependencyProblem(name, range);
+    if (!problem) continue;
+    throw new ToolcribError('INSTALL_FAILED', withoutCredentials(`Cannot install ${name}: ${problem}`), {
+      hint: 'Declare a package of a registry, with a range such as ^1.2.0 or a tag such as latest.',
+    });
+  }
+}
+
+function readJson<T>(...segments: string[]): T {
+  return JSON.parse(fs.readFileSync(path.join(...segments), 'utf8').replace(/^\uFEFF/, '')) as T;
+}
+
+function contentsOf(folder: string, dependencies: Dependencies): Contents {
+  const modules = path.join(folder, 'node_modules');
+  const versionOf = (name: string) => {
+    if (fs.existsSync(path.join(modules, name, 'package.json'))) {
+      return String(readJson<{ version: unknown }>(modules, name, 'package.json').version);
+    }
+    throw new ToolcribError(
+      'INSTALL_FAILED',
+      `Cannot install ${name}: pnpm ended without putting it in place.`,
+      {
+        hint: 'Look for an npm or pnpm setting that leaves packages out.',
+      },
+    );
+  };
+  const versions = Object.fromEntries(Object.keys(dependencies).map((name) => [name, versionOf(name)]));
+  // Despite its name, the shipped pnpm writes this file as JSON.
+  const { pendingBuilds = [] } = readJson<{ pendingBuilds?: string[] }>(modules, '.modules.yaml');
+  return { versions, pendingBuilds: [...new Set(pendingBuilds.map(packageNameOf))].sort() };
+}
+
+/** A guest can read all of its toolbox. */
+function removeSecrets(folder: string): void {
+  for (const name of ['.npmrc', ...BOOKKEEPING.map((name) => path.join('node_modules', name))]) {
+    fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+  }
+  const lockfile = path.join(folder, LOCKFILE);
+  const locked = fs.readFileSync(lockfile, 'utf8').replace(/(tarball: [^?\s]+)\?[^\s'}]*/g, '$1');
+  fs.writeFileSync(lockfile, withoutCredentials(locked));
+}
+
+function carryLockfile(from: string, to: string): void {
+  if (!fs.existsSync(path.join(from, LOCKFILE))) return;
+  const locked = fs.readFileSync(path.join(from, LOCKFILE), 'utf8');
+  // A recorded download address has lost its credentials, and may belong to a registry no longer in use.
+  if (!locked.includes('tarball:')) fs.writeFileSync(path.join(to, LOCKFILE), locked);
+}
+
+/** Fills an empty folder with a finished toolbox. With `previousFolder`, unchanged packages keep their versions. */
+export async function stage(
+  folder: string,
+  { key, dependencies, workspace }: { key: string; dependencies: Dependencies; workspace: string },
+  options: Observer & PnpmOptions & { previousFolder?: string },
+): Promise<Contents> {
+  refuseUninstallable(dependencies);
+  const { text, warnings } = workspaceSettings(workspace);
+  for (const message of warnings) options.onLog?.({ level: 'warn', message });
+
+  const manifest = { private: true, toolcrib: { version: 1, script: key }, dependencies };
+  fs.writeFileSync(path.join(folder, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+  // As a project's file, not merged into the user's: pnpm ties each file's credentials to that file's registry.
+  fs.writeFileSync(path.join(folder, '.npmrc'), text, { mode: 0o600 });
+  if (options.previousFolder) carryLockfile(options.previousFolder, folder);
+
+  const report = new InstallReport(dependencies, options);
+  const end = await runPnpm(folder, (event) => report.add(event), options);
+  options.signal?.throwIfAborted();
+  if (!end.ok) throw installFailure(report, end, warnings);
+  const contents = contentsOf(folder, dependencies);
+  removeSecrets(folder);
+  return contents;
+}

@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { systemCodeOf, ToolcribError, type ErrorCode } from '../protocol/errors';
+
+const ELSEWHERE = 'or set TOOLCRIB_HOME to another folder.';
+const FAULTS: Record<string, [cause: string, hint: string]> = {
+  ENOSPC: ['the disk is full', `Free some space, ${ELSEWHERE}`],
+  EDQUOT: ['the disk quota is used up', `Free some space, ${ELSEWHERE}`],
+  EROFS: ['the file system is read-only', `Make it writable, ${ELSEWHERE}`],
+  EACCES: ['permission is denied', `Check who owns it, ${ELSEWHERE}`],
+  EPERM: ['permission is denied', `Check who owns it, ${ELSEWHERE}`],
+  ENOTDIR: ['a file is where a folder should be', `Move that file, ${ELSEWHERE}`],
+  EEXIST: ['a file is where a folder should be', `Move that file, ${ELSEWHERE}`],
+};
+
+/** Puts a file system's refusal to write `place` into plain words. Any other error passes through. */
+export function explainWriteFault(thrown: unknown, place: string, code: ErrorCode = 'CRASHED'): unknown {
+  const fault = FAULTS[systemCodeOf(thrown) ?? ''];
+  if (!fault) return thrown;
+  return new ToolcribError(code, `Cannot write to ${place}: ${fault[0]}.`, { hint: fault[1] });
+}
+
+export function makePrivateFolder(folder: string): void {
+  try {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    // A recursive mkdir reports a read-only or full disk as ENOENT; a plain one gives the real cause.
+    if (systemCodeOf(error) === 'ENOENT') fs.mkdirSync(firstMissing(folder), { mode: 0o700 });
+    throw error;
+  }
+}
+
+function firstMissing(folder: string): string {
+  const parent = path.dirname(folder);
+  return parent === folder || fs.existsSync(parent) ? folder : firstMissing(parent);
+}
+
+/** Windows refuses a rename for a moment while a reader or a virus scanner has the file open. */
+export async function renamePatiently(from: string, to: string): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return fs.renameSync(from, to);
+    } catch (error) {
+      const busy = ['EPERM', 'EACCES', 'EBUSY'].includes(systemCodeOf(error) ?? '');
+      if (process.platform !== 'win32' || !busy || attempt === 20) throw error;
+      await delay(attempt * 20);
+    }
+  }
+}
+
+/** All or nothing. The caller holds the file's lock, so one draft name serves and a crash leaves no pile. */
+export async function replaceFile(file: string, text: string): Promise<void> {
+  const draft = `${file}.draft`;
+  try {
+    fs.writeFileSync(draft, text, { mode: 0o600, flush: true });
+    await renamePatiently(draft, file);
+  } catch (error) {
+    fs.rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** The names in a folder; none if it is missing. */
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch (error) {
+    if (systemCodeOf(error) === 'ENOENT') return [];
+    throw error;
+  }
+}

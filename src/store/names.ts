@@ -1,0 +1,14 @@
+import { createHash } from 'node:crypto';
+
+export function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/** `<label>-<hash of identity>`: readable, unique, and legal on every file system whatever the label holds. */
+export function folderName(label: string, identity: string): string {
+  const readable = label
+    .replace(/[^\w-]+/g, '-')
+    .slice(0, 32)
+    .replace(/^-+|-+$/g, '');
+  return `${readable || 'script'}-${shortHash(identity)}`;
+}
