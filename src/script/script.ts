@@ -22,6 +22,8 @@ export interface EntryFunction {
   parameters: FunctionParameter[];
   /** Whether each parameter takes the input property of its name, rather than the first taking the whole input. */
   bindByName: boolean;
+  /** Whether its signature allows binding by name, should the schema have each parameter. */
+  bindable?: boolean;
 }
 
 /** A script of either format, as plain data that survives JSON. */
@@ -43,12 +45,18 @@ export interface Script {
   dependencies: Record<string, string>;
   /** What it asks for, as written. Asking gives nothing. */
   permissions?: Partial<Grants>;
+  /** The name in `manual: '@manual://name'`. */
+  manual?: string;
   entry?: EntryFunction;
+  /** The functions that `entry` may turn out to be, while the name of it is computed. */
+  entryCandidates?: EntryFunction[];
   deterministic?: boolean;
   /** What could not be read without running it. */
   computed: MetadataPart[];
   /** Why it cannot run. A broken script is still listed. */
   error?: ErrorInfo;
+  /** Its text could not be parsed, so its name is the last good one, or else that of its file. */
+  unread?: boolean;
 }
 
 /** A guest's unchecked answer about a script with computed parts. */

@@ -1,0 +1,206 @@
+import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { LIMITS } from '../protocol/limits';
+import { isInside } from '../protocol/paths';
+import { isSourceFile } from '../script/recognise';
+import type { Script } from '../script/script';
+import { FileSnapshot } from '../store/file-snapshot';
+import { discover, isDiscoverable, isFolder, realPathOf } from './discovery';
+import { ambiguousName, byName, notAScript, notFound, scriptsNamed } from './names';
+import { oversizedScript, ScriptReader } from './reader';
+import { SourceFile, type Saved } from './source-file';
+
+const TOOL_SCHEME = '@tool://';
+/** How long a walk may keep the event loop to itself. */
+const SLICE_MS = 15;
+
+export interface CatalogOptions {
+  root: string;
+  /** More folders to search, outside the root. */
+  toolFolders?: readonly string[];
+  unsavedText?: (file: string) => string | undefined;
+  cacheFolder?: string;
+}
+
+export interface Resolved extends Saved {
+  /** The root or tool folder that the script lies in, else its own directory. */
+  folder: string;
+}
+
+/** A workspace's scripts. It watches nothing itself: whoever does calls refresh(). */
+export class Catalog {
+  private readonly root: string;
+  private readonly reader: ScriptReader;
+  /** By real path; also holds files that were only named to resolve(). */
+  private readonly files = new Map<string, SourceFile>();
+  /** The files that discovery finds, by the path that it reaches them through. */
+  private members = new Map<string, SourceFile>();
+  private hasWalked = false;
+  private scripts: Script[] = [];
+  private readonly resolved = new Map<string, { result: Resolved; link?: string }>();
+  private readonly listeners = new Set<() => void>();
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly options: CatalogOptions) {
+    this.root = realPathOf(options.root) ?? path.resolve(options.root);
+    this.reader = new ScriptReader(options.cacheFolder);
+  }
+
+  /** Walks the disk, reading only the files that changed. Unsaved text counts. */
+  list(): Promise<Script[]> {
+    return this.inTurn(async () => {
+      await this.walk();
+      return this.scripts;
+    });
+  }
+
+  /** What the last list() or refresh() found. */
+  current(): Script[] {
+    return this.scripts;
+  }
+
+  /** Takes note that a file, a folder or a .gitignore changed, appeared or went. */
+  refresh(changed: string): Promise<Script | undefined> {
+    return this.inTurn(async () => {
+      const file = this.locate(changed);
+      const real = realPathOf(file);
+      if (this.affectsMany(file, real)) return void (await this.walk());
+      const known = this.members.get(file) ?? this.files.get(real ?? file);
+      const isFound = !!real && this.folders().some((folder) => isDiscoverable(folder, file));
+      const before = known?.saved;
+      const entry = isFound ? this.fileAt(real) : known;
+      const shown = this.members.get(file)?.shown;
+      await entry?.update(this.options.unsavedText);
+      if (entry && isFound) this.members.set(file, entry);
+      else this.members.delete(file);
+      if (before || shown || entry?.saved || entry?.shown) this.publish();
+      return entry?.shown && this.scripts.includes(entry.shown) ? entry.shown : undefined;
+    });
+  }
+
+  onDidChange(listener: () => void): { dispose(): void } {
+    this.listeners.add(listener);
+    return { dispose: () => void this.listeners.delete(listener) };
+  }
+
+  /** The script that a name, `@tool://name` or file stands for, as it is on disk now. */
+  async resolve(target: string): Promise<Resolved> {
+    const known = this.resolved.get(target);
+    const isSameFile = known && (!known.link || realPathOf(known.link) === known.result.script.file);
+    if (isSameFile && known.result.source.isCurrent()) return known.result;
+
+    const isPath = !target.startsWith(TOOL_SCHEME) && /[\\/]|\.\w+$/.test(target);
+    const given = path.resolve(this.root, target);
+    const real = isPath && !isFolder(given) ? realPathOf(given) : undefined;
+    const { script, source } = await this.inTurn(() =>
+      real ? this.resolveFile(real) : this.resolveName(target, isPath),
+    );
+    const folder =
+      this.folders().find((candidate) => isInside(script.file, candidate)) ?? path.dirname(script.file);
+    const same = [...this.resolved.values()].find(({ result }) => result.source === source);
+    const result = same?.result ?? { script, source, folder };
+    this.resolved.set(target, { result, link: real && real !== given ? given : undefined });
+    return result;
+  }
+
+  private async resolveFile(file: string): Promise<Saved> {
+    const entry = this.fileAt(file);
+    await entry.update(this.options.unsavedText);
+    this.publish();
+    if (entry.saved) return entry.saved;
+    const source = new FileSnapshot(file, LIMITS.sourceBytes);
+    const isOversized = isSourceFile(file) && (source.stats?.size ?? 0) > LIMITS.sourceBytes;
+    if (isOversized) return { script: oversizedScript(file), source };
+    throw notAScript(file, !!source.bytes || !isSourceFile(file), this.root);
+  }
+
+  private async resolveName(target: string, isPath: boolean): Promise<Saved> {
+    const name = target.startsWith(TOOL_SCHEME) ? target.slice(TOOL_SCHEME.length) : target;
+    const candidates = () => scriptsNamed(name, this.savedScripts());
+    const [likely, rival] = this.hasWalked ? candidates() : [];
+    if (likely && !rival) await this.files.get(likely.file)?.update(this.options.unsavedText);
+    // Only a walk can tell that a name is missing or is taken twice.
+    const [found, another] = likely && !rival ? candidates() : [];
+    if (found && !another && found.file === likely?.file) this.publish();
+    else await this.walk();
+    const matches = candidates();
+    if (matches.length > 1) throw ambiguousName(name, matches, this.root);
+    if (!matches[0]) throw notFound(name, isPath, this.savedScripts(), this.root);
+    return this.files.get(matches[0].file)!.saved!;
+  }
+
+  private async walk(): Promise<void> {
+    const members = new Map<string, SourceFile>();
+    let sliceStart = performance.now();
+    for (const folder of this.folders()) {
+      for (const found of discover(folder)) {
+        const entry = this.fileAt(found.real);
+        members.set(found.path, entry);
+        await entry.update(this.options.unsavedText);
+        if (performance.now() - sliceStart < SLICE_MS) continue;
+        await nextTurn();
+        sliceStart = performance.now();
+      }
+    }
+    const kept = new Set(members.values());
+    for (const [file, entry] of this.files) if (!kept.has(entry) && !entry.saved) this.files.delete(file);
+    [this.members, this.hasWalked] = [members, true];
+    this.publish();
+  }
+
+  private publish(): void {
+    const saved = this.savedScripts();
+    for (const [target, { result }] of this.resolved) {
+      const matches = scriptsNamed(target.replace(TOOL_SCHEME, ''), saved);
+      const isOutdated = this.files.get(result.script.file)?.saved?.source !== result.source;
+      if (isOutdated || matches.some((script) => script !== result.script)) this.resolved.delete(target);
+    }
+    const scripts = [...new Set(this.members.values())].flatMap(({ shown }) => shown ?? []).sort(byName);
+    const isSame = (script: Script, position: number) =>
+      script === this.scripts[position] || JSON.stringify(script) === JSON.stringify(this.scripts[position]);
+    const isUnchanged = scripts.length === this.scripts.length && scripts.every(isSame);
+    this.scripts = scripts;
+    if (!isUnchanged) for (const listener of [...this.listeners]) listener();
+  }
+
+  private savedScripts(): Script[] {
+    return [...new Set(this.members.values())].flatMap(({ saved }) => saved?.script ?? []);
+  }
+
+  private affectsMany(file: string, real: string | undefined): boolean {
+    const isSearched = (folder: string) => this.folders().some((top) => isDiscoverable(top, folder, true));
+    if (path.basename(file) === '.gitignore') return isSearched(path.dirname(file));
+    if (real) return isFolder(real) && isSearched(file);
+    return !this.members.has(file) && [...this.members.keys()].some((member) => isInside(member, file));
+  }
+
+  /** A path as discovery spells it, though the caller may reach the root through a link. */
+  private locate(file: string): string {
+    const absolute = path.resolve(this.root, file);
+    const given = [path.resolve(this.options.root), ...this.toolFolders()].find((top) =>
+      isInside(absolute, top),
+    );
+    return given ? path.join(realPathOf(given) ?? given, path.relative(given, absolute)) : absolute;
+  }
+
+  private toolFolders(): string[] {
+    return (this.options.toolFolders ?? []).map((folder) => path.resolve(this.root, folder));
+  }
+
+  private folders(): string[] {
+    return [this.root, ...this.toolFolders().flatMap((folder) => realPathOf(folder) ?? [])];
+  }
+
+  private fileAt(real: string): SourceFile {
+    const entry = this.files.get(real) ?? new SourceFile(real, this.reader);
+    this.files.set(real, entry);
+    return entry;
+  }
+
+  /** One change at a time, so that an older reading never replaces a newer one. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => {});
+    return done;
+  }
+}

@@ -1,0 +1,108 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isInside } from '../protocol/paths';
+import { isSourceFile } from '../script/recognise';
+import { IgnoreRules } from './ignore-rules';
+
+const NEVER_SEARCHED = new Set(['node_modules', '.git']);
+
+/** A folder on the way down from a root. */
+interface Place {
+  /** As reached, which may be through a link. */
+  folder: string;
+  /** Undefined within `.promptx/resource`, where git's rules do not count. */
+  rules?: IgnoreRules;
+  /** An ignored `.promptx`, entered only for its `resource`. */
+  passingThrough?: boolean;
+}
+
+export interface FoundFile {
+  /** As reached. */
+  path: string;
+  real: string;
+}
+
+export function realPathOf(file: string): string | undefined {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFolder(file: string): boolean {
+  try {
+    return fs.statSync(file).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    return [];
+  }
+}
+
+function startAt(folder: string): Place {
+  const isResource = /[\\/]\.promptx[\\/]resource(?:[\\/]|$)/.test(folder);
+  return { folder, rules: isResource ? undefined : IgnoreRules.above(folder) };
+}
+
+function withOwnRules(place: Place, has: (name: string) => boolean): Place {
+  return { ...place, rules: place.rules?.within(place.folder, has) };
+}
+
+function descend({ folder: parent, rules, passingThrough }: Place, name: string): Place | undefined {
+  const folder = path.join(parent, name);
+  if (name === 'resource' && path.basename(parent) === '.promptx') return { folder };
+  if (passingThrough || NEVER_SEARCHED.has(name)) return undefined;
+  if (!rules?.ignores(folder, true)) return { folder, rules };
+  return name === '.promptx' ? { folder, passingThrough: true } : undefined;
+}
+
+function admits({ folder, rules, passingThrough }: Place, name: string): boolean {
+  return isSourceFile(name) && !passingThrough && !rules?.ignores(path.join(folder, name), false);
+}
+
+/** Every source file that may be a script. Each real folder is searched once, by its own path if it has one. */
+export function* discover(root: string): Generator<FoundFile> {
+  const searched = new Set<string>();
+  const direct = [{ place: startAt(root), real: root }];
+  const linked: typeof direct = [];
+  for (let next = direct.pop(); next; next = direct.pop() ?? linked.pop()) {
+    if (searched.has(next.real)) continue;
+    searched.add(next.real);
+    const entries = entriesOf(next.real);
+    const place = withOwnRules(next.place, (name) => entries.some((entry) => entry.name === name));
+    for (const entry of entries) {
+      const [own, isLink] = [path.join(next.real, entry.name), entry.isSymbolicLink()];
+      const real = isLink ? realPathOf(own) : own;
+      if (!real) continue;
+      if (isLink ? isFolder(real) : entry.isDirectory()) {
+        const inner = descend(place, entry.name);
+        // A link to a folder above the root would bring in all of the root's neighbours.
+        if (inner && !isInside(root, real)) (isLink ? linked : direct).push({ place: inner, real });
+      } else if (admits(place, entry.name)) {
+        yield { path: path.join(place.folder, entry.name), real };
+      }
+    }
+  }
+}
+
+/** Whether discover(root) would come to this file, or enter this folder. */
+export function isDiscoverable(root: string, file: string, asFolder = false): boolean {
+  if (!isInside(file, root)) return false;
+  const names = path.relative(root, file).split(path.sep).filter(Boolean);
+  let place: Place | undefined = startAt(root);
+  for (const [position, name] of names.entries()) {
+    const { folder }: Place = place;
+    const here = withOwnRules(place, (entry) => fs.existsSync(path.join(folder, entry)));
+    if (position === names.length - 1 && !asFolder) return admits(here, name);
+    place = descend(here, name);
+    if (!place) return false;
+  }
+  return asFolder;
+}

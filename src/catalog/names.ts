@@ -1,0 +1,48 @@
+import path from 'node:path';
+import { ToolcribError } from '../protocol/errors';
+import { nearest } from '../protocol/nearest';
+import { isInside } from '../protocol/paths';
+import { stemOf } from '../script/recognise';
+import type { Script } from '../script/script';
+
+export function byName(a: Script, b: Script): number {
+  const keyOf = ({ name, file }: Script) => `${name.toLowerCase()}\0${name}\0${file}`;
+  return keyOf(a) < keyOf(b) ? -1 : 1;
+}
+
+/** The scripts of this name, or else those whose file has it, which is how PromptX addresses a tool. */
+export function scriptsNamed(name: string, scripts: Script[]): Script[] {
+  const named = scripts.filter((script) => script.name === name);
+  return named.length > 0 ? named : scripts.filter((script) => stemOf(script.file) === name);
+}
+
+export function shownPath(file: string, root: string): string {
+  return isInside(file, root) ? path.relative(root, file) : file;
+}
+
+export function ambiguousName(name: string, scripts: Script[], root: string): ToolcribError {
+  const files = scripts.map(({ file }) => shownPath(file, root)).sort();
+  return new ToolcribError(
+    'AMBIGUOUS_NAME',
+    `${files.length} scripts are named "${name}": ${files.join(' and ')}.`,
+  );
+}
+
+export function notFound(target: string, isPath: boolean, scripts: Script[], root: string): ToolcribError {
+  const meant = nearest(
+    target,
+    scripts.map(({ name, file }) => (isPath ? shownPath(file, root) : name)),
+  );
+  const message = isPath ? `There is no file ${target}.` : `There is no script named "${target}".`;
+  return new ToolcribError('NOT_FOUND', meant ? `${message} Did you mean "${meant}"?` : message);
+}
+
+export function notAScript(file: string, isReadable: boolean, root: string): ToolcribError {
+  const name = shownPath(file, root);
+  if (!isReadable) {
+    return new ToolcribError('INVALID_SCRIPT', `${name} cannot be read.`, { hint: 'Check its permissions.' });
+  }
+  return new ToolcribError('INVALID_SCRIPT', `${name} is not a script that Toolcrib runs.`, {
+    hint: 'A script is a *.tool.js file with getMetadata() and execute(), or a file that exports a `meta` of type tool, action or udf.',
+  });
+}

@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import { LIMITS } from '../protocol/limits';
+import type { Script } from '../script/script';
+import { FileSnapshot } from '../store/file-snapshot';
+import type { ScriptReader } from './reader';
+
+// A file older than this cannot be saved again without its timestamps changing.
+const SETTLED_MS = 2000;
+
+export interface Saved {
+  script: Script;
+  source: FileSnapshot;
+}
+
+function stampOf(stats: fs.Stats | undefined): string {
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+}
+
+/** What is known of one file, which is read again only when it has changed. */
+export class SourceFile {
+  /** The script on disk. */
+  saved?: Saved;
+  /** The script as the user sees it, which is that of the unsaved text where there is any. */
+  shown?: Script;
+  /** All that is kept of a file that is no script, as most are. */
+  private stamp?: string;
+  private draft?: string;
+  private lastGood?: Script;
+
+  constructor(
+    readonly file: string,
+    private readonly reader: ScriptReader,
+  ) {}
+
+  async update(unsavedText?: (file: string) => string | undefined): Promise<void> {
+    await this.readDisk();
+    await this.readDraft(unsavedText?.(this.file));
+  }
+
+  private isCurrent(): boolean {
+    if (this.saved) return this.saved.source.isCurrent();
+    try {
+      return this.stamp !== undefined && this.stamp === stampOf(fs.statSync(this.file));
+    } catch {
+      return false;
+    }
+  }
+
+  private async readDisk(): Promise<void> {
+    if (this.isCurrent()) return;
+    const readAt = Date.now();
+    const source = new FileSnapshot(this.file, LIMITS.sourceBytes);
+    const script = await this.reader.readSaved(source, this.lastGood);
+    this.saved = script && { script, source };
+    this.lastGood = script ?? this.lastGood;
+    const isSettled =
+      source.stats && readAt - Math.max(source.stats.mtimeMs, source.stats.ctimeMs) > SETTLED_MS;
+    this.stamp = !script && isSettled ? stampOf(source.stats) : undefined;
+  }
+
+  private async readDraft(text: string | undefined): Promise<void> {
+    if (text === undefined) this.shown = this.saved?.script;
+    else if (text !== this.draft)
+      this.shown = await this.reader.readText(this.file, text, this.shown ?? this.lastGood);
+    this.draft = text;
+  }
+}

@@ -1,0 +1,23 @@
+import { isRecord, type JsonSchema } from '../protocol/json';
+
+const HOLD_SCHEMAS = [
+  ...['items', 'prefixItems', 'additionalItems', 'unevaluatedItems', 'contains'],
+  ...['additionalProperties', 'unevaluatedProperties', 'propertyNames'],
+  ...['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'],
+];
+const NAME_SCHEMAS = [
+  ...['properties', 'patternProperties', 'dependencies', 'dependentSchemas'],
+  ...['definitions', '$defs'],
+];
+
+/** A schema and every schema within it. Values, as in `default` or `enum`, are not schemas. */
+export function* subschemasOf(schema: JsonSchema): Generator<JsonSchema> {
+  yield schema;
+  const children = [
+    ...HOLD_SCHEMAS.flatMap((keyword) => schema[keyword]),
+    ...NAME_SCHEMAS.map((keyword) => schema[keyword])
+      .filter(isRecord)
+      .flatMap((named) => Object.values(named)),
+  ];
+  for (const child of children.filter(isRecord)) yield* subschemasOf(child);
+}

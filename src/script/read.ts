@@ -1,0 +1,42 @@
+import type { File } from '@babel/types';
+import { ToolcribError } from '../protocol/errors';
+import { outlineEidos, readEidos, type EidosOutline } from './formats/eidos';
+import { outlinePromptx, readPromptx, type PromptxOutline } from './formats/promptx';
+import { parseSource } from './parse';
+import { mayBeScript, meetsPromptxRule, unreadableScript } from './recognise';
+import type { Script } from './script';
+import { Evaluator } from './syntax/evaluator';
+import { exportsOf } from './syntax/exports';
+import { SyntaxIndex } from './syntax/syntax-index';
+
+/** What a script says, with the syntax behind each part. */
+export type Outline = PromptxOutline | EidosOutline;
+
+export function outlineOf(file: string, text: string, tree: File): Outline | undefined {
+  const evaluator = new Evaluator(new SyntaxIndex(tree.program));
+  const exported = exportsOf(evaluator);
+  const eidos = outlineEidos(evaluator, exported);
+  if (!meetsPromptxRule(file, text)) return eidos;
+  const promptx = outlinePromptx(evaluator, exported);
+  return eidos && !promptx.methods.has('getMetadata') ? eidos : promptx;
+}
+
+/** Undefined for a kind of script that Toolcrib does not run. */
+export function scriptOf(file: string, text: string, outline: Outline): Script | undefined {
+  return outline.format === 'promptx' ? readPromptx(file, outline) : readEidos(file, text, outline);
+}
+
+/** Reads a script without running it. Undefined where the file is no script. Never throws. */
+export function readScript(file: string, text: string): Script | undefined {
+  if (!mayBeScript(file, text)) return undefined;
+  try {
+    const outline = outlineOf(file, text, parseSource(file, text));
+    return outline && scriptOf(file, text, outline);
+  } catch (thrown) {
+    const error =
+      thrown instanceof RangeError
+        ? new ToolcribError('INVALID_SCRIPT', 'The code is nested too deeply to be read.')
+        : ToolcribError.from(thrown);
+    return unreadableScript(file, text, error.toJSON());
+  }
+}

@@ -1,0 +1,191 @@
+import type * as t from '@babel/types';
+import { isFunction, isMember, isWrapper, memberName, namesIn, type Member } from './nodes';
+
+export interface Binding {
+  id: t.Identifier;
+  /** The declarator, class, import or function that introduces it; for a parameter, its function. */
+  declaration: t.Node;
+  scope: t.Node;
+}
+
+const NOT_CODE = new Set([
+  ...['loc', 'extra', 'typeAnnotation', 'returnType', 'typeParameters', 'typeArguments'],
+  ...['superTypeParameters', 'implements'],
+]);
+const ONLY_TYPES = new Set([
+  'TSInterfaceDeclaration',
+  'TSTypeAliasDeclaration',
+  'TSDeclareFunction',
+  'TSDeclareMethod',
+]);
+const NAME_KEYS = new Set(['key', 'property', 'label', 'imported', 'exported', 'meta']);
+const BLOCKS = new Set([
+  ...['BlockStatement', 'StaticBlock', 'TSModuleBlock', 'SwitchStatement'],
+  ...['ForStatement', 'ForInStatement', 'ForOfStatement'],
+]);
+
+function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
+  const values = map.get(key);
+  if (values) values.push(value);
+  else map.set(key, [value]);
+}
+
+/** Who declares and who uses each name in a file, from one walk of its tree. */
+export class SyntaxIndex {
+  private readonly parents = new Map<t.Node, t.Node>();
+  private readonly scopes = new Map<t.Node, Map<string, Binding>>();
+  private readonly declared = new Set<t.Node>();
+  private readonly redeclared = new Set<Binding>();
+  private readonly identifiers = new Map<string, t.Identifier[]>();
+  private readonly references = new Map<Binding | undefined, t.Identifier[]>();
+  private readonly members = new Map<string | undefined, Member[]>();
+  private readonly selves = new Map<t.Node | undefined, t.Node[]>();
+  private readonly returns = new Map<t.Node | undefined, t.ReturnStatement[]>();
+
+  constructor(readonly program: t.Program) {
+    this.visit(program);
+  }
+
+  parentOf(node: t.Node): t.Node | undefined {
+    return this.parents.get(node);
+  }
+
+  closest(node: t.Node, test: (ancestor: t.Node) => boolean): t.Node | undefined {
+    let ancestor = this.parentOf(node);
+    while (ancestor && !test(ancestor)) ancestor = this.parentOf(ancestor);
+    return ancestor;
+  }
+
+  functionAround(node: t.Node): t.Function | undefined {
+    return this.closest(node, isFunction) as t.Function | undefined;
+  }
+
+  topLevel(): ReadonlyMap<string, Binding> {
+    return this.scopes.get(this.program) ?? new Map();
+  }
+
+  /** Undefined for a global. */
+  bindingOf(id: t.Identifier): Binding | undefined {
+    const scope = this.closest(id, (ancestor) => this.scopes.get(ancestor)?.has(id.name) ?? false);
+    return scope && this.scopes.get(scope)?.get(id.name);
+  }
+
+  referencesTo(binding: Binding): readonly t.Identifier[] {
+    // Resolved a name at a time, and only for the few names that are asked about.
+    for (const id of this.identifiers.get(binding.id.name) ?? [])
+      append(this.references, this.bindingOf(id), id);
+    this.identifiers.delete(binding.id.name);
+    return this.references.get(binding) ?? [];
+  }
+
+  globalsNamed(name: string): t.Identifier[] {
+    const resolved = (this.references.get(undefined) ?? []).filter((id) => id.name === name);
+    return this.identifiers.get(name)?.filter((id) => !this.bindingOf(id)) ?? resolved;
+  }
+
+  /** Every `anything.name` in the file. */
+  membersNamed(name: string): readonly Member[] {
+    return this.members.get(name) ?? [];
+  }
+
+  /** The `this` and `super` that belong to a function or a class property. */
+  selvesIn(owner: t.Node): readonly t.Node[] {
+    return this.selves.get(owner) ?? [];
+  }
+
+  returnsOf(owner: t.Function): readonly t.ReturnStatement[] {
+    return this.returns.get(owner) ?? [];
+  }
+
+  isReassigned(binding: Binding): boolean {
+    return this.redeclared.has(binding) || this.referencesTo(binding).some((id) => this.isWritten(id));
+  }
+
+  /** Whether this name or member is assigned to, counted up or down, or deleted. */
+  isWritten(node: t.Node): boolean {
+    const parent = this.parentOf(node);
+    switch (parent?.type) {
+      case 'AssignmentExpression':
+      case 'AssignmentPattern':
+      case 'ForInStatement':
+      case 'ForOfStatement':
+        return parent.left === node;
+      case 'UpdateExpression':
+      case 'ArrayPattern':
+      case 'RestElement':
+        return true;
+      case 'UnaryExpression':
+        return parent.operator === 'delete';
+      case 'ObjectProperty':
+        return parent.value === node && this.parentOf(parent)?.type === 'ObjectPattern';
+      default:
+        return isWrapper(parent) && this.isWritten(parent);
+    }
+  }
+
+  private visit(node: t.Node): void {
+    if (ONLY_TYPES.has(node.type) || node.type === 'PrivateName') return;
+    this.note(node);
+    for (const key in node) {
+      const content = (node as unknown as Record<string, unknown>)[key];
+      if (typeof content !== 'object' || content === null || NOT_CODE.has(key)) continue;
+      if (NAME_KEYS.has(key) && !(node as Member).computed) continue;
+      for (const child of (Array.isArray(content) ? content : [content]) as (t.Node | null)[]) {
+        if (typeof child?.type !== 'string') continue;
+        this.parents.set(child, node);
+        this.visit(child);
+      }
+    }
+  }
+
+  private note(node: t.Node): void {
+    if (isMember(node)) append(this.members, memberName(node), node);
+    if (isFunction(node)) for (const parameter of node.params) this.declare(parameter, node, node);
+    switch (node.type) {
+      case 'Identifier':
+        if (!this.declared.has(node)) append(this.identifiers, node.name, node);
+        break;
+      case 'ThisExpression':
+      case 'Super':
+        return append(this.selves, this.closest(node, givesThis), node);
+      case 'ReturnStatement':
+        return append(this.returns, this.functionAround(node), node);
+      case 'VariableDeclaration': {
+        const scope =
+          node.kind === 'var' ? (this.functionAround(node) ?? this.program) : this.blockAround(node);
+        return node.declarations.forEach((declarator) => this.declare(declarator.id, declarator, scope));
+      }
+      case 'FunctionDeclaration':
+      case 'ClassDeclaration':
+      case 'TSEnumDeclaration':
+        return this.declare(node.id, node, this.blockAround(node));
+      case 'FunctionExpression':
+      case 'ClassExpression':
+        return this.declare(node.id, node, node);
+      case 'CatchClause':
+        return this.declare(node.param, node, node);
+      case 'ImportDeclaration':
+        return node.specifiers.forEach((specifier) => this.declare(specifier.local, specifier, this.program));
+    }
+  }
+
+  private blockAround(node: t.Node): t.Node {
+    return this.closest(node, (ancestor) => BLOCKS.has(ancestor.type)) ?? this.program;
+  }
+
+  private declare(pattern: t.Node | null | undefined, declaration: t.Node, scope: t.Node): void {
+    for (const id of namesIn(pattern)) {
+      const names = this.scopes.get(scope) ?? new Map<string, Binding>();
+      const binding = { id, declaration, scope };
+      if (names.has(id.name)) this.redeclared.add(binding);
+      this.scopes.set(scope, names.set(id.name, binding));
+      this.declared.add(id);
+    }
+  }
+}
+
+function givesThis(node: t.Node): boolean {
+  if (node.type === 'ClassProperty' || node.type === 'ClassPrivateProperty' || node.type === 'StaticBlock')
+    return true;
+  return isFunction(node) && node.type !== 'ArrowFunctionExpression';
+}
