@@ -1,0 +1,10 @@
+const { chineseBundle } = require('../manifest/features');
+const { generatedFiles } = require('../manifest/generate');
+
+module.exports = {
+  bundles: [{ entry: 'src/extension.ts', out: 'extension.js' }],
+  after({ emit }) {
+    for (const [file, contents] of generatedFiles()) emit(file, contents);
+    emit('l10n/bundle.l10n.zh-cn.json', JSON.stringify(chineseBundle()));
+  },
+};

@@ -1,0 +1,26 @@
+const { attempt, findProgram } = require('./commands');
+
+const DEBIAN_PACKAGES = { bwrap: 'bubblewrap', chromium: 'chromium', ip: 'iproute2', unshare: 'util-linux' };
+
+/**
+ * As root, installs the programs that are missing. Otherwise prints the one command that does.
+ * @returns the programs that are still missing
+ */
+function installSystemPackages(programs) {
+  const missing = () => programs.filter((program) => !findProgram(program));
+  if (process.platform !== 'linux' || missing().length === 0) return [];
+  const packages = () => missing().map((program) => DEBIAN_PACKAGES[program]);
+  if (process.getuid() === 0 && findProgram('apt-get')) {
+    const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+    attempt('apt-get', ['update', '-qq'], { env });
+    attempt('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...packages()], { env });
+  }
+  if (missing().length > 0) {
+    console.error(
+      `Missing system packages. Install them with:\n  sudo apt-get install ${packages().join(' ')}`,
+    );
+  }
+  return missing();
+}
+
+module.exports = { installSystemPackages };

@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Grants } from '../../protocol/grants';
+import type { Outcome } from '../../protocol/outcome';
+import { isInside, outermost } from '../../protocol/paths';
+import { grantsFor } from '../../run/grant-advice';
+import { plain } from '../services/text';
+import type { ScriptRef } from '../services/workspaces';
+import { confirmIfUnconfined, type Consent } from './consent';
+import { grantLines, grantsText } from './wording';
+
+/** More than this is cut short in a notification, and nobody should allow what they cannot read. */
+const READABLE_LENGTH = 400;
+
+/** Offers to allow what the sandbox refused. Settles when the user answers. */
+export async function offerDenied(ref: ScriptRef, outcome: Outcome): Promise<Consent | undefined> {
+  const grants = grantsFor(outcome.denied ?? []);
+  const lines = grantLines(ref.workspace, grants);
+  if (lines.length === 0) return undefined;
+  const text = grantsText(ref.workspace, grants);
+  const isReadable = text.length <= READABLE_LENGTH;
+  const wanted = isReadable ? text : vscode.l10n.t('do {0} things that the result lists', lines.length);
+  const message = outcome.ok
+    ? vscode.l10n.t('{0} finished, but without permission to {1}.', ref.script.name, wanted)
+    : vscode.l10n.t('{0} needs permission to {1}.', ref.script.name, wanted);
+  const [once, more] = [vscode.l10n.t('Allow and Run Again'), vscode.l10n.t('More Choices…')];
+  const chosen = await vscode.window.showWarningMessage(plain(message), once, more);
+  if (!chosen) return undefined;
+  const consent = chosen === once && isReadable ? { grants, always: false } : await pickConsent(ref, grants);
+  return consent && (await confirmIfUnconfined(ref, consent.grants)) ? consent : undefined;
+}
+
+function widened(grants: Partial<Grants>, widen: (file: string) => string): Partial<Grants> {
+  return {
+    ...grants,
+    read: outermost((grants.read ?? []).map(widen)),
+    write: outermost((grants.write ?? []).map(widen)),
+  };
+}
+
+function folderOf(file: string): string {
+  return fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ? file : path.dirname(file);
+}
+
+/** The file, its folder or the workspace; once or always. */
+async function pickConsent(
+  { workspace, script }: ScriptRef,
+  narrowest: Partial<Grants>,
+): Promise<Consent | undefined> {
+  const { root } = workspace;
+  const scopes = [
+    narrowest,
+    widened(narrowest, folderOf),
+    widened(narrowest, (file) => (isInside(file, root) ? root : file)),
+  ];
+  const distinct = [...new Map(scopes.map((grants) => [grantsText(workspace, grants), grants]))];
+  const items = [false, true].flatMap((always) =>
+    distinct.map(([text, grants]) => ({
+      label: plain(always ? vscode.l10n.t('Always: {0}', text) : vscode.l10n.t('Once: {0}', text)),
+      iconPath: new vscode.ThemeIcon(always ? 'unlock' : 'play'),
+      consent: { grants, always },
+    })),
+  );
+  const placeHolder = vscode.l10n.t('Choose what to allow {0}, and run it again', script.name);
+  return (await vscode.window.showQuickPick(items, { placeHolder }))?.consent;
+}

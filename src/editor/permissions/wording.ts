@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import type { Grants } from '../../protocol/grants';
+import type { Workspace } from '../../workspace';
+import { shortPath } from '../services/choose-script';
+
+export interface GrantLine {
+  /** Such as "read data/a.csv". */
+  text: string;
+  grant: Partial<Grants>;
+}
+
+/** One line for each thing that `grants` allow. */
+export function grantLines(workspace: Workspace, grants: Partial<Grants>): GrantLine[] {
+  const place = (file: string) =>
+    file === workspace.root ? vscode.l10n.t('the whole workspace') : shortPath(workspace, file);
+  const linesFor = (key: Exclude<keyof Grants, 'run'>, textOf: (target: string) => string) =>
+    (grants[key] ?? []).map((target) => ({ text: textOf(target), grant: { [key]: [target] } }));
+  return [
+    ...linesFor('read', (file) => vscode.l10n.t('read {0}', place(file))),
+    ...linesFor('write', (file) => vscode.l10n.t('read and write {0}', place(file))),
+    ...linesFor('net', (host) =>
+      host === '*' ? vscode.l10n.t('use the network, at any address') : vscode.l10n.t('connect to {0}', host),
+    ),
+    ...(grants.run ? [{ text: vscode.l10n.t('start programs'), grant: { run: true } }] : []),
+    ...linesFor('build', (name) => vscode.l10n.t('run the install script of {0}', name)),
+  ];
+}
+
+export function grantsText(workspace: Workspace, grants: Partial<Grants>): string {
+  return grantLines(workspace, grants)
+    .map(({ text }) => text)
+    .join('; ');
+}
+
+/** What the user must be told before giving `grants`, if anything. */
+export async function warningFor(workspace: Workspace, grants: Partial<Grants>): Promise<string | undefined> {
+  if (!grants.run || (await workspace.doctor()).sandbox === 'os') return undefined;
+  return vscode.l10n.t(
+    'At sandbox level "process", starting programs lifts every wall: the script can do anything that you can.',
+  );
+}
