@@ -70,7 +70,7 @@ export class Catalog {
       const before = known?.saved;
       const entry = isFound ? this.fileAt(real) : known;
       const shown = this.members.get(file)?.shown;
-      await entry?.update(this.options.unsavedText);
+      await entry?.update(this.unsavedText);
       if (entry && isFound) this.members.set(file, entry);
       else this.members.delete(file);
       if (before || shown || entry?.saved || entry?.shown) this.publish();
@@ -105,7 +105,7 @@ export class Catalog {
 
   private async resolveFile(file: string): Promise<Saved> {
     const entry = this.fileAt(file);
-    await entry.update(this.options.unsavedText);
+    await entry.update(this.unsavedText);
     this.publish();
     if (entry.saved) return entry.saved;
     const source = new FileSnapshot(file, LIMITS.sourceBytes);
@@ -118,7 +118,7 @@ export class Catalog {
     const name = target.startsWith(TOOL_SCHEME) ? target.slice(TOOL_SCHEME.length) : target;
     const candidates = () => scriptsNamed(name, this.savedScripts());
     const [likely, rival] = this.hasWalked ? candidates() : [];
-    if (likely && !rival) await this.files.get(likely.file)?.update(this.options.unsavedText);
+    if (likely && !rival) await this.files.get(likely.file)?.update(this.unsavedText);
     // Only a walk can tell that a name is missing or is taken twice.
     const [found, another] = likely && !rival ? candidates() : [];
     if (found && !another && found.file === likely?.file) this.publish();
@@ -136,7 +136,7 @@ export class Catalog {
       for (const found of discover(folder)) {
         const entry = this.fileAt(found.real);
         members.set(found.path, entry);
-        await entry.update(this.options.unsavedText);
+        await entry.update(this.unsavedText);
         if (performance.now() - sliceStart < SLICE_MS) continue;
         await nextTurn();
         sliceStart = performance.now();
@@ -182,6 +182,14 @@ export class Catalog {
     );
     return given ? path.join(realPathOf(given) ?? given, path.relative(given, absolute)) : absolute;
   }
+
+  /** An editor knows a document by the path that it opened, which may lead through a link to the root. */
+  private readonly unsavedText = (file: string): string | undefined => {
+    const { root, unsavedText } = this.options;
+    const text = unsavedText?.(file);
+    if (text !== undefined || root === this.root || !isInside(file, this.root)) return text;
+    return unsavedText?.(path.resolve(root, path.relative(this.root, file)));
+  };
 
   private toolFolders(): string[] {
     return (this.options.toolFolders ?? []).map((folder) => path.resolve(this.root, folder));

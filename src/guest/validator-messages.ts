@@ -13,6 +13,10 @@ function show(value: unknown): string {
   return JSON.stringify(value.length > SHOWN_CHARACTERS ? `${value.slice(0, SHOWN_CHARACTERS)}…` : value);
 }
 
+function given({ data, parentSchema }: ErrorObject): string {
+  return parentSchema?.writeOnly || parentSchema?.format === 'password' ? 'a secret value' : show(data);
+}
+
 function listOf(values: unknown[]): string {
   const shown = values.slice(0, SHOWN_CHOICES).map((value) => JSON.stringify(value));
   const more = values.length - shown.length;
@@ -45,7 +49,7 @@ export function mismatchMessage(errors: ErrorObject[]): string {
   const data = errors[0]?.data;
   const expected = [...new Set(errors.map(expectationOf))].join(' or ');
   const choices = errors.flatMap(({ params }) => params.allowedValues ?? [params.allowedValue]);
-  return `must be ${expected}, but got ${show(data)}${suggestion(data, choices)}`;
+  return `must be ${expected}, but got ${given(errors[0]!)}${suggestion(data, choices)}`;
 }
 
 /** Words that follow the parameter's path. */
@@ -72,11 +76,11 @@ export function messageFor(error: ErrorObject): string {
       return 'is not an allowed name';
     case 'minimum':
     case 'maximum':
-      return `must be ${bound} ${params.limit}, but got ${show(data)}`;
+      return `must be ${bound} ${params.limit}, but got ${given(error)}`;
     case 'exclusiveMinimum':
-      return `must be more than ${params.limit}, but got ${show(data)}`;
+      return `must be more than ${params.limit}, but got ${given(error)}`;
     case 'exclusiveMaximum':
-      return `must be less than ${params.limit}, but got ${show(data)}`;
+      return `must be less than ${params.limit}, but got ${given(error)}`;
     case 'minLength':
     case 'maxLength':
       return `must have ${bound} ${count(params.limit, 'character')}`;
@@ -86,9 +90,9 @@ export function messageFor(error: ErrorObject): string {
     case 'uniqueItems':
       return `must not repeat an item, but [${Math.min(params.i, params.j)}] and [${Math.max(params.i, params.j)}] are equal`;
     case 'pattern':
-      return `must match /${params.pattern}/, but got ${show(data)}`;
+      return `must match /${params.pattern}/, but got ${given(error)}`;
     case 'format':
-      return `must be a valid ${params.format}, but got ${show(data)}`;
+      return `must be a valid ${params.format}, but got ${given(error)}`;
     case 'oneOf':
       return 'fits more than one of its alternatives, but must fit exactly one';
     case 'not':

@@ -3,6 +3,7 @@ import type { Problem } from '../protocol/errors';
 import { expectationOf, messageFor, mismatchMessage } from './validator-messages';
 
 const MAX_PROBLEMS = 50;
+const CONDITIONAL = /\/(?:then|else|anyOf|oneOf)\//;
 
 /** A fault, and the error that says where it lies. */
 interface Fault {
@@ -77,15 +78,33 @@ function chooseAmong(branches: Fault[][], summary: ErrorObject, root: unknown): 
   return [{ error: summary, message: `must fit one alternative: either ${[...options].join(', or ')}` }];
 }
 
+/** An `if` holds for want of the property that it tests. Where that is required anyway, `then` is beside the point. */
+function holdsOnlyByOmission({ schema, instancePath }: ErrorObject, missing: Set<string>): boolean {
+  const tested = Object.keys((schema as { properties?: object }).properties ?? {});
+  return tested.some((name) => missing.has(`${instancePath}/${name}`));
+}
+
+function dropFrom(faults: Fault[], schemaPath: string, instancePath: string): void {
+  const isFromThere = ({ error }: Fault) =>
+    isAtOrBelow(error.schemaPath, schemaPath) && isAtOrBelow(error.instancePath, instancePath);
+  faults.length = faults.findLastIndex((fault) => !isFromThere(fault)) + 1;
+}
+
 /** One problem per bad parameter, without the errors that only say how the schema is put together. */
 export function problemsOf(errors: ErrorObject[], root: unknown): Problem[] {
   const faults: Fault[] = [];
+  const missing = new Set(
+    errors
+      .filter(({ keyword, schemaPath }) => keyword === 'required' && !CONDITIONAL.test(schemaPath))
+      .map(({ instancePath, params }) => `${instancePath}/${params.missingProperty}`),
+  );
   for (const error of errors) {
-    const { keyword, params, schemaPath } = error;
-    if (keyword === 'if' || error.propertyName !== undefined) continue;
-    if (keyword === 'contains') {
-      while (faults.at(-1)?.error.schemaPath.startsWith(`${schemaPath}/`)) faults.pop();
+    const { keyword, params, schemaPath, instancePath } = error;
+    if (keyword === 'if' && holdsOnlyByOmission(error, missing)) {
+      dropFrom(faults, schemaPath.replace(/if$/, 'then'), instancePath);
     }
+    if (keyword === 'if' || error.propertyName !== undefined) continue;
+    if (keyword === 'contains') dropFrom(faults, schemaPath, instancePath);
     const branches = keyword === 'anyOf' || keyword === 'oneOf' ? takeBranches(faults, error) : undefined;
     if (!branches || params.passingSchemas) faults.push({ error, message: messageFor(error) });
     else for (const fault of chooseAmong(branches, error, root)) faults.push(fault);

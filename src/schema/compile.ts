@@ -4,7 +4,7 @@ import Ajv2020 from 'ajv/dist/2020';
 import standaloneCode from 'ajv/dist/standalone';
 import addFormats from 'ajv-formats';
 import { messageOf, ToolcribError } from '../protocol/errors';
-import type { JsonSchema } from '../protocol/json';
+import { isRecord, type JsonSchema } from '../protocol/json';
 import { nearest } from '../protocol/nearest';
 import { subschemasOf } from './subschemas';
 
@@ -52,6 +52,12 @@ function modernise(schema: JsonSchema): void {
   delete schema.$async;
   delete schema.id;
   if (schema.type === undefined) delete schema.nullable;
+  if (typeof schema.required === 'boolean') delete schema.required;
+  for (const [name, property] of Object.entries(isRecord(schema.properties) ? schema.properties : {})) {
+    const required = schema.required ?? [];
+    if (!isRecord(property) || property.required !== true || !Array.isArray(required)) continue;
+    schema.required = [...new Set([...required, name])];
+  }
   for (const [flag, bound] of [
     ['exclusiveMinimum', 'minimum'],
     ['exclusiveMaximum', 'maximum'],

@@ -17,6 +17,6 @@ export function dependencyProblem(name: string, range: string): string | undefin
   if (OTHER_SOURCE.test(range)) {
     return `${name} asks for ${JSON.stringify(range)}, but packages come only from a registry, not from git, a file or a URL.`;
   }
-  if (validRange(range, { loose: true }) !== null || TAG.test(range)) return undefined;
+  if (validRange(range) !== null || TAG.test(range)) return undefined;
   return `${JSON.stringify(range)} is not a valid version range for ${name}; write one such as "^1.2.0".`;
 }

@@ -1,6 +1,8 @@
 import { blankScript } from '../recognise';
 import type { Script } from '../script';
 import type { Evaluator } from '../syntax/evaluator';
+import { isCall, unwrap } from '../syntax/nodes';
+import type { Binding } from '../syntax/syntax-index';
 import { computed, fieldOf, isContainer, isUndefined, pick, toJson, UNKNOWN } from '../syntax/value';
 import type { Container, Value } from '../syntax/value';
 import { refuse, textOf } from './declarations';
@@ -39,10 +41,21 @@ function functionsOf(evaluator: Evaluator, exported: Value): NamedFunction[] {
   return [...found.values()];
 }
 
+/** The object in a `meta` that is wrapped in a call or reassigned: it marks a script, but none of it is certain. */
+function literalBehind(evaluator: Evaluator, { declaration }: Binding): Value | undefined {
+  const init = declaration.type === 'VariableDeclarator' && declaration.init && unwrap(declaration.init);
+  const literal = init && (isCall(init) ? init.arguments[0] : init);
+  if (!literal) return undefined;
+  const value = evaluator.evaluate(literal);
+  evaluator.mutations.escape(value);
+  return value;
+}
+
 export function outlineEidos(evaluator: Evaluator, exported: Value): EidosOutline | undefined {
   const exportedMeta = isContainer(exported) ? exported.fields.get('meta')?.value : undefined;
   const binding = evaluator.index.topLevel().get('meta');
-  const meta = exportedMeta ?? (binding && evaluator.valueOf(binding));
+  const found = exportedMeta ?? (binding && evaluator.valueOf(binding));
+  const meta = binding && found?.kind === 'computed' ? literalBehind(evaluator, binding) : found;
   if (meta?.kind !== 'object') return undefined;
   const written = meta.fields.get('type')?.value;
   const isTypeComputed = written ? written.kind === 'computed' : meta.open;

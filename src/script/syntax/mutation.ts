@@ -36,6 +36,7 @@ export class MutationTracker {
   private readonly following = new Set<t.Node>();
   /** Assignments that the evaluator takes as a field's first value. */
   private readonly initialisers = new Set<t.Node>();
+  private readonly receivers = new Set<Container>();
   private steps = 0;
 
   constructor(private readonly index: SyntaxIndex) {}
@@ -45,7 +46,7 @@ export class MutationTracker {
   }
 
   followBinding(binding: Binding | undefined, value: Value): void {
-    if (!binding) return this.escape(value);
+    if (!binding || this.index.globalsNamed('eval').length > 0) return this.escape(value);
     for (const reference of this.index.referencesTo(binding)) this.follow(reference, value);
   }
 
@@ -140,13 +141,21 @@ export class MutationTracker {
           doubtful: true,
         });
     } else if (isCall(parent) && parent.callee === member) {
-      if (owner.kind === 'object' || LOOKING_METHODS.has(name ?? '')) return;
+      if (LOOKING_METHODS.has(name ?? '')) return;
+      if (owner.kind === 'object') return this.followReceiver(owner);
       if (ITEM_METHODS.has(name ?? '')) this.escapeItems(owner);
       else this.escape(owner);
     } else {
       const reached = name === undefined || owner.kind === 'array' ? [...owner.fields.values()] : [field];
       for (const candidate of reached) this.follow(member, candidate?.value);
     }
+  }
+
+  /** Any free function may have been made a method of `receiver`. */
+  private followReceiver(receiver: Container): void {
+    if (this.receivers.has(receiver)) return;
+    this.receivers.add(receiver);
+    this.followSelf(this.index.freeFunctionsWithThis(), receiver);
   }
 
   private followArgument(call: Call, argument: t.Node, value: Container): void {
@@ -200,7 +209,7 @@ export class MutationTracker {
       const user = this.index.parentOf(use);
       if (returner && 'kind' in returner && returner.kind === 'get') this.follow(use, value);
       else if (isCall(user) && user.callee === use) this.follow(user, value);
-      else if (isCall(user) || isMember(user) || user?.type === 'VariableDeclarator') this.escape(value);
+      else if (!this.index.isWritten(use) && !keepsName(user, name)) this.escape(value);
     }
   }
 
@@ -209,7 +218,7 @@ export class MutationTracker {
   }
 
   /** Code that is not followed gets the value. A helper that is handed `this` is trusted with the methods. */
-  private escape(value: Value, keepMethods = false, seen = new Set<Value>()): void {
+  escape(value: Value, keepMethods = false, seen = new Set<Value>()): void {
     if (!isContainer(value) || seen.has(value)) return;
     seen.add(value);
     value.open ||= !keepMethods;
@@ -224,4 +233,11 @@ export function methodsOf(object: t.ObjectExpression): t.Node[] {
   return object.properties.map((property) =>
     property.type === 'ObjectProperty' ? property.value : property,
   );
+}
+
+/** Whether `user` only tests a function, or hands it on under the same name. */
+function keepsName(user: t.Node | undefined, name: string): boolean {
+  if (user?.type === 'ObjectProperty') return keyName(user.key, user.computed) === name;
+  if (user?.type === 'AssignmentExpression') return isMember(user.left) && memberName(user.left) === name;
+  return !user || ONLY_LOOK.has(user.type);
 }

@@ -93,6 +93,14 @@ export class SyntaxIndex {
     return this.selves.get(owner) ?? [];
   }
 
+  /** The functions that use `this` without being written as a method. */
+  freeFunctionsWithThis(): t.Node[] {
+    return [...this.selves.keys()].filter(
+      (owner): owner is t.Node =>
+        !!owner?.type.startsWith('Function') && this.parentOf(owner)?.type !== 'ObjectProperty',
+    );
+  }
+
   returnsOf(owner: t.Function): readonly t.ReturnStatement[] {
     return this.returns.get(owner) ?? [];
   }
