@@ -21,6 +21,7 @@ const CAUSES: [pattern: RegExp, cause: string, hint: string][] = [
     'Log in with `npm login`, or put a valid token for that registry in ~/.npmrc.',
   ],
   [/FETCH_\d|responded with \d{3}/, 'the registry failed', TRY_AGAIN],
+  [/BROKEN_METADATA|invalid json/i, "the answer was not a registry's", CHECK_NETWORK],
   [/NO_MATCHING_VERSION|NO_VERSIONS/, 'no version fits', 'Declare a range or a tag that the package has.'],
   [
     /EXOTIC_SUBDEP/,

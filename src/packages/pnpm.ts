@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { shippedFile } from '../shipped';
+import { namesIn } from '../store/disk';
 import { machineSettingsFile } from './npmrc';
 
 const SILENCE_MS = 30_000;
@@ -69,6 +71,14 @@ function environmentFrom(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   };
 }
 
+/** pnpm's store keeps a link to every folder it has installed into, and each of those is soon moved or removed. */
+function forgetMovedFolders(store: string): void {
+  const links = path.join(store, 'v10', 'projects');
+  for (const link of namesIn(links).map((name) => path.join(links, name))) {
+    if (!fs.existsSync(link)) fs.unlink(link, () => {});
+  }
+}
+
 /** Runs `pnpm install` in a folder. It settles only once the process is gone, also when cancelled. */
 export function runPnpm(
   folder: string,
@@ -76,8 +86,10 @@ export function runPnpm(
   { cacheFolder, signal, silenceMs = SILENCE_MS, env = process.env }: PnpmOptions,
 ): Promise<PnpmEnd> {
   signal?.throwIfAborted();
+  const store = path.join(cacheFolder, 'store');
+  forgetMovedFolders(store);
   const places = [
-    `--store-dir=${path.join(cacheFolder, 'store')}`,
+    `--store-dir=${store}`,
     `--config.cache-dir=${path.join(cacheFolder, 'metadata')}`,
     `--config.state-dir=${path.join(cacheFolder, 'state')}`,
   ];

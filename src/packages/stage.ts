@@ -4,12 +4,12 @@ import { ToolcribError } from '../protocol/errors';
 import type { Observer } from '../protocol/outcome';
 import { dependencyProblem } from '../script/dependencies';
 import { installFailure } from './failure';
+import { carryLockfile, refuseLocalSources, removeLockfileCredentials } from './lockfile';
 import { workspaceSettings } from './npmrc';
 import { runPnpm, type PnpmOptions } from './pnpm';
 import type { Dependencies, GoodInstall } from './record';
 import { InstallReport, packageNameOf, withoutCredentials } from './report';
 
-const LOCKFILE = 'pnpm-lock.yaml';
 // pnpm's notes to itself. They name registries, whose addresses may hold a password.
 const BOOKKEEPING = ['.modules.yaml', '.pnpm', '.pnpm-workspace-state-v1.json'];
 
@@ -54,16 +54,7 @@ function removeSecrets(folder: string): void {
   for (const name of ['.npmrc', ...BOOKKEEPING.map((name) => path.join('node_modules', name))]) {
     fs.rmSync(path.join(folder, name), { recursive: true, force: true });
   }
-  const lockfile = path.join(folder, LOCKFILE);
-  const locked = fs.readFileSync(lockfile, 'utf8').replace(/(tarball: [^?\s]+)\?[^\s'}]*/g, '$1');
-  fs.writeFileSync(lockfile, withoutCredentials(locked));
-}
-
-function carryLockfile(from: string, to: string): void {
-  if (!fs.existsSync(path.join(from, LOCKFILE))) return;
-  const locked = fs.readFileSync(path.join(from, LOCKFILE), 'utf8');
-  // A recorded download address has lost its credentials, and may belong to a registry no longer in use.
-  if (!locked.includes('tarball:')) fs.writeFileSync(path.join(to, LOCKFILE), locked);
+  removeLockfileCredentials(folder);
 }
 
 /** Fills an empty folder with a finished toolbox. With `previousFolder`, unchanged packages keep their versions. */
@@ -86,6 +77,7 @@ export async function stage(
   const end = await runPnpm(folder, (event) => report.add(event), options);
   options.signal?.throwIfAborted();
   if (!end.ok) throw installFailure(report, end, warnings);
+  refuseLocalSources(folder);
   const contents = contentsOf(folder, dependencies);
   removeSecrets(folder);
   return contents;
