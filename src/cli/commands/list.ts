@@ -1,0 +1,19 @@
+import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import { clip, columns, oneLine } from '../text';
+
+export async function execute(invocation: Invocation): Promise<ExitCode> {
+  const { output } = invocation;
+  const workspace = await invocation.workspace();
+  const scripts = await workspace.list();
+  output.result({ scripts }, (colors) => {
+    if (scripts.length === 0) {
+      return `No scripts in ${oneLine(workspace.root)}. A script is a *.tool.js file, or a file that exports an Eidos \`meta\`.`;
+    }
+    const rows = scripts.map(({ name, kind, file, description }) => [name, kind, file, description]);
+    const lines = columns([['NAME', 'KIND', 'FILE', 'DESCRIPTION'], ...rows]).map((line) =>
+      clip(line, output.width),
+    );
+    return [colors.dim(lines[0]), ...lines.slice(1)].join('\n');
+  });
+  return EXIT.ok;
+}

@@ -1,0 +1,27 @@
+import { LIMITS } from '../../protocol/limits';
+import { inputName, readText } from '../input';
+import type { ExitCode, Invocation } from '../invocation';
+import { callSettingsFrom, type CallOptions } from '../options';
+import { printOutcome } from '../outcome';
+
+type RunInvocation = Invocation<CallOptions & { params?: string; paramsFile?: string }>;
+
+async function parametersOf({ options: { params, paramsFile }, signal }: RunInvocation): Promise<unknown> {
+  // Twice the limit, as UTF-16 takes twice the bytes. The run itself checks the value.
+  const text = paramsFile === undefined ? params : await readText(paramsFile, 2 * LIMITS.valueBytes, signal);
+  if (text === undefined) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { jsonFault } = await import('../json-fault');
+    throw jsonFault(text, paramsFile === undefined ? '--params' : inputName(paramsFile), error);
+  }
+}
+
+export async function execute(invocation: RunInvocation): Promise<ExitCode> {
+  const [target = ''] = invocation.args;
+  const params = await parametersOf(invocation);
+  const workspace = await invocation.workspace();
+  const settings = callSettingsFrom(invocation, workspace.root);
+  return printOutcome(invocation.output, await workspace.run(invocation.target(target), params, settings));
+}
