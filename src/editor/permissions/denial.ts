@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Grants } from '../../protocol/grants';
@@ -8,7 +7,7 @@ import { grantsFor } from '../../run/grant-advice';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 import { confirmIfUnconfined, type Consent } from './consent';
-import { grantLines, grantsText } from './wording';
+import { grantLines, grantsText, isFolder } from './wording';
 
 /** More than this is cut short in a notification, and nobody should allow what they cannot read. */
 const READABLE_LENGTH = 400;
@@ -40,7 +39,7 @@ function widened(grants: Partial<Grants>, widen: (file: string) => string): Part
 }
 
 function folderOf(file: string): string {
-  return fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ? file : path.dirname(file);
+  return isFolder(file) ? file : path.dirname(file);
 }
 
 /** The file, its folder or the workspace; once or always. */

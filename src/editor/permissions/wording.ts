@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Grants } from '../../protocol/grants';
 import type { Workspace } from '../../workspace';
@@ -9,10 +11,18 @@ export interface GrantLine {
   grant: Partial<Grants>;
 }
 
+function placeText(workspace: Workspace, file: string): string {
+  if (file === workspace.root) return vscode.l10n.t('the whole workspace');
+  return isFolder(file) ? path.join(shortPath(workspace, file), path.sep) : shortPath(workspace, file);
+}
+
+export function isFolder(file: string): boolean {
+  return fs.existsSync(file) && fs.statSync(file).isDirectory();
+}
+
 /** One line for each thing that `grants` allow. */
 export function grantLines(workspace: Workspace, grants: Partial<Grants>): GrantLine[] {
-  const place = (file: string) =>
-    file === workspace.root ? vscode.l10n.t('the whole workspace') : shortPath(workspace, file);
+  const place = (file: string) => placeText(workspace, file);
   const linesFor = (key: Exclude<keyof Grants, 'run'>, textOf: (target: string) => string) =>
     (grants[key] ?? []).map((target) => ({ text: textOf(target), grant: { [key]: [target] } }));
   return [

@@ -85,7 +85,7 @@ function dialogChoices(root: string): PathChoice[] {
     choice(`$(folder) ${vscode.l10n.t('Pick a folder to read…')}`, 'read', open(true)),
     {
       ...choice(`$(save) ${vscode.l10n.t('Pick a file to write…')}`, 'write', save),
-      description: vscode.l10n.t('allowed for this call; for a new file, its folder is'),
+      description: vscode.l10n.t('allowed for this call, with its folder if the file is new'),
     },
     choice(`$(edit) ${vscode.l10n.t('Pick a folder to write in…')}`, 'write', open(true)),
   ];

@@ -14,8 +14,7 @@ export class ResultDocuments implements vscode.Disposable {
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: this.changed.event,
       provideTextDocumentContent: (uri) =>
-        this.results.get(uri.toString())?.text ??
-        `// ${vscode.l10n.t('Run the tool again to see its result.')}\n`,
+        this.results.get(uri.toString())?.text ?? vscode.l10n.t('Run the tool again to see its result.'),
     }),
     vscode.languages.registerDocumentLinkProvider(
       { scheme: SCHEME },

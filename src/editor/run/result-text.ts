@@ -11,7 +11,7 @@ export interface ResultText {
   link?: { range: vscode.Range; location: SourceLocation };
 }
 
-const COMMENT = '// ';
+const INDENT = '  ';
 
 export function headlineOf(name: string, outcome: Outcome): string {
   const duration = durationText(outcome.durationMs);
@@ -21,12 +21,11 @@ export function headlineOf(name: string, outcome: Outcome): string {
   return outcome.sandbox ? vscode.l10n.t('{0} (sandbox: {1})', headline, outcome.sandbox) : headline;
 }
 
-/** How it ended, as comments, then the value: JSON, or the text itself where it has several lines. */
+/** How it ended, then the value: JSON, or the text itself where it has several lines. */
 export function resultText({ workspace, script }: ScriptRef, outcome: Outcome): ResultText {
-  const notes: string[] = [];
-  const note = (text: string) => text.split(/\r\n|[\r\n]/).forEach((line) => notes.push(COMMENT + line));
+  const notes = [`${outcome.ok ? '✓' : '✗'} ${headlineOf(script.name, outcome)}`];
+  const note = (text: string) => text.split(/\r\n|[\r\n]/).forEach((line) => notes.push(INDENT + line));
   let link: ResultText['link'];
-  note(headlineOf(script.name, outcome));
   if (!outcome.ok) {
     const { message, scriptCode, problems = [], location, hint } = outcome.error;
     note(scriptCode ? `${message} [${scriptCode}]` : message);
@@ -35,7 +34,7 @@ export function resultText({ workspace, script }: ScriptRef, outcome: Outcome): 
     if (location) {
       const place = `${shortPath(workspace, location.file)}:${location.line}:${location.column}`;
       link = {
-        range: new vscode.Range(notes.length, COMMENT.length, notes.length, COMMENT.length + place.length),
+        range: new vscode.Range(notes.length, INDENT.length, notes.length, INDENT.length + place.length),
         location,
       };
       note(place);
@@ -47,5 +46,5 @@ export function resultText({ workspace, script }: ScriptRef, outcome: Outcome): 
   }
   const { value } = outcome;
   const body = typeof value === 'string' && value.includes('\n') ? value : JSON.stringify(value, null, 2);
-  return { text: `${[...notes, ...(value === undefined ? [] : [body])].join('\n')}\n`, link };
+  return { text: `${[...notes, ...(value === undefined ? [] : ['', body])].join('\n')}\n`, link };
 }

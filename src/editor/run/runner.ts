@@ -107,7 +107,9 @@ export class Runner {
     const outcome = await activity.track(script.file, () =>
       workspace.run(script.file, params, { ...options, onLog }),
     );
-    log[outcome.ok ? 'info' : 'error'](headlineOf(script.name, outcome));
+    log[outcome.ok || outcome.error.code === 'CANCELLED' ? 'info' : 'error'](
+      headlineOf(script.name, outcome),
+    );
     return outcome;
   }
 

@@ -6,6 +6,8 @@ import { abridged, plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 import { askForValue, type Variable } from './prompts';
 
+const CONFIRMATION_MS = 8000;
+
 /** Set Environment Variable. */
 export function activate(services: Services): void {
   services.command('toolcrib.setEnvironmentVariable', async (argument: ScriptArgument) => {
@@ -17,7 +19,9 @@ export function activate(services: Services): void {
     if (!chosen) return;
     const ref = await fullyDescribed(services, chosen);
     const variable = await pickVariable(ref);
-    if (variable) await askForValue(services, ref, variable);
+    if (!variable || !(await askForValue(services, ref, variable))) return;
+    const done = vscode.l10n.t('Updated {0} for {1}', variable.name, ref.script.name);
+    vscode.window.setStatusBarMessage(`$(check) ${plain(done)}`, CONFIRMATION_MS);
   });
 }
 

@@ -8,7 +8,19 @@ import { toolSource } from '../support/tools';
 const reading = (file) => `return require('fs').readFileSync(${file}, 'utf8');`;
 const FILES = {
   'data/orders.csv': 'three orders',
-  'orders.tool.js': toolSource('orders', reading('"data/orders.csv"')),
+  'orders.tool.js': `const fs = require('node:fs');
+
+module.exports = {
+  getMetadata: () => ({
+    id: 'orders',
+    description: 'Reads the order book',
+  }),
+
+  execute() {
+    return fs.readFileSync('data/orders.csv', 'utf8');
+  },
+};
+`,
   'show.tool.js': toolSource('show', reading('params.file'), {
     parameters: { required: ['file'], properties: { file: { type: 'string' } } },
   }),
@@ -30,6 +42,9 @@ describe('permissions in the packaged extension, at sandbox level "process"', ()
   after(() => editor?.stop());
 
   it('allows what was denied, once or always, and revokes it', async () => {
+    await editor.page.getByRole('tab', { name: 'Toolcrib' }).click();
+    await editor.treeRow('Tools', 'orders').click();
+    await editor.page.locator('.codelens-decoration').waitFor();
     await runFromPalette(editor, 'orders');
     await editor.notification('orders needs permission to read data/orders.csv.').waitFor();
     await editor.screenshot('denied');
@@ -42,16 +57,16 @@ describe('permissions in the packaged extension, at sandbox level "process"', ()
     await editor.press('More Choices…');
     await editor.choice('Once: read the whole workspace').waitFor();
     await editor.screenshot('allow-choices');
-    await editor.choose('Always: read data');
+    await editor.choose('Always: read data/');
     await seeResult(editor, 'orders', /"three orders"/);
     assert.deepEqual(storedReads('orders'), [path.join(editor.root, 'data')]);
 
     await editor.palette('Toolcrib: Manage Permissions');
     await editor.choose('orders');
-    await editor.choice('Revoke: read data').waitFor();
+    await editor.choice('Revoke: read data/').waitFor();
     await editor.screenshot('manage-permissions');
-    await editor.choose('Revoke: read data');
-    await editor.choice('Revoke: read data').waitFor({ state: 'hidden' });
+    await editor.choose('Revoke: read data/');
+    await editor.choice('Revoke: read data/').waitFor({ state: 'hidden' });
     await editor.choice('Read a file…').waitFor();
     assert.deepEqual(storedReads('orders'), []);
   });

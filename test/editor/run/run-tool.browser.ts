@@ -61,11 +61,12 @@ describe('running a tool in the packaged extension', () => {
   });
 
   it('runs again from the CodeLens, with the same parameters and the unsaved edit', async () => {
-    await editor.page.locator('.view-line', { hasText: 'const headline' }).click();
+    await editor.page.locator('.view-line', { hasText: /async\sexecute/ }).click();
     await editor.page.keyboard.press('End');
-    await editor.page.keyboard.insertText(' return headline.toUpperCase();');
+    await editor.page.keyboard.insertText(' return text.toUpperCase() + maxWords;');
+    await editor.page.keyboard.press('Control+Home');
     await editor.page.locator('.codelens-decoration a', { hasText: 'Run Again' }).click();
-    await seeResult(editor, 'headline', /"TOOLS THAT AGENTS CAN TRUST"/);
+    await seeResult(editor, 'headline', /"TOOLS THAT AGENTS CAN TRUST TODAY5"/);
   });
 
   it('reinstalls packages', async () => {
@@ -115,6 +116,7 @@ describe('running a tool in the packaged extension', () => {
     await editor.screenshot('variables');
     await editor.choose('WEATHER_KEY');
     await editor.answer('WEATHER_KEY for weather', 'a-rainy-key');
+    await editor.page.locator('.statusbar-item', { hasText: 'Updated WEATHER_KEY' }).waitFor();
     await editor.palette('Toolcrib: Run Again');
     await seeResult(editor, 'weather', /"keyLength": 11/);
   });

@@ -89,6 +89,7 @@ class Editor {
 
   /** Writes test-results/<name>-light.png and <name>-dark.png. */
   async screenshot(name) {
+    await this.page.mouse.move(0, 0); // Away from whatever would show a tooltip.
     for (const [colorScheme, theme] of [
       ['light', 'vs'],
       ['dark', 'vs-dark'],

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 
 /** Long enough for a small machine under load. A passing test never waits for it. */
-export const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = Number(process.env.TOOLCRIB_TEST_PATIENCE_MS) || 60_000;
 
 /** Polls `probe` until it gives a truthy value, and returns that value. */
 export async function until(what, probe, timeoutMs = PATIENCE_MS) {
