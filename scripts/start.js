@@ -46,7 +46,8 @@ async function openInCodeServer() {
 
   const [node, entry] = codeServer.CODE_SERVER;
   const args = [entry, ...codeServer.profileArguments(profile)];
-  const env = codeServer.editorEnvironment();
+  // Without a gallery, so that no published extension can replace this build.
+  const env = { ...codeServer.editorEnvironment(), EXTENSIONS_GALLERY: '{}' };
   run(node, [...args, '--install-extension', vsix, '--force'], {
     env,
     stdio: ['ignore', 'ignore', 'inherit'],
@@ -54,8 +55,10 @@ async function openInCodeServer() {
   const address = `127.0.0.1:${process.env.PORT || 0}`;
   const server = spawn(node, [...args, '--bind-addr', address, '--disable-workspace-trust', EXAMPLES], {
     env,
-    stdio: ['ignore', 'pipe', 'inherit'],
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
+  let complaints = '';
+  server.stderr.on('data', (data) => (complaints = (complaints + data).slice(-4000)));
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => server.kill());
   readline.createInterface({ input: server.stdout }).on('line', (line) => {
     const url = /HTTP server listening on (\S+)/.exec(line)?.[1];
@@ -66,7 +69,7 @@ async function openInCodeServer() {
     );
   });
   const [status] = await once(server, 'exit');
-  if (status && !server.killed) throw new Error(`code-server ended with status ${status}.`);
+  if (status && !server.killed) throw new Error(`code-server ended with status ${status}.\n${complaints}`);
 }
 
 main(async () => {
