@@ -17,7 +17,6 @@ const FLAGS = [
   '--ignore-workspace',
   '--config.block-exotic-subdeps=true',
   '--config.manage-package-manager-versions=false',
-  '--config.use-node-version=',
   '--config.update-notifier=false',
   '--config.side-effects-cache=false',
   // Plain copies in one folder, which can be moved and mounted. Cloning would need a native addon.

@@ -11,7 +11,7 @@ describe('Installer', () => {
   const world = useInstaller([
     release('left', '1.0.0', { dependencies: { '@acme/inner': '^2' } }),
     release('@acme/inner', '2.1.0'),
-    release('right', '1.0.0'),
+    release('right', '1.0.0', { engines: { node: '>=18' } }),
     release('right', '2.0.0'),
     release('native', '1.0.0', { scripts: { postinstall: `node -e "fs.writeFileSync('built', '')"` } }),
   ]);
@@ -97,7 +97,6 @@ describe('Installer', () => {
       'global=true',
       'loglevel=silent',
       'modules-dir=other',
-      'use-node-version=1.0.0',
     ];
     fs.appendFileSync(path.join(world.user, '.npmrc'), settings.join('\n'));
     Object.assign(world.env, { CI: 'true', NPM_CONFIG_WORKSPACE_DIR: around });
