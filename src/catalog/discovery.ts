@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../protocol/paths';
 import { isSourceFile } from '../script/recognise';
+import { realPathOf } from '../store/real-path';
 import { IgnoreRules } from './ignore-rules';
 
 const NEVER_SEARCHED = new Set(['node_modules', '.git']);
@@ -20,14 +21,6 @@ export interface FoundFile {
   /** As reached. */
   path: string;
   real: string;
-}
-
-export function realPathOf(file: string): string | undefined {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    return undefined;
-  }
 }
 
 export function isFolder(file: string): boolean {

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { StoredGrants } from '../protocol/grants';
@@ -6,6 +5,7 @@ import { explainWriteFault, makePrivateFolder } from './disk';
 import { GRANTS, STORAGE, VARIABLES, type StoredItems, type Variables } from './formats';
 import { JsonFile, type Format } from './json-file';
 import { folderName } from './names';
+import { realPathToBe } from './real-path';
 
 const REMEMBERED_FILES = 4096;
 
@@ -19,16 +19,6 @@ export function resolveHome(home?: string): string {
   const chosen = home || process.env.TOOLCRIB_HOME || '~/.toolcrib';
   // An agent's JSON configuration passes through no shell, so a tilde arrives as typed.
   return path.resolve(chosen.replace(/^~(?=$|[\\/])/, () => os.homedir()));
-}
-
-/** Resolves links in the part of the path that exists. */
-function realPathToBe(folder: string): string {
-  try {
-    return fs.realpathSync.native(folder);
-  } catch {
-    const parent = path.dirname(folder);
-    return parent === folder ? folder : path.join(realPathToBe(parent), path.basename(folder));
-  }
 }
 
 function remembered<T>(memory: Map<string, T>, key: string, make: () => T): T {

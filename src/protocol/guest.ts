@@ -1,0 +1,51 @@
+import type { Denial, LogEntry, Progress, SandboxLevel } from './outcome';
+import { isInsideAny } from './paths';
+
+/** The host writes to the first. The guest writes to the second, and reads blocking answers from it. */
+export const TO_GUEST_FD = 3;
+export const FROM_GUEST_FD = 4;
+
+/** Real, absolute paths. */
+export interface FileRules {
+  read: readonly string[];
+  write: readonly string[];
+  /** Closed even where `read` or `write` covers them. */
+  hidden: readonly string[];
+  /** Open even inside `hidden`. */
+  ownRead: readonly string[];
+  ownWrite: readonly string[];
+}
+
+export function mayAccess(rules: FileRules, access: 'read' | 'write', file: string): boolean {
+  if (isInsideAny(file, rules.ownWrite)) return true;
+  if (access === 'read' && isInsideAny(file, rules.ownRead)) return true;
+  if (isInsideAny(file, rules.hidden)) return false;
+  return isInsideAny(file, rules.write) || (access === 'read' && isInsideAny(file, rules.read));
+}
+
+/** What a guest's guards enforce. */
+export interface Confinement {
+  level: SandboxLevel;
+  files: FileRules;
+  /** Links outside the walls that lead to a granted place: the link's path, and its real target. */
+  aliases: Record<string, string>;
+  net: readonly string[];
+  run: boolean;
+}
+
+/** What every guest answers. */
+export interface BaseGuestApi {
+  confine(confinement: Confinement): void;
+}
+
+export interface DenialReport extends Denial {
+  /** Only an existence check, which was answered with "absent". */
+  probe?: boolean;
+}
+
+/** What every guest may tell its host. */
+export interface BaseHostApi {
+  log(entry: LogEntry): void;
+  progress(progress: Progress): void;
+  denied(denial: DenialReport): void;
+}

@@ -1,0 +1,100 @@
+import { ERROR_CODES, ToolcribError, type ErrorCode } from './errors';
+import type { Message } from './frames';
+import { isRecord } from './json';
+
+/** An API is an interface whose methods take at most one argument. */
+export type ArgumentOf<Method> = Method extends (argument: infer A) => unknown ? A : never;
+export type ResultOf<Method> = Method extends (argument: never) => infer R ? Awaited<R> : never;
+
+/** One end's implementation of an API. */
+export type Handlers<Api> = {
+  [Name in keyof Api]: (
+    argument: ArgumentOf<Api[Name]>,
+  ) => ResultOf<Api[Name]> | Promise<ResultOf<Api[Name]>>;
+};
+
+/** The same, for the host: whatever the API declares, a guest may have sent anything. */
+export type WaryHandlers<Api> = {
+  [Name in keyof Api]: (
+    argument: Record<string, unknown>,
+  ) => ResultOf<Api[Name]> | Promise<ResultOf<Api[Name]>>;
+};
+
+export type HandlerLookup = (method: string) => ((argument: never) => unknown) | undefined;
+
+export function handlerIn(handlers: object | undefined, method: string): ReturnType<HandlerLookup> {
+  if (!handlers || !Object.hasOwn(handlers, method)) return undefined;
+  return (handlers as Record<string, (argument: never) => unknown>)[method];
+}
+
+/** Rebuilds an error that the other end sent, keeping only well-formed fields. */
+export function errorFromWire(sent: unknown): ToolcribError {
+  const { code, message, hint, scriptCode } = isRecord(sent) ? sent : ({} as Record<string, unknown>);
+  const known = ERROR_CODES.includes(code as ErrorCode) ? (code as ErrorCode) : 'CRASHED';
+  return new ToolcribError(known, typeof message === 'string' ? message : 'An unknown error.', {
+    hint: typeof hint === 'string' ? hint : undefined,
+    scriptCode: typeof scriptCode === 'string' ? scriptCode : undefined,
+  });
+}
+
+interface Pending {
+  resolve(value: unknown): void;
+  reject(error: Error): void;
+}
+
+/** Requests and answers over any transport. `Remote` is the API of the other end. */
+export class Peer<Remote> {
+  private readonly pending = new Map<number, Pending>();
+  private lastId = 0;
+  private closedWith: Error | undefined;
+
+  constructor(
+    private readonly send: (message: Message) => void,
+    private readonly lookUp: HandlerLookup,
+  ) {}
+
+  call<Name extends keyof Remote & string>(
+    method: Name,
+    body: ArgumentOf<Remote[Name]>,
+  ): Promise<ResultOf<Remote[Name]>> {
+    return new Promise((resolve, reject) => {
+      if (this.closedWith) throw this.closedWith;
+      const id = ++this.lastId;
+      this.send({ id, method, body });
+      this.pending.set(id, { resolve, reject });
+    });
+  }
+
+  notify<Name extends keyof Remote & string>(method: Name, body: ArgumentOf<Remote[Name]>): void {
+    if (!this.closedWith) this.send({ method, body });
+  }
+
+  receive(message: Message): void {
+    if (this.closedWith) return;
+    if (typeof message.method === 'string') return void this.answer(message.method, message);
+    const pending = this.pending.get(message.re as number);
+    this.pending.delete(message.re as number);
+    if (message.error === undefined) pending?.resolve(message.body);
+    else pending?.reject(errorFromWire(message.error));
+  }
+
+  /** Rejects every pending and later call. */
+  close(reason: Error): void {
+    this.closedWith ??= reason;
+    for (const pending of this.pending.values()) pending.reject(reason);
+    this.pending.clear();
+  }
+
+  private async answer(method: string, { id, body, blocking }: Message): Promise<void> {
+    const reply = (answer: Message) => {
+      if (typeof id === 'number' && !this.closedWith) this.send({ re: id, blocking, ...answer });
+    };
+    try {
+      const handler = this.lookUp(method);
+      if (!handler) throw new ToolcribError('TOOL_FAILED', `${method} is not available here.`);
+      reply({ body: await handler((isRecord(body) ? body : {}) as never) });
+    } catch (error) {
+      reply({ error: ToolcribError.from(error).toJSON() });
+    }
+  }
+}

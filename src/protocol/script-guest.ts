@@ -1,0 +1,99 @@
+import type { ErrorCode, Problem, SourceLocation } from './errors';
+
+/** In a compiled module this name stands for the keyword in `import()` and `import.meta`. Same length: no column moves. */
+export const IMPORT_STAND_IN = '__imp$';
+/** In a compiled ES module this name stands for the author's own `require`, to keep it apart from the imports. */
+export const REQUIRE_STAND_IN = '__requ$';
+
+/** One of the user's files, as the body of a CommonJS module. */
+export interface CompiledModule {
+  file: string;
+  code: string;
+  /** It was an ES module, and so its `require` calls are static imports. */
+  esm: boolean;
+  topLevelAwait: boolean;
+  /** What it imports statically, in order. */
+  imports: string[];
+}
+
+/** What the module loader needs to know about a script. */
+export interface LoadRequest {
+  entry: CompiledModule;
+  /** The folder that holds the script's private node_modules. */
+  toolbox?: string;
+  /** Folders of the workspace whose node_modules supply undeclared packages, nearest first. */
+  packageFolders: string[];
+  /** A function that may not be exported. */
+  functionName?: string;
+  /** Only metadata is wanted, before any package is there: a missing one loads as an inert stand-in. */
+  withoutPackages?: boolean;
+}
+
+export interface OpenRequest extends LoadRequest {
+  name: string;
+  format: 'promptx' | 'eidos';
+  variables: Record<string, string>;
+  dataFolder: string;
+  dryRun: boolean;
+}
+
+export interface PrepareRequest {
+  /** Standalone validator code. */
+  input?: string;
+  output?: string;
+  functionName?: string;
+  /** The input properties that the function takes as separate arguments, where it does. */
+  argumentNames?: string[];
+}
+
+export interface ScriptFailure {
+  code: ErrorCode;
+  message: string;
+  hint?: string;
+  scriptCode?: string;
+  problems?: Problem[];
+  /** In compiled code; the host maps it back. */
+  location?: SourceLocation;
+}
+
+export interface Report {
+  /** The returned value as JSON text, where there is one. */
+  bytes?: Uint8Array;
+  failure?: ScriptFailure;
+  /** The guest's state can no longer be trusted to serve another call. */
+  spent?: boolean;
+}
+
+export interface ScriptGuestApi {
+  /** Evaluates the script. */
+  open(request: OpenRequest): Report;
+  /** The value is what the script says about itself. */
+  describe(request: { parts: string[] }): Report;
+  /** Takes the validators and runs `init()`. */
+  prepare(request: PrepareRequest): Report;
+  /** `bytes` is the input as JSON text. With `spread`, it is the list of arguments. */
+  call(request: { bytes: Uint8Array; spread?: boolean }): Report;
+  /** Fires `context.signal`. */
+  abort(request: object): void;
+  /** Runs `cleanup()`. */
+  retire(request: object): void;
+}
+
+export interface ModuleHostApi {
+  /** Another of the user's files. Null where there is no such file. */
+  module(request: { from: string; specifier: string }): CompiledModule | null;
+}
+
+export type StorageRequest =
+  | { op: 'get' | 'has' | 'remove'; key: string }
+  | { op: 'set'; key: string; bytes: Uint8Array }
+  | { op: 'keys' | 'all' | 'clear' };
+
+export interface ScriptHostApi extends ModuleHostApi {
+  storage(request: StorageRequest): unknown;
+  /** The script has yielded, so other children may use the storage again. */
+  storageDone(request: object): void;
+  /** Null deletes a variable. */
+  setVariables(request: { changes: Record<string, string | null> }): void;
+  callTool(request: { name: string; bytes: Uint8Array }): unknown;
+}

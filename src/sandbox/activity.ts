@@ -1,0 +1,81 @@
+import type { BaseHostApi } from '../protocol/guest';
+import { LOG_LEVELS, type Denial, type LogLevel, type Observer, type Permission } from '../protocol/outcome';
+import type { WaryHandlers } from '../protocol/rpc';
+
+const PERMISSIONS: readonly unknown[] = ['read', 'write', 'net', 'run'] satisfies Permission[];
+const MOST_DENIALS = 100;
+const LONGEST_TARGET = 4096;
+export const SECRET_MASK = '••••••';
+// Masking a shorter value would garble ordinary text and hide nothing.
+const SHORTEST_SECRET = 4;
+
+const finite = (value: unknown) => (typeof value === 'number' && Number.isFinite(value) ? value : undefined);
+
+/** What guests report during one call: checked, with secrets masked, and passed on to the caller. */
+export class Activity {
+  private readonly denials = new Map<string, Denial>();
+  private readonly refused = new Set<Denial>();
+  private secrets: string[] = [];
+
+  readonly handlers: WaryHandlers<BaseHostApi> = {
+    log: ({ level, message }) =>
+      this.log(LOG_LEVELS.includes(level as LogLevel) ? (level as LogLevel) : 'info', String(message)),
+    progress: ({ step, total, message }) =>
+      this.observer.onProgress?.({
+        ...(finite(step) !== undefined && { step: finite(step) }),
+        ...(finite(total) !== undefined && { total: finite(total) }),
+        ...(typeof message === 'string' && { message: this.mask(message) }),
+      }),
+    denied: ({ permission, target, probe }) => {
+      if (!PERMISSIONS.includes(permission) || typeof target !== 'string') return;
+      this.deny(
+        { permission: permission as Permission, target: target.slice(0, LONGEST_TARGET) },
+        probe === true,
+      );
+    },
+  };
+
+  constructor(readonly observer: Observer) {}
+
+  /** Everything that was refused, in order, once each. */
+  get denied(): Denial[] {
+    return [...this.denials.values()];
+  }
+
+  /** The same, without mere checks for existence. */
+  get refusals(): Denial[] {
+    return [...this.refused];
+  }
+
+  deny({ permission, target }: Denial, probe = false): void {
+    const key = `${permission} ${target}`;
+    // Probes have a lower bound, so that they cannot crowd out the refusal that matters.
+    if (this.denials.size >= (probe ? MOST_DENIALS : 2 * MOST_DENIALS) && !this.denials.has(key)) return;
+    const denial = this.denials.get(key) ?? { permission, target: this.mask(target) };
+    this.denials.set(key, denial);
+    if (!probe) this.refused.add(denial);
+  }
+
+  log(level: LogLevel, message: string): void {
+    try {
+      this.observer.onLog?.({ level, message: this.mask(message) });
+    } catch {
+      // A faulty listener is no reason to lose the call.
+    }
+  }
+
+  hideSecrets(values: readonly string[]): void {
+    const forms = values
+      .filter((value) => value.length >= SHORTEST_SECRET)
+      .flatMap((value) => [
+        value,
+        JSON.stringify(value).slice(1, -1),
+        new URLSearchParams({ '': value }).toString().slice(1),
+      ]);
+    this.secrets = [...new Set([...this.secrets, ...forms])].sort((a, b) => b.length - a.length);
+  }
+
+  mask(text: string): string {
+    return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, SECRET_MASK), text);
+  }
+}

@@ -1,0 +1,113 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isInside, isInsideAny, outermost } from '../protocol/paths';
+import { realPathOf } from '../store/real-path';
+import type { Mechanism, Obstacle } from './mechanism';
+import { ANY_HOST } from './policy';
+import { findProgram, networkPaths, programPaths, runtimePaths } from './system-paths';
+import type { Walls } from './walls';
+
+const ISOLATION = ['--unshare-all', '--cap-drop', 'ALL', '--new-session', '--die-with-parent'];
+// Chromium and others refuse to run as root, and a guest has no use for being it.
+const NOT_ROOT = ['--unshare-user', '--uid', '1000', '--gid', '1000'];
+
+interface Mount {
+  target: string;
+  args: string[];
+}
+
+const bind = (flag: string, source: string, target = source): Mount => ({
+  target,
+  args: [flag, source, target],
+});
+
+/** Level `os` on Linux. */
+export class Bubblewrap implements Mechanism {
+  readonly name = 'bubblewrap';
+  readonly level = 'os';
+  readonly canMount = true;
+  private readonly runtime = runtimePaths();
+
+  private constructor(private readonly program: string) {}
+
+  static find(): Bubblewrap | Obstacle {
+    const program = findProgram('bwrap', ['/usr/bin']);
+    if (program) return new Bubblewrap(program);
+    return {
+      reason: 'bubblewrap is not installed.',
+      hint: 'Install it with `sudo apt-get install bubblewrap` or `sudo dnf install bubblewrap`.',
+    };
+  }
+
+  static refusal(output: string): Obstacle {
+    return {
+      reason: `bubblewrap is installed but does not work here: ${output}`,
+      hint:
+        'It needs unprivileged user namespaces. On Ubuntu 24.04 or later, give bwrap an AppArmor profile that ' +
+        'allows `userns`; in a container, use a seccomp profile that allows them.',
+    };
+  }
+
+  wrap(walls: Walls, command: readonly string[]): string[] {
+    const { policy, files } = walls;
+    const system = this.systemPaths(walls);
+    const masked = files.hidden.filter((folder) =>
+      isInsideAny(folder, [...files.read, ...files.write, ...system]),
+    );
+    const mounts: Mount[] = [
+      ...system.map(systemMount),
+      { target: '/proc', args: ['--proc', '/proc'] },
+      { target: '/dev', args: ['--dev', '/dev'] },
+      ...(policy.run ? [bind('--bind', walls.tmp, '/dev/shm')] : []),
+      ...files.read.map((file) => bind('--ro-bind', file)),
+      ...files.write.map((file) => bind('--bind', file)),
+      ...masked.flatMap((folder) => mask(folder, files.write)),
+      ...files.ownRead.map((file) => bind('--ro-bind', file)),
+      ...files.ownWrite.map((file) => bind('--bind', file)),
+      ...(policy.mounts ?? []).map(({ source, target }) => bind('--bind', source, target)),
+      ...Object.entries(walls.aliases).map(([link, real]) => ({
+        target: link,
+        args: ['--symlink', real, link],
+      })),
+    ];
+    const needsCwd = !mounts.some(({ target }) => isInside(policy.cwd, target));
+    // What bubblewrap builds in memory is writable, and a write there would succeed and vanish.
+    const scratch = [...masked, '/dev', ...(mounts.some(({ target }) => target === '/') ? [] : ['/'])];
+    return [
+      this.program,
+      ...ISOLATION,
+      ...(process.getuid?.() === 0 ? NOT_ROOT : []),
+      ...(policy.net?.includes(ANY_HOST) ? ['--share-net'] : []),
+      ...mounts.sort((a, b) => a.target.length - b.target.length).flatMap(({ args }) => args),
+      ...(needsCwd ? ['--dir', policy.cwd] : []),
+      ...scratch.flatMap((folder) => ['--remount-ro', folder]),
+      ...['--chdir', policy.cwd, '--', ...command],
+    ];
+  }
+
+  private systemPaths({ policy, files }: Walls): string[] {
+    const wanted = [
+      ...this.runtime,
+      ...(policy.net?.length ? networkPaths() : []),
+      ...(policy.run ? programPaths() : []),
+    ];
+    const covered = [...files.read, ...files.write, ...files.hidden];
+    return outermost(wanted).filter((file) => !isInsideAny(file, covered) && fs.existsSync(file));
+  }
+}
+
+function systemMount(file: string): Mount {
+  // /lib and /bin are usually links into /usr, and a link costs less than a mount.
+  const isUsrLink = path.dirname(file) === '/' && realPathOf(file) === `/usr${file}`;
+  return isUsrLink ? { target: file, args: ['--symlink', `/usr${file}`, file] } : bind('--ro-bind', file);
+}
+
+/** Covers a folder. Its writable parents become mount points, which cannot be renamed to put a forgery in its place. */
+function mask(folder: string, writable: readonly string[]): Mount[] {
+  const mounts = [{ target: folder, args: ['--tmpfs', folder] }];
+  for (let parent = path.dirname(folder); isInsideAny(parent, writable); parent = path.dirname(parent)) {
+    if (writable.includes(parent)) break;
+    mounts.push(bind('--bind', parent));
+  }
+  return mounts;
+}

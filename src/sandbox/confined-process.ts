@@ -1,0 +1,147 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { ToolcribError } from '../protocol/errors';
+import { LIMITS, MIB } from '../protocol/limits';
+import type { SandboxLevel } from '../protocol/outcome';
+import { environmentFor } from './environment';
+import type { Mechanism } from './mechanism';
+import { killIfAlive, killTree, memoryOf } from './process-tree';
+import { removeFolder } from './temp-folders';
+import type { Walls } from './walls';
+
+const BUSY_POLL_MS = process.platform === 'linux' ? 50 : 500;
+const IDLE_POLL_MS = 2000;
+const STDERR_TAIL_LENGTH = 8192;
+// Something that escaped the process group may hold the pipes open.
+const LAST_OUTPUT_WAIT_MS = 200;
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** Why it ended, as the error for a call that was waiting on it. */
+  error: ToolcribError;
+}
+
+/** Any program inside walls, with its memory watched. When it ends, so does all that it started. */
+export class ConfinedProcess {
+  readonly level: SandboxLevel;
+  /** Standard input, output and error, then the extra pipes. */
+  readonly pipes: readonly Socket[];
+  /** Settles once the process is gone and its temporary folder removed. Never rejects. */
+  readonly ended: Promise<Exit>;
+  private readonly child: ChildProcess;
+  private killedFor: ToolcribError | undefined;
+  private exited = false;
+  private stderrTail = '';
+  private memoryWatch: NodeJS.Timeout | undefined;
+
+  constructor(
+    mechanism: Mechanism,
+    readonly walls: Walls,
+    command: readonly string[],
+    extraPipes = 0,
+  ) {
+    this.level = mechanism.level;
+    const lifeline = 3 + extraPipes;
+    const [program, ...args] = mechanism.wrap(walls, command, lifeline);
+    this.child = spawn(program!, args, {
+      cwd: mechanism.canMount ? '/' : walls.policy.cwd,
+      env: environmentFor(walls),
+      stdio: Array.from({ length: lifeline + 1 }, () => 'pipe'),
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    this.ended = this.waitForExit();
+    // A spawn that ran out of file descriptors has no pipes.
+    this.pipes = (this.child.stdio ?? []) as unknown as Socket[];
+    // A broken pipe only repeats what the exit says.
+    for (const pipe of this.pipes) pipe.on('error', () => undefined);
+    this.pipes[lifeline]?.resume();
+    this.pipes[2]?.on('data', (chunk: Buffer | string) => {
+      this.stderrTail = (this.stderrTail + chunk.toString()).slice(-STDERR_TAIL_LENGTH);
+    });
+    this.setBusy(true);
+  }
+
+  get pid(): number | undefined {
+    return this.child.pid;
+  }
+
+  get alive(): boolean {
+    return !this.exited && !this.killedFor;
+  }
+
+  /** An idle process does not keep the host running, and is watched less closely. */
+  setBusy(busy: boolean): void {
+    if (!this.alive) return;
+    this.holdHostOpen(busy);
+    clearInterval(this.memoryWatch);
+    this.memoryWatch = setInterval(() => void this.checkMemory(), busy ? BUSY_POLL_MS : IDLE_POLL_MS).unref();
+  }
+
+  async memoryBytes(): Promise<number> {
+    return this.pid === undefined || this.exited ? 0 : memoryOf(this.pid);
+  }
+
+  /** Kills the process if it is over its limit, and then returns the error. */
+  async checkMemory(): Promise<ToolcribError | undefined> {
+    if ((await this.memoryBytes()) <= this.memoryMiB * MIB) return undefined;
+    const error = this.outOfMemory();
+    void this.kill(error);
+    return error;
+  }
+
+  kill(reason: ToolcribError = new ToolcribError('CANCELLED', 'The sandbox was closed.')): Promise<Exit> {
+    if (this.alive) {
+      this.killedFor = reason;
+      this.holdHostOpen(true);
+      if (this.pid !== undefined) killTree(this.pid);
+    }
+    return this.ended;
+  }
+
+  private get memoryMiB(): number {
+    return this.walls.policy.memoryMiB ?? LIMITS.memoryMiB;
+  }
+
+  private holdHostOpen(hold: boolean): void {
+    for (const handle of [this.child, ...this.pipes]) handle[hold ? 'ref' : 'unref']();
+  }
+
+  private async waitForExit(): Promise<Exit> {
+    const closed = new Promise((resolve) => this.child.once('close', resolve));
+    const [code, signal] = await new Promise<[number | null, NodeJS.Signals | null]>((resolve) => {
+      this.child.once('exit', (...status) => resolve(status));
+      this.child.on('error', (error) => {
+        this.killedFor ??= new ToolcribError(
+          'SANDBOX_UNAVAILABLE',
+          `The sandbox could not start: ${error.message}`,
+        );
+        resolve([null, null]);
+      });
+    });
+    this.exited = true;
+    clearInterval(this.memoryWatch);
+    if (this.pid !== undefined && process.platform !== 'win32') killIfAlive(-this.pid);
+    const impatience = setTimeout(() => this.pipes.forEach((pipe) => pipe.destroy()), LAST_OUTPUT_WAIT_MS);
+    await closed;
+    clearTimeout(impatience);
+    await removeFolder(this.walls.tmp);
+    return { code, signal, error: this.killedFor ?? this.explain(code, signal) };
+  }
+
+  private outOfMemory(): ToolcribError {
+    return new ToolcribError('OUT_OF_MEMORY', `It used more than its ${this.memoryMiB} MiB of memory.`);
+  }
+
+  private explain(code: number | null, signal: NodeJS.Signals | null): ToolcribError {
+    if (code !== 0 && /out of memory|Fatal JavaScript invalid size/.test(this.stderrTail))
+      return this.outOfMemory();
+    const refusal = /^(bwrap|sandbox-exec): .*/.exec(this.stderrTail)?.[0];
+    if (refusal) return new ToolcribError('SANDBOX_UNAVAILABLE', `The sandbox could not start: ${refusal}`);
+    const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
+    return new ToolcribError('CRASHED', `The process ${how} before it answered.`, {
+      hint: 'Return a value or throw instead of calling process.exit(). The next call starts a fresh process.',
+    });
+  }
+}

@@ -1,0 +1,123 @@
+import { cancelled, ToolcribError } from '../protocol/errors';
+import { encodeFrame, FrameDecoder, type FrameLimits, type Message } from '../protocol/frames';
+import { FROM_GUEST_FD, TO_GUEST_FD, type BaseGuestApi, type Confinement } from '../protocol/guest';
+import { LIMITS, MIB } from '../protocol/limits';
+import type { LogLevel } from '../protocol/outcome';
+import { handlerIn, Peer } from '../protocol/rpc';
+import type { Activity } from './activity';
+import type { ConfinedProcess } from './confined-process';
+
+const DEFAULT_FRAME_LIMITS: FrameLimits = { jsonBytes: LIMITS.valueBytes + MIB, rawBytes: LIMITS.valueBytes };
+// Filling much memory takes longer than this, so a shorter call is spared the measurement.
+const MEMORY_CHECK_AFTER_MS = 20;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const STOP_GRACE_MS = 100;
+
+/** One stretch of work in a guest. */
+export interface Visit {
+  activity: Activity;
+  /** What the guest may ask for meanwhile, besides logging. */
+  handlers?: object;
+  /** Infinity for none. */
+  timeoutMs: number;
+  /** Warns the guest of a timeout or cancellation, a moment before it is killed. */
+  beforeStop?: () => void;
+}
+
+/** The host's end of a confined Node process that answers `Api`. */
+export class Guest<Api> {
+  readonly peer: Peer<Api & BaseGuestApi>;
+  private visit: Visit | undefined;
+  private stopped = false;
+
+  constructor(
+    readonly process: ConfinedProcess,
+    confinement: Confinement,
+    limits: FrameLimits = DEFAULT_FRAME_LIMITS,
+  ) {
+    this.peer = new Peer(
+      (message) => this.send(message),
+      (method) => handlerIn(this.visit?.activity.handlers, method) ?? handlerIn(this.visit?.handlers, method),
+    );
+    const decoder = new FrameDecoder((message) => this.peer.receive(message), limits);
+    process.pipes[FROM_GUEST_FD]?.on('data', (chunk: Buffer) => {
+      try {
+        if (!this.stopped || process.alive) decoder.push(chunk);
+      } catch (error) {
+        const garbled = new ToolcribError('CRASHED', 'The process sent a message that makes no sense.');
+        this.stop(error instanceof ToolcribError ? error : garbled);
+      }
+    });
+    process.pipes[0]?.end();
+    process.pipes[TO_GUEST_FD]?.resume();
+    this.forwardOutput(1, 'info');
+    this.forwardOutput(2, 'error');
+    void process.ended.then(({ error }) => this.peer.close(error));
+    (this.peer as Peer<BaseGuestApi>).notify('confine', confinement);
+  }
+
+  /** Whether it can take work: it is alive, and its mounts still show the files that are on disk. */
+  get usable(): boolean {
+    return !this.stopped && this.process.alive && this.process.walls.isCurrent();
+  }
+
+  /** Runs `work`, which calls `peer`. A timeout or cancellation kills the guest and rejects those calls. */
+  async during<T>(visit: Visit, work: () => Promise<T>): Promise<T> {
+    const { signal } = visit.activity.observer;
+    if (signal?.aborted) throw cancelled();
+    const cancel = () => this.stop(cancelled(), visit.beforeStop);
+    const timeOut = () => {
+      const error = new ToolcribError('TIMEOUT', `It did not finish within ${visit.timeoutMs / 1000} s.`);
+      this.stop(error, visit.beforeStop);
+    };
+    const timer = setTimeout(timeOut, Math.min(visit.timeoutMs, LONGEST_TIMER_MS));
+    signal?.addEventListener('abort', cancel);
+    const startedAt = performance.now();
+    this.visit = visit;
+    this.process.setBusy(true);
+    try {
+      const result = await work();
+      const overrun =
+        performance.now() - startedAt > MEMORY_CHECK_AFTER_MS && (await this.process.checkMemory());
+      if (overrun) throw overrun;
+      return result;
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+      // An outcome must not arrive while the script can still act.
+      if (this.stopped) await this.process.ended;
+      this.visit = undefined;
+      this.process.setBusy(false);
+    }
+  }
+
+  async dispose(): Promise<void> {
+    await this.process.kill();
+  }
+
+  private stop(reason: ToolcribError, warn?: () => void): void {
+    if (this.stopped) return;
+    this.stopped = true;
+    warn?.();
+    this.peer.close(reason);
+    if (warn) setTimeout(() => void this.process.kill(reason), STOP_GRACE_MS);
+    else void this.process.kill(reason);
+  }
+
+  private send(message: Message): void {
+    const pipe = this.process.pipes[message.blocking ? FROM_GUEST_FD : TO_GUEST_FD];
+    if (!pipe?.writable) return;
+    pipe.cork();
+    for (const piece of encodeFrame(message)) pipe.write(piece);
+    pipe.uncork();
+  }
+
+  /** `console` goes over the channel; this carries what started programs print. */
+  private forwardOutput(fd: number, level: LogLevel): void {
+    this.process.pipes[fd]?.setEncoding('utf8').on('data', (text: string) => {
+      // V8's dying words are pages of addresses, and the outcome says the same in a line.
+      if (/<--- (Last few GCs|JS stacktrace)|FATAL ERROR|Native stack trace|^ ?\d+: 0x/m.test(text)) return;
+      if (text.trim()) this.visit?.activity.log(level, text.trimEnd());
+    });
+  }
+}

@@ -1,0 +1,99 @@
+import { messageOf, ToolcribError } from '../protocol/errors';
+import type { FrameLimits } from '../protocol/frames';
+import { FROM_GUEST_FD, type FileRules } from '../protocol/guest';
+import { realPathOf } from '../store/real-path';
+import { ConfinedProcess } from './confined-process';
+import { Guest } from './guest';
+import { chooseMechanism, type Choice } from './level';
+import type { Mechanism } from './mechanism';
+import { nodeFlagsFor } from './node-flags';
+import type { Policy } from './policy';
+import { programPaths } from './system-paths';
+import { makeTempFolder, sweepTempFolders } from './temp-folders';
+import { Walls } from './walls';
+
+const HARMLESS_DEVICES = ['/dev/null', '/dev/zero', '/dev/urandom', '/dev/random'];
+
+export interface GuestOptions {
+  frameLimits?: FrameLimits;
+}
+
+/** Starts every confined program, and owns it until it ends. */
+export class Launcher {
+  private readonly running = new Set<ConfinedProcess>();
+  private choice: Promise<Choice> | undefined;
+  private sweeping: Promise<void> | undefined;
+  private disposed = false;
+
+  /** The mechanism in use, probed once. */
+  choose(): Promise<Choice> {
+    return (this.choice ??= chooseMechanism());
+  }
+
+  /** Starts any program. At level `process` nothing confines it, so check the level first. */
+  async launch(policy: Policy, command: readonly string[]): Promise<ConfinedProcess> {
+    const { mechanism } = await this.choose();
+    return this.own(new ConfinedProcess(mechanism, this.wallsFor(policy), command));
+  }
+
+  /** Starts the guest bundle `entry`. It takes calls at once, and answers them when it is up. */
+  async startGuest<Api>(entry: string, policy: Policy, options: GuestOptions = {}): Promise<Guest<Api>> {
+    const { mechanism } = await this.choose();
+    const { level } = mechanism;
+    const bundle = realPathOf(entry) ?? entry;
+    const walls = this.wallsFor(policy, [bundle]);
+    const files = rulesSeenInside(walls, mechanism);
+    const command = [
+      process.execPath,
+      ...nodeFlagsFor(level, policy, files, Object.keys(walls.aliases)),
+      bundle,
+    ];
+    const child = this.own(new ConfinedProcess(mechanism, walls, command, FROM_GUEST_FD - 2));
+    const confinement = {
+      level,
+      files,
+      aliases: walls.aliases,
+      net: policy.net ?? [],
+      run: policy.run ?? false,
+    };
+    return new Guest<Api>(child, confinement, options.frameLimits);
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await Promise.all([this.sweeping, ...[...this.running].map((child) => child.kill())]);
+  }
+
+  private wallsFor(policy: Policy, programFiles?: string[]): Walls {
+    if (this.disposed) throw new ToolcribError('CANCELLED', 'The sandbox was closed.');
+    this.sweeping ??= sweepTempFolders();
+    try {
+      return new Walls(policy, makeTempFolder(), programFiles);
+    } catch (error) {
+      throw new ToolcribError(
+        'SANDBOX_UNAVAILABLE',
+        `No temporary folder could be made: ${messageOf(error)}`,
+        {
+          hint: 'Free some disk space, or point TMPDIR at a folder that you can write to.',
+        },
+      );
+    }
+  }
+
+  private own(child: ConfinedProcess): ConfinedProcess {
+    this.running.add(child);
+    void child.ended.then(() => this.running.delete(child));
+    return child;
+  }
+}
+
+/** The rules for a guest's own file calls. One that may start programs may look for them too. */
+function rulesSeenInside({ files, policy }: Walls, { canMount }: Mechanism): FileRules {
+  const programs = policy.run ? programPaths().flatMap((file) => [file, realPathOf(file) ?? file]) : [];
+  const mounted = canMount ? (policy.mounts ?? []).map(({ target }) => target) : [];
+  return {
+    ...files,
+    read: [...new Set([...files.read, ...programs])],
+    ownWrite: [...files.ownWrite, ...mounted, ...(process.platform === 'win32' ? [] : HARMLESS_DEVICES)],
+  };
+}

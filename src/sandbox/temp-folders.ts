@@ -1,0 +1,37 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { systemCodeOf } from '../protocol/errors';
+
+/** A process id means something only on one machine and in one namespace, and the temporary folder may be shared. */
+function prefix(): string {
+  const namespace = process.platform === 'linux' ? fs.statSync('/proc/self/ns/pid').ino : 0;
+  return `toolcrib-${namespace.toString(36)}-`;
+}
+
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return systemCodeOf(error) === 'EPERM';
+  }
+}
+
+/** A private folder, named after this process so that a later one can tell when it is abandoned. */
+export function makeTempFolder(): string {
+  return fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), `${prefix()}${process.pid}-`)));
+}
+
+export function removeFolder(folder: string): Promise<void> {
+  // What cannot be removed now is swept up later.
+  return fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+}
+
+/** Removes the folders of hosts that were killed. */
+export async function sweepTempFolders(): Promise<void> {
+  const ours = prefix();
+  for (const name of await fs.promises.readdir(os.tmpdir()).catch(() => [])) {
+    const owner = name.startsWith(ours) ? Number.parseInt(name.slice(ours.length), 10) : 0;
+    if (owner > 0 && !isRunning(owner)) await removeFolder(path.join(os.tmpdir(), name));
+  }
+}

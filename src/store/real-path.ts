@@ -1,0 +1,23 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** Undefined where the path leads nowhere. */
+export function realPathOf(file: string): string | undefined {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Resolves links in the part of the path that exists. */
+export function realPathToBe(file: string): string {
+  const parent = path.dirname(file);
+  return realPathOf(file) ?? (parent === file ? file : path.join(realPathToBe(parent), path.basename(file)));
+}
+
+/** The path itself if it exists, else the nearest folder above it that does. */
+export function nearestExisting(file: string): string {
+  const parent = path.dirname(file);
+  return fs.existsSync(file) || parent === file ? file : nearestExisting(parent);
+}
