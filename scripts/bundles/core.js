@@ -1,0 +1,14 @@
+const path = require('node:path');
+
+module.exports = {
+  bundles: [
+    { entry: 'src/index.ts', out: 'index.js' },
+    // The guest hands `import()` on to Node, so it must stay what it is.
+    { entry: 'src/guest/script/main.ts', out: 'guest-script.js', supported: {} },
+  ],
+  // One copy of the library serves `require` and `import` alike.
+  after({ emit, dist }) {
+    const names = Object.keys(require(path.join(dist, 'index.js'))).join(', ');
+    emit('index.mjs', `import library from './index.js';\nexport const { ${names} } = library;\n`);
+  },
+};

@@ -1,0 +1,28 @@
+export type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
+
+/** Replaces a method, if it exists, keeping what hangs on it: its name, `.native`, its promisified form. */
+export function patch(owner: object, name: string, replace: (original: AnyFunction) => AnyFunction): void {
+  const methods = owner as Record<string, unknown>;
+  const original = methods[name];
+  if (typeof original !== 'function') return;
+  const { prototype: _prototype, ...attached } = Object.getOwnPropertyDescriptors(original);
+  const replacement = replace(original as AnyFunction);
+  for (const key of Reflect.ownKeys(attached)) {
+    if (key === 'name' || key === 'length' || !(key in replacement)) {
+      Object.defineProperty(replacement, key, attached[key as string]!);
+    }
+  }
+  Object.defineProperty(owner, name, {
+    value: replacement,
+    writable: true,
+    configurable: true,
+    enumerable: true,
+  });
+}
+
+/** Answers a callback-style call later, as Node would. Without a callback, an error is thrown. */
+export function callBack(args: unknown[], error: unknown, ...results: unknown[]): void {
+  const callback = args.at(-1);
+  if (typeof callback === 'function') process.nextTick(callback, error, ...results);
+  else if (error) throw error;
+}

@@ -1,0 +1,55 @@
+import { readSync, writeSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { systemCodeOf } from '../protocol/errors';
+import { encodeFrame, FrameDecoder, type Message } from '../protocol/frames';
+import { FROM_GUEST_FD, TO_GUEST_FD, type BaseHostApi } from '../protocol/guest';
+import { errorFromWire, Peer, type ArgumentOf, type HandlerLookup, type ResultOf } from '../protocol/rpc';
+
+const READ_BYTES = 64 * 1024;
+
+/** The guest's end of the channel. Writes block, so a log line is out before an endless loop begins. */
+export class HostLink<Api = BaseHostApi> extends Peer<Api> {
+  constructor(lookUp: HandlerLookup) {
+    super(write, lookUp);
+    const decoder = new FrameDecoder((message) => this.receive(message));
+    const exit = process.exit.bind(process, 0);
+    new Socket({ fd: TO_GUEST_FD, readable: true, writable: false })
+      .on('data', (chunk) => decoder.push(chunk))
+      .on('error', exit)
+      .on('close', exit);
+  }
+
+  /** Asks and waits, for an API that scripts expect to be synchronous. */
+  callSync<Name extends keyof Api & string>(method: Name, body: ArgumentOf<Api[Name]>): ResultOf<Api[Name]> {
+    write({ id: 0, method, body, blocking: true });
+    let answer: Message | undefined;
+    const decoder = new FrameDecoder((message) => (answer = message));
+    while (!answer) {
+      const chunk = Buffer.allocUnsafe(READ_BYTES);
+      const length = retrying(() => readSync(FROM_GUEST_FD, chunk));
+      if (length === 0) process.exit(0);
+      decoder.push(chunk.subarray(0, length));
+    }
+    if (answer.error !== undefined) throw errorFromWire(answer.error);
+    return answer.body as ResultOf<Api[Name]>;
+  }
+}
+
+function write(message: Message): void {
+  const pieces = encodeFrame(message);
+  const small = pieces.length > 1 && pieces[1]!.length < READ_BYTES;
+  for (const piece of small ? [Buffer.concat(pieces)] : pieces) {
+    for (let sent = 0; sent < piece.length;) sent += retrying(() => writeSync(FROM_GUEST_FD, piece, sent));
+  }
+}
+
+function retrying(transfer: () => number): number {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      const code = systemCodeOf(error);
+      if (code !== 'EAGAIN' && code !== 'EINTR') process.exit(0);
+    }
+  }
+}

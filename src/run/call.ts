@@ -1,0 +1,53 @@
+import type { Resolved } from '../catalog/catalog';
+import type { Grants, ScriptLimits } from '../protocol/grants';
+import type { Observer, SandboxLevel } from '../protocol/outcome';
+import type { Activity } from '../sandbox/activity';
+import type { Policy } from '../sandbox/policy';
+import type { Script } from '../script/script';
+
+export interface RunOptions extends Observer, ScriptLimits {
+  /** Grants for this call, on top of the stored ones. */
+  allow?: Partial<Grants>;
+  /** Variables for this call, over the stored ones. */
+  env?: Record<string, string>;
+  /** No writing, network or programs; throwaway storage; bridges use their mocks. */
+  dryRun?: boolean;
+}
+
+/** A world apart from the user's own, with its own children and storage: a session, or a file of saved cases. */
+export interface Scope {
+  readonly id: string;
+  /** Both exist. `data` is the script's writable folder; `state` holds its storage, and no guest sees it. */
+  foldersOf(script: Script): { data: string; state: string };
+  /** Where set, these are all the grants there are, and the user's stored variables and secrets stay out. */
+  readonly grants?: Grants;
+  readonly policy?: Partial<Pick<Policy, 'cwd' | 'mounts' | 'ownWrite'>>;
+}
+
+/** What other parts of the core may add to a call. */
+export interface CallOptions extends RunOptions {
+  scope?: Scope;
+  /** The parameters are the function's list of arguments. */
+  spread?: boolean;
+  /** More that the guest may ask of the host during this call. */
+  handlers?: object;
+  /** Set where another script made the call. */
+  caller?: { grants: Grants; depth: number };
+}
+
+/** What a call's child is started with. A change in any of it needs another child. */
+export interface Setting {
+  grants: Grants;
+  variables: Record<string, string>;
+  memoryMiB: number;
+  dryRun: boolean;
+}
+
+/** One call under way. */
+export interface Call {
+  readonly resolved: Resolved;
+  readonly options: CallOptions;
+  readonly activity: Activity;
+  /** Set once a child has been started. */
+  level?: SandboxLevel;
+}

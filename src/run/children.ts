@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LIMITS } from '../protocol/limits';
+import type { ScriptGuestApi } from '../protocol/script-guest';
+import type { Guest } from '../sandbox/guest';
+import type { Launcher } from '../sandbox/launcher';
+import type { Policy } from '../sandbox/policy';
+import { WarmPool } from '../sandbox/warm-pool';
+import { shippedFile } from '../shipped';
+import type { Store } from '../store/store';
+import type { Call, Scope, Setting } from './call';
+import { HostServices } from './host-services';
+import type { Program } from './program';
+import { ScriptChild } from './script-child';
+
+const SPARE_GUESTS = 2;
+
+interface Spare {
+  guest: Guest<ScriptGuestApi>;
+  retire(): Promise<void>;
+}
+
+export function childKey({ resolved, options }: Call): string {
+  return `${options.scope?.id ?? ''}\0${resolved.script.file}`;
+}
+
+/** Starts the children of scripts, keeps them warm, and keeps a guest waiting for the next version of a script. */
+export class Children {
+  private readonly warm = new WarmPool<ScriptChild>(LIMITS.warmChildren, LIMITS.idleMs);
+  private readonly spares = new WarmPool<Spare>(SPARE_GUESTS, LIMITS.idleMs);
+
+  constructor(
+    private readonly root: string,
+    private readonly store: Store,
+    private readonly launcher: Launcher,
+    private readonly keepSpares: boolean,
+  ) {}
+
+  /** A warm child that still fits, or a new one. */
+  async acquire(call: Call, program: Program, setting: Setting): Promise<ScriptChild> {
+    const fits = (child: ScriptChild) =>
+      child.program === program && child.guest.usable && isDeepStrictEqual(child.setting, setting);
+    return (!setting.dryRun && this.warm.take(childKey(call), fits)) || this.start(call, program, setting);
+  }
+
+  async start(call: Call, program: Program, setting: Setting): Promise<ScriptChild> {
+    const { scope } = call.options;
+    const stored = () => (scope?.foldersOf(program.script) ?? this.store.foldersOf(program.script.file)).data;
+    const data = setting.dryRun ? undefined : stored();
+    const policy = this.policyFor(program, setting, data, scope);
+    const spare = this.spares.take(JSON.stringify(policy), ({ guest }) => guest.usable);
+    const guest = spare?.guest ?? (await this.startGuest(policy));
+    const farewell = () =>
+      new HostServices(call, this.store, () =>
+        Promise.reject(new Error('cleanup() cannot call other tools.')),
+      );
+    return new ScriptChild(guest, program, setting, data ?? guest.process.walls.tmp, farewell);
+  }
+
+  release(call: Call, child: ScriptChild, wasWarm: boolean): void {
+    const { dryRun } = child.setting;
+    if (child.reusable && !dryRun) this.warm.put(childKey(call), child);
+    else this.warm.retire(child);
+    if (wasWarm || dryRun || call.options.scope || !this.keepSpares) return;
+    // Later, so that starting it does not hold up the result.
+    setImmediate(() => void this.addSpare(child.guest.process.walls.policy).catch(() => undefined));
+  }
+
+  /** Ends the warm children of one scope. */
+  closeScope({ id }: Pick<Scope, 'id'>): Promise<void> {
+    return this.warm.retireWhere((key) => key.startsWith(`${id}\0`));
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([this.warm.dispose(), this.spares.dispose()]);
+  }
+
+  private policyFor({ graph, toolbox }: Program, setting: Setting, data?: string, scope?: Scope): Policy {
+    const { read, write, net, run } = setting.grants;
+    return {
+      cwd: this.root,
+      ...scope?.policy,
+      read: [...graph.readable, ...read],
+      write,
+      net,
+      run,
+      hidden: [this.store.home],
+      ownRead: toolbox ? [toolbox.folder] : [],
+      ownWrite: [...(data ? [data] : []), ...(scope?.policy?.ownWrite ?? [])],
+      memoryMiB: setting.memoryMiB,
+    };
+  }
+
+  private startGuest(policy: Policy): Promise<Guest<ScriptGuestApi>> {
+    return this.launcher.startGuest<ScriptGuestApi>(shippedFile('guest-script.js'), policy);
+  }
+
+  private async addSpare(policy: Policy): Promise<void> {
+    const key = JSON.stringify(policy);
+    if (this.spares.has(key)) return;
+    const guest = await this.startGuest(policy);
+    guest.process.setBusy(false);
+    this.spares.put(key, { guest, retire: () => guest.dispose() });
+  }
+}

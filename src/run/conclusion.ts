@@ -1,0 +1,86 @@
+import { ToolcribError, type ErrorCode, type ErrorInfo } from '../protocol/errors';
+import { elapsedSince, type Denial, type Outcome } from '../protocol/outcome';
+import { isInside } from '../protocol/paths';
+import type { Call } from './call';
+import { grantCommand, grantsFor } from './grant-advice';
+import type { Program } from './program';
+import type { Answer } from './script-child';
+
+// The failures that a denial can be the cause of.
+const SCRIPT_FAILURES: readonly ErrorCode[] = ['TOOL_FAILED', 'INVALID_SCRIPT', 'INVALID_PARAMS', 'CRASHED'];
+const MISSING_BUILD = /\.node\b|bindings|native|binary|post-?install|install script/i;
+
+export interface Circumstances {
+  root: string;
+  home: string;
+  /** How a command names the script. */
+  target: string;
+  program?: Program;
+  /** Grant commands for the scripts that this one called. */
+  calleeHints: readonly string[];
+}
+
+function adviceOn(
+  denied: Denial[],
+  { options }: Call,
+  { root, home, target, program, calleeHints }: Circumstances,
+): string {
+  if (program?.script.kind === 'udf') return 'A UDF can be granted nothing. Do this in a tool or an action.';
+  if (options.scope?.grants) return "Here a script has only the session's folder and network.";
+  if (options.dryRun && denied.some(({ permission }) => permission !== 'read')) {
+    return 'A dry run may not write, connect or start programs. Give that step a mock in getBridges(), or run it for real.';
+  }
+  const grantable = denied.filter(
+    ({ permission, target: file }) => permission === 'net' || !isInside(file, home),
+  );
+  if (grantable.length === 0)
+    return "No grant opens Toolcrib's own folder. Write to getInfo().sandboxPath instead.";
+  return [...new Set([grantCommand(target, root, grantsFor(grantable)), ...calleeHints])].join(' && ');
+}
+
+function explain(error: ErrorInfo, call: Call, circumstances: Circumstances): ErrorInfo {
+  if (!SCRIPT_FAILURES.includes(error.code)) return error;
+  const { denied, refusals } = call.activity;
+  const [first] = refusals;
+  if (first) {
+    const cause = error.message.includes(first.target)
+      ? ''
+      : ` (denied: ${first.permission} ${first.target})`;
+    const hint = adviceOn(refusals, call, circumstances);
+    return { ...error, code: 'PERMISSION_DENIED', message: error.message + cause, hint };
+  }
+  if (denied.length > 0) {
+    const advice = adviceOn(denied, call, circumstances);
+    return { ...error, hint: `${error.hint} It was told that a path it may not read is absent: ${advice}` };
+  }
+  const unbuilt = circumstances.program?.toolbox?.pendingBuilds ?? [];
+  if (unbuilt.length > 0 && MISSING_BUILD.test(error.message)) {
+    const hint = `Install scripts are off, so ${unbuilt.join(', ')} was not built. Use a package that ships ready to run.`;
+    return { ...error, hint };
+  }
+  return error;
+}
+
+/** The Outcome of a call that gave `answer`, in the light of what the sandbox refused meanwhile. */
+export function conclude(
+  answer: Answer,
+  call: Call,
+  circumstances: Circumstances,
+  startedAt: number,
+): Outcome {
+  const { activity, level } = call;
+  const { denied } = activity;
+  const details = {
+    durationMs: elapsedSince(startedAt),
+    ...(level && { sandbox: level }),
+    ...(denied.length > 0 && { denied }),
+  };
+  if (!answer.error) return { ok: true, value: answer.value ?? null, ...details };
+  const error = explain(ToolcribError.from(answer.error).toJSON(), call, circumstances);
+  return {
+    ok: false,
+    error: { ...error, message: activity.mask(error.message), hint: activity.mask(error.hint) },
+    ...('value' in answer && { value: answer.value }),
+    ...details,
+  };
+}

@@ -1,0 +1,23 @@
+import type { Toolbox } from '../packages/installer';
+import type { LoadRequest } from '../protocol/script-guest';
+import type { Script } from '../script/script';
+import type { ModuleGraph } from './module-graph';
+
+/** One version of a script, with all that it needs in order to load. */
+export interface Program {
+  script: Script;
+  graph: ModuleGraph;
+  toolbox?: Toolbox;
+  /** Its dependencies are still to be asked for. */
+  withoutPackages?: boolean;
+}
+
+export function loadRequestFor({ script, graph, toolbox, withoutPackages }: Program): LoadRequest {
+  return {
+    entry: graph.entry,
+    toolbox: toolbox?.folder,
+    packageFolders: graph.packageFolders,
+    functionName: script.entry?.name,
+    withoutPackages,
+  };
+}

@@ -1,0 +1,117 @@
+import type { Installer } from '../packages/installer';
+import { ToolcribError } from '../protocol/errors';
+import { isRecord } from '../protocol/json';
+import type { Observer } from '../protocol/outcome';
+import { withReportedMetadata } from '../script/reported';
+import type { MetadataPart, Script } from '../script/script';
+import type { FileSnapshot } from '../store/file-snapshot';
+import type { Store } from '../store/store';
+import type { Call } from './call';
+import type { Children } from './children';
+import { Compiler } from './compilation';
+import { ModuleGraph } from './module-graph';
+import type { Program } from './program';
+import type { Settings } from './settings';
+import { Turns } from './turns';
+
+interface Version {
+  source: FileSnapshot;
+  program: Program;
+}
+
+function runnable(script: Script): Script {
+  if (script.error) throw ToolcribError.fromInfo(script.error);
+  return script;
+}
+
+/** The current Program of each script: its files read, its packages installed, its computed metadata asked for. */
+export class Programs {
+  private readonly versions = new Map<string, Version>();
+  private readonly compiler: Compiler;
+  private readonly turns = new Turns(1);
+
+  constructor(
+    private readonly root: string,
+    private readonly store: Store,
+    private readonly installer: Installer,
+    private readonly settings: Settings,
+    private readonly children: Children,
+  ) {
+    this.compiler = new Compiler(store.cacheFolder);
+  }
+
+  /** The script with its computed parts, as far as they are known without running anything. */
+  known(script: Script): Script {
+    const version = script.computed.length > 0 ? this.versions.get(script.file) : undefined;
+    return version?.source.isCurrent() ? version.program.script : script;
+  }
+
+  async load(call: Call, { reinstall = false } = {}): Promise<Program> {
+    const { script, source } = call.resolved;
+    runnable(script);
+    const current = () => {
+      const version = this.versions.get(script.file);
+      return !reinstall && version?.source === source && this.isCurrent(version.program)
+        ? version.program
+        : undefined;
+    };
+    // In turns, so that ten first calls share one Program and so their children.
+    return (
+      current() ??
+      this.turns.take(script.file, call.options.signal, async () => {
+        const program = current() ?? (await this.build(call, reinstall));
+        this.versions.set(script.file, { source, program });
+        return program;
+      })
+    );
+  }
+
+  private isCurrent({ script, graph, toolbox }: Program): boolean {
+    const declaration = { name: script.name, key: script.file, dependencies: script.dependencies };
+    return graph.isCurrent() && (!toolbox || this.installer.installed(declaration)?.id === toolbox.id);
+  }
+
+  private async build(call: Call, reinstall: boolean): Promise<Program> {
+    const graph = await ModuleGraph.read(call.resolved, this.compiler, this.store.home);
+    let { script } = call.resolved;
+    if (script.computed.includes('dependencies')) {
+      const { dependencies } = await this.ask(call, { script, graph, withoutPackages: true }, [
+        'dependencies',
+      ]);
+      script = { ...script, dependencies };
+    }
+    const { signal, onProgress, onLog }: Observer = call.options;
+    const request = {
+      name: script.name,
+      key: script.file,
+      dependencies: script.dependencies,
+      workspace: this.root,
+    };
+    const toolbox = await this.installer.ensure(request, { signal, onProgress, onLog, reinstall });
+    const rest = script.computed.filter((part) => part !== 'dependencies');
+    if (rest.length > 0) {
+      const described = runnable(await this.ask(call, { script, graph, toolbox }, rest));
+      script = { ...described, dependencies: script.dependencies, computed: [] };
+    }
+    return { script, graph, toolbox };
+  }
+
+  /** Loads the script in a guest of its own, only to hear what it says about itself. */
+  private async ask(call: Call, program: Program, parts: MetadataPart[]): Promise<Script> {
+    const child = await this.children.start(
+      call,
+      program,
+      await this.settings.settingFor(program.script, call),
+    );
+    try {
+      const { value, error } = await child.visit(call, this.settings.timeoutFor(call), {}, async () => {
+        const opened = await child.open();
+        return opened.error ? opened : child.ask('describe', { parts });
+      });
+      if (error) throw error;
+      return withReportedMetadata(program.script, isRecord(value) ? value : {});
+    } finally {
+      await child.retire();
+    }
+  }
+}

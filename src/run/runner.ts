@@ -1,0 +1,166 @@
+import type { Catalog, Resolved } from '../catalog/catalog';
+import type { Installer } from '../packages/installer';
+import { ToolcribError } from '../protocol/errors';
+import { isRecord } from '../protocol/json';
+import { LIMITS } from '../protocol/limits';
+import type { Outcome } from '../protocol/outcome';
+import type { PrepareRequest } from '../protocol/script-guest';
+import { encodeValue, PARAMETERS } from '../protocol/values';
+import { Activity } from '../sandbox/activity';
+import type { Launcher } from '../sandbox/launcher';
+import { Validators } from '../schema/validators';
+import type { Script } from '../script/script';
+import type { Store } from '../store/store';
+import type { Call, CallOptions, Scope, Setting } from './call';
+import { childKey, Children } from './children';
+import { conclude, type Circumstances } from './conclusion';
+import { HostServices, type CallTool } from './host-services';
+import type { Program } from './program';
+import { Programs } from './programs';
+import type { Answer, ScriptChild } from './script-child';
+import { Settings, type SecretSource } from './settings';
+import { Turns } from './turns';
+
+export interface RunnerParts {
+  root: string;
+  catalog: Catalog;
+  store: Store;
+  installer: Installer;
+  launcher: Launcher;
+  secretsOf?: SecretSource;
+  keepWarm: boolean;
+}
+
+/** One script call, from start to end. */
+export class Runner {
+  readonly settings: Settings;
+  readonly programs: Programs;
+  private readonly children: Children;
+  private readonly validators: Validators;
+  private readonly turns = new Turns(LIMITS.childrenPerScript);
+
+  constructor(private readonly parts: RunnerParts) {
+    const { root, store, installer, launcher } = parts;
+    this.settings = new Settings(root, store, parts.secretsOf);
+    this.children = new Children(root, store, launcher, parts.keepWarm);
+    this.programs = new Programs(root, store, installer, this.settings, this.children);
+    this.validators = new Validators(store.cacheFolder);
+  }
+
+  /** Reads the script's files, installs its packages and asks for its computed metadata. Calls nothing. */
+  load(resolved: Resolved, options: CallOptions = {}, how?: { reinstall: boolean }): Promise<Program> {
+    return this.programs.load({ resolved, options, activity: new Activity(options) }, how);
+  }
+
+  /** Never rejects. */
+  async run(resolved: Resolved, params: unknown, options: CallOptions = {}): Promise<Outcome> {
+    const startedAt = performance.now();
+    const call: Call = { resolved, options, activity: new Activity(options) };
+    const { root, store } = this.parts;
+    const { name, file } = resolved.script;
+    const target = resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file;
+    const circumstances = { root, home: store.home, target, calleeHints: [] };
+    const answer = await this.answer(call, params, circumstances).catch((thrown: unknown) => ({
+      error: ToolcribError.from(thrown),
+    }));
+    return conclude(answer, call, circumstances, startedAt);
+  }
+
+  closeScope(scope: Pick<Scope, 'id'>): Promise<void> {
+    return this.children.closeScope(scope);
+  }
+
+  dispose(): Promise<void> {
+    return this.children.dispose();
+  }
+
+  private isOnlyOneNamed(name: string, file: string): boolean {
+    const namesakes = this.parts.catalog.current().filter((script) => script.name === name);
+    return namesakes.length === 1 && namesakes[0]!.file === file && !name.startsWith('-');
+  }
+
+  private async answer(
+    call: Call,
+    params: unknown,
+    circumstances: Circumstances & { calleeHints: string[] },
+  ): Promise<Answer> {
+    const { options } = call;
+    const bytes = encodeValue(params, PARAMETERS);
+    const program = (circumstances.program = await this.programs.load(call));
+    const setting = await this.settings.settingFor(program.script, call);
+    this.settings.requireVariables(program.script, setting, circumstances.target);
+
+    const work = async () => {
+      const child = await this.children.acquire(call, program, setting);
+      const wasWarm = child.ready;
+      const services = new HostServices(
+        call,
+        this.parts.store,
+        this.callToolFor(call, setting, circumstances.calleeHints),
+      );
+      const handlers = { ...services.handlers, ...options.handlers };
+      try {
+        const preparation = wasWarm ? undefined : await this.preparationFor(program.script);
+        return await child.visit(call, this.settings.timeoutFor(call), handlers, async () => {
+          const failed = preparation && (await getReady(child, preparation));
+          return failed ?? child.ask('call', { bytes, spread: options.spread });
+        });
+      } finally {
+        services.dispose();
+        this.children.release(call, child, wasWarm);
+      }
+    };
+    // A nested call that waited for a turn could be waiting for its own caller.
+    return options.caller ? work() : this.turns.take(childKey(call), options.signal, work);
+  }
+
+  private async preparationFor({ inputSchema, outputSchema, entry }: Script): Promise<PrepareRequest> {
+    return {
+      input: inputSchema && (await this.validators.codeFor(inputSchema, { applyDefaults: true })),
+      output: outputSchema && (await this.validators.codeFor(outputSchema, { applyDefaults: false })),
+      functionName: entry?.name,
+      argumentNames: entry?.bindByName ? entry.parameters.map(({ name }) => name) : undefined,
+    };
+  }
+
+  private callToolFor(
+    { options, activity }: Call,
+    { grants, dryRun }: Setting,
+    calleeHints: string[],
+  ): CallTool {
+    const nested = new Turns(LIMITS.childrenPerScript);
+    return async (name, params, signal) => {
+      const depth = (options.caller?.depth ?? 0) + 1;
+      if (depth > LIMITS.callDepth) {
+        throw new ToolcribError('TOO_LARGE', `Tools call each other more than ${LIMITS.callDepth} deep.`, {
+          hint: 'Look for two tools that call each other, or one that calls itself.',
+        });
+      }
+      // By name only: a path would let a script run any file on the disk.
+      const callee = await this.parts.catalog.resolve(name.startsWith('@tool://') ? name : `@tool://${name}`);
+      if (callee.script.kind !== 'tool')
+        throw new ToolcribError('NOT_FOUND', `${callee.script.name} is not a tool.`);
+      const onLog: CallOptions['onLog'] = ({ level, message }) =>
+        activity.log(level, `[${callee.script.name}] ${message}`);
+      const outcome = await nested.take('', signal, () =>
+        this.run(callee, params, { signal, onLog, dryRun, scope: options.scope, caller: { grants, depth } }),
+      );
+      const wasRefused = !outcome.ok && outcome.error.code === 'PERMISSION_DENIED';
+      for (const denial of outcome.denied ?? []) activity.deny(denial, !wasRefused);
+      if (wasRefused) calleeHints.push(outcome.error.hint);
+      if (outcome.ok || (isRecord(outcome.value) && outcome.value.success === false)) return outcome.value;
+      throw ToolcribError.fromInfo({
+        ...outcome.error,
+        message: `${callee.script.name}: ${outcome.error.message}`,
+      });
+    };
+  }
+}
+
+/** Loads the script and runs its `init()`. Gives the answer of the step that failed, if one did. */
+async function getReady(child: ScriptChild, preparation: PrepareRequest): Promise<Answer | undefined> {
+  const opened = await child.open();
+  const prepared = opened.error ? opened : await child.ask('prepare', preparation);
+  child.ready = !prepared.error;
+  return prepared.error ? prepared : undefined;
+}

@@ -1,0 +1,87 @@
+import { ToolcribError } from '../protocol/errors';
+import { mayAccess } from '../protocol/guest';
+import { isRecord } from '../protocol/json';
+import type { ArgumentOf } from '../protocol/rpc';
+import type { ScriptGuestApi } from '../protocol/script-guest';
+import { parseValue, RESULT } from '../protocol/values';
+import { Activity } from '../sandbox/activity';
+import type { Guest } from '../sandbox/guest';
+import type { Call, Setting } from './call';
+import { loadRequestFor, type Program } from './program';
+import { readFailure } from './reported-failure';
+
+const CLEANUP_TIMEOUT_MS = 2000;
+
+/** How one step in a guest ended. It may have both a value and an error. */
+export interface Answer {
+  value?: unknown;
+  error?: ToolcribError;
+}
+
+type Step = 'open' | 'describe' | 'prepare' | 'call';
+
+/** A guest that belongs to one version of one script, with one setting. */
+export class ScriptChild {
+  /** It has loaded the script and run `init()`. */
+  ready = false;
+  private spent = false;
+
+  constructor(
+    readonly guest: Guest<ScriptGuestApi>,
+    readonly program: Program,
+    readonly setting: Setting,
+    private readonly dataFolder: string,
+    /** What it may still ask of the host while it cleans up. */
+    private readonly farewellServices: () => { handlers: object; dispose(): void },
+  ) {}
+
+  get reusable(): boolean {
+    return this.ready && !this.spent && this.guest.process.alive;
+  }
+
+  /** Runs `work` under the call's time limit and signal, with `handlers` open to the guest. */
+  visit<T>(call: Call, timeoutMs: number, handlers: object, work: () => Promise<T>): Promise<T> {
+    const { activity } = call;
+    call.level = this.guest.process.level;
+    const module = ({ from, specifier }: Record<string, unknown>) =>
+      this.program.graph.load(from, specifier, (file) => {
+        if (mayAccess(this.guest.process.walls.files, 'read', file)) return;
+        activity.deny({ permission: 'read', target: file });
+        throw new ToolcribError('PERMISSION_DENIED', `The sandbox denied importing ${file}`);
+      });
+    const beforeStop = () => this.guest.peer.notify('abort', {});
+    return this.guest.during({ activity, timeoutMs, beforeStop, handlers: { ...handlers, module } }, work);
+  }
+
+  open(): Promise<Answer> {
+    const { name, format } = this.program.script;
+    const { variables, dryRun } = this.setting;
+    const request = { ...loadRequestFor(this.program), name, format, variables, dryRun };
+    return this.ask('open', { ...request, dataFolder: this.dataFolder });
+  }
+
+  async ask<Name extends Step>(step: Name, request: ArgumentOf<ScriptGuestApi[Name]>): Promise<Answer> {
+    const sent: unknown = await this.guest.peer.call(step, request as never);
+    const report = isRecord(sent) ? sent : {};
+    this.spent ||= report.spent === true;
+    return {
+      ...(report.bytes instanceof Uint8Array && { value: parseValue(report.bytes, RESULT) }),
+      ...(report.failure !== undefined && { error: await readFailure(report.failure, this.program.graph) }),
+    };
+  }
+
+  async retire(): Promise<void> {
+    if (this.reusable) {
+      const services = this.farewellServices();
+      const visit = {
+        activity: new Activity({}),
+        timeoutMs: CLEANUP_TIMEOUT_MS,
+        handlers: services.handlers,
+      };
+      // Nobody is left to tell that cleanup() failed.
+      await this.guest.during(visit, () => this.guest.peer.call('retire', {})).catch(() => undefined);
+      services.dispose();
+    }
+    await this.guest.dispose();
+  }
+}

@@ -1,0 +1,72 @@
+import { ToolcribError } from '../protocol/errors';
+import { NO_GRANTS, uniteGrants } from '../protocol/grants';
+import { LIMITS } from '../protocol/limits';
+import type { Script } from '../script/script';
+import { declaredVariables, isSecretVariable } from '../script/variables';
+import type { Store } from '../store/store';
+import type { Call, Setting } from './call';
+import { commandFor } from './grant-advice';
+import { checkLimits, intersectGrants, resolveGrants } from './grant-rules';
+
+export type SecretSource = (script: Script) => Promise<Record<string, string>>;
+
+export function checkVariable(name: string, value: unknown): void {
+  if (!/^[^=\0\s]+$/.test(name)) {
+    throw new ToolcribError('INVALID_PARAMS', `"${name}" is not a name for a variable.`, {
+      hint: 'Use a name such as API_KEY, without spaces or "=".',
+    });
+  }
+  if (typeof value !== 'string' || value.includes('\0')) {
+    throw new ToolcribError('INVALID_PARAMS', `The value of ${name} must be text.`);
+  }
+}
+
+/** Works out the grants, variables and limits of a call from what is stored and what the caller gave. */
+export class Settings {
+  constructor(
+    private readonly root: string,
+    private readonly store: Store,
+    readonly secretsOf?: SecretSource,
+  ) {}
+
+  async settingFor(script: Script, call: Call): Promise<Setting> {
+    const { options } = call;
+    checkLimits(options);
+    const stored = this.store.grants.get(script.file);
+    const allowed = resolveGrants(options.allow, { root: this.root, home: this.store.home });
+    let grants = script.kind === 'udf' ? NO_GRANTS : uniteGrants(options.scope?.grants ?? stored, allowed);
+    if (options.caller) grants = intersectGrants(grants, options.caller.grants);
+    const dryRun = options.dryRun === true;
+    if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };
+    const memoryMiB = options.memoryMiB ?? stored.memoryMiB ?? LIMITS.memoryMiB;
+    return { grants, variables: await this.variablesFor(script, call), memoryMiB, dryRun };
+  }
+
+  timeoutFor({ resolved, options }: Call): number {
+    return options.timeoutMs ?? this.store.grants.get(resolved.script.file).timeoutMs ?? LIMITS.timeoutMs;
+  }
+
+  requireVariables(script: Script, { variables }: Setting, target: string): void {
+    const missing = declaredVariables(script).filter(({ name, required }) => required && !variables[name]);
+    if (missing.length === 0) return;
+    const names = missing.map(({ name }) => name);
+    throw new ToolcribError('MISSING_ENV_VAR', `${script.name} needs a value for ${names.join(', ')}.`, {
+      hint: names.map((name) => commandFor('env set', target, this.root, [name])).join(' && '),
+    });
+  }
+
+  private async variablesFor(script: Script, { options, activity }: Call): Promise<Record<string, string>> {
+    for (const [name, value] of Object.entries(options.env ?? {})) checkVariable(name, value);
+    const isUsers = !options.scope?.grants;
+    const secrets = isUsers ? await this.secretsOf?.(script) : undefined;
+    const given = { ...(isUsers && this.store.variables.get(script.file)), ...secrets, ...options.env };
+    const hidden = Object.entries(given).filter(
+      ([name]) => secrets?.[name] || isSecretVariable(name, script),
+    );
+    if (hidden.length > 0) activity.hideSecrets(hidden.map(([, value]) => value));
+    const defaults = declaredVariables(script).flatMap(({ name, default: value }) =>
+      value === undefined ? [] : [[name, value] as const],
+    );
+    return { ...Object.fromEntries(defaults), ...given };
+  }
+}

@@ -1,0 +1,194 @@
+import path from 'node:path';
+import { Catalog, type Resolved } from './catalog/catalog';
+import { isFolder } from './catalog/discovery';
+import { shownPath } from './catalog/names';
+import { Installer } from './packages/installer';
+import { ToolcribError } from './protocol/errors';
+import type { Grants, StoredGrants } from './protocol/grants';
+import { failure, type Observer, type Outcome } from './protocol/outcome';
+import type { CallOptions } from './run/call';
+import { missingGrants } from './run/grant-rules';
+import { addGrants, removeGrants, type GrantRequest } from './run/permissions';
+import { Runner } from './run/runner';
+import { checkVariable, type SecretSource } from './run/settings';
+import { variableStates, type VariableState } from './run/variable-states';
+import { Launcher } from './sandbox/launcher';
+import { probeSandbox, type SandboxReport } from './sandbox/level';
+import type { Script } from './script/script';
+import { realPathToBe } from './store/real-path';
+import { resolveHome, Store } from './store/store';
+
+export interface WorkspaceOptions {
+  root: string;
+  home?: string;
+  /** More scripts, from outside the root. */
+  toolFolders?: string[];
+  unsavedText?: (file: string) => string | undefined;
+  /** Values that are kept elsewhere than in the home folder. They win over stored ones. */
+  secretsOf?: SecretSource;
+  onWarning?: (message: string) => void;
+  /** False in a process that makes one call and ends: no spare guest is started. */
+  keepWarm?: boolean;
+}
+
+export type ScriptSummary = Pick<Script, 'name' | 'kind' | 'format' | 'file' | 'description'>;
+
+export interface PackageState {
+  name: string;
+  range: string;
+  /** Undefined until it is installed. */
+  version?: string;
+}
+
+/** A folder of scripts, and everything that serves it. Making one starts nothing and writes nothing. */
+export class Workspace {
+  readonly root: string;
+  readonly store: Store;
+  readonly catalog: Catalog;
+  readonly launcher = new Launcher();
+  readonly installer: Installer;
+  readonly runner: Runner;
+  private closing: Promise<void> | undefined;
+
+  constructor({
+    root,
+    home,
+    toolFolders,
+    unsavedText,
+    secretsOf,
+    onWarning,
+    keepWarm = true,
+  }: WorkspaceOptions) {
+    this.root = realPathToBe(path.resolve(root));
+    this.store = new Store(resolveHome(home), onWarning);
+    this.catalog = new Catalog({
+      root: this.root,
+      toolFolders,
+      unsavedText,
+      cacheFolder: this.store.cacheFolder,
+    });
+    this.installer = new Installer(this.store);
+    const { catalog, store, installer, launcher } = this;
+    this.runner = new Runner({ root: this.root, catalog, store, installer, launcher, secretsOf, keepWarm });
+  }
+
+  /** Throws NOT_FOUND where the root is no folder. */
+  checkRoot(): void {
+    if (isFolder(this.root)) return;
+    throw new ToolcribError('NOT_FOUND', `There is no folder ${this.root}.`, {
+      hint: 'Name the folder that holds your scripts.',
+    });
+  }
+
+  async list(): Promise<ScriptSummary[]> {
+    return (await this.catalog.list()).map(({ name, kind, format, file, description }) => ({
+      name,
+      kind,
+      format,
+      file: shownPath(file, this.root),
+      description,
+    }));
+  }
+
+  /** The script, with any computed metadata asked of a guest. */
+  async describe(target: string, observer: Observer = {}): Promise<Script> {
+    const resolved = await this.resolve(target);
+    const { script } = resolved;
+    if (script.error) throw ToolcribError.fromInfo(script.error);
+    return script.computed.length > 0 ? (await this.runner.load(resolved, observer)).script : script;
+  }
+
+  /** Never rejects. */
+  async run(target: string, params?: unknown, options: CallOptions = {}): Promise<Outcome> {
+    const startedAt = performance.now();
+    try {
+      const resolved = await this.resolve(target);
+      const { kind, name, error } = resolved.script;
+      if (kind === 'tool' || error)
+        return await this.runner.run(resolved, params === undefined ? {} : params, options);
+      throw new ToolcribError(
+        'INVALID_SCRIPT',
+        `${name} is of the kind ${kind}, and only a tool can be run.`,
+        {
+          hint: 'Run `toolcrib list` to see the tools.',
+        },
+      );
+    } catch (error) {
+      return failure(error, startedAt);
+    }
+  }
+
+  async grantsOf(target: string): Promise<StoredGrants> {
+    return this.store.grants.get((await this.resolve(target)).script.file);
+  }
+
+  /** What the script's `permissions` ask for and it has not been granted. */
+  async ungranted(target: string): Promise<Partial<Grants> | undefined> {
+    const { permissions = {}, file } = await this.knownScript(target);
+    return missingGrants(permissions, this.store.grants.get(file), this.root);
+  }
+
+  async grant(target: string, request: GrantRequest): Promise<StoredGrants> {
+    const script = await (request.declared ? this.describe(target) : this.knownScript(target));
+    return addGrants(this.store, this.root, script, request);
+  }
+
+  async revoke(target: string, only?: Partial<Grants>): Promise<StoredGrants> {
+    return removeGrants(this.store, this.root, await this.knownScript(target), only);
+  }
+
+  async variablesOf(target: string): Promise<VariableState[]> {
+    const script = await this.knownScript(target);
+    const secrets = (await this.runner.settings.secretsOf?.(script)) ?? {};
+    return variableStates(script, this.store.variables.get(script.file), secrets);
+  }
+
+  /** Undefined removes it. */
+  async setVariable(target: string, name: string, value: string | undefined): Promise<void> {
+    checkVariable(name, value ?? '');
+    const { file } = await this.knownScript(target);
+    await this.store.variables.update(file, ({ [name]: _old, ...rest }) =>
+      value === undefined ? rest : { ...rest, [name]: value },
+    );
+  }
+
+  packagesOf(script: Script): PackageState[] {
+    const { name, file, dependencies } = this.runner.programs.known(script);
+    let versions: Record<string, string> | undefined;
+    try {
+      versions = this.installer.installed({ name, key: file, dependencies })?.versions;
+    } catch {
+      // A record that cannot be read counts as nothing installed. The next run says why.
+    }
+    return Object.entries(dependencies).map(([name, range]) => ({ name, range, version: versions?.[name] }));
+  }
+
+  async reinstall(target: string, observer: Observer = {}): Promise<void> {
+    await this.runner.load(await this.resolve(target), observer, { reinstall: true });
+  }
+
+  async doctor(): Promise<SandboxReport & { home: string }> {
+    return { ...(await probeSandbox()), home: this.store.home };
+  }
+
+  /** Ends every child. Calls that are under way end as CANCELLED. */
+  close(): Promise<void> {
+    return (this.closing ??= (async () => {
+      await this.runner.dispose();
+      await this.launcher.dispose();
+      await this.installer.dispose();
+    })());
+  }
+
+  private async resolve(target: string): Promise<Resolved> {
+    if (this.closing)
+      throw new ToolcribError('CANCELLED', 'The workspace is closed.', { hint: 'Open it again.' });
+    if (typeof target !== 'string')
+      throw new ToolcribError('NOT_FOUND', 'The target must be a name or a path.');
+    return this.catalog.resolve(target);
+  }
+
+  private async knownScript(target: string): Promise<Script> {
+    return this.runner.programs.known((await this.resolve(target)).script);
+  }
+}
