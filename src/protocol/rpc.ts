@@ -70,7 +70,8 @@ export class Peer<Remote> {
   }
 
   receive(message: Message): void {
-    if (this.closedWith) return;
+    // Last words, such as a log line, still get through.
+    if (this.closedWith && message.id !== undefined) return;
     if (typeof message.method === 'string') return void this.answer(message.method, message);
     const pending = this.pending.get(message.re as number);
     this.pending.delete(message.re as number);

@@ -105,7 +105,8 @@ export class ConfinedProcess {
   }
 
   private holdHostOpen(hold: boolean): void {
-    for (const handle of [this.child, ...this.pipes]) handle[hold ? 'ref' : 'unref']();
+    const open = this.pipes.filter((pipe) => !pipe.destroyed);
+    for (const handle of [this.child, ...open]) handle[hold ? 'ref' : 'unref']();
   }
 
   private async waitForExit(): Promise<Exit> {
