@@ -8,7 +8,7 @@ import { decodeSource } from '../script/text';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 // Raise it when `compile` gives something else for the same text.
-const COMPILER_VERSION = 1;
+const COMPILER_VERSION = 2;
 
 export interface Compilation {
   module: CompiledModule;

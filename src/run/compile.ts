@@ -1,4 +1,4 @@
-import type { Node } from '@babel/types';
+import type { Node, Program } from '@babel/types';
 import { transform, type Options } from 'sucrase';
 import { messageOf, ToolcribError } from '../protocol/errors';
 import { IMPORT_STAND_IN, REQUIRE_STAND_IN } from '../protocol/script-guest';
@@ -82,6 +82,35 @@ function overwrite(text: string, offsets: number[], name: string): string {
   return offsets.reduce((result, at) => result.slice(0, at) + name + result.slice(at + name.length), text);
 }
 
+function namesBoundBy(node: Node | null): string[] {
+  switch (node?.type) {
+    case 'Identifier':
+      return [node.name];
+    case 'ObjectPattern':
+      return node.properties.flatMap((item) => namesBoundBy('value' in item ? item.value : item));
+    case 'ArrayPattern':
+      return node.elements.flatMap(namesBoundBy);
+    case 'AssignmentPattern':
+      return namesBoundBy(node.left);
+    case 'RestElement':
+      return namesBoundBy(node.argument);
+    default:
+      return [];
+  }
+}
+
+/** Sucrase loses `b` in `export const a = 1, b = 2`, so such names are exported at the end instead. */
+function exportListsLast(code: string, { body }: Program): string {
+  for (const node of body) {
+    const declared = node.type === 'ExportNamedDeclaration' ? node.declaration : undefined;
+    if (declared?.type !== 'VariableDeclaration' || declared.declare || declared.declarations.length < 2)
+      continue;
+    const names = declared.declarations.flatMap(({ id }) => namesBoundBy(id));
+    code = `${overwrite(code, [node.start!], ' '.repeat('export'.length))}\n;export { ${names.join()} };`;
+  }
+  return code;
+}
+
 function transformsFor(file: string, esm: boolean): Options['transforms'] {
   return [
     ...(/\.[cm]?tsx?$/.test(file) ? (['typescript'] as const) : []),
@@ -92,12 +121,10 @@ function transformsFor(file: string, esm: boolean): Options['transforms'] {
 
 /** Turns a JavaScript or TypeScript file into the body of a CommonJS module. Every line keeps its number. */
 export function compile(file: string, text: string): Compilation {
-  const { esm, topLevelAwait, loads, computedLoads, importKeywords, requireNames } = survey(
-    file,
-    parseSource(file, text).program,
-  );
+  const { program } = parseSource(file, text);
+  const { esm, topLevelAwait, loads, computedLoads, importKeywords, requireNames } = survey(file, program);
   let code = overwrite(text.replace(/^#!/, '//'), importKeywords, IMPORT_STAND_IN);
-  if (esm) code = overwrite(code, requireNames, REQUIRE_STAND_IN);
+  if (esm) code = exportListsLast(overwrite(code, requireNames, REQUIRE_STAND_IN), program);
   const transforms = transformsFor(file, esm);
   let mappings: string | undefined;
   try {

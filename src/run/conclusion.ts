@@ -61,6 +61,20 @@ function explain(error: ErrorInfo, call: Call, circumstances: Circumstances): Er
   return error;
 }
 
+function masked(error: ErrorInfo, { activity }: Call): ErrorInfo {
+  const mask = (text: string) => activity.mask(text);
+  const { message, hint, scriptCode, problems } = error;
+  return {
+    ...error,
+    message: mask(message),
+    hint: mask(hint),
+    ...(scriptCode && { scriptCode: mask(scriptCode) }),
+    ...(problems && {
+      problems: problems.map((item) => ({ path: mask(item.path), message: mask(item.message) })),
+    }),
+  };
+}
+
 /** The Outcome of a call that gave `answer`, in the light of what the sandbox refused meanwhile. */
 export function conclude(
   answer: Answer,
@@ -79,7 +93,7 @@ export function conclude(
   const error = explain(ToolcribError.from(answer.error).toJSON(), call, circumstances);
   return {
     ok: false,
-    error: { ...error, message: activity.mask(error.message), hint: activity.mask(error.hint) },
+    error: masked(error, call),
     ...('value' in answer && { value: answer.value }),
     ...details,
   };

@@ -5,7 +5,13 @@ const isObjectLike = (value: unknown): value is Exports =>
 
 /** An ES namespace in the shape that compiled `import` statements expect. */
 export function asCompiledExports(namespace: object): Exports {
-  return Object.defineProperty({ ...namespace }, '__esModule', { value: true });
+  const exports = {};
+  for (const key of Object.keys(namespace)) {
+    // Getters, since a module may assign to what it exports.
+    const get = () => (namespace as Exports)[key];
+    Object.defineProperty(exports, key, { get, enumerable: true, configurable: true });
+  }
+  return Object.defineProperty(exports, '__esModule', { value: true, enumerable: false });
 }
 
 /**

@@ -25,6 +25,8 @@ interface ModuleRecord {
   local?: unknown;
   /** Set while an asynchronous load is under way, and after one. */
   loading?: Promise<void>;
+  /** The file that its static imports are waiting for. */
+  waitingFor?: string;
 }
 
 /** Evaluates one script and the files it imports. The host reads and compiles them; packages load from disk. */
@@ -48,12 +50,12 @@ export class Loader {
   }
 
   async loadEntry(): Promise<LoadedScript> {
-    const { exports, local } = await this.evaluate(this.request.entry, []);
+    const { exports, local } = await this.evaluate(this.request.entry);
     return { exports, local };
   }
 
   loadModuleFrom(file: string): LoadModule {
-    return async (specifier) => forEveryHabit((await this.import(file, String(specifier), [])).exports);
+    return async (specifier) => forEveryHabit((await this.import(file, String(specifier))).exports);
   }
 
   requireFrom(file: string): NodeJS.Require {
@@ -75,31 +77,43 @@ export class Loader {
     return compiled;
   }
 
-  private async import(from: string, specifier: string, importers: string[]): Promise<{ exports: unknown }> {
+  private async import(
+    from: string,
+    specifier: string,
+    importer?: ModuleRecord,
+  ): Promise<{ exports: unknown }> {
     if (!isFileSpecifier(specifier)) return this.packages.import(specifier);
-    return this.evaluate(this.link(from, specifier), importers);
+    return this.evaluate(this.link(from, specifier), importer);
   }
 
-  private async evaluate(compiled: CompiledModule, importers: string[]): Promise<ModuleRecord> {
+  private async evaluate(compiled: CompiledModule, importer?: ModuleRecord): Promise<ModuleRecord> {
     const known = this.records.get(compiled.file);
+    // In a cycle, waiting would never end: the importer gets the exports as they stand.
+    if (known && importer && this.waitsFor(known, importer)) return known;
+    if (importer) importer.waitingFor = compiled.file;
     if (known) {
-      // In a cycle, waiting would never end: the importer gets the exports as they stand.
-      if (!importers.includes(compiled.file)) await known.loading;
+      await known.loading;
       return known;
     }
     const record = this.register(compiled);
     record.loading = (async () => {
       for (const specifier of compiled.imports) {
-        await this.import(compiled.file, specifier, [...importers, compiled.file]).catch((error: unknown) => {
+        await this.import(compiled.file, specifier, record).catch((error: unknown) => {
           // Packages fail again at the import statement, where the error gets its line.
           if (isFileSpecifier(specifier) || !isMissing(error)) throw error;
         });
+        record.waitingFor = undefined;
       }
       const result = this.run(compiled, record);
       record.local = compiled.topLevelAwait ? await result : result;
     })();
     await record.loading;
     return record;
+  }
+
+  private waitsFor(record: ModuleRecord, other: ModuleRecord): boolean {
+    const next = record.waitingFor && this.records.get(record.waitingFor);
+    return record === other || (!!next && this.waitsFor(next, other));
   }
 
   private requireFile(from: string, specifier: string): unknown {

@@ -1,0 +1,117 @@
+import assert from 'node:assert/strict';
+import { assertFails, tool, useWorkspace, valueOf } from './setup';
+
+describe('this.api', () => {
+  const world = useWorkspace();
+
+  it('streams logs and progress in order', async () => {
+    const levels = ['trace', 'debug', 'info', 'log', 'warn', 'error', 'fatal'];
+    const [logs, steps] = [[], []];
+    const body = `for (const level of params.levels) this.api.logger[level](level, { n: 1 });
+      context.onProgress({ step: 1, total: 2, message: 'half' });`;
+    await world.value(
+      tool(body),
+      { levels },
+      { onLog: ({ level, message }) => logs.push([level, message]), onProgress: (step) => steps.push(step) },
+    );
+    assert.deepEqual(
+      logs,
+      levels.map((level) => [level === 'log' ? 'info' : level, `${level} { n: 1 }`]),
+    );
+    assert.deepEqual(steps, [{ step: 1, total: 2, message: 'half' }]);
+  });
+
+  it('takes variables from the caller, the store and the defaults', async () => {
+    const schema = `getSchema() { return { parameters: { type: 'object' }, environment: { type: 'object', properties: { CITY: { default: 'Oslo' }, USER_ID: {} }, required: ['USER_ID'] } }; }`;
+    const body = `const env = this.api.environment; if (params.op) await env[params.op](...params.args);
+      return [env.getAll(), env.get('CITY'), env.has('A'), process.env.A];`;
+    assertFails(await world.run(tool(body, schema)), {
+      code: 'MISSING_ENV_VAR',
+      hint: /env set \S*main\S* USER_ID/,
+    });
+    const run = async (op, ...args) => valueOf(await world.again({ op, args }, { env: { USER_ID: 'u' } }));
+    await run('setAll', { A: 1, CITY: 'Rome' });
+    assert.deepEqual(await run(), [{ A: '1', CITY: 'Rome', USER_ID: 'u' }, 'Rome', true, '1']);
+    assert.deepEqual(await run('delete', 'A'), [{ CITY: 'Rome', USER_ID: 'u' }, 'Rome', false, null]);
+    await run('clear');
+    assert.deepEqual(await run(), [{ CITY: 'Oslo', USER_ID: 'u' }, 'Oslo', false, null]);
+  });
+
+  it('masks a secret in logs, progress and every part of an error', async () => {
+    const seen = [];
+    const options = {
+      env: { API_TOKEN: 'hunter2-secret' },
+      onLog: (entry) => seen.push(entry),
+      onProgress: (step) => seen.push(step),
+    };
+    const body = `const s = process.env.API_TOKEN; console.log(s); context.onProgress({ message: s }); throw Object.assign(new Error(s), { hint: s, code: s });`;
+    const validate = `validate: (params) => ({ valid: !params.bad, errors: ['refused ' + process.env.API_TOKEN] })`;
+    seen.push(await world.run(tool(body, validate), {}, options), await world.again({ bad: true }, options));
+    assert.equal(seen.length, 4);
+    for (const item of seen) assert.match(JSON.stringify(item), /^(?!.*hunter2).*••••••/);
+  });
+
+  it('keeps storage across versions of a script, up to its limit', async () => {
+    const using = (body) => tool(`const s = this.api.storage; ${body}`);
+    await world.value(
+      using(`s.setItem('a', { n: [1] }); s.setItem('b', 2); s.setItem('c', 3); s.removeItem('c');`),
+    );
+    assertFails(await world.run(using(`s.setItem('big', 'x'.repeat(11 * 2 ** 20));`)), { code: 'TOO_LARGE' });
+    const read = `return [s.getAll(), s.getItem('b'), s.getItem('constructor'), s.hasItem('c'), s.keys(), s.key(1), s.length, (s.clear(), s.length)];`;
+    assert.deepEqual(await world.value(using(read)), [
+      { a: { n: [1] }, b: 2 },
+      2,
+      null,
+      false,
+      ['a', 'b'],
+      'b',
+      2,
+      0,
+    ]);
+  });
+
+  it('loses no storage update among concurrent calls', async () => {
+    await world.value(
+      tool(`const s = this.api.storage; const n = s.getItem('n') ?? 0; s.setItem('n', n + 1); return n;`),
+    );
+    const counts = (await Promise.all(Array.from({ length: 12 }, () => world.again()))).map(valueOf);
+    assert.deepEqual(
+      counts.sort((a, b) => a - b),
+      Array.from({ length: 12 }, (_, index) => index + 1),
+    );
+  });
+
+  it('uses mocks and throwaway storage in a dry run', async () => {
+    const bridges = `getBridges() { return { send: { real: async (n, api) => api.getInfo().id + n, mock: (n) => 'mock' + n } }; }`;
+    const body = `const { bridge, storage } = this.api; storage.setItem('n', storage.getItem('n') + 1);
+      return [await bridge.execute(params.op ?? 'send', storage.getItem('n')), bridge.isDryRun()];`;
+    assert.deepEqual(await world.value(tool(body, bridges), {}, { dryRun: true }), ['mock1', true]);
+    assert.deepEqual(valueOf(await world.again()), ['main1', false]);
+    assertFails(await world.again({ op: 'other' }), { message: /no bridge "other"/ });
+  });
+
+  it('says when a dry run has no bridges', async () => {
+    const logs = [];
+    await world.value(tool(''), {}, { dryRun: true, onLog: ({ message }) => logs.push(message) });
+    assert.match(logs.join(), /no bridges/);
+  });
+
+  it('gives a script its name and a writable folder', async () => {
+    const body = `const { id, sandboxPath, runtime } = this.api.getInfo(); const fs = require('fs');
+      fs.writeFileSync(sandboxPath + '/note', 'kept');
+      return [id, this.__toolName, runtime.node, fs.readFileSync(this.__toolDir + '/note', 'utf8')];`;
+    assert.deepEqual(await world.value(tool(body)), ['main', 'main', process.version, 'kept']);
+  });
+
+  it('calls other tools, to a bounded depth', async () => {
+    const files = {
+      'main.tool.js': tool('return this.api.callTool(params.name, params);'),
+      'double.tool.js': tool('return params.n * 2;'),
+      'broken.tool.js': tool('throw new Error("oops");'),
+    };
+    assert.equal(await world.value(files, { name: 'double', n: 4 }), 8);
+    assertFails(await world.again({ name: 'broken' }), { code: 'TOOL_FAILED', message: 'broken: oops' });
+    assertFails(await world.again({ name: 'doubel' }), { code: 'TOOL_FAILED', scriptCode: 'NOT_FOUND' });
+    assertFails(await world.again({ name: 'main' }), { code: 'TOO_LARGE' });
+  });
+});
