@@ -7,10 +7,16 @@ import type { HostLink } from './host-link';
 
 const CONSOLE_LEVELS = { log: 'info', info: 'info', debug: 'debug', warn: 'warn', error: 'error' } as const;
 
+/** In a logged stack trace, the guest's frames tell the author nothing. */
+function withoutOwnFrames(text: string): string {
+  if (!text.includes(__filename)) return text;
+  return text.replace(/\n\s+at [^\n]*?:\d+:\d+\)?/g, (frame) => (frame.includes(__filename) ? '' : frame));
+}
+
 /** A function like `console.log` that streams to the host. */
 export function logFunction(host: HostLink, level: LogLevel): (...parts: unknown[]) => void {
   return (...parts) => {
-    const text = format(...parts);
+    const text = withoutOwnFrames(format(...parts));
     const message =
       text.length > LIMITS.logBytes ? `[the start was dropped] ${text.slice(-LIMITS.logBytes)}` : text;
     host.notify('log', { level, message });

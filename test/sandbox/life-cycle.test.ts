@@ -61,6 +61,14 @@ atEachLevel('The life of a child', (_level, open) => {
     assert.deepEqual([cancelled.error.code, valueOf(other), logs], ['CANCELLED', 'done', ['told']]);
   });
 
+  it("logs an error with the script's frames and none of the guest's", async () => {
+    const workspace = open({ 't.tool.js': toolWith(`console.error(new Error('logged'));`) });
+    let logged;
+    await workspace.run('t', {}, { onLog: ({ message }) => (logged = message) });
+    assert.match(logged, /t\.tool\.js:3/);
+    assert.doesNotMatch(logged, /guest-script/);
+  });
+
   it('stays warm until the script, an import, its grants or its variables change', async () => {
     const script = (mark) =>
       toolWith(`return [this.calls = (this.calls ?? 0) + 1, '${mark}', require('./word')];`);
