@@ -13,6 +13,7 @@ describe('a call', () => {
     ['module.exports', 'cjs', `\uFEFF#!/usr/bin/env node\r\nmodule.exports = ${OBJECT};\r\n`],
     ['a default export', 'js', `export default ${OBJECT};`],
     ['an object declared first', 'ts', `const tool: object = ${OBJECT}; export { tool as default };`],
+    ['a named object', 'mjs', `export const tool = ${OBJECT};`],
     ['a frozen object', 'js', `module.exports = Object.freeze(${OBJECT});`],
     [
       'named exports',

@@ -18,6 +18,14 @@ export interface PromptxOutline {
   parts: Record<MetadataPart, Value>;
 }
 
+/** The tool in `export const tool = {…}` or `module.exports = { Tool }`. */
+function namedToolIn(evaluator: Evaluator, exported: Container): Value | undefined {
+  if (exported.fields.has('execute')) return undefined;
+  return [...exported.fields.values()]
+    .map(({ value }) => (value.kind === 'class' ? buildInstance(evaluator, value) : value))
+    .find((value) => isContainer(value) && value.fields.has('execute'));
+}
+
 function toolIn(evaluator: Evaluator, exported: Value): Value {
   if (exported.kind === 'class') {
     const { body } = exported.node.body;
@@ -26,7 +34,7 @@ function toolIn(evaluator: Evaluator, exported: Value): Value {
     return isStatic && !instance.fields.has('execute') ? computed(exported.node) : instance;
   }
   if (!isContainer(exported)) return computed(exported.node);
-  if (!exported.fields.has('default')) return exported;
+  if (!exported.fields.has('default')) return namedToolIn(evaluator, exported) ?? exported;
   const inner = toolIn(evaluator, fieldOf(exported, 'default'));
   const isTool = isContainer(inner) && inner.fields.has('execute');
   return isTool || !exported.fields.has('execute') ? inner : exported;
