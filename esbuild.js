@@ -5,9 +5,10 @@ const esbuild = require('esbuild');
 
 const DIST = path.join(__dirname, 'dist');
 const DESCRIPTIONS = path.join(__dirname, 'scripts', 'bundles');
+const descriptions = fs.readdirSync(DESCRIPTIONS).map((name) => require(path.join(DESCRIPTIONS, name)));
 
 // Large libraries get a file each, so a process that never uses one never parses it.
-const LAZY_LIBRARIES = { '@babel/parser': 'babel-parser', sucrase: 'sucrase' };
+const LAZY_LIBRARIES = Object.assign({}, ...descriptions.map((description) => description.lazyLibraries));
 
 const lazyLibraries = {
   name: 'lazy-libraries',
@@ -56,7 +57,6 @@ async function bundle({ entry, out, executable, ...options }) {
 
 /** @returns every source file that went into a bundle */
 async function build() {
-  const descriptions = fs.readdirSync(DESCRIPTIONS).map((name) => require(path.join(DESCRIPTIONS, name)));
   const bundles = [
     ...Object.entries(LAZY_LIBRARIES).map(([entry, name]) => ({ entry, out: `lib-${name}.js` })),
     ...descriptions.flatMap((description) => description.bundles ?? []),

@@ -1,6 +1,7 @@
 const path = require('node:path');
 
 module.exports = {
+  lazyLibraries: { '@babel/parser': 'babel-parser', sucrase: 'sucrase' },
   bundles: [
     { entry: 'src/index.ts', out: 'index.js' },
     // The guest hands `import()` on to Node, so it must stay what it is.

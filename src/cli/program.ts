@@ -5,7 +5,8 @@ import { EXIT, Invocation, UsageError, type ExitCode } from './invocation';
 import { repeatable } from './options';
 import { printOutcome } from './outcome';
 import type { Output } from './output';
-import { COMMANDS, type CommandRow } from './table';
+import type { CommandRow } from './rows/row';
+import { COMMANDS } from './table';
 
 type Choice = { row: CommandRow; command: Command } | { help: string } | { version: string };
 

@@ -1,67 +1,14 @@
-import { Argument, Option } from 'commander';
-import type { ExitCode, Invocation } from './invocation';
-import { allowOptions, callOptions, memoryOption, timeoutOption } from './options';
-
-export interface CommandRow {
-  name: string;
-  alias?: string;
-  summary: string;
-  takes?: () => (Argument | Option)[];
-  /** Only the command that was asked for is loaded. */
-  load(): Promise<{ execute(invocation: Invocation<never>): Promise<ExitCode> }>;
-}
-
-const target = () => new Argument('<target>', "a script's name, its file, or @tool://name");
+import { AGENTS_COMMANDS } from './rows/agents';
+import { LANGUAGE_COMMANDS } from './rows/language';
+import { SESSIONS_COMMANDS } from './rows/sessions';
+import { SQL_COMMANDS } from './rows/sql';
+import type { CommandRow } from './rows/row';
+import { SCRIPT_COMMANDS } from './rows/scripts';
 
 export const COMMANDS: readonly CommandRow[] = [
-  {
-    name: 'list',
-    summary: "list the workspace's scripts",
-    load: () => import('./commands/list'),
-  },
-  {
-    name: 'run',
-    alias: 'tool',
-    summary: 'run a script in the sandbox',
-    takes: () => [
-      target(),
-      new Option('--params <json>', 'its parameters').conflicts('paramsFile'),
-      new Option('--params-file <file>', 'a file that holds them; - is standard input'),
-      ...callOptions(),
-    ],
-    load: () => import('./commands/run'),
-  },
-  {
-    name: 'grant',
-    summary: 'allow a script more from now on, or show what it has',
-    takes: () => [
-      target(),
-      ...allowOptions(),
-      new Option('--declared', 'all that its `permissions` ask for'),
-      timeoutOption(),
-      memoryOption(),
-    ],
-    load: () => import('./commands/grant'),
-  },
-  {
-    name: 'revoke',
-    summary: "take back a script's grants and limits, or only the grants named",
-    takes: () => [target(), ...allowOptions()],
-    load: () => import('./commands/revoke'),
-  },
-  {
-    name: 'env',
-    summary: "set, unset or list a script's variables",
-    takes: () => [
-      new Argument('<action>', '`set` reads the value from standard input').choices(['set', 'unset', 'list']),
-      target(),
-      new Argument('[key]', "the variable's name"),
-    ],
-    load: () => import('./commands/env'),
-  },
-  {
-    name: 'doctor',
-    summary: 'show which sandbox works here, and how to get a stronger one',
-    load: () => import('./commands/doctor'),
-  },
+  ...SCRIPT_COMMANDS,
+  ...LANGUAGE_COMMANDS,
+  ...SQL_COMMANDS,
+  ...AGENTS_COMMANDS,
+  ...SESSIONS_COMMANDS,
 ];

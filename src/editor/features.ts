@@ -1,7 +1,15 @@
+import * as agents from './agents';
+import * as databases from './databases';
+import * as debug from './debug';
+import * as language from './language';
+import * as notebook from './notebook';
+import * as panel from './panel';
 import * as permissions from './permissions';
 import * as run from './run';
 import * as sandbox from './sandbox';
 import type { Services } from './services/services';
+import * as sessions from './sessions';
+import * as testing from './testing';
 import * as toolFolders from './tool-folders';
 import * as tools from './tools';
 import * as variables from './variables';
@@ -19,4 +27,12 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   toolFolders,
   tools,
   variables,
+  agents,
+  databases,
+  debug,
+  language,
+  notebook,
+  panel,
+  sessions,
+  testing,
 };

@@ -3,7 +3,7 @@ import type { MetadataPart, Script } from '../script';
 import { buildInstance } from '../syntax/containers';
 import type { Evaluator } from '../syntax/evaluator';
 import { computed, fieldOf, isContainer, isUndefined, pick, toJson, UNKNOWN } from '../syntax/value';
-import type { Field, Value } from '../syntax/value';
+import type { Container, Field, Value } from '../syntax/value';
 import { refuse } from './declarations';
 import { METADATA_FIELDS, SET_PART } from './promptx-metadata';
 

@@ -1,0 +1,3 @@
+import type { CommandRow } from './row';
+
+export const AGENTS_COMMANDS: readonly CommandRow[] = [];

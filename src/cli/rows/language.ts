@@ -1,0 +1,3 @@
+import type { CommandRow } from './row';
+
+export const LANGUAGE_COMMANDS: readonly CommandRow[] = [];

@@ -1,0 +1,3 @@
+import type { CommandRow } from './row';
+
+export const SQL_COMMANDS: readonly CommandRow[] = [];
