@@ -15,6 +15,7 @@ import { variableStates, type VariableState } from './run/variable-states';
 import { Launcher } from './sandbox/launcher';
 import { probeSandbox, type SandboxReport } from './sandbox/level';
 import type { Script } from './script/script';
+import type { SqlService } from './sql/service';
 import { realPathToBe } from './store/real-path';
 import { resolveHome, Store } from './store/store';
 
@@ -116,6 +117,10 @@ export class Workspace {
     } catch (error) {
       return failure(error, startedAt);
     }
+  }
+
+  sql(): Promise<SqlService> {
+    return Promise.reject(new ToolcribError('SQL_ERROR', 'SQL is not available yet.'));
   }
 
   async grantsOf(target: string): Promise<StoredGrants> {
