@@ -1,0 +1,54 @@
+import type { JsonSchema } from '../protocol/json';
+import type { Observer, Outcome } from '../protocol/outcome';
+
+export interface ToolInfo {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+}
+
+export interface ToolCallOptions extends Observer {
+  /** 60 s by default. Installs do not count. */
+  timeoutMs?: number;
+}
+
+/** One sandbox of a session, here or on a remote service. */
+export interface Sandbox {
+  readonly id: string;
+  readonly type: string;
+  listTools(): Promise<ToolInfo[]>;
+  /** Never rejects. A built-in tool's value is its MCP result; a workspace tool's is what it returned. */
+  callTool(name: string, args?: unknown, options?: ToolCallOptions): Promise<Outcome>;
+}
+
+/** What a connect asks for. */
+export interface Needs {
+  /** Without repeats, and with the types of the tools already added. Not yet checked against any list. */
+  types: readonly string[];
+  /** The tools asked for that are not built in. A backend that can tell refuses one that is missing. */
+  workspaceTools: readonly string[];
+}
+
+/**
+ * Where a `SandboxService` keeps its sessions. A key is opaque text (see `keyOf`). The service checks
+ * arguments, calls `start` before all else, and never overlaps two calls that name the same key.
+ */
+export interface SessionBackend {
+  start(): Promise<void>;
+  /** Never rejects. */
+  health(): Promise<boolean>;
+  /**
+   * Adds the types that the key lacks and returns all of its sandboxes, oldest first. If it fails, what it
+   * made is removed. With no types it makes nothing.
+   */
+  connect(key: string, needs: Needs, observer: Observer): Promise<Sandbox[]>;
+  /** False where the key has no sandbox. */
+  release(key: string): Promise<boolean>;
+  /** Releases the sessions that this backend made, and no others. It is not used again. */
+  stop(): Promise<void>;
+}
+
+export interface RemoteOptions {
+  baseUrl: string;
+  bearerToken?: string;
+}

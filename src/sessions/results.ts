@@ -1,0 +1,40 @@
+import { ToolcribError } from '../protocol/errors';
+import { isRecord } from '../protocol/json';
+import { elapsedSince, failure, type Outcome } from '../protocol/outcome';
+
+export interface McpContent {
+  type: string;
+  text?: string;
+  /** An image, in base64. */
+  data?: string;
+  mimeType?: string;
+  /** `stdout`, `stderr` or `returncode`, from the shell and Python. */
+  description?: string;
+}
+
+export interface McpResult {
+  content: McpContent[];
+  isError: boolean;
+}
+
+export function isMcpResult(value: unknown): value is McpResult {
+  return isRecord(value) && Array.isArray(value.content) && value.content.every(isRecord);
+}
+
+export function textResult(text: string, isError = false): McpResult {
+  return { content: [{ type: 'text', text }], isError };
+}
+
+export function textOf({ content }: McpResult): string {
+  return content.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n');
+}
+
+/** A command or a cell that ran is a success, whatever it printed. Any other `isError` is TOOL_FAILED. */
+export function outcomeOfResult(value: McpResult, startedAt: number): Outcome {
+  const ran = value.content[0]?.description === 'stdout';
+  if (ran || !value.isError) return { ok: true, value, durationMs: elapsedSince(startedAt) };
+  const error = new ToolcribError('TOOL_FAILED', textOf(value).trim() || 'The tool failed.', {
+    hint: 'Correct the cause and call the tool again.',
+  });
+  return { ...failure(error, startedAt), value };
+}
