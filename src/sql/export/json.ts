@@ -1,0 +1,19 @@
+import { distinctNames } from '../import/names';
+import { plainText, type SqlValue, type Writer } from './values';
+
+function literal(value: SqlValue): string {
+  if (value === null || Number.isNaN(value)) return 'null';
+  const text = plainText(value);
+  return typeof value === 'number' || typeof value === 'bigint' ? text : JSON.stringify(text);
+}
+
+/** An array with one object on each line. Columns of one name get a number, so that no value is lost. */
+export function jsonWriter(columns: string[]): Writer {
+  const keys = distinctNames(columns, (name) => name).map((name) => JSON.stringify(name));
+  return {
+    head: '[',
+    row: (values, index) =>
+      `${index ? ',' : ''}\n  {${values.map((value, i) => `${keys[i]}: ${literal(value)}`).join(', ')}}`,
+    tail: (rowCount) => (rowCount ? '\n]\n' : ']\n'),
+  };
+}

@@ -1,0 +1,16 @@
+export type SqlValue = null | number | bigint | string | Uint8Array;
+
+/** How one format spells a result, piece by piece. */
+export interface Writer {
+  head: string;
+  row(values: SqlValue[], index: number): string;
+  tail(rowCount: number): string;
+}
+
+/** A blob is spelled as SQL spells it. So is infinity, in a way that JSON and spreadsheets can parse. */
+export function plainText(value: Exclude<SqlValue, null>): string {
+  if (value === Infinity) return '9e999';
+  if (value === -Infinity) return '-9e999';
+  if (typeof value !== 'object') return String(value);
+  return `x'${Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('hex')}'`;
+}

@@ -1,0 +1,66 @@
+import { currencyOf, isWhole, plainNumber, storedNumber, type DecimalMark } from './numbers';
+
+export interface Sighting {
+  text: string;
+  line: number;
+}
+
+const MISSING = /^(?:#?n\/?a|nan|null|none|nil|\\N|[-–—?.]|--)$/i;
+
+export const isMissing = (text: string): boolean => text.length < 5 && MISSING.test(text);
+
+export function truthOf(text: string): 0 | 1 | undefined {
+  const word = text.length < 6 && text.toLowerCase();
+  return word === 'true' ? 1 : word === 'false' ? 0 : undefined;
+}
+
+/** What the texts of one column could be, gathered one value at a time. */
+export class ColumnSurvey {
+  numbers = 0;
+  truths = 0;
+  others = 0;
+  firstOther?: Sighting;
+  firstMissing?: Sighting;
+  /** The first number that reads differently with each decimal mark, such as 1,234. */
+  ambiguous?: Sighting;
+  /** The first number that only this decimal mark explains. */
+  readonly needs: Partial<Record<DecimalMark, Sighting>> = {};
+  readonly hasFraction = { '.': false, ',': false };
+  hasBigInteger = false;
+  readonly currencies = new Set<string>();
+
+  /** Once words outnumber all else by far, more values tell nothing new. */
+  get isSettled(): boolean {
+    return this.others > this.numbers + 100;
+  }
+
+  add(text: string, line: number): void {
+    if (/^(?:0|-?[1-9]\d{0,14})$/.test(text) || this.addNumber(text, line)) {
+      this.numbers++;
+    } else if (isMissing(text)) {
+      this.firstMissing ??= { text, line };
+    } else if (truthOf(text) !== undefined) {
+      this.truths++;
+    } else {
+      this.others++;
+      this.firstOther ??= { text, line };
+    }
+  }
+
+  private addNumber(text: string, line: number): boolean {
+    const point = plainNumber(text, '.');
+    const comma = point !== undefined && this.needs['.'] ? undefined : plainNumber(text, ',');
+    const plain = point ?? comma;
+    const value = plain === undefined ? undefined : storedNumber(plain);
+    if (value === undefined) return false;
+    if (point === undefined) this.needs[','] ??= { text, line };
+    else if (comma === undefined) this.needs['.'] ??= { text, line };
+    else if (point !== comma) this.ambiguous ??= { text, line };
+    if (point !== undefined && !isWhole(point)) this.hasFraction['.'] = true;
+    if (comma !== undefined && !isWhole(comma)) this.hasFraction[','] = true;
+    if (typeof value === 'bigint') this.hasBigInteger = true;
+    const currency = text === plain ? undefined : currencyOf(text.trim());
+    if (currency) this.currencies.add(currency);
+    return true;
+  }
+}

@@ -1,0 +1,83 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { cancelled, messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
+import { readDelimited } from './delimited';
+import { decodeText } from './encoding';
+import { readJson } from './json';
+import { tableNameOf } from './names';
+import type { DecimalMark } from './numbers';
+import {
+  DataFault,
+  IMPORT_LIMITS,
+  tooLarge,
+  type ImportedTable,
+  type TableContent,
+  type Work,
+} from './table';
+
+export { IMPORT_LIMITS, type ColumnType, type ImportedTable, type ImportedValue } from './table';
+
+export interface ReadOptions {
+  /** For a file without a byte-order mark, in place of the detected encoding. */
+  encoding?: string;
+  /** Settles numbers such as 1,234 where their column does not. */
+  decimal?: DecimalMark;
+  signal?: AbortSignal;
+}
+
+async function bytesOf(file: string): Promise<Buffer> {
+  try {
+    const stats = await fs.stat(file);
+    if (!stats.isFile())
+      throw new DataFault('this is not a file.', 'Name a CSV, TSV, JSON or JSON Lines file.');
+    if (stats.size > IMPORT_LIMITS.bytes) throw tooLarge(`${IMPORT_LIMITS.bytes / 2 ** 20} MiB`);
+    return await fs.readFile(file);
+  } catch (thrown) {
+    const code = systemCodeOf(thrown);
+    if (thrown instanceof DataFault) throw thrown;
+    if (code === 'ENOENT' || code === 'ENOTDIR') {
+      const hint = 'Check the path. In a notebook it is relative to the notebook.';
+      throw new ToolcribError('NOT_FOUND', `There is no file ${file} to import.`, { hint });
+    }
+    throw new DataFault(`it can't be read (${messageOf(thrown)}).`, 'Check its permissions.');
+  }
+}
+
+/** The content decides, since data is often saved under the wrong extension. */
+function readerFor(text: string, file: string, decimal?: DecimalMark): Work<TableContent> {
+  const extension = path.extname(file).toLowerCase();
+  const isLines = ['.jsonl', '.ndjson'].includes(extension);
+  const start = text.slice(0, 4096).trimStart();
+  if (/^<(?:[!?]|html|table)/i.test(start)) {
+    throw new DataFault('this is HTML or XML, not a table.', 'Save or download the table as CSV or JSON.');
+  }
+  const isJson = isLines || extension === '.json' || /^(?:\{\s*"|\[\s*[{["])/.test(start);
+  return isJson ? readJson(text, isLines) : readDelimited(text, decimal);
+}
+
+async function finish<T>(work: Work<T>, signal?: AbortSignal): Promise<T> {
+  for (;;) {
+    if (signal?.aborted) throw cancelled();
+    const step = work.next();
+    if (step.done) return step.value;
+    await setImmediate();
+  }
+}
+
+/** The table in a CSV, TSV, JSON or JSON Lines file. Throws NOT_FOUND, TOO_LARGE, INVALID_DATA or CANCELLED. */
+export async function readTable(file: string, options: ReadOptions = {}): Promise<ImportedTable> {
+  try {
+    const decoded = await decodeText(await bytesOf(file), options.encoding);
+    const text = decoded.text
+      .replace(/^\uFEFF+/, '')
+      .replace(/\r\r\n|\r\n?/g, '\n')
+      // Left by joining files that each had a mark, and by DOS at the end of a file.
+      .replaceAll('\n\uFEFF', '\n');
+    const whole = text.endsWith('\x1a') ? text.slice(0, -1) : text;
+    const { columns, rows, detected } = await finish(readerFor(whole, file, options.decimal), options.signal);
+    return { name: tableNameOf(file), columns, rows, detected: [decoded.encoding, ...detected] };
+  } catch (thrown) {
+    throw thrown instanceof DataFault ? thrown.about(path.resolve(file), path.basename(file)) : thrown;
+  }
+}

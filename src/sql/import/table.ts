@@ -1,0 +1,75 @@
+import { ToolcribError } from '../../protocol/errors';
+
+export type ColumnType = 'INTEGER' | 'REAL' | 'TEXT';
+export type ImportedValue = null | number | bigint | string;
+
+export interface ImportedTable {
+  /** The file's name without its extension, in a form that needs no quotes. */
+  name: string;
+  columns: { name: string; type: ColumnType }[];
+  rows: ImportedValue[][];
+  /** What was found out about the file, and each liberty taken with it, as short phrases. */
+  detected: string[];
+}
+
+export type TableContent = Omit<ImportedTable, 'name'>;
+
+export const IMPORT_LIMITS = {
+  bytes: 128 * 1024 * 1024,
+  rows: 5_000_000,
+  /** SQLite's own limit. */
+  columns: 2000,
+  cells: 50_000_000,
+  nesting: 200,
+} as const;
+
+/** Long work, which yields wherever it may be paused or cancelled. */
+export type Work<T> = Generator<void, T, void>;
+
+export const isTimeToPause = (step: number): boolean => step % 8192 === 8191;
+
+/** A fault in the file's content. The reader adds the file's name. */
+export class DataFault extends Error {
+  constructor(
+    message: string,
+    readonly hint: string,
+    readonly line?: number,
+    readonly code: 'INVALID_DATA' | 'TOO_LARGE' = 'INVALID_DATA',
+  ) {
+    super(message);
+  }
+
+  about(file: string, name: string): ToolcribError {
+    const { line, hint } = this;
+    const message = `${name}${line ? `, line ${line}` : ''}: ${this.message}`;
+    return new ToolcribError(this.code, message, {
+      hint,
+      ...(line && { location: { file, line, column: 1 } }),
+    });
+  }
+}
+
+export function tooLarge(limit: string): DataFault {
+  const hint = 'Split the file, or load it into a database with sqlite3 and open that.';
+  return new DataFault(`an import takes at most ${limit}.`, hint, undefined, 'TOO_LARGE');
+}
+
+export function checkSize(rows: number, columns: number): void {
+  if (columns > IMPORT_LIMITS.columns)
+    throw tooLarge(`${IMPORT_LIMITS.columns.toLocaleString('en')} columns`);
+  if (rows > IMPORT_LIMITS.rows) throw tooLarge(`${IMPORT_LIMITS.rows.toLocaleString('en')} rows`);
+  if (rows * columns > IMPORT_LIMITS.cells)
+    throw tooLarge(`${IMPORT_LIMITS.cells.toLocaleString('en')} cells`);
+}
+
+/** A value of the user's, short enough for a message. */
+export const quoted = (text: string): string =>
+  JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  return line;
+}
