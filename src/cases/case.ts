@@ -1,0 +1,37 @@
+import type { Catalog } from '../catalog/catalog';
+import { MIB } from '../protocol/limits';
+import type { Outcome } from '../protocol/outcome';
+import type { CallOptions } from '../run/call';
+import type { Runner } from '../run/runner';
+import type { Store } from '../store/store';
+
+export const CASES_VERSION = 1;
+export const CASES_SUFFIX = '.cases.json';
+export const CASE_FILE_BYTES = 4 * MIB;
+
+export type Expectation = { value: unknown } | { match: unknown } | { error: string };
+
+/** As it stands in the file, with its placeholders. */
+export interface Case {
+  name: string;
+  params?: unknown;
+  /** Absent in a case that is waiting for its first `--update`. */
+  expect?: Expectation;
+  dryRun?: boolean;
+  env?: Record<string, string>;
+  ignore?: string[];
+}
+
+export interface PlacedCase extends Case {
+  /** Where it starts in its file, from 1. */
+  line: number;
+}
+
+/** What cases need of a workspace. */
+export interface CaseParts {
+  root: string;
+  catalog: Catalog;
+  store: Store;
+  runner: Runner;
+  run(target: string, params?: unknown, options?: CallOptions): Promise<Outcome>;
+}

@@ -1,0 +1,110 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { discover, isFolder } from '../catalog/discovery';
+import { ToolcribError } from '../protocol/errors';
+import { isInside } from '../protocol/paths';
+import { isSourceFile, stemOf } from '../script/recognise';
+import type { Script } from '../script/script';
+import { namesIn } from '../store/disk';
+import { realPathOf } from '../store/real-path';
+import { CASES_SUFFIX, type CaseParts } from './case';
+import { readCases } from './file';
+
+export interface CaseFile {
+  file: string;
+  /** Those that its name fits. It can run only where that is exactly one. */
+  scripts: Script[];
+}
+
+/** `greet.tool.cases.json`, and the shorter `greet.cases.json` that people also write. */
+export function caseFilesFor(scriptFile: string): [string, string] {
+  const { dir, name } = path.parse(scriptFile);
+  return [path.join(dir, name + CASES_SUFFIX), path.join(dir, stemOf(scriptFile) + CASES_SUFFIX)];
+}
+
+export function withScripts(file: string, scripts: readonly Script[]): CaseFile {
+  const neighbours = scripts.filter((script) => path.dirname(script.file) === path.dirname(file));
+  const fitting = (form: 0 | 1) => neighbours.filter((script) => caseFilesFor(script.file)[form] === file);
+  return { file, scripts: fitting(0).length > 0 ? fitting(0) : fitting(1) };
+}
+
+export function scriptOf({ file, scripts }: CaseFile): Script {
+  if (scripts.length === 1) return scripts[0]!;
+  const name = path.basename(file);
+  if (scripts.length === 0) {
+    throw new ToolcribError('NOT_FOUND', `No script beside ${name} has its name.`, {
+      hint: `Name it after the script's file: greet.tool.js has greet.tool${CASES_SUFFIX}.`,
+    });
+  }
+  const rivals = scripts.map((script) => path.basename(script.file)).join(' and ');
+  throw new ToolcribError('AMBIGUOUS_NAME', `${name} fits both ${rivals}.`, { hint: 'Rename one of them.' });
+}
+
+/** Other programs use the suffix too. Without a script, only a file in our form has lost its script. */
+function isOurs({ file, scripts }: CaseFile): boolean {
+  try {
+    return scripts.length > 0 || readCases(file).length > 0;
+  } catch {
+    return false;
+  }
+}
+
+function caseFilesIn(folders: Iterable<string>, scripts: readonly Script[]): CaseFile[] {
+  return [...new Set(folders)]
+    .flatMap((folder) => {
+      const names = isFolder(folder) ? namesIn(folder) : [];
+      return names.filter((name) => name.endsWith(CASES_SUFFIX)).map((name) => path.join(folder, name));
+    })
+    .sort()
+    .map((file) => withScripts(file, scripts))
+    .filter(isOurs);
+}
+
+/** The case files beside these scripts. */
+export function caseFilesBeside(scripts: readonly Script[]): CaseFile[] {
+  return caseFilesIn(
+    scripts.map(({ file }) => path.dirname(file)),
+    scripts,
+  );
+}
+
+async function scriptsIn({ catalog }: CaseParts, files: string[]): Promise<Script[]> {
+  const answers = await Promise.allSettled(files.filter(isSourceFile).map((file) => catalog.resolve(file)));
+  return answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value.script] : []));
+}
+
+async function caseFilesAt(parts: CaseParts, target: string): Promise<CaseFile[]> {
+  const given = path.resolve(parts.root, target);
+  if (isFolder(given)) {
+    const real = realPathOf(given)!;
+    const sources = [...discover(real)].map((found) => found.real);
+    const isListed = (await parts.catalog.list()).length > 0 && real === parts.root;
+    const scripts = isListed ? parts.catalog.current() : await scriptsIn(parts, sources);
+    const files = [...sources, ...scripts.map(({ file }) => file)];
+    const found = caseFilesIn([real, ...files.map((file) => path.dirname(file))], scripts);
+    return isListed ? found : found.filter(({ file }) => isInside(file, real));
+  }
+  if (target.endsWith(CASES_SUFFIX)) {
+    if (!fs.existsSync(given)) {
+      throw new ToolcribError('NOT_FOUND', `There is no file ${target}.`, {
+        hint: 'Name a case file, a script or a folder.',
+      });
+    }
+    const folder = realPathOf(path.dirname(given))!;
+    const neighbours = namesIn(folder).map((name) => path.join(folder, name));
+    return [withScripts(path.join(folder, path.basename(given)), await scriptsIn(parts, neighbours))];
+  }
+  const { script } = await parts.catalog.resolve(target);
+  const existing = caseFilesFor(script.file).filter((file) => fs.existsSync(file));
+  const found = (await Promise.all(existing.map((file) => caseFilesAt(parts, file)))).flat();
+  return found.filter(({ scripts }) => scripts.some(({ file }) => file === script.file));
+}
+
+/** A target is a folder, a case file, or a script's file or name. Without any, the whole workspace. */
+export async function findCaseFiles(parts: CaseParts, targets: readonly string[] = []): Promise<CaseFile[]> {
+  const found = new Map<string, CaseFile>();
+  for (const target of targets.length > 0 ? targets : [parts.root]) {
+    for (const caseFile of await caseFilesAt(parts, target)) found.set(caseFile.file, caseFile);
+  }
+  return [...found.values()];
+}

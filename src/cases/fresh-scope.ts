@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Scope } from '../run/call';
+import { makeTempFolder, removeFolder } from '../sandbox/temp-folders';
+import { folderName } from '../store/names';
+import type { CaseParts } from './case';
+import type { Places } from './placeholders';
+
+/** Does `work` with children, storage and a writable `${tmp}` of its own, and leaves none of them behind. */
+export async function inFreshScope<T>(
+  { root, runner }: CaseParts,
+  work: (scope: Scope, places: Places) => Promise<T>,
+): Promise<T> {
+  const top = makeTempFolder();
+  const made = (...names: string[]) => {
+    const folder = path.join(top, ...names);
+    fs.mkdirSync(folder, { recursive: true });
+    return folder;
+  };
+  const tmp = made('tmp');
+  const scope: Scope = {
+    id: top,
+    foldersOf({ file, name }) {
+      const own = folderName(name, file);
+      return { data: made('data', own), state: made('state', own) };
+    },
+    policy: { ownWrite: [tmp] },
+  };
+  try {
+    return await work(scope, { workspace: root, tmp });
+  } finally {
+    await runner.closeScope(scope);
+    await removeFolder(top);
+  }
+}

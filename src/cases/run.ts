@@ -1,0 +1,151 @@
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { ToolcribError } from '../protocol/errors';
+import { NO_GRANTS, uniteGrants } from '../protocol/grants';
+import { failure, type Outcome } from '../protocol/outcome';
+import type { CallOptions, RunOptions } from '../run/call';
+import type { Script } from '../script/script';
+import { declaredVariables, isSecretVariable } from '../script/variables';
+import type { Case, CaseParts, PlacedCase } from './case';
+import { scriptOf, type CaseFile } from './discovery';
+import { editCases, readCases, type CaseEdit } from './file';
+import { inFreshScope } from './fresh-scope';
+import { expand, type Places } from './placeholders';
+import { maskerFor } from './secrecy';
+import { errorVerdict, judge, recorded, type Verdict } from './verdict';
+
+export interface CaseResult extends Verdict {
+  file: string;
+  /** The file's own name, where the whole file could not run. */
+  name: string;
+  line: number;
+  durationMs: number;
+  /** Its expectation was rewritten. */
+  updated?: boolean;
+}
+
+export interface CaseRunOptions extends RunOptions {
+  /** The cases to report. Those before them run too, as they may fill the storage. */
+  only?: readonly string[];
+  /** Rewrite the expectation of each case whose result has changed. */
+  update?: boolean;
+  /** Give the script what its own `permissions` ask for. */
+  allowDeclared?: boolean;
+  onStart?: (name: string) => void;
+  onResult?: (result: CaseResult) => void;
+}
+
+interface Rewrite {
+  old: PlacedCase;
+  fields: Pick<Case, 'expect' | 'ignore'>;
+}
+
+/** The variables that the script declares, out of those meant for any script. */
+export function variablesFor(script: Script, env: Record<string, string> = {}): Record<string, string> {
+  const declared = declaredVariables(script).map(({ name }) => name);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => declared.includes(name)));
+}
+
+async function callOptionsFor(
+  parts: CaseParts,
+  script: Script,
+  options: CaseRunOptions,
+): Promise<CallOptions> {
+  const { only: _only, update: _update, onStart: _onStart, onResult: _onResult, ...rest } = options;
+  const { allowDeclared, env, ...call } = rest;
+  const allowing = ({ permissions = {} }: Script) =>
+    allowDeclared ? uniteGrants(uniteGrants(NO_GRANTS, call.allow ?? {}), permissions) : call.allow;
+  const described =
+    script.computed.length > 0
+      ? await parts.runner.load(await parts.catalog.resolve(script.file), {
+          ...call,
+          allow: allowing(script),
+        })
+      : { script };
+  return { ...call, allow: allowing(described.script), env: variablesFor(described.script, env) };
+}
+
+async function runCase(parts: CaseParts, script: Script, item: Case, call: CallOptions, places: Places) {
+  const known = parts.runner.programs.known(script);
+  const secret = Object.keys(item.env ?? {}).find((name) => isSecretVariable(name, known));
+  if (secret) {
+    const hint = `Remove it there, and give it with --env ${secret} or \`toolcrib env set\`.`;
+    return failure(
+      new ToolcribError('INVALID_DATA', `${secret} is secret, so a case may not set it.`, { hint }),
+    );
+  }
+  const env = { ...call.env, ...item.env };
+  return parts.run(script.file, expand(item.params, places), {
+    ...call,
+    env,
+    dryRun: call.dryRun || item.dryRun,
+  });
+}
+
+/** By name and content, as the file may have been edited while its cases ran. */
+function editsFor(rewrites: readonly Rewrite[], cases: PlacedCase[]): CaseEdit[] {
+  return rewrites.flatMap(({ old, fields }) => {
+    const index = cases.findIndex((item) => isDeepStrictEqual({ ...item, line: old.line }, old));
+    if (index < 0) {
+      throw new ToolcribError(
+        'INVALID_DATA',
+        `"${old.name}" was edited while it ran, so nothing was updated.`,
+        {
+          hint: 'Run the update again.',
+        },
+      );
+    }
+    return Object.entries(fields)
+      .filter(([field, value]) => !isDeepStrictEqual(value, old[field as keyof Case]))
+      .map(([field, value]) => ({ at: [index, field], value }));
+  });
+}
+
+const wasCancelled = (outcome: Outcome) => !outcome.ok && outcome.error.code === 'CANCELLED';
+
+/** Runs a file's cases in order. Never rejects: a file that cannot run gives one failed result. */
+export async function runCaseFile(
+  parts: CaseParts,
+  caseFile: CaseFile,
+  options: CaseRunOptions = {},
+): Promise<CaseResult[]> {
+  const { file } = caseFile;
+  const results: CaseResult[] = [];
+  const report = (result: CaseResult) => {
+    results.push(result);
+    options.onResult?.(result);
+  };
+  try {
+    const script = scriptOf(caseFile);
+    const all = readCases(file);
+    const isWanted = ({ name }: Case) => options.only?.includes(name) ?? true;
+    const cases = all.slice(0, all.findLastIndex(isWanted) + 1);
+    if (cases.length === 0) return results;
+    const call = await callOptionsFor(parts, script, options);
+    const mask = await maskerFor(parts, script, call.env);
+    const rewrites: (Rewrite & { result: CaseResult })[] = [];
+
+    await inFreshScope(parts, async (scope, places) => {
+      for (const item of cases) {
+        if (isWanted(item)) options.onStart?.(item.name);
+        const outcome = await runCase(parts, script, item, { ...call, scope }, places);
+        if (wasCancelled(outcome) && options.signal?.aborted) return;
+        if (!isWanted(item)) continue;
+        const about = { file, name: item.name, line: item.line, durationMs: outcome.durationMs };
+        const verdict = judge(item, outcome, { places, mask });
+        const fields = options.update && !verdict.ok && recorded(item, outcome, { places, mask });
+        if (fields)
+          rewrites.push({ old: item, fields, result: { ...about, ok: true, message: '', updated: true } });
+        else report({ ...about, ...verdict });
+      }
+    });
+    if (rewrites.length > 0) await editCases(parts.store, file, (now) => editsFor(rewrites, now));
+    for (const { result } of rewrites) report(result);
+  } catch (thrown) {
+    const error = ToolcribError.from(thrown).toJSON();
+    const line = error.location?.file === file ? error.location.line : 1;
+    if (!options.signal?.aborted)
+      report({ file, name: path.basename(file), line, durationMs: 0, ...errorVerdict(error) });
+  }
+  return results.sort((a, b) => a.line - b.line);
+}

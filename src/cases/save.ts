@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import { ToolcribError } from '../protocol/errors';
+import type { Outcome } from '../protocol/outcome';
+import type { RunOptions } from '../run/call';
+import type { Script } from '../script/script';
+import { isSecretVariable } from '../script/variables';
+import type { Case, CaseParts } from './case';
+import { caseFilesFor, withScripts } from './discovery';
+import { editCases } from './file';
+import { inFreshScope } from './fresh-scope';
+import { collapse } from './placeholders';
+import { maskerFor } from './secrecy';
+import { recorded } from './verdict';
+
+export { differingPaths } from './compare';
+
+export interface NewCase extends Pick<Case, 'name' | 'params' | 'dryRun' | 'env' | 'ignore'> {
+  outcome: Outcome;
+}
+
+/** The file that a new case of this script goes into. */
+export function caseFileOf({ catalog }: CaseParts, script: Script): string {
+  const [full, short] = caseFilesFor(script.file);
+  const hasShort = !fs.existsSync(full) && fs.existsSync(short);
+  const others = catalog.current().filter(({ file }) => file !== script.file);
+  const owners = withScripts(short, [script, ...others]).scripts;
+  return hasShort && owners.length === 1 && owners[0] === script ? short : full;
+}
+
+/** Runs a call as its case will be run, to see whether the outcome can be repeated. */
+export function rehearse(
+  parts: CaseParts,
+  script: Script,
+  params: unknown,
+  options: RunOptions,
+): Promise<Outcome> {
+  return inFreshScope(parts, (scope) => parts.run(script.file, params, { ...options, scope }));
+}
+
+/** Adds a case that expects this outcome, in place of any of that name. Secrets are left out. */
+export async function saveCase(parts: CaseParts, script: Script, given: NewCase): Promise<{ file: string }> {
+  const { name, outcome, dryRun, ignore } = given;
+  const places = { workspace: parts.root };
+  const mask = await maskerFor(parts, script, given.env);
+  const known = parts.runner.programs.known(script);
+  const env = Object.entries(given.env ?? {}).filter(([key]) => !isSecretVariable(key, known));
+  const [exposed] = mask({ name, params: given.params, env: Object.fromEntries(env) }).paths;
+  if (exposed) {
+    throw new ToolcribError(
+      'INVALID_PARAMS',
+      `${exposed} holds a secret, and a case file is for committing.`,
+      {
+        hint: 'Have the script read the secret from its environment, and save that run.',
+      },
+    );
+  }
+  // Whoever saves a failed run means to expect that failure, whatever its code.
+  const fields = outcome.ok
+    ? recorded({ ignore }, outcome, { places, mask })
+    : { expect: { error: outcome.error.code } };
+  const saved: Case = {
+    name,
+    params: collapse(given.params, places),
+    ...(dryRun && { dryRun }),
+    ...(env.length > 0 && { env: Object.fromEntries(env) }),
+    ...fields,
+  };
+  const file = caseFileOf(parts, script);
+  await editCases(parts.store, file, (cases) => {
+    const index = cases.findIndex((item) => item.name === name);
+    return [{ at: [index < 0 ? cases.length : index], value: saved }];
+  });
+  return { file };
+}

@@ -1,0 +1,56 @@
+// Places in a JSON value, written as `data.items[0].id`. `*` is every key or index, and `$` the whole value.
+import { isRecord } from '../protocol/json';
+
+export type Steps = readonly (string | number)[];
+
+const PLAIN_KEY = /^(?![$/])[^\s.[\]*"]+$/;
+const STEP = /(?:^|\.)([^.[\]]+)|\[(\d+|\*)\]|\[("(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")\]/gy;
+const ANY = Symbol('any key');
+
+export type Pattern = readonly (string | typeof ANY)[];
+
+export function pathText(steps: Steps): string {
+  const parts = steps.map((step) => {
+    if (typeof step === 'number') return `[${step}]`;
+    return PLAIN_KEY.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`;
+  });
+  return parts.join('').replace(/^\./, '') || '$';
+}
+
+/** Also reads a JSON Pointer. Undefined where the text is no path. */
+export function parsePath(text: string): Pattern | undefined {
+  const keyOrAny = (key: string) => (key === '*' ? ANY : key);
+  if (text === '' || [...text].some((character) => character < ' ')) return undefined;
+  if (text.startsWith('/')) {
+    const keys = text.slice(1).split('/');
+    return keys.map((key) => keyOrAny(key.replaceAll('~1', '/').replaceAll('~0', '~')));
+  }
+  const rest = text.replace(/^\$(?=$|[.[])/, '');
+  const steps = [...rest.matchAll(STEP)];
+  if (steps.map(([whole]) => whole).join('') !== rest) return undefined;
+  return steps.map(([, key, index, quoted]) =>
+    quoted ? (JSON.parse(quoted) as string) : keyOrAny(key ?? index!),
+  );
+}
+
+/** Whether the place is one that a pattern names, or lies within one. */
+export function isCovered(steps: Steps, patterns: readonly Pattern[]): boolean {
+  return patterns.some(
+    (pattern) =>
+      pattern.length <= steps.length && pattern.every((step, at) => step === ANY || step === `${steps[at]}`),
+  );
+}
+
+/** A copy in which each string, keys included, has gone through `change`. */
+export function mapText(
+  value: unknown,
+  change: (text: string, at: Steps) => string,
+  at: Steps = [],
+): unknown {
+  if (typeof value === 'string') return change(value, at);
+  if (Array.isArray(value)) return value.map((item, index) => mapText(item, change, [...at, index]));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [change(key, at), mapText(item, change, [...at, key])]),
+  );
+}

@@ -1,0 +1,80 @@
+import type { ErrorCode, ErrorInfo, SourceLocation } from '../protocol/errors';
+import type { Outcome } from '../protocol/outcome';
+import type { Case } from './case';
+import { comparable, describeDifferences, differences } from './compare';
+import { collapse, expand, type Places } from './placeholders';
+import type { Masker } from './secrecy';
+
+/** Failures that are the script's own answer. Any other says more about the machine than about the script. */
+const ANSWERS: readonly ErrorCode[] = ['INVALID_PARAMS', 'TOOL_FAILED', 'INVALID_RESULT'];
+
+export interface Verdict {
+  ok: boolean;
+  /** Empty for a case that passed. */
+  message: string;
+  /** Both sides as text, where they can be compared line by line. */
+  diff?: { expected: string; actual: string };
+  /** The place in the script that failed. */
+  location?: SourceLocation;
+}
+
+export interface Lens {
+  places: Places;
+  mask: Masker;
+}
+
+const PASSED: Verdict = { ok: true, message: '' };
+
+export function errorVerdict({ code, scriptCode, message, hint, location }: ErrorInfo, lead = ''): Verdict {
+  const label = scriptCode ? `${code} (${scriptCode})` : code;
+  return { ok: false, message: `${lead}${label}: ${message}\n${hint}`, location };
+}
+
+export function judge({ expect, ignore }: Case, outcome: Outcome, { places, mask }: Lens): Verdict {
+  if (expect && 'error' in expect) {
+    const lead = `Expected the error ${expect.error}, but `;
+    if (outcome.ok) return { ok: false, message: `${lead}it succeeded.` };
+    const isExpected = [outcome.error.code, outcome.error.scriptCode].includes(expect.error);
+    return isExpected ? PASSED : errorVerdict(outcome.error, `${lead}got `);
+  }
+  if (!outcome.ok) return errorVerdict(outcome.error);
+  if (!expect) return { ok: false, message: 'It has no "expect". `toolcrib test --update` records one.' };
+  const listedOnly = 'match' in expect;
+  const wanted = expand(listedOnly ? expect.match : expect.value, places);
+  const got = comparable(wanted, outcome.value, { listedOnly, ignore });
+  if (differences(wanted, got).next().done) return PASSED;
+
+  const [expected, actual] = [wanted, got].map((side) => collapse(mask(side).value, places));
+  const isText = typeof expected === 'string' && typeof actual === 'string';
+  const shown = (side: unknown) => (isText ? (side as string) : JSON.stringify(side, undefined, 2));
+  return {
+    ok: false,
+    message: describeDifferences([...differences(expected, actual)]) || 'It differs in a secret value.',
+    diff: { expected: shown(expected), actual: shown(actual) },
+  };
+}
+
+/** What a case must say in order to pass on this outcome. Undefined for an outcome that is not worth keeping. */
+export function recorded(
+  { expect, ignore = [] }: Pick<Case, 'expect' | 'ignore'>,
+  outcome: Outcome,
+  { places, mask }: Lens,
+): Pick<Case, 'expect' | 'ignore'> | undefined {
+  if (!outcome.ok) {
+    const { code, scriptCode } = outcome.error;
+    // A case that has begun to fail needs mending, not recording.
+    if ((expect && !('error' in expect)) || !ANSWERS.includes(code)) return undefined;
+    return { expect: { error: expect && scriptCode ? scriptCode : code } };
+  }
+  const listedOnly = expect !== undefined && 'match' in expect;
+  const kept = listedOnly
+    ? comparable(expand(expect.match, places), outcome.value, { listedOnly, ignore })
+    : outcome.value;
+  const masked = mask(kept ?? null);
+  const value = collapse(masked.value, places);
+  const ignored = [...new Set([...ignore, ...masked.paths])];
+  return {
+    expect: listedOnly ? { match: value } : { value },
+    ...(ignored.length > 0 && { ignore: ignored }),
+  };
+}
