@@ -6,6 +6,7 @@ module.exports = {
     { entry: 'src/index.ts', out: 'index.js' },
     // The guest hands `import()` on to Node, so it must stay what it is.
     { entry: 'src/guest/script/main.ts', out: 'guest-script.js', supported: {} },
+    { entry: 'src/guest/build/main.ts', out: 'guest-build.js' },
   ],
   // One copy of the library serves `require` and `import` alike.
   after({ emit, dist }) {

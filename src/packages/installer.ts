@@ -7,6 +7,7 @@ import { explainWriteFault, renamePatiently } from '../store/disk';
 import { acquireLock } from '../store/lock';
 import { folderName } from '../store/names';
 import type { PerScript, Store } from '../store/store';
+import type { BuildGrant } from './build';
 import { INSTALL_RECORD, sameDependencies, type Dependencies, type InstallRecord } from './record';
 import { removeFolder, Shelf } from './shelf';
 
@@ -30,6 +31,7 @@ export interface Declaration {
 export interface InstallRequest extends Declaration {
   /** The folder whose .npmrc may name registries. */
   workspace: string;
+  build?: BuildGrant;
 }
 
 export interface InstallerOptions {
@@ -94,6 +96,11 @@ export class Installer {
     }
   }
 
+  /** Removes the toolboxes of scripts that are gone, or with `all` every one, but none in use. @returns their names */
+  prune({ all }: { all: boolean }): Promise<string[]> {
+    return this.shelf.prune((scriptFile) => all || !fs.existsSync(scriptFile));
+  }
+
   /** Call it once the children that use its toolboxes have ended. */
   async dispose(): Promise<void> {
     this.disposed = true;
@@ -102,8 +109,9 @@ export class Installer {
     await this.shelf.releaseAll();
   }
 
-  private leased(declaration: Declaration): Toolbox | undefined {
+  private leased(declaration: InstallRequest): Toolbox | undefined {
     const toolbox = this.installed(declaration);
+    if (toolbox?.pendingBuilds.some((name) => declaration.build?.packages.includes(name))) return undefined;
     // Another process may have replaced and swept it just before the lease was there.
     return toolbox && this.shelf.lease(toolbox.id) ? this.leased(declaration) : toolbox;
   }
@@ -131,6 +139,19 @@ export class Installer {
     }
   }
 
+  /** @returns the packages that are still not built */
+  private async build(
+    folder: string,
+    pending: string[],
+    grant: BuildGrant,
+    observer: Observer,
+  ): Promise<string[]> {
+    const granted = pending.filter((name) => grant.packages.includes(name));
+    for (const name of granted)
+      await (await import('./build')).buildPackage(name, folder, this.store.home, grant, observer);
+    return pending.filter((name) => !granted.includes(name));
+  }
+
   private async install(request: InstallRequest, observer: InstallObserver): Promise<Toolbox> {
     const { name, key, dependencies } = request;
     const { stage } = await import('./stage');
@@ -143,6 +164,8 @@ export class Installer {
         cacheFolder: path.join(this.store.cacheFolder, 'pnpm'),
         previousFolder: previous && this.shelf.folderOf(previous.id),
       });
+      if (request.build)
+        contents.pendingBuilds = await this.build(staging, contents.pendingBuilds, request.build, observer);
       const id = folderName(name, randomUUID());
       const folder = this.shelf.folderOf(id);
       this.shelf.lease(id);

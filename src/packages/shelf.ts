@@ -77,13 +77,22 @@ export class Shelf {
     for (const id of namesIn(this.toolboxes)) await this.removeIfSuperseded(id).catch(() => {});
   }
 
-  private async removeIfSuperseded(id: string): Promise<void> {
+  /** A sweep that also takes the current toolboxes of the scripts that are `unwanted`. @returns what went */
+  async prune(unwanted: (scriptFile: string) => boolean): Promise<string[]> {
+    const before = namesIn(this.toolboxes);
+    await this.sweep();
+    for (const id of before) await this.removeIfSuperseded(id, unwanted).catch(() => {});
+    return before.filter((id) => !fs.existsSync(this.folderOf(id)));
+  }
+
+  private async removeIfSuperseded(id: string, unwanted?: (scriptFile: string) => boolean): Promise<void> {
     const manifest = fs.readFileSync(path.join(this.folderOf(id), 'package.json'), 'utf8');
     const { toolcrib } = JSON.parse(manifest) as { toolcrib: { version: number; script: string } };
     if (toolcrib.version !== 1) return;
     // An installer leases before it writes the record, and a reader checks the record again after it leases.
     // Looking for leases on both sides of the record therefore misses neither.
-    if (this.isLeased(id) || this.currentIdOf(toolcrib.script) === id || this.isLeased(id)) return;
+    const isWanted = () => this.currentIdOf(toolcrib.script) === id && !unwanted?.(toolcrib.script);
+    if (this.isLeased(id) || isWanted() || this.isLeased(id)) return;
     // Moved first, so that a removal cut short is finished later, as a dead staging folder.
     const bin = this.newStagingFolder();
     try {

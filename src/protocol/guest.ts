@@ -4,6 +4,8 @@ import { isInsideAny } from './paths';
 /** The host writes to the first. The guest writes to the second, and reads blocking answers from it. */
 export const TO_GUEST_FD = 3;
 export const FROM_GUEST_FD = 4;
+/** The argument of a guest that runs without Node's permission model, which would keep a debugger out. */
+export const DEBUG_ARGUMENT = '--for-debugger';
 
 /** Real, absolute paths. */
 export interface FileRules {
@@ -30,17 +32,25 @@ export interface Confinement {
   /** Links outside the walls that lead to a granted place: the link's path, and its real target. */
   aliases: Record<string, string>;
   net: readonly string[];
+  /** The socket of the host's network broker, where connections go through it. */
+  broker?: string;
   run: boolean;
 }
 
 /** What every guest answers. */
 export interface BaseGuestApi {
   confine(confinement: Confinement): void;
+  /** Opens the inspector, reports its address with `inspecting`, and answers once a debugger lets it go on. */
+  inspect(request: object): void;
 }
 
 export interface DenialReport extends Denial {
   /** Only an existence check, which was answered with "absent". */
   probe?: boolean;
+}
+
+export interface DebugHostApi {
+  inspecting(report: { url: string }): void;
 }
 
 /** What every guest may tell its host. */

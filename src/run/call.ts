@@ -31,6 +31,8 @@ export interface CallOptions extends RunOptions {
   spread?: boolean;
   /** More that the guest may ask of the host during this call. */
   handlers?: object;
+  /** Runs it in a fresh child with no time limit, once a debugger has attached to this address. */
+  debug?: (inspectorUrl: string) => Promise<void>;
   /** Set where another script made the call. */
   caller?: { grants: Grants; depth: number };
 }
@@ -41,6 +43,7 @@ export interface Setting {
   variables: Record<string, string>;
   memoryMiB: number;
   dryRun: boolean;
+  debug: boolean;
 }
 
 /** One call under way. */

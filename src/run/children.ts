@@ -19,6 +19,8 @@ interface Spare {
   retire(): Promise<void>;
 }
 
+const isSingleUse = ({ dryRun, debug }: Setting) => dryRun || debug;
+
 export function childKey({ resolved, options }: Call): string {
   return `${options.scope?.id ?? ''}\0${resolved.script.file}`;
 }
@@ -39,7 +41,9 @@ export class Children {
   async acquire(call: Call, program: Program, setting: Setting): Promise<ScriptChild> {
     const fits = (child: ScriptChild) =>
       child.program === program && child.guest.usable && isDeepStrictEqual(child.setting, setting);
-    return (!setting.dryRun && this.warm.take(childKey(call), fits)) || this.start(call, program, setting);
+    return (
+      (!isSingleUse(setting) && this.warm.take(childKey(call), fits)) || this.start(call, program, setting)
+    );
   }
 
   async start(call: Call, program: Program, setting: Setting): Promise<ScriptChild> {
@@ -57,10 +61,10 @@ export class Children {
   }
 
   release(call: Call, child: ScriptChild, wasWarm: boolean): void {
-    const { dryRun } = child.setting;
-    if (child.reusable && !dryRun) this.warm.put(childKey(call), child);
+    const singleUse = isSingleUse(child.setting);
+    if (child.reusable && !singleUse) this.warm.put(childKey(call), child);
     else this.warm.retire(child);
-    if (wasWarm || dryRun || call.options.scope || !this.keepSpares) return;
+    if (wasWarm || singleUse || call.options.scope || !this.keepSpares) return;
     // Later, so that starting it does not hold up the result.
     setImmediate(() => void this.addSpare(child.guest.process.walls.policy).catch(() => undefined));
   }
@@ -87,6 +91,7 @@ export class Children {
       ownRead: toolbox ? [toolbox.folder] : [],
       ownWrite: [...(data ? [data] : []), ...(scope?.policy?.ownWrite ?? [])],
       memoryMiB: setting.memoryMiB,
+      debug: setting.debug,
     };
   }
 

@@ -8,7 +8,7 @@ import type { Answer } from './script-child';
 
 // The failures that a denial can be the cause of.
 const SCRIPT_FAILURES: readonly ErrorCode[] = ['TOOL_FAILED', 'INVALID_SCRIPT', 'INVALID_PARAMS', 'CRASHED'];
-const MISSING_BUILD = /\.node\b|bindings|native|binary|post-?install|install script/i;
+const MISSING_BUILD = /Cannot find module|\.node\b|bindings|native|binary|post-?install|install script/i;
 
 export interface Circumstances {
   root: string;
@@ -54,9 +54,14 @@ function explain(error: ErrorInfo, call: Call, circumstances: Circumstances): Er
     return { ...error, hint: `${error.hint} It was told that a path it may not read is absent: ${advice}` };
   }
   const unbuilt = circumstances.program?.toolbox?.pendingBuilds ?? [];
-  if (unbuilt.length > 0 && MISSING_BUILD.test(error.message)) {
-    const hint = `Install scripts are off, so ${unbuilt.join(', ')} was not built. Use a package that ships ready to run.`;
-    return { ...error, hint };
+  const named = unbuilt.filter((name) => error.message.includes(name));
+  if (unbuilt.length > 0 && (named.length > 0 || MISSING_BUILD.test(error.message))) {
+    const build = named.length > 0 ? named : unbuilt;
+    const command = grantCommand(circumstances.target, circumstances.root, { build });
+    return {
+      ...error,
+      hint: `The install script of ${build.join(', ')} has not run. To run it in the sandbox: ${command}`,
+    };
   }
   return error;
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Grants } from '../protocol/grants';
 import type { Denial, Permission } from '../protocol/outcome';
 import { isInsideAny, outermost } from '../protocol/paths';
-import { hostGrantFor } from '../sandbox/host-grants';
+import { hostGrantFor } from '../sandbox/network/host-grants';
 import { nearestExisting } from '../store/real-path';
 
 /** The narrowest grants that would allow what was denied. */

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ToolcribError } from '../protocol/errors';
 import { NO_GRANTS, type Grants, type ScriptLimits } from '../protocol/grants';
 import { isInside, isInsideAny } from '../protocol/paths';
-import { coversHosts, parseHostGrant } from '../sandbox/host-grants';
+import { coversHosts, parseHostGrant } from '../sandbox/network/host-grants';
 import { nearestExisting, realPathToBe } from '../store/real-path';
 
 const LEAST_MEMORY_MIB = 32;

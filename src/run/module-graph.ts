@@ -78,6 +78,15 @@ export class ModuleGraph {
     return this.moduleOf(file);
   }
 
+  withSourceMap(module: CompiledModule): CompiledModule {
+    const { mappings } = this.compilations.get(module.file) as Compilation;
+    if (mappings === undefined) return module;
+    const map = JSON.stringify({ version: 3, sources: [path.basename(module.file)], names: [], mappings });
+    const url = `data:application/json;base64,${Buffer.from(map).toString('base64')}`;
+    // In two pieces, or tools would take it for this bundle's own map.
+    return { ...module, code: [`${module.code}\n//#`, `sourceMappingURL=${url}`].join(' ') };
+  }
+
   /** Undefined for a place outside the user's files. */
   async locate(place: SourceLocation): Promise<SourceLocation | undefined> {
     const compilation = this.compilations.get(place.file);

@@ -2,6 +2,7 @@ import type { Installer } from '../packages/installer';
 import { ToolcribError } from '../protocol/errors';
 import { isRecord } from '../protocol/json';
 import type { Observer } from '../protocol/outcome';
+import type { Launcher } from '../sandbox/launcher';
 import { withReportedMetadata } from '../script/reported';
 import type { MetadataPart, Script } from '../script/script';
 import type { FileSnapshot } from '../store/file-snapshot';
@@ -36,6 +37,7 @@ export class Programs {
     private readonly installer: Installer,
     private readonly settings: Settings,
     private readonly children: Children,
+    private readonly launcher: Launcher,
   ) {
     this.compiler = new Compiler(store.cacheFolder);
   }
@@ -51,7 +53,7 @@ export class Programs {
     runnable(script);
     const current = () => {
       const version = this.versions.get(script.file);
-      return !reinstall && version?.source === source && this.isCurrent(version.program)
+      return !reinstall && version?.source === source && this.isCurrent(version.program, call)
         ? version.program
         : undefined;
     };
@@ -66,7 +68,9 @@ export class Programs {
     );
   }
 
-  private isCurrent({ script, graph, toolbox }: Program): boolean {
+  private isCurrent({ script, graph, toolbox }: Program, call: Call): boolean {
+    const isGranted = (name: string) => this.settings.installGrantsFor(call).build.includes(name);
+    if (toolbox?.pendingBuilds.some(isGranted)) return false;
     const declaration = { name: script.name, key: script.file, dependencies: script.dependencies };
     return graph.isCurrent() && (!toolbox || this.installer.installed(declaration)?.id === toolbox.id);
   }
@@ -81,11 +85,13 @@ export class Programs {
       script = { ...script, dependencies };
     }
     const { signal, onProgress, onLog }: Observer = call.options;
+    const { build: packages, net } = this.settings.installGrantsFor(call);
     const request = {
       name: script.name,
       key: script.file,
       dependencies: script.dependencies,
       workspace: this.root,
+      build: { packages, net, launcher: this.launcher },
     };
     const toolbox = await this.installer.ensure(request, { signal, onProgress, onLog, reinstall });
     const rest = script.computed.filter((part) => part !== 'dependencies');
@@ -98,11 +104,10 @@ export class Programs {
 
   /** Loads the script in a guest of its own, only to hear what it says about itself. */
   private async ask(call: Call, program: Program, parts: MetadataPart[]): Promise<Script> {
-    const child = await this.children.start(
-      call,
-      program,
-      await this.settings.settingFor(program.script, call),
-    );
+    const child = await this.children.start(call, program, {
+      ...(await this.settings.settingFor(program.script, call)),
+      debug: false,
+    });
     try {
       const { value, error } = await child.visit(call, this.settings.timeoutFor(call), {}, async () => {
         const opened = await child.open();

@@ -43,7 +43,7 @@ export class Runner {
     const { root, store, installer, launcher } = parts;
     this.settings = new Settings(root, store, parts.secretsOf);
     this.children = new Children(root, store, launcher, parts.keepWarm);
-    this.programs = new Programs(root, store, installer, this.settings, this.children);
+    this.programs = new Programs(root, store, installer, this.settings, this.children, launcher);
     this.validators = new Validators(store.cacheFolder);
   }
 
@@ -102,6 +102,7 @@ export class Runner {
       try {
         const preparation = wasWarm ? undefined : await this.preparationFor(program.script);
         return await child.visit(call, this.settings.timeoutFor(call), handlers, async () => {
+          if (setting.debug) await child.guest.peer.call('inspect', {});
           const failed = preparation && (await getReady(child, preparation));
           return failed ?? child.ask('call', { bytes, spread: options.spread });
         });

@@ -2,7 +2,7 @@ import { ToolcribError } from '../protocol/errors';
 import { mayAccess } from '../protocol/guest';
 import { isRecord } from '../protocol/json';
 import type { ArgumentOf } from '../protocol/rpc';
-import type { ScriptGuestApi } from '../protocol/script-guest';
+import type { CompiledModule, ScriptGuestApi } from '../protocol/script-guest';
 import { parseValue, RESULT } from '../protocol/values';
 import { Activity } from '../sandbox/activity';
 import type { Guest } from '../sandbox/guest';
@@ -25,6 +25,7 @@ export class ScriptChild {
   /** It has loaded the script and run `init()`. */
   ready = false;
   private spent = false;
+  private debuggerCalled = false;
 
   constructor(
     readonly guest: Guest<ScriptGuestApi>,
@@ -43,21 +44,27 @@ export class ScriptChild {
   visit<T>(call: Call, timeoutMs: number, handlers: object, work: () => Promise<T>): Promise<T> {
     const { activity } = call;
     call.level = this.guest.process.level;
-    const module = ({ from, specifier }: Record<string, unknown>) =>
-      this.program.graph.load(from, specifier, (file) => {
+    const module = async ({ from, specifier }: Record<string, unknown>) => {
+      const loaded = await this.program.graph.load(from, specifier, (file) => {
         if (mayAccess(this.guest.process.walls.files, 'read', file)) return;
         activity.deny({ permission: 'read', target: file });
         throw new ToolcribError('PERMISSION_DENIED', `The sandbox denied importing ${file}`);
       });
+      return loaded && this.served(loaded);
+    };
+    const inspecting = ({ url }: Record<string, unknown>) => this.attachDebugger(call, url);
     const beforeStop = () => this.guest.peer.notify('abort', {});
-    return this.guest.during({ activity, timeoutMs, beforeStop, handlers: { ...handlers, module } }, work);
+    return this.guest.during(
+      { activity, timeoutMs, beforeStop, handlers: { ...handlers, module, inspecting } },
+      work,
+    );
   }
 
   open(): Promise<Answer> {
     const { name, format } = this.program.script;
     const { variables, dryRun } = this.setting;
     const request = { ...loadRequestFor(this.program), name, format, variables, dryRun };
-    return this.ask('open', { ...request, dataFolder: this.dataFolder });
+    return this.ask('open', { ...request, entry: this.served(request.entry), dataFolder: this.dataFolder });
   }
 
   async ask<Name extends Step>(step: Name, request: ArgumentOf<ScriptGuestApi[Name]>): Promise<Answer> {
@@ -83,5 +90,18 @@ export class ScriptChild {
       services.dispose();
     }
     await this.guest.dispose();
+  }
+
+  private served(module: CompiledModule): CompiledModule {
+    return this.setting.debug ? this.program.graph.withSourceMap(module) : module;
+  }
+
+  /** Only the first report counts: it is sent before any of the script has run. */
+  private async attachDebugger({ options }: Call, url: unknown): Promise<void> {
+    if (!this.setting.debug || this.debuggerCalled) return;
+    this.debuggerCalled = true;
+    await options
+      .debug?.(String(url))
+      .catch((error: unknown) => this.guest.process.kill(ToolcribError.from(error)));
   }
 }

@@ -1,5 +1,5 @@
 import { ToolcribError } from '../protocol/errors';
-import { NO_GRANTS, uniteGrants } from '../protocol/grants';
+import { NO_GRANTS, uniteGrants, type Grants } from '../protocol/grants';
 import { LIMITS } from '../protocol/limits';
 import type { Script } from '../script/script';
 import { declaredVariables, isSecretVariable } from '../script/variables';
@@ -39,10 +39,27 @@ export class Settings {
     const dryRun = options.dryRun === true;
     if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };
     const memoryMiB = options.memoryMiB ?? stored.memoryMiB ?? LIMITS.memoryMiB;
-    return { grants, variables: await this.variablesFor(script, call), memoryMiB, dryRun };
+    return {
+      grants,
+      variables: await this.variablesFor(script, call),
+      memoryMiB,
+      dryRun,
+      debug: !!options.debug,
+    };
+  }
+
+  /** The grants that an install needs to know. They are the script's own, whoever calls it. */
+  installGrantsFor({ resolved, options }: Call): Pick<Grants, 'build' | 'net'> {
+    const { build, net } = resolveGrants(
+      { build: options.allow?.build, net: options.allow?.net },
+      { root: this.root, home: this.store.home },
+    );
+    const stored = this.store.grants.get(resolved.script.file);
+    return uniteGrants(stored, { build, net });
   }
 
   timeoutFor({ resolved, options }: Call): number {
+    if (options.debug) return Infinity;
     return options.timeoutMs ?? this.store.grants.get(resolved.script.file).timeoutMs ?? LIMITS.timeoutMs;
   }
 

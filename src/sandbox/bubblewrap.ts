@@ -3,7 +3,8 @@ import path from 'node:path';
 import { isInside, isInsideAny, outermost } from '../protocol/paths';
 import { realPathOf } from '../store/real-path';
 import type { Mechanism, Obstacle } from './mechanism';
-import { ANY_HOST } from './policy';
+import { isBrokered, sharesNetwork } from './policy';
+import { unixSocketFilter } from './seccomp';
 import { findProgram, networkPaths, programPaths, runtimePaths } from './system-paths';
 import type { Walls } from './walls';
 
@@ -48,7 +49,12 @@ export class Bubblewrap implements Mechanism {
     };
   }
 
-  wrap(walls: Walls, command: readonly string[]): string[] {
+  /** Programs and the broker need Unix sockets. Nothing else does. */
+  input({ policy }: Walls): Buffer | undefined {
+    return policy.run || isBrokered(policy) ? undefined : unixSocketFilter();
+  }
+
+  wrap(walls: Walls, command: readonly string[], lifeline: number): string[] {
     const { policy, files } = walls;
     const system = this.systemPaths(walls);
     const masked = files.hidden.filter((folder) =>
@@ -77,7 +83,8 @@ export class Bubblewrap implements Mechanism {
       this.program,
       ...ISOLATION,
       ...(process.getuid?.() === 0 ? NOT_ROOT : []),
-      ...(policy.net?.includes(ANY_HOST) ? ['--share-net'] : []),
+      ...(sharesNetwork(policy) ? ['--share-net'] : []),
+      ...(this.input(walls) ? ['--seccomp', String(lifeline)] : []),
       ...mounts.sort((a, b) => a.target.length - b.target.length).flatMap(({ args }) => args),
       ...(needsCwd ? ['--dir', policy.cwd] : []),
       ...scratch.flatMap((folder) => ['--remount-ro', folder]),

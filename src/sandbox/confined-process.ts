@@ -57,6 +57,8 @@ export class ConfinedProcess {
     // A broken pipe only repeats what the exit says.
     for (const pipe of this.pipes) pipe.on('error', () => undefined);
     this.pipes[lifeline]?.resume();
+    const input = mechanism.input?.(walls);
+    if (input) this.pipes[lifeline]?.end(input);
     this.pipes[2]?.on('data', (chunk: Buffer | string) => {
       this.stderrTail = (this.stderrTail + chunk.toString()).slice(-STDERR_TAIL_LENGTH);
     });
@@ -69,6 +71,11 @@ export class ConfinedProcess {
 
   get alive(): boolean {
     return !this.exited && !this.killedFor;
+  }
+
+  /** The end of what it printed to standard error. */
+  get complaint(): string {
+    return this.stderrTail.trim();
   }
 
   /** An idle process does not keep the host running, and is watched less closely. */

@@ -2,7 +2,7 @@ import { cancelled, ToolcribError } from '../protocol/errors';
 import { encodeFrame, FrameDecoder, type FrameLimits, type Message } from '../protocol/frames';
 import { FROM_GUEST_FD, TO_GUEST_FD, type BaseGuestApi, type Confinement } from '../protocol/guest';
 import { LIMITS, MIB } from '../protocol/limits';
-import type { LogLevel } from '../protocol/outcome';
+import type { Denial, LogLevel } from '../protocol/outcome';
 import { handlerIn, Peer } from '../protocol/rpc';
 import type { Activity } from './activity';
 import type { ConfinedProcess } from './confined-process';
@@ -91,6 +91,11 @@ export class Guest<Api> {
     }
   }
 
+  /** For what the host itself refused this guest. */
+  noteDenial(denial: Denial): void {
+    this.visit?.activity.deny(denial);
+  }
+
   async dispose(): Promise<void> {
     await this.process.kill();
   }
@@ -117,6 +122,7 @@ export class Guest<Api> {
     this.process.pipes[fd]?.setEncoding('utf8').on('data', (text: string) => {
       // V8's dying words are pages of addresses, and the outcome says the same in a line.
       if (/<--- (Last few GCs|JS stacktrace)|FATAL ERROR|Native stack trace|^ ?\d+: 0x/m.test(text)) return;
+      if (/^(Debugger (listening|attached|ending)|For help, see)/.test(text)) return;
       if (text.trim()) this.visit?.activity.log(level, text.trimEnd());
     });
   }

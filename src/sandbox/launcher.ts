@@ -1,13 +1,14 @@
-import { messageOf, ToolcribError } from '../protocol/errors';
+import path from 'node:path';
+import { ToolcribError } from '../protocol/errors';
 import type { FrameLimits } from '../protocol/frames';
-import { FROM_GUEST_FD, type FileRules } from '../protocol/guest';
+import { DEBUG_ARGUMENT, FROM_GUEST_FD, type FileRules } from '../protocol/guest';
 import { realPathOf } from '../store/real-path';
 import { ConfinedProcess } from './confined-process';
 import { Guest } from './guest';
 import { chooseMechanism, type Choice } from './level';
 import type { Mechanism } from './mechanism';
 import { nodeFlagsFor } from './node-flags';
-import type { Policy } from './policy';
+import { isBrokered, type Policy } from './policy';
 import { programPaths } from './system-paths';
 import { makeTempFolder, sweepTempFolders } from './temp-folders';
 import { Walls } from './walls';
@@ -39,6 +40,7 @@ export class Launcher {
   /** Starts the guest bundle `entry`. It takes calls at once, and answers them when it is up. */
   async startGuest<Api>(entry: string, policy: Policy, options: GuestOptions = {}): Promise<Guest<Api>> {
     const { mechanism } = await this.choose();
+    const network = isBrokered(policy) ? await import('./network/broker') : undefined;
     const { level } = mechanism;
     const bundle = realPathOf(entry) ?? entry;
     const walls = this.wallsFor(policy, [bundle]);
@@ -47,16 +49,22 @@ export class Launcher {
       process.execPath,
       ...nodeFlagsFor(level, policy, files, Object.keys(walls.aliases)),
       bundle,
+      ...(policy.debug ? [DEBUG_ARGUMENT] : []),
     ];
     const child = this.own(new ConfinedProcess(mechanism, walls, command, FROM_GUEST_FD - 2));
+    const broker = network && new network.Broker(socketIn(walls.tmp), policy.net ?? []);
     const confinement = {
       level,
       files,
       aliases: walls.aliases,
       net: policy.net ?? [],
+      broker: broker?.socketPath,
       run: policy.run ?? false,
     };
-    return new Guest<Api>(child, confinement, options.frameLimits);
+    const guest = new Guest<Api>(child, confinement, options.frameLimits);
+    if (broker) broker.onDenied = (target) => guest.noteDenial({ permission: 'net', target });
+    void child.ended.then(() => broker?.dispose());
+    return guest;
   }
 
   async dispose(): Promise<void> {
@@ -67,17 +75,7 @@ export class Launcher {
   private wallsFor(policy: Policy, programFiles?: string[]): Walls {
     if (this.disposed) throw new ToolcribError('CANCELLED', 'The sandbox was closed.');
     this.sweeping ??= sweepTempFolders();
-    try {
-      return new Walls(policy, makeTempFolder(), programFiles);
-    } catch (error) {
-      throw new ToolcribError(
-        'SANDBOX_UNAVAILABLE',
-        `No temporary folder could be made: ${messageOf(error)}`,
-        {
-          hint: 'Free some disk space, or point TMPDIR at a folder that you can write to.',
-        },
-      );
-    }
+    return new Walls(policy, makeTempFolder(), programFiles);
   }
 
   private own(child: ConfinedProcess): ConfinedProcess {
@@ -85,6 +83,10 @@ export class Launcher {
     void child.ended.then(() => this.running.delete(child));
     return child;
   }
+}
+
+function socketIn(folder: string): string {
+  return process.platform === 'win32' ? `\\\\.\\pipe\\${path.basename(folder)}` : path.join(folder, '.net');
 }
 
 /** The rules for a guest's own file calls. One that may start programs may look for them too. */

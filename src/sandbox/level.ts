@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process';
-import os from 'node:os';
 import { ToolcribError } from '../protocol/errors';
 import type { SandboxLevel } from '../protocol/outcome';
 import { Bubblewrap } from './bubblewrap';
-import { environmentFor } from './environment';
+import { ConfinedProcess } from './confined-process';
 import { NODE_PERMISSIONS_ONLY, type Mechanism, type Obstacle } from './mechanism';
+import { SEATBELT } from './seatbelt';
+import { makeTempFolder } from './temp-folders';
 import { Walls } from './walls';
 
 const PROBE_TIMEOUT_MS = 20_000;
@@ -23,21 +23,26 @@ export interface Choice {
 }
 
 /** Being installed proves nothing, so this starts Node inside the real walls. Resolves to the complaint, if any. */
-function tryOut(mechanism: Mechanism): Promise<string | undefined> {
-  const walls = new Walls({ cwd: '/' }, os.tmpdir());
-  const [program, ...args] = mechanism.wrap(walls, [process.execPath, '--version'], 3);
-  return new Promise((resolve) => {
-    execFile(
-      program!,
-      args,
-      { env: environmentFor(walls), timeout: PROBE_TIMEOUT_MS },
-      (error, _stdout, stderr) =>
-        resolve(error ? stderr.trim() || `it ended with ${error.code ?? error.signal}.` : undefined),
-    );
-  });
+async function tryOut(mechanism: Mechanism): Promise<string | undefined> {
+  // Under bubblewrap a Node that loads at all also runs, and `--version` is five times quicker.
+  const trial = mechanism === SEATBELT ? ['--eval', '0'] : ['--version'];
+  const walls = new Walls({ cwd: '/' }, makeTempFolder());
+  const child = new ConfinedProcess(mechanism, walls, [process.execPath, ...trial]);
+  child.pipes[1]?.resume();
+  const timer = setTimeout(() => void child.kill(), PROBE_TIMEOUT_MS);
+  const { code, signal } = await child.ended;
+  clearTimeout(timer);
+  return code === 0 ? undefined : child.complaint || `it ended with ${code ?? signal}.`;
 }
 
 async function findOsMechanism(): Promise<Mechanism | Obstacle> {
+  if (process.platform === 'darwin') {
+    const complaint = await tryOut(SEATBELT);
+    const hint = 'It cannot start inside another sandbox. Run the editor or the command directly.';
+    return complaint === undefined
+      ? SEATBELT
+      : { reason: `sandbox-exec does not work here: ${complaint}`, hint };
+  }
   if (process.platform !== 'linux') {
     return {
       reason: `Toolcrib has no operating-system sandbox for ${process.platform}.`,

@@ -9,6 +9,8 @@ export interface Mechanism {
   readonly canMount: boolean;
   /** The command line that runs `command` inside `walls`. File descriptor `lifeline` closes when the host dies. */
   wrap(walls: Walls, command: readonly string[], lifeline: number): string[];
+  /** What the command line expects to read from that descriptor instead, where it has no use for a lifeline. */
+  input?(walls: Walls): Buffer | undefined;
 }
 
 /** Why a mechanism does not work here, and how to mend that. */

@@ -38,6 +38,8 @@ export function nodeFlagsFor(
   files: FileRules,
   aliases: string[],
 ): string[] {
+  const basics = ['--no-warnings', `--max-old-space-size=${policy.memoryMiB ?? LIMITS.memoryMiB}`];
+  if (policy.debug) return basics;
   const [permission] = supported('--permission', '--experimental-permission');
   if (!permission) {
     throw new ToolcribError('SANDBOX_UNAVAILABLE', `Node ${process.version} has no permission model.`, {
@@ -46,8 +48,7 @@ export function nodeFlagsFor(
   }
   return [
     permission,
-    '--no-warnings',
-    `--max-old-space-size=${policy.memoryMiB ?? LIMITS.memoryMiB}`,
+    ...basics,
     ...(policy.run ? ['--allow-child-process'] : []),
     ...(policy.net?.length ? supported('--allow-net') : []),
     // At level os the kernel keeps the files, and does so exactly.

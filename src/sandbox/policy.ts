@@ -13,9 +13,22 @@ export interface Policy {
   mounts?: readonly { source: string; target: string }[];
   net?: readonly string[];
   run?: boolean;
+  /** For a debugger: no permission model, and the machine's network, so that only the guest's guards keep `net`. */
+  debug?: boolean;
   memoryMiB?: number;
   /** Reaches the launcher's own programs too, so never a value that a script or a workspace chose. */
   env?: Readonly<Record<string, string>>;
 }
 
 export const ANY_HOST = '*';
+
+/** Whether the program is on the machine's own network rather than on none. */
+export function sharesNetwork({ net = [], debug = false }: Policy): boolean {
+  return debug || net.includes(ANY_HOST);
+}
+
+/** Whether a guest's connections are opened by the host: to check their hosts, or to use the user's proxy. */
+export function isBrokered({ net = [] }: Policy): boolean {
+  if (!net.includes(ANY_HOST)) return net.length > 0;
+  return Object.entries(process.env).some(([name, value]) => value && /^(https?|all)_proxy$/i.test(name));
+}

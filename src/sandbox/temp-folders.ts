@@ -1,7 +1,16 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { systemCodeOf } from '../protocol/errors';
+import { messageOf, systemCodeOf, ToolcribError } from '../protocol/errors';
+
+// The folder holds a Unix socket, whose whole path may have about 100 bytes.
+const LONGEST_PARENT = 50;
+
+function parentFolder(): string {
+  return process.platform !== 'win32' && Buffer.byteLength(os.tmpdir()) > LONGEST_PARENT
+    ? '/tmp'
+    : os.tmpdir();
+}
 
 /** A process id means something only on one machine and in one namespace, and the temporary folder may be shared. */
 function prefix(): string {
@@ -19,7 +28,13 @@ export function isRunning(pid: number): boolean {
 
 /** A private folder, named after this process so that a later one can tell when it is abandoned. */
 export function makeTempFolder(): string {
-  return fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), `${prefix()}${process.pid}-`)));
+  try {
+    return fs.realpathSync.native(fs.mkdtempSync(path.join(parentFolder(), `${prefix()}${process.pid}-`)));
+  } catch (error) {
+    throw new ToolcribError('SANDBOX_UNAVAILABLE', `No temporary folder could be made: ${messageOf(error)}`, {
+      hint: 'Free some disk space, or point TMPDIR at a folder that you can write to.',
+    });
+  }
 }
 
 export function removeFolder(folder: string): Promise<void> {
@@ -30,8 +45,8 @@ export function removeFolder(folder: string): Promise<void> {
 /** Removes the folders of hosts that were killed. */
 export async function sweepTempFolders(): Promise<void> {
   const ours = prefix();
-  for (const name of await fs.promises.readdir(os.tmpdir()).catch(() => [])) {
+  for (const name of await fs.promises.readdir(parentFolder()).catch(() => [])) {
     const owner = name.startsWith(ours) ? Number.parseInt(name.slice(ours.length), 10) : 0;
-    if (owner > 0 && !isRunning(owner)) await removeFolder(path.join(os.tmpdir(), name));
+    if (owner > 0 && !isRunning(owner)) await removeFolder(path.join(parentFolder(), name));
   }
 }

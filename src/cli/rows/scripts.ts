@@ -51,6 +51,14 @@ export const SCRIPT_COMMANDS: readonly CommandRow[] = [
     load: () => import('../commands/env'),
   },
   {
+    name: 'prune',
+    summary: 'remove the packages of scripts that no longer exist',
+    takes: () => [
+      new Option('--all', 'those of every script that is not running; the next run installs them again'),
+    ],
+    load: () => import('../commands/prune'),
+  },
+  {
     name: 'doctor',
     summary: 'show which sandbox works here, and how to get a stronger one',
     load: () => import('../commands/doctor'),
