@@ -14,7 +14,7 @@ export interface NotebookLayout {
   /** What ends a new line. */
   eol: string;
   endsOpen: boolean;
-  /** Set where the notebook was read from bytes that are not UTF-8. */
+  /** Set by `decodeNotebook`. */
   encoding?: string;
 }
 
@@ -121,7 +121,7 @@ function markerOf({ kind, layout }: EditedCell, previous: EditedCell | undefined
   if (layout?.marker && layout.kind === kind) return layout.marker;
   const standsAlone = previous
     ? previous.kind === 'markdown' && layout !== undefined && isStatement(first)
-    : !isBlank(first) && !first.startsWith('\uFEFF');
+    : !isBlank(first);
   if (kind === 'sql' && !layout?.marker && standsAlone) return '';
   const plain = (layout?.marker || '-- %%').replace(new RegExp(MARKDOWN_TAG, 'gi'), '');
   return kind === 'markdown' ? plain.replace(MARKER, '$& [markdown]') : plain;

@@ -5,9 +5,9 @@ export interface Sighting {
   line: number;
 }
 
-const MISSING = /^(?:#?n\/?a|nan|null|none|nil|\\N|[-–—?.]|--)$/i;
+const MISSING = /^(?:#?n\/?a|nan|null|none|nil|\\N|[-–—?.]|--|#(?:DIV\/0|VALUE|REF|NUM)!)$/i;
 
-export const isMissing = (text: string): boolean => text.length < 5 && MISSING.test(text);
+export const isMissing = (text: string): boolean => text.length < 8 && MISSING.test(text);
 
 export function truthOf(text: string): 0 | 1 | undefined {
   const word = text.length < 6 && text.toLowerCase();

@@ -1,5 +1,6 @@
 import { typeColumns } from './column-types';
 import { findTop } from './header';
+import { addsUp, isLabelledTotal, isUnitsRow } from './margins';
 import { columnNames } from './names';
 import type { DecimalMark } from './numbers';
 import { isBlank, recordsOf, type TextRecord } from './records';
@@ -55,6 +56,23 @@ function* readRows(
   return { rows, lines };
 }
 
+function dropMargins({ rows, lines }: { rows: Fields[]; lines: number[] }, detected: string[]): void {
+  if (isLabelledTotal(rows.at(-1) ?? [])) {
+    const isTotal = addsUp(rows);
+    const line = lines.at(-1);
+    detected.push(
+      isTotal
+        ? `the totals on line ${line} skipped`
+        : `line ${line} kept: it is labelled a total, but is not the sum`,
+    );
+    if (isTotal) rows.pop();
+  }
+  if (isUnitsRow(rows.slice(0, 200))) {
+    rows.shift();
+    detected.push(`the units on line ${lines.shift()} skipped`);
+  }
+}
+
 /** Reads CSV, TSV and their kin. Lines end in `\n`. */
 export function* readDelimited(source: string, decimal?: DecimalMark): Work<TableContent> {
   const text = source.replace(SEPARATOR_LINE, '');
@@ -68,6 +86,7 @@ export function* readDelimited(source: string, decimal?: DecimalMark): Work<Tabl
   if (titles) detected.push(`${counted(titles, 'title row')} above line ${top.line} skipped`);
   if (!hasHeader) detected.push('no header row');
   const all = yield* readRows(recordsOf(text, separator), top, hasHeader, detected);
+  dropMargins(all, detected);
 
   const kept = top.fields.flatMap((name, i) =>
     name !== null || all.rows.some((row) => row[i] !== null) ? i : [],

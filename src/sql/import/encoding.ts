@@ -36,8 +36,17 @@ function unmarkedUtf16(bytes: Buffer): string | undefined {
   const sample = bytes.subarray(0, 4096);
   const zeros = (parity: number): number => sample.filter((byte, i) => byte === 0 && i % 2 === parity).length;
   const [even, odd] = [zeros(0), zeros(1)];
-  if (Math.abs(odd - even) * 20 <= sample.length) return undefined;
+  if (
+    Math.abs(odd - even) * 20 <= sample.length ||
+    sample.includes('\n') !== /\n\0|\0\n/.test(sample.toString('latin1'))
+  )
+    return undefined;
   return odd > even ? 'UTF-16LE' : 'UTF-16BE';
+}
+
+function isBinary(bytes: Buffer): boolean {
+  const sample = bytes.subarray(0, 4096);
+  return sample.includes(0) && sample.some((byte) => byte > 0 && byte < 9);
 }
 
 async function decodeAs(bytes: Buffer, encoding: string): Promise<Decoded> {
@@ -94,7 +103,7 @@ export async function decodeText(bytes: Buffer, encoding?: string): Promise<Deco
   if (other)
     throw new DataFault(`this is ${other}, not text.`, 'Unpack it, or save its table as CSV or JSON.');
   const known = byFirstBytes(MARKS, bytes) ?? encoding ?? unmarkedUtf16(bytes);
-  if (known === undefined && bytes.subarray(0, 4096).includes(0)) {
+  if (known === undefined && isBinary(bytes)) {
     throw new DataFault('this is not a text file.', 'Save its table as CSV or JSON.');
   }
   if (known === undefined) return isUtf8(bytes) ? decodeAs(bytes, 'UTF-8') : decodeLegacy(bytes);

@@ -5,10 +5,10 @@ import { isWhole, storedNumber } from './numbers';
 import { checkSize, DataFault, isTimeToPause, quoted } from './table';
 import type { ColumnType, ImportedValue, TableContent, Work } from './table';
 
-type Kind = 'integer' | 'long' | 'real' | 'boolean' | 'text' | 'nested';
+type Kind = 'integer' | 'long' | 'real' | 'boolean' | 'text' | 'digits' | 'nested';
 
 function kindOf(value: Exclude<Json, null>): Kind {
-  if (typeof value === 'string') return 'text';
+  if (typeof value === 'string') return /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(value) ? 'digits' : 'text';
   if (typeof value === 'boolean') return 'boolean';
   if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'real';
   if (!(value instanceof LongNumber)) return 'nested';
@@ -31,7 +31,9 @@ function stored(value: Json, type: ColumnType): ImportedValue {
 
 function remarkOn(kinds: Set<Kind>, type: ColumnType): string | undefined {
   if (kinds.has('nested')) return 'holds JSON text';
-  if (type === 'TEXT') return kinds.size > 1 ? 'stays text: its values are of several kinds' : undefined;
+  if (kinds.has('digits') && !kinds.has('text')) return 'stays text: its numbers are in quotes';
+  const isMixed = [...kinds].some((kind) => kind !== 'text' && kind !== 'digits');
+  if (type === 'TEXT') return isMixed ? 'stays text: its values are of several kinds' : undefined;
   return kinds.has('boolean') ? 'has 1 and 0 for true and false' : undefined;
 }
 

@@ -24,8 +24,9 @@ export function plainNumber(text: string, mark: DecimalMark): string | undefined
   if (text.length > 60) return undefined;
   const bare = text
     .trim()
+    .replace(/[０-９．，＋－]/g, (wide) => wide.normalize('NFKC'))
     .replace(CURRENCY, '$1$4')
-    .replace(/^\((.+)\)$/, '-$1');
+    .replace(/^\((.+)\)$|^(.+)-$/, '-$1$2');
   const match = SPELLINGS[mark].exec(bare);
   if (!match) return undefined;
   const [, sign, whole = '', fraction, exponent = ''] = match;

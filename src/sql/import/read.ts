@@ -44,6 +44,19 @@ async function bytesOf(file: string): Promise<Buffer> {
   }
 }
 
+/** Removes what saving, joining and pasting leave in a text. Its lines keep their numbers. */
+function tidied(source: string): string {
+  const text = source
+    .replace(/\r\r\n|\r\n?/g, '\n')
+    .replace(/^\uFEFF+/gm, '')
+    .replaceAll('\0', '');
+  const end = text.trimEnd();
+  const fence = /^\s*```\w*(?=\n)/.exec(text)?.[0];
+  if (fence && end.endsWith('\n```')) return fence.replace(/[^\n]/g, '') + end.slice(fence.length, -3);
+  // DOS marks the end of a file.
+  return end.endsWith('\x1a') ? end.slice(0, -1) : text;
+}
+
 /** The content decides, since data is often saved under the wrong extension. */
 function readerFor(text: string, file: string, decimal?: DecimalMark): Work<TableContent> {
   const extension = path.extname(file).toLowerCase();
@@ -52,7 +65,7 @@ function readerFor(text: string, file: string, decimal?: DecimalMark): Work<Tabl
   if (/^<(?:[!?]|html|table)/i.test(start)) {
     throw new DataFault('this is HTML or XML, not a table.', 'Save or download the table as CSV or JSON.');
   }
-  const isJson = isLines || extension === '.json' || /^(?:\{\s*"|\[\s*[{["])/.test(start);
+  const isJson = isLines || extension === '.json' || /^(?:\{\s*"|\[\s*[{["/])/.test(start);
   return isJson ? readJson(text, isLines) : readDelimited(text, decimal);
 }
 
@@ -69,15 +82,10 @@ async function finish<T>(work: Work<T>, signal?: AbortSignal): Promise<T> {
 export async function readTable(file: string, options: ReadOptions = {}): Promise<ImportedTable> {
   try {
     const decoded = await decodeText(await bytesOf(file), options.encoding);
-    const text = decoded.text
-      .replace(/^\uFEFF+/, '')
-      .replace(/\r\r\n|\r\n?/g, '\n')
-      // Left by joining files that each had a mark, and by DOS at the end of a file.
-      .replaceAll('\n\uFEFF', '\n');
-    const whole = text.endsWith('\x1a') ? text.slice(0, -1) : text;
-    const { columns, rows, detected } = await finish(readerFor(whole, file, options.decimal), options.signal);
+    const work = readerFor(tidied(decoded.text), file, options.decimal);
+    const { columns, rows, detected } = await finish(work, options.signal);
     return { name: tableNameOf(file), columns, rows, detected: [decoded.encoding, ...detected] };
   } catch (thrown) {
-    throw thrown instanceof DataFault ? thrown.about(path.resolve(file), path.basename(file)) : thrown;
+    throw thrown instanceof DataFault ? thrown.about(path.basename(file), path.resolve(file)) : thrown;
   }
 }

@@ -39,12 +39,12 @@ export class DataFault extends Error {
     super(message);
   }
 
-  about(file: string, name: string): ToolcribError {
+  about(name: string, file?: string): ToolcribError {
     const { line, hint } = this;
     const message = `${name}${line ? `, line ${line}` : ''}: ${this.message}`;
     return new ToolcribError(this.code, message, {
       hint,
-      ...(line && { location: { file, line, column: 1 } }),
+      ...(file && line && { location: { file, line, column: 1 } }),
     });
   }
 }

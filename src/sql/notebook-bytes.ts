@@ -1,0 +1,27 @@
+import { decodeText } from './import/encoding';
+import { DataFault } from './import/table';
+import { parseNotebook, serializeNotebook, type EditedNotebook, type Notebook } from './notebook-text';
+
+/** A notebook from its file's bytes, in any encoding that an import knows. Throws INVALID_DATA. */
+export async function decodeNotebook(bytes: Uint8Array): Promise<Notebook> {
+  try {
+    const { text, encoding } = await decodeText(Buffer.from(bytes));
+    const { cells, layout } = parseNotebook(text);
+    return { cells, layout: { ...layout, encoding } };
+  } catch (thrown) {
+    if (!(thrown instanceof DataFault)) throw thrown;
+    throw new DataFault(thrown.message, 'Save the notebook as UTF-8 text.', thrown.line).about(
+      'The notebook',
+    );
+  }
+}
+
+/** The bytes to save, in the encoding that was read, or in UTF-8 once that one can't hold the text. */
+export async function encodeNotebook(notebook: EditedNotebook): Promise<Uint8Array> {
+  const text = serializeNotebook(notebook);
+  const encoding = notebook.layout?.encoding ?? 'UTF-8';
+  if (encoding === 'UTF-8') return Buffer.from(text);
+  const { default: iconv } = await import('iconv-lite');
+  const bytes = iconv.encode(text, encoding);
+  return iconv.decode(bytes, encoding, { stripBOM: false }) === text ? bytes : Buffer.from(text);
+}
