@@ -2,6 +2,7 @@ import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LIMITS } from '../protocol/limits';
 import { isInside } from '../protocol/paths';
+import type { Reading } from '../script/read';
 import { isSourceFile } from '../script/recognise';
 import type { Script } from '../script/script';
 import { FileSnapshot } from '../store/file-snapshot';
@@ -47,12 +48,25 @@ export class Catalog {
     this.reader = new ScriptReader(options.cacheFolder);
   }
 
-  /** Walks the disk, reading only the files that changed. Unsaved text counts. */
-  list(): Promise<Script[]> {
+  /** Walks the disk, reading only the files that changed. Unsaved text counts. `onRead` sees each parse. */
+  list(onRead?: (reading: Reading) => void): Promise<Script[]> {
     return this.inTurn(async () => {
-      await this.walk();
+      this.reader.onRead = onRead;
+      await this.walk().finally(() => (this.reader.onRead = undefined));
       return this.scripts;
     });
+  }
+
+  /** The files of `current()`, and those that only look like scripts or are of a kind that is not run. */
+  candidates(): string[] {
+    const entries = [...new Set(this.members.values())];
+    return entries.filter(({ isCandidate, shown }) => isCandidate || shown).map(({ file }) => file);
+  }
+
+  /** The parse of this very text, if it was the last that the catalog read. */
+  readingOf(file: string, text: string): Reading | undefined {
+    const { latest } = this.reader;
+    return latest?.file === file && latest.text === text ? latest : undefined;
   }
 
   /** What the last list() or refresh() found. */
@@ -185,7 +199,7 @@ export class Catalog {
   }
 
   /** An editor knows a document by the path that it opened, which may lead through a link to the root. */
-  private readonly unsavedText = (file: string): string | undefined => {
+  readonly unsavedText = (file: string): string | undefined => {
     const { root, unsavedText } = this.options;
     const text = unsavedText?.(file);
     if (text !== undefined || root === this.root || !isInside(file, this.root)) return text;

@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import { ToolcribError } from '../protocol/errors';
 import { LIMITS, MIB } from '../protocol/limits';
 import { DiskCache, hashOf } from '../schema/disk-cache';
+import type { Reading } from '../script/read';
 import { blankScript, mayBeScript, unreadableScript } from '../script/recognise';
 import type { Script } from '../script/script';
 import { decodeSource } from '../script/text';
@@ -31,7 +32,7 @@ function headOf(file: string): string {
   }
 }
 
-function tooLarge(file: string): ToolcribError {
+export function tooLarge(file: string): ToolcribError {
   const message = `${path.basename(file)} is larger than the ${LIMITS.sourceBytes / MIB} MiB that a script may be.`;
   return new ToolcribError('TOO_LARGE', message, {
     hint: 'Move its data or helpers into files of their own.',
@@ -52,32 +53,45 @@ function withLastGoodName(script: Script | undefined, previous: Script | undefin
 /** Turns files into Scripts, and loads the parser only for text that may be a script and was not read before. */
 export class ScriptReader {
   private readonly cache?: DiskCache;
+  /** The latest parse. Only one is kept, since a tree is many times the size of its text. */
+  latest?: Reading;
+  onRead?: (reading: Reading) => void;
 
   constructor(cacheFolder?: string) {
     if (cacheFolder) this.cache = new DiskCache(path.join(cacheFolder, 'scripts'));
   }
 
-  async readSaved({ file, bytes, stats }: FileSnapshot, previous?: Script): Promise<Script | undefined> {
+  /** Undefined where the text alone shows that the file is no script. */
+  async readSaved(
+    { file, bytes, stats }: FileSnapshot,
+    previous?: Script,
+  ): Promise<{ script?: Script } | undefined> {
     if (!stats?.isFile()) return undefined;
-    if (stats.size > LIMITS.sourceBytes) return this.readOversized(file, headOf(file), previous);
+    if (stats.size > LIMITS.sourceBytes) {
+      const script = this.readOversized(file, headOf(file), previous);
+      return script && { script };
+    }
     const text = bytes && decodeSource(bytes);
     if (text === undefined || !mayBeScript(file, text)) return undefined;
     // One entry per file keeps the cache bounded, and carries the last good name to the next process.
     const key = JSON.stringify([version, READER_VERSION, file]);
     const cached = JSON.parse(this.cache?.get(key) ?? 'null') as CacheEntry | null;
     const hash = hashOf(text);
-    if (cached?.hash === hash) return cached.script;
+    if (cached?.hash === hash) return cached;
     const script = await this.readText(file, text, previous ?? cached?.script);
     this.cache?.set(key, JSON.stringify({ hash, script } satisfies CacheEntry));
-    return script;
+    return { script };
   }
 
   async readText(file: string, text: string, previous?: Script): Promise<Script | undefined> {
     if (text.length > LIMITS.sourceBytes)
       return this.readOversized(file, text.slice(0, HEAD_BYTES), previous);
     if (!mayBeScript(file, text)) return undefined;
-    const { readScript } = await import('../script/read');
-    return withLastGoodName(readScript(file, text), previous);
+    const { readSource } = await import('../script/read');
+    const { latest } = this;
+    this.latest = latest?.file === file && latest.text === text ? latest : readSource(file, text);
+    this.onRead?.(this.latest);
+    return withLastGoodName(this.latest.script, previous);
   }
 
   private readOversized(file: string, head: string, previous?: Script): Script | undefined {

@@ -22,6 +22,8 @@ export class SourceFile {
   saved?: Saved;
   /** The script as the user sees it, which is that of the unsaved text where there is any. */
   shown?: Script;
+  /** Its saved text looks like a script's, though it may be of a kind that is not run. */
+  isCandidate = false;
   /** All that is kept of a file that is no script, as most are. */
   private stamp?: string;
   private draft?: string;
@@ -50,7 +52,9 @@ export class SourceFile {
     if (this.isCurrent()) return;
     const readAt = Date.now();
     const source = new FileSnapshot(this.file, LIMITS.sourceBytes);
-    const script = await this.reader.readSaved(source, this.lastGood);
+    const found = await this.reader.readSaved(source, this.lastGood);
+    const script = found?.script;
+    this.isCandidate = !!found;
     this.saved = script && { script, source };
     this.lastGood = script ?? this.lastGood;
     const isSettled =

@@ -22,7 +22,7 @@ export function toJson(value: unknown, indent?: number): string {
 }
 
 /** In terminal cells: Chinese, Japanese and Korean take two. */
-function widthOf(text: string): number {
+export function widthOf(text: string): number {
   return text.length + (text.match(WIDE)?.length ?? 0);
 }
 

@@ -26,17 +26,32 @@ export function scriptOf(file: string, text: string, outline: Outline): Script |
   return outline.format === 'promptx' ? readPromptx(file, outline) : readEidos(file, text, outline);
 }
 
-/** Reads a script without running it. Undefined where the file is no script. Never throws. */
-export function readScript(file: string, text: string): Script | undefined {
-  if (!mayBeScript(file, text)) return undefined;
+/** One parse of a file's text, and all that follows from it. */
+export interface Reading {
+  file: string;
+  text: string;
+  tree?: File;
+  outline?: Outline;
+  script?: Script;
+}
+
+/** Never throws: a script that cannot be parsed is `unread`, and has the reason as its error. */
+export function readSource(file: string, text: string): Reading {
+  if (!mayBeScript(file, text)) return { file, text };
   try {
-    const outline = outlineOf(file, text, parseSource(file, text));
-    return outline && scriptOf(file, text, outline);
+    const tree = parseSource(file, text);
+    const outline = outlineOf(file, text, tree);
+    return { file, text, tree, outline, script: outline && scriptOf(file, text, outline) };
   } catch (thrown) {
     const error =
       thrown instanceof RangeError
         ? new ToolcribError('INVALID_SCRIPT', 'The code is nested too deeply to be read.')
         : ToolcribError.from(thrown);
-    return unreadableScript(file, text, error.toJSON());
+    return { file, text, script: unreadableScript(file, text, error.toJSON()) };
   }
+}
+
+/** Reads a script without running it. Undefined where the file is no script. Never throws. */
+export function readScript(file: string, text: string): Script | undefined {
+  return readSource(file, text).script;
 }

@@ -7,7 +7,8 @@ const TOOL_FILE = /\.tool\.(?:[cm]?js|ts)$/;
 const TOOL_FOLDER = /[\\/]\.promptx[\\/]resource[\\/]tool[\\/]/;
 const TOOL_METHOD = /\bget(?:Metadata|Schema|Dependencies)\b/;
 const META_DEFINITION = /\b(?:const|let|var|as)\s+meta\b|\bexports\.meta\b/;
-const META_CONTENT = /\bfuncName\b|\b(?:tool|action|tableAction|udf)["']?\s*:/;
+const META_CONTENT =
+  /\b(?:funcName|componentName)\b|\b(?:tool|udf|(?:table|doc|file)Action|action|relayHandler)["']?\s*:/;
 // At the start of a line, so that code which only quotes a script is not taken for one.
 const META_AT_TOP = /^(?:export\s+)?const\s+meta\b/m;
 const LATER_EIDOS_TYPE = /\bcomponentName\b|\btype["']?\s*:\s*["'](?:docAction|fileAction|relayHandler)["']/;

@@ -1,3 +1,20 @@
+import { Argument } from 'commander';
 import type { CommandRow } from './row';
 
-export const LANGUAGE_COMMANDS: readonly CommandRow[] = [];
+export const LANGUAGE_COMMANDS: readonly CommandRow[] = [
+  {
+    name: 'check',
+    summary: 'find mistakes in scripts, without running them',
+    takes: () => [new Argument('[paths...]', 'files or folders (default: the whole workspace)')],
+    load: () => import('../commands/check'),
+  },
+  {
+    name: 'new',
+    summary: 'write a new script that runs as it is',
+    takes: () => [
+      new Argument('<kind>', '`tool` is a PromptX tool').choices(['tool', 'eidos-tool', 'action', 'udf']),
+      new Argument('<name>', 'letters, digits, hyphens and underscores'),
+    ],
+    load: () => import('../commands/new'),
+  },
+];

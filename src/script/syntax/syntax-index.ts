@@ -37,10 +37,13 @@ export class SyntaxIndex {
   private readonly declared = new Set<t.Node>();
   private readonly redeclared = new Set<Binding>();
   private readonly identifiers = new Map<string, t.Identifier[]>();
-  private readonly references = new Map<Binding | undefined, t.Identifier[]>();
+  private readonly references = new Map<Binding, t.Identifier[]>();
+  private readonly resolvedNames = new Set<string>();
   private readonly members = new Map<string | undefined, Member[]>();
   private readonly selves = new Map<t.Node | undefined, t.Node[]>();
   private readonly returns = new Map<t.Node | undefined, t.ReturnStatement[]>();
+  /** Each `import(…)`. */
+  readonly dynamicImports: t.CallExpression[] = [];
 
   constructor(readonly program: t.Program) {
     this.visit(program);
@@ -72,15 +75,27 @@ export class SyntaxIndex {
 
   referencesTo(binding: Binding): readonly t.Identifier[] {
     // Resolved a name at a time, and only for the few names that are asked about.
-    for (const id of this.identifiers.get(binding.id.name) ?? [])
-      append(this.references, this.bindingOf(id), id);
-    this.identifiers.delete(binding.id.name);
+    const { name } = binding.id;
+    for (const id of this.resolvedNames.has(name) ? [] : this.usesOf(name)) {
+      const found = this.bindingOf(id);
+      if (found) append(this.references, found, id);
+    }
+    this.resolvedNames.add(name);
     return this.references.get(binding) ?? [];
   }
 
+  /** Every use of a name, whoever declares it. */
+  usesOf(name: string): readonly t.Identifier[] {
+    return this.identifiers.get(name) ?? [];
+  }
+
+  /** Whether anything in the file declares or uses this name. */
+  hasName(name: string): boolean {
+    return this.identifiers.has(name) || [...this.scopes.values()].some((names) => names.has(name));
+  }
+
   globalsNamed(name: string): t.Identifier[] {
-    const resolved = (this.references.get(undefined) ?? []).filter((id) => id.name === name);
-    return this.identifiers.get(name)?.filter((id) => !this.bindingOf(id)) ?? resolved;
+    return this.usesOf(name).filter((id) => !this.bindingOf(id));
   }
 
   /** Every `anything.name` in the file. */
@@ -137,7 +152,10 @@ export class SyntaxIndex {
     for (const key in node) {
       const content = (node as unknown as Record<string, unknown>)[key];
       if (typeof content !== 'object' || content === null || NOT_CODE.has(key)) continue;
-      if (NAME_KEYS.has(key) && !(node as Member).computed) continue;
+      if (NAME_KEYS.has(key) && !(node as Member).computed) {
+        this.parents.set(content as t.Node, node);
+        continue;
+      }
       for (const child of (Array.isArray(content) ? content : [content]) as (t.Node | null)[]) {
         if (typeof child?.type !== 'string') continue;
         this.parents.set(child, node);
@@ -153,6 +171,8 @@ export class SyntaxIndex {
       case 'Identifier':
         if (!this.declared.has(node)) append(this.identifiers, node.name, node);
         break;
+      case 'Import':
+        return void this.dynamicImports.push(this.parentOf(node) as t.CallExpression);
       case 'ThisExpression':
       case 'Super':
         return append(this.selves, this.closest(node, givesThis), node);

@@ -1,0 +1,157 @@
+import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Catalog } from '../catalog/catalog';
+import { discover, isFolder } from '../catalog/discovery';
+import { shownPath } from '../catalog/names';
+import { tooLarge } from '../catalog/reader';
+import { cancelled, ToolcribError } from '../protocol/errors';
+import { LIMITS } from '../protocol/limits';
+import { readSource, type Reading } from '../script/read';
+import { isSourceFile } from '../script/recognise';
+import type { Script } from '../script/script';
+import { decodeSource } from '../script/text';
+import { FileSnapshot } from '../store/file-snapshot';
+import { realPathOf } from '../store/real-path';
+import { SEVERITY_OF, type Finding, type RuleCode } from './findings';
+import { inspect } from './inspect';
+import type { Surroundings } from './subject';
+
+const NOT_A_SCRIPT =
+  'This is no script. A script is a *.tool.js file with getMetadata() and execute(), or a file that exports a `meta` with a funcName.';
+
+/** A Workspace is one. */
+export interface CheckerParts {
+  root: string;
+  catalog: Catalog;
+  installer: {
+    installed(
+      declaration: Pick<Script, 'name' | 'dependencies'> & { key: string },
+    ): { folder: string } | undefined;
+  };
+}
+
+/** Finds the mistakes in scripts. It reads files, and neither runs nor writes any. */
+export class Checker {
+  private names?: { of: Script[]; byName: Map<string, Script[]> };
+  private readonly surroundings: Surroundings;
+
+  constructor(private readonly parts: CheckerParts) {
+    this.surroundings = {
+      root: parts.root,
+      namesakesOf: (script) => this.namesakesOf(script),
+      toolboxOf: ({ name, file, dependencies }) => {
+        try {
+          return parts.installer.installed({ name, key: file, dependencies })?.folder;
+        } catch {
+          return undefined; // A record that cannot be read counts as nothing installed. The next run says why.
+        }
+      },
+    };
+  }
+
+  /** The findings for this text of a file; none where it is no script. Names are those that the catalog last saw. */
+  checkText(given: string, text: string): Finding[] {
+    const absolute = path.resolve(this.parts.root, given);
+    const file = realPathOf(absolute) ?? absolute;
+    return text.length > LIMITS.sourceBytes
+      ? this.oversized(file)
+      : inspect(this.read(file, text), this.surroundings);
+  }
+
+  /** The findings for a file, by its real path, as the user sees it: unsaved text counts. */
+  checkFile(file: string, isNamed = false): Finding[] {
+    const unsaved = this.parts.catalog.unsavedText(file);
+    if (unsaved !== undefined) return this.checkText(file, unsaved);
+    if (!isSourceFile(file)) return isNamed ? [this.onWholeFile(file, 'not-a-script', NOT_A_SCRIPT)] : [];
+    const { bytes, stats } = new FileSnapshot(file, LIMITS.sourceBytes);
+    if (stats && stats.size > LIMITS.sourceBytes) return this.oversized(file, isNamed);
+    if (!bytes)
+      return isNamed
+        ? [this.onWholeFile(file, 'syntax', 'The file cannot be read. Check its permissions.')]
+        : [];
+    const reading = this.read(file, decodeSource(bytes));
+    if (reading.outline || reading.script) return inspect(reading, this.surroundings);
+    return isNamed ? [this.onWholeFile(file, 'not-a-script', NOT_A_SCRIPT)] : [];
+  }
+
+  /** Checks these files and folders, or else the whole workspace. Throws NOT_FOUND for a path that leads nowhere. */
+  async check(paths: readonly string[] = [], signal?: AbortSignal): Promise<Finding[]> {
+    const { catalog } = this.parts;
+    const wanted = paths.length > 0 ? this.filesIn(paths) : undefined;
+    // Each file is checked while the catalog has its tree. Only namesakes must wait until all names are known.
+    const early = new Map<string, Finding[]>();
+    const alone = { ...this.surroundings, namesakesOf: () => [] };
+    const scripts = await catalog.list((reading) => {
+      if (!wanted || (reading.script && wanted.has(reading.file)))
+        early.set(reading.file, inspect(reading, alone));
+    });
+    for (const script of scripts) if (this.scriptsNamed(script.name).length > 1) early.delete(script.file);
+    const files = wanted ?? new Map(catalog.candidates().map((file) => [file, false]));
+    const findings: Finding[] = [];
+    for (const file of [...files.keys()].sort()) {
+      if (signal?.aborted) throw cancelled();
+      findings.push(...(early.get(file) ?? this.checkFile(file, files.get(file))));
+      if (!early.has(file)) await nextTurn();
+    }
+    return findings;
+  }
+
+  /** Each file, and whether it was named outright. */
+  private filesIn(paths: readonly string[]): Map<string, boolean> {
+    const files = new Map<string, boolean>();
+    for (const given of paths) {
+      const real = realPathOf(path.resolve(this.parts.root, given));
+      if (!real) {
+        const hint = 'Name files or folders, or nothing to check the whole workspace.';
+        throw new ToolcribError('NOT_FOUND', `There is no file or folder ${given}.`, { hint });
+      }
+      if (!isFolder(real)) files.set(real, true);
+      else for (const found of discover(real)) if (!files.has(found.real)) files.set(found.real, false);
+    }
+    return files;
+  }
+
+  private read(file: string, text: string): Reading {
+    return this.parts.catalog.readingOf(file, text) ?? readSource(file, text);
+  }
+
+  private scriptsNamed(name: string): Script[] {
+    const scripts = this.parts.catalog.current();
+    if (this.names?.of !== scripts) {
+      const byName = new Map<string, Script[]>();
+      for (const script of scripts) {
+        if (!byName.has(script.name)) byName.set(script.name, []);
+        byName.get(script.name)!.push(script);
+      }
+      this.names = { of: scripts, byName };
+    }
+    return this.names.byName.get(name) ?? [];
+  }
+
+  /** A file that the catalog does not list takes no name from one that it does. */
+  private namesakesOf({ name, file }: Script): Script[] {
+    const others = this.scriptsNamed(name).filter((other) => other.file !== file);
+    return others.length > 0 && this.isListed(file) ? others : [];
+  }
+
+  private isListed(file: string): boolean {
+    return this.parts.catalog.current().some((script) => script.file === file);
+  }
+
+  private oversized(file: string, isNamed = false): Finding[] {
+    const { message, hint } = tooLarge(file);
+    return isNamed || this.isListed(file) ? [this.onWholeFile(file, 'syntax', `${message} ${hint}`)] : [];
+  }
+
+  private onWholeFile(file: string, code: RuleCode, message: string): Finding {
+    const range = { line: 1, column: 1, endLine: 1, endColumn: 1 };
+    return {
+      file: shownPath(file, this.parts.root),
+      ...range,
+      severity: SEVERITY_OF[code],
+      code,
+      message,
+      fixes: [],
+    };
+  }
+}

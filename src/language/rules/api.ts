@@ -1,0 +1,73 @@
+import { nearest } from '../../protocol/nearest';
+import { LOG_LEVELS } from '../../protocol/outcome';
+import { ReadFinder, type Read } from '../reads';
+import { didYouMean } from '../spelling';
+import type { Subject } from '../subject';
+
+/** The members of `this.api`, and those of each that is an object. */
+export const API_MEMBERS: Readonly<Record<string, readonly string[] | undefined>> = {
+  logger: [...LOG_LEVELS, 'log'],
+  environment: ['get', 'getAll', 'has', 'set', 'setAll', 'delete', 'clear'],
+  storage: [
+    'getItem',
+    'setItem',
+    'removeItem',
+    'hasItem',
+    'clear',
+    'key',
+    'keys',
+    'getAll',
+    'getSize',
+    'length',
+  ],
+  bridge: ['execute', 'isDryRun'],
+  importx: undefined,
+  execute: undefined,
+  callTool: undefined,
+  getInfo: undefined,
+};
+
+function checkMembers(
+  { report, write }: Subject,
+  owner: string,
+  members: readonly string[],
+  reads: Read[],
+): void {
+  for (const { name, key } of reads) {
+    if (members.includes(name) || name in Object.prototype) continue;
+    if (reads.some((other) => other.isWrite && other.name === name)) continue;
+    const meant =
+      nearest(name, members) ?? members.find((member) => member.startsWith(name) || name.startsWith(member));
+    const message = `${owner} has no "${name}".${didYouMean(meant, `It has ${members.join(', ')}.`)}`;
+    report({ code: 'unknown-api', at: key, message, fixes: [write.respell(key, meant)] });
+  }
+}
+
+export function checkApi(subject: Subject): void {
+  const { outline, index, script, report } = subject;
+  if (outline.format === 'eidos') {
+    for (const at of script.kind === 'udf' ? index.globalsNamed('eidos') : []) {
+      if (index.parentOf(at)?.type === 'UnaryExpression') continue;
+      report({
+        code: 'unknown-api',
+        at,
+        message: 'A UDF has no eidos: it gets only its arguments. Use an action.',
+      });
+    }
+    return;
+  }
+  const finder = new ReadFinder(index);
+  const selves = [...outline.methods.values()].flatMap(({ key, value }) => [
+    ...index.selvesIn(value.node),
+    ...(value.node.type === 'ArrowFunctionExpression' ? index.selvesIn(index.parentOf(key) ?? key) : []),
+  ]);
+  const apis = selves.flatMap((self) => finder.ofExpression(self)).filter(({ name }) => name === 'api');
+  if (apis.some(({ isWrite }) => isWrite)) return;
+  const reads = apis.flatMap((api) => finder.within(api));
+  checkMembers(subject, 'this.api', Object.keys(API_MEMBERS), reads);
+  for (const [name, members] of Object.entries(API_MEMBERS)) {
+    if (!members) continue;
+    const inner = reads.filter((read) => read.name === name).flatMap((read) => finder.within(read));
+    checkMembers(subject, `this.api.${name}`, members, inner);
+  }
+}

@@ -1,0 +1,134 @@
+import path from 'node:path';
+import type * as t from '@babel/types';
+import { packageNameOf, isFileSpecifier } from '../../protocol/specifiers';
+import { dependencyProblem } from '../../script/dependencies';
+import { isBuiltinDependency, splitDependency } from '../../script/formats/declarations';
+import { fieldOf, isContainer, isUndefined, type Container, type Value } from '../../script/syntax/value';
+import type { Edit } from '../findings';
+import { fix } from '../fixes/writer';
+import { manifestIn, workspaceHolderOf } from '../installed';
+import { loadsOf, type Load } from '../loads';
+import { misspelt, didYouMean } from '../spelling';
+import { entriesOf, isAbsent, stringIn, type Subject } from '../subject';
+import { addMethod } from './promptx';
+import { checkRequires } from './require-esm';
+
+const FORMS = 'Write them as { "lodash": "^4.17.21" } or as ["lodash@^4.17.21"].';
+
+interface Declared {
+  /** Undefined where it is computed, or is no name. */
+  name?: string;
+  key: t.Node;
+  isValid: boolean;
+}
+
+function readDeclared({ report }: Subject, list: Container): Declared[] {
+  return entriesOf(list).map(({ name: field, key, value }) => {
+    const text = stringIn(value);
+    const [name, range] =
+      list.kind === 'object' ? [field, text] : text === undefined ? [] : splitDependency(text.trim());
+    if (name !== undefined && isBuiltinDependency(name)) return { name, key, isValid: true };
+    const nameProblem = name === undefined ? undefined : dependencyProblem(name, '*');
+    const valueProblem =
+      range === undefined
+        ? value.kind !== 'computed' && `A dependency needs a name and a version range, as text. ${FORMS}`
+        : dependencyProblem(name!, range);
+    const message = nameProblem ?? valueProblem;
+    if (message) report({ code: 'invalid-dependency', at: nameProblem ? key : value.node, message });
+    return { name, key, isValid: !message };
+  });
+}
+
+/** Such as a driver that another package loads by name, or a program that the script starts. */
+function isMentioned({ text }: Subject, name: string, key: t.Node): boolean {
+  const rest = text.slice(0, key.start!) + text.slice(key.end!);
+  return ["'", '"', '`', 'npx '].some((before) =>
+    ["'", '"', '`', '/', ' '].some((after) => rest.includes(before + name + after)),
+  );
+}
+
+function checkUse(subject: Subject, list: Container, declared: Declared[], loads: Load[]): void {
+  const { report, write, index } = subject;
+  const mayLoadMore = loads.some(
+    ({ specifier }) =>
+      specifier === undefined || (isFileSpecifier(specifier) && !specifier.endsWith('.json')),
+  );
+  const loaded = new Set(loads.map(({ specifier = '' }) => packageNameOf(specifier)));
+  for (const { name, key, isValid } of declared) {
+    if (name === undefined || !isValid) continue;
+    const removal = () => {
+      const item = list.kind === 'object' ? index.parentOf(key) : key;
+      return [fix(`Remove "${name}"`, item && write.removeItem(item))];
+    };
+    if (isBuiltinDependency(name)) {
+      const message = `"${name}" is built into Node, so it is never installed.`;
+      report({ code: 'builtin-dependency', at: key, message, fixes: removal() });
+    } else if (
+      !mayLoadMore &&
+      !loaded.has(name) &&
+      !name.startsWith('@types/') &&
+      !isMentioned(subject, name, key)
+    ) {
+      const message = `"${name}" is declared, but the script never loads it.`;
+      report({ code: 'unused-dependency', at: key, message, fixes: removal() });
+    }
+  }
+}
+
+function declaring(subject: Subject, list: Value, name: string, range: string): Edit[] | undefined {
+  const { write, outline } = subject;
+  if (list.kind === 'object') return write.addField(list.node, name, range);
+  if (list.kind === 'array') return write.addItem(list.node, write.literal(`${name}@${range}`));
+  if (outline.format === 'eidos') return write.addField(outline.meta.node, 'dependencies', { [name]: range });
+  const hasMethod = !isUndefined(fieldOf(outline.tool, 'getDependencies'));
+  return hasMethod ? undefined : addMethod(subject, outline, 'getDependencies', { [name]: range });
+}
+
+function checkUndeclared(subject: Subject, list: Value, names: string[], loads: Load[]): void {
+  const { script, surroundings, report, write } = subject;
+  for (const { specifier, at, isTypeOnly } of loads) {
+    if (specifier === undefined || isTypeOnly || isBuiltinDependency(specifier)) continue;
+    const name = packageNameOf(specifier);
+    // What is no package name is a file, a URL or a bundler's alias.
+    if (names.includes(name) || name === '~' || dependencyProblem(name, '*')) continue;
+    const holder = workspaceHolderOf(name, script.file, surroundings.root);
+    // Eidos has no declarations of its own, so there the workspace's package is the usual source.
+    if (holder && script.format === 'eidos') continue;
+    const version = holder && manifestIn(path.join(holder, 'node_modules', name))?.version;
+    const range =
+      typeof version === 'string' && !dependencyProblem(name, `^${version}`) ? `^${version}` : 'latest';
+    const meant = holder ? undefined : misspelt(name, names);
+    const effect = holder ? "it works only with this workspace's node_modules" : 'it will not be installed';
+    report({
+      code: 'undeclared-dependency',
+      at,
+      message: `"${name}" is not among the script's dependencies, so ${effect}.${didYouMean(meant)}`,
+      fixes: [
+        at.type === 'StringLiteral'
+          ? write.respell(at, meant && meant + specifier.slice(name.length))
+          : undefined,
+        fix(`Declare "${name}"`, declaring(subject, list, name, range)),
+      ],
+    });
+  }
+}
+
+export function checkDependencies(subject: Subject): void {
+  const { outline, report } = subject;
+  const list =
+    outline.format === 'promptx' ? outline.parts.dependencies : fieldOf(outline.meta, 'dependencies');
+  const loads = loadsOf(subject);
+  checkRequires(subject, loads);
+  if (isAbsent(list)) return checkUndeclared(subject, list, [], loads);
+  if (list.kind === 'computed') return;
+  if (!isContainer(list))
+    return report({
+      code: 'invalid-dependency',
+      at: list.node,
+      message: `Dependencies must be an object or an array. ${FORMS}`,
+    });
+  const declared = readDeclared(subject, list);
+  checkUse(subject, list, declared, loads);
+  const names = declared.flatMap(({ name }) => name ?? []);
+  if (!list.open && names.length === declared.length) checkUndeclared(subject, list, names, loads);
+}

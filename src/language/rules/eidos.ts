@@ -1,0 +1,192 @@
+import type * as t from '@babel/types';
+import { nearest } from '../../protocol/nearest';
+import type { EidosOutline } from '../../script/formats/eidos';
+import { KIND_OF_TYPE, sectionNamesOf } from '../../script/formats/eidos-metadata';
+import { stemOf } from '../../script/recognise';
+import { fieldOf, isUndefined, type Container } from '../../script/syntax/value';
+import type { Fault, Subject } from '../subject';
+import { isVariableName } from '../fixes/style';
+import { fix, replacement } from '../fixes/writer';
+import { didYouMean, misspelt } from '../spelling';
+import { keyOf, namedFunctionOf, stringIn } from '../subject';
+import { checkDescription, checkFieldType } from './fields';
+
+const NO_PARAMETERS = { type: 'object', properties: {} };
+const PARAMETERS_OF = { tool: 'params', action: 'row, context', udf: 'value' };
+
+interface Missing {
+  owner: Container;
+  /** Marked unless a key looks like a slip for the field. */
+  holder: t.Node;
+  name: string;
+  message: string;
+  /** What a fix gives it. */
+  value: unknown;
+  severity?: Fault['severity'];
+}
+
+function reportMissing(
+  { report, write }: Subject,
+  { owner, holder, name, message, value, severity }: Missing,
+): void {
+  const slip = [...owner.fields.keys()].find((key) => key !== name && misspelt(key, [name]));
+  const at = slip ? keyOf(owner, slip) : holder;
+  const added = fix(`Add ${name}`, value === undefined ? undefined : write.addField(owner.node, name, value));
+  const fixes = [slip ? write.respell(at, name) : added];
+  report({ code: 'invalid-meta', severity, at, message: message + didYouMean(slip && name), fixes });
+}
+
+function checkType(subject: Subject, { meta }: EidosOutline, holder: t.Node): void {
+  const type = fieldOf(meta, 'type');
+  const word = stringIn(type);
+  if (type.kind === 'computed' || KIND_OF_TYPE.has(word ?? '')) return;
+  const bySection = [...KIND_OF_TYPE.keys()].find((name) => meta.fields.has(name));
+  const choices = 'It must be "tool", "action" or "udf".';
+  if (isUndefined(type)) {
+    const message = `meta has no type. ${choices}`;
+    return reportMissing(subject, { owner: meta, holder, name: 'type', message, value: bySection ?? 'tool' });
+  }
+  const meant = bySection ?? nearest(word ?? '', KIND_OF_TYPE.keys());
+  subject.report({
+    code: 'invalid-meta',
+    at: type.node,
+    message: `${word === undefined ? 'This' : JSON.stringify(word)} is no type of script.${didYouMean(meant, choices)}`,
+    fixes: [subject.write.respell(type.node, meant)],
+  });
+}
+
+function checkSection(subject: Subject, { meta, type = '', section }: EidosOutline, holder: t.Node): void {
+  const { script, report, write } = subject;
+  if (!KIND_OF_TYPE.has(type) || section?.kind === 'computed' || (!section && meta.open)) return;
+  const name = stringIn(fieldOf(meta, 'funcName')) ?? stemOf(script.file);
+  if (!section) {
+    const description = script.kind === 'udf' ? {} : { description: `What ${name} does.` };
+    const value = {
+      name,
+      ...description,
+      ...(script.kind === 'tool' && { inputJSONSchema: { type: 'object' } }),
+    };
+    return reportMissing(subject, {
+      owner: meta,
+      holder,
+      name: type,
+      message: `meta has no ${type} section.`,
+      value,
+    });
+  }
+  if (section.kind !== 'object')
+    return report({
+      code: 'invalid-meta',
+      at: section.node,
+      message: `${type} must be an object with a name.`,
+    });
+  const key = keyOf(
+    meta,
+    sectionNamesOf(type).find((other) => meta.fields.has(other))!,
+  );
+  const given = fieldOf(section, 'name');
+  if (isUndefined(given)) {
+    const message = `The ${script.kind} has no name.`;
+    reportMissing(subject, { owner: section, holder: key, name: 'name', message, value: name });
+  } else if (given.kind !== 'computed' && !stringIn(given)?.trim()) {
+    const fixes = [fix(`Change to "${name}"`, [replacement(given.node, write.literal(name))])];
+    report({
+      code: 'invalid-meta',
+      at: given.node,
+      message: 'name must be a string that is not empty.',
+      fixes,
+    });
+  }
+  checkFieldType(subject, section, 'description', 'string');
+  if (script.kind === 'udf') return checkFieldType(subject, section, 'deterministic', 'boolean');
+  checkDescription(subject, section, key);
+  if (script.kind !== 'tool' || !isUndefined(fieldOf(section, 'inputJSONSchema'))) return;
+  reportMissing(subject, {
+    owner: section,
+    holder: key,
+    name: 'inputJSONSchema',
+    message: 'The tool has no inputJSONSchema, so agents cannot tell what to pass.',
+    value: NO_PARAMETERS,
+    severity: 'warning',
+  });
+}
+
+function checkFunction(subject: Subject, outline: EidosOutline, holder: t.Node): void {
+  const { report, write, script, index } = subject;
+  const funcName = fieldOf(outline.meta, 'funcName');
+  const name = stringIn(funcName);
+  const written = outline.functions.filter(({ node }) => node);
+  const likeliest = (written.find(({ exported }) => exported) ?? written[0])?.name;
+  if (funcName.kind === 'computed') return;
+  if (isUndefined(funcName)) {
+    const message = 'meta has no funcName, which names the function to call.';
+    return reportMissing(subject, {
+      owner: outline.meta,
+      holder,
+      name: 'funcName',
+      message,
+      value: likeliest,
+    });
+  }
+  if (name === undefined) {
+    const parent = index.parentOf(keyOf(outline.meta, 'funcName'));
+    const at = parent?.type === 'ObjectProperty' ? parent.value : funcName.node;
+    const isName = at.type === 'Identifier' && funcName.kind === 'function' && at.name !== 'funcName';
+    const fixes = [fix('Put it in quotes', isName ? [replacement(at, write.literal(at.name))] : undefined)];
+    return report({
+      code: 'invalid-meta',
+      at,
+      message: "funcName must be a function's name, as a string.",
+      fixes,
+    });
+  }
+  const found = namedFunctionOf(outline);
+  if (found) {
+    if (found.exported) return;
+    const message = `${name} is not exported. It runs here, but Eidos may not find it.`;
+    const at = { start: found.id.start!, end: found.id.start! + name.length };
+    return report({
+      code: 'function-not-exported',
+      at,
+      message,
+      fixes: [fix(`Export ${name}`, write.exporting(name))],
+    });
+  }
+  const meant =
+    nearest(
+      name,
+      outline.functions.map((other) => other.name),
+    ) ?? (written.length === 1 ? likeliest : undefined);
+  const body = `function ${name}(${PARAMETERS_OF[script.kind]}) {\n${write.returning(null)}\n}`;
+  const code = write.isCommonJs
+    ? `module.exports.${name} = ${body}${write.style.semicolon}`
+    : `export ${body}`;
+  const canCreate = isVariableName(name) && !index.topLevel().has(name);
+  report({
+    code: 'function-not-found',
+    at: funcName.node,
+    message: `The script has no function named "${name}".${didYouMean(meant)}`,
+    fixes: [
+      write.respell(funcName.node, meant),
+      fix(`Create function ${name}`, canCreate ? write.append(code) : undefined),
+    ],
+  });
+}
+
+export function checkEidos(subject: Subject): void {
+  const { outline, index, report, write } = subject;
+  if (outline.format !== 'eidos') return;
+  const holder = index.topLevel().get('meta')?.id ?? outline.meta.node;
+  if (!outline.metaExported) {
+    const message = 'meta is not exported, so the script cannot be loaded.';
+    report({
+      code: 'meta-not-exported',
+      at: holder,
+      message,
+      fixes: [fix('Export meta', write.exporting('meta'))],
+    });
+  }
+  checkType(subject, outline, holder);
+  checkSection(subject, outline, holder);
+  checkFunction(subject, outline, holder);
+}

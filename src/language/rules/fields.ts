@@ -1,0 +1,25 @@
+import type * as t from '@babel/types';
+import { fieldOf, type Container } from '../../script/syntax/value';
+import { isAbsent, stringIn, type Subject } from '../subject';
+
+export function checkFieldType(
+  { report }: Subject,
+  owner: Container,
+  name: string,
+  type: 'string' | 'boolean',
+): void {
+  const value = fieldOf(owner, name);
+  if (value.kind === 'computed' || isAbsent(value)) return;
+  if (value.kind === 'primitive' && typeof value.value === type) return;
+  const message = `${name} must be ${type === 'string' ? 'a string' : 'true or false'}.`;
+  report({ code: 'invalid-meta', at: value.node, message });
+}
+
+/** `holder` is marked where the field is missing. */
+export function checkDescription({ report, script }: Subject, owner: Container, holder: t.Node): void {
+  const value = fieldOf(owner, 'description');
+  if (!isAbsent(value) && stringIn(value)?.trim() !== '') return;
+  const reader = script.kind === 'tool' ? 'an agent' : 'a user';
+  const message = `The ${script.kind} has no description, so ${reader} cannot tell when to use it.`;
+  report({ code: 'missing-description', at: isAbsent(value) ? holder : value.node, message });
+}

@@ -1,0 +1,46 @@
+import path from 'node:path';
+import { shownPath } from '../../catalog/names';
+import { manualOf } from '../../script/manual';
+import { stemOf } from '../../script/recognise';
+import { fieldOf } from '../../script/syntax/value';
+import { manualText } from '../manual-text';
+import { stringIn, type Subject } from '../subject';
+
+const MAX_NAMESAKES = 5;
+
+export function checkManual({ outline, script, report, write }: Subject): void {
+  if (outline.format !== 'promptx' || !script.manual || manualOf(script)) return;
+  const name = `${/[\\/:*?"<>|\p{Cc}]/u.test(script.manual) ? stemOf(script.file) : script.manual}.manual.md`;
+  const text = manualText(script).replace(/\r?\n/g, write.style.lineEnd);
+  report({
+    code: 'manual-not-found',
+    at: fieldOf(outline.parts.metadata, 'manual').node,
+    message: `There is no ${name} beside this file.`,
+    fixes: [
+      {
+        title: `Create ${name}`,
+        edits: [],
+        creates: { file: path.join(path.dirname(script.file), name), text },
+      },
+    ],
+  });
+}
+
+export function checkName({ outline, script, surroundings, report }: Subject): void {
+  const namesakes = surroundings.namesakesOf(script);
+  if (namesakes.length === 0) return;
+  const owner = outline.format === 'promptx' ? outline.parts.metadata : (outline.section ?? outline.meta);
+  const written = [fieldOf(owner, 'id'), fieldOf(owner, 'name')].find(
+    (value) => stringIn(value) === script.name,
+  );
+  const related = namesakes.slice(0, MAX_NAMESAKES).map(({ file, line }) => ({
+    file: shownPath(file, surroundings.root),
+    line,
+    column: 1,
+    message: `This script is also named "${script.name}".`,
+  }));
+  const more = namesakes.length > related.length ? ` and ${namesakes.length - related.length} more` : '';
+  const files = related.map(({ file }) => file).join(', ') + more;
+  const message = `"${script.name}" is also the name of ${files}, so a call by name is refused. Rename one.`;
+  report({ code: 'duplicate-name', at: (written ?? owner).node, message, related });
+}

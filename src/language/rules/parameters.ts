@@ -1,0 +1,106 @@
+import type * as t from '@babel/types';
+import { nearest } from '../../protocol/nearest';
+import { dottedName, isMember, memberName } from '../../script/syntax/nodes';
+import { fieldOf, type Value } from '../../script/syntax/value';
+import type { Fix } from '../findings';
+import { isVariableName } from '../fixes/style';
+import { fix, insertion, replacement } from '../fixes/writer';
+import { ReadFinder, type ParameterFinder, type Read } from '../reads';
+import { propertyNamesOf } from '../schema/structure';
+import { TYPES } from '../schema/keywords';
+import { didYouMean } from '../spelling';
+import { entryOf, schemasOf, type Subject } from '../subject';
+
+function parametersOf(fn: t.Function | undefined): t.Node[] {
+  return fn?.params.filter((parameter) => dottedName(parameter) !== 'this') ?? [];
+}
+
+/** Follows the input into a helper that has one caller, and so gets nothing else. */
+function helperFinder({ outline, index }: Subject): ParameterFinder {
+  return ({ callee }, position) => {
+    let helper: Value | undefined;
+    if (callee.type === 'Identifier') {
+      const binding = index.bindingOf(callee);
+      if (binding && index.referencesTo(binding).length === 1) helper = outline.evaluator.valueOf(binding);
+    } else if (outline.format === 'promptx' && isMember(callee) && callee.object.type === 'ThisExpression') {
+      const name = memberName(callee) ?? '';
+      if (index.membersNamed(name).length === 1) helper = fieldOf(outline.tool, name);
+    }
+    return helper?.kind === 'function' ? parametersOf(helper.node)[position] : undefined;
+  };
+}
+
+/** Each place where the code reads a property of its input. */
+export function parameterReads(subject: Subject): Read[] {
+  const { outline, index, script } = subject;
+  const parameters = parametersOf(entryOf(outline));
+  const { entry } = script;
+  if (entry?.bindByName || (entry?.bindable && (entry.parameters[0]?.type || parameters.length > 2))) {
+    return parameters
+      .map(
+        (parameter) => (parameter.type === 'AssignmentPattern' ? parameter.left : parameter) as t.Identifier,
+      )
+      .map((id) => ({ name: id.name, key: id, value: id, isWrite: false }));
+  }
+  const validate = outline.format === 'promptx' ? fieldOf(outline.tool, 'validate') : undefined;
+  const finder = new ReadFinder(index, helperFinder(subject));
+  const inputs = [parameters[0], validate?.kind === 'function' ? parametersOf(validate.node)[0] : undefined];
+  const reads = inputs.flatMap((input) => finder.ofPattern(input));
+  const written = new Set(reads.filter(({ isWrite }) => isWrite).map(({ name }) => name));
+  return reads.filter(({ name }) => !written.has(name) && !(name in Object.prototype));
+}
+
+/** A first schema for a parameter, going by its annotation or its default in the code. */
+export function schemaFor({ name, value }: Read, { script }: Subject): Record<string, string> {
+  const annotated = script.entry?.parameters.find((parameter) => parameter.name === name)?.type;
+  const fallback =
+    value.type === 'AssignmentPattern' && 'value' in value.right ? typeof value.right.value : '';
+  return {
+    type: TYPES.find((type) => type === (annotated ?? fallback)) ?? 'string',
+    description: `The ${name}.`,
+  };
+}
+
+/** Where the property is also a variable, the variable is renamed with it. */
+function respell({ index, write }: Subject, { key, value }: Read, meant: string): Fix | undefined {
+  const id = value.type === 'AssignmentPattern' ? value.left : value;
+  const binding = id.type === 'Identifier' && id.start === key.start ? index.bindingOf(id) : undefined;
+  if (!binding) return write.respell(key, meant);
+  const isFree = isVariableName(meant) && !index.hasName(meant);
+  if (!isFree) return key === id ? undefined : write.respell(key, meant);
+  const uses = index.referencesTo(binding).map((use) => {
+    const parent = index.parentOf(use);
+    return parent?.type === 'ObjectProperty' && parent.shorthand
+      ? insertion(use.end!, `: ${meant}`)
+      : replacement(use, meant);
+  });
+  return fix(`Change to "${meant}"`, [
+    { start: id.start!, end: id.start! + binding.id.name.length, text: meant },
+    ...uses,
+  ]);
+}
+
+export function checkParameters(subject: Subject): void {
+  const { input } = schemasOf(subject);
+  const known = input && propertyNamesOf(input, input);
+  if (!known) return;
+  for (const read of parameterReads(subject)) {
+    const { name, key } = read;
+    if (known.has(name)) continue;
+    const meant = nearest(name, known);
+    const added = subject.write.addField(fieldOf(input, 'properties').node, name, schemaFor(read, subject));
+    subject.report({
+      code: 'unknown-param',
+      // An identifier's range takes in its annotation.
+      at: key.type === 'Identifier' ? { start: key.start!, end: key.start! + name.length } : key,
+      message: `The schema has no parameter "${name}", so no agent will pass it.${didYouMean(meant)}`,
+      fixes: [
+        meant === undefined ? undefined : respell(subject, read, meant),
+        fix(
+          `Add "${name}" to the schema`,
+          fieldOf(input, 'properties').kind === 'object' ? added : undefined,
+        ),
+      ],
+    });
+  }
+}

@@ -1,0 +1,89 @@
+import type * as t from '@babel/types';
+import type { PromptxOutline } from '../../script/formats/promptx';
+import { stemOf } from '../../script/recognise';
+import { fieldOf, isUndefined } from '../../script/syntax/value';
+import type { Edit } from '../findings';
+import { fix } from '../fixes/writer';
+import { didYouMean, misspelt } from '../spelling';
+import { isAbsent, keyOf, type Subject } from '../subject';
+import { checkDescription, checkFieldType } from './fields';
+import { parameterReads, schemaFor } from './parameters';
+
+const METHODS = {
+  execute: 'so there is nothing to call',
+  getMetadata: 'so it cannot say what it is',
+  getSchema: 'so agents cannot tell what to pass',
+};
+
+/** Adds a method in whichever way the tool is written. */
+export function addMethod(
+  subject: Subject,
+  { tool }: PromptxOutline,
+  name: string,
+  result: unknown,
+): Edit[] | undefined {
+  const { write, index, script } = subject;
+  const [prefix, parameters] = name === 'execute' ? ['async ', 'params'] : ['', ''];
+  const rest = `(${parameters}) {\n${write.returning(result)}\n}`;
+  const { node } = tool;
+  if (node.type !== 'Program') {
+    const isClass = node.type === 'ClassDeclaration' || node.type === 'ClassExpression';
+    return write.addItem(isClass ? node.body : node, prefix + name + rest);
+  }
+  const isModule =
+    !write.isCommonJs && (index.program.sourceType === 'module' || /\.(?:mjs|ts)$/.test(script.file));
+  if (isModule) return write.append(`export ${prefix}function ${name}${rest}`);
+  return write.append(`exports.${name} = ${prefix}function ${rest}${write.style.semicolon}`);
+}
+
+function firstResultOf(subject: Subject, name: string): unknown {
+  if (name === 'execute') return { success: true };
+  const id = stemOf(subject.script.file);
+  if (name === 'getMetadata') return { id, description: `What ${id} does.` };
+  const properties = parameterReads(subject).map((read) => [read.name, schemaFor(read, subject)]);
+  return { type: 'object', properties: Object.fromEntries(properties) };
+}
+
+/** The name that the tool is exported or declared under. */
+function headOf({ index }: Subject, { tool: { node }, methods }: PromptxOutline): t.Node {
+  if (node.type === 'Program') return [...methods.values()][0]?.key ?? node.body[0] ?? node;
+  if ('id' in node && node.id) return node.id;
+  const parent = index.parentOf(node);
+  if (parent?.type === 'AssignmentExpression') return parent.left;
+  if (parent?.type === 'ExportDefaultDeclaration') return parent;
+  return parent?.type === 'VariableDeclarator' ? parent.id : node;
+}
+
+function checkMethods(subject: Subject, outline: PromptxOutline): void {
+  const { report, write } = subject;
+  const { tool, methods } = outline;
+  for (const [name, consequence] of Object.entries(METHODS)) {
+    const method = fieldOf(tool, name);
+    if (method.kind === 'function' || method.kind === 'computed') continue;
+    const fault = { code: 'missing-method', severity: name === 'getSchema' ? 'warning' : 'error' } as const;
+    if (methods.has(name)) {
+      report({ ...fault, at: keyOf(tool, name), message: `${name} must be a function.` });
+      continue;
+    }
+    const slip = [...methods.keys()].find((other) => misspelt(other, [name]));
+    const at = slip ? keyOf(tool, slip) : headOf(subject, outline);
+    const added = fix(`Add ${name}()`, addMethod(subject, outline, name, firstResultOf(subject, name)));
+    const message = `The tool has no ${name}(), ${consequence}.${didYouMean(slip && name)}`;
+    report({ ...fault, at, message, fixes: [write.respell(at, slip && name), added] });
+  }
+}
+
+export function checkPromptx(subject: Subject): void {
+  const { outline, report } = subject;
+  if (outline.format !== 'promptx') return;
+  checkMethods(subject, outline);
+  const { metadata } = outline.parts;
+  if (metadata.kind === 'computed' || isUndefined(fieldOf(outline.tool, 'getMetadata'))) return;
+  const method = keyOf(outline.tool, 'getMetadata');
+  if (metadata.kind !== 'object') {
+    const message = 'getMetadata() must return an object, such as { id: "…", description: "…" }.';
+    return report({ code: 'invalid-meta', at: isAbsent(metadata) ? method : metadata.node, message });
+  }
+  for (const name of ['id', 'name', 'description']) checkFieldType(subject, metadata, name, 'string');
+  checkDescription(subject, metadata, method);
+}

@@ -1,0 +1,53 @@
+import type * as t from '@babel/types';
+import { isFileSpecifier, packageNameOf } from '../../protocol/specifiers';
+import { isBuiltinDependency } from '../../script/formats/declarations';
+import type { Call } from '../../script/syntax/nodes';
+import type { Edit } from '../findings';
+import { fix, insertion, replacement } from '../fixes/writer';
+import { hasPackage, isEsmOnly, workspaceHolderOf } from '../installed';
+import type { Load } from '../loads';
+import { entryOf, type Subject } from '../subject';
+
+/** The edits that let `await` stand at `node`. A helper is left alone, since its callers would break. */
+function allowingAwait({ index, outline, script }: Subject, node: t.Node): Edit[] | undefined {
+  const around = index.functionAround(node);
+  if (!around) return index.closest(node, ({ type }) => type === 'ClassBody') ? undefined : [];
+  if (around.async) return [];
+  if (around !== entryOf(outline) || script.kind === 'udf' || around.returnType || around.generator)
+    return undefined;
+  return [insertion('key' in around ? around.key.start! : around.start!, 'async ')];
+}
+
+function awaitingLoad(subject: Subject, call: Call): Edit[] | undefined {
+  const edits = allowingAwait(subject, call);
+  const parent = subject.index.parentOf(call)!;
+  const bindsTighter = ['object', 'callee', 'tag', 'superClass'].some(
+    (part) => Reflect.get(parent, part) === call,
+  );
+  if (!bindsTighter) return edits && [...edits, replacement(call.callee, 'await loadModule')];
+  // Without semicolons, a line that starts with a parenthesis would continue the one before.
+  const isFirst =
+    subject.index.closest(call, ({ type }) => type === 'ExpressionStatement')?.start === call.start;
+  const guard = isFirst && !subject.write.style.semicolon ? ';' : '';
+  return (
+    edits && [...edits, replacement(call.callee, `${guard}(await loadModule`), insertion(call.end!, ')')]
+  );
+}
+
+export function checkRequires(subject: Subject, loads: Load[]): void {
+  const { script, surroundings } = subject;
+  for (const { specifier, required } of loads) {
+    if (!required || !specifier || isBuiltinDependency(specifier) || isFileSpecifier(specifier)) continue;
+    const name = packageNameOf(specifier);
+    const holder = Object.hasOwn(script.dependencies, name)
+      ? surroundings.toolboxOf(script)
+      : workspaceHolderOf(name, script.file, surroundings.root);
+    if (!holder || !hasPackage(holder, name) || !isEsmOnly(specifier, holder)) continue;
+    subject.report({
+      code: 'require-esm',
+      at: required.callee,
+      message: `"${specifier}" is an ES Module, which require() cannot load. Use await loadModule('${specifier}').`,
+      fixes: [fix('Change to await loadModule', awaitingLoad(subject, required))],
+    });
+  }
+}

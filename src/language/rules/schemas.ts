@@ -1,0 +1,84 @@
+import { fieldOf, isUndefined, toJson, type Container } from '../../script/syntax/value';
+import { fix } from '../fixes/writer';
+import { jsonTypeOf } from '../schema/defaults';
+import { TYPES } from '../schema/keywords';
+import { typesOf } from '../schema/structure';
+import { SchemaWalk } from '../schema/walk';
+import { misspelt } from '../spelling';
+import { entriesOf, keyOf, schemasOf, stringIn, type Subject } from '../subject';
+
+/** Whether a keyword is missing, and not only misspelt, which has a finding of its own. */
+function lacks(schema: Container, keyword: string): boolean {
+  return (
+    isUndefined(fieldOf(schema, keyword)) &&
+    ![...schema.fields.keys()].some((key) => misspelt(key, [keyword]))
+  );
+}
+
+function checkRoot({ report, write }: Subject, root: Container): void {
+  const code = 'agent-schema';
+  const types = typesOf(root);
+  const type = fieldOf(root, 'type');
+  if (lacks(root, 'type')) {
+    const message = 'MCP clients and model providers need type: "object" at the top of the parameters.';
+    const fixes = [fix('Add type: "object"', write.addField(root.node, 'type', 'object'))];
+    report({ code, at: root.node, message, fixes });
+  } else if (types.length > 0 && stringIn(type) !== 'object' && types.every((name) => TYPES.includes(name))) {
+    const message =
+      'Agents pass parameters as an object. Make this "object", and put the value in a property.';
+    report({ code, at: type.node, message });
+  }
+  for (const keyword of ['allOf', 'oneOf', 'anyOf'].filter((name) => root.fields.has(name))) {
+    const message = `Model providers refuse ${keyword} at the top of the parameters. Move it into a property, or check this in code.`;
+    report({ code, at: keyOf(root, keyword), message });
+  }
+}
+
+function checkArray({ report, write }: Subject, schema: Container): void {
+  if (!typesOf(schema).includes('array') || !lacks(schema, 'items') || !lacks(schema, 'prefixItems')) return;
+  const sample = toJson(fieldOf(schema, 'default'));
+  const seen = Array.isArray(sample) && sample.length > 0 ? jsonTypeOf(sample[0]) : 'string';
+  const type = seen === 'array' ? undefined : seen;
+  report({
+    code: 'agent-schema',
+    at: fieldOf(schema, 'type').node,
+    message: 'Model providers refuse an array without items. Say what it holds.',
+    fixes: [
+      fix(`Add items of type ${type}`, type ? write.addField(schema.node, 'items', { type }) : undefined),
+      fix('Add items of any type', write.addField(schema.node, 'items', {})),
+    ],
+  });
+}
+
+function checkDescriptions({ report }: Subject, root: Container): void {
+  for (const { name, key, value } of entriesOf(fieldOf(root, 'properties'))) {
+    if (value.kind !== 'object' || value.fields.has('$ref')) continue;
+    if (!lacks(value, 'description') && stringIn(fieldOf(value, 'description'))?.trim() !== '') continue;
+    const message = `"${name}" has no description, so an agent must guess what to pass.`;
+    report({ code: 'missing-description', at: key, message });
+  }
+}
+
+export function checkSchemas(subject: Subject): void {
+  for (const [role, schema] of Object.entries(schemasOf(subject))) {
+    if (!schema || schema.kind === 'computed') continue;
+    if (schema.kind !== 'object') {
+      subject.report({
+        code: 'invalid-schema',
+        at: schema.node,
+        message: `The ${role} schema must be an object.`,
+      });
+      continue;
+    }
+    // Variables are never validated, so a fault in their schema stops nothing.
+    const walk = new SchemaWalk(
+      subject,
+      schema,
+      role === 'environment' ? 'suspect-schema' : 'invalid-schema',
+    ).run();
+    if (role !== 'input') continue;
+    checkRoot(subject, schema);
+    for (const inner of walk.schemas) if (inner !== schema) checkArray(subject, inner);
+    checkDescriptions(subject, schema);
+  }
+}

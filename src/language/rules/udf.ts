@@ -1,0 +1,71 @@
+import type * as t from '@babel/types';
+import { dottedName, isCall, isFunction } from '../../script/syntax/nodes';
+import type { SyntaxIndex } from '../../script/syntax/syntax-index';
+import { fieldOf } from '../../script/syntax/value';
+import { fix, replacement } from '../fixes/writer';
+import { udfNameProblem } from '../sql-names';
+import { contains, entryOf, stringIn, type Subject } from '../subject';
+
+const CHANGING_MEMBERS =
+  /^(?:Date\.now|Math\.random|performance\.now|process\.(?:hrtime|uptime)|Temporal\.Now)$/;
+const RANDOM_FUNCTIONS = ['randomUUID', 'randomBytes', 'randomInt', 'getRandomValues'];
+
+/** Each read of the clock or of random numbers. */
+function changingValuesIn(index: SyntaxIndex): t.Node[] {
+  const members = ['now', 'Now', 'random', 'hrtime', 'uptime']
+    .flatMap((name) => index.membersNamed(name))
+    .filter((member) => CHANGING_MEMBERS.test(dottedName(member) ?? ''));
+  const dates = index.globalsNamed('Date').flatMap((id) => {
+    const use = index.parentOf(id);
+    const readsClock =
+      use?.type === 'NewExpression' ? use.arguments.length === 0 : isCall(use) && use.callee === id;
+    return readsClock ? [use!] : [];
+  });
+  const random = RANDOM_FUNCTIONS.flatMap((name) => [...index.membersNamed(name), ...index.usesOf(name)]);
+  const isOwn = (node: t.Node) =>
+    node.type === 'Identifier' && !!index.bindingOf(node)?.declaration.type.startsWith('Function');
+  return [...members, ...dates, ...random.filter((node) => !isOwn(node))];
+}
+
+/** Whether `entry` holds this node, or uses a top-level function that leads to it. */
+function isReached(index: SyntaxIndex, entry: t.Function, node: t.Node): boolean {
+  const pending = new Set([node]);
+  for (const current of pending) {
+    if (contains(entry, current)) return true;
+    if (!index.closest(current, isFunction)) continue;
+    for (const binding of index.topLevel().values()) {
+      if (!contains(binding.declaration, current)) continue;
+      for (const use of index.referencesTo(binding)) pending.add(use);
+    }
+  }
+  return false;
+}
+
+export function checkUdf({ outline, script, index, text, report }: Subject): void {
+  if (outline.format !== 'eidos' || script.kind !== 'udf') return;
+  const { section = outline.meta } = outline;
+  const name = fieldOf(section, 'name');
+  const problem = udfNameProblem(stringIn(name) ?? '');
+  if (problem) report({ code: 'udf-name', at: name.node, message: `${problem} Choose another name.` });
+
+  const entry = entryOf(outline);
+  if (!entry) return;
+  if (entry.async) {
+    const start = text.indexOf('async', entry.start!);
+    const message =
+      'A UDF cannot be async: SQLite cannot wait for its result. Load packages with a static import.';
+    report({ code: 'udf-async', at: { start, end: start + 'async'.length }, message });
+  }
+  for (const at of script.deterministic ? changingValuesIn(index) : []) {
+    if (!isReached(index, entry, at)) continue;
+    report({
+      code: 'udf-not-deterministic',
+      at,
+      message:
+        'This differs from call to call, but the UDF says it is deterministic, so SQLite may reuse a result.',
+      fixes: [
+        fix('Set deterministic to false', [replacement(fieldOf(section, 'deterministic').node, 'false')]),
+      ],
+    });
+  }
+}

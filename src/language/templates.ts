@@ -1,0 +1,90 @@
+import fs from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { shownPath } from '../catalog/names';
+import { messageOf, ToolcribError } from '../protocol/errors';
+import type { Script } from '../script/script';
+import { isVariableName } from './fixes/style';
+import { manualText } from './manual-text';
+import { udfNameProblem } from './sql-names';
+import { action, eidosTool, promptxTool, udf } from './template-texts';
+
+export const TEMPLATE_KINDS = ['tool', 'eidos-tool', 'action', 'udf'] as const;
+export type TemplateKind = (typeof TEMPLATE_KINDS)[number];
+
+const EIDOS_TEXTS = { 'eidos-tool': eidosTool, action, udf };
+const NAME = /^\p{L}[\p{L}\p{Nd}_-]{0,63}$/u;
+const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
+/** The templates use these themselves. */
+const TAKEN_IN_CODE = new Set(['meta', 'eidos', 'Object', 'undefined', 'module', 'exports', 'require']);
+
+/** A query could call a name with a hyphen only in quotes. */
+function scriptNameOf(kind: TemplateKind, name: string): string {
+  return kind === 'udf' ? name.replaceAll('-', '_') : name;
+}
+
+function fileOf(root: string, kind: TemplateKind, name: string): string {
+  if (kind !== 'tool') return path.resolve(root, 'scripts', `${name}.ts`);
+  return path.resolve(root, '.promptx', 'resource', 'tool', name, `${name}.tool.js`);
+}
+
+/** Why a new script cannot have this name, given the scripts that there are. */
+export function newNameProblem(
+  root: string,
+  kind: TemplateKind,
+  name: string,
+  scripts: readonly Script[] = [],
+): string | undefined {
+  if (!NAME.test(name))
+    return 'A name starts with a letter, and has up to 64 letters, digits, hyphens and underscores.';
+  if (WINDOWS_DEVICE.test(name)) return `Windows allows no file named "${name}".`;
+  const file = fileOf(root, kind, name);
+  if (existsSync(file)) return `${shownPath(file, root)} already exists.`;
+  const namesake = scripts.find((script) => script.name === scriptNameOf(kind, name));
+  if (namesake) return `${shownPath(namesake.file, root)} is already named "${namesake.name}".`;
+  return kind === 'udf' ? udfNameProblem(scriptNameOf(kind, name)) : undefined;
+}
+
+async function contentsOf(
+  file: string,
+  kind: TemplateKind,
+  name: string,
+): Promise<[file: string, text: string][]> {
+  if (kind !== 'tool') {
+    const camel = name.replace(/[-_]+(.?)/gu, (_all, first: string) => first.toUpperCase());
+    const funcName = isVariableName(camel) && !TAKEN_IN_CODE.has(camel) ? camel : 'run';
+    return [[file, EIDOS_TEXTS[kind](scriptNameOf(kind, name), funcName)]];
+  }
+  const { readScript } = await import('../script/read');
+  const [text, manual] = [promptxTool(name), path.join(path.dirname(file), `${name}.manual.md`)];
+  return [
+    [file, text],
+    [manual, manualText(readScript(file, text)!)],
+  ];
+}
+
+/** Writes all of a new script's files or none, and never over another. Gives their paths, the script's first. */
+export async function createScript(
+  root: string,
+  kind: TemplateKind,
+  name: string,
+  scripts: readonly Script[] = [],
+): Promise<string[]> {
+  const problem = newNameProblem(root, kind, name, scripts);
+  if (problem) throw new ToolcribError('INVALID_PARAMS', problem, { hint: 'Choose another name.' });
+  const written: string[] = [];
+  for (const [file, text] of await contentsOf(fileOf(root, kind, name), kind, name)) {
+    try {
+      await fs.mkdir(path.dirname(file), { recursive: true });
+      await fs.writeFile(file, text, { flag: 'wx' });
+      written.push(file);
+    } catch (thrown) {
+      await Promise.all(written.map((made) => fs.rm(made, { force: true })));
+      const cause = existsSync(file) ? 'it already exists' : messageOf(thrown);
+      throw new ToolcribError('INVALID_PARAMS', `${shownPath(file, root)} cannot be written: ${cause}.`, {
+        hint: 'Choose another name, or check that the folder can be written to.',
+      });
+    }
+  }
+  return written;
+}
