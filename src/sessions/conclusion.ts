@@ -1,0 +1,45 @@
+import { ToolcribError } from '../protocol/errors';
+import { failure, type Denial, type Outcome, type SandboxLevel } from '../protocol/outcome';
+import type { Place } from './place';
+import { outcomeOfResult, type McpResult } from './results';
+
+interface Circumstances {
+  startedAt: number;
+  level: SandboxLevel;
+  place: Place;
+  /** Addresses that the sandbox refused during the call. */
+  refused: string[];
+  notice?: string;
+}
+
+/** A model reads the result and nothing else, so news goes in it. The exit code stays last. */
+function withNotice(result: McpResult, text: string | undefined): McpResult {
+  if (!text) return result;
+  const content = [...result.content];
+  const at = content.at(-1)?.description === 'returncode' ? content.length - 1 : content.length;
+  content.splice(at, 0, { type: 'text', text, description: 'notice' });
+  return { ...result, content };
+}
+
+/** The Outcome of a call to any tool but a workspace's. */
+export function concludeCall(answer: McpResult | ToolcribError, circumstances: Circumstances): Outcome {
+  const { startedAt, level, place, refused, notice } = circumstances;
+  const denied = refused.map((target): Denial => ({ permission: 'net', target }));
+  const details = { sandbox: level, ...(denied.length > 0 && { denied }) };
+  if (answer instanceof ToolcribError) {
+    const hint = 'Call again: the sandbox is replaced, with its files.';
+    const died = answer.code === 'CRASHED' || answer.code === 'OUT_OF_MEMORY';
+    return {
+      ...failure(died ? new ToolcribError(answer.code, answer.message, { hint }) : answer, startedAt),
+      ...details,
+    };
+  }
+
+  const reach = place.net.length > 0 ? `it may reach only ${place.net.join(', ')}` : 'it has no network';
+  const refusal = refused[0] && `The session was denied ${refused.join(', ')}: ${reach}.`;
+  const value = withNotice(withNotice(answer, notice), refusal);
+  const outcome = outcomeOfResult(value, startedAt);
+  if (outcome.ok || !refusal) return { ...outcome, ...details };
+  const error = new ToolcribError('PERMISSION_DENIED', refusal, { hint: place.adviceFor(refused[0]!) });
+  return { ...failure(error, startedAt), value, ...details };
+}

@@ -1,0 +1,68 @@
+import type { Socket } from 'node:net';
+import { ToolcribError } from '../../protocol/errors';
+import { encodeFrame, FrameDecoder } from '../../protocol/frames';
+import type { LogEntry, Outcome, Progress } from '../../protocol/outcome';
+import { handlerIn, Peer, type Handlers } from '../../protocol/rpc';
+import type { ToolInfo } from '../backend';
+import type { SandboxState } from '../local';
+
+export interface SandboxSummary {
+  id: string;
+  type: string;
+  state: SandboxState;
+  createdAt: number;
+  memoryBytes: number;
+}
+
+export interface SessionSummary {
+  key?: string;
+  /** What its programs see as /workspace. */
+  folder: string;
+  net: readonly string[];
+  sandboxes: SandboxSummary[];
+}
+
+export interface TerminalSize {
+  rows: number;
+  columns: number;
+}
+
+/** What the owner of sessions answers to the user's other processes. Closing a connection cancels its work. */
+export interface ControlApi {
+  list(request: object): { pid: number; sessions: SessionSummary[] };
+  listTools(request: { id: string }): ToolInfo[];
+  callTool(request: { id: string; name: string; args: unknown }): Outcome;
+  release(request: { id: string }): boolean;
+  /** Answers when the shell has ended. */
+  terminal(request: { id: string } & TerminalSize): void;
+  type(request: { text: string }): void;
+  resize(size: TerminalSize): void;
+}
+
+export interface ControlEvents {
+  log(entry: LogEntry): void;
+  progress(progress: Progress): void;
+  /** Terminal output. More is sent once this is answered. */
+  show(output: { text: string }): void;
+}
+
+export function peerOver<Remote, Own>(socket: Socket, handlers: Partial<Handlers<Own>>): Peer<Remote> {
+  const peer = new Peer<Remote>(
+    (message) => encodeFrame(message).forEach((piece) => socket.write(piece)),
+    (method) => handlerIn(handlers, method),
+  );
+  const decoder = new FrameDecoder((message) => peer.receive(message));
+  socket.on('data', (chunk) => {
+    try {
+      decoder.push(chunk);
+    } catch {
+      socket.destroy();
+    }
+  });
+  const hint = 'Connect the session again.';
+  socket.on('error', () => undefined);
+  socket.on('close', () =>
+    peer.close(new ToolcribError('NOT_FOUND', 'The process that owns this session has ended.', { hint })),
+  );
+  return peer;
+}

@@ -1,0 +1,114 @@
+import net from 'node:net';
+import { cancelled } from '../../protocol/errors';
+import { failure, type Observer, type Outcome } from '../../protocol/outcome';
+import type { ArgumentOf, Handlers, ResultOf } from '../../protocol/rpc';
+import type { Sandbox, ToolInfo } from '../backend';
+import { SessionFolder } from '../folders';
+import {
+  peerOver,
+  type ControlApi,
+  type ControlEvents,
+  type SandboxSummary,
+  type SessionSummary,
+  type TerminalSize,
+} from './api';
+
+// An owner that is paused in a debugger must not hold up the list.
+const LIST_PATIENCE_MS = 5000;
+
+export interface Terminal {
+  type(text: string): void;
+  resize(size: TerminalSize): void;
+  close(): void;
+  /** Rejects where the shell could not start, or its sandbox ended. */
+  readonly ended: Promise<void>;
+}
+
+export interface SeenSession extends Omit<SessionSummary, 'sandboxes'> {
+  /** The process that owns it. */
+  pid: number;
+  sandboxes: SeenSandbox[];
+}
+
+function connect(address: string, events: Partial<Handlers<ControlEvents>> = {}) {
+  const socket = net.connect(address);
+  return { peer: peerOver<ControlApi, ControlEvents>(socket, events), close: () => void socket.destroy() };
+}
+
+async function ask<Name extends keyof ControlApi>(
+  address: string,
+  name: Name,
+  request: ArgumentOf<ControlApi[Name]>,
+  { signal, onLog, onProgress }: Observer = {},
+): Promise<ResultOf<ControlApi[Name]>> {
+  if (signal?.aborted) throw cancelled();
+  const { peer, close } = connect(address, {
+    log: (entry) => onLog?.(entry),
+    progress: (step) => onProgress?.(step),
+  });
+  const cancel = () => peer.close(cancelled());
+  signal?.addEventListener('abort', cancel);
+  try {
+    return await peer.call(name, request);
+  } finally {
+    signal?.removeEventListener('abort', cancel);
+    close();
+  }
+}
+
+/** A sandbox of any process on this machine, reached through its owner. */
+export class SeenSandbox implements Sandbox {
+  readonly id: string;
+  readonly type: string;
+
+  constructor(
+    private readonly address: string,
+    readonly summary: SandboxSummary,
+  ) {
+    ({ id: this.id, type: this.type } = summary);
+  }
+
+  listTools(): Promise<ToolInfo[]> {
+    return ask(this.address, 'listTools', { id: this.id });
+  }
+
+  callTool(name: string, args?: unknown, observer?: Observer): Promise<Outcome> {
+    return ask(this.address, 'callTool', { id: this.id, name, args }, observer).catch((error: unknown) =>
+      failure(error),
+    );
+  }
+
+  release(): Promise<boolean> {
+    return ask(this.address, 'release', { id: this.id });
+  }
+
+  openTerminal(size: TerminalSize, onOutput: (text: string) => void): Terminal {
+    const { peer, close } = connect(this.address, { show: ({ text }) => onOutput(text) });
+    return {
+      ended: peer.call('terminal', { id: this.id, ...size }).finally(close),
+      type: (text) => peer.notify('type', { text }),
+      resize: (newSize) => peer.notify('resize', newSize),
+      close: () => peer.close(cancelled()),
+    };
+  }
+}
+
+/** The sessions of every running process that uses this home, oldest first. */
+export async function findSessions(home: string): Promise<SeenSession[]> {
+  const records = SessionFolder.allIn(home).map((folder) => (folder.isOwnerless ? undefined : folder.read()));
+  const addresses = new Set(
+    records.flatMap((record) => (typeof record === 'object' && record.address) || []),
+  );
+  const lists = [...addresses].map(async (address) => {
+    const answer = await ask(address, 'list', {}, { signal: AbortSignal.timeout(LIST_PATIENCE_MS) }).catch(
+      () => undefined,
+    );
+    return (answer?.sessions ?? []).map((session) => ({
+      ...session,
+      pid: answer!.pid,
+      sandboxes: session.sandboxes.map((summary) => new SeenSandbox(address, summary)),
+    }));
+  });
+  const born = (session: SeenSession) => session.sandboxes[0]?.summary.createdAt ?? 0;
+  return (await Promise.all(lists)).flat().sort((a, b) => born(a) - born(b));
+}

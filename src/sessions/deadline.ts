@@ -1,0 +1,34 @@
+import { ToolcribError } from '../protocol/errors';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Settles like `work`, or rejects with the signal's reason as soon as there is one. */
+export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/** Runs `work` with a signal that also aborts, as TIMEOUT, after `timeoutMs`. It does not wait for `work` to notice. */
+export async function withDeadline<T>(
+  timeoutMs: number,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  outer.throwIfAborted();
+  const clock = new AbortController();
+  const timeOut = () => {
+    const hint = 'Start long work in the background, with its output in a file, or allow more time.';
+    clock.abort(new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`, { hint }));
+  };
+  const timer = setTimeout(timeOut, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  outer.addEventListener('abort', () => clock.abort(outer.reason), { signal: clock.signal });
+  try {
+    return await untilAborted(clock.signal, work(clock.signal));
+  } finally {
+    clearTimeout(timer);
+  }
+}

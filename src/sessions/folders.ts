@@ -1,0 +1,146 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isRecord } from '../protocol/json';
+import { explainWriteFault, makePrivateFolder, namesIn } from '../store/disk';
+import { isStringList } from '../store/formats';
+import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';
+
+const RECORD = 'session.json';
+const VERSION = 1;
+const SHELVED = 'shelved_';
+// An owner on another machine or in another container cannot be asked, but it touches its folders.
+export const HEARTBEAT_MS = 60 * 60_000;
+const SILENT_FOR_GOOD_MS = 7 * 24 * HEARTBEAT_MS;
+
+export interface SessionRecord {
+  key?: string;
+  net: readonly string[];
+  /** Where its owner takes requests from other processes. */
+  address?: string;
+  /** Set where it outlives its owner: the name by which the next one claims it. */
+  keptFor?: string;
+  sandboxes: { id: string; type: string; createdAt: number }[];
+}
+
+function isSessionRecord(data: unknown): data is SessionRecord {
+  const isSandbox = (item: unknown) =>
+    isRecord(item) && isStringList([item.id, item.type]) && typeof item.createdAt === 'number';
+  return (
+    isRecord(data) &&
+    isStringList(data.net) &&
+    Array.isArray(data.sandboxes) &&
+    data.sandboxes.every(isSandbox)
+  );
+}
+
+/** A session's folder. It is named after the process that owns it, never after an id. */
+export class SessionFolder {
+  readonly workspace: string;
+  readonly home: string;
+
+  constructor(readonly path: string) {
+    this.workspace = this.join('workspace');
+    this.home = this.join('home');
+  }
+
+  static create(toolcribHome: string): SessionFolder {
+    const folder = new SessionFolder(path.join(toolcribHome, 'sessions', newOwnerTag()));
+    try {
+      for (const inner of [folder.workspace, folder.home]) makePrivateFolder(inner);
+    } catch (error) {
+      throw explainWriteFault(error, toolcribHome, 'SANDBOX_UNAVAILABLE');
+    }
+    return folder;
+  }
+
+  static allIn(toolcribHome: string): SessionFolder[] {
+    const parent = path.join(toolcribHome, 'sessions');
+    return fs.existsSync(parent)
+      ? namesIn(parent).map((name) => new SessionFolder(path.join(parent, name)))
+      : [];
+  }
+
+  join(...names: string[]): string {
+    return path.join(this.path, ...names);
+  }
+
+  get isOwnerless(): boolean {
+    const name = path.basename(this.path);
+    return name.startsWith(SHELVED) || !(isOwnerAlive(name) ?? ageOf(this.path) < SILENT_FOR_GOOD_MS);
+  }
+
+  /** Undefined where it is missing or damaged; `newer` where a later Toolcrib wrote it. */
+  read(): SessionRecord | 'newer' | undefined {
+    try {
+      const { version, data } = JSON.parse(fs.readFileSync(this.join(RECORD), 'utf8')) as Record<
+        string,
+        unknown
+      >;
+      if (Number(version) > VERSION) return 'newer';
+      return isSessionRecord(data) ? data : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(data: SessionRecord): void {
+    const file = this.join(RECORD);
+    try {
+      fs.writeFileSync(`${file}.draft`, JSON.stringify({ version: VERSION, data }), { mode: 0o600 });
+      fs.renameSync(`${file}.draft`, file);
+    } catch (error) {
+      throw explainWriteFault(error, file, 'SANDBOX_UNAVAILABLE');
+    }
+  }
+
+  touch(): void {
+    fs.utimes(this.path, new Date(), new Date(), () => undefined);
+  }
+
+  /** Makes it this process's own. Of several that try at once, one succeeds. */
+  claim(): SessionFolder | undefined {
+    return this.renamed(newOwnerTag());
+  }
+
+  /** Gives it up, for the next owner. */
+  shelve(): void {
+    this.renamed(`${SHELVED}${newOwnerTag()}`);
+  }
+
+  async remove(): Promise<void> {
+    const remove = () => fs.promises.rm(this.path, { recursive: true, force: true, maxRetries: 3 });
+    // What still resists is swept up once this process has ended.
+    await remove().catch(() =>
+      unlock(this.path)
+        .then(remove)
+        .catch(() => undefined),
+    );
+  }
+
+  private renamed(name: string): SessionFolder | undefined {
+    const target = path.join(path.dirname(this.path), name);
+    try {
+      fs.renameSync(this.path, target);
+      return new SessionFolder(target);
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+/** Some programs, Go among them, leave read-only folders. */
+async function unlock(folder: string): Promise<void> {
+  await fs.promises.chmod(folder, 0o700);
+  for (const entry of await fs.promises.readdir(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) await unlock(path.join(folder, entry.name));
+  }
+}
+
+/** Removes what killed processes left, apart from sessions that were meant to outlive them. */
+export async function sweepSessions(toolcribHome: string): Promise<void> {
+  for (const folder of SessionFolder.allIn(toolcribHome)) {
+    if (!folder.isOwnerless) continue;
+    const record = folder.read();
+    if (record !== 'newer' && record?.keptFor === undefined) await folder.claim()?.remove();
+  }
+}

@@ -1,0 +1,169 @@
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/types.js';
+import { version } from '../../package.json';
+import { messageOf, ToolcribError } from '../protocol/errors';
+import { LIMITS, MIB } from '../protocol/limits';
+import type { ProgramRequest } from '../protocol/session-guest';
+import type { ToolInfo } from './backend';
+import type { Arguments } from './parameters';
+import { isMcpResult, textResult, type McpResult } from './results';
+import type { GuestProgram, SandboxGuest } from './sandbox-guest';
+
+// The caller's signal is the time limit.
+const NO_TIMEOUT = 2 ** 31 - 1;
+const MOST_PAGES = 100;
+// A server's output schema may hold a slow pattern, which must not run in the host.
+const ACCEPT_ALL: jsonSchemaValidator = {
+  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+};
+
+/** Lines of JSON to and from a program in a sandbox. */
+class ProgramTransport implements Transport {
+  onmessage?: Transport['onmessage'];
+  onclose?: () => void;
+  ended: ToolcribError | undefined;
+
+  constructor(
+    private readonly name: string,
+    private readonly program: GuestProgram,
+  ) {}
+
+  async start(): Promise<void> {
+    void this.receive();
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.program.write(`${JSON.stringify(message)}\n`);
+  }
+
+  async close(): Promise<void> {
+    this.program.stop();
+  }
+
+  private async receive(): Promise<void> {
+    let partial = '';
+    for (let text; (text = await this.program.read()) !== undefined;) {
+      if (this.ended) continue;
+      const lines = text.split('\n');
+      lines[0] = partial + lines[0];
+      partial = lines.pop()!;
+      for (const line of lines) this.deliver(line);
+      if (partial.length <= LIMITS.valueBytes) continue;
+      this.ended = new ToolcribError(
+        'TOO_LARGE',
+        `${this.name} sent more than ${LIMITS.valueBytes / MIB} MiB at once.`,
+      );
+      this.program.stop();
+    }
+    this.ended ??= new ToolcribError(
+      'CRASHED',
+      `The MCP server ${this.name} ended. ${this.program.lastWords}`.trim(),
+    );
+    this.onclose?.();
+  }
+
+  private deliver(line: string): void {
+    try {
+      this.onmessage?.(JSON.parse(line) as JSONRPCMessage);
+    } catch {
+      // Many servers print a banner among their messages.
+    }
+  }
+}
+
+/** The client of one stdio MCP server inside a sandbox. */
+export class McpConnection {
+  private constructor(
+    private readonly client: Client,
+    private readonly transport: ProgramTransport,
+  ) {}
+
+  static async open(
+    guest: SandboxGuest,
+    name: string,
+    request: ProgramRequest,
+    signal: AbortSignal,
+  ): Promise<McpConnection> {
+    const transport = new ProgramTransport(name, await guest.open('startProgram', request));
+    const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
+    const client = new Client({ name: 'toolcrib', version }, { jsonSchemaValidator: ACCEPT_ALL });
+    try {
+      await client.connect(transport, { signal, timeout: NO_TIMEOUT });
+    } catch (error) {
+      await transport.close();
+      throw transport.ended ?? error;
+    }
+    return new McpConnection(client, transport);
+  }
+
+  get alive(): boolean {
+    return !this.transport.ended;
+  }
+
+  async listTools(signal: AbortSignal): Promise<ToolInfo[]> {
+    const all: ToolInfo[] = [];
+    let cursor: string | undefined;
+    for (let page = 0; page === 0 || (cursor && page < MOST_PAGES); page++) {
+      const { tools, nextCursor } = await this.client.listTools({ cursor }, { signal, timeout: NO_TIMEOUT });
+      all.push(
+        ...tools.map(({ name, description = '', inputSchema }) => ({ name, description, inputSchema })),
+      );
+      cursor = nextCursor;
+    }
+    return all;
+  }
+
+  async call(name: string, args: Arguments, signal: AbortSignal): Promise<McpResult> {
+    try {
+      const result = await this.client.callTool({ name, arguments: args }, undefined, {
+        signal,
+        timeout: NO_TIMEOUT,
+      });
+      return {
+        ...result,
+        content: isMcpResult(result) ? result.content : [],
+        isError: result.isError === true,
+      };
+    } catch (error) {
+      if (this.transport.ended) throw this.transport.ended;
+      return textResult(messageOf(error), true);
+    }
+  }
+
+  close(): void {
+    void this.transport.close();
+  }
+}
+
+/** An MCP server that is started when it is needed, and again after it or its guest has ended. */
+export class McpServer {
+  private current:
+    | { guest: SandboxGuest; stop: AbortController; opening: Promise<McpConnection>; open?: McpConnection }
+    | undefined;
+
+  constructor(
+    private readonly name: string,
+    private readonly request: () => ProgramRequest,
+  ) {}
+
+  in(guest: SandboxGuest): Promise<McpConnection> {
+    if (this.current?.guest === guest && this.current.open?.alive !== false) return this.current.opening;
+    // Its own signal: one caller who gives up must not fail the others who wait for the same start.
+    const stop = new AbortController();
+    const opening = McpConnection.open(guest, this.name, this.request(), stop.signal);
+    const current: typeof this.current = (this.current = { guest, stop, opening });
+    opening.then(
+      (open) => (current.open = open),
+      () => this.current === current && (this.current = undefined),
+    );
+    return opening;
+  }
+
+  close(): void {
+    if (this.current?.open) this.current.open.close();
+    else this.current?.stop.abort();
+    this.current = undefined;
+  }
+}

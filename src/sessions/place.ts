@@ -1,0 +1,42 @@
+import { isRecord } from '../protocol/json';
+import { LIMITS } from '../protocol/limits';
+import { hostGrantFor } from '../sandbox/network/host-grants';
+import type { Policy } from '../sandbox/policy';
+import type { SessionFolder } from './folders';
+
+const WORKSPACE = '/workspace';
+
+/** What all the sandboxes and tools of one session share: its folder and its network. */
+export class Place {
+  /** The session's working folder, as its programs see it. */
+  readonly workspace: string;
+  readonly policy: Pick<Policy, 'cwd' | 'mounts' | 'ownWrite'>;
+
+  constructor(
+    readonly folder: SessionFolder,
+    readonly net: readonly string[],
+    canMount: boolean,
+  ) {
+    this.workspace = canMount ? WORKSPACE : folder.workspace;
+    this.policy = canMount
+      ? { cwd: WORKSPACE, mounts: [{ source: folder.workspace, target: WORKSPACE }] }
+      : { cwd: folder.workspace, ownWrite: [folder.workspace] };
+  }
+
+  /** Where nothing can be mounted, turns each text in `value` that is a path in /workspace into the real one. */
+  withRealPaths(value: unknown, depth = 0): unknown {
+    if (this.workspace === WORKSPACE || depth > LIMITS.valueDepth) return value;
+    if (typeof value === 'string') return value.replace(/^\/workspace(?=$|\/[^\n]*$)/, () => this.workspace);
+    if (Array.isArray(value)) return value.map((item) => this.withRealPaths(item, depth + 1));
+    if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, this.withRealPaths(item, depth + 1)]),
+    );
+  }
+
+  /** How to let sessions reach an address that was refused. */
+  adviceFor(address: string): string {
+    const grant = hostGrantFor(address);
+    return `Whoever starts the session chooses its network: allow: { net: ['${grant}'] } in code, or --allow-net '${grant}'.`;
+  }
+}

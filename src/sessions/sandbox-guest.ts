@@ -1,0 +1,137 @@
+import type { Denial } from '../protocol/outcome';
+import type { ArgumentOf, ResultOf } from '../protocol/rpc';
+import type { SessionGuestApi, Variables } from '../protocol/session-guest';
+import { Activity } from '../sandbox/activity';
+import type { Guest } from '../sandbox/guest';
+import type { Launcher } from '../sandbox/launcher';
+import type { Policy } from '../sandbox/policy';
+import { makeTempFolder, removeFolder } from '../sandbox/temp-folders';
+import { shippedFile } from '../shipped';
+
+type Request<Name extends keyof SessionGuestApi> = Omit<ArgumentOf<SessionGuestApi[Name]>, 'id'>;
+type DenialListener = (denial: Denial) => void;
+
+/** A long-running program inside a sandbox. */
+export interface GuestProgram {
+  write(text: string): void;
+  /** Its next output, or undefined once it has ended. */
+  read(): Promise<string | undefined>;
+  stop(): void;
+  /** The end of its standard error, once it has ended. */
+  readonly lastWords: string;
+}
+
+/** Calls overlap, and a refused connection does not say whose it was, so each call under way hears of it. */
+class SharedActivity extends Activity {
+  readonly listeners = new Set<DenialListener>();
+
+  override deny(denial: Denial): void {
+    for (const listener of this.listeners) listener(denial);
+  }
+}
+
+/** One life of a sandbox's processes: a guest, and all that it starts. */
+export class SandboxGuest {
+  readonly ended: Promise<void>;
+  private readonly activity = new SharedActivity({});
+  private lastId = 0;
+  private visit = { begun: Promise.resolve(), over: Promise.resolve(), end: () => {} };
+
+  private constructor(
+    private readonly guest: Guest<SessionGuestApi>,
+    tmp: string | undefined,
+  ) {
+    this.ended = guest.process.ended.then(() => (tmp ? removeFolder(tmp) : undefined));
+  }
+
+  static async start(launcher: Launcher, policy: Policy, env: Variables): Promise<SandboxGuest> {
+    // New each time: mount points are made in it, which must not meet links that an earlier guest left.
+    const tmp = policy.mounts && makeTempFolder();
+    const mounts = tmp ? [...policy.mounts!, { source: tmp, target: '/tmp' }] : undefined;
+    let started: SandboxGuest | undefined;
+    try {
+      const guest = await launcher.startGuest<SessionGuestApi>(shippedFile('guest-session.js'), {
+        ...policy,
+        mounts,
+      });
+      started = new SandboxGuest(guest, tmp);
+      await guest.peer.call('prepare', { env });
+      guest.process.setBusy(false);
+      return started;
+    } catch (error) {
+      await (started?.kill() ?? (tmp && removeFolder(tmp)));
+      throw error;
+    }
+  }
+
+  get process(): Guest<SessionGuestApi>['process'] {
+    return this.guest.process;
+  }
+
+  /** Runs `work` with the guest's memory closely watched and its denials reported. It may overlap with others. */
+  async attend<T>(onDenial: DenialListener, work: () => Promise<T>): Promise<T> {
+    const { listeners } = this.activity;
+    if (listeners.add(onDenial).size === 1) this.beginVisit();
+    try {
+      await this.visit.begun;
+      return await work();
+    } finally {
+      listeners.delete(onDenial);
+      if (listeners.size === 0) this.visit.end();
+    }
+  }
+
+  /** Aborting stops this job alone, so the sandbox keeps its state. */
+  async job<Name extends 'runCommand' | 'runCell'>(
+    name: Name,
+    request: Request<Name>,
+    signal: AbortSignal,
+  ): Promise<ResultOf<SessionGuestApi[Name]>> {
+    signal.throwIfAborted();
+    const id = ++this.lastId;
+    const stop = () => this.guest.peer.notify('stop', { id });
+    signal.addEventListener('abort', stop);
+    try {
+      return (await this.guest.peer.call(name, { ...request, id } as never)) as never;
+    } finally {
+      signal.removeEventListener('abort', stop);
+    }
+  }
+
+  async open<Name extends 'startProgram' | 'startTerminal'>(
+    name: Name,
+    request: Request<Name>,
+  ): Promise<GuestProgram> {
+    const { peer } = this.guest;
+    const id = ++this.lastId;
+    await peer.call(name, { ...request, id } as never);
+    const program = {
+      lastWords: '',
+      write: (text: string) => peer.notify('write', { id, text }),
+      stop: () => peer.notify('stop', { id }),
+      async read() {
+        const answer = (await peer.call('read', { id }).catch(() => undefined)) as
+          Record<string, unknown> | undefined;
+        if (typeof answer?.ended === 'string') program.lastWords = answer.ended;
+        return typeof answer?.text === 'string' ? answer.text : undefined;
+      },
+    };
+    return program;
+  }
+
+  async kill(): Promise<void> {
+    await this.guest.dispose();
+    await this.ended;
+  }
+
+  private beginVisit(): void {
+    let end = () => {};
+    const ended = new Promise<void>((resolve) => (end = resolve));
+    const begun = this.visit.over;
+    const over = begun
+      .then(() => this.guest.during({ activity: this.activity, timeoutMs: Infinity }, () => ended))
+      // Whatever ends the guest also fails the calls that wait on it.
+      .catch(() => undefined);
+    this.visit = { begun, over, end };
+  }
+}

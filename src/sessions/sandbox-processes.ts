@@ -1,0 +1,124 @@
+import path from 'node:path';
+import { ToolcribError } from '../protocol/errors';
+import type { Observer } from '../protocol/outcome';
+import type { ProgramRequest, Variables } from '../protocol/session-guest';
+import { Turns } from '../run/turns';
+import type { Parts } from './parts';
+import type { Place } from './place';
+import { SandboxGuest } from './sandbox-guest';
+import type { SandboxType } from './types/sandbox-type';
+
+export interface ProcessSetting {
+  parts: Parts;
+  place: Place;
+  id: string;
+  type: SandboxType;
+  environment?: Variables;
+  /** False below level `os`, unless the user opted in. */
+  mayRunPrograms: boolean;
+}
+
+/** Starts a sandbox's guest, installing what its type needs, and starts another when that one has ended. */
+export class SandboxProcesses {
+  private readonly turns = new Turns(1);
+  private guest: SandboxGuest | undefined;
+  private packageFolder = '';
+  private loss: string | undefined;
+
+  constructor(private readonly setting: ProcessSetting) {}
+
+  get current(): SandboxGuest | undefined {
+    return this.guest?.process.alive ? this.guest : undefined;
+  }
+
+  async ensure(observer: Observer): Promise<SandboxGuest> {
+    return (
+      this.current ?? this.turns.take('', observer.signal, async () => this.current ?? this.start(observer))
+    );
+  }
+
+  /** `why` completes "State was lost, because…" in the next result. */
+  end(why?: string): Promise<void> {
+    return this.turns.take('', undefined, async () => {
+      const { guest } = this;
+      this.guest = undefined;
+      if (guest) this.loss ??= why;
+      await guest?.kill();
+    });
+  }
+
+  noteLoss(why: string): void {
+    this.loss = why;
+  }
+
+  /** What the next result should say, once. */
+  takeNotice(): string | undefined {
+    const { loss } = this;
+    this.loss = undefined;
+    return (
+      loss &&
+      `The sandbox's state was lost, because ${loss}: variables, pages and programs are gone. Files are kept.`
+    );
+  }
+
+  /** The command of the type's own server. */
+  serverCommand(): ProgramRequest {
+    const { type, place, id } = this.setting;
+    const { name, entry } = type.server!.package;
+    const launch = type.server!.launch({
+      entry: path.join(this.packageFolder, 'node_modules', name, entry),
+      workspace: place.workspace,
+      state: path.join(place.folder.home, `.${id}`),
+    });
+    return { command: process.execPath, ...launch };
+  }
+
+  private async start(observer: Observer): Promise<SandboxGuest> {
+    const { parts, place, type, environment, mayRunPrograms } = this.setting;
+    if (!mayRunPrograms) {
+      throw new ToolcribError(
+        'SANDBOX_UNAVAILABLE',
+        'A shell, Python or an MCP server needs sandbox level os, which is not in use here.',
+        {
+          hint: 'Run `toolcrib doctor` to see how to reach it. To let them run with no walls at all, pass `unconfined` or --unconfined.',
+        },
+      );
+    }
+    if (this.guest) {
+      const { error } = await this.guest.process.ended;
+      this.loss ??= error.code === 'OUT_OF_MEMORY' ? 'it used too much memory' : 'its process ended';
+      await this.guest.ended;
+    }
+    const read = type.server?.needs?.();
+    const ownRead = await this.install(observer);
+    const policy = {
+      ...place.policy,
+      ownWrite: [...(place.policy.ownWrite ?? []), place.folder.home],
+      read,
+      ownRead,
+      hidden: [parts.store.home],
+      net: place.net,
+      run: true,
+      memoryMiB: type.memoryMiB,
+    };
+    return (this.guest = await SandboxGuest.start(parts.launcher, policy, {
+      HOME: place.folder.home,
+      ...environment,
+    }));
+  }
+
+  private async install(observer: Observer): Promise<string[]> {
+    const { parts, type } = this.setting;
+    if (!type.server) return [];
+    const { name, version } = type.server.package;
+    // All workspaces share the install, so no workspace's .npmrc may choose its registry.
+    const request = {
+      name: `${type.name} sandbox`,
+      key: `${type.name}-sandbox.${version}`,
+      workspace: parts.store.home,
+    };
+    const toolbox = await parts.installer.ensure({ ...request, dependencies: { [name]: version } }, observer);
+    this.packageFolder = toolbox!.folder;
+    return [this.packageFolder];
+  }
+}

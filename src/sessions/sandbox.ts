@@ -1,0 +1,233 @@
+import { ToolcribError } from '../protocol/errors';
+import { isRecord } from '../protocol/json';
+import { LIMITS } from '../protocol/limits';
+import { nearest } from '../protocol/nearest';
+import { failure, type Denial, type Observer, type Outcome } from '../protocol/outcome';
+import { encodeValue, PARAMETERS } from '../protocol/values';
+import { checkLimits } from '../run/grant-rules';
+import { AddedServers } from './added-servers';
+import type { ToolCallOptions, ToolInfo } from './backend';
+import { concludeCall } from './conclusion';
+import { withDeadline } from './deadline';
+import type { ManagedSandbox, McpServerConfig, SandboxState } from './local';
+import { McpServer } from './mcp-connection';
+import { checkArguments } from './parameters';
+import type { McpResult } from './results';
+import type { GuestProgram } from './sandbox-guest';
+import { SandboxProcesses, type ProcessSetting } from './sandbox-processes';
+import { Tasks } from './tasks';
+import { infoOf, typeOfTool } from './types';
+import { GENERIC_TOOLS } from './types/base';
+import type { BuiltInTool, ToolContext } from './types/sandbox-type';
+import { findWorkspaceTool, type WorkspaceTools } from './workspace-tools';
+
+const GENERIC = 'generic';
+
+export interface SandboxSetting extends ProcessSetting {
+  key: string | undefined;
+  createdAt: number;
+  workspaceTools: WorkspaceTools;
+  /** Called when a piece of work has ended. */
+  onRest(): void;
+}
+
+type Invoke = (context: ToolContext) => Promise<McpResult>;
+
+/** One sandbox on this machine: it finds the tool that a name stands for, and calls it. */
+export class LocalSandbox implements ManagedSandbox {
+  readonly id: string;
+  readonly type: string;
+  readonly key: string | undefined;
+  readonly createdAt: number;
+  readonly processes: SandboxProcesses;
+  private readonly tasks = new Tasks();
+  private readonly server: McpServer;
+  private readonly added: AddedServers;
+  private closed = false;
+
+  constructor(private readonly setting: SandboxSetting) {
+    ({ id: this.id, key: this.key, createdAt: this.createdAt } = setting);
+    this.type = setting.type.name;
+    this.processes = new SandboxProcesses(setting);
+    const group = setting.type.server?.group ?? GENERIC;
+    this.server = new McpServer(group, () => this.processes.serverCommand());
+    this.added = new AddedServers([GENERIC, group]);
+  }
+
+  get state(): SandboxState {
+    return this.processes.current ? 'running' : 'stopped';
+  }
+
+  get idle(): boolean {
+    return this.tasks.idle;
+  }
+
+  async start(observer: Observer = {}): Promise<void> {
+    // Without programs, a base sandbox still has the workspace's tools.
+    if (!this.setting.mayRunPrograms && !this.setting.type.server) return;
+    await this.use(observer.signal, (signal) => this.processes.ensure({ ...observer, signal }));
+  }
+
+  async stop(): Promise<void> {
+    await this.tasks.cancel();
+    await this.processes.end('it was stopped');
+  }
+
+  /** Stops it for good. */
+  close(): Promise<void> {
+    this.closed = true;
+    return this.stop();
+  }
+
+  async toolsByGroup(): Promise<Map<string, ToolInfo[]>> {
+    const { type, workspaceTools } = this.setting;
+    const scripts = await this.use(undefined, (signal) => workspaceTools.list(signal));
+    const own: [string, ToolInfo[]][] = type.server
+      ? [[type.server.group, type.server.tools.map(infoOf)]]
+      : [];
+    return new Map([[GENERIC, [...GENERIC_TOOLS.map(infoOf), ...scripts]], ...own, ...this.added.groups()]);
+  }
+
+  async listTools(): Promise<ToolInfo[]> {
+    const tools = new Map<string, ToolInfo>();
+    for (const tool of [...(await this.toolsByGroup()).values()].flat()) {
+      if (!tools.has(tool.name)) tools.set(tool.name, tool);
+    }
+    return [...tools.values()];
+  }
+
+  async givesMcpResult(name: string): Promise<boolean> {
+    return !(await this.scriptNamed(name).catch(() => undefined));
+  }
+
+  async callTool(name: string, args?: unknown, options: ToolCallOptions = {}): Promise<Outcome> {
+    const startedAt = performance.now();
+    try {
+      checkLimits(options);
+      return await this.use(options.signal, (signal) =>
+        this.dispatch(String(name), args ?? {}, { ...options, signal }, startedAt),
+      );
+    } catch (error) {
+      return failure(error, startedAt);
+    }
+  }
+
+  addMcpServers(servers: Readonly<Record<string, McpServerConfig>>, overwrite = false): Promise<void> {
+    return this.use(undefined, async (signal) =>
+      this.added.add(await this.processes.ensure({ signal }), servers, overwrite, signal),
+    );
+  }
+
+  /** Keeps the session from going idle until `work` is over. The terminal ends with it, or with `outer`. */
+  withTerminal(
+    size: { rows: number; columns: number },
+    outer: AbortSignal,
+    work: (terminal: GuestProgram) => Promise<void>,
+  ): Promise<void> {
+    return this.use(outer, async (signal) => {
+      const terminal = await (await this.processes.ensure({ signal })).open('startTerminal', size);
+      try {
+        await withDeadline(Infinity, signal, () => work(terminal));
+      } finally {
+        terminal.stop();
+      }
+    });
+  }
+
+  private async use<T>(
+    signal: AbortSignal | undefined,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    if (this.closed) {
+      throw new ToolcribError('NOT_FOUND', `The sandbox ${this.id} was released.`, {
+        hint: 'Connect the session again.',
+      });
+    }
+    return this.tasks.run(signal, work).finally(() => this.setting.onRest());
+  }
+
+  private async scriptNamed(name: string): ReturnType<typeof findWorkspaceTool> {
+    return typeOfTool(name) ? undefined : findWorkspaceTool(this.setting.parts, name);
+  }
+
+  private async dispatch(
+    name: string,
+    args: unknown,
+    options: ToolCallOptions & { signal: AbortSignal },
+    startedAt: number,
+  ): Promise<Outcome> {
+    const script = await this.scriptNamed(name);
+    if (script) return this.setting.workspaceTools.call(script, args, options);
+    encodeValue(args, PARAMETERS);
+    const invoke = this.builtIn(name, args) ?? this.fromAddedServer(name, args);
+    if (!invoke) throw this.notFound(name);
+
+    const { place, type } = this.setting;
+    const guest = await this.processes.ensure(options);
+    const refused = new Set<string>();
+    const onDenial = ({ permission, target }: Denial) => {
+      const isNoise =
+        type.server?.ownTraffic?.test(target) && !JSON.stringify(args).includes(target.split(':')[0]!);
+      if (permission === 'net' && !isNoise) refused.add(target);
+    };
+    const call = (signal: AbortSignal) => {
+      const server: ToolContext['server'] = async (...request) =>
+        (await this.server.in(guest)).call(...request, signal);
+      return invoke({ guest, signal, server, refused, net: place.net });
+    };
+    const answer = await guest
+      .attend(onDenial, () => withDeadline(options.timeoutMs ?? LIMITS.timeoutMs, options.signal, call))
+      .catch((error: unknown) => ToolcribError.from(error));
+    const notice = answer instanceof ToolcribError ? undefined : this.processes.takeNotice();
+    return concludeCall(answer, {
+      startedAt,
+      notice,
+      refused: [...refused],
+      place,
+      level: guest.process.level,
+    });
+  }
+
+  private builtIn(name: string, given: unknown): Invoke | undefined {
+    const { type, place } = this.setting;
+    const tool: BuiltInTool | undefined = [...GENERIC_TOOLS, ...(type.server?.tools ?? [])].find(
+      (known) => known.name === name,
+    );
+    if (!tool) return undefined;
+    const args = checkArguments(name, given, tool.parameters);
+    for (const key of Object.keys(args)) {
+      if (tool.parameters[key]!.isPath) args[key] = place.withRealPaths(args[key]);
+    }
+    return (context) => (tool.call ? tool.call(args, context) : context.server(name, args));
+  }
+
+  private fromAddedServer(name: string, args: unknown): Invoke | undefined {
+    const server = this.added.serverOf(name);
+    if (!server) return undefined;
+    if (!isRecord(args))
+      throw new ToolcribError('INVALID_PARAMS', `The arguments of ${name} must be an object.`);
+    return async ({ guest, signal }) => (await server.in(guest)).call(name, args, signal);
+  }
+
+  private notFound(name: string): ToolcribError {
+    const owner = typeOfTool(name)?.name;
+    const scripts = this.setting.parts.catalog?.current() ?? [];
+    const known = [
+      ...GENERIC_TOOLS,
+      ...(this.setting.type.server?.tools ?? []),
+      ...scripts.filter(({ kind }) => kind === 'tool'),
+    ];
+    const near = nearest(
+      name.slice(0, 200),
+      known.map((tool) => tool.name),
+    );
+    const hint = owner
+      ? `Connect a sandbox of the type ${owner}.`
+      : near
+        ? `Did you mean ${near}?`
+        : 'List its tools to see their names.';
+    return new ToolcribError('NOT_FOUND', `This ${this.type} sandbox has no tool "${name.slice(0, 200)}".`, {
+      hint,
+    });
+  }
+}

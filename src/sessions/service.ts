@@ -1,0 +1,88 @@
+import { ToolcribError } from '../protocol/errors';
+import { Turns } from '../run/turns';
+import type { RemoteOptions, Sandbox, SessionBackend } from './backend';
+import type { SessionIds } from './key';
+import { SessionManager, type LocalOptions } from './manager';
+import { checkedKey, needsOf, type ConnectRequest } from './request';
+
+/** With `baseUrl` the sessions are a remote service's, and it chooses their workspace, network and limits. */
+export type SandboxServiceOptions = LocalOptions & Partial<RemoteOptions>;
+
+/** Sandboxes by session and user, on this machine or on a remote service. */
+export class SandboxService implements AsyncDisposable {
+  private readonly turns = new Turns(1);
+  private backend: Promise<SessionBackend> | undefined;
+  private stopped: Promise<void> = Promise.resolve();
+
+  constructor(private readonly options: SandboxServiceOptions = {}) {}
+
+  /** Also clears what a killed service left on disk. Starting twice does no harm. */
+  async start(): Promise<void> {
+    const backend = (this.backend ??= this.openBackend());
+    await backend.catch((error: unknown) => {
+      if (this.backend === backend) this.backend = undefined;
+      throw error;
+    });
+  }
+
+  async health(): Promise<boolean> {
+    return (
+      (await this.backend?.then(
+        (backend) => backend.health(),
+        () => false,
+      )) ?? false
+    );
+  }
+
+  /** Adds the types that the session lacks, and gives all of its sandboxes, oldest first. */
+  async connect(request: ConnectRequest): Promise<Sandbox[]> {
+    const key = checkedKey(request);
+    const needs = needsOf(request);
+    const { signal, onLog, onProgress } = request;
+    const { backend } = this;
+    if (!backend)
+      throw new ToolcribError('SANDBOX_UNAVAILABLE', 'The service is not started.', {
+        hint: 'Call start() first.',
+      });
+    return this.turns.take(key, signal, async () =>
+      (await backend).connect(key, needs, { signal, onLog, onProgress }),
+    );
+  }
+
+  /** Ends the session's processes and removes its files. False where there was none. */
+  async release(ids: SessionIds): Promise<boolean> {
+    const key = checkedKey(ids);
+    const { backend } = this;
+    return backend ? this.turns.take(key, undefined, async () => (await backend).release(key)) : false;
+  }
+
+  /** Releases the sessions that this service made. It can be started again. */
+  stop(): Promise<void> {
+    const { backend } = this;
+    this.backend = undefined;
+    if (backend)
+      this.stopped = backend.then(
+        (started) => started.stop(),
+        () => undefined,
+      );
+    return this.stopped;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  private async openBackend(): Promise<SessionBackend> {
+    await this.stopped.catch(() => undefined);
+    const { baseUrl, bearerToken } = this.options;
+    const backend =
+      baseUrl === undefined
+        ? new SessionManager(this.options)
+        : (await import('./remote/client')).createRemoteBackend({ baseUrl, bearerToken });
+    await backend.start().catch(async (error: unknown) => {
+      await backend.stop();
+      throw error;
+    });
+    return backend;
+  }
+}

@@ -1,0 +1,56 @@
+import { ToolcribError } from '../../protocol/errors';
+import { text } from '../parameters';
+import type { McpContent, McpResult } from '../results';
+import type { BuiltInTool, SandboxType } from './sandbox-type';
+
+const PYTHON_RESTARTED =
+  'Python has ended, and its state was lost: earlier variables are gone. Files are kept.';
+
+const item = (description: string, value: unknown): McpContent => ({
+  type: 'text',
+  text: String(value),
+  description,
+});
+
+/** As AgentScope has it: `isError` means that something was written to standard error. */
+function resultOf({ stdout, stderr }: { stdout: unknown; stderr: unknown }, more: McpContent[]): McpResult {
+  const errors = stderr ? [item('stderr', stderr)] : [];
+  return { content: [item('stdout', stdout), ...errors, ...more], isError: errors.length > 0 };
+}
+
+function refuse(name: string, message: string): ToolcribError {
+  return new ToolcribError('INVALID_PARAMS', `${name} ${message}.`, { problems: [{ path: name, message }] });
+}
+
+function filled(name: string, value: unknown): string {
+  if (value === '') throw refuse(name, 'must not be empty');
+  if (String(value).includes('\0')) throw refuse(name, 'must not hold a NUL character');
+  return String(value);
+}
+
+const tools: BuiltInTool[] = [
+  {
+    name: 'run_shell_command',
+    description:
+      'Runs a command in a new sh in /workspace, and gives its output and exit code. Files and background programs last.',
+    parameters: { command: text('The command, as it would be typed.') },
+    async call({ command }, { guest, signal }) {
+      const printed = await guest.job('runCommand', { command: filled('command', command) }, signal);
+      return resultOf(printed, [item('returncode', printed.code)]);
+    },
+  },
+  {
+    name: 'run_ipython_cell',
+    description:
+      'Runs Python in /workspace, and gives what it printed and its last expression. Variables last from cell to cell.',
+    parameters: { code: text('The code. It may use await, and lines that start with ! run in a shell.') },
+    async call({ code }, { guest, signal }) {
+      const printed = await guest.job('runCell', { code: filled('code', code) }, signal);
+      return resultOf(printed, printed.restarted ? [item('notice', PYTHON_RESTARTED)] : []);
+    },
+  },
+];
+
+export const GENERIC_TOOLS: readonly BuiltInTool[] = tools;
+
+export const BASE: SandboxType = { name: 'base' };

@@ -1,0 +1,95 @@
+import type { Resolved } from '../catalog/catalog';
+import { NO_GRANTS } from '../protocol/grants';
+import type { Outcome } from '../protocol/outcome';
+import type { Scope } from '../run/call';
+import type { Script } from '../script/script';
+import { makePrivateFolder } from '../store/disk';
+import { folderName } from '../store/names';
+import type { ToolCallOptions, ToolInfo } from './backend';
+import type { Parts } from './parts';
+import type { Place } from './place';
+import { typeOfTool } from './types';
+
+const ANY_OBJECT = { type: 'object', properties: {} };
+
+/** The workspace's tool of this name, if there is one. Never by path: that would run any file on the disk. */
+export async function findWorkspaceTool({ catalog }: Parts, name: string): Promise<Resolved | undefined> {
+  const resolved = await catalog?.resolve(`@tool://${name}`).catch((error: { code?: string }) => {
+    if (error.code !== 'NOT_FOUND') throw error;
+  });
+  return resolved?.script.kind === 'tool' ? resolved : undefined;
+}
+
+/** The workspace's tools as one session has them: in its folder, with its network and its own storage. */
+export class WorkspaceTools {
+  private readonly scope: Scope;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly place: Place,
+  ) {
+    this.scope = {
+      id: place.folder.path,
+      grants: { ...NO_GRANTS, net: place.net },
+      policy: place.policy,
+      foldersOf({ name, file }) {
+        const inner = (part: string) => place.folder.join('scripts', folderName(name, file), part);
+        const folders = { data: inner('data'), state: inner('state') };
+        Object.values(folders).forEach(makePrivateFolder);
+        return folders;
+      },
+    };
+  }
+
+  /** Without those that cannot be called: broken ones, and those whose name is taken. */
+  async list(signal: AbortSignal): Promise<ToolInfo[]> {
+    const scripts = (await this.parts.catalog?.list()) ?? [];
+    const counts = new Map<string, number>();
+    for (const { name } of scripts) counts.set(name, (counts.get(name) ?? 0) + 1);
+    const tools: ToolInfo[] = [];
+    for (const listed of scripts) {
+      if (listed.kind !== 'tool' || listed.error || counts.get(listed.name)! > 1 || typeOfTool(listed.name))
+        continue;
+      const { description, inputSchema = ANY_OBJECT } = await this.described(listed, signal);
+      tools.push({ name: listed.name, description, inputSchema });
+    }
+    return tools;
+  }
+
+  async call(
+    tool: Resolved,
+    args: unknown,
+    { signal, timeoutMs, onLog, onProgress }: ToolCallOptions,
+  ): Promise<Outcome> {
+    const options = { signal, timeoutMs, onLog, onProgress, scope: this.scope };
+    const outcome = await this.parts.runner.run(tool, this.place.withRealPaths(args), options);
+    if (outcome.ok) return outcome;
+    const hint = this.hintFor(outcome.error.code, outcome.denied?.[0]);
+    return hint ? { ...outcome, error: { ...outcome.error, hint } } : outcome;
+  }
+
+  endProcesses(): Promise<void> {
+    return this.parts.runner.closeScope(this.scope);
+  }
+
+  /** The usual advice, to store a grant or a variable, would not help here. */
+  private hintFor(code: string, denial?: { permission: string; target: string }): string | undefined {
+    if (code === 'MISSING_ENV_VAR')
+      return 'A session gets none of the stored variables. Run this tool outside it.';
+    if (code !== 'PERMISSION_DENIED') return undefined;
+    return denial?.permission === 'net'
+      ? this.place.adviceFor(denial.target)
+      : 'In a session, a tool reaches the files in /workspace only and starts no programs.';
+  }
+
+  private async described(script: Script, signal: AbortSignal): Promise<Script> {
+    if (script.computed.length === 0) return script;
+    try {
+      const resolved = await this.parts.catalog!.resolve(script.file);
+      return (await this.parts.runner.load(resolved, { scope: this.scope, signal })).script;
+    } catch {
+      // A call says what is wrong with it.
+      return script;
+    }
+  }
+}
