@@ -15,7 +15,9 @@ import { variableStates, type VariableState } from './run/variable-states';
 import { Launcher } from './sandbox/launcher';
 import { probeSandbox, type SandboxReport } from './sandbox/level';
 import type { Script } from './script/script';
+import type { QueryOptions, QueryResult } from './sql/query';
 import type { SqlService } from './sql/service';
+import { udfArguments } from './sql/signature';
 import { realPathToBe } from './store/real-path';
 import { resolveHome, Store } from './store/store';
 
@@ -41,6 +43,10 @@ export interface PackageState {
   version?: string;
 }
 
+function closed(): ToolcribError {
+  return new ToolcribError('CANCELLED', 'The workspace is closed.', { hint: 'Open it again.' });
+}
+
 /** A folder of scripts, and everything that serves it. Making one starts nothing and writes nothing. */
 export class Workspace {
   readonly root: string;
@@ -49,6 +55,7 @@ export class Workspace {
   readonly launcher = new Launcher();
   readonly installer: Installer;
   readonly runner: Runner;
+  private sqlService: Promise<SqlService> | undefined;
   private closing: Promise<void> | undefined;
 
   constructor({
@@ -107,20 +114,35 @@ export class Workspace {
       const { kind, name, error } = resolved.script;
       if (kind === 'tool' || error)
         return await this.runner.run(resolved, params === undefined ? {} : params, options);
-      throw new ToolcribError(
-        'INVALID_SCRIPT',
-        `${name} is of the kind ${kind}, and only a tool can be run.`,
-        {
-          hint: 'Run `toolcrib list` to see the tools.',
-        },
-      );
+      if (kind === 'udf') {
+        const args = udfArguments(this.runner.programs.known(resolved.script), params);
+        return await this.runner.run(resolved, args, { ...options, spread: true });
+      }
+      throw new ToolcribError('INVALID_SCRIPT', `${name} is an action, which runs on the rows of a table.`, {
+        hint: 'Use `toolcrib action NAME --db FILE --table TABLE --row ID`.',
+      });
     } catch (error) {
       return failure(error, startedAt);
     }
   }
 
+  /** Loads the SQL side at its first use. */
   sql(): Promise<SqlService> {
-    return Promise.reject(new ToolcribError('SQL_ERROR', 'SQL is not available yet.'));
+    if (this.closing) return Promise.reject(closed());
+    const { root, catalog, store, launcher, runner } = this;
+    return (this.sqlService ??= import('./sql/service').then(
+      ({ SqlService }) => new SqlService({ root, catalog, store, launcher, runner }),
+    ));
+  }
+
+  /** Runs SQL as one cell, on a connection of its own. Never rejects. */
+  async query(text: string, options: QueryOptions = {}): Promise<Outcome<QueryResult[]>> {
+    const startedAt = performance.now();
+    try {
+      return await (await this.sql()).query(text, options);
+    } catch (error) {
+      return failure(error, startedAt);
+    }
   }
 
   async grantsOf(target: string): Promise<StoredGrants> {
@@ -179,15 +201,15 @@ export class Workspace {
   /** Ends every child. Calls that are under way end as CANCELLED. */
   close(): Promise<void> {
     return (this.closing ??= (async () => {
-      await this.runner.dispose();
+      const closingSql = this.sqlService?.then((service) => service.dispose());
+      await Promise.all([closingSql, this.runner.dispose()]);
       await this.launcher.dispose();
       await this.installer.dispose();
     })());
   }
 
   private async resolve(target: string): Promise<Resolved> {
-    if (this.closing)
-      throw new ToolcribError('CANCELLED', 'The workspace is closed.', { hint: 'Open it again.' });
+    if (this.closing) throw closed();
     if (typeof target !== 'string')
       throw new ToolcribError('NOT_FOUND', 'The target must be a name or a path.');
     return this.catalog.resolve(target);

@@ -60,6 +60,8 @@ export type RowSelection = { result: number; positions: number[] } | { table: st
 export interface ActionOptions extends RunOptions {
   /** `default` if absent. */
   viewId?: string;
+  /** Gets the text of `eidos.currentSpace.notify`, which is otherwise logged. */
+  onNotify?: (message: string) => void;
 }
 
 export interface FunctionInfo {

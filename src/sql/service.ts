@@ -1,15 +1,71 @@
+import path from 'node:path';
+import { ToolcribError } from '../protocol/errors';
+import type { Outcome } from '../protocol/outcome';
 import type { Connection, FunctionInfo } from './connection';
+import { DatabaseFile } from './files/database-file';
+import { MemoryKeeper, NO_KEEPER } from './files/keeper';
+import { GuestConnection } from './guest-connection';
+import type { SqlParts } from './parts';
+import { query, type QueryOptions, type QueryResult } from './query';
+import { parameterNames } from './signature';
 
 export interface ConnectOptions {
   /** Absolute, or relative to the workspace. It need not exist yet. Without it, the database is in memory. */
   db?: string;
+  /** For one command: no action will run on its results, and nothing in memory needs to survive a cancelled cell. */
+  brief?: boolean;
 }
 
 /** The SQL side of a workspace. */
-export interface SqlService {
+export class SqlService {
+  private readonly connections = new Set<Connection>();
+
+  constructor(private readonly parts: SqlParts) {}
+
   /** Starts nothing yet. The caller closes it; closing the workspace closes those that are left. */
-  connect(options?: ConnectOptions): Connection;
+  connect({ db, brief = false }: ConnectOptions = {}): Connection {
+    if (db !== undefined && (typeof db !== 'string' || db === '')) {
+      throw new ToolcribError('INVALID_PARAMS', 'The database must be the path of a file.', {
+        hint: 'Leave it out for a database in memory.',
+      });
+    }
+    const file = db === undefined || db === ':memory:' ? undefined : path.resolve(this.parts.root, db);
+    const connection: Connection = new GuestConnection(this.parts, {
+      file,
+      keeper: file ? new DatabaseFile(file) : brief ? NO_KEEPER : new MemoryKeeper(),
+      traceRows: !brief,
+      onClose: () => this.connections.delete(connection),
+    });
+    this.connections.add(connection);
+    return connection;
+  }
+
+  /** Runs one cell on a connection of its own. */
+  async query(text: string, options: QueryOptions = {}): Promise<Outcome<QueryResult[]>> {
+    if (typeof text !== 'string') throw new ToolcribError('INVALID_PARAMS', 'The SQL must be text.');
+    const connection = this.connect({ db: options.db, brief: true });
+    try {
+      return await query(connection, [{ text }], options);
+    } finally {
+      await connection.close();
+    }
+  }
 
   /** The workspace's UDFs, from their text alone. */
-  functions(): Promise<FunctionInfo[]>;
+  async functions(): Promise<FunctionInfo[]> {
+    const { catalog, runner } = this.parts;
+    return (await catalog.list())
+      .filter(({ kind }) => kind === 'udf')
+      .map((listed) => runner.programs.known(listed))
+      .map((script) => ({
+        name: script.name,
+        description: script.description,
+        parameters: parameterNames(script),
+        location: { file: script.file, line: script.line, column: 1 },
+      }));
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([...this.connections].map((connection) => connection.close()));
+  }
 }

@@ -1,3 +1,4 @@
+import { unpack } from '../../protocol/eidos';
 import { ToolcribError } from '../../protocol/errors';
 import { isRecord } from '../../protocol/json';
 import type { LoadedScript } from '../loader/loader';
@@ -17,8 +18,15 @@ export function functionOf({ exports, local }: LoadedScript, name: string): Scri
   });
 }
 
+/** A `meta` that is not exported cannot be seen from here, and may be an action's. */
+export function isAction({ exports }: LoadedScript): boolean {
+  const meta = isRecord(exports) ? exports.meta : undefined;
+  return !isRecord(meta) || meta.type === 'action' || meta.type === 'tableAction';
+}
+
 export function eidosSubject(loaded: LoadedScript): Subject {
   const meta = isRecord(loaded.exports) ? loaded.exports.meta : undefined;
+  const takesRows = isAction(loaded);
   let entry: ScriptFunction;
   let argumentNames: string[] | undefined;
   return {
@@ -29,6 +37,6 @@ export function eidosSubject(loaded: LoadedScript): Subject {
     },
     argumentsFor: (params, context) =>
       argumentNames?.map((name) => (isRecord(params) ? params[name] : undefined)) ?? [params, context],
-    apply: (args) => entry(...args),
+    apply: (args) => entry(...(takesRows ? args.map(unpack) : args)),
   };
 }

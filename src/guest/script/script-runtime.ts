@@ -4,11 +4,13 @@ import { ToolcribError, type ErrorCode } from '../../protocol/errors';
 import { isRecord } from '../../protocol/json';
 import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../protocol/script-guest';
 import { encodeValue, parseValue, PARAMETERS, RESULT } from '../../protocol/values';
+import { createEidos } from '../eidos/global';
+import type { HostLink } from '../host-link';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { loadValidator } from '../validator';
 import { createApi, type ScriptHost } from './api';
-import { eidosSubject } from './eidos-subject';
+import { eidosSubject, isAction } from './eidos-subject';
 import { problemsFailure, returnedFailure, thrownFailure } from './failures';
 import { promptxSubject } from './promptx-subject';
 import type { CallContext, Subject } from './subject';
@@ -43,7 +45,11 @@ export class ScriptRuntime {
       Object.assign(process.env, request.variables);
       Object.assign(globalThis, { loadModule, importModule: loadModule, importx: loadModule });
       this.redirectCreateRequire();
+      // Before it loads, as its first lines may use the global; only then does its `meta` tell an action.
+      if (request.format === 'eidos')
+        Object.assign(globalThis, { eidos: createEidos(this.host as HostLink) });
       const loaded = await loader.loadEntry();
+      if (!isAction(loaded)) Reflect.deleteProperty(globalThis, 'eidos');
       this.subject =
         request.format === 'eidos'
           ? eidosSubject(loaded)

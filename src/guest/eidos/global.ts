@@ -1,0 +1,47 @@
+import {
+  pack,
+  ROWS_METHODS,
+  TABLE_METHODS,
+  unpack,
+  type EidosHostApi,
+  type EidosMethod,
+} from '../../protocol/eidos';
+import { ToolcribError } from '../../protocol/errors';
+import { isRecord } from '../../protocol/json';
+import type { HostLink } from '../host-link';
+
+function textOf(notice: unknown): string {
+  if (!isRecord(notice)) return String(notice);
+  return [notice.title, notice.description ?? notice.message].filter(Boolean).join(': ');
+}
+
+/** The `eidos` global of an action. It holds no data: the host builds and runs the SQL of every call. */
+export function createEidos(link: HostLink): object {
+  const host = link as unknown as HostLink<EidosHostApi>;
+
+  async function call(table: unknown, method: EidosMethod, args: unknown[]): Promise<unknown> {
+    // Made now, while the stack still has the action's own line.
+    const failure = new Error();
+    if (typeof table !== 'string') throw new TypeError('table() needs the name of a table.');
+    try {
+      return unpack(await host.call('eidos', { table, method, args: pack(args) }));
+    } catch (error) {
+      if (!(error instanceof ToolcribError)) throw error;
+      throw Object.assign(failure, { message: error.message, code: error.code, hint: error.hint });
+    }
+  }
+
+  const methods = (table: unknown, names: readonly string[], prefix = '') =>
+    Object.fromEntries(
+      names.map((name) => [name, (...args: unknown[]) => call(table, (prefix + name) as EidosMethod, args)]),
+    );
+
+  const space = {
+    table: (name: unknown) => ({
+      ...methods(name, TABLE_METHODS),
+      rows: methods(name, ROWS_METHODS, 'rows.'),
+    }),
+    notify: (notice: unknown) => host.callSync('notify', { message: textOf(notice) }),
+  };
+  return { currentSpace: space, space };
+}

@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { ToolcribError } from '../../protocol/errors';
+import type { SqlValue } from '../../protocol/sql';
+import { toSqlValue } from '../../protocol/sql-values';
+import type { Executed } from '../database';
+import { columnList, fieldsIn, limitClause, orderClause, type Fields } from './clauses';
+import type { Clause, Execute, Table } from './table';
+
+export type Row = Record<string, SqlValue>;
+
+export function recordsOf({ columns, rows }: Executed): Row[] {
+  return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at] as SqlValue])));
+}
+
+/** The statements that the `eidos` API is made of, for one table. */
+export class Rows {
+  constructor(
+    readonly table: Table,
+    private readonly execute: Execute,
+  ) {}
+
+  async find(where: Clause, { select, orderBy, take, skip }: Fields = {}): Promise<Row[]> {
+    const { table } = this;
+    const tail = `${orderClause(table, orderBy)} ${limitClause(take, skip)}`;
+    const sql = `select ${columnList(table, select)} from ${table.place} where ${where.sql} ${tail}`;
+    return recordsOf(await this.execute(sql, where.parameters));
+  }
+
+  async count(where: Clause): Promise<number> {
+    const { rows } = await this.execute(
+      `select count(*) from ${this.table.place} where ${where.sql}`,
+      where.parameters,
+    );
+    return Number(rows[0]?.[0]);
+  }
+
+  /** Null where it was a duplicate, and skipped. */
+  async create(data: unknown, { select, skipDuplicates }: Fields = {}): Promise<Row | null> {
+    const { table } = this;
+    const given = fieldsIn('data', data);
+    const entries = Object.entries(
+      given._id == null && table.needsId ? { ...given, _id: randomUUID() } : given,
+    );
+    const names = entries.map(([name]) => table.column(name));
+    const values = `(${names.join(', ')}) values (${names.map(() => '?').join()})`;
+    const body =
+      names.length === 0 ? 'default values' : skipDuplicates ? `${values} on conflict do nothing` : values;
+    const sql = `insert into ${table.place} ${body} returning ${columnList(table, select)}`;
+    return (
+      recordsOf(
+        await this.execute(
+          sql,
+          entries.map(([, value]) => toSqlValue(value)),
+        ),
+      )[0] ?? null
+    );
+  }
+
+  /** @returns the rows as they are afterwards */
+  async update(where: Clause, data: unknown, select?: unknown): Promise<Row[]> {
+    const { table } = this;
+    const entries = Object.entries(fieldsIn('data', data));
+    if (entries.length === 0) return this.find(where, { select });
+    const changes = entries.map(([name]) => `${table.column(name)} = ?`).join(', ');
+    const sql = `update ${table.place} set ${changes} where ${where.sql} returning ${columnList(table, select)}`;
+    return recordsOf(
+      await this.execute(sql, [...entries.map(([, value]) => toSqlValue(value)), ...where.parameters]),
+    );
+  }
+
+  /** @returns the rows as they were */
+  async delete(where: Clause, select?: unknown): Promise<Row[]> {
+    const sql = `delete from ${this.table.place} where ${where.sql} returning ${columnList(this.table, select)}`;
+    return recordsOf(await this.execute(sql, where.parameters));
+  }
+
+  /** Gives `where` back if it matches exactly one row. `described` completes "a row of the table…". */
+  async one(where: Clause, described: string): Promise<Clause> {
+    const count = await this.count(where);
+    if (count === 1) return where;
+    const { name } = this.table;
+    if (count === 0) {
+      throw new ToolcribError('NOT_FOUND', `There is no row of ${name} ${described}.`, {
+        hint: `A row's id is its ${this.table.idColumns.join(' and ')}. Look at the table as it is now.`,
+      });
+    }
+    throw new ToolcribError(
+      'INVALID_PARAMS',
+      `There are ${count} rows of ${name} ${described}, where one is needed.`,
+      {
+        hint: 'Tell them apart by a unique column. In an action, updateMany and deleteMany change several rows.',
+      },
+    );
+  }
+}

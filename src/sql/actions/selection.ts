@@ -1,0 +1,60 @@
+import { ToolcribError } from '../../protocol/errors';
+import { quoteName } from '../../protocol/sql';
+import type { RowSelection } from '../connection';
+import type { Engine } from '../engine';
+import { fieldsOf, listOf, readRows, textOf } from '../replies';
+import { Rows } from './rows';
+import { Table, type Execute } from './table';
+
+export interface Selected {
+  rows: Rows;
+  /** Each names exactly one row. */
+  ids: string[];
+}
+
+async function fromResult(
+  engine: Engine,
+  execute: Execute,
+  result: number,
+  positions: number[],
+): Promise<Selected> {
+  const reply = fieldsOf(await engine.call('keys', { result, positions }));
+  const table = await Table.find(execute, textOf(reply.table), textOf(reply.schema));
+  const test = listOf(reply.columns).map((name) => `${table.column(textOf(name))} is ?`);
+  const sql = `select ${table.idColumns.map(quoteName).join()} from ${table.place} where ${test.join(' and ')}`;
+  const ids: string[] = [];
+  for (const key of readRows(reply.rows)) {
+    const [id] = (await execute(sql, key)).rows;
+    if (!id) {
+      throw new ToolcribError('NOT_FOUND', `A selected row is no longer in ${table.name}.`, {
+        hint: 'Run the cell again.',
+      });
+    }
+    if (id.includes(null)) {
+      throw new ToolcribError(
+        'INVALID_PARAMS',
+        `A selected row has no id: its ${table.idColumns.join()} is NULL.`,
+        {
+          hint: 'Give it one first.',
+        },
+      );
+    }
+    ids.push(table.idOf(id));
+  }
+  return { rows: new Rows(table, execute), ids };
+}
+
+/** Checks the whole selection before any action runs, since an action may also act outside the database. */
+export async function select(engine: Engine, execute: Execute, selection: RowSelection): Promise<Selected> {
+  const { rows, ids } =
+    'result' in selection
+      ? await fromResult(engine, execute, selection.result, selection.positions)
+      : {
+          rows: new Rows(await Table.find(execute, selection.table), execute),
+          ids: selection.rowIds.map(String),
+        };
+  if (ids.length === 0)
+    throw new ToolcribError('INVALID_PARAMS', 'No row is selected.', { hint: 'Select a row.' });
+  for (const id of ids) await rows.one(rows.table.whereId(id), `with the id ${id}`);
+  return { rows, ids: [...new Set(ids)] };
+}

@@ -1,0 +1,135 @@
+import { ToolcribError } from '../../protocol/errors';
+import { isRecord } from '../../protocol/json';
+import { nearest } from '../../protocol/nearest';
+import { quoteName, type SqlValue } from '../../protocol/sql';
+import type { Executed } from '../database';
+
+export type Execute = (sql: string, parameters?: SqlValue[]) => Promise<Executed>;
+
+/** A piece of SQL, and the values of its parameters. */
+export interface Clause {
+  sql: string;
+  parameters: SqlValue[];
+}
+
+const ROWID_ALIASES = ['rowid', '_rowid_', 'oid'];
+
+export function notFound(what: string, name: string, known: string[]): ToolcribError {
+  const meant = nearest(name, known);
+  const hint = meant
+    ? `Did you mean ${meant}?`
+    : known.length > 0
+      ? `There are: ${known.join(', ')}.`
+      : 'There are none.';
+  return new ToolcribError('NOT_FOUND', `There is no ${what}.`, { hint });
+}
+
+const idText = (value: SqlValue) =>
+  value instanceof Uint8Array ? Buffer.from(value).toString('hex') : String(value);
+
+/** What a column may hold where its id reads as `text`. A column without a type converts nothing by itself. */
+function readingsOf(text: string): SqlValue[] {
+  const isInteger = /^(0|-?[1-9]\d*)$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+  return [
+    text,
+    ...(isInteger ? [BigInt(text)] : String(Number(text)) === text && text !== 'NaN' ? [Number(text)] : []),
+    ...(/^([0-9a-f]{2})+$/.test(text) ? [Buffer.from(text, 'hex')] : []),
+  ];
+}
+
+/** A table of the main or temp database. Every name that goes into SQL passes through here. */
+export class Table {
+  private constructor(
+    readonly name: string,
+    /** As it stands in SQL. */
+    readonly place: string,
+    readonly columns: string[],
+    /** What a `rowId` is made of: `_id`, else a one-column primary key, else the rowid, else the whole key. */
+    readonly idColumns: string[],
+    /** The columns that are sure to tell rows apart. */
+    readonly keyColumns: string[],
+    /** It has an `_id` that SQLite would leave empty in a new row. */
+    readonly needsId: boolean,
+  ) {}
+
+  /** A temp table hides a main one, as in SQL, unless `schema` says which. */
+  static async find(execute: Execute, wanted: string, schema?: string): Promise<Table> {
+    const { rows } = await execute(
+      `select schema, name, wr, type from pragma_table_list where schema in ('main', 'temp')
+       and name not like 'sqlite\\_%' escape '\\' order by schema = 'temp' desc, name`,
+    );
+    const tables = rows.filter(([place]) => !schema || place === schema) as [
+      string,
+      string,
+      number,
+      string,
+    ][];
+    const found =
+      tables.find(([, name]) => name === wanted) ??
+      tables.find(([, name]) => name.toLowerCase() === wanted.toLowerCase());
+    if (!found)
+      throw notFound(
+        `table ${wanted}`,
+        wanted,
+        tables.map(([, name]) => name),
+      );
+
+    const [place, name, withoutRowid, type] = found;
+    const info = await execute(
+      'select name, pk, type, dflt_value from pragma_table_xinfo(?, ?) where hidden <> 1',
+      [name, place],
+    );
+    const columns = info.rows.map(([column]) => String(column));
+    const primary = info.rows.filter(([, pk]) => pk !== 0).map(([column]) => String(column));
+    const rowid = ROWID_ALIASES.filter((alias) => !columns.some((column) => column.toLowerCase() === alias));
+    const key = type === 'view' ? [] : withoutRowid ? primary : rowid.slice(0, 1);
+    const id = columns.includes('_id') ? ['_id'] : primary.length === 1 ? primary : key;
+    const needsId = info.rows.some(
+      ([column, , declared, fallback]) =>
+        column === '_id' && fallback === null && !/int/i.test(String(declared)),
+    );
+    return new Table(name, `${place}.${quoteName(name)}`, columns, id, key, needsId);
+  }
+
+  /** The quoted name. SQLite would take an unknown one in quotes for a string. */
+  column(wanted: string): string {
+    const known = [...this.columns, ...this.keyColumns];
+    const name = known.includes(wanted)
+      ? wanted
+      : known.find((it) => it.toLowerCase() === wanted.toLowerCase());
+    if (name === undefined) throw notFound(`column ${wanted} in ${this.name}`, wanted, this.columns);
+    return quoteName(name);
+  }
+
+  /** The `rowId` of the row whose `idColumns` have these values. */
+  idOf(values: SqlValue[]): string {
+    return values.length === 1 ? idText(values[0] as SqlValue) : JSON.stringify(values.map(idText));
+  }
+
+  whereId(id: SqlValue): Clause {
+    if (this.idColumns.length === 0) {
+      throw new ToolcribError('INVALID_PARAMS', `The rows of ${this.name} have no id.`, {
+        hint: 'Use the table that it is a view of, or give it a column named _id.',
+      });
+    }
+    const parts = this.idColumns.length === 1 ? [idText(id)] : this.partsOf(idText(id));
+    const readings = parts.map(readingsOf);
+    const tests = this.idColumns.map(
+      (name, at) => `${quoteName(name)} in (${readings[at]!.map(() => '?').join()})`,
+    );
+    return { sql: tests.join(' and '), parameters: readings.flat() };
+  }
+
+  private partsOf(id: string): string[] {
+    try {
+      const parts: unknown = JSON.parse(id);
+      const isKey = Array.isArray(parts) && parts.length === this.idColumns.length && !parts.some(isRecord);
+      if (isKey) return parts.map(String);
+    } catch {
+      // The message below says what is expected.
+    }
+    throw new ToolcribError('INVALID_PARAMS', `${id} is not the id of a row of ${this.name}.`, {
+      hint: `Give a JSON array: [${this.idColumns.join(', ')}].`,
+    });
+  }
+}

@@ -1,0 +1,150 @@
+import { cancelled, ToolcribError } from '../protocol/errors';
+import { quoteName, type SqlValue } from '../protocol/sql';
+import { toWire } from '../protocol/sql-values';
+import type { Activity } from '../sandbox/activity';
+import type { Notice } from './connection';
+import { Engine, type Supervision } from './engine';
+import { isDatabase } from './files/faults';
+import type { Keeper } from './files/keeper';
+import type { SqlParts } from './parts';
+import { countOf, fieldsOf, listOf, readRows, readStatementError, textOf } from './replies';
+import { Udfs } from './udfs';
+
+export interface Executed {
+  columns: string[];
+  rows: SqlValue[][];
+  changes: number;
+}
+
+const RESTARTED =
+  'SQL was restarted. Temp tables, pragmas and any open transaction are gone; all that was committed is still there.';
+
+/** Keeps a guest's copy of a database in step with its keeper. Its caller takes one step at a time. */
+export class Database {
+  readonly udfs: Udfs;
+  inTransaction = false;
+  canUndo = false;
+  private running: Engine | undefined;
+  /** The guest holds a change that was not saved. */
+  private isAhead = false;
+  private closed = false;
+
+  constructor(
+    private readonly parts: SqlParts,
+    readonly keeper: Keeper,
+    private readonly file: string | undefined,
+    private readonly notify: (notice: Notice) => void,
+  ) {
+    this.udfs = new Udfs(parts);
+  }
+
+  get isRunning(): boolean {
+    return this.running?.alive === true;
+  }
+
+  /** Throws where `open` has not been called since the guest was lost. */
+  get engine(): Engine {
+    if (this.running) return this.running;
+    throw new ToolcribError('NOT_FOUND', 'These rows are no longer kept.', { hint: 'Run the cell again.' });
+  }
+
+  /** Starts a guest if there is none, and brings its data and UDFs up to date. */
+  async open(activity?: Activity): Promise<void> {
+    this.noticeLoss();
+    await this.udfs.update(activity);
+    if (!this.running || this.isAhead) await this.load();
+    else if (!this.inTransaction && !this.keeper.isCurrent()) {
+      await this.load();
+      this.notify({
+        kind: 'reloaded',
+        message: `${this.file} was changed by another program, and read again.`,
+      });
+    }
+    const changed = await this.engine.call('declare', { udfs: this.udfs.declarations });
+    for (const { udf, indexes } of listOf(changed).map(fieldsOf)) {
+      this.offerReindex(textOf(udf), listOf(indexes).map(textOf));
+    }
+  }
+
+  /** One of Toolcrib's own statements, once for each list of parameters. */
+  async execute(sql: string, bindings: SqlValue[][], supervision: Supervision): Promise<Executed> {
+    const request = { sql, bindings: bindings.map((parameters) => parameters.map(toWire)) };
+    const { columns, rows, changes, failure } = fieldsOf(
+      await this.engine.call('execute', request, supervision),
+    );
+    if (failure) throw await readStatementError(failure, this.udfs, supervision.activity);
+    return { columns: listOf(columns).map(textOf), rows: readRows(rows), changes: countOf(changes) };
+  }
+
+  /** Saves what has been committed. If that fails, it is undone. It cannot be cancelled. */
+  async save(): Promise<void> {
+    try {
+      const { bytes, inTransaction, canUndo } = fieldsOf(
+        await this.engine.call('settle', { wanted: !!this.keeper.write }),
+      );
+      if (bytes instanceof Uint8Array) {
+        if (!isDatabase(bytes))
+          throw new ToolcribError('CRASHED', 'What the process gave to save is no database.');
+        await this.keeper.write?.(bytes);
+      }
+      [this.inTransaction, this.canUndo] = [inTransaction === true, canUndo === true];
+    } catch (error) {
+      [this.isAhead, this.inTransaction, this.canUndo] = [true, false, false];
+      throw error;
+    }
+  }
+
+  /** Undoes all since the last `save`. */
+  async abandon(): Promise<void> {
+    this.inTransaction = this.canUndo = false;
+    const reply = this.isRunning ? await this.engine.call('abandon', {}).catch(() => undefined) : undefined;
+    this.isAhead ||= fieldsOf(reply).changed !== false;
+  }
+
+  /** Tells the listeners, once, if the guest has ended. */
+  noticeLoss(): void {
+    if (!this.running || this.running.alive) return;
+    this.running = undefined;
+    this.inTransaction = this.canUndo = false;
+    if (!this.closed) this.notify({ kind: 'restarted', message: RESTARTED });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.running?.dispose();
+  }
+
+  private async load(): Promise<void> {
+    this.isAhead = true;
+    const files = await this.keeper.read();
+    const size = [...files.values()].reduce((sum, { length }) => sum + length, 0);
+    const isNew = !this.running;
+    const engine = (this.running ??= await Engine.start(this.parts, this.udfs, size));
+    try {
+      if (this.closed) throw cancelled();
+      for (const [suffix, bytes] of files) await engine.call('place', { suffix, bytes });
+      await engine.call('load', {});
+    } catch (thrown) {
+      if (isNew) {
+        this.running = undefined;
+        await engine.dispose();
+      }
+      const { code, message, details } = ToolcribError.from(thrown);
+      if (code !== 'INVALID_DATA' && code !== 'SQL_ERROR') throw thrown;
+      const hint = code === 'INVALID_DATA' ? details.hint : undefined;
+      throw new ToolcribError('INVALID_DATA', `Cannot open ${this.file}. ${message}`, { hint });
+    }
+    this.isAhead = this.inTransaction = this.canUndo = false;
+  }
+
+  private offerReindex(udf: string, indexes: string[]): void {
+    if (indexes.length === 0) return;
+    this.notify({
+      kind: 'reindex',
+      udf,
+      indexes,
+      sql: indexes.map((index) => `reindex ${quoteName(index)};`).join('\n'),
+      message: `${udf}() has changed, so ${indexes.join(', ')} may be out of date. Run \`reindex\`.`,
+    });
+  }
+}

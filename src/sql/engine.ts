@@ -1,0 +1,111 @@
+import path from 'node:path';
+import { ToolcribError, type ErrorCode } from '../protocol/errors';
+import { LIMITS, MIB } from '../protocol/limits';
+import type { SandboxLevel } from '../protocol/outcome';
+import type { ArgumentOf, WaryHandlers } from '../protocol/rpc';
+import { LARGEST_DATABASE_BYTES, type SqlGuestApi, type SqlHostApi } from '../protocol/sql-guest';
+import { Activity } from '../sandbox/activity';
+import type { Guest } from '../sandbox/guest';
+import { shippedFile } from '../shipped';
+import { explainWriteFault, makePrivateFolder } from '../store/disk';
+import type { SqlParts } from './parts';
+import { textOf } from './replies';
+import type { Udfs } from './udfs';
+
+const MEMORY_PER_DATABASE_BYTE = 3;
+const FRAME_LIMITS = { jsonBytes: 256 * MIB, rawBytes: LARGEST_DATABASE_BYTES };
+// After any other error, SQLite may have been stopped halfway through its work.
+const HARMLESS: readonly ErrorCode[] = [
+  'NOT_FOUND',
+  'INVALID_PARAMS',
+  'SQL_ERROR',
+  'INVALID_DATA',
+  'TOO_LARGE',
+];
+const MEMORY_HINT = 'Ask for fewer rows with `limit` or `where`, or look for a recursion that never ends.';
+
+/** What a call that runs the user's SQL or UDFs needs. Its signal and its time limit kill the guest. */
+export interface Supervision {
+  activity: Activity;
+  timeoutMs?: number;
+}
+
+/** The guest in which one connection's SQLite and UDFs run. */
+export class Engine {
+  private constructor(
+    private readonly guest: Guest<SqlGuestApi>,
+    private readonly udfs: Udfs,
+  ) {}
+
+  static async start(
+    { root, store, launcher }: SqlParts,
+    udfs: Udfs,
+    databaseBytes: number,
+  ): Promise<Engine> {
+    // All of it, so that a package which is installed later needs no new guest.
+    const toolboxes = path.join(store.home, 'toolbox');
+    try {
+      makePrivateFolder(toolboxes);
+    } catch (error) {
+      throw explainWriteFault(error, store.home);
+    }
+    const policy = {
+      cwd: root,
+      read: udfs.packageFolders,
+      hidden: [store.home],
+      ownRead: [toolboxes, shippedFile('sqlite.wasm')],
+      memoryMiB: LIMITS.memoryMiB + Math.ceil((MEMORY_PER_DATABASE_BYTE * databaseBytes) / MIB),
+    };
+    const guest = await launcher.startGuest<SqlGuestApi>(shippedFile('guest-sql.js'), policy, {
+      frameLimits: FRAME_LIMITS,
+    });
+    return new Engine(guest, udfs);
+  }
+
+  get alive(): boolean {
+    return this.guest.process.alive;
+  }
+
+  get level(): SandboxLevel {
+    return this.guest.process.level;
+  }
+
+  /** One at a time. The reply is unchecked. */
+  async call<Name extends keyof SqlGuestApi>(
+    method: Name,
+    request: ArgumentOf<SqlGuestApi[Name]>,
+    { activity, timeoutMs = Infinity }: Supervision = { activity: new Activity({}) },
+  ): Promise<unknown> {
+    activity.observer.signal?.throwIfAborted();
+    try {
+      const visit = { activity, timeoutMs, handlers: this.handlersFor(activity) };
+      return await this.guest.during(visit, () => this.guest.peer.call(method, request as never));
+    } catch (thrown) {
+      const error = ToolcribError.from(thrown);
+      if (!HARMLESS.includes(error.code)) await this.dispose();
+      throw error.code === 'OUT_OF_MEMORY'
+        ? new ToolcribError(error.code, error.message, { hint: MEMORY_HINT })
+        : error;
+    }
+  }
+
+  dispose(): Promise<void> {
+    return this.guest.dispose();
+  }
+
+  private handlersFor(activity: Activity): WaryHandlers<SqlHostApi> {
+    const { udfs } = this;
+    return {
+      udf: ({ name }) => udfs.sourceOf(textOf(name), activity),
+      async declarations() {
+        await udfs.update(activity, true);
+        return { udfs: udfs.declarations };
+      },
+      module: ({ udf, from, specifier }) =>
+        udfs.programOf(textOf(udf))?.graph.load(from, specifier, (file) => {
+          activity.deny({ permission: 'read', target: file });
+          throw new ToolcribError('PERMISSION_DENIED', `The sandbox denied importing ${file}`);
+        }) ?? null,
+    };
+  }
+}

@@ -1,0 +1,35 @@
+import type { Observer } from '../../protocol/outcome';
+import type { FileSuffix } from '../../protocol/sql-guest';
+import type { Lock } from '../../store/lock';
+
+export type DatabaseFiles = Map<FileSuffix, Uint8Array>;
+
+/** Where the host keeps what a connection has committed, so that it outlives the guest. */
+export interface Keeper {
+  /** Whether it is as it was at the last `read` or `write`. */
+  isCurrent(): boolean;
+  read(): Promise<DatabaseFiles>;
+  /** Absent where nothing needs to outlive the guest. */
+  write?(bytes: Uint8Array): Promise<void>;
+  /** Waits for the turn to write, where there may be other writers. */
+  lock?(observer: Observer, timeoutMs: number): Promise<Lock | undefined>;
+}
+
+export class MemoryKeeper implements Keeper {
+  private bytes: Uint8Array | undefined;
+
+  isCurrent(): boolean {
+    return true;
+  }
+
+  async read(): Promise<DatabaseFiles> {
+    return new Map(this.bytes && [['', this.bytes]]);
+  }
+
+  async write(bytes: Uint8Array): Promise<void> {
+    this.bytes = bytes;
+  }
+}
+
+/** For a database in memory that serves one command, and ends with it. */
+export const NO_KEEPER: Keeper = { isCurrent: () => true, read: async () => new Map() };

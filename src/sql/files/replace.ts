@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { renamePatiently } from '../../store/disk';
+import { stampOf, type Stamp } from './stamp';
+
+/** Makes a rename or a removal in the folder last through a loss of power. */
+export async function syncFolderOf(file: string): Promise<void> {
+  // Windows, and some network file systems, cannot sync a folder.
+  const folder = await fs.promises.open(path.dirname(file), 'r').catch(() => undefined);
+  await folder?.sync().catch(() => undefined);
+  await folder?.close();
+}
+
+/** Writes and syncs a new file with the owner and permissions of `like`. */
+export async function writeLike(
+  file: string,
+  bytes: Uint8Array | Uint8Array[],
+  like?: fs.Stats,
+): Promise<void> {
+  const handle = await fs.promises.open(file, 'wx', like ? 0o600 : 0o644);
+  try {
+    await fs.promises.writeFile(handle, bytes);
+    if (like) {
+      // Only root may give a file away; a member of its group may keep the group.
+      await handle.chown(like.uid, like.gid).catch(() => handle.chown(-1, like.gid).catch(() => undefined));
+      await handle.chmod(like.mode & 0o7777).catch(() => undefined);
+    }
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+
+/** All or nothing. The caller holds the file's lock, so one draft name serves and a crash leaves no pile. */
+export async function replaceByRename(
+  file: string,
+  bytes: Uint8Array,
+  old: fs.Stats | undefined,
+  lastCheck: () => void,
+): Promise<Stamp | undefined> {
+  const draft = path.join(path.dirname(file), `.${path.basename(file)}.toolcrib-draft`);
+  const discard = () => fs.promises.rm(draft, { force: true }).catch(() => undefined);
+  try {
+    await discard();
+    await writeLike(draft, bytes, old);
+    lastCheck();
+    await renamePatiently(draft, file);
+  } catch (error) {
+    await discard();
+    throw error;
+  }
+  const stamp = stampOf(file);
+  await syncFolderOf(file);
+  return stamp;
+}

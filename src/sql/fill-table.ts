@@ -1,0 +1,66 @@
+import { ToolcribError } from '../protocol/errors';
+import { MIB } from '../protocol/limits';
+import { quoteName, type SqlValue } from '../protocol/sql';
+import { Activity } from '../sandbox/activity';
+import type { Imported, ImportOptions } from './connection';
+import type { Database } from './database';
+
+const BATCH_BYTES = MIB;
+
+function* batchesOf(rows: SqlValue[][]): Generator<SqlValue[][]> {
+  for (let start = 0, end = 0; start < rows.length; start = end) {
+    for (let size = 0; end < rows.length && size < BATCH_BYTES; end++) {
+      for (const value of rows[end]!) size += typeof value === 'string' ? value.length + 3 : 8;
+    }
+    yield rows.slice(start, end);
+  }
+}
+
+/** Makes a table from a file, whole or not at all. The caller saves. */
+export async function fillTable(database: Database, file: string, options: ImportOptions): Promise<Imported> {
+  const { signal, encoding, temporary, replace, onProgress } = options;
+  const { readTable } = await import('./import/read');
+  const { name, columns, rows, detected } = await readTable(file, { encoding, signal });
+  const table = options.table ?? name;
+  const place = `${temporary ? 'temp' : 'main'}.${quoteName(table)}`;
+  // Without the signal, which is checked between batches: cancelling an import need not cost the guest.
+  const supervision = { activity: new Activity({}) };
+  const execute = (sql: string, bindings: SqlValue[][] = [[]]) =>
+    database.execute(sql, bindings, supervision);
+
+  // In any schema: a temp table would hide the real one, and swallow the changes meant for it.
+  const namesakes = await execute("select 1 from pragma_table_list(?) where schema in ('main', 'temp')", [
+    [table],
+  ]);
+  if (namesakes.rows.length > 0 && !replace) {
+    throw new ToolcribError('SQL_ERROR', `There is already a table ${table}, so ${file} was not imported.`, {
+      hint: 'Import it under another name, as in `data.csv as other`, or drop that table.',
+      scriptCode: 'TABLE_EXISTS',
+    });
+  }
+
+  await execute('savepoint toolcrib_import');
+  try {
+    await execute(`drop table if exists ${place}`);
+    await execute(
+      `create table ${place} (${columns.map(({ name, type }) => `${quoteName(name)} ${type}`).join(', ')})`,
+    );
+    const insert = `insert into ${place} values (${columns.map(() => '?').join(', ')})`;
+    let step = 0;
+    for (const batch of batchesOf(rows)) {
+      signal?.throwIfAborted();
+      if (step > 0) onProgress?.({ step, total: rows.length, message: `Importing ${table}` });
+      await execute(insert, batch);
+      step += batch.length;
+    }
+    await execute('release toolcrib_import');
+  } catch (error) {
+    // Releasing the outermost savepoint would commit, and so count as a change.
+    const steps = database.inTransaction
+      ? ['rollback to toolcrib_import', 'release toolcrib_import']
+      : ['rollback'];
+    for (const sql of steps) await execute(sql).catch(() => undefined);
+    throw error;
+  }
+  return { table, rowCount: rows.length, detected };
+}

@@ -1,0 +1,240 @@
+import path from 'node:path';
+import { ToolcribError } from '../protocol/errors';
+import { elapsedSince, type Observer, type Outcome, type SandboxLevel } from '../protocol/outcome';
+import type { Page, PageRequest, SqlValue, TableInfo, View } from '../protocol/sql';
+import { calledNames, onlyReads } from '../protocol/sql-lexer';
+import { checkLimits } from '../run/grant-rules';
+import { Turns } from '../run/turns';
+import { Activity } from '../sandbox/activity';
+import { invoke } from './actions/invocation';
+import type {
+  ActionOptions,
+  CellOptions,
+  CellOutcome,
+  Connection,
+  Imported,
+  ImportOptions,
+  Notice,
+  RowSelection,
+  TableImport,
+} from './connection';
+import { Database } from './database';
+import type { Keeper } from './files/keeper';
+import { fillTable } from './fill-table';
+import type { SqlParts } from './parts';
+import {
+  fieldsOf,
+  listOf,
+  readPage,
+  readResult,
+  readSpan,
+  readStatementError,
+  readTableInfo,
+} from './replies';
+
+const ROWS_PER_PAGE = 20_000;
+
+export interface ConnectionSetup {
+  file: string | undefined;
+  keeper: Keeper;
+  /** Whether results remember their rows, for actions. */
+  traceRows: boolean;
+  onClose(): void;
+}
+
+type Limited = Observer & { timeoutMs?: number };
+
+export class GuestConnection implements Connection {
+  readonly file: string | undefined;
+  private readonly database: Database;
+  private readonly turns = new Turns(1);
+  private readonly listeners = new Set<(notice: Notice) => void>();
+  private readonly imported = new Set<string>();
+  private readonly closing = new AbortController();
+  private lastAction: { name: string; result?: number } | undefined;
+  private nextResult = 1;
+  private level: SandboxLevel | undefined;
+
+  constructor(
+    private readonly parts: SqlParts,
+    private readonly setup: ConnectionSetup,
+  ) {
+    this.file = setup.file;
+    this.database = new Database(parts, setup.keeper, setup.file, (notice) => this.notify(notice));
+  }
+
+  get undoable(): string | undefined {
+    return this.database.canUndo && this.database.isRunning ? this.lastAction?.name : undefined;
+  }
+
+  async run(text: string, options: CellOptions = {}): Promise<CellOutcome> {
+    const { database } = this;
+    let cell: Pick<CellOutcome, 'results' | 'failed'> = { results: [] };
+    const outcome = await this.operate(options, !onlyReads(text), async (activity) => {
+      await this.fillTempTables(options.imports ?? [], activity.observer);
+      await database.udfs.prepare(() => calledNames(text), activity);
+      const request = { text, traceRows: this.setup.traceRows, firstId: this.nextResult };
+      const reply = fieldsOf(
+        await database.engine.call('run', request, { activity, timeoutMs: options.timeoutMs }),
+      );
+      const results = listOf(reply.results).map((result) => readResult(result, this.nextResult++));
+      await database.save().catch((error: unknown) => {
+        this.release(results.map(({ id }) => id));
+        throw error;
+      });
+      cell = { results, ...(!!reply.failure && { failed: readSpan(reply.failed) }) };
+      if (reply.failure) throw await readStatementError(reply.failure, database.udfs, activity);
+      return { ok: true, value: undefined, durationMs: 0 };
+    });
+    return { ...outcome, ...cell, inTransaction: database.inTransaction };
+  }
+
+  page(result: number, request: PageRequest): Promise<Page> {
+    return this.inTurn(undefined, async () =>
+      readPage(await this.database.engine.call('page', { ...request, result })),
+    );
+  }
+
+  async *pages(result: number, view: View = {}, signal?: AbortSignal): AsyncIterable<SqlValue[][]> {
+    for (let offset = 0; ;) {
+      signal?.throwIfAborted();
+      const { rows, total } = await this.page(result, { ...view, offset, limit: ROWS_PER_PAGE });
+      if (rows.length > 0) yield rows;
+      offset += rows.length;
+      if (rows.length === 0 || offset >= total) return;
+    }
+  }
+
+  release(results: number[]): void {
+    // Without a guest there is nothing to free.
+    this.inTurn(undefined, () => this.database.engine.call('release', { results })).catch(() => undefined);
+  }
+
+  schema(signal?: AbortSignal): Promise<TableInfo[]> {
+    return this.inTurn(signal, async () => {
+      await this.database.open();
+      return listOf(await this.database.engine.call('schema', {})).map(readTableInfo);
+    });
+  }
+
+  runAction(target: string, rows: RowSelection, options: ActionOptions = {}): Promise<Outcome<unknown[]>> {
+    return this.operate(options, true, async (activity) => {
+      const resolved = await this.parts.catalog.resolve(target);
+      const { signal } = activity.observer;
+      const outcome = await invoke(this.parts.runner, this.database, resolved, rows, { ...options, signal });
+      if (!outcome.ok) return outcome;
+      this.lastAction = { name: resolved.script.name, result: 'result' in rows ? rows.result : undefined };
+      await this.refreshActedOn(activity);
+      return outcome;
+    });
+  }
+
+  undo(): Promise<Outcome<undefined>> {
+    return this.operate({}, true, async (activity) => {
+      await this.database.engine.call('undo', {});
+      await this.database.save();
+      await this.refreshActedOn(activity);
+      return { ok: true, value: undefined, durationMs: 0 };
+    });
+  }
+
+  import(file: string, options: ImportOptions = {}): Promise<Outcome<Imported>> {
+    return this.operate(options, !options.temporary, async ({ observer: { signal } }) => {
+      const value = await fillTable(this.database, path.resolve(this.parts.root, file), {
+        ...options,
+        signal,
+      });
+      await this.database.save();
+      return { ok: true, value, durationMs: 0 };
+    });
+  }
+
+  onNotice(listener: (notice: Notice) => void): { dispose(): void } {
+    this.listeners.add(listener);
+    return { dispose: () => void this.listeners.delete(listener) };
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.database.close();
+    // A save that has begun is finished.
+    await this.turns.take('', undefined, async () => this.setup.onClose());
+  }
+
+  private inTurn<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    return this.turns.take('', signal, async () => {
+      if (this.closing.signal.aborted) {
+        throw new ToolcribError('CANCELLED', 'The database is closed.', { hint: 'Open it again.' });
+      }
+      this.database.noticeLoss();
+      try {
+        return await work();
+      } finally {
+        this.database.noticeLoss();
+      }
+    });
+  }
+
+  /** Runs `work` on the database as it is now, with the turn to write if it `writes`. Never rejects. */
+  private async operate<T>(
+    options: Limited,
+    writes: boolean,
+    work: (activity: Activity) => Promise<Outcome<T>>,
+  ): Promise<Outcome<T>> {
+    const startedAt = performance.now();
+    const { onLog, onProgress, timeoutMs = Infinity } = options;
+    const signal = AbortSignal.any([this.closing.signal, ...(options.signal ? [options.signal] : [])]);
+    const activity = new Activity({ signal, onLog, onProgress });
+    const outcome = await this.inTurn(signal, async () => {
+      checkLimits({ timeoutMs: options.timeoutMs });
+      const lock = writes ? await this.setup.keeper.lock?.(activity.observer, timeoutMs) : undefined;
+      try {
+        await this.database.open(activity);
+        this.level = this.database.engine.level;
+        return await work(activity);
+      } finally {
+        lock?.release();
+      }
+    }).catch((error: unknown) => ({ ok: false as const, error: ToolcribError.from(error).toJSON() }));
+    const { denied } = activity;
+    return {
+      ...outcome,
+      durationMs: elapsedSince(startedAt),
+      ...(this.level && { sandbox: this.level }),
+      ...(denied.length > 0 && { denied }),
+    };
+  }
+
+  private async fillTempTables(imports: TableImport[], observer: Observer): Promise<void> {
+    for (const { path: given, table } of imports) {
+      const file = path.resolve(this.parts.root, given);
+      const key = `${file}\0${table ?? ''}`;
+      if (this.imported.has(key)) continue;
+      const imported = await fillTable(this.database, file, { ...observer, table, temporary: true });
+      this.imported.add(key);
+      this.notify({ kind: 'imported', imported, message: describeImport(imported) });
+    }
+  }
+
+  /** The change is saved by now, so a query that fails or is cancelled here only loses its result. */
+  private async refreshActedOn(activity: Activity): Promise<void> {
+    const result = this.lastAction?.result;
+    if (result !== undefined)
+      await this.database.engine.call('refresh', { result }, { activity }).catch(() => undefined);
+  }
+
+  private notify(notice: Notice): void {
+    if (notice.kind === 'restarted') this.imported.clear();
+    for (const listener of [...this.listeners]) {
+      try {
+        listener(notice);
+      } catch {
+        // A faulty listener is no reason to lose the cell.
+      }
+    }
+  }
+}
+
+export function describeImport({ table, rowCount, detected }: Imported): string {
+  return `Imported ${rowCount} row${rowCount === 1 ? '' : 's'} as ${table} (${detected.join('; ')}).`;
+}

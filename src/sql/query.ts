@@ -1,0 +1,116 @@
+import { ToolcribError, type ErrorInfo } from '../protocol/errors';
+import { LIMITS, MIB } from '../protocol/limits';
+import { elapsedSince, type Observer, type Outcome } from '../protocol/outcome';
+import type { SqlValue, StatementResult } from '../protocol/sql';
+import type { CellOutcome, Connection, TableImport } from './connection';
+
+export interface QueryOptions extends Observer {
+  /** A file, absolute or relative to the workspace. Without it, the database is in memory. */
+  db?: string;
+  /** Each fills a temp table first. */
+  imports?: (string | TableImport)[];
+  /** For each cell. */
+  timeoutMs?: number;
+}
+
+/** What one statement gave. */
+export interface QueryResult {
+  columns: string[];
+  rows: SqlValue[][];
+  changes: number;
+}
+
+export interface Cell {
+  text: string;
+  /** Where the text begins, if it is from a file. */
+  origin?: { file: string; line: number };
+}
+
+/** Says which statement failed, unless the cell has no other. */
+function locate(error: ErrorInfo, { failed, results }: CellOutcome, { text, origin }: Cell): ErrorInfo {
+  if (!failed) return error;
+  const line = failed.line + (origin?.line ?? 1) - 1;
+  if (origin && !error.location) {
+    const column = failed.start - text.lastIndexOf('\n', failed.start);
+    return { ...error, location: { file: origin.file, line, column } };
+  }
+  if (!origin && results.length === 0) return error;
+  return { ...error, message: `${error.message} (statement ${results.length + 1}, line ${line})` };
+}
+
+/** Runs cells until one fails, and hands each statement's result to `take` while its rows are still kept. */
+export async function runCells(
+  connection: Connection,
+  cells: Cell[],
+  options: QueryOptions,
+  take: (result: StatementResult) => Promise<void>,
+): Promise<Outcome<undefined>> {
+  const startedAt = performance.now();
+  const { signal, onLog, onProgress, timeoutMs = LIMITS.timeoutMs } = options;
+  const imports = options.imports?.map((item) => (typeof item === 'string' ? { path: item } : item));
+  const listening = connection.onNotice(({ kind, message }) => {
+    if (kind !== 'restarted') onLog?.({ level: 'info', message });
+  });
+  let last: Pick<CellOutcome, 'sandbox' | 'inTransaction'> | undefined;
+  let error: ErrorInfo | undefined;
+  const denied = [];
+  try {
+    for (const cell of cells) {
+      const outcome = (last = await connection.run(cell.text, {
+        signal,
+        onLog,
+        onProgress,
+        timeoutMs,
+        imports,
+      }));
+      denied.push(...(outcome.denied ?? []));
+      if (!outcome.ok) error = locate(outcome.error, outcome, cell);
+      for (const result of outcome.results) await take(result);
+      if (error) break;
+      connection.release(outcome.results.map(({ id }) => id));
+    }
+  } catch (thrown) {
+    error ??= ToolcribError.from(thrown).toJSON();
+  }
+  listening.dispose();
+  if (last?.inTransaction)
+    onLog?.({ level: 'warn', message: 'A transaction was left open, and is rolled back.' });
+  return {
+    ...(error ? { ok: false, error } : { ok: true, value: undefined }),
+    durationMs: elapsedSince(startedAt),
+    ...(last?.sandbox && { sandbox: last.sandbox }),
+    ...(denied.length > 0 && { denied }),
+  };
+}
+
+/** About what it takes as JSON. */
+function sizeOf(value: SqlValue): number {
+  if (typeof value === 'string') return value.length + 3;
+  return value instanceof Uint8Array ? (value.length * 4) / 3 + 30 : 6;
+}
+
+/** A failure's `value` has the results of the statements before it, which stand. */
+export async function query(
+  connection: Connection,
+  cells: Cell[],
+  options: QueryOptions,
+): Promise<Outcome<QueryResult[]>> {
+  const value: QueryResult[] = [];
+  let size = 0;
+  const outcome = await runCells(connection, cells, options, async ({ id, columns, rowCount, changes }) => {
+    const rows: SqlValue[][] = [];
+    for await (const page of rowCount > 0 ? connection.pages(id, {}, options.signal) : []) {
+      for (const row of page) {
+        for (const item of row) size += sizeOf(item);
+        rows.push(row);
+      }
+      if (size <= LIMITS.valueBytes) continue;
+      const message = `The SQL ran, but its rows are more than the ${LIMITS.valueBytes / MIB} MiB that a result may hold.`;
+      throw new ToolcribError('TOO_LARGE', message, {
+        hint: 'Ask for fewer rows, or use `toolcrib sql --format csv`, which has no such limit.',
+      });
+    }
+    value.push({ columns, rows, changes });
+  });
+  return outcome.ok || value.length > 0 ? { ...outcome, value } : outcome;
+}

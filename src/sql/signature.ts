@@ -1,0 +1,33 @@
+import { ToolcribError } from '../protocol/errors';
+import { isRecord } from '../protocol/json';
+import { arityFault, type Arity } from '../protocol/sql-guest';
+import type { Script } from '../script/script';
+
+export function arityOf({ entry }: Script): Arity {
+  if (!entry) return { least: 0 };
+  const { parameters } = entry;
+  const least = parameters.findLastIndex(({ optional, rest }) => !optional && !rest) + 1;
+  return parameters.some(({ rest }) => rest) ? { least } : { least, most: parameters.length };
+}
+
+/** As in `a`, `b?` and `...rest`. */
+export function parameterNames({ entry }: Script): string[] {
+  return (entry?.parameters ?? []).map(({ name, optional, rest }) =>
+    rest ? `...${name}` : optional ? `${name}?` : name,
+  );
+}
+
+/** The parameters of a run, checked as the arguments of a UDF. */
+export function udfArguments(script: Script, params: unknown): unknown[] {
+  const isNone = params === undefined || (isRecord(params) && Object.keys(params).length === 0);
+  const args: unknown = isNone ? [] : params;
+  const hint = `Pass a JSON array: [${parameterNames(script).join(', ')}].`;
+  if (!Array.isArray(args)) {
+    throw new ToolcribError('INVALID_PARAMS', `${script.name} is a UDF, which takes a list of arguments.`, {
+      hint,
+    });
+  }
+  const fault = arityFault(script.name, arityOf(script), args.length);
+  if (fault) throw new ToolcribError('INVALID_PARAMS', fault, { hint });
+  return args;
+}
