@@ -1,7 +1,7 @@
 import { ToolcribError } from '../../protocol/errors';
-import { text } from '../parameters';
+import { text, type Arguments } from '../parameters';
 import type { McpContent, McpResult } from '../results';
-import type { BuiltInTool, SandboxType } from './sandbox-type';
+import type { BuiltInTool, SandboxType, ToolContext } from './sandbox-type';
 
 const PYTHON_RESTARTED =
   'Python has ended, and its state was lost: earlier variables are gone. Files are kept.';
@@ -28,29 +28,31 @@ function filled(name: string, value: unknown): string {
   return String(value);
 }
 
-const tools: BuiltInTool[] = [
+async function runCommand({ command }: Arguments, { guest, signal }: ToolContext): Promise<McpResult> {
+  const printed = await guest.job('runCommand', { command: filled('command', command) }, signal);
+  return resultOf(printed, [item('returncode', printed.code)]);
+}
+
+async function runCell({ code }: Arguments, { guest, signal }: ToolContext): Promise<McpResult> {
+  const printed = await guest.job('runCell', { code: filled('code', code) }, signal);
+  return resultOf(printed, printed.restarted ? [item('notice', PYTHON_RESTARTED)] : []);
+}
+
+export const GENERIC_TOOLS: readonly BuiltInTool[] = [
   {
     name: 'run_shell_command',
     description:
       'Runs a command in a new sh in /workspace, and gives its output and exit code. Files and background programs last.',
     parameters: { command: text('The command, as it would be typed.') },
-    async call({ command }, { guest, signal }) {
-      const printed = await guest.job('runCommand', { command: filled('command', command) }, signal);
-      return resultOf(printed, [item('returncode', printed.code)]);
-    },
+    call: runCommand,
   },
   {
     name: 'run_ipython_cell',
     description:
       'Runs Python in /workspace, and gives what it printed and its last expression. Variables last from cell to cell.',
     parameters: { code: text('The code. It may use await, and lines that start with ! run in a shell.') },
-    async call({ code }, { guest, signal }) {
-      const printed = await guest.job('runCell', { code: filled('code', code) }, signal);
-      return resultOf(printed, printed.restarted ? [item('notice', PYTHON_RESTARTED)] : []);
-    },
+    call: runCell,
   },
 ];
-
-export const GENERIC_TOOLS: readonly BuiltInTool[] = tools;
 
 export const BASE: SandboxType = { name: 'base' };
