@@ -1,0 +1,14 @@
+module.exports = {
+  bundles: [
+    {
+      entry: 'src/webview/grid/main.tsx',
+      out: 'grid.js',
+      platform: 'browser',
+      format: 'esm',
+      target: 'es2022',
+      minify: true,
+      loader: { '.css': 'text', '.svg': 'dataurl' },
+      plugins: [],
+    },
+  ],
+};
