@@ -16,7 +16,14 @@ describe('the examples, with their real packages', function () {
   it('are these', async () => {
     assert.deepEqual(
       (await cli.json(['list'])).document.scripts.map(({ name, format }) => `${name} ${format}`),
-      ['csv-profile promptx', 'explain-cron eidos', 'slugify promptx', 'text-diff eidos'],
+      [
+        'csv-profile promptx',
+        'explain-cron eidos',
+        'Extend by a week eidos',
+        'slugify promptx',
+        'text-diff eidos',
+        'workdays eidos',
+      ],
     );
   });
 
