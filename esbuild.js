@@ -2,6 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const esbuild = require('esbuild');
+const { noticesFor } = require('./scripts/release/notices');
 
 const DIST = path.join(__dirname, 'dist');
 const DESCRIPTIONS = path.join(__dirname, 'scripts', 'bundles');
@@ -55,7 +56,6 @@ async function bundle({ entry, out, executable, ...options }) {
   return Object.keys(metafile.inputs);
 }
 
-/** @returns every source file that went into a bundle */
 async function build() {
   const bundles = [
     ...Object.entries(LAZY_LIBRARIES).map(([entry, name]) => ({ entry, out: `lib-${name}.js` })),
@@ -63,7 +63,7 @@ async function build() {
   ];
   const inputs = await Promise.all(bundles.map(bundle));
   for (const description of descriptions) await description.after?.({ emit, dist: DIST });
-  return [...new Set(inputs.flat())];
+  emit('THIRD-PARTY-NOTICES.txt', noticesFor(inputs.flat()));
 }
 
 module.exports = { build };

@@ -1,11 +1,14 @@
+import type { FindingSummary } from './language/findings';
 import type { Outcome } from './protocol/outcome';
 import type { RunOptions } from './run/call';
+import type { QueryOptions, QueryResult } from './sql/query';
 import { Workspace, type ScriptSummary } from './workspace';
 
 export type { ErrorCode, ErrorInfo } from './protocol/errors';
 export type { Grants } from './protocol/grants';
 export type { Denial, LogEntry, Outcome, Progress } from './protocol/outcome';
-export type { RunOptions, ScriptSummary };
+export * from './sessions';
+export type { FindingSummary, QueryOptions, QueryResult, RunOptions, ScriptSummary };
 
 export interface OpenOptions {
   /** Where packages, grants, variables and script data are kept. TOOLCRIB_HOME or ~/.toolcrib by default. */
@@ -14,8 +17,12 @@ export interface OpenOptions {
 
 export interface Crib extends AsyncDisposable {
   list(): Promise<ScriptSummary[]>;
+  /** The findings in these files and folders, or in the whole workspace. It runs nothing. */
+  check(paths?: readonly string[]): Promise<FindingSummary[]>;
   /** `target` is a name, `@tool://name` or a file. A script's failure is an Outcome, never a rejection. */
   run(target: string, params?: unknown, options?: RunOptions): Promise<Outcome>;
+  /** Runs SQL with the workspace's UDFs. The value has one result for each statement. */
+  sql(text: string, options?: QueryOptions): Promise<Outcome<QueryResult[]>>;
   /** Ends every child. */
   close(): Promise<void>;
 }
@@ -32,6 +39,14 @@ export async function openWorkspace(folder: string, { home }: OpenOptions = {}):
     list: () => workspace.list(),
     run: (target, params, { allow, env, timeoutMs, memoryMiB, dryRun, signal, onProgress, onLog } = {}) =>
       workspace.run(target, params, { allow, env, timeoutMs, memoryMiB, dryRun, signal, onProgress, onLog }),
+    async check(paths) {
+      const [{ Checker }, { summaryOf }] = [
+        await import('./language/check'),
+        await import('./language/findings'),
+      ];
+      return (await new Checker(workspace).check(paths)).map(summaryOf);
+    },
+    sql: (text, options) => workspace.query(text, options),
     close: () => workspace.close(),
     [Symbol.asyncDispose]: () => workspace.close(),
   };

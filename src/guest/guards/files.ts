@@ -84,6 +84,31 @@ export function guardFiles(confinement: Confinement, denier: Denier): void {
       return original.apply(this, args);
     };
 
+  // Newer versions of Node copy a tree in native code, unless a filter makes them ask about each entry.
+  const checkingEntries =
+    (original: AnyFunction) =>
+    (from: unknown, to: unknown, ...rest: unknown[]) => {
+      const options = (typeof rest[0] === 'function' ? undefined : rest.shift()) as
+        fs.CopyOptions | undefined;
+      const checked = (source: string, target: string, wanted: boolean) => {
+        if (wanted) check('cp', [options?.dereference ? source : undefined, target]);
+        return wanted;
+      };
+      const filter = (source: string, target: string) => {
+        const wanted = options?.filter ? options.filter(source, target) : true;
+        return wanted instanceof Promise
+          ? wanted.then((yes) => checked(source, target, yes))
+          : checked(source, target, wanted);
+      };
+      return original(from, to, { ...options, filter }, ...rest);
+    };
+  for (const [owner, name] of [
+    [fs, 'cp'],
+    [fs, 'cpSync'],
+    [fs.promises, 'cp'],
+  ] as const)
+    patch(owner, name, checkingEntries);
+
   patch(fs.realpathSync, 'native', synchronous('realpath'));
   patch(fs.realpath, 'native', withCallback('realpath'));
   for (const name of Object.keys(FILE_OPERATIONS)) {

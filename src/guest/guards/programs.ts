@@ -15,6 +15,9 @@ export function guardPrograms({ run }: Confinement, denier: Denier): void {
     Object.assign(childProcess, Object.fromEntries(STARTERS.map((name) => [name, refuse])));
   }
 
+  // Newer versions of Node hand these flags on to every program, where an older Node refuses to start with them.
+  process.execArgv.length = 0;
+
   const parent = process.ppid;
   for (const name of ['_kill', '_debugProcess']) {
     patch(process, name, (original) => (pid, ...rest) => {

@@ -1,0 +1,23 @@
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { ROOT, SCRATCH, bareNode } = require('../fixtures');
+const { compare } = require('../measure');
+
+module.exports = () =>
+  compare({
+    work: "the extension's activation / a bare Node start",
+    goal: 1,
+    rounds: 3,
+    ours() {
+      const result = path.join(SCRATCH, 'activation');
+      const env = { ...process.env, TOOLCRIB_BENCH_RESULT: result };
+      execFileSync(process.execPath, ['scripts/test.js', 'bench/activation.host.ts'], {
+        cwd: ROOT,
+        env,
+        stdio: 'pipe',
+      });
+      return { amount: Number(fs.readFileSync(result, 'utf8')), answer: 'hi\n' };
+    },
+    peer: bareNode,
+  });
