@@ -23,7 +23,12 @@ const CORE = [
 ];
 const OTHER_PROCESSES = ['guest', 'webview'];
 // Everything else in src/ is a face. Only these faces start another one.
-const FACE_USES = { 'extension.ts': ['editor'], cli: ['mcp', 'serve'] };
+const FACE_USES = {
+  'extension.ts': ['editor'],
+  cli: ['mcp', 'serve'],
+  'register.ts': ['register'],
+  register: ['guest'],
+};
 
 const parts = readdirSync(new URL('src', import.meta.url));
 

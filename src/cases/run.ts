@@ -5,13 +5,14 @@ import { NO_GRANTS, uniteGrants } from '../protocol/grants';
 import { failure, type Outcome } from '../protocol/outcome';
 import type { CallOptions, RunOptions } from '../run/call';
 import type { Script } from '../script/script';
-import { declaredVariables, isSecretVariable } from '../script/variables';
+import { isSecretVariable } from '../script/variables';
 import type { Case, CaseParts, PlacedCase } from './case';
 import { scriptOf, type CaseFile } from './discovery';
 import { editCases, readCases, type CaseEdit } from './file';
 import { inFreshScope } from './fresh-scope';
 import { expand, type Places } from './placeholders';
 import { maskerFor } from './secrecy';
+import { variablesFor } from './variables';
 import { errorVerdict, judge, recorded, type Verdict } from './verdict';
 
 export interface CaseResult extends Verdict {
@@ -38,12 +39,6 @@ export interface CaseRunOptions extends RunOptions {
 interface Rewrite {
   old: PlacedCase;
   fields: Pick<Case, 'expect' | 'ignore'>;
-}
-
-/** The variables that the script declares, out of those meant for any script. */
-export function variablesFor(script: Script, env: Record<string, string> = {}): Record<string, string> {
-  const declared = declaredVariables(script).map(({ name }) => name);
-  return Object.fromEntries(Object.entries(env).filter(([name]) => declared.includes(name)));
 }
 
 async function callOptionsFor(

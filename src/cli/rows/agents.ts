@@ -1,5 +1,5 @@
 import { Argument, Option } from 'commander';
-import { callOptions } from '../options';
+import { callOptions, envOption, timeoutOption } from '../options';
 import type { CommandRow } from './row';
 
 export const AGENTS_COMMANDS: readonly CommandRow[] = [
@@ -14,5 +14,11 @@ export const AGENTS_COMMANDS: readonly CommandRow[] = [
       ...callOptions(),
     ],
     load: () => import('../commands/test'),
+  },
+  {
+    name: 'mcp',
+    summary: "serve the workspace's tools to an agent, on standard input and output",
+    takes: () => [envOption(), timeoutOption()],
+    load: () => import('../commands/mcp'),
   },
 ];

@@ -1,0 +1,11 @@
+// The build gives this file a bundle of its own, so that no other command pays for parsing the SDK.
+export { Server } from '@modelcontextprotocol/sdk/server/index.js';
+export { deserializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+export {
+  CallToolRequestSchema,
+  CallToolResultSchema,
+  ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
+  ListToolsRequestSchema,
+  ReadResourceRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js';
