@@ -3,6 +3,8 @@ import { shownPath } from '../catalog/names';
 import { stemOf } from '../script/recognise';
 import type { Script } from '../script/script';
 
+type Named = Pick<Script, 'name' | 'file'>;
+
 const LONGEST = 64;
 const HASH_LENGTH = 6;
 
@@ -12,15 +14,15 @@ function simplified(text: string): string {
 }
 
 /** What every model's API takes: ASCII letters, digits, `_` and `-`, and no digit or dash first. */
-function validName({ name, file }: Script): string {
+function validName({ name, file }: Named): string {
   const simple = [name, stemOf(file)].map(simplified).find((text) => /[a-z\d]/i.test(text)) ?? 'tool';
   return simple.replace(/^(?=[\d-])/, '_').slice(0, LONGEST);
 }
 
 /** A valid name for each script. Those that would share one are told apart by their files, so a name is stable. */
-export function uniqueNames(scripts: readonly Script[], root: string): string[] {
+export function uniqueNames(scripts: readonly Named[], root: string): string[] {
   const wanted = scripts.map(validName);
-  const rivals = new Map<string, Script[]>();
+  const rivals = new Map<string, Named[]>();
   wanted.forEach((name, at) =>
     rivals.set(name.toLowerCase(), [...(rivals.get(name.toLowerCase()) ?? []), scripts[at]!]),
   );

@@ -13,7 +13,7 @@ const IMAGE_TYPES = [
   [/^UklGR.{5}[BRhx]XRUJQ/, 'image/webp'],
 ] as const;
 
-const text = (content: string): ContentBlock => ({ type: 'text', text: content });
+export const text = (content: string): ContentBlock => ({ type: 'text', text: content });
 const textOf = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
 
 function imageIn(value: unknown): ContentBlock | undefined {
@@ -23,7 +23,7 @@ function imageIn(value: unknown): ContentBlock | undefined {
   return mimeType && { type: 'image', mimeType, data: Buffer.from(data, 'base64').toString('base64') };
 }
 
-function refusals(denied: Denial[] = []): string[] {
+export function refusals(denied: Denial[] = []): string[] {
   const list = denied.slice(0, 10).map(({ permission, target }) => `${permission} ${target}`);
   return list.length > 0 ? [`The sandbox refused: ${list.join(', ')}. Only the user can allow that.`] : [];
 }

@@ -1,12 +1,16 @@
 import path from 'node:path';
 import { EditorLink } from '../../mcp/editor-link';
 import { serve, type Channel } from '../../mcp/server';
+import { SessionTools } from '../../mcp/session-tools';
 import { WorkspaceTools } from '../../mcp/workspace-tools';
+import type { LogEntry } from '../../protocol/outcome';
 import { Workspace } from '../../workspace';
-import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
 import { limitsFrom, variablesFrom, type LimitOptions } from '../options';
 
-type McpInvocation = Invocation<LimitOptions & { env?: string[] }>;
+type McpInvocation = Invocation<
+  LimitOptions & { env?: string[]; session?: string; allowNet?: string[]; unconfined?: boolean }
+>;
 
 async function serveWorkspace(
   { options, output }: McpInvocation,
@@ -35,8 +39,24 @@ async function serveWorkspace(
   }
 }
 
+async function serveSession(invocation: McpInvocation, sessionId: string, channel: Channel): Promise<void> {
+  const { options, output } = invocation;
+  const workspace = await invocation.workspace();
+  const { openAgentSession } = await import('../../sessions/agent');
+  const allow = { net: options.allowNet ?? [] };
+  const session = await openAgentSession({ workspace, sessionId, allow, unconfined: options.unconfined });
+  const calls = { ...limitsFrom(options), onLog: (entry: LogEntry) => output.log(entry) };
+  await serve(new SessionTools(session, workspace.store.cacheFolder, calls), channel).finally(() =>
+    session.close(),
+  );
+}
+
 export async function execute(invocation: McpInvocation): Promise<ExitCode> {
-  const { output, signal } = invocation;
+  const { options, output, signal } = invocation;
+  if (options.session === undefined && (options.allowNet || options.unconfined)) {
+    const hint = "A workspace's tools have their stored grants. Add to those with `toolcrib grant`.";
+    throw new UsageError('--allow-net and --unconfined go with --session.', hint);
+  }
   const { root } = await invocation.workspace();
   if (process.stdin.isTTY) output.note('This is an MCP server, for an agent to start. Ctrl-C ends it.');
   const channel = {
@@ -45,6 +65,7 @@ export async function execute(invocation: McpInvocation): Promise<ExitCode> {
     signal,
     onWarning: (text: string) => output.warn(text),
   };
-  await serveWorkspace(invocation, root, channel);
+  if (options.session === undefined) await serveWorkspace(invocation, root, channel);
+  else await serveSession(invocation, options.session, channel);
   return EXIT.ok;
 }

@@ -1,5 +1,5 @@
 import { Argument, Option } from 'commander';
-import { callOptions, envOption, timeoutOption } from '../options';
+import { callOptions, envOption, repeatable, timeoutOption } from '../options';
 import type { CommandRow } from './row';
 
 export const AGENTS_COMMANDS: readonly CommandRow[] = [
@@ -18,7 +18,13 @@ export const AGENTS_COMMANDS: readonly CommandRow[] = [
   {
     name: 'mcp',
     summary: "serve the workspace's tools to an agent, on standard input and output",
-    takes: () => [envOption(), timeoutOption()],
+    takes: () => [
+      envOption().conflicts('session'),
+      timeoutOption(),
+      new Option('--session <id>', "serve a session's shell, files and browser instead"),
+      repeatable('--allow-net <host>', 'with --session: let it reach this host; * is every host'),
+      new Option('--unconfined', 'with --session: run its shell even where the system cannot confine it'),
+    ],
     load: () => import('../commands/mcp'),
   },
 ];

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { AGENT_DENIALS, agentDenialsFile, type AgentDenial } from '../../protocol/agents';
+import type { Denial } from '../../protocol/outcome';
 import { isInside } from '../../protocol/paths';
 import { grantsFor } from '../../run/grant-advice';
 import { missingGrants } from '../../run/grant-rules';
@@ -18,6 +19,29 @@ import type { ScriptRef } from '../services/workspaces';
 const FRESH_MS = 10 * 60_000;
 /** More than this is cut short in a notification, and nobody should allow what they cannot read. */
 const READABLE_LENGTH = 400;
+
+/** Says what an agent's call was refused, and stores the grants if the user allows them. */
+export async function offerToAllow(ref: ScriptRef, denied: Denial[]): Promise<void> {
+  const { workspace, script } = ref;
+  const grantable = denied.filter(({ target }) => !isInside(target, workspace.store.home));
+  const grants = missingGrants(grantsFor(grantable), await workspace.grantsOf(script.file), workspace.root);
+  if (!grants) return;
+  const wanted = grantsText(workspace, grants);
+  const allow = {
+    title: vscode.l10n.t('Allow'),
+    run: async () => (await confirmIfUnconfined(ref, grants)) && workspace.grant(script.file, grants),
+  };
+  const manage = {
+    title: vscode.l10n.t('Manage Permissions'),
+    run: () => vscode.commands.executeCommand('toolcrib.managePermissions', ref),
+  };
+  const message = vscode.l10n.t(
+    'An agent called {0}, which had no permission to {1}. What you allow holds from its next call on.',
+    abridged(script.name, 60),
+    abridged(wanted, READABLE_LENGTH),
+  );
+  await notify('warning', message, ...(wanted.length <= READABLE_LENGTH ? [allow] : []), manage);
+}
 
 /** Shows what the sandbox refused under any agent, in the one window that first claims it, and offers to allow it. */
 export class AgentDenials implements vscode.Disposable {
@@ -54,33 +78,11 @@ export class AgentDenials implements vscode.Disposable {
     });
     for (const note of claimed) {
       const ref = refOf(note);
-      if (ref) this.offer(ref, note).catch((thrown) => errors.show(thrown));
+      const key = JSON.stringify([note.scriptFile, note.denied]);
+      if (!ref || (note.ok && this.shown.has(key))) continue;
+      this.shown.add(key);
+      offerToAllow(ref, note.denied).catch((thrown) => errors.show(thrown));
     }
-  }
-
-  private async offer(ref: ScriptRef, { denied, ok }: AgentDenial): Promise<void> {
-    const { workspace, script } = ref;
-    const grantable = denied.filter(({ target }) => !isInside(target, workspace.store.home));
-    const grants = missingGrants(grantsFor(grantable), await workspace.grantsOf(script.file), workspace.root);
-    if (!grants) return;
-    const wanted = grantsText(workspace, grants);
-    const key = `${script.file}\0${wanted}`;
-    if (ok && this.shown.has(key)) return;
-    this.shown.add(key);
-    const allow = {
-      title: vscode.l10n.t('Allow'),
-      run: async () => (await confirmIfUnconfined(ref, grants)) && workspace.grant(script.file, grants),
-    };
-    const manage = {
-      title: vscode.l10n.t('Manage Permissions'),
-      run: () => vscode.commands.executeCommand('toolcrib.managePermissions', ref),
-    };
-    const message = vscode.l10n.t(
-      'An agent called {0}, which had no permission to {1}. What you allow holds from its next call on.',
-      abridged(script.name, 60),
-      abridged(wanted, READABLE_LENGTH),
-    );
-    await notify('warning', message, ...(wanted.length <= READABLE_LENGTH ? [allow] : []), manage);
   }
 
   dispose(): void {

@@ -42,7 +42,7 @@ function fieldsOf(schema: JsonSchema): Fields {
   ];
   for (const branches of groups.map((group) => group.map(fieldsOf))) {
     for (const name of new Set(branches.flatMap((branch) => [...branch.properties.keys()]))) {
-      const forms = branches.flatMap((branch) => branch.properties.get(name) ?? []);
+      const forms = branches.map((branch) => branch.properties.get(name)).filter(isRecord);
       if (!properties.has(name)) properties.set(name, eitherOf(forms));
       else if (branches.length === 1) properties.set(name, { ...forms[0], ...properties.get(name) });
     }

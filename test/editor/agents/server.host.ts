@@ -37,6 +37,14 @@ describe('the MCP server of the editor', () => {
     await eventually(() => assert.equal(lmTool('added')?.description, 'New here'));
   });
 
+  it("hands the server that it started the editor's secrets", async () => {
+    // Calling a tool from here needs a dialog, so this one shows its secret's length in its description.
+    await services.secrets.set(path.join(root, 'shows.tool.js'), 'API_KEY', 'seven77');
+    const getMetadata = 'getMetadata: () => ({ description: `${process.env.API_KEY?.length} characters` })';
+    writeFiles(root, { 'shows.tool.js': `module.exports = { ${getMetadata}, execute() {} };` });
+    await eventually(() => assert.equal(lmTool('shows')?.description, '7 characters'));
+  });
+
   it('gives a tool the secret that a run in the editor gets, also when it is set later', async () => {
     const definitions = await provider.provideMcpServerDefinitions();
     const { command, args, env } = await provider.resolveMcpServerDefinition(
