@@ -5,6 +5,7 @@ const esbuild = require('esbuild');
 const { noticesFor } = require('./scripts/release/notices');
 
 const DIST = path.join(__dirname, 'dist');
+const FOR_DEBUGGER = process.argv.includes('--sourcemap');
 const DESCRIPTIONS = path.join(__dirname, 'scripts', 'bundles');
 const descriptions = fs.readdirSync(DESCRIPTIONS).map((name) => require(path.join(DESCRIPTIONS, name)));
 
@@ -31,28 +32,63 @@ function emit(name, contents, mode) {
   fs.renameSync(`${file}.${process.pid}`, file);
 }
 
-async function bundle({ entry, out, executable, ...options }) {
-  const { outputFiles, metafile } = await esbuild.build({
-    absWorkingDir: __dirname,
-    entryPoints: [entry],
-    outfile: path.join(DIST, out),
-    bundle: true,
-    write: false,
-    metafile: true,
-    platform: 'node',
-    format: 'cjs',
-    target: 'node20',
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    supported: { 'dynamic-import': false },
-    external: ['vscode'],
-    minifyWhitespace: true,
-    minifySyntax: true,
-    sourcemap: process.argv.includes('--sourcemap'),
-    plugins: [lazyLibraries],
-    logLevel: 'warning',
-    ...options,
-  });
+const COMMON = {
+  absWorkingDir: __dirname,
+  bundle: true,
+  write: false,
+  metafile: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  supported: { 'dynamic-import': false },
+  external: ['vscode'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  sourcemap: FOR_DEBUGGER,
+  plugins: [lazyLibraries],
+  logLevel: 'warning',
+};
+
+/** @returns the source files that went in */
+async function bundle({ entry, out, executable, split: _split, ...options }) {
+  const where = { entryPoints: [entry], outfile: path.join(DIST, out) };
+  const { outputFiles, metafile } = await esbuild.build({ ...COMMON, ...where, ...options });
   for (const file of outputFiles) emit(file.path, file.contents, executable ? 0o755 : 0o644);
+  return Object.keys(metafile.inputs);
+}
+
+/**
+ * The same, with what lies behind each `import()` in files of its own, which are parsed only when needed. esbuild
+ * splits only ES modules, so each piece is then turned into CommonJS.
+ */
+async function splitBundle({ entry, out, executable }) {
+  const name = path.basename(out, '.js');
+  const { outputFiles, metafile } = await esbuild.build({
+    ...COMMON,
+    entryPoints: [{ in: entry, out: name }],
+    outdir: DIST,
+    format: 'esm',
+    splitting: true,
+    supported: {},
+    chunkNames: `${name}.[hash]`,
+  });
+  const { platform, format, target, supported, minifyWhitespace } = COMMON;
+  for (const file of outputFiles) {
+    const { code } = await esbuild.transform(file.text, {
+      platform,
+      format,
+      target,
+      supported,
+      minifyWhitespace,
+    });
+    emit(file.path, code, executable && path.basename(file.path) === out ? 0o755 : 0o644);
+  }
+  const current = outputFiles.map((file) => path.basename(file.path));
+  for (const file of fs.readdirSync(DIST)) {
+    if (new RegExp(`^${name}\\.\\w{8}\\.js$`).test(file) && !current.includes(file))
+      fs.rmSync(path.join(DIST, file));
+  }
   return Object.keys(metafile.inputs);
 }
 
@@ -61,7 +97,9 @@ async function build() {
     ...Object.entries(LAZY_LIBRARIES).map(([entry, name]) => ({ entry, out: `lib-${name}.js` })),
     ...descriptions.flatMap((description) => description.bundles ?? []),
   ];
-  const inputs = await Promise.all(bundles.map(bundle));
+  const inputs = await Promise.all(
+    bundles.map((each) => (each.split && !FOR_DEBUGGER ? splitBundle(each) : bundle(each))),
+  );
   for (const description of descriptions) await description.after?.({ emit, dist: DIST });
   emit('THIRD-PARTY-NOTICES.txt', noticesFor(inputs.flat()));
 }

@@ -1,3 +1,3 @@
 module.exports = {
-  bundles: [{ entry: 'src/cli/main.ts', out: 'cli.js', executable: true }],
+  bundles: [{ entry: 'src/cli/main.ts', out: 'cli.js', executable: true, split: true }],
 };

@@ -55,6 +55,8 @@ export class Runner {
   /** Never rejects. */
   async run(resolved: Resolved, params: unknown, options: CallOptions = {}): Promise<Outcome> {
     const startedAt = performance.now();
+    // The first probe then runs beside the reading of files. Its failure is reported when a child is needed.
+    this.parts.launcher.choose().catch(() => undefined);
     const call: Call = { resolved, options, activity: new Activity(options) };
     const { root, store } = this.parts;
     const { name, file } = resolved.script;
