@@ -5,7 +5,8 @@ const SIGNED_NUMBER = /^[+-]\d+(?:\.\d+)?$/;
 // A spreadsheet that splits at semicolons or tabs begins a cell after each, and after a line end, quoted or not.
 const INNER_FORMULA = /([;\t\r\n])(?=[ "]*(?:[=@]|[+-](?![\d.,]*(?:[\s;]|$))))/g;
 
-function defused(text: string): string {
+/** The text, with a `'` wherever a spreadsheet would begin a formula. */
+export function defused(text: string): string {
   const isFormula = FORMULA_START.test(text) && !SIGNED_NUMBER.test(text);
   return (isFormula ? "'" : '') + text.replace(INNER_FORMULA, "$1'");
 }

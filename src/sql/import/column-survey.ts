@@ -26,6 +26,8 @@ export class ColumnSurvey {
   /** The first number that only this decimal mark explains. */
   readonly needs: Partial<Record<DecimalMark, Sighting>> = {};
   readonly hasFraction = { '.': false, ',': false };
+  /** The first negative number that is written as accounts do: (5) or 5-. */
+  debit?: string;
   hasBigInteger = false;
   readonly currencies = new Set<string>();
 
@@ -59,7 +61,9 @@ export class ColumnSurvey {
     if (point !== undefined && !isWhole(point)) this.hasFraction['.'] = true;
     if (comma !== undefined && !isWhole(comma)) this.hasFraction[','] = true;
     if (typeof value === 'bigint') this.hasBigInteger = true;
-    const currency = text === plain ? undefined : currencyOf(text.trim());
+    if (text === plain) return true;
+    if (/[)-]$/.test(text)) this.debit ??= text;
+    const currency = currencyOf(text.trim());
     if (currency) this.currencies.add(currency);
     return true;
   }

@@ -69,6 +69,7 @@ function readingOf(name: string, survey: ColumnSurvey, fileMarks: DecimalMark[],
   const mark = markOf(name, survey, fileMarks, table);
   if (mark === ',') note(survey.hasFraction[','] ? 'has decimal commas' : 'has points between thousands');
   else if (survey.ambiguous?.text.includes(',')) note('has commas between thousands');
+  if (survey.debit) note(`has negative numbers written like ${quoted(survey.debit)}`);
   for (const currency of survey.currencies) note(`has amounts in ${currency}`);
   noteMissing();
   return {

@@ -60,5 +60,10 @@ export function findTop(records: TextRecord[]): { titles: number; top?: TextReco
   const top = records[titles];
   const words = wordsAboveNumbers(records.slice(titles));
   const isData = top !== undefined && holdsData(top) && words.length > 0 && !words.includes(true);
+  const above = records[titles - 1];
+  // What looked like a title is a header with one name, if it stands right on top of the data.
+  if (isData && above?.fields.length === top.fields.length && above.line === top.line - 1) {
+    return { titles: titles - 1, top: above, hasHeader: true };
+  }
   return { titles, top, hasHeader: !isData };
 }

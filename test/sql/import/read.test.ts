@@ -35,7 +35,10 @@ const SAVED: Record<string, [string | Buffer, string]> = {
   ],
   'commas between thousands': [CLEAN.replace('1234.5,1200', '"1,234.50","1,200"'), 'commas between'],
   'an account': [CLEAN.replace('1234.5', '$1234.50').replace('-7.25', '($7.25)'), 'amounts in $'],
-  'wide digits and a trailing minus': [CLEAN.replace('1200', '１２００').replace('-7.25', '7.25-'), 'UTF-8'],
+  'wide digits and a trailing minus': [
+    CLEAN.replace('1200', '１２００').replace('-7.25', '7.25-'),
+    'written like "7.25-"',
+  ],
   'a separator line': [`sep=|\n${CLEAN.replaceAll(',', '|')}`, 'separated by bars'],
   'quotes and spaces around all': [CLEAN.replace(/[^,\n]+/g, ' "$&" '), 'UTF-8'],
   'NUL after a text': [CLEAN.replace('shop', 'shop\0'), 'UTF-8'],
@@ -137,6 +140,11 @@ describe('import', () => {
     assert.deepEqual(await rowsOf('a,5\nb,6'), [
       ['a', 5],
       ['b', 6],
+    ]);
+    assert.deepEqual((await read('a,,\nx,1,2\ny,3,4')).columns, [
+      'a TEXT',
+      'column2 INTEGER',
+      'column3 INTEGER',
     ]);
     assert.deepEqual(await rowsOf('land,2020,2021\nx,1,2'), [['x', 1, 2]]);
     assert.deepEqual(await rowsOf('a,b,\nx,y,z\nu,v,w'), [
