@@ -11,6 +11,7 @@ import {
 import { isMcpResult, textResult, type McpResult } from '../sessions/results';
 import { GENERIC_TOOLS } from '../sessions/types/base';
 import { Arguments } from './arguments';
+import { asProgram } from './mcp-bridge/config';
 import { explained, sandboxIn, type Call, type Route } from './route';
 
 function entryOf({ name, description, inputSchema }: ToolInfo): [string, object] {
@@ -68,7 +69,10 @@ async function callForOutcome(call: Call): Promise<OutcomeReply> {
 
 async function addServers(call: Call): Promise<Reply> {
   const sandbox = sandboxIn(call);
-  const servers = new Arguments(call.args.object('server_configs')).object('mcpServers');
+  const configs = new Arguments(call.args.object('server_configs')).object('mcpServers');
+  const servers = Object.fromEntries(
+    Object.entries(configs).map(([name, config]) => [name, asProgram(config)]),
+  );
   const overwrite = call.args.flag('overwrite');
   try {
     // The sandbox checks each one, and names those that it can't start.

@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
+import net from 'node:net';
+import { createInterface } from 'node:readline';
+import tls from 'node:tls';
+
+/** A program in a sandbox has no network but the proxy, which lets granted hosts through. */
+async function connectTo({ protocol, hostname, port }: URL): Promise<net.Socket> {
+  const address = `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
+  const denial = new Error(
+    `The session may not reach ${address}, or nothing answers there. See --allow-net.`,
+  );
+  if (!process.env.HTTP_PROXY) throw denial;
+  const tunnel = http.request(process.env.HTTP_PROXY, { method: 'CONNECT', path: address }).end();
+  const [{ statusCode }, socket] = (await once(tunnel, 'connect')) as [http.IncomingMessage, net.Socket];
+  if (statusCode !== 200) throw denial;
+  if (protocol !== 'https:') return socket;
+  const host = hostname.replace(/^\[|\]$/g, '');
+  return tls.connect({ socket, host, ...(!net.isIP(host) && { servername: host }) });
+}
+
+/** POSTs `body`, or GETs without one. Rejects unless the status is a success. */
+export async function request(
+  url: URL,
+  headers: http.OutgoingHttpHeaders,
+  body?: string,
+): Promise<http.IncomingMessage> {
+  const socket = await connectTo(url);
+  const options = {
+    method: body === undefined ? 'GET' : 'POST',
+    headers: {
+      ...headers,
+      host: url.host,
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+    },
+    createConnection: () => socket,
+  };
+  const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+    (url.protocol === 'https:' ? https : http).request(url, options, resolve).on('error', reject).end(body);
+  });
+  const {
+    statusCode = 0,
+    headers: { location },
+  } = response;
+  if (statusCode < 300) return response;
+  response.destroy();
+  throw new Error(
+    `${url.origin} answered HTTP ${statusCode}${location ? `, with a redirect to ${location}` : ''}.`,
+  );
+}
+
+/** The server-sent events of a response. */
+export async function* eventsIn(
+  response: http.IncomingMessage,
+): AsyncGenerator<{ name: string; data: string }> {
+  let event = { name: 'message', data: '' };
+  for await (const line of createInterface({ input: response, crlfDelay: Infinity })) {
+    if (line.startsWith('event:')) event.name = line.slice('event:'.length).trim();
+    if (line.startsWith('data:')) event.data += line.slice('data:'.length).trim();
+    if (line) continue;
+    if (event.data) yield event;
+    event = { name: 'message', data: '' };
+  }
+}
