@@ -2,8 +2,19 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
+const { PLUGIN_PACKAGE } = require('./bundles/tsplugin');
 const { ROOT, main } = require('./setup/commands');
 const { installDependencies } = require('./setup/dependencies');
+
+/** vsce takes nothing from node_modules but installed dependencies, which the plugin's package is not. */
+async function addPluginPackage(file) {
+  const vsix = await require('jszip').loadAsync(fs.readFileSync(file));
+  for (const [name, contents] of Object.entries(PLUGIN_PACKAGE)) {
+    vsix.file(`extension/${name}`, contents, { createFolders: false, unixPermissions: 0o100644 });
+  }
+  const options = { type: 'nodebuffer', compression: 'DEFLATE', platform: 'UNIX' };
+  fs.writeFileSync(file, await vsix.generateAsync(options));
+}
 
 /** Packs what is built. */
 async function writeVsix(file) {
@@ -18,6 +29,7 @@ async function writeVsix(file) {
     allowPackageAllSecrets: true,
     allowPackageEnvFile: true,
   });
+  await addPluginPackage(file);
 }
 
 module.exports = { writeVsix };

@@ -1,4 +1,5 @@
 import * as agents from './agents';
+import * as assist from './assist';
 import * as databases from './databases';
 import * as debug from './debug';
 import * as language from './language';
@@ -28,6 +29,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   tools,
   variables,
   agents,
+  assist,
   databases,
   debug,
   language,

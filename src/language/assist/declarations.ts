@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ToolcribError } from '../../protocol/errors';
+import { dependencyProblem } from '../../script/dependencies';
+import type { Script } from '../../script/script';
+import { shippedFile } from '../../shipped';
+import { indented, typeOfSchema } from './schema-type';
+
+export const DECLARATION_FILE = 'toolcrib-env.d.ts';
+const HEADER = '// Written by "Toolcrib: Write Type Declarations", which replaces this file each time.';
+
+/** Declares what every script can use: `loadModule`, `eidos` and the `Toolcrib` namespace. */
+export function globalDeclarationsFile(): string {
+  return shippedFile('typings', DECLARATION_FILE);
+}
+
+/** Adds inputs (a name and a schema each) and modules to the `Toolcrib` namespace. */
+export function declareKnown(inputs: [string, unknown][], specifiers: string[]): string {
+  const block = (head: string, lines: string[]) => `${head} {\n${indented(lines.join('\n'))}\n}`;
+  const quote = JSON.stringify;
+  const inputLines = inputs.map(([name, schema]) => `${quote(name)}: ${typeOfSchema(schema)};`);
+  const moduleLines = specifiers.map((name) => `${quote(name)}: typeof import(${quote(name)});`);
+  return block('declare namespace Toolcrib', [
+    ...(inputs.length > 0 ? [block('interface Inputs', inputLines)] : []),
+    ...(specifiers.length > 0 ? [block('interface Modules', moduleLines)] : []),
+  ]);
+}
+
+function isInstalledAt(folder: string, name: string): boolean {
+  if (fs.existsSync(path.join(folder, 'node_modules', name))) return true;
+  return path.dirname(folder) !== folder && isInstalledAt(path.dirname(folder), name);
+}
+
+function declarationsFor(root: string, scripts: Script[]): string {
+  const inputs = new Map(
+    scripts.filter(({ kind }) => kind === 'tool').map(({ name, inputSchema }) => [name, inputSchema]),
+  );
+  const packages = [...new Set(scripts.flatMap(({ dependencies }) => Object.keys(dependencies)))]
+    .filter((name) => !dependencyProblem(name, '*'))
+    .sort();
+  // A toolbox's path holds on one machine only, so packages that the project lacks are left untyped.
+  const untyped = packages
+    .filter((name) => !isInstalledAt(root, name))
+    .flatMap((name) => [`declare module '${name}';`, `declare module '${name}/*';`]);
+  const globals = fs.readFileSync(globalDeclarationsFile(), 'utf8');
+  return `${[HEADER, globals, declareKnown([...inputs], []), ...untyped].join('\n')}\n`;
+}
+
+/** Writes the file that gives `tsc` the scripts' types. It replaces only a file that it wrote. */
+export async function writeDeclarations(root: string, scripts: Script[]): Promise<string> {
+  const file = path.join(root, DECLARATION_FILE);
+  if (fs.existsSync(file) && !(await fs.promises.readFile(file, 'utf8')).includes(HEADER)) {
+    throw new ToolcribError('INVALID_DATA', `${file} exists, and Toolcrib did not write it.`, {
+      hint: 'Rename or delete it, then run the command again.',
+    });
+  }
+  await fs.promises.writeFile(file, declarationsFor(root, scripts));
+  return file;
+}

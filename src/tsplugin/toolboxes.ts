@@ -1,0 +1,20 @@
+import { INSTALL_RECORD } from '../packages/record';
+import { Shelf } from '../packages/shelf';
+import { realPathToBe } from '../store/real-path';
+import { resolveHome, Store } from '../store/store';
+
+/** Finds a script's latest toolbox, also while its declaration is being edited. It installs nothing. */
+export class Toolboxes {
+  private readonly store = new Store(resolveHome());
+  private readonly records = this.store.perScript('packages.json', INSTALL_RECORD);
+  private readonly shelf = new Shelf(this.store.home, (file) => this.records.get(file).current?.id);
+
+  folderOf(file: string): string | undefined {
+    try {
+      const { current } = this.records.get(realPathToBe(file));
+      return current && this.shelf.folderOf(current.id);
+    } catch {
+      return undefined; // The next run says why the record cannot be read.
+    }
+  }
+}

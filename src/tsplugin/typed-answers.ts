@@ -1,0 +1,112 @@
+import type ts from 'typescript';
+import { definitionsIn } from './definitions';
+import { diagnosticsIn } from './diagnostics';
+import type { ScriptService } from './script-service';
+
+type Service = ts.LanguageService;
+
+/** For each question that depends on types: its answer for a script, from the arguments after the file's name. */
+export type TypedAnswers = {
+  [Name in keyof Service]?: Service[Name] extends (file: string, ...rest: infer Rest) => infer Result
+    ? (script: ScriptService, ...rest: Rest) => Result
+    : never;
+};
+
+/** "Cannot find name" and its kin, which an import may fix. */
+const UNKNOWN_NAME = new Set([2304, 2503, 2552, 2662, 2663, 18004]);
+
+const inward = ({ reading }: ScriptService, offset: number) => reading.annotated.toAnnotated(offset);
+const outward = ({ reading }: ScriptService, span: ts.TextSpan | undefined) =>
+  span && reading.annotated.toOriginal(span);
+
+/** Undefined for a fix that would edit added text or another file. */
+function fixIn(script: ScriptService, { fixName, description, changes }: ts.CodeFixAction) {
+  const [change, other] = changes;
+  if (change?.fileName !== script.file || other || fixName === 'import') return undefined;
+  const edits = change.textChanges.map(({ span, newText }) => ({ span: outward(script, span)!, newText }));
+  if (edits.some(({ span }) => !span)) return undefined;
+  return { fixName, description, changes: [{ ...change, textChanges: edits }] };
+}
+
+/** `own` is the project's service. It alone knows the project's other files, and so what could be imported. */
+export function typedAnswers(own: Service): TypedAnswers {
+  const sourceOf = ({ file }: ScriptService) => own.getProgram()?.getSourceFile(file);
+  return {
+    getSemanticDiagnostics: (script) =>
+      diagnosticsIn(sourceOf(script), script, script.service.getSemanticDiagnostics(script.file)),
+
+    getSuggestionDiagnostics: (script) =>
+      diagnosticsIn(sourceOf(script), script, script.service.getSuggestionDiagnostics(script.file)),
+
+    getCompletionsAtPosition(script, position, options, format) {
+      const local = { ...options, includeCompletionsForModuleExports: false };
+      const found = script.service.getCompletionsAtPosition(
+        script.file,
+        inward(script, position),
+        local,
+        format,
+      );
+      if (!found) return undefined;
+      const entries = found.entries.map((entry) => ({
+        ...entry,
+        replacementSpan: outward(script, entry.replacementSpan),
+      }));
+      const mayImport = options?.includeCompletionsForModuleExports && !found.isMemberCompletion;
+      const wider = mayImport
+        ? own.getCompletionsAtPosition(script.file, position, options, format)
+        : undefined;
+      const names = new Set(entries.map(({ name }) => name));
+      return {
+        ...found,
+        isIncomplete: wider?.isIncomplete,
+        optionalReplacementSpan: outward(script, found.optionalReplacementSpan),
+        entries: [...entries, ...(wider?.entries.filter(({ name, data }) => data && !names.has(name)) ?? [])],
+      };
+    },
+
+    getCompletionEntryDetails(script, position, ...rest) {
+      const [, , , , importData] = rest;
+      if (importData) return own.getCompletionEntryDetails(script.file, position, ...rest);
+      const details = script.service.getCompletionEntryDetails(
+        script.file,
+        inward(script, position),
+        ...rest,
+      );
+      return details && { ...details, codeActions: undefined };
+    },
+
+    getQuickInfoAtPosition(script, position, ...rest) {
+      const info = script.service.getQuickInfoAtPosition(script.file, inward(script, position), ...rest);
+      const textSpan = outward(script, info?.textSpan);
+      return info && textSpan && { ...info, textSpan };
+    },
+
+    getSignatureHelpItems(script, position, options) {
+      const help = script.service.getSignatureHelpItems(script.file, inward(script, position), options);
+      const applicableSpan = outward(script, help?.applicableSpan);
+      return help && applicableSpan && { ...help, applicableSpan };
+    },
+
+    getDefinitionAndBoundSpan(script, position) {
+      const found = script.service.getDefinitionAndBoundSpan(script.file, inward(script, position));
+      const textSpan = outward(script, found?.textSpan);
+      return textSpan && { textSpan, definitions: definitionsIn(script, found?.definitions) };
+    },
+
+    getTypeDefinitionAtPosition: (script, position) =>
+      definitionsIn(
+        script,
+        script.service.getTypeDefinitionAtPosition(script.file, inward(script, position)),
+      ),
+
+    getCodeFixesAtPosition(script, start, end, codes, ...rest) {
+      if (codes.some((code) => UNKNOWN_NAME.has(code))) {
+        const fixes = own.getCodeFixesAtPosition(script.file, start, end, codes, ...rest);
+        if (fixes.some(({ fixName }) => fixName === 'import')) return fixes;
+      }
+      return script.service
+        .getCodeFixesAtPosition(script.file, inward(script, start), inward(script, end), codes, ...rest)
+        .flatMap((fix) => fixIn(script, fix) ?? []);
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { eidos, promptx } from '../../language/assist/sources';
+import { openEditor } from '../support/browser';
+import { eventually, until } from '../support/until';
+
+const FILES = {
+  'forecast.tool.js': promptx(''),
+  'outlook.ts': eidos('export function forecast(input) {\n  return input.city + eidos + missing;\n}'),
+  'notes.manual.md': 'Call @tool://outlook first.\n',
+  'sales.sqlnb': "-- database: ./shop.db\n-- %% [markdown]\n-- # Sales\n-- %%\nselect 'a', 1 from sales;\n",
+};
+const SETTINGS = {
+  'workbench.editorAssociations': { '*.sqlnb': 'default' },
+  'editor.wordBasedSuggestions': 'off',
+};
+
+describe('types and completion in the packaged extension', () => {
+  let editor, page;
+  before(async () => {
+    const files = {
+      ...FILES,
+      'outlook.ts': FILES['outlook.ts'].replace("name: 'forecast'", "name: 'outlook'"),
+    };
+    editor = await openEditor({ files, settings: SETTINGS });
+    ({ page } = editor);
+  });
+  afterEach(function () {
+    return editor.tidy(this.currentTest);
+  });
+  after(() => editor?.stop());
+
+  const code = () => page.locator('.editor-group-container.active .view-lines').first();
+  const piece = (text) => code().locator('span > span', { hasText: text }).first();
+  const colourOf = (text) => piece(text).evaluate((span) => span.className.match(/mtk\d+/)[0]);
+
+  async function goTo(line, column) {
+    await page.keyboard.press('Control+g');
+    await editor.input.fill(`:${line}:${column}`);
+    await editor.input.press('Enter');
+  }
+
+  /** Asks again while the TypeScript server is still loading. */
+  function suggests(expected) {
+    const labels = page.locator('.suggest-widget.visible .monaco-list-row .label-name');
+    return eventually(async () => {
+      await page.keyboard.press('Escape');
+      await page.keyboard.press('Control+Space');
+      await labels.first().waitFor({ timeout: 5000 });
+      assert.deepEqual((await labels.allInnerTexts()).slice(0, expected.length), expected);
+    });
+  }
+
+  it('completes `params.` from the schema', async () => {
+    await editor.openFile('forecast.tool.js');
+    await goTo(14, 5);
+    await page.keyboard.type('params.');
+    await suggests(['city', 'days', 'units?']);
+    await page.keyboard.press('Control+Space');
+    await page.locator('.suggest-details', { hasText: 'Where to look' }).waitFor();
+    await editor.screenshot('params');
+    await page.keyboard.press('Enter');
+    await code().getByText('params.city').waitFor();
+  });
+
+  it('completes and explains metadata', async () => {
+    await goTo(7, 15);
+    await page.keyboard.type("format: 'date");
+    await suggests(['date', 'date-time']);
+    await page.keyboard.press('Enter');
+    await page.keyboard.press('ArrowRight');
+    await page.keyboard.type(', ');
+    await code().getByText("format: 'date', type").waitFor();
+    await goTo(3, 31);
+    await editor.palette('Show or Focus Hover');
+    await page.locator('.monaco-hover', { hasText: /next\srun\sinstalls\sclouds/ }).waitFor();
+    assert.notEqual(await colourOf('@manual://'), await colourOf('^1.0.0'));
+  });
+
+  it("follows a manual's link, and marks only what is really unknown", async () => {
+    await editor.openFile('notes.manual.md');
+    await code().locator('.detected-link').first().waitFor();
+    await goTo(1, 10);
+    await editor.palette('Open Link');
+    await page.locator('.tab.active', { hasText: 'outlook.ts' }).waitFor();
+    await editor.palette('Problems: Focus on Problems View');
+    const problems = page.locator('.markers-panel .monaco-list-row', { hasText: /ts\(\d+\)/ });
+    await eventually(async () =>
+      assert.match((await problems.allInnerTexts()).join('|'), /^[^|]*'missing'[^|]*$/),
+    );
+  });
+
+  it('renames a function from its funcName', async () => {
+    await editor.openFile('outlook.ts');
+    await goTo(3, 16);
+    await page.keyboard.press('F2');
+    await page.locator('.rename-box input:visible').fill('predict');
+    await page.keyboard.press('Enter');
+    await code().getByText('function predict(').waitFor();
+    await code().getByText("funcName: 'predict'").waitFor();
+  });
+
+  it('colours a notebook as text, and writes declarations on command', async () => {
+    await editor.openFile('sales.sqlnb');
+    await eventually(async () => {
+      const colours = await Promise.all([/^--\s$/, '%%', 'select', "'a'"].map(colourOf));
+      assert.equal(new Set(colours).size, colours.length);
+    });
+    const file = path.join(editor.root, 'toolcrib-env.d.ts');
+    assert.equal(fs.existsSync(file), false);
+    await editor.palette('Toolcrib: Write Type Declarations');
+    await editor.notification('Wrote toolcrib-env.d.ts').waitFor();
+    await until('the declarations', () => /"outlook": \{/.test(fs.readFileSync(file, 'utf8')));
+  });
+});

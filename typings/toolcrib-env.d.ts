@@ -1,0 +1,235 @@
+/* eslint-disable @typescript-eslint/no-explicit-any, @typescript-eslint/no-empty-object-type */
+
+/** Loads a declared package, a built-in or a file, CommonJS or ESM. The result is the default export and has the named ones too. */
+declare const loadModule: Toolcrib.LoadModule;
+/** Another name for `loadModule`. */
+declare const importModule: Toolcrib.LoadModule;
+/** Another name for `loadModule`. */
+declare const importx: Toolcrib.LoadModule;
+/** The database that a row action was started on. */
+declare const eidos: Toolcrib.Eidos;
+
+declare namespace Toolcrib {
+  /** Each known module's type, by its specifier. */
+  interface Modules {}
+  /** Each known tool's input, by its name. */
+  interface Inputs {}
+
+  /** The input of the tool with this name, after its schema's defaults are applied. */
+  type Params<Name extends string> = Name extends keyof Inputs ? Inputs[Name] : any;
+
+  type Loaded<Module> = 0 extends 1 & Module
+    ? any
+    : Module extends { default: infer Main }
+      ? Main extends object
+        ? Main & Module
+        : Module
+      : Module & { default: Module };
+
+  interface LoadModule {
+    <Name extends keyof Modules>(specifier: Name): Promise<Loaded<Modules[Name]>>;
+    <Module = any>(specifier: string): Promise<Module>;
+  }
+
+  interface Context {
+    /** Aborts when the call is cancelled or runs out of time. */
+    readonly signal: AbortSignal;
+    /** Tells the caller how far the work has come. */
+    onProgress(progress: string | { step?: number; total?: number; message?: string }): void;
+  }
+
+  interface Api {
+    /** Streams to the caller, as `console` does. */
+    logger: Logger;
+    /** This script's variables: the user's values, then the defaults of its `environment` schema. */
+    environment: Environment;
+    /** JSON values that last from call to call, up to 10 MiB. */
+    storage: Storage;
+    /** The operations of `getBridges()`. */
+    bridge: Bridge;
+    /** Another name for `loadModule`. */
+    importx: LoadModule;
+    /** Starts a program, which needs the `run` grant. A program that fails gives a result, not an error. */
+    execute(command: string, args?: string[], options?: ExecuteOptions): Promise<ExecuteResult>;
+    /** Calls another script of the workspace, with no more than both are granted. */
+    callTool<Result = any>(name: string, params?: unknown): Promise<Result>;
+    /** `sandboxPath` is the script's own writable folder. */
+    getInfo(): { id: string; sandboxPath: string; runtime: { node: string; platform: string; arch: string } };
+  }
+
+  interface Logger {
+    trace(...values: unknown[]): void;
+    debug(...values: unknown[]): void;
+    info(...values: unknown[]): void;
+    log(...values: unknown[]): void;
+    warn(...values: unknown[]): void;
+    error(...values: unknown[]): void;
+    fatal(...values: unknown[]): void;
+  }
+
+  interface Environment {
+    get(name: string): string | undefined;
+    getAll(): Record<string, string>;
+    has(name: string): boolean;
+    set(name: string, value: unknown): Promise<void>;
+    setAll(values: Record<string, unknown>): Promise<void>;
+    /** Resolves to whether it was set. */
+    delete(name: string): Promise<boolean>;
+    clear(): Promise<void>;
+  }
+
+  interface Storage {
+    getItem<Value = any>(key: string): Value | null;
+    setItem(key: string, value: unknown): void;
+    removeItem(key: string): boolean;
+    hasItem(key: string): boolean;
+    clear(): void;
+    key(index: number): string | null;
+    keys(): string[];
+    getAll(): Record<string, any>;
+    /** In bytes. */
+    getSize(): number;
+    readonly length: number;
+  }
+
+  interface Bridge {
+    /** Calls the operation's `real` function, or its `mock` in a dry run. */
+    execute<Result = any>(operation: string, args?: unknown): Promise<Result>;
+    isDryRun(): boolean;
+  }
+
+  interface ExecuteOptions {
+    cwd?: string;
+    /** Added to the script's own environment. */
+    env?: Record<string, string>;
+    /** In milliseconds: 30,000 by default, 0 for none. */
+    timeout?: number;
+    shell?: boolean | string;
+    input?: string | Uint8Array;
+  }
+
+  interface ExecuteResult {
+    success: boolean;
+    exitCode: number | null;
+    stdout: string;
+    stderr: string;
+  }
+
+  /** What a PromptX tool finds on `this`. */
+  interface ToolMembers {
+    api: Api;
+    __toolDir: string;
+    __toolName: string;
+  }
+
+  /** A PromptX tool. */
+  type Tool<Input = any> = {
+    execute(params: Input, context: Context): unknown;
+    validate?(params: Input): unknown;
+    [member: string]: any;
+  } & ThisType<ToolMembers & Record<string, any>>;
+
+  type Schema = Readonly<Record<string, unknown>>;
+
+  /** The `meta` of an Eidos script. */
+  type Meta = {
+    funcName: string;
+    dependencies?: Readonly<Record<string, string>> | readonly string[];
+    environment?: Schema;
+    permissions?: { [Kind in 'read' | 'write' | 'net' | 'build']?: readonly string[] } & { run?: boolean };
+  } & (
+    | { type: 'tool'; tool: Naming & { inputJSONSchema?: Schema; outputJSONSchema?: Schema } }
+    | { type: 'action'; action: Naming }
+    | { type: 'tableAction'; tableAction: Naming }
+    | { type: 'udf'; udf: Naming & { deterministic?: boolean } }
+  );
+
+  interface Naming {
+    name: string;
+    description?: string;
+  }
+
+  type Row = Record<string, any>;
+  type RowId = string | number | bigint;
+
+  interface ActionContext {
+    /** The table's name. */
+    tableId: string;
+    /** The notebook cell, or `default`. */
+    viewId: string;
+    /** The `_id` column, else a one-column primary key, else the rowid. */
+    rowId: any;
+  }
+
+  interface Eidos {
+    currentSpace: Space;
+    /** Another name for `currentSpace`. */
+    space: Space;
+  }
+
+  interface Space {
+    table<Shape extends Row = Row>(name: string): Table<Shape>;
+    /** Shows a message to whoever started the action. */
+    notify(message: string | { title?: string; description?: string }): void;
+  }
+
+  type Comparison = {
+    [Test in 'equals' | 'not' | 'lt' | 'lte' | 'gt' | 'gte']?: unknown;
+  } & { [Test in 'in' | 'notIn']?: readonly unknown[] } & {
+    [Test in 'contains' | 'startsWith' | 'endsWith']?: string;
+  };
+
+  /** Each column has a value or a comparison. */
+  interface Where {
+    AND?: Where | Where[];
+    OR?: Where[];
+    NOT?: Where | Where[];
+    [column: string]:
+      | Comparison
+      | Where
+      | Where[]
+      | string
+      | number
+      | bigint
+      | boolean
+      | Date
+      | Uint8Array
+      | null
+      | undefined;
+  }
+
+  interface Query {
+    where?: Where;
+    orderBy?: Record<string, 'asc' | 'desc'> | Record<string, 'asc' | 'desc'>[];
+    skip?: number;
+    take?: number;
+    select?: Record<string, boolean>;
+  }
+
+  interface Table<Shape = Row> {
+    /** The same table, addressed by row id. */
+    rows: Rows<Shape>;
+    create(args: { data: Partial<Shape> }): Promise<Shape>;
+    createMany(args: { data: Partial<Shape>[] }): Promise<{ count: number }>;
+    findUnique(query: Query & { where: Where }): Promise<Shape | null>;
+    findFirst(query?: Query): Promise<Shape | null>;
+    findMany(query?: Query): Promise<Shape[]>;
+    count(query?: Query): Promise<number>;
+    update(args: { where: Where; data: Partial<Shape> }): Promise<Shape>;
+    updateMany(args: { where?: Where; data: Partial<Shape> }): Promise<{ count: number }>;
+    delete(args: { where: Where }): Promise<Shape>;
+    deleteMany(args?: { where?: Where }): Promise<{ count: number }>;
+  }
+
+  interface Rows<Shape = Row> {
+    get(id: RowId): Promise<Shape | null>;
+    query(filter?: Where, options?: { limit?: number; offset?: number }): Promise<Shape[]>;
+    findMany(query?: Query): Promise<Shape[]>;
+    count(query?: Query): Promise<number>;
+    create(data: Partial<Shape>): Promise<Shape>;
+    batchCreate(data: Partial<Shape>[]): Promise<Shape[]>;
+    update(id: RowId, data: Partial<Shape>): Promise<Shape>;
+    delete(id: RowId): Promise<boolean>;
+    batchDelete(ids: RowId[]): Promise<boolean>;
+  }
+}
