@@ -18,7 +18,8 @@ declare namespace Toolcrib {
   /** The input of the tool with this name, after its schema's defaults are applied. */
   type Params<Name extends string> = Name extends keyof Inputs ? Inputs[Name] : any;
 
-  type Loaded<Module> = 0 extends 1 & Module
+  /** A module that is not installed yet is `any`. */
+  type Loaded<Module> = { is: 0 } extends { is: 1 & Module }
     ? any
     : Module extends { default: infer Main }
       ? Main extends object
@@ -198,32 +199,37 @@ declare namespace Toolcrib {
       | undefined;
   }
 
+  type Selection = Record<string, boolean> | readonly string[];
+
   interface Query {
     where?: Where;
     orderBy?: Record<string, 'asc' | 'desc'> | Record<string, 'asc' | 'desc'>[];
     skip?: number;
     take?: number;
-    select?: Record<string, boolean>;
+    select?: Selection;
   }
 
   interface Table<Shape = Row> {
     /** The same table, addressed by row id. */
     rows: Rows<Shape>;
-    create(args: { data: Partial<Shape> }): Promise<Shape>;
-    createMany(args: { data: Partial<Shape>[] }): Promise<{ count: number }>;
-    findUnique(query: Query & { where: Where }): Promise<Shape | null>;
+    create(args: { data: Partial<Shape>; select?: Selection }): Promise<Shape>;
+    createMany(args: { data: Partial<Shape>[]; skipDuplicates?: boolean }): Promise<{ count: number }>;
+    findUnique(query: { where: Where; select?: Selection }): Promise<Shape | null>;
     findFirst(query?: Query): Promise<Shape | null>;
     findMany(query?: Query): Promise<Shape[]>;
     count(query?: Query): Promise<number>;
-    update(args: { where: Where; data: Partial<Shape> }): Promise<Shape>;
+    update(args: { where: Where; data: Partial<Shape>; select?: Selection }): Promise<Shape>;
     updateMany(args: { where?: Where; data: Partial<Shape> }): Promise<{ count: number }>;
-    delete(args: { where: Where }): Promise<Shape>;
+    delete(args: { where: Where; select?: Selection }): Promise<Shape>;
     deleteMany(args?: { where?: Where }): Promise<{ count: number }>;
   }
 
   interface Rows<Shape = Row> {
     get(id: RowId): Promise<Shape | null>;
-    query(filter?: Where, options?: { limit?: number; offset?: number }): Promise<Shape[]>;
+    query(
+      filter?: Where,
+      options?: { limit?: number; offset?: number; select?: Selection },
+    ): Promise<Shape[]>;
     findMany(query?: Query): Promise<Shape[]>;
     count(query?: Query): Promise<number>;
     create(data: Partial<Shape>): Promise<Shape>;

@@ -12,20 +12,25 @@ export type TypedAnswers = {
     : never;
 };
 
-/** "Cannot find name" and its kin, which an import may fix. */
-const UNKNOWN_NAME = new Set([2304, 2503, 2552, 2662, 2663, 18004]);
-
 const inward = ({ reading }: ScriptService, offset: number) => reading.annotated.toAnnotated(offset);
 const outward = ({ reading }: ScriptService, span: ts.TextSpan | undefined) =>
   span && reading.annotated.toOriginal(span);
 
-/** Undefined for a fix that would edit added text or another file. */
-function fixIn(script: ScriptService, { fixName, description, changes }: ts.CodeFixAction) {
-  const [change, other] = changes;
-  if (change?.fileName !== script.file || other || fixName === 'import') return undefined;
-  const edits = change.textChanges.map(({ span, newText }) => ({ span: outward(script, span)!, newText }));
-  if (edits.some(({ span }) => !span)) return undefined;
-  return { fixName, description, changes: [{ ...change, textChanges: edits }] };
+/** Only a corrected spelling is taken from the annotated text: other fixes may copy the annotations. */
+function spellingFixIn(script: ScriptService, { fixName, description, changes }: ts.CodeFixAction) {
+  const [edit] = changes[0]?.textChanges ?? [];
+  const span = fixName === 'spelling' && outward(script, edit?.span);
+  if (!edit || !span) return [];
+  return { fixName, description, changes: [{ fileName: script.file, textChanges: [{ ...edit, span }] }] };
+}
+
+/** A fix may assert on an error that only the annotated text has. */
+function unlessItThrows(fixes: () => readonly ts.CodeFixAction[]): readonly ts.CodeFixAction[] {
+  try {
+    return fixes();
+  } catch {
+    return [];
+  }
 }
 
 /** `own` is the project's service. It alone knows the project's other files, and so what could be imported. */
@@ -99,14 +104,14 @@ export function typedAnswers(own: Service): TypedAnswers {
         script.service.getTypeDefinitionAtPosition(script.file, inward(script, position)),
       ),
 
-    getCodeFixesAtPosition(script, start, end, codes, ...rest) {
-      if (codes.some((code) => UNKNOWN_NAME.has(code))) {
-        const fixes = own.getCodeFixesAtPosition(script.file, start, end, codes, ...rest);
-        if (fixes.some(({ fixName }) => fixName === 'import')) return fixes;
-      }
-      return script.service
-        .getCodeFixesAtPosition(script.file, inward(script, start), inward(script, end), codes, ...rest)
-        .flatMap((fix) => fixIn(script, fix) ?? []);
+    getCodeFixesAtPosition(script, start, end, ...rest) {
+      const { file, service } = script;
+      const typed = service.getCodeFixesAtPosition(file, inward(script, start), inward(script, end), ...rest);
+      const plain = unlessItThrows(() => own.getCodeFixesAtPosition(file, start, end, ...rest));
+      return [
+        ...typed.flatMap((fix) => spellingFixIn(script, fix)),
+        ...plain.filter(({ fixName }) => fixName !== 'spelling'),
+      ];
     },
   };
 }

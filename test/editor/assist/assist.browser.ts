@@ -6,10 +6,10 @@ import { openEditor } from '../support/browser';
 import { eventually, until } from '../support/until';
 
 const FILES = {
-  'forecast.tool.js': promptx(''),
+  'forecast.tool.js': promptx('').replace(', such as 北京 🌏', ''),
   'outlook.ts': eidos('export function forecast(input) {\n  return input.city + eidos + missing;\n}'),
   'notes.manual.md': 'Call @tool://outlook first.\n',
-  'sales.sqlnb': "-- database: ./shop.db\n-- %% [markdown]\n-- # Sales\n-- %%\nselect 'a', 1 from sales;\n",
+  'sales.sqlnb': '-- database: ./shop.db\n-- %% [markdown]\n-- # Sales\n-- %%\nselect 42 from sales;\n',
 };
 const SETTINGS = {
   'workbench.editorAssociations': { '*.sqlnb': 'default' },
@@ -35,10 +35,17 @@ describe('types and completion in the packaged extension', () => {
   const piece = (text) => code().locator('span > span', { hasText: text }).first();
   const colourOf = (text) => piece(text).evaluate((span) => span.className.match(/mtk\d+/)[0]);
 
-  async function goTo(line, column) {
-    await page.keyboard.press('Control+g');
-    await editor.input.fill(`:${line}:${column}`);
-    await editor.input.press('Enter');
+  /** Asks again, since the prompt drops what is typed before it is ready. */
+  function goTo(line, column) {
+    return eventually(async () => {
+      await page.keyboard.press('F1');
+      await editor.input.fill(`:${line}:${column}`, { timeout: 5000 });
+      const row = page.locator('.quick-input-list .monaco-list-row', { hasText: `line ${line}` });
+      await row.waitFor({ timeout: 5000 });
+      await editor.input.press('Enter');
+      await page.getByText(`Ln ${line}, Col ${column}`).waitFor({ timeout: 5000 });
+      await page.locator('.editor-group-container.active .monaco-editor.focused').waitFor({ timeout: 5000 });
+    });
   }
 
   /** Asks again while the TypeScript server is still loading. */
@@ -65,12 +72,12 @@ describe('types and completion in the packaged extension', () => {
   });
 
   it('completes and explains metadata', async () => {
-    await goTo(7, 15);
-    await page.keyboard.type("format: 'date");
+    await goTo(7, 14);
+    await page.keyboard.type(" format: 'date");
     await suggests(['date', 'date-time']);
     await page.keyboard.press('Enter');
     await page.keyboard.press('ArrowRight');
-    await page.keyboard.type(', ');
+    await page.keyboard.type(',');
     await code().getByText("format: 'date', type").waitFor();
     await goTo(3, 31);
     await editor.palette('Show or Focus Hover');
@@ -85,7 +92,7 @@ describe('types and completion in the packaged extension', () => {
     await editor.palette('Open Link');
     await page.locator('.tab.active', { hasText: 'outlook.ts' }).waitFor();
     await editor.palette('Problems: Focus on Problems View');
-    const problems = page.locator('.markers-panel .monaco-list-row', { hasText: /ts\(\d+\)/ });
+    const problems = page.locator('.markers-panel .monaco-list-row', { hasText: /ts\d{4}/ });
     await eventually(async () =>
       assert.match((await problems.allInnerTexts()).join('|'), /^[^|]*'missing'[^|]*$/),
     );
@@ -104,7 +111,7 @@ describe('types and completion in the packaged extension', () => {
   it('colours a notebook as text, and writes declarations on command', async () => {
     await editor.openFile('sales.sqlnb');
     await eventually(async () => {
-      const colours = await Promise.all([/^--\s$/, '%%', 'select', "'a'"].map(colourOf));
+      const colours = await Promise.all(['%%', './shop.db', 'select', '42'].map(colourOf));
       assert.equal(new Set(colours).size, colours.length);
     });
     const file = path.join(editor.root, 'toolcrib-env.d.ts');
