@@ -16,6 +16,15 @@ const inward = ({ reading }: ScriptService, offset: number) => reading.annotated
 const outward = ({ reading }: ScriptService, span: ts.TextSpan | undefined) =>
   span && reading.annotated.toOriginal(span);
 
+/** In JavaScript the server adds every word of the text, annotations included. None helps beside known members. */
+function withoutGuesses({ reading }: ScriptService, { entries, isMemberCompletion }: ts.CompletionInfo) {
+  const isGuess = ({ kind }: ts.CompletionEntry) => kind === 'warning';
+  const isSettled = isMemberCompletion && !entries.every(isGuess);
+  return entries.filter(
+    (entry) => !isGuess(entry) || (!isSettled && reading.annotated.original.includes(entry.name)),
+  );
+}
+
 /** Only a corrected spelling is taken from the annotated text: other fixes may copy the annotations. */
 function spellingFixIn(script: ScriptService, { fixName, description, changes }: ts.CodeFixAction) {
   const [edit] = changes[0]?.textChanges ?? [];
@@ -52,7 +61,7 @@ export function typedAnswers(own: Service): TypedAnswers {
         format,
       );
       if (!found) return undefined;
-      const entries = found.entries.map((entry) => ({
+      const entries = withoutGuesses(script, found).map((entry) => ({
         ...entry,
         replacementSpan: outward(script, entry.replacementSpan),
       }));

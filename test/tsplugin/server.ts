@@ -69,10 +69,9 @@ export class Server {
     return this.request(command, { ...(await this.open(name, marked)), ...more });
   }
 
-  /** Without the words that TypeScript guesses from a JavaScript file's text. */
   async completions(name, marked) {
     const { entries = [] } = (await this.ask('completionInfo', name, marked)) ?? {};
-    return entries.filter(({ kind }) => kind !== 'warning').map((entry) => entry.name);
+    return entries.map((entry) => entry.name);
   }
 
   async hover(name, marked) {

@@ -64,8 +64,7 @@ describe('types and completion in the packaged extension', () => {
     await goTo(14, 5);
     await page.keyboard.type('params.');
     await suggests(['city', 'days', 'units?']);
-    await page.keyboard.press('Control+Space');
-    await page.locator('.suggest-details', { hasText: 'Where to look' }).waitFor();
+    await page.locator('.suggest-widget', { hasText: '(property) city: string' }).waitFor();
     await editor.screenshot('params');
     await page.keyboard.press('Enter');
     await code().getByText('params.city').waitFor();
