@@ -41,6 +41,7 @@ export class Catalog {
   private scripts: Script[] = [];
   private readonly resolved = new Map<string, { result: Resolved; link?: string }>();
   private readonly listeners = new Set<() => void>();
+  private readonly scanListeners = new Set<(wasWalk: boolean) => void>();
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly options: CatalogOptions) {
@@ -57,10 +58,10 @@ export class Catalog {
     });
   }
 
-  /** The files of `current()`, and those that only look like scripts or are of a kind that is not run. */
-  candidates(): string[] {
-    const entries = [...new Set(this.members.values())];
-    return entries.filter(({ isCandidate, shown }) => isCandidate || shown).map(({ file }) => file);
+  /** The files of `current()` and those that only look like scripts, each with a number that its edits change. */
+  candidates(): Map<string, number> {
+    const entries = [...this.members.values()].filter(({ isCandidate }) => isCandidate);
+    return new Map(entries.map(({ file, revision }) => [file, revision]));
   }
 
   /** The parse of this very text, if it was the last that the catalog read. */
@@ -83,12 +84,13 @@ export class Catalog {
       const known = this.members.get(file) ?? this.files.get(real ?? file);
       const isFound = !!real && this.folders().some((folder) => isDiscoverable(folder, file));
       const before = known?.saved;
+      const wasCandidate = known?.isCandidate;
       const entry = isFound ? this.fileAt(real) : known;
       const shown = this.members.get(file)?.shown;
       await entry?.update(this.unsavedText);
       if (entry && isFound) this.members.set(file, entry);
       else this.members.delete(file);
-      if (before || shown || entry?.saved || entry?.shown) this.publish();
+      if (before || shown || wasCandidate || entry?.isCandidate) this.publish();
       return entry?.shown && this.scripts.includes(entry.shown) ? entry.shown : undefined;
     });
   }
@@ -96,6 +98,12 @@ export class Catalog {
   onDidChange(listener: () => void): { dispose(): void } {
     this.listeners.add(listener);
     return { dispose: () => void this.listeners.delete(listener) };
+  }
+
+  /** Told whenever scripts were looked at, also where `current()` stays the same, as after an edit to code. */
+  onDidScan(listener: (wasWalk: boolean) => void): { dispose(): void } {
+    this.scanListeners.add(listener);
+    return { dispose: () => void this.scanListeners.delete(listener) };
   }
 
   /** The script that a name, `@tool://name` or file stands for, as it is on disk now. */
@@ -160,10 +168,10 @@ export class Catalog {
     const kept = new Set(members.values());
     for (const [file, entry] of this.files) if (!kept.has(entry) && !entry.saved) this.files.delete(file);
     [this.members, this.hasWalked] = [members, true];
-    this.publish();
+    this.publish(true);
   }
 
-  private publish(): void {
+  private publish(wasWalk = false): void {
     const saved = this.savedScripts();
     for (const [target, { result }] of this.resolved) {
       const matches = scriptsNamed(target.replace(TOOL_SCHEME, ''), saved);
@@ -176,6 +184,7 @@ export class Catalog {
     const isUnchanged = scripts.length === this.scripts.length && scripts.every(isSame);
     this.scripts = scripts;
     if (!isUnchanged) for (const listener of [...this.listeners]) listener();
+    for (const listener of [...this.scanListeners]) listener(wasWalk);
   }
 
   private savedScripts(): Script[] {

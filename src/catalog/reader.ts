@@ -11,7 +11,7 @@ import { decodeSource } from '../script/text';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 /** Raise it when the same text would be read as another Script. */
-const READER_VERSION = 1;
+const READER_VERSION = 2;
 const HEAD_BYTES = 64 * 1024;
 
 interface CacheEntry {

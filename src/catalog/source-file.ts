@@ -22,8 +22,9 @@ export class SourceFile {
   saved?: Saved;
   /** The script as the user sees it, which is that of the unsaved text where there is any. */
   shown?: Script;
-  /** Its saved text looks like a script's, though it may be of a kind that is not run. */
-  isCandidate = false;
+  /** Rises whenever its text, saved or not, may have changed. */
+  revision = 0;
+  private looksLikeScript = false;
   /** All that is kept of a file that is no script, as most are. */
   private stamp?: string;
   private draft?: string;
@@ -33,6 +34,11 @@ export class SourceFile {
     readonly file: string,
     private readonly reader: ScriptReader,
   ) {}
+
+  /** Whether it is a script or looks like one, as those do that are of a kind that is not run. */
+  get isCandidate(): boolean {
+    return this.looksLikeScript || !!this.shown;
+  }
 
   async update(unsavedText?: (file: string) => string | undefined): Promise<void> {
     await this.readDisk();
@@ -54,7 +60,8 @@ export class SourceFile {
     const source = new FileSnapshot(this.file, LIMITS.sourceBytes);
     const found = await this.reader.readSaved(source, this.lastGood);
     const script = found?.script;
-    this.isCandidate = !!found;
+    this.looksLikeScript = !!found;
+    this.revision++;
     this.saved = script && { script, source };
     this.lastGood = script ?? this.lastGood;
     const isSettled =
@@ -66,6 +73,7 @@ export class SourceFile {
     if (text === undefined) this.shown = this.saved?.script;
     else if (text !== this.draft)
       this.shown = await this.reader.readText(this.file, text, this.shown ?? this.lastGood);
+    if (text !== this.draft) this.revision++;
     this.draft = text;
   }
 }

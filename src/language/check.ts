@@ -86,7 +86,7 @@ export class Checker {
         early.set(reading.file, inspect(reading, alone));
     });
     for (const script of scripts) if (this.scriptsNamed(script.name).length > 1) early.delete(script.file);
-    const files = wanted ?? new Map(catalog.candidates().map((file) => [file, false]));
+    const files = wanted ?? new Map([...catalog.candidates().keys()].map((file) => [file, false]));
     const findings: Finding[] = [];
     for (const file of [...files.keys()].sort()) {
       if (signal?.aborted) throw cancelled();
@@ -115,7 +115,8 @@ export class Checker {
     return this.parts.catalog.readingOf(file, text) ?? readSource(file, text);
   }
 
-  private scriptsNamed(name: string): Script[] {
+  /** The listed scripts of this name. */
+  scriptsNamed(name: string): Script[] {
     const scripts = this.parts.catalog.current();
     if (this.names?.of !== scripts) {
       const byName = new Map<string, Script[]>();

@@ -1,9 +1,9 @@
 import type { File } from '@babel/types';
 import { ToolcribError } from '../protocol/errors';
 import { outlineEidos, readEidos, type EidosOutline } from './formats/eidos';
-import { outlinePromptx, readPromptx, type PromptxOutline } from './formats/promptx';
+import { exportsNoTool, outlinePromptx, readPromptx, type PromptxOutline } from './formats/promptx';
 import { parseSource } from './parse';
-import { mayBeScript, meetsPromptxRule, unreadableScript } from './recognise';
+import { isInToolFolder, mayBeScript, meetsPromptxRule, unreadableScript } from './recognise';
 import type { Script } from './script';
 import { Evaluator } from './syntax/evaluator';
 import { exportsOf } from './syntax/exports';
@@ -18,6 +18,7 @@ export function outlineOf(file: string, text: string, tree: File): Outline | und
   const eidos = outlineEidos(evaluator, exported);
   if (!meetsPromptxRule(file, text)) return eidos;
   const promptx = outlinePromptx(evaluator, exported);
+  if (!isInToolFolder(file) && exportsNoTool(promptx)) return eidos;
   return eidos && !promptx.methods.has('getMetadata') ? eidos : promptx;
 }
 

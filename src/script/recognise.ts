@@ -5,12 +5,13 @@ import type { Script, ScriptFormat, ScriptKind } from './script';
 const SOURCE_FILE = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx)$/;
 const TOOL_FILE = /\.tool\.(?:[cm]?js|ts)$/;
 const TOOL_FOLDER = /[\\/]\.promptx[\\/]resource[\\/]tool[\\/]/;
-const TOOL_METHOD = /\bget(?:Metadata|Schema|Dependencies)\b/;
+// A call on something else, as in `Reflect.getMetadata(…)` or `db.getSchema()`, is common in other frameworks' tools.
+const TOOL_METHOD = /\bget(?:Metadata|Schema|Dependencies)\b(?:(?!\()|(?<!(?<!this|\.)\.get\w+))/;
 const META_DEFINITION = /\b(?:const|let|var|as)\s+meta\b|\bexports\.meta\b/;
 const META_CONTENT =
   /\b(?:funcName|componentName)\b|\b(?:tool|udf|(?:table|doc|file)Action|action|relayHandler)["']?\s*:/;
 // At the start of a line, so that code which only quotes a script is not taken for one.
-const META_AT_TOP = /^(?:export\s+)?const\s+meta\b/m;
+const META_AT_TOP = /(?:^|\*\/ *)(?:export\s+)?const\s+meta\b/m;
 const LATER_EIDOS_TYPE = /\bcomponentName\b|\btype["']?\s*:\s*["'](?:docAction|fileAction|relayHandler)["']/;
 
 export function isSourceFile(file: string): boolean {
@@ -20,6 +21,10 @@ export function isSourceFile(file: string): boolean {
 /** The file's name without its extension and `.tool`. */
 export function stemOf(file: string): string {
   return path.basename(file).replace(/(?:\.tool)?\.[^.]+$/, '');
+}
+
+export function isInToolFolder(file: string): boolean {
+  return TOOL_FOLDER.test(file);
 }
 
 export function meetsPromptxRule(file: string, text: string): boolean {

@@ -1,3 +1,29 @@
+import * as vscode from 'vscode';
+import { SEVERITY_OF } from '../../language/findings';
+import { shippedFile } from '../../shipped';
 import type { Services } from '../services/services';
+import { QuickFixes } from './code-actions';
+import { OPEN_RULE } from './diagnostic';
+import { newScript } from './new-script';
+import { Problems } from './problems';
 
-export function activate(_services: Services): void {}
+const SOURCES = { scheme: 'file', pattern: '**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}' };
+
+/** Findings, their fixes, and New Script. None of it runs a script, so none of it needs trust. */
+export function activate(services: Services): Problems {
+  const problems = services.own(new Problems(services));
+  services.own(
+    vscode.languages.registerCodeActionsProvider(SOURCES, new QuickFixes(problems), {
+      providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
+    }),
+  );
+  services.command('toolcrib.newScript', (kind?: unknown, name?: unknown) => newScript(services, kind, name));
+  services.command(OPEN_RULE, (code: string) => {
+    if (!Object.hasOwn(SEVERITY_OF, code)) return undefined;
+    return vscode.commands.executeCommand(
+      'markdown.showPreviewToSide',
+      vscode.Uri.file(shippedFile('rules', `${code}.md`)),
+    );
+  });
+  return problems;
+}

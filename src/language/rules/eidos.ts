@@ -4,14 +4,13 @@ import type { EidosOutline } from '../../script/formats/eidos';
 import { KIND_OF_TYPE, sectionNamesOf } from '../../script/formats/eidos-metadata';
 import { stemOf } from '../../script/recognise';
 import { fieldOf, isUndefined, type Container } from '../../script/syntax/value';
-import type { Fault, Subject } from '../subject';
 import { isVariableName } from '../fixes/style';
 import { fix, replacement } from '../fixes/writer';
 import { didYouMean, misspelt } from '../spelling';
-import { keyOf, namedFunctionOf, stringIn } from '../subject';
+import { keyOf, namedFunctionOf, stringIn, type Fault, type Subject } from '../subject';
 import { checkDescription, checkFieldType } from './fields';
+import { schemaFromCode } from './parameters';
 
-const NO_PARAMETERS = { type: 'object', properties: {} };
 const PARAMETERS_OF = { tool: 'params', action: 'row, context', udf: 'value' };
 
 interface Missing {
@@ -64,7 +63,7 @@ function checkSection(subject: Subject, { meta, type = '', section }: EidosOutli
     const value = {
       name,
       ...description,
-      ...(script.kind === 'tool' && { inputJSONSchema: { type: 'object' } }),
+      ...(script.kind === 'tool' && { inputJSONSchema: schemaFromCode(subject) }),
     };
     return reportMissing(subject, {
       owner: meta,
@@ -106,7 +105,7 @@ function checkSection(subject: Subject, { meta, type = '', section }: EidosOutli
     holder: key,
     name: 'inputJSONSchema',
     message: 'The tool has no inputJSONSchema, so agents cannot tell what to pass.',
-    value: NO_PARAMETERS,
+    value: schemaFromCode(subject),
     severity: 'warning',
   });
 }
@@ -143,7 +142,7 @@ function checkFunction(subject: Subject, outline: EidosOutline, holder: t.Node):
   const found = namedFunctionOf(outline);
   if (found) {
     if (found.exported) return;
-    const message = `${name} is not exported. It runs here, but Eidos may not find it.`;
+    const message = `${name} is not exported. It runs, but Eidos's format asks for an exported function.`;
     const at = { start: found.id.start!, end: found.id.start! + name.length };
     return report({
       code: 'function-not-exported',

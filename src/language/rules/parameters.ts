@@ -31,7 +31,7 @@ function helperFinder({ outline, index }: Subject): ParameterFinder {
 }
 
 /** Each place where the code reads a property of its input. */
-export function parameterReads(subject: Subject): Read[] {
+function parameterReads(subject: Subject): Read[] {
   const { outline, index, script } = subject;
   const parameters = parametersOf(entryOf(outline));
   const { entry } = script;
@@ -51,7 +51,7 @@ export function parameterReads(subject: Subject): Read[] {
 }
 
 /** A first schema for a parameter, going by its annotation or its default in the code. */
-export function schemaFor({ name, value }: Read, { script }: Subject): Record<string, string> {
+function schemaFor({ name, value }: Read, { script }: Subject): Record<string, string> {
   const annotated = script.entry?.parameters.find((parameter) => parameter.name === name)?.type;
   const fallback =
     value.type === 'AssignmentPattern' && 'value' in value.right ? typeof value.right.value : '';
@@ -59,6 +59,12 @@ export function schemaFor({ name, value }: Read, { script }: Subject): Record<st
     type: TYPES.find((type) => type === (annotated ?? fallback)) ?? 'string',
     description: `The ${name}.`,
   };
+}
+
+/** A first schema for the input, with all that the code reads from it. */
+export function schemaFromCode(subject: Subject): Record<string, unknown> {
+  const properties = parameterReads(subject).map((read) => [read.name, schemaFor(read, subject)]);
+  return { type: 'object', properties: Object.fromEntries(properties) };
 }
 
 /** Where the property is also a variable, the variable is renamed with it. */
@@ -93,7 +99,7 @@ export function checkParameters(subject: Subject): void {
       code: 'unknown-param',
       // An identifier's range takes in its annotation.
       at: key.type === 'Identifier' ? { start: key.start!, end: key.start! + name.length } : key,
-      message: `The schema has no parameter "${name}", so no agent will pass it.${didYouMean(meant)}`,
+      message: `The schema has no parameter "${name}", so agents do not know of it.${didYouMean(meant)}`,
       fixes: [
         meant === undefined ? undefined : respell(subject, read, meant),
         fix(

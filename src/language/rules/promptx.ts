@@ -7,7 +7,7 @@ import { fix } from '../fixes/writer';
 import { didYouMean, misspelt } from '../spelling';
 import { isAbsent, keyOf, type Subject } from '../subject';
 import { checkDescription, checkFieldType } from './fields';
-import { parameterReads, schemaFor } from './parameters';
+import { schemaFromCode } from './parameters';
 
 const METHODS = {
   execute: 'so there is nothing to call',
@@ -40,8 +40,7 @@ function firstResultOf(subject: Subject, name: string): unknown {
   if (name === 'execute') return { success: true };
   const id = stemOf(subject.script.file);
   if (name === 'getMetadata') return { id, description: `What ${id} does.` };
-  const properties = parameterReads(subject).map((read) => [read.name, schemaFor(read, subject)]);
-  return { type: 'object', properties: Object.fromEntries(properties) };
+  return schemaFromCode(subject);
 }
 
 /** The name that the tool is exported or declared under. */

@@ -1,5 +1,6 @@
 import type * as t from '@babel/types';
-import { isFunction, isMember, isWrapper, memberName, namesIn, type Member } from './nodes';
+import { visitChildren, type ChildVisitor } from './children';
+import { isFunction, isWrapper, memberName, namesIn, type Member } from './nodes';
 
 export interface Binding {
   id: t.Identifier;
@@ -8,17 +9,10 @@ export interface Binding {
   scope: t.Node;
 }
 
-const NOT_CODE = new Set([
-  ...['loc', 'extra', 'typeAnnotation', 'returnType', 'typeParameters', 'typeArguments'],
-  ...['superTypeParameters', 'implements'],
-]);
-const ONLY_TYPES = new Set([
-  'TSInterfaceDeclaration',
-  'TSTypeAliasDeclaration',
-  'TSDeclareFunction',
-  'TSDeclareMethod',
-]);
-const NAME_KEYS = new Set(['key', 'property', 'label', 'imported', 'exported', 'meta']);
+// Kept on the node, since a Map of every node costs more than the parse.
+const PARENT = Symbol('parent');
+type Linked = t.Node & { [PARENT]?: t.Node };
+
 const BLOCKS = new Set([
   ...['BlockStatement', 'StaticBlock', 'TSModuleBlock', 'SwitchStatement'],
   ...['ForStatement', 'ForInStatement', 'ForOfStatement'],
@@ -32,7 +26,6 @@ function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
 
 /** Who declares and who uses each name in a file, from one walk of its tree. */
 export class SyntaxIndex {
-  private readonly parents = new Map<t.Node, t.Node>();
   private readonly scopes = new Map<t.Node, Map<string, Binding>>();
   private readonly declared = new Set<t.Node>();
   private readonly redeclared = new Set<Binding>();
@@ -46,11 +39,19 @@ export class SyntaxIndex {
   readonly dynamicImports: t.CallExpression[] = [];
 
   constructor(readonly program: t.Program) {
-    this.visit(program);
+    const visitor: ChildVisitor = {
+      name: (child: Linked, parent) => void (child[PARENT] = parent),
+      code: (child: Linked, parent) => {
+        child[PARENT] = parent;
+        this.note(child);
+        visitChildren(child, visitor);
+      },
+    };
+    visitChildren(program, visitor);
   }
 
   parentOf(node: t.Node): t.Node | undefined {
-    return this.parents.get(node);
+    return (node as Linked)[PARENT];
   }
 
   closest(node: t.Node, test: (ancestor: t.Node) => boolean): t.Node | undefined {
@@ -146,28 +147,16 @@ export class SyntaxIndex {
     }
   }
 
-  private visit(node: t.Node): void {
-    if (ONLY_TYPES.has(node.type) || node.type === 'PrivateName') return;
-    this.note(node);
-    for (const key in node) {
-      const content = (node as unknown as Record<string, unknown>)[key];
-      if (typeof content !== 'object' || content === null || NOT_CODE.has(key)) continue;
-      if (NAME_KEYS.has(key) && !(node as Member).computed) {
-        this.parents.set(content as t.Node, node);
-        continue;
-      }
-      for (const child of (Array.isArray(content) ? content : [content]) as (t.Node | null)[]) {
-        if (typeof child?.type !== 'string') continue;
-        this.parents.set(child, node);
-        this.visit(child);
-      }
-    }
-  }
-
   private note(node: t.Node): void {
-    if (isMember(node)) append(this.members, memberName(node), node);
-    if (isFunction(node)) for (const parameter of node.params) this.declare(parameter, node, node);
     switch (node.type) {
+      case 'MemberExpression':
+      case 'OptionalMemberExpression':
+        return append(this.members, memberName(node), node);
+      case 'ArrowFunctionExpression':
+      case 'ObjectMethod':
+      case 'ClassMethod':
+      case 'ClassPrivateMethod':
+        return this.declareParameters(node);
       case 'Identifier':
         if (!this.declared.has(node)) append(this.identifiers, node.name, node);
         break;
@@ -184,10 +173,14 @@ export class SyntaxIndex {
         return node.declarations.forEach((declarator) => this.declare(declarator.id, declarator, scope));
       }
       case 'FunctionDeclaration':
+        this.declareParameters(node);
+        return this.declare(node.id, node, this.blockAround(node));
       case 'ClassDeclaration':
       case 'TSEnumDeclaration':
         return this.declare(node.id, node, this.blockAround(node));
       case 'FunctionExpression':
+        this.declare(node.id, node, node);
+        return this.declareParameters(node);
       case 'ClassExpression':
         return this.declare(node.id, node, node);
       case 'CatchClause':
@@ -195,6 +188,10 @@ export class SyntaxIndex {
       case 'ImportDeclaration':
         return node.specifiers.forEach((specifier) => this.declare(specifier.local, specifier, this.program));
     }
+  }
+
+  private declareParameters(owner: t.Function): void {
+    for (const parameter of owner.params) this.declare(parameter, owner, owner);
   }
 
   private blockAround(node: t.Node): t.Node {
