@@ -10,10 +10,11 @@ import { Problems } from './problems';
 const SOURCES = { scheme: 'file', pattern: '**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}' };
 
 /** Findings, their fixes, and New Script. None of it runs a script, so none of it needs trust. */
-export function activate(services: Services): Problems {
+export function activate(services: Services): { problems: Problems; quickFixes: QuickFixes } {
   const problems = services.own(new Problems(services));
+  const quickFixes = new QuickFixes(problems);
   services.own(
-    vscode.languages.registerCodeActionsProvider(SOURCES, new QuickFixes(problems), {
+    vscode.languages.registerCodeActionsProvider(SOURCES, quickFixes, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
   );
@@ -25,5 +26,5 @@ export function activate(services: Services): Problems {
       vscode.Uri.file(shippedFile('rules', `${code}.md`)),
     );
   });
-  return problems;
+  return { problems, quickFixes };
 }

@@ -20,15 +20,12 @@ describe('findings in the editor', () => {
     );
   const named = (id, more = '') => tool({ metadata: `{ id: '${id}', description: 'D'${more} }` });
 
-  function apply(file, title) {
-    return eventually(async () => {
-      const actions = await vscode.commands.executeCommand(
-        'vscode.executeCodeActionProvider',
-        vscode.Uri.file(at(file)),
-        shownFor(file)[0].range,
-      );
-      assert.ok(await vscode.workspace.applyEdit(actions.find((action) => action.title === title).edit));
-    });
+  // Through vscode.executeCodeActionProvider, an edit that creates a file would lose its contents.
+  async function apply(file, title) {
+    const { quickFixes } = (await extension()).features.language;
+    const [document, diagnostics] = [await vscode.workspace.openTextDocument(at(file)), shownFor(file)];
+    const actions = await quickFixes.provideCodeActions(document, diagnostics[0].range, { diagnostics });
+    assert.ok(await vscode.workspace.applyEdit(actions.find((action) => action.title === title).edit));
   }
 
   before(async () => {
@@ -58,7 +55,7 @@ describe('findings in the editor', () => {
   });
 
   it('are worked out again only for the file that is edited, and can be ignored', async () => {
-    const problems = (await extension()).features.language;
+    const { problems } = (await extension()).features.language;
     const before = problems.checks;
     const document = await typeInto(at('a.tool.js'), named('a').replace('params.text', 'params.other'));
     await see('a.tool.js', 'unknown-param');
