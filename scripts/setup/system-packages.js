@@ -1,6 +1,12 @@
 const { attempt, findProgram } = require('./commands');
 
-const DEBIAN_PACKAGES = { bwrap: 'bubblewrap', chromium: 'chromium', ip: 'iproute2', unshare: 'util-linux' };
+const DEBIAN_PACKAGES = {
+  bwrap: 'bubblewrap',
+  chromium: 'chromium',
+  ip: 'iproute2',
+  sqlite3: 'sqlite3',
+  unshare: 'util-linux',
+};
 
 /**
  * As root, installs the programs that are missing. Otherwise prints the one command that does.

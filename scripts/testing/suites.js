@@ -51,6 +51,7 @@ function reported(run) {
 
 async function runCore(files, { grep }) {
   if (installSystemPackages(['bwrap']).length > 0) leaveOut('the tests of sandbox level "os"');
+  if (installSystemPackages(['sqlite3']).length > 0) leaveOut('the tests that compare with a native SQLite');
   return reported(() => attempt(process.execPath, mochaArguments(files, grep)));
 }
 

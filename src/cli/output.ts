@@ -51,6 +51,13 @@ export class Output {
     if (text !== undefined) process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
   }
 
+  /** Instead of `result`, for one that comes in pieces. It reaches a file or a pipe unchanged. */
+  async write(piece: string): Promise<void> {
+    this.clearBar();
+    const text = process.stdout.isTTY ? plain(piece) : piece;
+    await new Promise((resolve) => process.stdout.write(text, resolve));
+  }
+
   note(text: string): void {
     this.clearBar();
     process.stderr.write(`${text}\n`);

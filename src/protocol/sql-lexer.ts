@@ -30,7 +30,7 @@ function endOfQuoted(text: string, opener: string, from: number): number {
 
 function* tokensOf(text: string): Generator<Token> {
   let depth = 0;
-  for (let start = 0, end = 0; start < text.length; start = end) {
+  for (let start = 0, end: number; start < text.length; start = end) {
     LEXEME.lastIndex = start;
     const [lexeme, blank, word] = LEXEME.exec(text)!;
     end = start + lexeme.length;

@@ -60,7 +60,11 @@ export class Database {
         message: `${this.file} was changed by another program, and read again.`,
       });
     }
-    const changed = await this.engine.call('declare', { udfs: this.udfs.declarations });
+    const changed = await this.engine.call(
+      'declare',
+      { udfs: this.udfs.declarations },
+      activity && { activity },
+    );
     for (const { udf, indexes } of listOf(changed).map(fieldsOf)) {
       this.offerReindex(textOf(udf), listOf(indexes).map(textOf));
     }

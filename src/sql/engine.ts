@@ -13,6 +13,8 @@ import { textOf } from './replies';
 import type { Udfs } from './udfs';
 
 const MEMORY_PER_DATABASE_BYTE = 3;
+// Loading, saving and paging cannot be cancelled, yet a UDF's stray timer may have the guest in an endless loop.
+const OWN_WORK_MS = 180_000;
 const FRAME_LIMITS = { jsonBytes: 256 * MIB, rawBytes: LARGEST_DATABASE_BYTES };
 // After any other error, SQLite may have been stopped halfway through its work.
 const HARMLESS: readonly ErrorCode[] = [
@@ -74,7 +76,7 @@ export class Engine {
   async call<Name extends keyof SqlGuestApi>(
     method: Name,
     request: ArgumentOf<SqlGuestApi[Name]>,
-    { activity, timeoutMs = Infinity }: Supervision = { activity: new Activity({}) },
+    { activity, timeoutMs = Infinity }: Supervision = { activity: new Activity({}), timeoutMs: OWN_WORK_MS },
   ): Promise<unknown> {
     activity.observer.signal?.throwIfAborted();
     try {

@@ -64,3 +64,7 @@ export async function fillTable(database: Database, file: string, options: Impor
   }
   return { table, rowCount: rows.length, detected };
 }
+
+export function describeImport({ table, rowCount, detected }: Imported): string {
+  return `Imported ${rowCount} row${rowCount === 1 ? '' : 's'} as ${table} (${detected.join('; ')}).`;
+}

@@ -6,7 +6,7 @@ import { calledNames, onlyReads } from '../protocol/sql-lexer';
 import { checkLimits } from '../run/grant-rules';
 import { Turns } from '../run/turns';
 import { Activity } from '../sandbox/activity';
-import { invoke } from './actions/invocation';
+import { invoke, resolveAction } from './actions/invocation';
 import type {
   ActionOptions,
   CellOptions,
@@ -20,7 +20,7 @@ import type {
 } from './connection';
 import { Database } from './database';
 import type { Keeper } from './files/keeper';
-import { fillTable } from './fill-table';
+import { describeImport, fillTable } from './fill-table';
 import type { SqlParts } from './parts';
 import {
   fieldsOf,
@@ -119,7 +119,7 @@ export class GuestConnection implements Connection {
 
   runAction(target: string, rows: RowSelection, options: ActionOptions = {}): Promise<Outcome<unknown[]>> {
     return this.operate(options, true, async (activity) => {
-      const resolved = await this.parts.catalog.resolve(target);
+      const resolved = await resolveAction(this.parts.catalog, target);
       const { signal } = activity.observer;
       const outcome = await invoke(this.parts.runner, this.database, resolved, rows, { ...options, signal });
       if (!outcome.ok) return outcome;
@@ -233,8 +233,4 @@ export class GuestConnection implements Connection {
       }
     }
   }
-}
-
-export function describeImport({ table, rowCount, detected }: Imported): string {
-  return `Imported ${rowCount} row${rowCount === 1 ? '' : 's'} as ${table} (${detected.join('; ')}).`;
 }

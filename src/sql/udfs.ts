@@ -124,7 +124,7 @@ export class Udfs {
     if (activity && udf.script.computed.length > 0 && !udf.script.error) {
       // It is asked once. If that fails, the statements that call it will say why.
       udf.script = await runner.load(resolved, activity.observer).then(
-        ({ script }) => script,
+        ({ script }) => ({ ...script, computed: [] }),
         (error: unknown) => ({ ...udf.script, error: ToolcribError.from(error).toJSON() }),
       );
       this.renew(udf);

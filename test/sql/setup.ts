@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { inspect } from 'node:util';
 import { Workspace } from '../../src/workspace';
@@ -26,6 +26,10 @@ export const udf = (name, code, { deterministic = false, ...more } = {}) =>
 export const action = (name, body) =>
   `export const meta = ${JSON.stringify({ type: 'action', funcName: 'main', action: { name, description: 'A test.' } })};
 export async function main(row, ctx) { const table = eidos.currentSpace.table(ctx.tableId);\n${body} }`;
+
+/** `describe`, for tests that need the sqlite3 program. `npm test` installs it, and under CI they always run. */
+export const describeWithNative =
+  process.env.CI || !spawnSync('sqlite3', ['-version']).error ? describe : describe.skip;
 
 /** What the sqlite3 program prints for this SQL. */
 export function native(file, sql) {

@@ -15,6 +15,15 @@ function textOf(notice: unknown): string {
   return [notice.title, notice.description ?? notice.message].filter(Boolean).join(': ');
 }
 
+/** JSON drops an undefined value, and a change would then reach more rows than were meant. */
+function checkDefined(where: unknown, column?: string): void {
+  if (where === undefined && column !== undefined) {
+    throw new TypeError(`The condition on ${column} is undefined. Leave it out, or use null.`);
+  }
+  if (typeof where !== 'object' || where === null || ArrayBuffer.isView(where)) return;
+  for (const [key, part] of Object.entries(where)) checkDefined(part, key);
+}
+
 /** The `eidos` global of an action. It holds no data: the host builds and runs the SQL of every call. */
 export function createEidos(link: HostLink): object {
   const host = link as unknown as HostLink<EidosHostApi>;
@@ -23,6 +32,7 @@ export function createEidos(link: HostLink): object {
     // Made now, while the stack still has the action's own line.
     const failure = new Error();
     if (typeof table !== 'string') throw new TypeError('table() needs the name of a table.');
+    if (/^(update|delete)/.test(method) && isRecord(args[0])) checkDefined(args[0].where);
     try {
       return unpack(await host.call('eidos', { table, method, args: pack(args) }));
     } catch (error) {

@@ -1,4 +1,4 @@
-import type { Resolved } from '../../catalog/catalog';
+import type { Catalog, Resolved } from '../../catalog/catalog';
 import { pack } from '../../protocol/eidos';
 import { ToolcribError } from '../../protocol/errors';
 import type { Denial, Outcome } from '../../protocol/outcome';
@@ -7,6 +7,19 @@ import type { ActionOptions, RowSelection } from '../connection';
 import type { Database } from '../database';
 import { EidosCalls } from './eidos-calls';
 import { select, type Selected } from './selection';
+
+/** An action's name is often a menu's wording, so the name of its function serves too. */
+export async function resolveAction(catalog: Catalog, target: string): Promise<Resolved> {
+  try {
+    return await catalog.resolve(target);
+  } catch (error) {
+    const [only, other] = catalog
+      .current()
+      .filter(({ kind, entry }) => kind === 'action' && entry?.name === target);
+    if (!only || other || ToolcribError.from(error).code !== 'NOT_FOUND') throw error;
+    return catalog.resolve(only.file);
+  }
+}
 
 function checkReady({ script }: Resolved, database: Database): void {
   if (script.error) throw ToolcribError.fromInfo(script.error);

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
-import { syncFolderOf, writeLike } from './replace';
+import { replaceByRename, syncFolderOf } from './replace';
 import { stampOf, type Stamp } from './stamp';
 
 // The format is that of SQLite's rollback journal: https://sqlite.org/fileformat.html#the_rollback_journal
@@ -61,10 +61,8 @@ export async function overwriteWithJournal(
   for (const offset of old.length > 0 && next.length > 0 ? CHANGE_COUNTERS : []) {
     words(old.readUInt32BE(CHANGE_COUNTERS[0]) + 1).copy(next, offset);
   }
-  const [journal, undoing] = [`${file}-journal`, journalOf(old, next)];
-  lastCheck();
-  await writeLike(journal, undoing, stats);
-  await syncFolderOf(file);
+  const journal = `${file}-journal`;
+  await replaceByRename(journal, journalOf(old, next), stats, lastCheck);
   try {
     await overwrite(file, next);
   } catch (error) {

@@ -12,11 +12,7 @@ export async function syncFolderOf(file: string): Promise<void> {
 }
 
 /** Writes and syncs a new file with the owner and permissions of `like`. */
-export async function writeLike(
-  file: string,
-  bytes: Uint8Array | Uint8Array[],
-  like?: fs.Stats,
-): Promise<void> {
+async function writeLike(file: string, bytes: Uint8Array, like?: fs.Stats): Promise<void> {
   const handle = await fs.promises.open(file, 'wx', like ? 0o600 : 0o644);
   try {
     await fs.promises.writeFile(handle, bytes);

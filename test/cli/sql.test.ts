@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { action, udf } from '../sql/setup';
+import { commandLine } from '../support/cli';
+import { makeFolder } from '../support/folders';
+
+describe('toolcrib sql and toolcrib action', () => {
+  let root, cli;
+  before(() => {
+    root = makeFolder({
+      'add.js': udf('add', 'export const main = (a, b) => a + b;'),
+      'flip.js': action('flip', 'await table.rows.update(ctx.rowId, { done: !row.done }); return ctx.rowId;'),
+      'books/rates.csv': 'code,rate\nEUR,2\n',
+      'books/report.sqlnb':
+        '-- database: ./own.db\r\n-- import: rates.csv as r\r\n-- %% [markdown]\r\n-- # Title\r\n-- %%\r\n' +
+        'create table t as select * from r;\r\n-- %%\r\nselect rate from t;\r\n  select nope;\r\n-- %%\r\ndrop table t;\r\n',
+      '查 询.sql': Buffer.from("\ufeffselect '中' as a;", 'utf16le'),
+    });
+    cli = commandLine(root);
+  });
+
+  it('prints every digit of an integer in JSON', async () => {
+    const { stdout, code } = await cli.json([
+      'sql',
+      "select add(1, 2), -9007199254740993 as b, x'01' as c, 9e999 as d",
+    ]);
+    assert.equal(code, 0);
+    const rows = '[[3,-9007199254740993,{"type":"Buffer","base64":"AQ=="},9e999]]';
+    assert.ok(
+      stdout.includes(`"value":[{"columns":["add(1, 2)","b","c","d"],"rows":${rows},"changes":0}]`),
+      stdout,
+    );
+  });
+
+  it('prints a table, CSV or Markdown, from text, a file or standard input', async () => {
+    const sql =
+      "create table t (a, b); insert into t values (1, null), (22, '=1' || char(27) || '[2J'); select * from t";
+    const [table, csv, markdown] = await Promise.all([
+      cli.run(['sql', sql]),
+      cli.run(['sql', '--format', 'csv'], { input: "select 1 as a, '=1' as b; select 2 as c where 0" }),
+      cli.run(['sql', '查 询.sql', '--format', 'markdown']),
+    ]);
+    assert.equal(table.stdout, '2 rows changed\n\na   b\n-   -\n1   NULL\n22  =1\n(2 rows)\n');
+    assert.equal(csv.stdout, "a,b\n1,'=1\n\nc\n");
+    assert.match(markdown.stdout, /^\| a \|\n.*\n\| 中 \|\n$/);
+  });
+
+  it('runs a notebook from its own folder, and stops at the statement that fails', async () => {
+    const { document, code, stderr } = await cli.json(['sql', 'books/report.sqlnb']);
+    assert.equal(code, 1);
+    assert.deepEqual(document.error.location, {
+      file: path.join(root, 'books/report.sqlnb'),
+      line: 9,
+      column: 3,
+    });
+    assert.deepEqual(document.value.at(-1).rows, [[2]]);
+    assert.match(stderr, /Imported 1 row as r/);
+    assert.ok(fs.existsSync(path.join(root, 'books/own.db')));
+
+    const other = await cli.run(['sql', 'books/report.sqlnb', '--db', 'other.db']);
+    assert.match(other.stderr, /no such column: nope\n.*report.sqlnb:9:3/);
+    assert.ok(fs.existsSync(path.join(root, 'other.db')));
+  });
+
+  it('imports for one command, or for good where there is no SQL', async () => {
+    const flags = ['--db', 'kept.db', '--import', 'books/rates.csv'];
+    assert.deepEqual((await cli.json(['sql', 'select rate from rates', ...flags])).document.value[0].rows, [
+      [2],
+    ]);
+    assert.equal(fs.existsSync(path.join(root, 'kept.db')), false);
+    assert.equal((await cli.json(['sql', ...flags])).document.value[0].changes, 1);
+    assert.equal((await cli.json(['sql', ...flags])).document.error.scriptCode, 'TABLE_EXISTS');
+  });
+
+  it('runs an action, named by its function, on the rows named', async () => {
+    await cli.run(['sql', '--db', 'todo.db', 'create table t (done); insert into t values (0), (0), (1)']);
+    const { document } = await cli.json([
+      'action',
+      'main',
+      '--db',
+      'todo.db',
+      '--table',
+      't',
+      '--row',
+      '1',
+      '--row',
+      '3',
+    ]);
+    assert.deepEqual(document.value, ['1', '3']);
+    assert.equal(
+      (await cli.run(['sql', '--db', 'todo.db', '--format', 'csv', 'select * from t'])).stdout,
+      'done\n1\n0\n0\n',
+    );
+  });
+
+  it('names what is missing', async () => {
+    const [file, db, usage] = await Promise.all([
+      cli.json(['sql', 'missing.sql']),
+      cli.json(['action', 'flip', '--db', 'missing.db', '--table', 't', '--row', '1']),
+      cli.json(['action', 'flip', '--db', 'todo.db']),
+    ]);
+    assert.deepEqual(
+      [file.document.error.code, db.document.error.code, usage.code],
+      ['NOT_FOUND', 'NOT_FOUND', 2],
+    );
+  });
+});
