@@ -1,10 +1,8 @@
 import * as agents from './agents';
 import * as assist from './assist';
 import * as databases from './databases';
-import * as debug from './debug';
 import * as language from './language';
 import * as notebook from './notebook';
-import * as panel from './panel';
 import * as permissions from './permissions';
 import * as run from './run';
 import * as sandbox from './sandbox';
@@ -20,7 +18,7 @@ interface Feature {
   activate(services: Services): unknown;
 }
 
-/** One row for each folder beside this file. docs/editor.md says how to add one. */
+/** One row for each folder that has an index.ts. docs/editor.md says how to add one. */
 export const FEATURES: Readonly<Record<string, Feature>> = {
   permissions,
   run,
@@ -31,10 +29,8 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   agents,
   assist,
   databases,
-  debug,
   language,
   notebook,
-  panel,
   sessions,
   testing,
 };

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Grants } from '../../protocol/grants';
-import type { Outcome } from '../../protocol/outcome';
+import type { Denial, Outcome } from '../../protocol/outcome';
 import { isInside, outermost } from '../../protocol/paths';
 import { grantsFor } from '../../run/grant-advice';
+import type { Workspace } from '../../workspace';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 import { confirmIfUnconfined, type Consent } from './consent';
@@ -12,9 +13,26 @@ import { grantLines, grantsText, isFolder } from './wording';
 /** More than this is cut short in a notification, and nobody should allow what they cannot read. */
 const READABLE_LENGTH = 400;
 
-/** Offers to allow what the sandbox refused. Settles when the user answers. */
+/** The narrowest grants that would help: none opens Toolcrib's own folder, and a dry run only reads. */
+export function allowable(workspace: Workspace, { denied = [] }: Outcome, dryRun = false): Partial<Grants> {
+  const isOwn = ({ permission, target }: Denial) =>
+    (permission === 'read' || permission === 'write') && isInside(target, workspace.store.home);
+  return grantsFor(denied.filter((denial) => !isOwn(denial) && (!dryRun || denial.permission === 'read')));
+}
+
+/** Consent to `grants` for one call, or with `choose`, to what the user picks. Undefined: they gave up. */
+export async function consentTo(
+  ref: ScriptRef,
+  grants: Partial<Grants>,
+  { choose }: { choose: boolean },
+): Promise<Consent | undefined> {
+  const consent = choose ? await pickConsent(ref, grants) : { grants, always: false };
+  return consent && (await confirmIfUnconfined(ref, consent.grants)) ? consent : undefined;
+}
+
+/** Offers to allow what the sandbox refused, in a notification. Settles when the user answers. */
 export async function offerDenied(ref: ScriptRef, outcome: Outcome): Promise<Consent | undefined> {
-  const grants = grantsFor(outcome.denied ?? []);
+  const grants = allowable(ref.workspace, outcome);
   const lines = grantLines(ref.workspace, grants);
   if (lines.length === 0) return undefined;
   const text = grantsText(ref.workspace, grants);
@@ -25,9 +43,7 @@ export async function offerDenied(ref: ScriptRef, outcome: Outcome): Promise<Con
     : vscode.l10n.t('{0} needs permission to {1}.', ref.script.name, wanted);
   const [once, more] = [vscode.l10n.t('Allow and Run Again'), vscode.l10n.t('More Choices…')];
   const chosen = await vscode.window.showWarningMessage(plain(message), once, more);
-  if (!chosen) return undefined;
-  const consent = chosen === once && isReadable ? { grants, always: false } : await pickConsent(ref, grants);
-  return consent && (await confirmIfUnconfined(ref, consent.grants)) ? consent : undefined;
+  return chosen ? consentTo(ref, grants, { choose: chosen === more || !isReadable }) : undefined;
 }
 
 function widened(grants: Partial<Grants>, widen: (file: string) => string): Partial<Grants> {
@@ -35,6 +51,7 @@ function widened(grants: Partial<Grants>, widen: (file: string) => string): Part
     ...grants,
     read: outermost((grants.read ?? []).map(widen)),
     write: outermost((grants.write ?? []).map(widen)),
+    net: [...new Set(grants.net?.map((host) => host.replace(/:\d+$/, '')))],
   };
 }
 
@@ -42,7 +59,7 @@ function folderOf(file: string): string {
   return isFolder(file) ? file : path.dirname(file);
 }
 
-/** The file, its folder or the workspace; once or always. */
+/** The file, its folder or the workspace; the port or the whole host; once or always. */
 async function pickConsent(
   { workspace, script }: ScriptRef,
   narrowest: Partial<Grants>,

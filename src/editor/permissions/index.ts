@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
+import { ToolcribError } from '../../protocol/errors';
 import type { Grants } from '../../protocol/grants';
 import { LIMITS } from '../../protocol/limits';
+import { parseHostGrant } from '../../sandbox/network/host-grants';
 import { chooseScript, type ScriptArgument } from '../services/choose-script';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
@@ -49,10 +51,17 @@ async function choicesFor(ref: ScriptRef): Promise<Choice[]> {
     { label: `$(file) ${vscode.l10n.t('Read a file…')}`, run: allowPath('read', false) },
     { label: `$(folder) ${vscode.l10n.t('Read a folder…')}`, run: allowPath('read', true) },
     { label: `$(edit) ${vscode.l10n.t('Read and write a folder…')}`, run: allowPath('write', true) },
-    { label: `$(globe) ${vscode.l10n.t('Use the network…')}`, run: async () => allow(await askHost()) },
+    { label: `$(globe) ${vscode.l10n.t('Connect to a host…')}`, run: async () => allow(await askHost()) },
     ...(stored.run
       ? []
       : [{ label: `$(terminal) ${vscode.l10n.t('Start programs')}`, run: () => allow({ run: true }) }]),
+    ...unbuiltPackages(ref)
+      .filter((name) => !stored.build.includes(name))
+      .map((name) => ({
+        label: `$(package) ${plain(vscode.l10n.t('Run the install script of {0}', name))}`,
+        description: vscode.l10n.t('inside the sandbox, before the next run'),
+        run: () => allow({ build: [name] }),
+      })),
   ];
   const limits = [
     limitChoice(
@@ -71,6 +80,12 @@ async function choicesFor(ref: ScriptRef): Promise<Choice[]> {
   ];
 }
 
+/** The installed packages whose install scripts were skipped. */
+function unbuiltPackages({ workspace, script }: ScriptRef): string[] {
+  const { name, file, dependencies } = workspace.runner.programs.known(script);
+  return workspace.installer.installed({ name, key: file, dependencies })?.pendingBuilds ?? [];
+}
+
 async function askPaths({ workspace }: ScriptRef, key: 'read' | 'write', folder: boolean) {
   const picked = await vscode.window.showOpenDialog({
     defaultUri: vscode.Uri.file(workspace.root),
@@ -82,8 +97,16 @@ async function askPaths({ workspace }: ScriptRef, key: 'read' | 'write', folder:
 }
 
 async function askHost() {
-  const prompt = vscode.l10n.t('The host to allow, or * for every address');
-  const host = (await vscode.window.showInputBox({ prompt }))?.trim();
+  const prompt = vscode.l10n.t('The host to allow: host, host:port, *.domain, or * for every address');
+  const validateInput = (text: string) => {
+    try {
+      return void (text.trim() && parseHostGrant(text.trim()));
+    } catch (thrown) {
+      const { message, hint } = ToolcribError.from(thrown);
+      return plain(`${message} ${hint}`);
+    }
+  };
+  const host = (await vscode.window.showInputBox({ prompt, validateInput }))?.trim();
   return host ? { net: [host] } : undefined;
 }
 

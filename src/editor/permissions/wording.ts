@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Grants } from '../../protocol/grants';
+import type { Denial } from '../../protocol/outcome';
 import type { Workspace } from '../../workspace';
 import { shortPath } from '../services/choose-script';
 
@@ -20,6 +21,20 @@ export function isFolder(file: string): boolean {
   return fs.existsSync(file) && fs.statSync(file).isDirectory();
 }
 
+function hostText(host: string): string {
+  if (host === '*') return vscode.l10n.t('connect to any address, and listen');
+  return host.startsWith('*.')
+    ? vscode.l10n.t('connect to any public host under {0}', host.slice(2))
+    : vscode.l10n.t('connect to {0}', host);
+}
+
+export function denialText(workspace: Workspace, { permission, target }: Denial): string {
+  if (permission === 'net') return vscode.l10n.t('connect to {0}', target);
+  if (permission === 'run') return vscode.l10n.t('start {0}', target);
+  const place = placeText(workspace, target);
+  return permission === 'read' ? vscode.l10n.t('read {0}', place) : vscode.l10n.t('write {0}', place);
+}
+
 /** One line for each thing that `grants` allow. */
 export function grantLines(workspace: Workspace, grants: Partial<Grants>): GrantLine[] {
   const place = (file: string) => placeText(workspace, file);
@@ -28,9 +43,7 @@ export function grantLines(workspace: Workspace, grants: Partial<Grants>): Grant
   return [
     ...linesFor('read', (file) => vscode.l10n.t('read {0}', place(file))),
     ...linesFor('write', (file) => vscode.l10n.t('read and write {0}', place(file))),
-    ...linesFor('net', (host) =>
-      host === '*' ? vscode.l10n.t('use the network, at any address') : vscode.l10n.t('connect to {0}', host),
-    ),
+    ...linesFor('net', hostText),
     ...(grants.run ? [{ text: vscode.l10n.t('start programs'), grant: { run: true } }] : []),
     ...linesFor('build', (name) => vscode.l10n.t('run the install script of {0}', name)),
   ];

@@ -2,23 +2,19 @@ import * as vscode from 'vscode';
 import { manualOf } from '../../script/manual';
 import { realPathOf } from '../services/documents';
 import type { CommandId, Services } from '../services/services';
-import type { Runner } from './runner';
 
 const SOURCES = ['javascript', 'typescript'].map((language) => ({ language, scheme: 'file' }));
 
-/** Run, Run Again and Manual above a tool's definition, wherever its file lies. */
+/** Run, Run Again, Debug and Open Manual above a tool's definition, wherever its file lies. */
 export class RunLenses implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly owned: vscode.Disposable;
   readonly onDidChangeCodeLenses = this.changed.event;
 
-  constructor(
-    { activity }: Services,
-    private readonly runner: Runner,
-  ) {
+  constructor(private readonly services: Services) {
     this.owned = vscode.Disposable.from(
       vscode.languages.registerCodeLensProvider(SOURCES, this),
-      activity.onDidChange(() => this.changed.fire()),
+      services.activity.onDidChange(() => this.changed.fire()),
       this.changed,
     );
   }
@@ -30,9 +26,11 @@ export class RunLenses implements vscode.CodeLensProvider, vscode.Disposable {
     const range = new vscode.Range(script.line - 1, 0, script.line - 1, 0);
     const lens = (title: string, command: CommandId) =>
       new vscode.CodeLens(range, { title, command, arguments: [document.uri] });
+    const { last, running } = this.services.activity.of(script.file);
     return [
       lens(`$(play) ${vscode.l10n.t('Run')}`, 'toolcrib.runTool'),
-      ...(this.runner.hasRun(script.file) ? [lens(vscode.l10n.t('Run Again'), 'toolcrib.runAgain')] : []),
+      ...(last || running > 0 ? [lens(vscode.l10n.t('Run Again'), 'toolcrib.runAgain')] : []),
+      lens(vscode.l10n.t('Debug'), 'toolcrib.debugTool'),
       ...(manualOf(script) ? [lens(vscode.l10n.t('Open Manual'), 'toolcrib.openManual')] : []),
     ];
   }

@@ -4,7 +4,7 @@ import type { Services } from '../services/services';
 
 type Report = Awaited<ReturnType<typeof probeSandbox>>;
 
-/** The sandbox level in the status bar, and Check Sandbox. */
+/** The sandbox level in the status bar, once there is a script, and Check Sandbox. */
 export function activate(services: Services): vscode.StatusBarItem {
   const item = services.own(
     vscode.window.createStatusBarItem('toolcrib.sandbox', vscode.StatusBarAlignment.Left),
@@ -12,14 +12,17 @@ export function activate(services: Services): vscode.StatusBarItem {
   item.name = vscode.l10n.t('Toolcrib Sandbox');
   item.command = 'toolcrib.checkSandbox';
 
-  // The probe starts a process, which activation must not wait for.
-  const timer = setTimeout(() => {
-    probeSandbox().then(
-      (report) => showLevel(item, report),
-      (thrown) => showUnavailable(item, services, thrown),
-    );
-  });
-  services.own({ dispose: () => clearTimeout(timer) });
+  // The probe starts a process, which a project without scripts has no use for.
+  const waiting = services.own(
+    services.workspaces.onDidChangeScripts(() => {
+      if (services.workspaces.scripts().length === 0) return;
+      waiting.dispose();
+      probeSandbox().then(
+        (report) => showLevel(item, report),
+        (thrown) => showUnavailable(item, services, thrown),
+      );
+    }),
+  );
 
   services.command('toolcrib.checkSandbox', async () => {
     const report = await probeSandbox();

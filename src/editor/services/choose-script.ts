@@ -35,13 +35,14 @@ export async function chooseScript(
   return findScript(workspaces, argument);
 }
 
-/** Looks in every folder of the window. Unsaved changes to the script are saved first. */
+/** Looks in every folder of the window. Unsaved changes to the script are saved first, unless `save` is false. */
 export async function findScript(
   workspaces: Workspaces,
   target: NonNullable<ScriptArgument>,
+  { save = true } = {},
 ): Promise<ScriptRef> {
   const file = await fileOf(workspaces, target);
-  await saveIfDirty(file);
+  if (save) await saveIfDirty(file);
   const workspace = workspaces.forFile(file);
   return { workspace, script: (await workspace.catalog.resolve(file)).script };
 }

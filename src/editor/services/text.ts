@@ -1,3 +1,5 @@
+export { durationText } from '../../protocol/panel';
+
 const ZERO_WIDTH_SPACE = '\u200b';
 
 /**
@@ -15,8 +17,4 @@ export function abridged(text: string, length: number): string {
     .replace(/\s+/g, ' ')
     .trim();
   return line.length > length ? `${line.slice(0, length - 1)}…` : line;
-}
-
-export function durationText(milliseconds: number): string {
-  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }

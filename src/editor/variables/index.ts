@@ -4,7 +4,7 @@ import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/c
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
-import { askForValue, type Variable } from './prompts';
+import { askForValue, stateText, type Variable } from './prompts';
 
 const CONFIRMATION_MS = 8000;
 
@@ -23,12 +23,6 @@ export function activate(services: Services): void {
     const done = vscode.l10n.t('Updated {0} for {1}', variable.name, ref.script.name);
     vscode.window.setStatusBarMessage(`$(check) ${plain(done)}`, CONFIRMATION_MS);
   });
-}
-
-function stateText({ source, value = '', required }: Variable): string {
-  if (source === undefined) return required ? vscode.l10n.t('required, not set') : vscode.l10n.t('not set');
-  if (source === 'secret') return vscode.l10n.t('in secret storage');
-  return source === 'default' ? vscode.l10n.t('{0} (default)', value) : value;
 }
 
 async function pickVariable({ workspace, script }: ScriptRef): Promise<Variable | undefined> {

@@ -13,6 +13,12 @@ export interface Variable {
   source?: 'stored' | 'secret' | 'default';
 }
 
+export function stateText({ source, value = '', required }: Variable): string {
+  if (source === undefined) return required ? vscode.l10n.t('required, not set') : vscode.l10n.t('not set');
+  if (source === 'secret') return vscode.l10n.t('in secret storage');
+  return source === 'default' ? vscode.l10n.t('{0} (default)', value) : value;
+}
+
 /** Asks for each required variable that has no value. False: the user gave up. */
 export async function askForMissing(services: Services, ref: ScriptRef): Promise<boolean> {
   for (const variable of await ref.workspace.variablesOf(ref.script.file)) {

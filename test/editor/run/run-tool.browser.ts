@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { openEditor } from '../support/browser';
 import { serveWorkspaceRegistry } from '../support/registry';
-import { runFromPalette, seeResult } from '../support/run-screens';
+import { panelOf, runFromPalette, seeResult } from '../support/run-screens';
 import { CASING_PACKAGE, DOUBLE_UDF, HEADLINE_TOOL, toolSource } from '../support/tools';
 import { until } from '../support/until';
 
@@ -9,7 +9,7 @@ const FILES = {
   'headline.tool.js': HEADLINE_TOOL,
   'headline.manual.md': '# Writing headlines\n',
   'double.ts': DOUBLE_UDF,
-  'invoice.tool.js': toolSource('invoice', 'throw new Error("No such customer: [Ada](command:noop)");', {
+  'invoice.tool.js': toolSource('invoice', 'throw new Error(`No such customer: <a href="#">Ada</a>`);', {
     description: 'Looks up an invoice',
   }),
   'crawl.tool.js': toolSource(
@@ -43,20 +43,17 @@ describe('running a tool in the packaged extension', () => {
     await editor.treeRow('Tools', 'headline').click();
     await editor.page.locator('.codelens-decoration').waitFor();
     await runFromPalette(editor, 'headline');
-    await editor.answer('headline: text', 'tools that agents can trust today');
-    await editor.choice('maxWords').waitFor();
-    await editor.screenshot('parameters');
-    await editor.choose('maxWords');
-    await editor.answer('headline: maxWords', 'five');
-    await editor.page.locator('.quick-input-message', { hasText: 'Enter a whole number.' }).waitFor();
-    await editor.answer('headline: maxWords', '5');
-    await editor.choose('Run');
-    await seeResult(editor, 'headline', /succeeded.*"headline": "Tools That Agents Can Trust"/);
-    await editor.page.locator('.part.panel .view-line', { hasText: 'Kept' }).waitFor();
+    const panel = await panelOf(editor, 'headline');
+    await panel.getByLabel('text', { exact: true }).fill('tools that agents can trust today');
+    await panel.getByLabel('maxWords').fill('five');
+    await panel.getByText('Incorrect type. Expected "integer".').waitFor();
+    await panel.getByLabel('maxWords').fill('5');
+    await editor.press('Run', panel);
+    await seeResult(editor, 'headline', /Succeeded.*headline: "Tools That Agents Can Trust"/);
+    await panel.getByRole('log').getByText('Kept 5 words').waitFor();
     await editor.page.locator('.statusbar-item', { hasText: /Sandbox: (os|process)/ }).waitFor();
     await editor.treeRow('Tools', 'headline').locator('.monaco-tl-twistie').click();
     await editor.treeRow('Tools', 'title-casing').filter({ hasText: '1.2.0' }).waitFor();
-    await editor.notification('Running headline').waitFor({ state: 'hidden' });
     await editor.screenshot('result');
   });
 
@@ -66,7 +63,7 @@ describe('running a tool in the packaged extension', () => {
     await editor.page.keyboard.insertText(' return text.toUpperCase() + maxWords;');
     await editor.page.keyboard.press('Control+Home');
     await editor.page.locator('.codelens-decoration a', { hasText: 'Run Again' }).click();
-    await seeResult(editor, 'headline', /"TOOLS THAT AGENTS CAN TRUST TODAY5"/);
+    await seeResult(editor, 'headline', /TOOLS THAT AGENTS CAN TRUST TODAY5/);
   });
 
   it('reinstalls packages', async () => {
@@ -79,22 +76,18 @@ describe('running a tool in the packaged extension', () => {
     const row = editor.treeRow('Tools', 'invoice');
     await row.hover();
     await editor.press('Run Tool', row);
-    const error = editor.notification('No such customer');
-    await error.waitFor();
-    assert.equal(await error.locator('.notification-list-item-message a').count(), 0);
-    await seeResult(editor, 'invoice', /TOOL_FAILED.*invoice\.tool\.js:6:/);
+    await seeResult(editor, 'invoice', /TOOL_FAILED.*No such customer: <a href="#">Ada<\/a>/);
     await editor.screenshot('error');
-    await editor.press('Go to invoice.tool.js:6');
+    await editor.press('invoice.tool.js:6', editor.webview());
     await editor.page.locator('.statusbar-item', { hasText: 'Ln 6,' }).waitFor();
   });
 
   it('streams logs and progress, and cancels', async () => {
     await runFromPalette(editor, 'crawl');
-    const progress = editor.notification('Reading pages (2/5)');
-    await progress.waitFor();
-    await editor.page.locator('.part.panel .view-line', { hasText: /Starting\sat\sthe\sindex/ }).waitFor();
+    await seeResult(editor, 'crawl', /Reading pages \(2\/5\)/);
+    await editor.webview().getByRole('log').getByText('Starting at the index').waitFor();
     await editor.screenshot('progress');
-    await editor.press('Cancel', progress);
+    await editor.press('Cancel', editor.webview());
     await seeResult(editor, 'crawl', /CANCELLED/);
   });
 
@@ -103,7 +96,7 @@ describe('running a tool in the packaged extension', () => {
     await until('a password box', async () => (await editor.input.getAttribute('type')) === 'password');
     await editor.screenshot('secret');
     await editor.answer('WEATHER_KEY for weather', 'sunny-key');
-    await seeResult(editor, 'weather', /"keyLength": 9/);
+    await seeResult(editor, 'weather', /keyLength: 9/);
     await editor.press('Share');
 
     await editor.palette('Toolcrib: Set Environment Variable');
@@ -118,10 +111,11 @@ describe('running a tool in the packaged extension', () => {
     await editor.answer('WEATHER_KEY for weather', 'a-rainy-key');
     await editor.page.locator('.statusbar-item', { hasText: 'Updated WEATHER_KEY' }).waitFor();
     await editor.palette('Toolcrib: Run Again');
-    await seeResult(editor, 'weather', /"keyLength": 11/);
+    await seeResult(editor, 'weather', /keyLength: 11/);
   });
 
   it('opens a manual', async () => {
+    await editor.palette('View: Close All Editors');
     await editor.palette('Toolcrib: Open Manual');
     await editor.choose('headline');
     await editor.webview().getByRole('heading', { name: 'Writing headlines' }).waitFor();

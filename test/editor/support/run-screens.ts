@@ -7,8 +7,15 @@ export async function runFromPalette(editor, name) {
   await editor.choose(name);
 }
 
-/** Waits until the result editor of the script `name` shows `pattern`. */
-export function seeResult(editor, name, pattern) {
-  const lines = editor.page.locator(`.monaco-editor[data-uri*="/${name}.result"] .view-lines`);
-  return eventually(async () => assert.match((await lines.innerText()).replace(/\s+/g, ' '), pattern));
+/** Waits until the run panel of the tool `name` is in front, and gives its frame. */
+export async function panelOf(editor, name) {
+  const heading = editor.webview().getByRole('heading', { name, exact: true, level: 1 });
+  await eventually(() => heading.waitFor({ timeout: 1000 }));
+  return editor.webview();
+}
+
+/** Waits until the run panel of the tool `name` shows `pattern` in its result. */
+export async function seeResult(editor, name, pattern) {
+  const result = (await panelOf(editor, name)).getByRole('region', { name: 'Result' });
+  await eventually(async () => assert.match((await result.innerText()).replace(/\s+/g, ' '), pattern));
 }

@@ -1,0 +1,21 @@
+const browser = {
+  platform: 'browser',
+  format: 'iife',
+  target: 'es2022',
+  plugins: [],
+  minify: true,
+  tsconfig: 'src/webview/tsconfig.json',
+};
+
+module.exports = {
+  bundles: [
+    {
+      ...browser,
+      entry: 'src/webview/panel/main.tsx',
+      out: 'panel/main.js',
+      loader: { '.ttf': 'file' },
+      assetNames: '[name]',
+    },
+    { ...browser, entry: 'src/webview/panel/json/worker.ts', out: 'panel/worker.js' },
+  ],
+};

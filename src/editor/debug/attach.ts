@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import { ToolcribError } from '../../protocol/errors';
+import type { Outcome } from '../../protocol/outcome';
+import type { CallOptions } from '../../run/call';
+import { shippedFile } from '../../shipped';
+import type { ScriptRef } from '../services/workspaces';
+
+/** Makes one call under the editor's JavaScript debugger. Stopping the debugger cancels it, and the reverse. */
+export async function withDebugger(
+  { workspace, script }: ScriptRef,
+  options: CallOptions,
+  call: (options: CallOptions) => Promise<Outcome>,
+): Promise<Outcome> {
+  const id = randomUUID();
+  const stopped = new AbortController();
+  const isOurs = (other?: vscode.DebugSession): boolean =>
+    !!other && (other.configuration.toolcribCall === id || isOurs(other.parentSession));
+  let session: vscode.DebugSession | undefined;
+  const listeners = vscode.Disposable.from(
+    vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session ??= started)),
+    vscode.debug.onDidTerminateDebugSession((ended) => ended === session && stopped.abort()),
+    // A debugger that disconnects lets the script run on, so the child is ended before it hears of that.
+    vscode.debug.registerDebugAdapterTrackerFactory('*', {
+      createDebugAdapterTracker: (tracked) => ({
+        onWillReceiveMessage: ({ command }) => command === 'disconnect' && isOurs(tracked) && stopped.abort(),
+      }),
+    }),
+  );
+
+  async function debug(inspectorUrl: string): Promise<void> {
+    const configuration = {
+      type: 'node',
+      request: 'attach',
+      name: script.name,
+      toolcribCall: id,
+      websocketAddress: inspectorUrl,
+      cwd: workspace.root,
+      // The child sends its source maps inline, so there is nothing on disk to search.
+      outFiles: [],
+      resolveSourceMapLocations: null,
+      pauseForSourceMap: true,
+      continueOnAttach: true,
+      internalConsoleOptions: 'neverOpen',
+      attachExistingChildren: false,
+      autoAttachChildProcesses: false,
+      skipFiles: ['<node_internals>/**', shippedFile('**').replaceAll('\\', '/')],
+    };
+    const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(script.file));
+    if (await vscode.debug.startDebugging(folder, configuration)) return;
+    throw new ToolcribError('CRASHED', vscode.l10n.t('The debugger did not start.'), {
+      hint: vscode.l10n.t('Check that the built-in extension "JavaScript Debugger" is enabled.'),
+    });
+  }
+
+  try {
+    const signal = AbortSignal.any([stopped.signal, ...(options.signal ? [options.signal] : [])]);
+    return await call({ ...options, signal, debug });
+  } finally {
+    listeners.dispose();
+    if (session) vscode.debug.stopDebugging(session).then(undefined, () => {}); // It may have ended by itself.
+  }
+}

@@ -1,3 +1,0 @@
-import type { Services } from '../services/services';
-
-export function activate(_services: Services): void {}

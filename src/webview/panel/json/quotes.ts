@@ -1,0 +1,3 @@
+export function hasOpenString(line: string): boolean {
+  return line.replace(/\\./g, '').split('"').length % 2 === 0;
+}
