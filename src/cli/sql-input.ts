@@ -52,7 +52,8 @@ export async function readSqlInput(root: string, argument: string, signal: Abort
   const file = fileNamedBy(root, argument);
   if (!file && argument !== '-') return { cells: [{ text: argument }], imports: [] };
   if (!file || !/\.sqlnb$/i.test(file)) {
-    const text = await readText(file ?? '-', LARGEST_SQL_BYTES, signal);
+    // As in a notebook. To SQLite, a comment would run on past a lone CR and swallow the rest.
+    const text = (await readText(file ?? '-', LARGEST_SQL_BYTES, signal)).replace(/\r\n?/g, '\n');
     return { cells: [{ text, origin: file ? { file, line: 1 } : undefined }], imports: [] };
   }
   const cells = (await decodeNotebook(readNotebook(file))).cells.filter(({ kind }) => kind === 'sql');

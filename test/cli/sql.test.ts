@@ -15,7 +15,7 @@ describe('toolcrib sql and toolcrib action', () => {
       'books/report.sqlnb':
         '-- database: ./own.db\r\n-- import: rates.csv as r\r\n-- %% [markdown]\r\n-- # Title\r\n-- %%\r\n' +
         'create table t as select * from r;\r\n-- %%\r\nselect rate from t;\r\n  select nope;\r\n-- %%\r\ndrop table t;\r\n',
-      '查 询.sql': Buffer.from("\ufeffselect '中' as a;", 'utf16le'),
+      '查 询.sql': Buffer.from("\ufeff-- A comment\rselect '中' as a;", 'utf16le'),
     });
     cli = commandLine(root);
   });

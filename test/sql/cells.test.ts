@@ -46,6 +46,7 @@ describe('SQL cells', () => {
     assert.equal(text.slice(outcome.failed.start, outcome.failed.end), 'selec 1');
     assert.deepEqual([outcome.failed.line, outcome.results.length], [3, 2]);
     assert.deepEqual(await rowsOf(connection, 'select a from t'), [['é']]);
+    assertFails(await connection.run('select\u00a01'), { hint: /no-break space/ });
   });
 
   it('keeps temp tables, pragmas and a transaction from cell to cell', async () => {

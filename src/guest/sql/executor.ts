@@ -13,6 +13,7 @@ import { newUdfContext } from './udf-context';
 
 const UNKNOWN_FUNCTION = /no such function|unknown function|syntax error/;
 const HINTS: [RegExp, string][] = [
+  [/\u00a0/, 'The statement has a no-break space, which SQL takes for a letter. Type a plain space instead.'],
   [
     /no such function/,
     'Check the name. `toolcrib list` shows the UDFs, and `toolcrib check` finds a broken one.',

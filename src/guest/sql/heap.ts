@@ -56,7 +56,8 @@ export class Heap {
   putText(text: string): number {
     const { length } = text;
     if (length <= SHORT_TEXT) {
-      const [bytes, start] = [this.view(), this.scratch];
+      const bytes = this.view();
+      const start = this.scratch;
       let all = 0;
       for (let at = 0; at < length; at++) all |= bytes[start + at] = text.charCodeAt(at);
       if (all < 0x80) return length;
