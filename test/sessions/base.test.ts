@@ -1,0 +1,131 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { OUTPUT_BYTES } from '../../src/protocol/session-guest';
+import { SessionManager } from '../../src/sessions/manager';
+import { Workspace } from '../../src/workspace';
+import { eventually } from '../editor/support/until';
+import { makeFolder } from '../support/folders';
+import { processesWith, toolWith, valueOf } from '../support/sandbox';
+import { codeOf, FOREVER, py, sh, textOf, TOOLS } from './setup';
+
+const ECHO_SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'e', version: '1' } },
+    'tools/list': { tools: [{ name: 'greet', inputSchema: { type: 'object' } }] },
+    'tools/call': { content: [{ type: 'text', text: process.env.GREETING + ' from ' + process.cwd() }] },
+  }[method];
+  if (id !== undefined) console.log('a banner\\n' + JSON.stringify({ jsonrpc: '2.0', id, result }));
+});`;
+
+describe('a base sandbox', () => {
+  let workspace, manager, box;
+  before(async () => {
+    const spy = toolWith('return [process.env.API_KEY ?? null, fs.existsSync(params.file)];');
+    workspace = new Workspace({
+      root: makeFolder({ ...TOOLS, 'spy.tool.js': spy, 'private.txt': '' }),
+      home: makeFolder(),
+    });
+    manager = new SessionManager({ workspace });
+    await manager.start();
+  });
+  beforeEach(async () => (box = await manager.create('base')));
+  afterEach(() => manager.releaseAll());
+  after(() => manager.stop().then(() => workspace.close()));
+
+  it("sees neither the user's files nor Toolcrib's", async () => {
+    const file = path.join(workspace.root, 'private.txt');
+    const { stdout } = await sh(
+      box,
+      `ls ${file} ~/../session.json 2>/dev/null; touch /x /usr/x 2>&1 | grep -c Read-only`,
+    );
+    assert.equal(stdout, '2\n');
+  });
+
+  it("gives a workspace's tool none of the user's grants or secrets", async () => {
+    const file = path.join(workspace.root, 'private.txt');
+    await workspace.grant('spy', { read: [file] });
+    await workspace.setVariable('spy', 'API_KEY', 'hunter2');
+    assert.deepEqual(valueOf(await workspace.run('spy', { file })), ['hunter2', true]);
+    assert.deepEqual(valueOf(await box.callTool('spy', { file })), [null, false]);
+  });
+
+  it('returns while a background program goes on, and takes calls side by side', async () => {
+    await sh(box, 'mkfifo pipe; (cat pipe; echo late; touch survived) &');
+    const waiting = sh(box, 'until [ -e survived ]; do sleep 0.02; done; echo seen');
+    await sh(box, 'echo > pipe');
+    assert.equal((await waiting).stdout, 'seen\n');
+  });
+
+  it('takes a long command, and cuts long output', async () => {
+    const long = '好'.repeat(200_000);
+    assert.equal((await sh(box, `cat <<'END'\n${long}\nEND`)).stdout, `${long}\n`);
+    const { stdout, returncode } = await sh(box, `head -c ${OUTPUT_BYTES + 7} /dev/zero`);
+    assert.deepEqual([stdout.slice(OUTPUT_BYTES), returncode], ['\n[7 more bytes were dropped]', '0']);
+  });
+
+  it('ends only the command or cell that is timed out or cancelled', async () => {
+    await py(box, 'kept = 1');
+    assert.equal(
+      codeOf(await box.callTool('run_shell_command', { command: `sleep ${FOREVER}` }, { timeoutMs: 300 })),
+      'TIMEOUT',
+    );
+    await eventually(() => assert.deepEqual(processesWith(FOREVER), []));
+    const stop = new AbortController();
+    const looping = box.callTool(
+      'run_ipython_cell',
+      { code: 'open("began", "w")\nwhile True: pass' },
+      { signal: stop.signal },
+    );
+    await sh(box, 'until [ -e began ]; do sleep 0.02; done');
+    stop.abort();
+    assert.equal(codeOf(await looping), 'CANCELLED');
+    assert.deepEqual(await py(box, 'print(kept)'), { stdout: '1\n' });
+  });
+
+  it('runs cells as IPython does', async () => {
+    await sh(box, 'echo "raise SystemExit" > linecache.py; echo "seven = 7" > mine.py');
+    assert.deepEqual(
+      await py(box, '\ufeffimport mine, sys\r\n!echo é\r\nprint("w", file=sys.stderr)\r\nmine.seven'),
+      {
+        stdout: 'é\nOut[1]: 7\n',
+        stderr: 'w\n',
+      },
+    );
+    assert.match(
+      (await py(box, 'def f():\n  1 / 0\nf()')).stdout,
+      /^Traceback.*\n {2}File "<cell 2>", line 3[^]*ZeroDivisionError/,
+    );
+    assert.match((await py(box, 'input()')).stdout, /EOFError/);
+    assert.match((await py(box, 'if:')).stdout, /SyntaxError/);
+    assert.equal((await py(box, 'async def g(): return _\nawait g()')).stdout, 'Out[5]: 7\n');
+    assert.match((await py(box, 'import os; os._exit(1)')).notice, /state was lost/);
+    assert.deepEqual(await py(box, '2'), { stdout: 'Out[1]: 2\n' });
+  });
+
+  it('starts added MCP servers inside itself, and again after a stop', async () => {
+    const echo = (GREETING) => ({
+      echo: { command: process.execPath, args: ['-e', ECHO_SERVER], env: { GREETING } },
+    });
+    await assert.rejects(
+      box.addMcpServers({ ...echo('hi'), broken: { command: 'sh', args: ['-c', 'echo oops >&2'] } }),
+      /broken.*oops/,
+    );
+    await box.addMcpServers(echo('skipped'));
+    assert.equal(textOf(await box.callTool('greet')), 'hi from /workspace');
+    await box.addMcpServers(echo('hello'), true);
+    await box.stop();
+    assert.equal(box.state, 'stopped');
+    assert.match(textOf(await box.callTool('greet')), /^hello from \/workspace\n.*because it was stopped/);
+    assert.deepEqual([...(await box.toolsByGroup()).keys()], ['generic', 'echo']);
+  });
+
+  it('cancels calls on release, and removes even read-only folders', async () => {
+    await sh(box, 'mkdir -p a/b && chmod 0 a/b a');
+    const sleeping = box.callTool('run_shell_command', { command: 'sleep 600' });
+    await manager.releaseSandbox(box.id);
+    assert.equal(codeOf(await sleeping), 'CANCELLED');
+    assert.deepEqual(fs.readdirSync(path.join(manager.home, 'sessions')), []);
+  });
+});
