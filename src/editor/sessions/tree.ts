@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import type { Services } from '../services/services';
+import type { SessionsModel } from './model';
+import type { SessionNode } from './nodes';
+import { itemFor } from './tree-items';
+
+const POLL_MS = 2000;
+
+/** The Sessions view. Nothing of sessions is loaded until it is shown, or a command needs it. */
+export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  private loading: Promise<SessionsModel> | undefined;
+  private loaded: SessionsModel | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  readonly onDidChangeTreeData = this.changed.event;
+  readonly getTreeItem = itemFor;
+
+  constructor(private readonly services: Services) {}
+
+  model(): Promise<SessionsModel> {
+    return (this.loading ??= import('./model').then(
+      ({ SessionsModel }) => (this.loaded = new SessionsModel(this.services, () => this.changed.fire())),
+    ));
+  }
+
+  async getChildren(parent?: SessionNode): Promise<SessionNode[]> {
+    return (await this.model()).draw(parent);
+  }
+
+  /** Memory, age and other processes' files announce no change, so a visible view looks for itself. */
+  setVisible(visible: boolean): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (!visible) return;
+    const look = async () => {
+      await this.loaded?.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
+      if (this.timer === timer) timer.refresh();
+    };
+    const timer = (this.timer = setTimeout(() => void look(), POLL_MS));
+  }
+
+  dispose(): void {
+    this.setVisible(false);
+    this.loaded?.dispose();
+    this.changed.dispose();
+  }
+}

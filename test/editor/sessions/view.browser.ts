@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { openAgentSession } from '../../../src/sessions/agent';
+import { serve, sessionFolders, sh } from '../../sessions/setup';
+import { makeFolder } from '../../support/folders';
+import { toolWith } from '../../support/sandbox';
+import { openEditor } from '../support/browser';
+import { eventually } from '../support/until';
+
+const PICTURE = fs.readFileSync(path.join(__dirname, '../../../media/icon.png'), 'base64');
+
+describe('the Sessions view', () => {
+  let editor, page, remote;
+  const row = (label) => editor.treeRow('Sessions', label);
+  const seeInEditor = (text) => page.locator('.editor-instance .view-lines', { hasText: text }).waitFor();
+  async function click(label, button) {
+    await row(label).hover();
+    await editor.press(button, row(label));
+  }
+  async function connect(place, name) {
+    await editor.palette('Toolcrib: Connect Session');
+    await editor.choose(place);
+    if (place.includes('remote')) await editor.answer('The token of', remote.options.bearerToken);
+    await editor.answer('A name for the session', name);
+    await editor.choice('filesystem').waitFor();
+    await editor.press('OK');
+    if (!place.includes('remote')) await editor.answer('The hosts that it may reach', 'localhost:3000');
+    await row(name).waitFor();
+  }
+  async function runCommand(session, command) {
+    await click(session, 'Run Tool in Session');
+    await editor.choose('run_shell_command');
+    await editor.answer('run_shell_command: command', command);
+  }
+  async function release(name) {
+    await click(name, 'Release Session');
+    await editor.press('Release', editor.dialog);
+    await row(name).waitFor({ state: 'detached' });
+  }
+
+  before(async () => {
+    remote = await serve(makeFolder(), []);
+    const picture = toolWith(
+      `return { content: [{ type: 'image', mimeType: 'image/png', data: '${PICTURE}' }] };`,
+    );
+    editor = await openEditor({
+      files: { 'picture.tool.js': picture, 'brief.txt': 'from the project' },
+      settings: {
+        'toolcrib.sessions.remoteUrl': remote.options.baseUrl,
+        'terminal.integrated.gpuAcceleration': 'off',
+      },
+    });
+    ({ page } = editor);
+  });
+  afterEach(function () {
+    return editor.tidy(this.currentTest);
+  });
+  after(() => Promise.all([editor?.stop(), remote?.close()]));
+
+  it('connects a session, runs tools in it and shows their text and pictures', async () => {
+    await connect('On this machine', 'trial');
+    await row('base')
+      .filter({ hasText: /running · new · \d+ MiB/ })
+      .waitFor();
+    await runCommand('trial', 'echo $((6 * 7)) | tee answer.txt');
+    await seeInEditor('42');
+    await click('trial', 'Run Tool in Session');
+    await editor.choose('picture');
+    await editor.webview().locator('img').waitFor();
+  });
+
+  it('opens a terminal inside, and follows the files', async () => {
+    await click('trial', 'Open Terminal in Session');
+    const screen = page.locator('.terminal-wrapper.active .xterm-rows');
+    await screen.filter({ hasText: '/workspace $' }).waitFor();
+    await page.keyboard.type('echo typed-$(cat answer.txt) > typed.txt\n');
+    await row('typed.txt').click();
+    await seeInEditor('typed-42');
+    await editor.screenshot('sessions');
+  });
+
+  it('takes a file that is dragged in, and saves one out', async () => {
+    await editor.openFile('brief.txt');
+    await page.locator('.tab.active', { hasText: 'brief.txt' }).dragTo(row('Files'), { steps: 5 });
+    await row('brief.txt').waitFor();
+    await click('answer.txt', 'Save Out of Session');
+    await editor.choice('brief.txt').waitFor();
+    await editor.press('OK');
+    await eventually(() =>
+      assert.equal(fs.readFileSync(path.join(editor.root, 'answer.txt'), 'utf8'), '42\n'),
+    );
+  });
+
+  it('keeps the session over a reload, and deletes it only when told to', async () => {
+    const before = sessionFolders(editor.home);
+    await editor.palette('Developer: Reload Window');
+    await row('base').filter({ hasText: 'asleep' }).waitFor();
+    await eventually(() =>
+      assert.match(
+        sessionFolders(editor.home)
+          .filter((name) => name !== before[0])
+          .join(),
+        /^[\da-f_]+$/,
+      ),
+    );
+    await row('trial').filter({ hasNotText: 'process' }).waitFor();
+    await runCommand('trial', 'cat brief.txt');
+    await seeInEditor('from the project');
+    await click('trial', 'Release Session');
+    await editor.press('Cancel', editor.dialog);
+    assert.equal(sessionFolders(editor.home).length, 1);
+    await release('trial');
+    await eventually(() => assert.deepEqual(sessionFolders(editor.home), []));
+  });
+
+  it("shows an agent's session live, and works inside it", async () => {
+    const agent = await openAgentSession({ home: editor.home, sessionId: 'errand' });
+    try {
+      await sh(agent, 'echo agent > /tmp/private; touch plan.md');
+      await row('errand')
+        .filter({ hasText: `process ${process.pid}` })
+        .waitFor();
+      await row('plan.md').waitFor();
+      await runCommand('errand', 'echo by-$(cat /tmp/private)');
+      await seeInEditor('by-agent');
+    } finally {
+      await agent.close();
+    }
+    await row('errand').waitFor({ state: 'detached' });
+  });
+
+  it('connects on the remote service, and opens its files', async () => {
+    await connect('On the remote service', 'far');
+    await runCommand('far', 'echo far-$((1 + 1)) > far.txt');
+    await row('far.txt').click();
+    await seeInEditor('far-2');
+    await release('far');
+  });
+});
