@@ -59,7 +59,9 @@ export function started(child: Child): Promise<void> {
     child.once('spawn', resolve).once('error', (error) => {
       const cause = systemCodeOf(error) === 'ENOENT' ? 'it is not on PATH' : messageOf(error);
       const hint = 'Install it on the machine that runs the sessions, in a folder that is on PATH.';
-      reject(new ToolcribError('SANDBOX_UNAVAILABLE', `${child.spawnfile} cannot start: ${cause}.`, { hint }));
+      reject(
+        new ToolcribError('SANDBOX_UNAVAILABLE', `${child.spawnfile} cannot start: ${cause}.`, { hint }),
+      );
     });
   });
 }

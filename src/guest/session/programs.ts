@@ -21,12 +21,22 @@ export class Programs {
     await started(child);
     const kill = () => this.jobs.signal(child, 'SIGKILL');
     let tail = '';
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-STDERR_TAIL_LENGTH)));
+    child.stderr
+      .setEncoding('utf8')
+      .on('data', (text: string) => (tail = (tail + text).slice(-STDERR_TAIL_LENGTH)));
     child.once('exit', kill);
     const closed = new Promise<string>((resolve) => child.stderr.once('close', () => resolve(tail)));
     const output = child.stdout.setEncoding('utf8')[Symbol.asyncIterator]() as AsyncIterator<string>;
     const exited = new Promise((resolve) => child.once('exit', resolve));
-    this.running.set(id, { child, output, ended: this.jobs.track(id, kill, exited.then(() => closed)) });
+    this.running.set(id, {
+      child,
+      output,
+      ended: this.jobs.track(
+        id,
+        kill,
+        exited.then(() => closed),
+      ),
+    });
   }
 
   write(id: number, text: string): void {

@@ -32,7 +32,10 @@ export class Python {
     };
     const marker = newMarker();
     kernel.stdin.write(`${JSON.stringify({ code, marker })}\n`);
-    const [out, err] = await Promise.all([captureUntil(kernel.stdout, marker), captureUntil(kernel.stderr, marker)]);
+    const [out, err] = await Promise.all([
+      captureUntil(kernel.stdout, marker),
+      captureUntil(kernel.stderr, marker),
+    ]);
     signal.onabort = null;
     clearTimeout(impatience);
     if (out.status === undefined) this.forget(kernel);

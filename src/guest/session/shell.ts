@@ -10,17 +10,25 @@ const LONGEST_ARGUMENT = 100_000;
 const KILLED = 137;
 
 /** Runs one command in a new shell. What it leaves in the background goes on. */
-export async function runCommand(jobs: Jobs, id: number, command: string): Promise<Printed & { code: number }> {
+export async function runCommand(
+  jobs: Jobs,
+  id: number,
+  command: string,
+): Promise<Printed & { code: number }> {
   const marker = newMarker();
   const isLong = Buffer.byteLength(command) > LONGEST_ARGUMENT;
   const args = ['-c', WRAPPER, 'sh', isLong ? 'eval "$(command -p cat)"' : command, marker];
-  const child = process.platform === 'win32' ? jobs.spawn({ command }, true) : jobs.spawn({ command: '/bin/sh', args });
+  const child =
+    process.platform === 'win32' ? jobs.spawn({ command }, true) : jobs.spawn({ command: '/bin/sh', args });
   const exited = new Promise<number | null>((resolve) => child.once('exit', resolve));
 
   const collect = async () => {
     await started(child);
     child.stdin.end(isLong ? command : '');
-    const [out, err] = await Promise.all([captureUntil(child.stdout, marker), captureUntil(child.stderr, marker)]);
+    const [out, err] = await Promise.all([
+      captureUntil(child.stdout, marker),
+      captureUntil(child.stderr, marker),
+    ]);
     return { stdout: out.text, stderr: err.text, code: out.status ?? (await exited) ?? KILLED };
   };
   return jobs.track(id, () => jobs.signal(child, 'SIGKILL'), collect());
