@@ -221,7 +221,7 @@ export class SessionManager implements LocalSessions {
     const { unconfined, keptFor, idleMs = SESSION_LIMITS.idleMs } = this.options;
     const session = new Session({
       parts: this.parts,
-      place: new Place(folder, net, canMount),
+      place: new Place(folder, net, canMount, this.parts),
       mayRunPrograms: level === 'os' || unconfined === true,
       address: this.control.listen(),
       key,

@@ -1,10 +1,21 @@
+import os from 'node:os';
 import { isRecord } from '../protocol/json';
 import { LIMITS } from '../protocol/limits';
+import { isInside } from '../protocol/paths';
 import { hostGrantFor } from '../sandbox/network/host-grants';
 import type { Policy } from '../sandbox/policy';
+import { foldersOnPath } from '../sandbox/system-paths';
+import { shippedFile } from '../shipped';
 import type { SessionFolder } from './folders';
+import type { Parts } from './parts';
 
 const WORKSPACE = '/workspace';
+
+/** Where the machine's own /workspace holds what a sandbox needs, that would be mounted among the session's files. */
+function isNameFree({ root, store }: Parts): boolean {
+  const needed = [root, store.home, shippedFile(), process.execPath, os.tmpdir(), ...foldersOnPath()];
+  return !needed.some((file) => isInside(file, WORKSPACE));
+}
 
 /** What all the sandboxes and tools of one session share: its folder and its network. */
 export class Place {
@@ -16,14 +27,16 @@ export class Place {
     readonly folder: SessionFolder,
     readonly net: readonly string[],
     canMount: boolean,
+    parts: Parts,
   ) {
-    this.workspace = canMount ? WORKSPACE : folder.workspace;
-    this.policy = canMount
+    const isMounted = canMount && isNameFree(parts);
+    this.workspace = isMounted ? WORKSPACE : folder.workspace;
+    this.policy = isMounted
       ? { cwd: WORKSPACE, mounts: [{ source: folder.workspace, target: WORKSPACE }] }
-      : { cwd: folder.workspace, ownWrite: [folder.workspace] };
+      : { cwd: folder.workspace, ownWrite: [folder.workspace], mounts: canMount ? [] : undefined };
   }
 
-  /** Where nothing can be mounted, turns each text in `value` that is a path in /workspace into the real one. */
+  /** Where the folder is not mounted, turns each text in `value` that is a path in /workspace into the real one. */
   withRealPaths(value: unknown, depth = 0): unknown {
     if (this.workspace === WORKSPACE || depth > LIMITS.valueDepth) return value;
     if (typeof value === 'string') return value.replace(/^\/workspace(?=$|\/[^\n]*$)/, () => this.workspace);

@@ -199,6 +199,20 @@ describe('the life of sessions', function () {
     });
   });
 
+  describe('on a machine with a /workspace of its own', () => {
+    withVariable('PATH', () => `${process.env.PATH}:/workspace/bin`);
+
+    it('keeps the real name of the folder, and maps /workspace in paths', async () => {
+      const box = await base(await start({ workspace: makeFolder(TOOLS) }));
+      const { stdout } = await sh(box, 'printf hi > a && touch /tmp/b && printf %s "$PWD"');
+      assert.ok(stdout.startsWith(HOME), stdout);
+      assert.deepEqual(valueOf(await box.callTool('peek', { file: '/workspace/a' })), {
+        cwd: stdout,
+        text: 'hi',
+      });
+    });
+  });
+
   describe('at level process', () => {
     withVariable('TOOLCRIB_SANDBOX', () => 'process');
 
