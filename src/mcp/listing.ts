@@ -64,14 +64,16 @@ export class Listing {
     this.validators = new Validators(workspace.store.cacheFolder);
   }
 
-  /** Walks the disk, and reads what has changed. `retry` also reads again what a changed import or grant may alter. */
+  /** Walks the disk, and reads what has changed. `retry` also asks again for computed metadata that failed. */
   async update(retry: boolean): Promise<void> {
     const tools = (await this.workspace.catalog.list()).filter(({ kind }) => kind === 'tool');
     this.readings = new Map(
       tools.map((source) => {
         const known = this.readings.get(source.file);
         const reading: Reading = known?.source === source ? known : { source, script: source };
-        const isDue = reading !== known || (retry && source.computed.length > 0 && !reading.pending);
+        // Computed metadata may come from an import. Asking again costs a few stats while none has changed.
+        const mayDiffer = source.computed.length > 0 && !reading.pending && (retry || reading.input);
+        const isDue = reading !== known || mayDiffer;
         if (isDue) reading.pending = this.read(reading).finally(() => (reading.pending = undefined));
         return [source.file, reading];
       }),
@@ -100,6 +102,7 @@ export class Listing {
       const script = needsGuest
         ? await this.turns.take('', undefined, () => this.options.describe(source))
         : source;
+      if (reading.input && script === reading.script) return;
       const { inputSchema, outputSchema } = script;
       // Clients refuse the whole list over one schema that is not valid.
       if (inputSchema) await this.validators.codeFor(inputSchema, { applyDefaults: true });

@@ -17,12 +17,13 @@ export class ScriptWatcher {
   private readonly watchers = new Map<string, fs.FSWatcher>();
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
+  private sawChange = false;
   private disposed = false;
 
   /** @param search never rejects */
   constructor(
     private readonly root: string,
-    private readonly search: () => Promise<void>,
+    private readonly search: (sawChange: boolean) => Promise<void>,
   ) {}
 
   /** Call it after every search, with what that found and how long it took. */
@@ -49,7 +50,9 @@ export class ScriptWatcher {
     if (this.watchers.has(folder)) return;
     try {
       const watcher = fs.watch(folder, (_event, name) => {
-        if (RELEVANT.test(name ?? '')) this.searchWithin(QUIET_MS);
+        if (!RELEVANT.test(name ?? '')) return;
+        this.sawChange = true;
+        this.searchWithin(QUIET_MS);
       });
       this.watchers.set(
         folder,
@@ -70,8 +73,9 @@ export class ScriptWatcher {
     clearTimeout(this.timer);
     this.dueAt = performance.now() + delayMs;
     this.timer = setTimeout(() => {
-      this.dueAt = Infinity;
-      void this.search();
+      const { sawChange } = this;
+      [this.dueAt, this.sawChange] = [Infinity, false];
+      void this.search(sawChange);
     }, delayMs);
   }
 }

@@ -46,8 +46,8 @@ export class WorkspaceTools implements Offering {
       onRead: () => this.publish(),
       onWarning,
     });
-    this.watcher = new ScriptWatcher(workspace.root, () =>
-      this.search().catch((thrown) => onWarning(messageOf(thrown))),
+    this.watcher = new ScriptWatcher(workspace.root, (sawChange) =>
+      this.search(sawChange).catch((thrown) => onWarning(messageOf(thrown))),
     );
     this.denials = new DenialNotes(workspace.store.home, onWarning);
   }

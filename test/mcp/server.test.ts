@@ -44,6 +44,8 @@ describe('toolcrib mcp', () => {
   afterEach(() => assert.deepEqual(agent.seen.errors, []));
 
   it('lists and calls tools of both formats, whatever they print and whichever others are broken', async () => {
+    // On a slow machine the computed schema comes after the first listing.
+    await until('the computed schema', async () => (await agent.tools()).computed);
     const tools = await agent.tools();
     assert.deepEqual(Object.keys(tools), ['bytes', 'computed', 'env', 'greet', 'main', 'peek', 'slow']);
     assert.deepEqual(Object.keys(tools.computed.inputSchema.properties), [process.platform]);
@@ -113,6 +115,17 @@ describe('toolcrib mcp', () => {
     assert.equal(textOf(await agent.call('greet', { n: 1 })), '2');
     save('return params.n + 2;');
     assert.equal(textOf(await agent.call('greet', { n: 1 })), '3');
+    const field = (name) =>
+      writeFiles(root, { 'schema.js': `module.exports = { properties: { ${name}: {} } };` });
+    field('old');
+    await after(() =>
+      writeFiles(root, { 'imports.tool.js': tool('return 1;', 'getSchema: () => require("./schema")') }),
+    );
+    await until('the imported schema', async () => (await agent.tools()).imports);
+    await after(() => field('fresh'));
+    await eventually(async () =>
+      assert.deepEqual((await agent.tools()).imports.inputSchema.properties, { fresh: {} }),
+    );
     fs.mkdirSync(path.join(root, 'a/b'), { recursive: true });
     assert.ok((await after(() => writeFiles(root, { 'a/b/late.tool.js': tool('return 1;') }))).late);
     assert.equal((await after(() => fs.rmSync(path.join(root, 'a'), { recursive: true }))).late, undefined);

@@ -43,8 +43,8 @@ describe('an agent in the editor', () => {
 
   it('checks, runs and proves a script that it has written, and is asked nothing', async () => {
     save('sum', 'return params.a +;');
-    const [finding] = (await use('check_script', { script: 'sum.tool.js' })).findings;
-    assert.deepEqual([finding.code, finding.line], ['syntax', 6]);
+    const { ok, findings } = await use('check_script', { script: 'sum.tool.js' });
+    assert.deepEqual([ok, findings.find(({ code }) => code === 'syntax').line], [false, 6]);
     save('sum', 'console.log("adding"); return params.a + 1;');
     const outcome = await use('run_script', { script: 'sum', params: { a: 1 } });
     assert.deepEqual([outcome.value, outcome.logs], [2, 'info: adding\n']);

@@ -62,6 +62,26 @@ describe('saved cases in the Test Explorer', () => {
     );
   });
 
+  it('are saved from a run, with an offer to ignore what differs between two', async () => {
+    writeFiles(root, { 'dice.tool.js': toolSource('dice', 'return { sides: 6, roll: Math.random() };') });
+    const file = path.join(root, 'dice.tool.js');
+    const outcome = await vscode.commands.executeCommand('toolcrib.runTool', file, {});
+    const { showInputBox, showQuickPick } = vscode.window;
+    let offered;
+    Object.assign(vscode.window, {
+      showInputBox: async () => 'rolls',
+      showQuickPick: async (items) => (offered = items),
+    });
+    const saved = await vscode.commands.executeCommand('toolcrib.saveCase', { file, params: {}, outcome });
+    Object.assign(vscode.window, { showInputBox, showQuickPick });
+    assert.deepEqual(
+      offered.map(({ label }) => label),
+      ['roll'],
+    );
+    const [result] = await start([tree.suites.get(saved.file).item]);
+    assert.deepEqual([result.name, result.ok], ['rolls', true]);
+  });
+
   it('complete from their JSON Schema, and show why a file is broken', async () => {
     const uri = vscode.Uri.file(path.join(root, 'count.tool.cases.json'));
     writeFiles(root, { 'count.tool.cases.json': '{ "version": 1, "cases": [{  }] }' });
