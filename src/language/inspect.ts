@@ -4,7 +4,7 @@ import type { Reading } from '../script/read';
 import { fieldOf } from '../script/syntax/value';
 import { SEVERITY_OF, type Finding, type RuleCode, type Span } from './findings';
 import { Writer } from './fixes/writer';
-import { lineEndAt, Lines } from './lines';
+import { Lines } from './lines';
 import { repair, spanOfSyntaxError } from './repair';
 import { checkApi } from './rules/api';
 import { checkComputed } from './rules/computed';
@@ -106,7 +106,15 @@ function silencedIn(tree: File | undefined, lines: Lines): Set<string> {
 function spanOf(text: string, at: Fault['at']): Span {
   const start = at.start!;
   const end = 'type' in at && at.type === 'Identifier' ? start + at.name.length : at.end!;
-  return { start, end: start + text.slice(start, Math.min(end, lineEndAt(text, start))).trimEnd().length };
+  return {
+    start,
+    end:
+      start +
+      text
+        .slice(start, end)
+        .split(/[\r\n]/, 1)[0]!
+        .trimEnd().length,
+  };
 }
 
 /** All findings of one file, in order of position. */

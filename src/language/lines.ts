@@ -4,9 +4,9 @@ import type { Range, Span } from './findings';
 export const LINE_BREAK = /\r\n?|\n/g;
 
 export function lineStartAt(text: string, offset: number): number {
-  let start = offset;
-  while (start > 0 && text[start - 1] !== '\n' && text[start - 1] !== '\r') start--;
-  return start;
+  const before = text.slice(0, offset);
+  const start = before.lastIndexOf('\n') + 1;
+  return before.includes('\r', start) ? before.lastIndexOf('\r') + 1 : start;
 }
 
 export function lineEndAt(text: string, offset: number): number {

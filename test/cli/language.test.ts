@@ -55,6 +55,7 @@ describe('toolcrib new', () => {
     const valueOf = async (...args) => (await cli.json(args)).document.value;
     assert.deepEqual(await valueOf('run', '问候'), { success: true, data: { greeting: 'Hello, world!' } });
     assert.equal(await valueOf('run', 'delete', '--params', '{"name":"Ada"}'), 'Hello, Ada!');
+    assert.equal(await valueOf('run', 'word-count', '--params', '["one two three"]'), 3);
   }).timeout(60_000);
 
   it('never overwrites, and leaves nothing behind when it refuses', async () => {

@@ -62,8 +62,8 @@ export class Writer {
 
   addField(object: t.Node, name: string, value: unknown): Edit[] | undefined {
     if (object.type !== 'ObjectExpression') return undefined;
-    const keys = object.properties.flatMap((part) => (part.type === 'ObjectProperty' ? [part.key] : []));
-    const areQuoted = keys.length > 0 && keys.every((key) => key.type === 'StringLiteral');
+    const isQuoted = (part: t.Node) => part.type === 'ObjectProperty' && part.key.type === 'StringLiteral';
+    const areQuoted = object.properties.length > 0 && object.properties.every(isQuoted);
     return this.addItem(object, `${areQuoted ? this.literal(name) : this.key(name)}: ${this.literal(value)}`);
   }
 
@@ -74,8 +74,9 @@ export class Writer {
     const { text, style } = this;
     const [last, close] = [itemsOf(list).at(-1), list.end! - 1];
     const contentEnd = list.start! + text.slice(list.start!, close).trimEnd().length;
-    const [isBlock, outer] = [code.includes('\n'), indentAt(text, list.start!)];
+    const isBlock = code.includes('\n');
     if (!last) {
+      const outer = indentAt(text, list.start!);
       const closesBelow = this.startsLine(close);
       const pad = list.type === 'ArrayExpression' ? '' : ' ';
       if (!isBlock && !closesBelow) return [{ start: contentEnd, end: close, text: pad + code + pad }];
@@ -172,7 +173,8 @@ export class Writer {
   }
 
   private startsLine(offset: number): boolean {
-    return !this.text.slice(lineStartAt(this.text, offset), offset).trim();
+    const before = this.text.slice(0, offset);
+    return /[\r\n]/.test(before.slice(before.trimEnd().length));
   }
 
   private laidOut(code: string, margin: string): string {

@@ -33,9 +33,9 @@ function checkMembers(
   members: readonly string[],
   reads: Read[],
 ): void {
+  const added = new Set(reads.filter(({ isWrite }) => isWrite).map(({ name }) => name));
   for (const { name, key } of reads) {
-    if (members.includes(name) || name in Object.prototype) continue;
-    if (reads.some((other) => other.isWrite && other.name === name)) continue;
+    if (members.includes(name) || added.has(name) || name in Object.prototype) continue;
     const meant =
       nearest(name, members) ?? members.find((member) => member.startsWith(name) || name.startsWith(member));
     const message = `${owner} has no "${name}".${didYouMean(meant, `It has ${members.join(', ')}.`)}`;

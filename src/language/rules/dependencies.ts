@@ -39,12 +39,10 @@ function readDeclared({ report }: Subject, list: Container): Declared[] {
   });
 }
 
-/** Such as a driver that another package loads by name, or a program that the script starts. */
-function isMentioned({ text }: Subject, name: string, key: t.Node): boolean {
-  const rest = text.slice(0, key.start!) + text.slice(key.end!);
-  return ["'", '"', '`', 'npx '].some((before) =>
-    ["'", '"', '`', '/', ' '].some((after) => rest.includes(before + name + after)),
-  );
+/** The packages that strings name besides the declaration: a driver that another package loads, or a program. */
+function mentionsIn({ text }: Subject, list: Container): Set<string> {
+  const rest = text.slice(0, list.node.start!) + text.slice(list.node.end!);
+  return new Set(rest.match(/(?<=['"`]|npx )(?:@[\w.~-]+\/)?[\w.~-]+(?=['"`/ ])/g));
 }
 
 function checkUse(subject: Subject, list: Container, declared: Declared[], loads: Load[]): void {
@@ -53,6 +51,7 @@ function checkUse(subject: Subject, list: Container, declared: Declared[], loads
     ({ specifier }) =>
       specifier === undefined || (isFileSpecifier(specifier) && !specifier.endsWith('.json')),
   );
+  let mentioned: Set<string> | undefined;
   const loaded = new Set(loads.map(({ specifier = '' }) => packageNameOf(specifier)));
   for (const { name, key, isValid } of declared) {
     if (name === undefined || !isValid) continue;
@@ -67,7 +66,7 @@ function checkUse(subject: Subject, list: Container, declared: Declared[], loads
       !mayLoadMore &&
       !loaded.has(name) &&
       !name.startsWith('@types/') &&
-      !isMentioned(subject, name, key)
+      !(mentioned ??= mentionsIn(subject, list)).has(name)
     ) {
       const message = `"${name}" is declared, but the script never loads it.`;
       report({ code: 'unused-dependency', at: key, message, fixes: removal() });
@@ -86,11 +85,12 @@ function declaring(subject: Subject, list: Value, name: string, range: string): 
 
 function checkUndeclared(subject: Subject, list: Value, names: string[], loads: Load[]): void {
   const { script, surroundings, report, write } = subject;
+  const declared = new Set(names);
   for (const { specifier, at, isTypeOnly } of loads) {
     if (specifier === undefined || isTypeOnly || isBuiltinDependency(specifier)) continue;
     const name = packageNameOf(specifier);
     // What is no package name is a file, a URL or a bundler's alias.
-    if (names.includes(name) || name === '~' || dependencyProblem(name, '*')) continue;
+    if (declared.has(name) || name === '~' || dependencyProblem(name, '*')) continue;
     const holder = workspaceHolderOf(name, script.file, surroundings.root);
     // Eidos has no declarations of its own, so there the workspace's package is the usual source.
     if (holder && script.format === 'eidos') continue;

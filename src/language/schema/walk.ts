@@ -26,6 +26,7 @@ export class SchemaWalk {
   /** Each schema object that was reached. */
   readonly schemas = new Set<Container>();
   private readonly references: Value[] = [];
+  private readonly namesIn = new Map<Value, Set<string> | undefined>();
   private readonly values: ValueCheck;
   private readonly draft: string;
 
@@ -112,14 +113,15 @@ export class SchemaWalk {
   }
 
   private required(items: Value[], whole: Value): void {
-    const known = items.length > 0 ? propertyNamesOf(whole, this.root) : undefined;
+    if (!this.namesIn.has(whole)) this.namesIn.set(whole, propertyNamesOf(whole, this.root));
+    const known = this.namesIn.get(whole);
+    const listed = new Set(items.map(stringIn));
     for (const item of known ? items : []) {
       const name = stringIn(item);
       if (name === undefined || known!.has(name)) continue;
-      const listed = items.map(stringIn);
       const meant = nearest(
         name,
-        [...known!].filter((other) => !listed.includes(other)),
+        [...known!].filter((other) => !listed.has(other)),
       );
       this.suspect(item.node, `"${name}" is required, but is not among the properties.`, meant);
     }
