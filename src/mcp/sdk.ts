@@ -2,8 +2,6 @@
 export { Server } from '@modelcontextprotocol/sdk/server/index.js';
 export { deserializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 export {
-  CallToolRequestSchema,
-  CallToolResultSchema,
   ListResourcesRequestSchema,
   ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,

@@ -1,11 +1,14 @@
 import type { Readable, Writable } from 'node:stream';
 import type { CallToolResult, Resource, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
+import { isRecord } from '../protocol/json';
 import { failure, type Observer, type Progress } from '../protocol/outcome';
 import { loadSdk } from './load-sdk';
 import { failureResult, withinLimit } from './results';
 import { LineTransport } from './transport';
 
+const METHOD_NOT_FOUND = -32601;
+const INVALID_PARAMS = -32602;
 const RESOURCE_NOT_FOUND = -32002;
 // Small enough to leave the script's own steps their numbers.
 const NUDGE = 1 / 1024;
@@ -28,6 +31,8 @@ export interface Channel {
   onWarning(message: string): void;
 }
 
+const protocolError = (code: number, message: string) => Object.assign(new Error(message), { code });
+
 /** The protocol wants a number that grows with every notification. An install or a script may give none. */
 function ascending(): (progress: Progress) => { progress: number; total?: number; message?: string } {
   let last = -NUDGE;
@@ -49,7 +54,13 @@ export async function serve(
   server.onerror = warn;
 
   server.setRequestHandler(sdk.ListToolsRequestSchema, async () => ({ tools: await offering.listTools() }));
-  server.setRequestHandler(sdk.CallToolRequestSchema, ({ params }, extra) => {
+  // A handler set for tools/call has the SDK parse each request twice more and each result once, on the hot path.
+  server.fallbackRequestHandler = async ({ method, params = {} }, extra) => {
+    if (method !== 'tools/call') throw protocolError(METHOD_NOT_FOUND, 'Method not found');
+    const { name } = params;
+    const args = params.arguments ?? {};
+    if (typeof name !== 'string' || !isRecord(args))
+      throw protocolError(INVALID_PARAMS, 'tools/call takes a "name" and an object of "arguments".');
     const progressToken = params._meta?.progressToken;
     const next = ascending();
     const onProgress = (progress: Progress) => {
@@ -58,9 +69,9 @@ export async function serve(
       extra.sendNotification({ method: 'notifications/progress', params: notification }).catch(warn);
     };
     return offering
-      .callTool(params.name, params.arguments ?? {}, { signal: extra.signal, onProgress })
+      .callTool(name, args, { signal: extra.signal, onProgress })
       .then(withinLimit, (thrown) => failureResult(failure(thrown)));
-  });
+  };
   server.setRequestHandler(sdk.ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(sdk.ListResourcesRequestSchema, async () => ({
     resources: (await offering.listManuals?.()) ?? [],
@@ -68,7 +79,7 @@ export async function serve(
   server.setRequestHandler(sdk.ReadResourceRequestSchema, async ({ params: { uri } }) => {
     const text = await offering.readManual?.(uri);
     if (text !== undefined) return { contents: [{ uri, mimeType: 'text/markdown', text }] };
-    throw Object.assign(new Error(`There is no manual ${uri}.`), { code: RESOURCE_NOT_FOUND });
+    throw protocolError(RESOURCE_NOT_FOUND, `There is no manual ${uri}.`);
   });
   offering.onChange = (what) =>
     void (what === 'tools' ? server.sendToolListChanged() : server.sendResourceListChanged()).catch(warn);

@@ -131,6 +131,11 @@ describe('toolcrib mcp', () => {
     assert.equal((await after(() => fs.rmSync(path.join(root, 'a'), { recursive: true }))).late, undefined);
   });
 
+  it('refuses a malformed call and an unknown method as protocol errors', async () => {
+    await assert.rejects(agent.call('env', [1]), { code: -32602 });
+    await assert.rejects(agent.client.listPrompts(), { code: -32601 });
+  });
+
   it('refuses an oversized request and goes on', async () => {
     await assert.rejects(agent.call('env', { text: 'x'.repeat(34 << 20) }), /TOO_LARGE.*33 MiB/);
     assert.equal((await agent.call('env', {})).isError, undefined);
