@@ -2,11 +2,20 @@ const { attempt, findProgram } = require('./commands');
 
 const DEBIAN_PACKAGES = {
   bwrap: 'bubblewrap',
+  cc: 'build-essential',
   chromium: 'chromium',
+  'g++': 'build-essential',
+  git: 'git',
   ip: 'iproute2',
+  make: 'build-essential',
+  openssl: 'openssl',
+  python3: 'python3',
   sqlite3: 'sqlite3',
   unshare: 'util-linux',
 };
+
+/** What the core tests start: to build addons, make a certificate and a repository, and act as a script's program. */
+const TEST_PROGRAMS = ['cc', 'g++', 'git', 'make', 'openssl', 'python3'];
 
 /**
  * As root, installs the programs that are missing. Otherwise prints the one command that does.
@@ -15,7 +24,7 @@ const DEBIAN_PACKAGES = {
 function installSystemPackages(programs) {
   const missing = () => programs.filter((program) => !findProgram(program));
   if (process.platform !== 'linux' || missing().length === 0) return [];
-  const packages = () => missing().map((program) => DEBIAN_PACKAGES[program]);
+  const packages = () => [...new Set(missing().map((program) => DEBIAN_PACKAGES[program]))];
   if (process.getuid() === 0 && findProgram('apt-get')) {
     const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
     attempt('apt-get', ['update', '-qq'], { env });
@@ -29,4 +38,4 @@ function installSystemPackages(programs) {
   return missing();
 }
 
-module.exports = { installSystemPackages };
+module.exports = { installSystemPackages, TEST_PROGRAMS };

@@ -2,7 +2,7 @@
 const path = require('node:path');
 const { canUseCodeServer, installCodeServer } = require('../setup/code-server');
 const { attempt, findProgram } = require('../setup/commands');
-const { installSystemPackages } = require('../setup/system-packages');
+const { installSystemPackages, TEST_PROGRAMS } = require('../setup/system-packages');
 const { readTally } = require('./tally');
 
 const EDITOR_TIMEOUT_MS = 240_000;
@@ -52,6 +52,8 @@ function reported(run) {
 async function runCore(files, { grep }) {
   if (installSystemPackages(['bwrap']).length > 0) leaveOut('the tests of sandbox level "os"');
   if (installSystemPackages(['sqlite3']).length > 0) leaveOut('the tests that compare with a native SQLite');
+  const absent = installSystemPackages(TEST_PROGRAMS);
+  if (absent.length > 0) console.error(`The tests that start ${absent.join(', ')} will fail.`);
   return reported(() => attempt(process.execPath, mochaArguments(files, grep)));
 }
 
