@@ -104,6 +104,16 @@ atEachLevel('Grants for single hosts', (level, open) => {
     assert.equal(valueOf(outcome), 'reached');
   });
 
+  it('keep a granted address open after a name that leads to it was looked up', async () => {
+    const [named, numbered] = [await startServer(), await startServer()];
+    const body = `await require('dns').promises.lookup('localhost', 4);
+      return Promise.all(params.ports.map(async (port) => (await fetch('http://127.0.0.1:' + port)).text()));`;
+    const allow = { net: [`localhost:${named.port}`, hostOf(numbered)] };
+    const ports = [named.port, numbered.port];
+    const outcome = await open({ 'get.tool.js': toolWith(body) }).run('get', { ports }, { allow });
+    assert.deepEqual(valueOf(outcome), ['reached', 'reached']);
+  });
+
   for (const net of ['tools.test', '*']) {
     it(`go through the user's proxy under a grant of ${net}, keeping its password from the script`, async () => {
       const origin = await startServer();

@@ -33,7 +33,7 @@ const noUnixSocket = (path: string) => refusal(`The sandbox allows no Unix socke
 export function guardNetwork({ net: grants, broker }: Confinement, denier: Denier): void {
   const open = grants.includes('*');
   const ownProxy = process.env.HTTP_PROXY;
-  const tunnels = broker === undefined ? undefined : new Tunnels(broker);
+  const tunnels = broker === undefined ? undefined : new Tunnels(broker, grants);
 
   patch(
     net.Socket.prototype,

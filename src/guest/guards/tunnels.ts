@@ -24,16 +24,19 @@ export class Tunnels {
     at: net.ListenOptions,
   ) => net.Server;
   /** A script may look a name up and then connect to the address, but the grant is for the name. */
-  private readonly names = new Map<string, string>();
+  private readonly names = new Map<string, string[]>();
 
-  constructor(private readonly broker: string) {}
+  constructor(
+    private readonly broker: string,
+    private readonly grants: readonly string[],
+  ) {}
 
   /**
    * Connects `socket` to `host:port`. It goes through a loopback port that serves once, because a TLS socket is
    * bound to TCP before it connects and cannot be pointed at a Unix socket.
    */
   async connect(socket: net.Socket, host: string, port: number): Promise<void> {
-    const target = `${this.names.get(host) ?? (net.isIPv6(host) ? `[${host}]` : host)}:${port}`;
+    const target = `${this.grantedSpelling(host, port)}:${port}`;
     const request = await this.request({ method: 'CONNECT', path: target });
     const [answer, tunnel, head] = (await once(request, 'connect')) as [IncomingMessage, net.Socket, Buffer];
     if (answer.statusCode !== 200) {
@@ -59,8 +62,16 @@ export class Tunnels {
     const body = Buffer.concat(await answer.toArray()).toString();
     if (answer.statusCode !== 200) throw failureIn(answer, 'getaddrinfo', name);
     const found = JSON.parse(body) as LookupAddress[];
-    for (const { address } of found) this.names.set(address, name);
+    for (const { address } of found)
+      this.names.set(address, [...new Set([name, ...(this.names.get(address) ?? [])])]);
     return found;
+  }
+
+  /** Several names, and the address itself, may lead to one machine, each granted for another port. */
+  private grantedSpelling(host: string, port: number): string {
+    const spellings = [...(this.names.get(host) ?? []), net.isIPv6(host) ? `[${host}]` : host];
+    const isGranted = (name: string) => this.grants.includes(name) || this.grants.includes(`${name}:${port}`);
+    return spellings.find(isGranted) ?? spellings[0]!;
   }
 
   private async request(options: RequestOptions): Promise<ClientRequest> {
