@@ -52,7 +52,7 @@ function indexItem({ name, unique, columns }: IndexInfo): vscode.TreeItem {
 export function tableRow(file: string, { name, kind, columns, indexes, problem }: TableInfo): DatabaseRow {
   const details = [...columns.map(columnItem), ...indexes.map(indexItem)];
   const item: vscode.TreeItem = {
-    id: `${file}\0${name}`,
+    id: `${file}/${name}`,
     label: name,
     description: problem ?? (kind === 'view' ? vscode.l10n.t('view') : undefined),
     iconPath: new vscode.ThemeIcon(problem ? 'warning' : kind === 'view' ? 'eye' : 'table'),

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../protocol/errors';
-import type { Outcome } from '../../protocol/outcome';
+import type { Observer, Outcome } from '../../protocol/outcome';
+import { quoteName } from '../../protocol/sql';
 import type { FunctionParameter, Script } from '../../script/script';
+import type { Workspace } from '../../workspace';
 import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/choose-script';
 import { notify } from '../services/notify';
 import { logWriter, withProgress } from '../services/progress';
@@ -34,6 +36,12 @@ async function askForArguments(script: Script, previous: string[]): Promise<stri
   return typed;
 }
 
+/** Through SQLite rather than JSON, so that arguments and result have the types that a query would give them. */
+async function select(workspace: Workspace, expression: string, observer: Observer): Promise<Outcome> {
+  const outcome = await workspace.query(`select ${expression}`, observer);
+  return outcome.ok ? { ...outcome, value: outcome.value[0]?.rows[0]?.[0] } : outcome;
+}
+
 /** Run Tool, for a UDF. `typedBefore` holds each script's last arguments. */
 export async function runUdf(
   services: Services,
@@ -54,12 +62,14 @@ export async function runUdf(
   if (!typed) return undefined;
   typedBefore.set(file, typed);
 
-  const values = typed.map(parseArgument);
+  const literals = typed.map(parseArgument).map(literalOf).join(', ');
   const onLog = logWriter(services.log, name);
   const outcome = await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
-    services.activity.track(file, () => workspace.run(file, values, { ...observer, onLog })),
+    services.activity.track(file, () =>
+      select(workspace, `${quoteName(name)}(${literals})`, { ...observer, onLog }),
+    ),
   );
-  const call = abridged(`${name}(${values.map(literalOf).join(', ')})`, 200);
+  const call = abridged(`${name}(${literals})`, 200);
   const again = {
     title: vscode.l10n.t('Run Again'),
     run: () => vscode.commands.executeCommand('toolcrib.runUdf', file),

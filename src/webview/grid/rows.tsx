@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import type { GridData, GridValue, GridView } from '../../protocol/grid';
-import { NARROWEST } from './column-widths';
 import { Icon } from './icon';
 import { hasRow, HEADER, isIn, type Place, type Selection } from './selection';
 import { isNumeric, shownValue } from './values';
@@ -36,10 +35,7 @@ export function Header({ data, sort, selection, onSort, onResize }: HeaderProps)
     { currentTarget, pointerId, clientX }: JSX.TargetedPointerEvent<HTMLElement>,
   ) {
     if (!currentTarget.hasPointerCapture(pointerId)) return;
-    onResize(
-      column,
-      Math.max(NARROWEST, clientX - currentTarget.parentElement!.getBoundingClientRect().left),
-    );
+    onResize(column, clientX - currentTarget.parentElement!.getBoundingClientRect().left);
   }
   return (
     <div role="row" class="tg-row tg-header" aria-rowindex={1} data-row={HEADER}>

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { GridData, GridView } from '../../protocol/grid';
-import { fittedWidths } from './column-widths';
+import { useColumnWidths } from './column-widths';
 import type { Point } from './menu';
 import type { Pages } from './pages';
 import { cellId, GUTTER, Header, placeOf, Row } from './rows';
@@ -28,15 +28,12 @@ export function Table(props: TableProps): JSX.Element {
   const columnCount = data.columns.length;
   const scroller = useRef<HTMLDivElement>(null);
   const isDragging = useRef(false);
-  const [widths, setWidths] = useState<number[]>([]);
   const { scale, top, viewport, scrollTo, onScroll, onWheel } = useScroll(scroller, rowCount);
   const rows = scale.visibleRows(top);
+  const loaded = rows.map((row) => pages.row(row)).filter((values) => values !== undefined);
+  const { widths, resize } = useColumnWidths(scroller, data, loaded);
   const activeId = cellId(data.id, selection.active);
 
-  useLayoutEffect(() => {
-    const { fontSize, fontFamily } = getComputedStyle(scroller.current!);
-    setWidths(fittedWidths(data, `600 ${fontSize} ${fontFamily}`));
-  }, []);
   useLayoutEffect(() => scrollTo(0), [view]);
   useEffect(() => pages.want(rows[0] ?? 0, rows.at(-1) ?? 0), [pages, rows[0], rows.at(-1)]);
 
@@ -125,12 +122,7 @@ export function Table(props: TableProps): JSX.Element {
     >
       <div role="presentation" class="tg-space" style={{ height: scale.height + ROW_HEIGHT }}>
         <div role="presentation" class="tg-window" style={{ height: viewport + ROW_HEIGHT }}>
-          <Header
-            {...{ data, selection }}
-            sort={view.sort}
-            onSort={props.onSort}
-            onResize={(column, width) => setWidths(widths.with(column + 1, width))}
-          />
+          <Header {...{ data, selection }} sort={view.sort} onSort={props.onSort} onResize={resize} />
           <div role="rowgroup" style={{ marginTop: -(top % ROW_HEIGHT) }}>
             {rows.map((row) => (
               <Row key={row} {...{ data, row, selection }} values={pages.row(row)} />

@@ -1,5 +1,6 @@
 import { GRID_LIMITS, type GridValue } from '../../../protocol/grid';
 import type { Page, SqlValue } from '../../../protocol/sql';
+import { defused } from '../../../sql/export/csv';
 import { plainText } from '../../../sql/export/values';
 
 const hexOf = (bytes: Uint8Array) => Buffer.from(bytes).toString('hex');
@@ -26,8 +27,7 @@ export function wholeText(value: SqlValue): string {
 }
 
 function spreadsheetField(value: SqlValue): string {
-  const isFormula = typeof value === 'string' && /^(\s*[=+\-@]|[\t\r])/.test(value);
-  const text = isFormula ? `'${value}` : wholeText(value);
+  const text = typeof value === 'string' ? defused(value) : wholeText(value);
   return /["\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
