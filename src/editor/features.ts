@@ -12,6 +12,7 @@ import * as testing from './testing';
 import * as toolFolders from './tool-folders';
 import * as tools from './tools';
 import * as variables from './variables';
+import * as walkthrough from './walkthrough';
 
 interface Feature {
   /** Registers, and returns at once. What it returns is for its tests. */
@@ -26,6 +27,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   toolFolders,
   tools,
   variables,
+  walkthrough,
   agents,
   assist,
   databases,
