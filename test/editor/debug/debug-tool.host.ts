@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { addFolder, removeFolders } from '../support/host';
+
+const FILES = {
+  'notes.txt': 'private',
+  'half.ts': 'export function half(n: number): number {\n  return n / 2;\n}\n',
+  'halve.tool.js': `const { half } = require('./half');
+const loaded = 'at load';
+module.exports = {
+  getMetadata: () => ({ id: 'halve' }),
+  execute({ n }) {
+    const result = half(n);
+    return require('fs').readFileSync('notes.txt', 'utf8') + result + loaded;
+  },
+};
+`,
+};
+
+describe('toolcrib.debugTool with arguments', () => {
+  let root, tracker;
+  before(async () => (root = await addFolder(FILES)));
+  after(async () => {
+    tracker?.dispose();
+    vscode.debug.removeBreakpoints(vscode.debug.breakpoints);
+    await removeFolders(root);
+  });
+
+  it('stops in top-level code, in JavaScript and in an imported file, and keeps the file walls', async () => {
+    const places = [
+      ['halve.tool.js', 2],
+      ['half.ts', 2],
+      ['halve.tool.js', 7],
+    ];
+    const locationOf = ([file, line]) =>
+      new vscode.Location(vscode.Uri.file(path.join(root, file)), new vscode.Position(line - 1, 0));
+    vscode.debug.addBreakpoints(places.map((place) => new vscode.SourceBreakpoint(locationOf(place))));
+    const stops = [];
+    tracker = vscode.debug.registerDebugAdapterTrackerFactory('*', {
+      createDebugAdapterTracker: (session) => ({
+        async onDidSendMessage({ event, body }) {
+          if (event !== 'stopped') return;
+          const [{ source, line }] = (await session.customRequest('stackTrace', { threadId: body.threadId }))
+            .stackFrames;
+          stops.push([path.basename(source.path), line]);
+          await session.customRequest('continue', { threadId: body.threadId });
+        },
+      }),
+    });
+    const { error, denied } = await vscode.commands.executeCommand('toolcrib.debugTool', 'halve', { n: 8 });
+    assert.deepEqual(stops, places, error?.message);
+    assert.equal(error.code, 'PERMISSION_DENIED');
+    assert.deepEqual(denied, [{ permission: 'read', target: path.join(root, 'notes.txt') }]);
+  });
+});
