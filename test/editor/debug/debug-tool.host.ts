@@ -53,4 +53,15 @@ describe('toolcrib.debugTool with arguments', () => {
     assert.equal(error.code, 'PERMISSION_DENIED');
     assert.deepEqual(denied, [{ permission: 'read', target: path.join(root, 'notes.txt') }]);
   });
+
+  it('ends the call where it stands when the debugger is stopped', async () => {
+    tracker.dispose();
+    tracker = vscode.debug.registerDebugAdapterTrackerFactory('*', {
+      createDebugAdapterTracker: (session) => ({
+        onDidSendMessage: ({ event }) => event === 'stopped' && vscode.debug.stopDebugging(session),
+      }),
+    });
+    const { error, denied } = await vscode.commands.executeCommand('toolcrib.debugTool', 'halve', { n: 8 });
+    assert.deepEqual([error.code, denied], ['CANCELLED', undefined]);
+  });
 });
