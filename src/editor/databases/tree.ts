@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../protocol/errors';
 import { realPathOf } from '../services/documents';
@@ -65,7 +66,14 @@ export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow>, vsco
       return rows.length > 0 ? rows : [noteRow(file, vscode.l10n.t('No tables yet'), 'info')];
     } catch (thrown) {
       const { message, hint } = ToolcribError.from(thrown);
-      return [noteRow(file, message, 'warning', `${message}\n${hint}`)];
+      return [
+        noteRow(
+          file,
+          message.replace(file, () => path.basename(file)),
+          'warning',
+          `${message}\n${hint}`,
+        ),
+      ];
     }
   }
 

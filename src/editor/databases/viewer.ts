@@ -36,7 +36,7 @@ export class Viewer implements vscode.Disposable {
     showViewerPage(panel.webview, services.context.extensionUri);
   }
 
-  /** Reads the table as it is now; by default, the first. Undefined where the page says why there is none. */
+  /** Reads the table as it is now; by default, the first that is no view. Undefined where the page says why there is none. */
   show(table?: string): Promise<ShownTable | undefined> {
     const load = (this.lastLoad ?? Promise.resolve()).then(() => this.load(table));
     this.lastLoad = load;
@@ -63,8 +63,12 @@ export class Viewer implements vscode.Disposable {
     let found: ShownTable | undefined;
     try {
       const connection = await this.connect();
-      state.tables = (await connection.schema()).map(({ name }) => name);
-      state.table = state.tables.find((name) => name === wanted) ?? state.tables[0];
+      const tables = await connection.schema();
+      // Not a view, unasked: it may be slow, or call a UDF.
+      const chosen =
+        tables.find(({ name }) => name === wanted) ?? tables.find(({ kind }) => kind === 'table');
+      state.tables = tables.map(({ name }) => name);
+      state.table = chosen?.name;
       if (state.table === undefined) state.message = vscode.l10n.t('No tables yet');
       else found = await this.read(connection, state.table);
     } catch (thrown) {

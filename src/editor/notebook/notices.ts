@@ -8,15 +8,16 @@ import { rowsText } from './grid/strings';
 
 export function importedText({ table, rowCount, detected }: Imported): string {
   const done = vscode.l10n.t('Imported {0} into {1}.', rowsText(rowCount), table);
-  return detected.length > 0 ? `${done} ${vscode.l10n.t('Detected: {0}.', detected.join('; '))}` : done;
+  return detected.length > 0 ? `${done}\n${vscode.l10n.t('Detected: {0}.', detected.join('; '))}` : done;
 }
 
 export function noticeText(notice: Notice): string {
   switch (notice.kind) {
     case 'restarted':
-      return vscode.l10n.t(
-        'The connection was restarted. All that was committed is still there; temp tables, pragmas and any open transaction are gone.',
-      );
+      return [
+        vscode.l10n.t('The connection was restarted. All that was committed is still there.'),
+        vscode.l10n.t('Temp tables, pragmas and any open transaction are gone.'),
+      ].join('\n');
     case 'reloaded':
       return vscode.l10n.t('Another program changed the database, so it was read again.');
     case 'imported':
