@@ -3,7 +3,7 @@ const path = require('node:path');
 const { ROOT } = require('../setup/commands');
 
 // Copied into dist/ rather than bundled.
-const COPIED = ['pnpm', 'sql.js', '@vscode/codicons'];
+const COPIED = ['pnpm', 'sql.js', '@vscode/codicons', '@types/node', 'undici-types'];
 
 function noticeOf(folder) {
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { Option } from 'commander';
+import { bin, contributes, exports as entries } from '../../package.json';
+import { COMMANDS } from '../../src/cli/table';
+import { ERROR_CODES } from '../../src/protocol/errors';
+import { shippedFile } from '../../src/shipped';
+import { commandLine } from '../support/cli';
+import { makeFolder } from '../support/folders';
+import { toolWith, valueOf } from '../support/sandbox';
+import pinned from './surface.json';
+
+const methodsOf = ({ prototype }) =>
+  Object.getOwnPropertyNames(prototype).filter((name) => name !== 'constructor');
+
+async function currentSurface() {
+  const library = require(shippedFile('index.js'));
+  const body = `return Object.entries(this.api).flatMap(([name, member]) =>
+    typeof member === 'function' ? name : Object.keys(member).map((key) => name + '.' + key));`;
+  const folder = makeFolder({ 't.tool.js': toolWith(body) });
+  const crib = await library.openWorkspace(folder, { home: makeFolder() });
+  const scriptApi = valueOf(await crib.run('t'));
+  await crib.close();
+  const manager = await library.createEnvironmentManager({
+    sandboxService: new library.SandboxService({ home: makeFolder() }),
+  });
+  await manager.close();
+  const flagsOf = (row) =>
+    (row.takes?.() ?? []).map((part) => (part instanceof Option ? part.long : `<${part.name()}>`));
+  const rules = require('node:fs').readFileSync(shippedFile('../docs/rules.md'), 'utf8');
+  return {
+    entries: [...Object.keys(entries), ...Object.keys(bin)],
+    library: Object.keys(library),
+    workspace: Object.keys(crib),
+    sandboxService: methodsOf(library.SandboxService),
+    environmentManager: ['connectSandbox', 'releaseSandbox', 'close'].filter((name) => name in manager),
+    scriptApi,
+    globalFlags: (await commandLine(folder).run(['--help'])).stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm),
+    commands: COMMANDS.map((row) => [row.name, row.alias ?? [], flagsOf(row)].flat().join(' ')),
+    errorCodes: ERROR_CODES,
+    findingCodes: rules.match(/(?<=^#+ `?)[a-z]+(-[a-z]+)*(?=`?$)/gm),
+    editorCommands: contributes.commands.map(({ command }) => command),
+    views: Object.values(contributes.views).flatMap((views) => views.map(({ id }) => id)),
+    settings: [contributes.configuration].flat().flatMap(({ properties }) => Object.keys(properties)),
+    modelTools: contributes.languageModelTools.map(({ name }) => name),
+  };
+}
+
+describe('The public surface', () => {
+  it('is what surface.json pins: add new names there, and remove none', async () => {
+    const sorted = (surface) =>
+      Object.fromEntries(Object.entries(surface).map(([part, names]) => [part, [...names].sort()]));
+    assert.deepEqual(sorted(await currentSurface()), sorted(pinned));
+  });
+});
