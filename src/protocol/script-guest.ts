@@ -32,6 +32,7 @@ export interface LoadRequest {
 export interface OpenRequest extends LoadRequest {
   name: string;
   format: 'promptx' | 'eidos';
+  kind: 'tool' | 'action' | 'udf';
   variables: Record<string, string>;
   dataFolder: string;
   dryRun: boolean;

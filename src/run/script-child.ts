@@ -61,9 +61,9 @@ export class ScriptChild {
   }
 
   open(): Promise<Answer> {
-    const { name, format } = this.program.script;
+    const { name, format, kind } = this.program.script;
     const { variables, dryRun } = this.setting;
-    const request = { ...loadRequestFor(this.program), name, format, variables, dryRun };
+    const request = { ...loadRequestFor(this.program), name, format, kind, variables, dryRun };
     return this.ask('open', { ...request, entry: this.served(request.entry), dataFolder: this.dataFolder });
   }
 

@@ -9,8 +9,7 @@ import { makeFolder } from '../support/folders';
 import { toolWith, valueOf } from '../support/sandbox';
 import pinned from './surface.json';
 
-const methodsOf = ({ prototype }) =>
-  Object.getOwnPropertyNames(prototype).filter((name) => name !== 'constructor');
+const inPublic = (object, ...names) => names.filter((name) => typeof object[name] === 'function');
 
 async function currentSurface() {
   const library = require(shippedFile('index.js'));
@@ -31,8 +30,8 @@ async function currentSurface() {
     entries: [...Object.keys(entries), ...Object.keys(bin)],
     library: Object.keys(library),
     workspace: Object.keys(crib),
-    sandboxService: methodsOf(library.SandboxService),
-    environmentManager: ['connectSandbox', 'releaseSandbox', 'close'].filter((name) => name in manager),
+    sandboxService: inPublic(new library.SandboxService(), 'start', 'stop', 'connect', 'release', 'health'),
+    environmentManager: inPublic(manager, 'connectSandbox', 'releaseSandbox', 'close'),
     scriptApi,
     globalFlags: (await commandLine(folder).run(['--help'])).stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm),
     commands: COMMANDS.map((row) => [row.name, row.alias ?? [], flagsOf(row)].flat().join(' ')),

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { killTree, processTree } from '../../src/sandbox/process-tree';
 import { shippedFile } from '../../src/shipped';
+import { realPathOf } from '../../src/store/real-path';
 import { until } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
 import { startRegistry } from '../support/registry';
@@ -44,7 +45,7 @@ if (process.platform === 'linux') {
         if (written === 5)
           killTree(
             processTree(process.pid).findLast(
-              (pid) => !before.includes(pid) && fs.readlinkSync(`/proc/${pid}/exe`) === process.execPath,
+              (pid) => !before.includes(pid) && realPathOf(`/proc/${pid}/exe`) === process.execPath,
             ),
           );
       };

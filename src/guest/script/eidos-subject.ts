@@ -18,15 +18,8 @@ export function functionOf({ exports, local }: LoadedScript, name: string): Scri
   });
 }
 
-/** A `meta` that is not exported cannot be seen from here, and may be an action's. */
-export function isAction({ exports }: LoadedScript): boolean {
-  const meta = isRecord(exports) ? exports.meta : undefined;
-  return !isRecord(meta) || meta.type === 'action' || meta.type === 'tableAction';
-}
-
-export function eidosSubject(loaded: LoadedScript): Subject {
+export function eidosSubject(loaded: LoadedScript, takesRows: boolean): Subject {
   const meta = isRecord(loaded.exports) ? loaded.exports.meta : undefined;
-  const takesRows = isAction(loaded);
   let entry: ScriptFunction;
   let argumentNames: string[] | undefined;
   return {

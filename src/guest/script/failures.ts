@@ -4,7 +4,7 @@ import { isRecord } from '../../protocol/json';
 import type { ScriptFailure } from '../../protocol/script-guest';
 
 const MOST_PROBLEMS_IN_MESSAGE = 5;
-const NEEDS_LEVEL_OS = 'runs only at sandbox level "os". Run `toolcrib doctor` to see how to reach it.';
+const NEEDS_LEVEL_OS = 'works only at sandbox level "os". Run `toolcrib doctor` to see how to reach it.';
 
 const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
 const codeText = (value: unknown) => (typeof value === 'number' ? String(value) : text(value));
@@ -22,6 +22,8 @@ export function thrownFailure(thrown: unknown, code: ErrorCode): ScriptFailure {
   const fields = isRecord(thrown) ? thrown : {};
   if (fields.permission === 'WorkerThreads') return { code, message: `A worker thread ${NEEDS_LEVEL_OS}` };
   if (fields.code === 'ERR_DLOPEN_DISABLED') return { code, message: `A native addon ${NEEDS_LEVEL_OS}` };
+  if (/^fs\.symlink API requires/.test(String(fields.message)))
+    return { code, message: `Making a link ${NEEDS_LEVEL_OS}` };
   if (thrown instanceof ToolcribError) {
     const keepsCode = thrown.code === 'TOO_LARGE' || thrown.code === 'INVALID_SCRIPT';
     const { message, hint } = thrown;

@@ -10,7 +10,7 @@ import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { loadValidator } from '../validator';
 import { createApi, type ScriptHost } from './api';
-import { eidosSubject, isAction } from './eidos-subject';
+import { eidosSubject } from './eidos-subject';
 import { problemsFailure, returnedFailure, thrownFailure } from './failures';
 import { promptxSubject } from './promptx-subject';
 import type { CallContext, Subject } from './subject';
@@ -45,14 +45,11 @@ export class ScriptRuntime {
       Object.assign(process.env, request.variables);
       Object.assign(globalThis, { loadModule, importModule: loadModule, importx: loadModule });
       this.redirectCreateRequire();
-      // Before it loads, as its first lines may use the global; only then does its `meta` tell an action.
-      if (request.format === 'eidos')
-        Object.assign(globalThis, { eidos: createEidos(this.host as HostLink) });
+      if (request.kind === 'action') Object.assign(globalThis, { eidos: createEidos(this.host as HostLink) });
       const loaded = await loader.loadEntry();
-      if (!isAction(loaded)) Reflect.deleteProperty(globalThis, 'eidos');
       this.subject =
         request.format === 'eidos'
-          ? eidosSubject(loaded)
+          ? eidosSubject(loaded, request.kind === 'action')
           : promptxSubject(loaded.exports, request, createApi(this.host, request, loadModule));
       return {};
     });
