@@ -1,8 +1,9 @@
 import type { FindingSummary } from './language/findings';
 import type { Outcome } from './protocol/outcome';
-import type { RunOptions } from './run/call';
+import type { RunOptions } from './protocol/run-options';
 import type { QueryOptions, QueryResult } from './sql/query';
-import { Workspace, type ScriptSummary } from './workspace';
+import type { ScriptSummary } from './script/script';
+import { Workspace } from './workspace';
 
 export type { ErrorCode, ErrorInfo } from './protocol/errors';
 export type { Grants } from './protocol/grants';

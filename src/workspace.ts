@@ -14,7 +14,7 @@ import { checkVariable, type SecretSource } from './run/settings';
 import { variableStates, type VariableState } from './run/variable-states';
 import { Launcher } from './sandbox/launcher';
 import { probeSandbox, type SandboxReport } from './sandbox/level';
-import type { Script } from './script/script';
+import type { Script, ScriptSummary } from './script/script';
 import type { QueryOptions, QueryResult } from './sql/query';
 import type { SqlService } from './sql/service';
 import { udfArguments } from './sql/signature';
@@ -33,8 +33,6 @@ export interface WorkspaceOptions {
   /** False in a process that makes one call and ends: no spare guest is started. */
   keepWarm?: boolean;
 }
-
-export type ScriptSummary = Pick<Script, 'name' | 'kind' | 'format' | 'file' | 'description'>;
 
 export interface PackageState {
   name: string;

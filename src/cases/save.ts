@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { ToolcribError } from '../protocol/errors';
 import type { Outcome } from '../protocol/outcome';
-import type { RunOptions } from '../run/call';
+import type { RunOptions } from '../protocol/run-options';
 import type { Script } from '../script/script';
 import { isSecretVariable } from '../script/variables';
 import type { Case, CaseParts } from './case';

@@ -1,18 +1,10 @@
 import type { Resolved } from '../catalog/catalog';
-import type { Grants, ScriptLimits } from '../protocol/grants';
-import type { Observer, SandboxLevel } from '../protocol/outcome';
+import type { Grants } from '../protocol/grants';
+import type { SandboxLevel } from '../protocol/outcome';
+import type { RunOptions } from '../protocol/run-options';
 import type { Activity } from '../sandbox/activity';
 import type { Policy } from '../sandbox/policy';
 import type { Script } from '../script/script';
-
-export interface RunOptions extends Observer, ScriptLimits {
-  /** Grants for this call, on top of the stored ones. */
-  allow?: Partial<Grants>;
-  /** Variables for this call, over the stored ones. */
-  env?: Record<string, string>;
-  /** No writing, network or programs; throwaway storage; bridges use their mocks. */
-  dryRun?: boolean;
-}
 
 /** A world apart from the user's own, with its own children and storage: a session, or a file of saved cases. */
 export interface Scope {

@@ -66,3 +66,5 @@ export interface ReportedMetadata {
   schema?: unknown;
   dependencies?: unknown;
 }
+
+export type ScriptSummary = Pick<Script, 'name' | 'kind' | 'format' | 'file' | 'description'>;

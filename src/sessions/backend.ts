@@ -52,3 +52,17 @@ export interface RemoteOptions {
   baseUrl: string;
   bearerToken?: string;
 }
+
+export interface LocalOptions {
+  /** The folder whose tools every sandbox has. Without one, there are only the built-in tools. */
+  workspace?: string;
+  /** TOOLCRIB_HOME or ~/.toolcrib by default. */
+  home?: string;
+  /** The hosts that sessions may reach. None by default. */
+  allow?: { net?: readonly string[] };
+  /** Lets a shell run below sandbox level `os`, where nothing confines it. */
+  unconfined?: boolean;
+  maxSessions?: number;
+  /** How long a session may go unused before its processes end. */
+  idleMs?: number;
+}

@@ -4,7 +4,7 @@ import { resolveGrants } from '../run/grant-rules';
 import { checkVariable } from '../run/settings';
 import { Turns } from '../run/turns';
 import type { Mechanism } from '../sandbox/mechanism';
-import type { Needs } from './backend';
+import type { LocalOptions, Needs } from './backend';
 import { ControlServer } from './control/server';
 import { HEARTBEAT_MS, SessionFolder, sweepSessions } from './folders';
 import { SESSION_LIMITS } from './limits';
@@ -16,20 +16,6 @@ import { Session } from './session';
 import { Tasks } from './tasks';
 import { SANDBOX_TYPES, typeNamed } from './types';
 import { findWorkspaceTool } from './workspace-tools';
-
-export interface LocalOptions {
-  /** The folder whose tools every sandbox has. Without one, there are only the built-in tools. */
-  workspace?: string;
-  /** TOOLCRIB_HOME or ~/.toolcrib by default. */
-  home?: string;
-  /** The hosts that sessions may reach. None by default. */
-  allow?: { net?: readonly string[] };
-  /** Lets a shell run below sandbox level `os`, where nothing confines it. */
-  unconfined?: boolean;
-  maxSessions?: number;
-  /** How long a session may go unused before its processes end. */
-  idleMs?: number;
-}
 
 export interface ManagerOptions extends Omit<LocalOptions, 'workspace'> {
   /** An open workspace is borrowed, and not closed. */

@@ -1,8 +1,8 @@
 import { ToolcribError } from '../protocol/errors';
 import { Turns } from '../run/turns';
-import type { RemoteOptions, Sandbox, SessionBackend } from './backend';
+import type { LocalOptions, RemoteOptions, Sandbox, SessionBackend } from './backend';
 import type { SessionIds } from './key';
-import { SessionManager, type LocalOptions } from './manager';
+import { SessionManager } from './manager';
 import { checkedKey, needsOf, type ConnectRequest } from './request';
 
 /** With `baseUrl` the sessions are a remote service's, and it chooses their workspace, network and limits. */

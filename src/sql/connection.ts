@@ -1,7 +1,7 @@
 import type { SourceLocation } from '../protocol/errors';
 import type { Observer, Outcome } from '../protocol/outcome';
 import type { Page, PageRequest, Span, SqlValue, StatementResult, TableInfo, View } from '../protocol/sql';
-import type { RunOptions } from '../run/call';
+import type { RunOptions } from '../protocol/run-options';
 
 export interface TableImport {
   /** Absolute, or relative to the workspace. */

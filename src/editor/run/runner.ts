@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Grants } from '../../protocol/grants';
 import { failure, type LogEntry, type Outcome } from '../../protocol/outcome';
 import type { Intent } from '../../protocol/panel';
-import type { RunOptions } from '../../run/call';
+import type { RunOptions } from '../../protocol/run-options';
 import { withDebugger } from '../debug/attach';
 import { applyConsent, askForDeclared } from '../permissions/consent';
 import { findScript, fullyDescribed } from '../services/choose-script';
