@@ -84,6 +84,27 @@ describe('a base sandbox', () => {
     assert.deepEqual(await py(box, 'print(kept)'), { stdout: '1\n' });
   });
 
+  it('never resumes a cell that was stopped while it awaited', async () => {
+    const stop = new AbortController();
+    const code = [
+      'import asyncio',
+      'gate, steps = asyncio.Event(), []',
+      'asyncio.get_running_loop().call_soon(open, "began", "w")',
+      'try:',
+      '  await gate.wait()',
+      '  steps.append("went on")',
+      'finally:',
+      '  steps.append("cleaned up")',
+    ].join('\n');
+    const waiting = box.callTool('run_ipython_cell', { code }, { signal: stop.signal });
+    await sh(box, 'until [ -e began ]; do sleep 0.02; done');
+    stop.abort();
+    assert.equal(codeOf(await waiting), 'CANCELLED');
+    assert.deepEqual(await py(box, 'gate.set()\nawait asyncio.sleep(0.01)\nprint(steps)'), {
+      stdout: "['cleaned up']\n",
+    });
+  });
+
   it('runs cells as IPython does', async () => {
     await sh(box, 'echo "raise SystemExit" > linecache.py; echo "seven = 7" > mine.py');
     assert.deepEqual(

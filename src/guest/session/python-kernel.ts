@@ -36,9 +36,16 @@ def serve():
         value = eval(compiled, names)
         if not compiled.co_flags & 0x80:  # CO_COROUTINE
             return value
+        import asyncio
         if not loops:
-            loops.append(__import__('asyncio').new_event_loop())
-        return loops[0].run_until_complete(value)
+            loops.append(asyncio.new_event_loop())
+        task = loops[0].create_task(value)
+        try:
+            return loops[0].run_until_complete(task)
+        finally:
+            # An interrupted cell would otherwise go on when a later one awaits.
+            if task.cancel():
+                loops[0].run_until_complete(asyncio.wait([task]))
 
     def run(code, file, count):
         linecache.cache[file] = (len(code), None, code.splitlines(True), file)
