@@ -1,7 +1,7 @@
 import type { ErrorCode, ErrorInfo, SourceLocation } from '../protocol/errors';
 import type { Outcome } from '../protocol/outcome';
 import type { Case } from './case';
-import { comparable, describeDifferences, differences } from './compare';
+import { comparable, describeDifferences, differences, type Difference } from './compare';
 import { collapse, expand, type Places } from './placeholders';
 import type { Masker } from './secrecy';
 
@@ -54,6 +54,8 @@ export function judge({ expect, ignore }: Case, outcome: Outcome, { places, mask
   };
 }
 
+const isLostField = ({ at, actual }: Difference) => actual === undefined && typeof at.at(-1) === 'string';
+
 /** What a case must say in order to pass on this outcome. Undefined for an outcome that is not worth keeping. */
 export function recorded(
   { expect, ignore = [] }: Pick<Case, 'expect' | 'ignore'>,
@@ -67,9 +69,10 @@ export function recorded(
     return { expect: { error: expect && scriptCode ? scriptCode : code } };
   }
   const listedOnly = expect !== undefined && 'match' in expect;
-  const kept = listedOnly
-    ? comparable(expand(expect.match, places), outcome.value, { listedOnly, ignore })
-    : outcome.value;
+  const listed = listedOnly ? expand(expect.match, places) : undefined;
+  const kept = listedOnly ? comparable(listed, outcome.value, { listedOnly, ignore }) : outcome.value;
+  // Dropping a field that has gone would leave a match that checks less, or nothing at all.
+  if (listedOnly && [...differences(listed, kept)].some(isLostField)) return undefined;
   const masked = mask(kept ?? null);
   const value = collapse(masked.value, places);
   const ignored = [...new Set([...ignore, ...masked.paths])];

@@ -72,6 +72,20 @@ describe('toolcrib test', () => {
     assert.deepEqual(verdicts(await cli.json(['test'])), ['ok old', 'ok new', 'failed broken']);
   });
 
+  it('does not update a match by dropping a field that has gone', async () => {
+    const root = makeFolder({
+      'echo.tool.js': ECHO,
+      'echo.tool.cases.json': cases(
+        { name: 'renamed', params: { b: 1 }, expect: { match: { a: 1 } } },
+        { name: 'nested', params: { a: [{ c: 1 }] }, expect: { match: { a: [{ b: 1 }] } } },
+        { name: 'shorter', params: { a: [1] }, expect: { match: { a: [1, 2] } } },
+      ),
+    });
+    const updated = await commandLine(root).json(['test', '--update']);
+    assert.deepEqual(verdicts(updated), ['failed renamed', 'failed nested', 'ok shorter']);
+    assert.equal(updated.document.cases[0].message, 'a: expected 1, got nothing');
+  });
+
   it('grants nothing by itself, and hands --env only to scripts that declare it, masked', async () => {
     const permissions = { read: ['notes.txt'] };
     const environment = { properties: { API_KEY: { type: 'string' } } };
