@@ -65,7 +65,9 @@ export class SessionTools implements Offering {
       ...this.calls,
       ...observer,
     });
-    if (!outcome.ok || !this.session.isBuiltIn(name) || !isMcpResult(outcome.value)) return resultOf(outcome);
+    if (!this.session.isBuiltIn(name) || !isMcpResult(outcome.value)) return resultOf(outcome);
+    // The error's message is already the text of that result.
+    if (!outcome.ok) return resultOf({ ...outcome, value: undefined });
     const content = outcome.value.content.flatMap(labelled) as CallToolResult['content'];
     return { content: [...content, ...refusals(outcome.denied).map(text)], isError: outcome.value.isError };
   }

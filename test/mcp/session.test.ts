@@ -20,6 +20,9 @@ describe('toolcrib mcp --session', () => {
       });
       assert.match(textOf(ran), /^out\s+stderr: bad\s+returncode: 3$/);
       assert.equal(textOf(await agent.call('read_note', {})), 'hi');
+      const missing = await agent.call('read_file', { path: 'absent' });
+      assert.equal(missing.isError, true);
+      assert.match(textOf(missing), /^TOOL_FAILED: ENOENT.*absent'\nHint: .*$/);
       assert.match(textOf(await agent.call('run_shell_command', {})), /^INVALID_PARAMS/);
     } finally {
       await agent.client.close();
