@@ -99,7 +99,10 @@ describe('row actions', () => {
     assertFails(await connection.runAction('flip', { result: id, positions: [0] }), {
       message: /2 rows of twins/,
     });
-    assertFails(await connection.runAction('flip', { table: 'twins', rowIds: ['z'] }), { code: 'NOT_FOUND' });
+    assertFails(await connection.runAction('flip', { table: 'twins', rowIds: ['z'] }), {
+      code: 'NOT_FOUND',
+      hint: /looked up by _id\./,
+    });
     assertFails(await connection.runAction('flip', { table: 'twin', rowIds: ['a'] }), { hint: /twins/ });
   });
 

@@ -81,7 +81,7 @@ export class Rows {
     const { name } = this.table;
     if (count === 0) {
       throw new ToolcribError('NOT_FOUND', `There is no row of ${name} ${described}.`, {
-        hint: `A row's id is its ${this.table.idColumns.join(' and ')}. Look at the table as it is now.`,
+        hint: `Rows are looked up by ${this.table.idColumns.join(' and ')}. Look at the table as it is now.`,
       });
     }
     throw new ToolcribError(
