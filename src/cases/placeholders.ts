@@ -30,7 +30,7 @@ export function collapse(value: unknown, places: Places): unknown {
     .sort((a, b) => b.length - a.length)
     .map((folder) => folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   const tail = path.sep === '\\' ? String.raw`(?:\\[^\s"'\\$]*)*` : '';
-  // Whole folders only: neither /work/app-2 nor /old/work/app is /work/app.
+  // Whole folders only: neither /srv/app-2 nor /old/srv/app is /srv/app.
   const folder = new RegExp(
     String.raw`(?<![\p{L}\p{N}_.-])(${folders.join('|') || '(?!)'})(?!\.?[\p{L}\p{N}_-])(${tail})`,
     'gu',

@@ -149,6 +149,22 @@ describe('row actions', () => {
     assert.deepEqual(await rowsOf(connection, 'select group_concat(done) from tasks'), [['0,1,0,0']]);
   });
 
+  it('finishes the calls that it did not await, and changes nothing if one fails', async () => {
+    world.write({
+      'each.js': action(
+        'each',
+        '[1, 3].forEach(async (id) => { await table.count(); await table.rows.update(id, { done: 5 }); });',
+      ),
+      'half.js': action('half', 'table.rows.update(2, { done: 7 }); table.rows.update(2, { nope: 1 });'),
+    });
+    const connection = await world.connect();
+    await connection.run(TASKS);
+    const rows = { table: 'tasks', rowIds: ['1'] };
+    valueOf(await connection.runAction('each', rows));
+    assertFails(await connection.runAction('half', rows), { message: /no column nope/ });
+    assert.deepEqual(await rowsOf(connection, 'select group_concat(done) from tasks'), [['5,1,5,0']]);
+  });
+
   describe('the eidos API', () => {
     /** What each expression gives, or the message of what it throws. `t` is a table with an awkward name. */
     async function evaluate(expressions, options) {

@@ -61,7 +61,10 @@ export async function newScript(
   const choices = kindChoices();
   const choice =
     choices.find(({ template }) => template === givenKind) ??
-    (await vscode.window.showQuickPick(choices, { placeHolder: vscode.l10n.t('What kind of script?') }));
+    (await vscode.window.showQuickPick(choices, {
+      placeHolder: vscode.l10n.t('What kind of script?'),
+      ignoreFocusOut: true,
+    }));
   if (!choice) return undefined;
   const { createScript, newNameProblem } = await import('../../language/templates');
   await workspaces.listed();
@@ -70,6 +73,7 @@ export async function newScript(
       ? givenName
       : await vscode.window.showInputBox({
           title: choice.label,
+          ignoreFocusOut: true,
           prompt: vscode.l10n.t('Name of the new script'),
           placeHolder: choice.template === 'udf' ? 'word_count' : 'word-count',
           validateInput: (text) =>
@@ -78,6 +82,9 @@ export async function newScript(
   if (name === undefined) return undefined;
   const files = await createScript(root, choice.template, name.trim(), catalog.current());
   await catalog.refresh(files[0]!);
-  await vscode.window.showTextDocument(uriOf(files[0]!), { preview: false });
+  // A tab without an input is one of the editor's own pages, such as the walkthrough, which should stay in sight.
+  const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+  const viewColumn = activeTab && !activeTab.input ? vscode.ViewColumn.Beside : undefined;
+  await vscode.window.showTextDocument(uriOf(files[0]!), { preview: false, viewColumn });
   return files;
 }

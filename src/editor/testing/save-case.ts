@@ -104,5 +104,7 @@ export async function askAndSave(
       )
     : vscode.l10n.t('Saved "{0}" in {1}.', name, path.basename(file));
   notify(trouble ? 'warning' : 'info', text, open).catch((thrown) => errors.show(thrown));
+  // For the walkthrough, which does not hear of a command that the extension itself runs.
+  void vscode.commands.executeCommand('setContext', 'toolcrib.hasCase', true);
   return { file };
 }

@@ -1,17 +1,11 @@
 import * as vscode from 'vscode';
+import type { VariableState as Variable } from '../../run/variable-states';
 import { notify } from '../services/notify';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 
-export interface Variable {
-  name: string;
-  description?: string;
-  required: boolean;
-  secret: boolean;
-  value?: string;
-  source?: 'stored' | 'secret' | 'default';
-}
+export type { Variable };
 
 export function stateText({ source, value = '', required }: Variable): string {
   if (source === undefined) return required ? vscode.l10n.t('required, not set') : vscode.l10n.t('not set');

@@ -4,7 +4,7 @@ import { ToolcribError, type ErrorCode } from '../../protocol/errors';
 import { isRecord } from '../../protocol/json';
 import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../protocol/script-guest';
 import { encodeValue, parseValue, PARAMETERS, RESULT } from '../../protocol/values';
-import { createEidos } from '../eidos/global';
+import { createEidos, type Eidos } from '../eidos/global';
 import type { HostLink } from '../host-link';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
@@ -21,6 +21,7 @@ type Validator = ReturnType<typeof loadValidator>;
 export class ScriptRuntime {
   private readonly loader: Loader;
   private subject!: Subject;
+  private eidos: Eidos | undefined;
   private checkInput: Validator | undefined;
   private checkOutput: Validator | undefined;
   private controller: AbortController | undefined;
@@ -45,7 +46,10 @@ export class ScriptRuntime {
       Object.assign(process.env, request.variables);
       Object.assign(globalThis, { loadModule, importModule: loadModule, importx: loadModule });
       this.redirectCreateRequire();
-      if (request.kind === 'action') Object.assign(globalThis, { eidos: createEidos(this.host as HostLink) });
+      if (request.kind === 'action') {
+        this.eidos = createEidos(this.host as HostLink);
+        Object.assign(globalThis, { eidos: this.eidos.global });
+      }
       const loaded = await loader.loadEntry();
       this.subject =
         request.format === 'eidos'
@@ -80,7 +84,9 @@ export class ScriptRuntime {
       if (problems.length > 0)
         return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
       const args = spread ? (params as unknown[]) : this.subject.argumentsFor(params, this.newContext());
-      return this.reportOn(await this.subject.apply(args));
+      const result = await this.subject.apply(args);
+      if (this.eidos) await this.eidos.settled();
+      return this.reportOn(result);
     });
   }
 
