@@ -36,9 +36,7 @@ export class HostLink<Api = BaseHostApi> extends Peer<Api> {
 }
 
 function write(message: Message): void {
-  const pieces = encodeFrame(message);
-  const small = pieces.length > 1 && pieces[1]!.length < READ_BYTES;
-  for (const piece of small ? [Buffer.concat(pieces)] : pieces) {
+  for (const piece of encodeFrame(message)) {
     for (let sent = 0; sent < piece.length;) sent += retrying(() => writeSync(FROM_GUEST_FD, piece, sent));
   }
 }

@@ -24,6 +24,8 @@ export interface FrameLimits {
 
 export const HEADER_BYTES = 8;
 const NO_BYTES = 0xffffffff;
+// Up to here, copying costs less than a second write.
+const MOST_COPIED_BYTES = 64 * 1024;
 
 export function tooLarge(what: string, bytes: number, limit: number): ToolcribError {
   const size = (bytes / MIB).toFixed(1);
@@ -41,11 +43,13 @@ export function encodeFrame(message: Message): Uint8Array[] {
     raw ? { ...message, body: { ...(body as object), bytes: undefined } } : message,
   );
   const length = Buffer.byteLength(json);
-  const frame = Buffer.allocUnsafe(HEADER_BYTES + length);
+  const joined = raw && raw.length <= MOST_COPIED_BYTES ? raw : undefined;
+  const frame = Buffer.allocUnsafe(HEADER_BYTES + length + (joined?.length ?? 0));
   frame.writeUInt32LE(length, 0);
   frame.writeUInt32LE(raw ? raw.length : NO_BYTES, 4);
   frame.write(json, HEADER_BYTES);
-  return raw ? [frame, raw] : [frame];
+  if (joined) frame.set(joined, HEADER_BYTES + length);
+  return raw && !joined ? [frame, raw] : [frame];
 }
 
 /** Cuts a stream into messages. Throws on anything that is not a frame within the limits. */

@@ -58,8 +58,10 @@ export class ModuleGraph {
     return this.moduleOf(this.resolved.script.file);
   }
 
-  isCurrent(): boolean {
-    for (const snapshot of this.snapshots.values()) if (!snapshot.isCurrent()) return false;
+  /** `justChecked` is a snapshot that the caller has found current a moment ago. */
+  isCurrent(justChecked?: FileSnapshot): boolean {
+    for (const snapshot of this.snapshots.values())
+      if (snapshot !== justChecked && !snapshot.isCurrent()) return false;
     return true;
   }
 

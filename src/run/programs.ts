@@ -72,7 +72,10 @@ export class Programs {
     const isGranted = (name: string) => this.settings.installGrantsFor(call).build.includes(name);
     if (toolbox?.pendingBuilds.some(isGranted)) return false;
     const declaration = { name: script.name, key: script.file, dependencies: script.dependencies };
-    return graph.isCurrent() && (!toolbox || this.installer.installed(declaration)?.id === toolbox.id);
+    return (
+      graph.isCurrent(call.resolved.source) &&
+      (!toolbox || this.installer.installed(declaration)?.id === toolbox.id)
+    );
   }
 
   private async build(call: Call, reinstall: boolean): Promise<Program> {

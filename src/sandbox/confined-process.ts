@@ -32,6 +32,7 @@ export class ConfinedProcess {
   private readonly child: ChildProcess;
   private killedFor: ToolcribError | undefined;
   private exited = false;
+  private busy = false;
   private stderrTail = '';
   private memoryWatch: NodeJS.Timeout | undefined;
 
@@ -80,7 +81,8 @@ export class ConfinedProcess {
 
   /** An idle process does not keep the host running, and is watched less closely. */
   setBusy(busy: boolean): void {
-    if (!this.alive) return;
+    if (!this.alive || busy === this.busy) return;
+    this.busy = busy;
     this.holdHostOpen(busy);
     clearInterval(this.memoryWatch);
     this.memoryWatch = setInterval(() => void this.checkMemory(), busy ? BUSY_POLL_MS : IDLE_POLL_MS).unref();

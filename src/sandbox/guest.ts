@@ -8,8 +8,8 @@ import type { Activity } from './activity';
 import type { ConfinedProcess } from './confined-process';
 
 const DEFAULT_FRAME_LIMITS: FrameLimits = { jsonBytes: LIMITS.valueBytes + MIB, rawBytes: LIMITS.valueBytes };
-// Filling much memory takes longer than this, so a shorter call is spared the measurement.
-const MEMORY_CHECK_AFTER_MS = 20;
+// Filling much memory takes longer than this, so a quicker call is spared the watch and the measurement.
+const QUICK_CALL_MS = 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const STOP_GRACE_MS = 100;
 
@@ -70,15 +70,17 @@ export class Guest<Api> {
       const error = new ToolcribError('TIMEOUT', `It did not finish within ${visit.timeoutMs / 1000} s.`);
       this.stop(error, visit.beforeStop);
     };
-    const timer = setTimeout(timeOut, Math.min(visit.timeoutMs, LONGEST_TIMER_MS));
+    const quickMs = Math.min(visit.timeoutMs, QUICK_CALL_MS);
+    let timer = setTimeout(() => {
+      this.process.setBusy(true);
+      timer = setTimeout(timeOut, Math.min(visit.timeoutMs - quickMs, LONGEST_TIMER_MS));
+    }, quickMs);
     signal?.addEventListener('abort', cancel);
     const startedAt = performance.now();
     this.visit = visit;
-    this.process.setBusy(true);
     try {
       const result = await work();
-      const overrun =
-        performance.now() - startedAt > MEMORY_CHECK_AFTER_MS && (await this.process.checkMemory());
+      const overrun = performance.now() - startedAt > QUICK_CALL_MS && (await this.process.checkMemory());
       if (overrun) throw overrun;
       return result;
     } finally {
@@ -105,6 +107,7 @@ export class Guest<Api> {
     this.stopped = true;
     warn?.();
     this.peer.close(reason);
+    this.process.setBusy(true);
     if (warn) setTimeout(() => void this.process.kill(reason), STOP_GRACE_MS);
     else void this.process.kill(reason);
   }
@@ -112,9 +115,7 @@ export class Guest<Api> {
   private send(message: Message): void {
     const pipe = this.process.pipes[message.blocking ? FROM_GUEST_FD : TO_GUEST_FD];
     if (!pipe?.writable) return;
-    pipe.cork();
     for (const piece of encodeFrame(message)) pipe.write(piece);
-    pipe.uncork();
   }
 
   /** `console` goes over the channel; this carries what started programs print. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 
-// Two saves within one tick of the file system's clock (two seconds on FAT) can share a timestamp.
-const CLOCK_TICK_MS = 2000;
+/** Two saves within one tick of the file system's clock can share a timestamp. One without fractions may be FAT's. */
+const clockTickMs = ({ mtimeMs }: fs.Stats) => (Number.isInteger(mtimeMs) ? 2000 : 100);
 
 function statOf(file: string): fs.Stats | undefined {
   try {
@@ -44,7 +44,7 @@ export class FileSnapshot {
       before.mtimeMs === now.mtimeMs &&
       before.ctimeMs === now.ctimeMs;
     if (!sameStamp) return false;
-    if (!this.bytes || this.comparedAt - Math.max(now.mtimeMs, now.ctimeMs) > CLOCK_TICK_MS) return true;
+    if (!this.bytes || this.comparedAt - Math.max(now.mtimeMs, now.ctimeMs) > clockTickMs(now)) return true;
     const checkedAt = Date.now();
     if (!bytesOf(this.file, now, this.maxBytes)?.equals(this.bytes)) return false;
     this.comparedAt = checkedAt;
