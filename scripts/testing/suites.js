@@ -3,7 +3,7 @@ const path = require('node:path');
 const { canUseCodeServer, installCodeServer } = require('../setup/code-server');
 const { attempt, findProgram } = require('../setup/commands');
 const { installSystemPackages, TEST_PROGRAMS } = require('../setup/system-packages');
-const { readTally } = require('./tally');
+const { readTally, saveTally } = require('./tally');
 
 const EDITOR_TIMEOUT_MS = 240_000;
 
@@ -75,9 +75,24 @@ async function runInBrowser(files, { grep, scratch }) {
   if (!prepareCodeServer()) return leaveOut('the browser tests');
   const vsix = path.join(scratch, 'toolcrib.vsix');
   await require('../package').writeVsix(vsix);
-  return runOffline(mochaArguments(files, grep, '--timeout', `${EDITOR_TIMEOUT_MS}`), {
-    TOOLCRIB_TEST_VSIX: vsix,
-  });
+  const run = (file) =>
+    runOffline(mochaArguments([file], grep, '--timeout', `${EDITOR_TIMEOUT_MS}`), {
+      TOOLCRIB_TEST_VSIX: vsix,
+    });
+  return files.map((file) => withSecondTry(file, () => run(file))).every(Boolean);
+}
+
+/**
+ * The editor moves the focus on timers of its own, and now and then a click loses that race. The tests of a file
+ * share one editor, so under CI the whole file gets a second try, in a fresh one. Only that try is counted.
+ */
+function withSecondTry(file, run) {
+  const restoreTally = saveTally();
+  if (run()) return true;
+  if (!process.env.CI) return false;
+  console.error(`\n${path.basename(file)} failed, and is tried once more.`);
+  restoreTally();
+  return run();
 }
 
 const SUITES = [

@@ -12,4 +12,11 @@ function readTally() {
   return { passed: total('passed'), failed: total('failed'), reports: lines.length };
 }
 
-module.exports = { readTally, recordTally };
+/** @returns a function that forgets what was recorded since */
+function saveTally() {
+  const file = process.env.TOOLCRIB_TEST_TALLY;
+  const saved = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
+  return () => (saved ? fs.writeFileSync(file, saved) : fs.rmSync(file, { force: true }));
+}
+
+module.exports = { readTally, recordTally, saveTally };

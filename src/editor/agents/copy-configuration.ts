@@ -40,6 +40,7 @@ export async function copyConfiguration({
     }));
     const chosen = await vscode.window.showQuickPick(items, {
       placeHolder: vscode.l10n.t('Choose the client to copy it for'),
+      ignoreFocusOut: true,
     });
     if (chosen) await copy(chosen.format);
   }

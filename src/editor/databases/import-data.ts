@@ -41,7 +41,7 @@ async function pickDestination(services: Services, source: string): Promise<Dest
     { label: vscode.l10n.t('A new notebook'), description, iconPath, destination: { notebook: undefined } },
   ];
   const placeHolder = vscode.l10n.t('Choose where to import {0}', path.basename(source));
-  const chosen = await vscode.window.showQuickPick(items, { placeHolder });
+  const chosen = await vscode.window.showQuickPick(items, { placeHolder, ignoreFocusOut: true });
   if (!chosen || chosen.destination) return chosen?.destination;
   const uri = await vscode.window.showSaveDialog({
     defaultUri: vscode.Uri.file(path.join(path.dirname(source), `${path.parse(source).name}.db`)),
@@ -70,7 +70,13 @@ async function importInto(
   );
   if (answer === replace) return importInto(connection, source, { ...options, replace: true });
   const table =
-    answer && (await vscode.window.showInputBox({ title: vscode.l10n.t('Name of the new table') }))?.trim();
+    answer &&
+    (
+      await vscode.window.showInputBox({
+        title: vscode.l10n.t('Name of the new table'),
+        ignoreFocusOut: true,
+      })
+    )?.trim();
   return table ? importInto(connection, source, { table }) : undefined;
 }
 

@@ -24,7 +24,9 @@ async function pickOne<Item extends vscode.QuickPickItem>(
   none: string,
 ): Promise<Item | undefined> {
   if (items.length === 0) void notify('info', none);
-  return items.length > 1 ? vscode.window.showQuickPick(items, options) : items[0];
+  return items.length > 1
+    ? vscode.window.showQuickPick(items, { ...options, ignoreFocusOut: true })
+    : items[0];
 }
 
 async function pickTable(

@@ -45,8 +45,12 @@ async function chooseFolder(workspaces: Workspaces): Promise<Workspace | undefin
     description: plain(workspace.root),
     workspace,
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t('In which folder?') }))
-    ?.workspace;
+  return (
+    await vscode.window.showQuickPick(items, {
+      placeHolder: vscode.l10n.t('In which folder?'),
+      ignoreFocusOut: true,
+    })
+  )?.workspace;
 }
 
 /** Asks for what it was not given, writes the script and opens it. Gives the files. */

@@ -30,7 +30,7 @@ export class PickedPaths {
       { label: `$(edit) ${vscode.l10n.t('A folder to write in…')}`, permission: 'write', ask: open(true) },
     ] as const;
     const placeHolder = vscode.l10n.t('What you pick is allowed for the calls that name it');
-    const chosen = await vscode.window.showQuickPick(choices, { placeHolder });
+    const chosen = await vscode.window.showQuickPick(choices, { placeHolder, ignoreFocusOut: true });
     const target = (await chosen?.ask())?.fsPath;
     if (chosen && target) this.grants.set(target, grantsFor([{ permission: chosen.permission, target }]));
     return target;

@@ -79,5 +79,5 @@ async function pickConsent(
     })),
   );
   const placeHolder = vscode.l10n.t('Choose what to allow {0}, and run it again', script.name);
-  return (await vscode.window.showQuickPick(items, { placeHolder }))?.consent;
+  return (await vscode.window.showQuickPick(items, { placeHolder, ignoreFocusOut: true }))?.consent;
 }

@@ -24,6 +24,7 @@ export function activate(services: Services): void {
       const choice = await vscode.window.showQuickPick(await choicesFor(ref), {
         title: vscode.l10n.t('Permissions of {0}', ref.script.name),
         placeHolder: vscode.l10n.t('Choose something to allow or revoke, or press Escape when done'),
+        ignoreFocusOut: true,
       });
       if (!choice?.run) return;
       await choice.run();
@@ -106,7 +107,7 @@ async function askHost() {
       return plain(`${message} ${hint}`);
     }
   };
-  const host = (await vscode.window.showInputBox({ prompt, validateInput }))?.trim();
+  const host = (await vscode.window.showInputBox({ prompt, validateInput, ignoreFocusOut: true }))?.trim();
   return host ? { net: [host] } : undefined;
 }
 
@@ -114,7 +115,12 @@ function limitChoice(prompt: string, current: number, store: (value: number) => 
   const validateInput = (text: string) =>
     /^[1-9]\d*$/.test(text.trim()) ? undefined : vscode.l10n.t('Enter a whole number above zero.');
   const run = async () => {
-    const text = await vscode.window.showInputBox({ prompt, value: `${current}`, validateInput });
+    const text = await vscode.window.showInputBox({
+      prompt,
+      value: `${current}`,
+      validateInput,
+      ignoreFocusOut: true,
+    });
     if (text) await store(Number(text));
   };
   return { label: `$(dashboard) ${prompt}`, description: `${current}`, run };

@@ -102,6 +102,7 @@ async function pickScript(workspaces: Workspaces, question: ScriptQuestion): Pro
     placeHolder,
     matchOnDescription: true,
     matchOnDetail: true,
+    ignoreFocusOut: true,
   });
   return picked && findScript(workspaces, picked.ref);
 }

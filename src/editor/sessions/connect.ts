@@ -47,7 +47,11 @@ async function askPlace({
       : []),
   ];
   const placeHolder = vscode.l10n.t('Where should the session run?');
-  return (places.length > 1 ? await vscode.window.showQuickPick(places, { placeHolder }) : places[0])?.place;
+  return (
+    places.length > 1
+      ? await vscode.window.showQuickPick(places, { placeHolder, ignoreFocusOut: true })
+      : places[0]
+  )?.place;
 }
 
 async function askTypes(): Promise<string[] | undefined> {

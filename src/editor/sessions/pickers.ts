@@ -25,6 +25,10 @@ export async function chooseSession(
     description: plain(detailsOf(session)),
     session,
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t('Choose a session') }))
-    ?.session;
+  return (
+    await vscode.window.showQuickPick(items, {
+      placeHolder: vscode.l10n.t('Choose a session'),
+      ignoreFocusOut: true,
+    })
+  )?.session;
 }

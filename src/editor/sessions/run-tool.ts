@@ -40,7 +40,7 @@ async function chooseTool(
     return { label: plain(name), description: plain(abridged(target.tool.description, 120)), target };
   });
   const placeHolder = vscode.l10n.t('Choose a tool to run in {0}', plain(nameOf(session)));
-  return (await vscode.window.showQuickPick(items, { placeHolder }))?.target;
+  return (await vscode.window.showQuickPick(items, { placeHolder, ignoreFocusOut: true }))?.target;
 }
 
 function lineFor({ text = '', description }: McpContent): string {

@@ -41,7 +41,9 @@ async function pickVariable({ workspace, script }: ScriptRef): Promise<Variable 
   };
   const placeHolder = vscode.l10n.t('Choose a variable of {0}', script.name);
   const picked =
-    items.length > 0 ? await vscode.window.showQuickPick([...items, another], { placeHolder }) : another;
+    items.length > 0
+      ? await vscode.window.showQuickPick([...items, another], { placeHolder, ignoreFocusOut: true })
+      : another;
   if (picked !== another) return picked?.variable;
 
   const name = await vscode.window.showInputBox({
@@ -50,6 +52,7 @@ async function pickVariable({ workspace, script }: ScriptRef): Promise<Variable 
       /^[A-Za-z_]\w*$/.test(text)
         ? undefined
         : vscode.l10n.t('Use letters, digits and _, with no digit first.'),
+    ignoreFocusOut: true,
   });
   if (!name) return undefined;
   const known = variables.find((variable) => variable.name === name);
