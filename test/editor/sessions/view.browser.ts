@@ -14,10 +14,12 @@ describe('the Sessions view', () => {
   let editor, page, remote;
   const row = (label) => editor.treeRow('Sessions', label);
   const seeInEditor = (text) => page.locator('.editor-instance .view-lines', { hasText: text }).waitFor();
-  async function click(label, button) {
-    await row(label).hover();
-    await editor.press(button, row(label));
-  }
+  // A row's buttons show only under the mouse, and rows move as the view updates.
+  const click = (label, button) =>
+    eventually(async () => {
+      await row(label).hover();
+      await row(label).getByRole('button', { name: button, exact: true }).click({ timeout: 3000 });
+    });
   async function connect(place, name) {
     await editor.palette('Toolcrib: Connect Session');
     await editor.choose(place);
