@@ -36,7 +36,7 @@ export class Functions {
   private fault: Fault | undefined;
 
   constructor(
-    private readonly library: Library,
+    private readonly engine: Library,
     private readonly handle: Handle,
   ) {
     this.declare([]);
@@ -73,7 +73,7 @@ export class Functions {
   }
 
   private register({ name, deterministic }: Declaration, callback: Pointer): void {
-    const { c } = this.library;
+    const { c } = this.engine;
     const flags = SQLITE.utf8 | (deterministic ? SQLITE.deterministic : 0);
     const text = c.stringToNewUTF8(name);
     c._sqlite3_create_function_v2(this.handle.pointer, text, -1, flags, 0, callback, 0, 0, 0);
@@ -81,7 +81,7 @@ export class Functions {
   }
 
   private newSlot(declaration: Declaration): Slot {
-    const { c, heap, values } = this.library;
+    const { c, heap, values } = this.engine;
     const { argument, result } = values;
     const slot: Slot = { declaration, callback: 0, implementation: undefined };
     const fail = (context: Pointer, fault: Omit<Fault, 'slot'>) => {

@@ -27,12 +27,12 @@ export class Handle {
 
   /** `bytes` makes the file, and is written to from then on. */
   constructor(
-    private readonly library: Library,
+    private readonly engine: Library,
     readonly name: string,
     bytes?: Uint8Array,
   ) {
     // sql.js would choose a random name, and then no journal or second connection could find the file.
-    class Named extends library.c.Database {}
+    class Named extends engine.c.Database {}
     Object.defineProperty(Named.prototype, 'filename', { get: () => name, set: () => undefined });
     this.database = new Named(bytes);
     this.pointer = (this.database as unknown as { db: Pointer }).db;
@@ -44,7 +44,7 @@ export class Handle {
       c,
       heap,
       values: { column, bind },
-    } = this.library;
+    } = this.engine;
     const step = c._sqlite3_step;
     const statement = this.prepare(sql);
     try {
@@ -88,7 +88,7 @@ export class Handle {
   /** Whether SQLite accepts the statement. It is not run. */
   accepts(sql: string): boolean {
     try {
-      this.library.c._sqlite3_finalize(this.prepare(sql));
+      this.engine.c._sqlite3_finalize(this.prepare(sql));
       return true;
     } catch {
       return false;
@@ -112,7 +112,7 @@ export class Handle {
 
   /** Replaces all of `schema` with that of `source`. */
   copyFrom(source: Handle, sourceSchema = 'main', schema = 'main'): void {
-    const { c } = this.library;
+    const { c } = this.engine;
     const names = [schema, sourceSchema].map((name) => c.stringToNewUTF8(name));
     const backup = c._sqlite3_backup_init(this.pointer, names[0]!, source.pointer, names[1]!);
     for (const name of names) c._free(name);
@@ -136,7 +136,7 @@ export class Handle {
   }
 
   private prepare(sql: string): Pointer {
-    const { c, heap } = this.library;
+    const { c, heap } = this.engine;
     // The first four bytes receive the statement.
     const length = heap.putText(`    ${sql}`);
     const status = c._sqlite3_prepare_v2(this.pointer, heap.scratch + 4, length - 4, heap.scratch, 0);
@@ -145,7 +145,7 @@ export class Handle {
   }
 
   private lastError(): ToolcribError {
-    const { c, heap } = this.library;
+    const { c, heap } = this.engine;
     const message = heap.terminatedText(c._sqlite3_errmsg(this.pointer));
     const code = c._sqlite3_extended_errcode(this.pointer) & 0xff;
     if (code === SQLITE.corrupt || code === SQLITE.notADatabase) return damaged(`${message}.`);

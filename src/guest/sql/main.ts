@@ -17,16 +17,16 @@ type Files = Map<FileSuffix, Uint8Array>;
 
 async function open(host: HostLink<SqlHostApi>, files: Files) {
   const sqlite = await loadSqlite();
-  const library = { ...sqlite, values: valuesOf(sqlite) };
-  const storage = new Storage(library, files);
-  const functions = new Functions(library, storage.main);
+  const engine = { ...sqlite, values: valuesOf(sqlite) };
+  const storage = new Storage(engine, files);
+  const functions = new Functions(engine, storage.main);
   const executor = new Executor(host, storage.main, functions);
   return {
     storage,
     functions,
     executor,
     cells: new Cells(storage, executor),
-    undo: new Undo(library, storage),
+    undo: new Undo(engine, storage),
   };
 }
 

@@ -20,11 +20,11 @@ export class Storage {
   private isChecked = false;
 
   constructor(
-    private readonly library: Library,
+    private readonly engine: Library,
     files: Map<FileSuffix, Uint8Array>,
   ) {
     this.main = this.open('main', files);
-    this.witness = new Handle(library, 'main');
+    this.witness = new Handle(engine, 'main');
     // Spilling would lock the witness out in the middle of a transaction.
     for (const pragma of ['journal_mode = memory', 'synchronous = off', 'cache_spill = off']) {
       this.main.query(`pragma ${pragma}`);
@@ -102,9 +102,9 @@ export class Storage {
   private open(name: string, files: Map<FileSuffix, Uint8Array>): Handle {
     const isWal = files.get('')?.[FORMAT_VERSIONS] === WAL_FORMAT;
     const beside = [...files].flatMap(([suffix, bytes]) =>
-      suffix ? [new Handle(this.library, name + suffix, bytes)] : [],
+      suffix ? [new Handle(this.engine, name + suffix, bytes)] : [],
     );
-    const handle = new Handle(this.library, name, files.get(''));
+    const handle = new Handle(this.engine, name, files.get(''));
     try {
       handle.query('select count(*) from sqlite_schema');
       handle.query('pragma journal_mode = delete');

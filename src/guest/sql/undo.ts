@@ -10,7 +10,7 @@ export class Undo {
   private stateAfter: string | undefined;
 
   constructor(
-    private readonly library: Library,
+    private readonly engine: Library,
     private readonly storage: Storage,
   ) {}
 
@@ -23,7 +23,7 @@ export class Undo {
   begin(): void {
     this.forget();
     for (const schema of SCHEMAS) {
-      this.copies.push(new Handle(this.library, `before-${schema}`));
+      this.copies.push(new Handle(this.engine, `before-${schema}`));
       this.copies.at(-1)!.copyFrom(this.storage.main, schema);
     }
     this.storage.main.query('begin');
