@@ -85,6 +85,23 @@ if (process.platform === 'linux') {
       assert.equal(valueOf(await workspace.run('t')), 1);
     });
 
+    it('name the package when the installer is killed, and the next run installs it', async () => {
+      const registry = await startRegistry([
+        { name: 'one', version: '1.0.0', files: { 'index.js': 'module.exports = 1;' } },
+      ]);
+      const tool = toolWith(`return require('one');`, `getDependencies: () => ['one'],`);
+      const workspace = open({ '.npmrc': `registry=${registry.url}`, 't.tool.js': tool });
+      const installers = () => processesWith(`--store-dir=${workspace.store.home}`);
+      registry.intercept = (_request, _response, tarball) =>
+        tarball && installers().every((pid) => process.kill(Number(pid), 'SIGKILL'));
+      const { error } = await workspace.run('t');
+      assert.deepEqual([error.code, installers()], ['INSTALL_FAILED', []]);
+      assert.match(error.message, /one.*SIGKILL/s);
+      registry.intercept = undefined;
+      assert.equal(valueOf(await workspace.run('t')), 1);
+      await registry.close();
+    });
+
     it('do not come of ten first runs at once', async () => {
       const registry = await startRegistry([
         { name: 'one', version: '1.0.0', files: { 'index.js': 'module.exports = 1;' } },
