@@ -105,10 +105,19 @@ export class Workspace {
   }
 
   /** Never rejects. */
-  async run(target: string, params?: unknown, options: CallOptions = {}): Promise<Outcome> {
+  run(target: string, params?: unknown, options?: CallOptions): Promise<Outcome> {
+    return this.runResolved(this.resolve(target), params, options);
+  }
+
+  /** The same, for a caller that has just asked the catalog itself. */
+  async runResolved(
+    resolving: Resolved | Promise<Resolved>,
+    params?: unknown,
+    options: CallOptions = {},
+  ): Promise<Outcome> {
     const startedAt = performance.now();
     try {
-      const resolved = await this.resolve(target);
+      const resolved = await resolving;
       const { kind, name, error } = resolved.script;
       if (kind === 'tool' || error)
         return await this.runner.run(resolved, params === undefined ? {} : params, options);

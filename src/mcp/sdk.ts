@@ -1,7 +1,7 @@
 // The build gives this file a bundle of its own, so that no other command pays for parsing the SDK.
 export { Server } from '@modelcontextprotocol/sdk/server/index.js';
-export { deserializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 export {
+  JSONRPCMessageSchema,
   ListResourcesRequestSchema,
   ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,

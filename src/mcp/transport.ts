@@ -18,6 +18,13 @@ function idIn(head: string, tail: string): string | number | undefined {
   return id === undefined ? undefined : (JSON.parse(id) as string | number);
 }
 
+export interface Intake {
+  /** Throws for JSON that is no message. */
+  check(json: unknown): JSONRPCMessage;
+  /** Sees each message first, and says whether it has dealt with it. */
+  take(message: JSONRPCMessage): boolean;
+}
+
 /** One message a line. Unlike the SDK's own, it answers a broken or oversized request and goes on serving. */
 export class LineTransport implements Transport {
   onmessage?: Transport['onmessage'];
@@ -33,7 +40,7 @@ export class LineTransport implements Transport {
   constructor(
     private readonly input: Readable,
     private readonly output: Writable,
-    private readonly deserialize: (line: string) => JSONRPCMessage,
+    private readonly intake: Intake,
   ) {}
 
   async start(): Promise<void> {
@@ -90,7 +97,7 @@ export class LineTransport implements Transport {
     if (line === '') return;
     let message;
     try {
-      message = this.deserialize(line);
+      message = this.intake.check(JSON.parse(line));
     } catch (error) {
       const id = idIn(line.slice(0, EDGE_BYTES), line.slice(-EDGE_BYTES));
       const code = error instanceof SyntaxError ? PARSE_ERROR : INVALID_REQUEST;
@@ -99,7 +106,7 @@ export class LineTransport implements Transport {
     if ('method' in message && 'id' in message) this.unanswered.add(message.id);
     else if ('method' in message && message.method === 'notifications/cancelled')
       this.unanswered.delete(message.params?.requestId);
-    this.onmessage?.(message);
+    if (!this.intake.take(message)) this.onmessage?.(message);
   }
 
   private refuse(id: string | number | undefined, code: number, message: string): void {

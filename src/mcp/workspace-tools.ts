@@ -70,13 +70,23 @@ export class WorkspaceTools implements Offering {
   }
 
   async callTool(name: string, args: Record<string, unknown>, observer: Observer): Promise<CallToolResult> {
-    const { script, input, output } = await this.currentEntry(name);
-    const outcome = await this.workspace.run(script.file, input?.wrapped ? (args.input ?? null) : args, {
-      ...observer,
+    // A call never waits for the watcher: the file itself says whether it has changed.
+    const known = this.entries.get(name);
+    const now =
+      known?.input && (await this.workspace.catalog.resolve(known.source.file).catch(() => undefined));
+    const isCurrent = now && now.script === known.source;
+    const { script, input, output } = isCurrent ? known : await this.freshEntry(name);
+    const params = input?.wrapped ? (args.input ?? null) : args;
+    const options = {
+      signal: observer.signal,
+      onProgress: observer.onProgress,
       onLog: this.logOf(script),
       env: variablesFor(script, this.options.env),
       timeoutMs: this.options.timeoutMs,
-    });
+    };
+    const outcome = await (isCurrent
+      ? this.workspace.runResolved(now, params, options)
+      : this.workspace.run(script.file, params, options));
     if (outcome.denied) await this.denials.leave(script.file, outcome.denied, outcome.ok);
     return resultOf(outcome, output);
   }
@@ -90,12 +100,7 @@ export class WorkspaceTools implements Offering {
     return ({ level, message }) => this.options.onLog({ level, message: `[${name}] ${message}` });
   }
 
-  /** A call never waits for the watcher: the file itself says whether it has changed. */
-  private async currentEntry(name: string): Promise<Entry> {
-    const known = this.entries.get(name);
-    const now =
-      known?.input && (await this.workspace.catalog.resolve(known.source.file).catch(() => undefined));
-    if (now && now.script === known.source) return known;
+  private async freshEntry(name: string): Promise<Entry> {
     await this.search();
     const file = this.entries.get(name)?.source.file;
     await this.listing.settled((script) => file === undefined || script.file === file);
