@@ -40,7 +40,9 @@ export class Children {
   /** A warm child that still fits, or a new one. */
   async acquire(call: Call, program: Program, setting: Setting): Promise<ScriptChild> {
     const fits = (child: ScriptChild) =>
-      child.program === program && child.guest.usable && isDeepStrictEqual(child.setting, setting);
+      child.program === program &&
+      child.guest.isUsable(program.script.file) &&
+      isDeepStrictEqual(child.setting, setting);
     return (
       (!isSingleUse(setting) && this.warm.take(childKey(call), fits)) || this.start(call, program, setting)
     );
@@ -51,7 +53,7 @@ export class Children {
     const stored = () => (scope?.foldersOf(program.script) ?? this.store.foldersOf(program.script.file)).data;
     const data = setting.dryRun ? undefined : stored();
     const policy = this.policyFor(program, setting, data, scope);
-    const spare = this.spares.take(JSON.stringify(policy), ({ guest }) => guest.usable);
+    const spare = this.spares.take(JSON.stringify(policy), ({ guest }) => guest.isUsable());
     const guest = spare?.guest ?? (await this.startGuest(policy));
     const farewell = () =>
       new HostServices(call, this.store, () =>

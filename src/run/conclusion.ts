@@ -13,8 +13,8 @@ const MISSING_BUILD = /Cannot find module|\.node\b|bindings|native|binary|post-?
 export interface Circumstances {
   root: string;
   home: string;
-  /** How a command names the script. */
-  target: string;
+  /** How a command names the script. Finding out takes a look at every script. */
+  target: () => string;
   program?: Program;
   /** Grant commands for the scripts that this one called. */
   calleeHints: readonly string[];
@@ -35,7 +35,7 @@ function adviceOn(
   );
   if (grantable.length === 0)
     return "No grant opens Toolcrib's own folder. Write to getInfo().sandboxPath instead.";
-  return [...new Set([grantCommand(target, root, grantsFor(grantable)), ...calleeHints])].join(' && ');
+  return [...new Set([grantCommand(target(), root, grantsFor(grantable)), ...calleeHints])].join(' && ');
 }
 
 function explain(error: ErrorInfo, call: Call, circumstances: Circumstances): ErrorInfo {
@@ -57,7 +57,7 @@ function explain(error: ErrorInfo, call: Call, circumstances: Circumstances): Er
   const named = unbuilt.filter((name) => error.message.includes(name));
   if (unbuilt.length > 0 && (named.length > 0 || MISSING_BUILD.test(error.message))) {
     const build = named.length > 0 ? named : unbuilt;
-    const command = grantCommand(circumstances.target, circumstances.root, { build });
+    const command = grantCommand(circumstances.target(), circumstances.root, { build });
     return {
       ...error,
       hint: `The install script of ${build.join(', ')} has not run. To run it in the sandbox: ${command}`,

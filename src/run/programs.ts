@@ -107,12 +107,10 @@ export class Programs {
 
   /** Loads the script in a guest of its own, only to hear what it says about itself. */
   private async ask(call: Call, program: Program, parts: MetadataPart[]): Promise<Script> {
-    const child = await this.children.start(call, program, {
-      ...(await this.settings.settingFor(program.script, call)),
-      debug: false,
-    });
+    const { setting, timeoutMs } = await this.settings.termsFor(program.script, call);
+    const child = await this.children.start(call, program, { ...setting, debug: false });
     try {
-      const { value, error } = await child.visit(call, this.settings.timeoutFor(call), {}, async () => {
+      const { value, error } = await child.visit(call, timeoutMs, {}, async () => {
         const opened = await child.open();
         return opened.error ? opened : child.ask('describe', { parts });
       });

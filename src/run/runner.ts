@@ -55,12 +55,10 @@ export class Runner {
   /** Never rejects. */
   async run(resolved: Resolved, params: unknown, options: CallOptions = {}): Promise<Outcome> {
     const startedAt = performance.now();
-    // The first probe then runs beside the reading of files. Its failure is reported when a child is needed.
-    this.parts.launcher.choose().catch(() => undefined);
     const call: Call = { resolved, options, activity: new Activity(options) };
     const { root, store } = this.parts;
     const { name, file } = resolved.script;
-    const target = resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file;
+    const target = () => (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
     const circumstances = { root, home: store.home, target, calleeHints: [] };
     const answer = await this.answer(call, params, circumstances).catch((thrown: unknown) => ({
       error: ToolcribError.from(thrown),
@@ -89,7 +87,7 @@ export class Runner {
     const { options } = call;
     const bytes = encodeValue(params, PARAMETERS);
     const program = (circumstances.program = await this.programs.load(call));
-    const setting = await this.settings.settingFor(program.script, call);
+    const { setting, timeoutMs } = await this.settings.termsFor(program.script, call);
     this.settings.requireVariables(program.script, setting, circumstances.target);
 
     const work = async () => {
@@ -103,7 +101,7 @@ export class Runner {
       const handlers = { ...services.handlers, ...options.handlers };
       try {
         const preparation = wasWarm ? undefined : await this.preparationFor(program.script);
-        return await child.visit(call, this.settings.timeoutFor(call), handlers, async () => {
+        return await child.visit(call, timeoutMs, handlers, async () => {
           if (setting.debug) await child.guest.peer.call('inspect', {});
           const failed = preparation && (await getReady(child, preparation));
           return failed ?? child.ask('call', { bytes, spread: options.spread });

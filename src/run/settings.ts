@@ -29,7 +29,7 @@ export class Settings {
     readonly secretsOf?: SecretSource,
   ) {}
 
-  async settingFor(script: Script, call: Call): Promise<Setting> {
+  async termsFor(script: Script, call: Call): Promise<{ setting: Setting; timeoutMs: number }> {
     const { options } = call;
     checkLimits(options);
     const stored = this.store.grants.get(script.file);
@@ -39,12 +39,10 @@ export class Settings {
     const dryRun = options.dryRun === true;
     if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };
     const memoryMiB = options.memoryMiB ?? stored.memoryMiB ?? LIMITS.memoryMiB;
+    const variables = await this.variablesFor(script, call);
     return {
-      grants,
-      variables: await this.variablesFor(script, call),
-      memoryMiB,
-      dryRun,
-      debug: !!options.debug,
+      setting: { grants, variables, memoryMiB, dryRun, debug: !!options.debug },
+      timeoutMs: options.debug ? Infinity : (options.timeoutMs ?? stored.timeoutMs ?? LIMITS.timeoutMs),
     };
   }
 
@@ -58,17 +56,12 @@ export class Settings {
     return uniteGrants(stored, { build, net });
   }
 
-  timeoutFor({ resolved, options }: Call): number {
-    if (options.debug) return Infinity;
-    return options.timeoutMs ?? this.store.grants.get(resolved.script.file).timeoutMs ?? LIMITS.timeoutMs;
-  }
-
-  requireVariables(script: Script, { variables }: Setting, target: string): void {
+  requireVariables(script: Script, { variables }: Setting, target: () => string): void {
     const missing = declaredVariables(script).filter(({ name, required }) => required && !variables[name]);
     if (missing.length === 0) return;
     const names = missing.map(({ name }) => name);
     throw new ToolcribError('MISSING_ENV_VAR', `${script.name} needs a value for ${names.join(', ')}.`, {
-      hint: names.map((name) => commandFor('env set', target, this.root, [name])).join(' && '),
+      hint: names.map((name) => commandFor('env set', target(), this.root, [name])).join(' && '),
     });
   }
 

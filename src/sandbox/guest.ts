@@ -27,6 +27,8 @@ export interface Visit {
 /** The host's end of a confined Node process that answers `Api`. */
 export class Guest<Api> {
   readonly peer: Peer<Api & BaseGuestApi>;
+  /** Whether it came up inside its walls. Never rejects. */
+  readonly started: Promise<boolean>;
   private visit: Visit | undefined;
   private stopped = false;
 
@@ -53,12 +55,15 @@ export class Guest<Api> {
     this.forwardOutput(1, 'info');
     this.forwardOutput(2, 'error');
     void process.ended.then(({ error }) => this.peer.close(error));
-    (this.peer as Peer<BaseGuestApi>).notify('confine', confinement);
+    this.started = (this.peer as Peer<BaseGuestApi>).call('confine', confinement).then(
+      () => true,
+      () => false,
+    );
   }
 
   /** Whether it can take work: it is alive, and its mounts still show the files that are on disk. */
-  get usable(): boolean {
-    return !this.stopped && this.process.alive && this.process.walls.isCurrent();
+  isUsable(unchangedFile?: string): boolean {
+    return !this.stopped && this.process.alive && this.process.walls.isCurrent(unchangedFile);
   }
 
   /** Runs `work`, which calls `peer`. A timeout or cancellation kills the guest and rejects those calls. */

@@ -5,7 +5,7 @@ import { DEBUG_ARGUMENT, FROM_GUEST_FD, type FileRules } from '../protocol/guest
 import { realPathOf } from '../store/real-path';
 import { ConfinedProcess } from './confined-process';
 import { Guest } from './guest';
-import { chooseMechanism, type Choice } from './level';
+import { chooseMechanism, likelyMechanism, PROBE_TIMEOUT_MS, type Choice } from './level';
 import type { Mechanism } from './mechanism';
 import { nodeFlagsFor } from './node-flags';
 import { isBrokered, type Policy } from './policy';
@@ -39,7 +39,34 @@ export class Launcher {
 
   /** Starts the guest bundle `entry`. It takes calls at once, and answers them when it is up. */
   async startGuest<Api>(entry: string, policy: Policy, options: GuestOptions = {}): Promise<Guest<Api>> {
-    const { mechanism } = await this.choose();
+    const start = (mechanism: Mechanism) => this.startGuestUnder<Api>(mechanism, entry, policy, options);
+    // A guest that comes up proves all that a probe would. Only one that does not needs the probe, to say why.
+    const likely = this.choice ? undefined : likelyMechanism();
+    if (likely) {
+      const guest = await start(likely);
+      const timer = setTimeout(() => void guest.dispose(), PROBE_TIMEOUT_MS);
+      const isUp = await guest.started;
+      clearTimeout(timer);
+      if (isUp) {
+        this.choice ??= Promise.resolve({ mechanism: likely });
+        return guest;
+      }
+      await guest.dispose();
+    }
+    return start((await this.choose()).mechanism);
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await Promise.all([this.sweeping, ...[...this.running].map((child) => child.kill())]);
+  }
+
+  private async startGuestUnder<Api>(
+    mechanism: Mechanism,
+    entry: string,
+    policy: Policy,
+    options: GuestOptions,
+  ): Promise<Guest<Api>> {
     const network = isBrokered(policy) ? await import('./network/broker') : undefined;
     const { level } = mechanism;
     const bundle = realPathOf(entry) ?? entry;
@@ -65,11 +92,6 @@ export class Launcher {
     if (broker) broker.onDenied = (target) => guest.noteDenial({ permission: 'net', target });
     void child.ended.then(() => broker?.dispose());
     return guest;
-  }
-
-  async dispose(): Promise<void> {
-    this.disposed = true;
-    await Promise.all([this.sweeping, ...[...this.running].map((child) => child.kill())]);
   }
 
   private wallsFor(policy: Policy, programFiles?: string[]): Walls {

@@ -7,7 +7,7 @@ import { SEATBELT } from './seatbelt';
 import { makeTempFolder } from './temp-folders';
 import { Walls } from './walls';
 
-const PROBE_TIMEOUT_MS = 20_000;
+export const PROBE_TIMEOUT_MS = 20_000;
 
 export interface SandboxReport extends Partial<Obstacle> {
   sandbox: SandboxLevel;
@@ -53,6 +53,13 @@ async function findOsMechanism(): Promise<Mechanism | Obstacle> {
   if ('reason' in found) return found;
   const complaint = await tryOut(found);
   return complaint === undefined ? found : Bubblewrap.refusal(complaint);
+}
+
+/** What `chooseMechanism` will choose if all is well, where a first guest may as well be the probe. */
+export function likelyMechanism(): Mechanism | undefined {
+  if (process.platform !== 'linux' || (process.env.TOOLCRIB_SANDBOX || 'os') !== 'os') return undefined;
+  const found = Bubblewrap.find();
+  return 'reason' in found ? undefined : found;
 }
 
 /** The strongest mechanism that works here, within what TOOLCRIB_SANDBOX asks for. */

@@ -38,7 +38,11 @@ export function nodeFlagsFor(
   files: FileRules,
   aliases: string[],
 ): string[] {
-  const basics = ['--no-warnings', `--max-old-space-size=${policy.memoryMiB ?? LIMITS.memoryMiB}`];
+  // Any flag for V8 makes it refuse the compiled code that Node ships, which slows the start by a third.
+  const heapLimit = policy.ownCodeOnly
+    ? []
+    : [`--max-old-space-size=${policy.memoryMiB ?? LIMITS.memoryMiB}`];
+  const basics = ['--no-warnings', ...heapLimit];
   if (policy.debug) return basics;
   const [permission] = supported('--permission', '--experimental-permission');
   if (!permission) {

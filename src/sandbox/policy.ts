@@ -16,6 +16,8 @@ export interface Policy {
   /** For a debugger: no permission model, and the machine's network, so that only the guest's guards keep `net`. */
   debug?: boolean;
   memoryMiB?: number;
+  /** The guest runs none of a user's JavaScript, so the watch on its memory is enough, with no limit on its heap. */
+  ownCodeOnly?: boolean;
   /** Reaches the launcher's own programs too, so never a value that a script or a workspace chose. */
   env?: Readonly<Record<string, string>>;
 }

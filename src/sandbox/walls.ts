@@ -48,8 +48,11 @@ export class Walls {
     this.identities = [...open, ...others, ...ownWrite].map((file) => [file, identityOf(file)]);
   }
 
-  /** False once a path was replaced, made or removed: a mount would go on showing the old file. */
-  isCurrent(): boolean {
-    return this.identities.every(([file, identity]) => identityOf(file) === identity);
+  /**
+   * False once a path was replaced, made or removed: a mount would go on showing the old file. The caller vouches for
+   * `unchanged`, which has been the same file since before the launch.
+   */
+  isCurrent(unchanged?: string): boolean {
+    return this.identities.every(([file, identity]) => file === unchanged || identityOf(file) === identity);
   }
 }

@@ -99,6 +99,7 @@ export class SandboxProcesses {
       hidden: [parts.store.home],
       net: place.net,
       run: true,
+      ownCodeOnly: true,
       memoryMiB: type.memoryMiB,
     };
     return (this.guest = await SandboxGuest.start(parts.launcher, policy, {

@@ -5,6 +5,7 @@ import { ambiguousName } from '../catalog/names';
 import { ToolcribError } from '../protocol/errors';
 import { isInside } from '../protocol/paths';
 import type { Declaration, UdfSource } from '../protocol/sql-guest';
+import type { Setting } from '../run/call';
 import { loadRequestFor, type Program } from '../run/program';
 import type { Activity } from '../sandbox/activity';
 import type { Script } from '../script/script';
@@ -96,7 +97,7 @@ export class Udfs {
       const { runner } = this.parts;
       const program = await runner.load(udf.resolved, activity.observer);
       const setting = await this.settingOf(udf, activity);
-      runner.settings.requireVariables(program.script, setting, udf.script.name);
+      runner.settings.requireVariables(program.script, setting, () => udf.script.name);
       udf.loaded = { program, variables: setting.variables };
       return { ...loadRequestFor(program), arity: arityOf(program.script), variables: setting.variables };
     } catch (error) {
@@ -140,8 +141,8 @@ export class Udfs {
     );
   }
 
-  private settingOf({ script, resolved }: Udf, activity: Activity) {
-    return this.parts.runner.settings.settingFor(script, { resolved, options: {}, activity });
+  private async settingOf({ script, resolved }: Udf, activity: Activity): Promise<Setting> {
+    return (await this.parts.runner.settings.termsFor(script, { resolved, options: {}, activity })).setting;
   }
 
   private renew(udf: Udf): void {

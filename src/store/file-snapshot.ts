@@ -36,8 +36,11 @@ export class FileSnapshot {
   }
 
   isCurrent(): boolean {
-    const [before, now] = [this.stats, statOf(this.file)];
-    if (!before || !now) return before === now;
+    const before = this.stats;
+    // Several times quicker than a stat that fails.
+    if (!before) return !fs.existsSync(this.file);
+    const now = statOf(this.file);
+    if (!now) return false;
     const sameStamp =
       before.ino === now.ino &&
       before.size === now.size &&

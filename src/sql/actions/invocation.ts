@@ -78,7 +78,7 @@ export async function invoke(
   const calls = new EidosCalls(database, options);
   const selected = await select(database.engine, calls.execute, selection);
   // This teaches the activity the action's secrets, which a notice must not show.
-  await runner.settings.settingFor(resolved.script, { resolved, options, activity: calls.activity });
+  await runner.settings.termsFor(resolved.script, { resolved, options, activity: calls.activity });
   calls.remember(selected.rows);
   let isCommitted = false;
   try {
