@@ -23,6 +23,20 @@ const lazyLibraries = {
   },
 };
 
+// esbuild copies every property of a built-in module for each file that imports its default. This makes it once.
+const sharedBuiltIns = {
+  name: 'shared-built-ins',
+  setup(build) {
+    const namespace = 'built-in';
+    build.onResolve({ filter: /^node:(fs|os|path)$/, namespace: 'file' }, ({ path: name, importer }) =>
+      importer.startsWith(path.join(__dirname, 'src')) ? { path: name, namespace } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
+      contents: `export { default } from '${name}';`,
+    }));
+  },
+};
+
 /** Replaces a file in one step, and only if it changed: a running editor may be reading it. */
 function emit(name, contents, mode) {
   const file = path.resolve(DIST, name);
@@ -46,7 +60,7 @@ const COMMON = {
   minifyWhitespace: true,
   minifySyntax: true,
   sourcemap: FOR_DEBUGGER,
-  plugins: [lazyLibraries],
+  plugins: [lazyLibraries, sharedBuiltIns],
   logLevel: 'warning',
 };
 
@@ -59,13 +73,28 @@ async function bundle({ entry, out, executable, split: _split, ...options }) {
 }
 
 /**
+ * esbuild makes a piece for each set of importers, and a start would open dozens. Modules that every file is made to
+ * import share one piece, with all that they import.
+ */
+function inOnePiece(modules) {
+  const name = 'start-modules';
+  const contents = modules.map((file) => `import './${file}';`).join('');
+  const setup = (build) => {
+    build.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path: name, namespace: name }));
+    build.onLoad({ filter: /./, namespace: name }, () => ({ contents, resolveDir: __dirname }));
+  };
+  return { inject: [name], plugins: [{ name, setup }, ...COMMON.plugins] };
+}
+
+/**
  * The same, with what lies behind each `import()` in files of its own, which are parsed only when needed. esbuild
  * splits only ES modules, so each piece is then turned into CommonJS.
  */
-async function splitBundle({ entry, out, executable }) {
+async function splitBundle({ entry, out, executable, split: startModules }) {
   const name = path.basename(out, '.js');
   const { outputFiles, metafile } = await esbuild.build({
     ...COMMON,
+    ...inOnePiece(startModules),
     entryPoints: [{ in: entry, out: name }],
     outdir: DIST,
     format: 'esm',

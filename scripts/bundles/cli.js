@@ -1,3 +1,10 @@
 module.exports = {
-  bundles: [{ entry: 'src/cli/main.ts', out: 'cli.js', executable: true, split: true }],
+  bundles: [
+    {
+      entry: 'src/cli/main.ts',
+      out: 'cli.js',
+      executable: true,
+      split: ['src/cli/program.ts', 'src/cli/output.ts', 'src/cli/commands/run.ts', 'src/workspace.ts'],
+    },
+  ],
 };

@@ -1,4 +1,4 @@
-import { readSync, writeSync } from 'node:fs';
+import fs from 'node:fs';
 import { Socket } from 'node:net';
 import { systemCodeOf } from '../protocol/errors';
 import { encodeFrame, FrameDecoder, type Message } from '../protocol/frames';
@@ -26,7 +26,7 @@ export class HostLink<Api = BaseHostApi> extends Peer<Api> {
     const decoder = new FrameDecoder((message) => (answer = message));
     while (!answer) {
       const chunk = Buffer.allocUnsafe(READ_BYTES);
-      const length = retrying(() => readSync(FROM_GUEST_FD, chunk));
+      const length = retrying(() => fs.readSync(FROM_GUEST_FD, chunk));
       if (length === 0) process.exit(0);
       decoder.push(chunk.subarray(0, length));
     }
@@ -37,7 +37,7 @@ export class HostLink<Api = BaseHostApi> extends Peer<Api> {
 
 function write(message: Message): void {
   for (const piece of encodeFrame(message)) {
-    for (let sent = 0; sent < piece.length;) sent += retrying(() => writeSync(FROM_GUEST_FD, piece, sent));
+    for (let sent = 0; sent < piece.length;) sent += retrying(() => fs.writeSync(FROM_GUEST_FD, piece, sent));
   }
 }
 

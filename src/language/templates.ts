@@ -1,5 +1,4 @@
-import fs from 'node:fs/promises';
-import { existsSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { shownPath } from '../catalog/names';
 import { messageOf, ToolcribError } from '../protocol/errors';
@@ -39,7 +38,7 @@ export function newNameProblem(
     return 'A name starts with a letter, and has up to 64 letters, digits, hyphens and underscores.';
   if (WINDOWS_DEVICE.test(name)) return `Windows allows no file named "${name}".`;
   const file = fileOf(root, kind, name);
-  if (existsSync(file)) return `${shownPath(file, root)} already exists.`;
+  if (fs.existsSync(file)) return `${shownPath(file, root)} already exists.`;
   const namesake = scripts.find((script) => script.name === scriptNameOf(kind, name));
   if (namesake) return `${shownPath(namesake.file, root)} is already named "${namesake.name}".`;
   return kind === 'udf' ? udfNameProblem(scriptNameOf(kind, name)) : undefined;
@@ -75,12 +74,12 @@ export async function createScript(
   const written: string[] = [];
   for (const [file, text] of await contentsOf(fileOf(root, kind, name), kind, name)) {
     try {
-      await fs.mkdir(path.dirname(file), { recursive: true });
-      await fs.writeFile(file, text, { flag: 'wx' });
+      await fs.promises.mkdir(path.dirname(file), { recursive: true });
+      await fs.promises.writeFile(file, text, { flag: 'wx' });
       written.push(file);
     } catch (thrown) {
-      await Promise.all(written.map((made) => fs.rm(made, { force: true })));
-      const cause = existsSync(file) ? 'it already exists' : messageOf(thrown);
+      await Promise.all(written.map((made) => fs.promises.rm(made, { force: true })));
+      const cause = fs.existsSync(file) ? 'it already exists' : messageOf(thrown);
       throw new ToolcribError('INVALID_PARAMS', `${shownPath(file, root)} cannot be written: ${cause}.`, {
         hint: 'Choose another name, or check that the folder can be written to.',
       });
