@@ -66,8 +66,8 @@ export class SessionTools implements Offering {
       ...observer,
     });
     if (!this.session.isBuiltIn(name) || !isMcpResult(outcome.value)) return resultOf(outcome);
-    // The error's message is already the text of that result.
-    if (!outcome.ok) return resultOf({ ...outcome, value: undefined });
+    // The error's message is already the text of that result, unless it has what was printed before a timeout.
+    if (!outcome.ok && outcome.error.code !== 'TIMEOUT') return resultOf({ ...outcome, value: undefined });
     const content = outcome.value.content.flatMap(labelled) as CallToolResult['content'];
     return { content: [...content, ...refusals(outcome.denied).map(text)], isError: outcome.value.isError };
   }

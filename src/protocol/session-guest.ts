@@ -32,5 +32,6 @@ export interface SessionGuestApi {
   write(request: Job & { text: string }): void;
   /** Waits for a program's next output. Once it has ended, gives the end of its standard error instead. */
   read(request: Job): { text: string } | { ended: string };
-  stop(request: Job): void;
+  /** Gives what a command or a cell had printed by then. */
+  stop(request: Job): Printed | void;
 }

@@ -10,6 +10,8 @@ interface Circumstances {
   /** Addresses that the sandbox refused during the call. */
   refused: string[];
   notice?: string;
+  /** What a tool that failed had printed by then. */
+  unfinished?: McpResult;
 }
 
 /** A model reads the result and nothing else, so news goes in it. The exit code stays last. */
@@ -23,14 +25,16 @@ function withNotice(result: McpResult, text: string | undefined): McpResult {
 
 /** The Outcome of a call to any tool but a workspace's. */
 export function concludeCall(answer: McpResult | ToolcribError, circumstances: Circumstances): Outcome {
-  const { startedAt, level, place, refused, notice } = circumstances;
+  const { startedAt, level, place, refused, notice, unfinished } = circumstances;
   const denied = refused.map((target): Denial => ({ permission: 'net', target }));
   const details = { sandbox: level, ...(denied.length > 0 && { denied }) };
   if (answer instanceof ToolcribError) {
     const hint = 'Call again: the sandbox is replaced, with its files.';
     const died = answer.code === 'CRASHED' || answer.code === 'OUT_OF_MEMORY';
+    const cause = `${answer.code}: ${answer.message}\n${answer.hint}`;
     return {
       ...failure(died ? new ToolcribError(answer.code, answer.message, { hint }) : answer, startedAt),
+      ...(unfinished && { value: { ...withNotice(unfinished, cause), isError: true } }),
       ...details,
     };
   }

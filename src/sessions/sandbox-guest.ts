@@ -81,15 +81,16 @@ export class SandboxGuest {
     }
   }
 
-  /** Aborting stops this job alone, so the sandbox keeps its state. */
+  /** Aborting stops this job alone, so the sandbox keeps its state. `onStop` gets what it had printed. */
   async job<Name extends 'runCommand' | 'runCell'>(
     name: Name,
     request: Request<Name>,
     signal: AbortSignal,
+    onStop: (printed: Promise<unknown>) => void,
   ): Promise<ResultOf<SessionGuestApi[Name]>> {
     signal.throwIfAborted();
     const id = ++this.lastId;
-    const stop = () => this.guest.peer.notify('stop', { id });
+    const stop = () => onStop(this.guest.peer.call('stop', { id }).catch(() => undefined));
     signal.addEventListener('abort', stop);
     try {
       return (await this.guest.peer.call(name, { ...request, id } as never)) as never;

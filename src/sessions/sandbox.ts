@@ -22,6 +22,8 @@ import type { BuiltInTool, ToolContext } from './types/sandbox-type';
 import { findWorkspaceTool, type WorkspaceTools } from './workspace-tools';
 
 const GENERIC = 'generic';
+/** How long a tool that has timed out may take to hand over its output. */
+const HANDOVER_MS = 2000;
 
 export interface SandboxSetting extends ProcessSetting {
   key: string | undefined;
@@ -170,17 +172,24 @@ export class LocalSandbox implements ManagedSandbox {
         type.server?.ownTraffic?.test(target) && !JSON.stringify(args).includes(target.split(':')[0]!);
       if (permission === 'net' && !isNoise) refused.add(target);
     };
+    let left: Promise<McpResult | undefined> = Promise.resolve(undefined);
+    const leave: ToolContext['leave'] = (unfinished) => void (left = unfinished);
     const call = (signal: AbortSignal) => {
       const server: ToolContext['server'] = async (...request) =>
         (await this.server.in(guest)).call(...request, signal);
-      return invoke({ guest, signal, server, refused, net: place.net });
+      return invoke({ guest, signal, server, leave, refused, net: place.net });
     };
     const answer = await guest
       .attend(onDenial, () => withDeadline(options.timeoutMs ?? LIMITS.timeoutMs, options.signal, call))
       .catch((error: unknown) => ToolcribError.from(error));
     const notice = answer instanceof ToolcribError ? undefined : this.processes.takeNotice();
+    const unfinished =
+      answer instanceof ToolcribError && answer.code === 'TIMEOUT'
+        ? await withDeadline(HANDOVER_MS, options.signal, () => left).catch(() => undefined)
+        : undefined;
     return concludeCall(answer, {
       startedAt,
+      unfinished,
       notice,
       refused: [...refused],
       place,

@@ -5,13 +5,16 @@ import { commandLine } from '../support/cli';
 import { makeFolder } from '../support/folders';
 import { connect, textOf } from './client';
 
+async function sessionFlags() {
+  return ['--session', 'one', ...((await probeSandbox()).sandbox === 'os' ? [] : ['--unconfined'])];
+}
+
 describe('toolcrib mcp --session', () => {
   it("gives an agent a session's shell, with the workspace's tools in the same folder", async () => {
     const root = makeFolder({
       'a.tool.js': toolSource('read note', 'return require("fs").readFileSync("note", "utf8");'),
     });
-    const flags = (await probeSandbox()).sandbox === 'os' ? [] : ['--unconfined'];
-    const agent = await connect(root, makeFolder(), '--session', 'one', ...flags);
+    const agent = await connect(root, makeFolder(), ...(await sessionFlags()));
     try {
       const tools = await agent.tools();
       for (const name of ['run_shell_command', 'read_file', 'read_note']) assert.ok(tools[name], name);
@@ -24,6 +27,17 @@ describe('toolcrib mcp --session', () => {
       assert.equal(missing.isError, true);
       assert.match(textOf(missing), /^TOOL_FAILED: ENOENT.*absent'\nHint: .*$/);
       assert.match(textOf(await agent.call('run_shell_command', {})), /^INVALID_PARAMS/);
+    } finally {
+      await agent.client.close();
+    }
+  });
+
+  it('shows what a command had printed beside its timeout', async () => {
+    const agent = await connect(makeFolder(), makeFolder(), ...(await sessionFlags()), '--timeout', '2');
+    try {
+      const late = await agent.call('run_shell_command', { command: 'echo out; echo bad >&2; sleep 20' });
+      assert.equal(late.isError, true);
+      assert.match(textOf(late), /^out\s+stderr: bad\s+notice: TIMEOUT: It did not finish within 2 s/);
     } finally {
       await agent.client.close();
     }

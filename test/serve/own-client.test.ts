@@ -28,6 +28,11 @@ describe("Toolcrib's client on toolcrib serve", function () {
     assert.deepEqual([error.code, error.message], ['TIMEOUT', 'It did not finish within 0.1 s.']);
   });
 
+  it('gets what a command had printed before its time ran out', async () => {
+    const { error, value } = await shell('echo begun; sleep 20', { timeoutMs: 2000 });
+    assert.deepEqual([error.code, value.content[0].text], ['TIMEOUT', 'begun\n']);
+  });
+
   it('ends the command when a call is cancelled', async () => {
     const cancel = new AbortController();
     const running = shell('echo $$ > pid; exec sleep 600', { signal: cancel.signal });

@@ -7,7 +7,7 @@ import { Workspace } from '../../src/workspace';
 import { eventually } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
 import { processesWith, toolWith, valueOf } from '../support/sandbox';
-import { codeOf, FOREVER, py, sh, textOf, TOOLS } from './setup';
+import { codeOf, FOREVER, py, sh, streamsOf, textOf, TOOLS } from './setup';
 
 const ECHO_SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
@@ -82,6 +82,27 @@ describe('a base sandbox', () => {
     stop.abort();
     assert.equal(codeOf(await looping), 'CANCELLED');
     assert.deepEqual(await py(box, 'print(kept)'), { stdout: '1\n' });
+  });
+
+  it('gives what a command or a cell had printed when its time ran out', async () => {
+    await py(box, 'import sys, time');
+    const late = async (name, args) => {
+      const outcome = await box.callTool(name, args, { timeoutMs: 2000 });
+      assert.deepEqual([codeOf(outcome), outcome.value.isError], ['TIMEOUT', true]);
+      const { notice, ...streams } = streamsOf({ ok: true, value: outcome.value });
+      assert.match(notice, /^TIMEOUT: It did not finish within 2 s/);
+      return streams;
+    };
+    const [command, cell] = await Promise.all([
+      late('run_shell_command', { command: 'printf "1\\né"; echo 2 >&2; sleep 600' }),
+      late('run_ipython_cell', { code: 'print(3)\nprint(4, file=sys.stderr)\ntime.sleep(600)' }),
+    ]);
+    assert.deepEqual(command, { stdout: '1\né', stderr: '2\n' });
+    assert.deepEqual(cell, { stdout: '3\n', stderr: '4\n' });
+    assert.deepEqual(await py(box, 'print(5)'), { stdout: '5\n' });
+    assert.deepEqual(await late('run_shell_command', { command: 'yes | head -c 100000; sleep 600' }), {
+      stdout: `[34464 earlier characters were dropped]\n${'y\n'.repeat(32 * 1024)}`,
+    });
   });
 
   it('never resumes a cell that was stopped while it awaited', async () => {

@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { OUTPUT_BYTES } from '../../protocol/session-guest';
+import { OUTPUT_BYTES, type Printed } from '../../protocol/session-guest';
 
 const STATUS_LENGTH = 3;
 
@@ -14,8 +14,13 @@ interface Captured {
   status?: number;
 }
 
+interface Capture {
+  whole: Promise<Captured>;
+  soFar(): string;
+}
+
 /** Collects a stream up to a marker. Waiting for its end would wait for programs left in the background. */
-export function captureUntil(stream: Readable, marker: string): Promise<Captured> {
+function captureUntil(stream: Readable, marker: string): Capture {
   const kept: Buffer[] = [];
   let total = 0;
   let held = Buffer.alloc(0);
@@ -23,14 +28,18 @@ export function captureUntil(stream: Readable, marker: string): Promise<Captured
     if (total < OUTPUT_BYTES) kept.push(bytes.subarray(0, OUTPUT_BYTES - total));
     total += bytes.length;
   };
+  const soFar = () => {
+    const dropped = total + held.length - OUTPUT_BYTES;
+    const note = dropped > 0 ? `\n[${dropped} more bytes were dropped]` : '';
+    return Buffer.concat([...kept, held]).toString('utf8', 0, OUTPUT_BYTES) + note;
+  };
 
-  return new Promise((resolve) => {
+  const whole = new Promise<Captured>((resolve) => {
     const finish = (last: Buffer, status?: number) => {
       // The stream goes on flowing, so whatever still writes to it is never blocked.
       stream.off('data', take).off('close', end);
-      keep(last);
-      const note = total > OUTPUT_BYTES ? `\n[${total - OUTPUT_BYTES} more bytes were dropped]` : '';
-      resolve({ text: Buffer.concat(kept).toString() + note, status });
+      held = last;
+      resolve({ text: soFar(), status });
     };
     const end = () => finish(held);
     const take = (chunk: Buffer) => {
@@ -48,4 +57,19 @@ export function captureUntil(stream: Readable, marker: string): Promise<Captured
     if (stream.destroyed) end();
     else stream.on('data', take).on('close', end);
   });
+  return { whole, soFar };
+}
+
+export interface Output {
+  whole: Promise<[stdout: Captured, stderr: Captured]>;
+  soFar(): Printed;
+}
+
+/** Collects both streams of a program, each up to the marker. */
+export function captureOutput(program: { stdout: Readable; stderr: Readable }, marker: string): Output {
+  const [out, err] = [captureUntil(program.stdout, marker), captureUntil(program.stderr, marker)];
+  return {
+    whole: Promise.all([out.whole, err.whole]),
+    soFar: () => ({ stdout: out.soFar(), stderr: err.soFar() }),
+  };
 }

@@ -1,13 +1,14 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
 import type { SandboxLevel } from '../../protocol/outcome';
-import type { ProgramRequest, Variables } from '../../protocol/session-guest';
+import type { Printed, ProgramRequest, Variables } from '../../protocol/session-guest';
 
 export type Child = ChildProcessWithoutNullStreams;
+type Stopper = () => Printed | void;
 
 /** Starts the programs of a sandbox, and knows how to stop each piece of work. */
 export class Jobs {
-  private readonly stoppers = new Map<number, () => void>();
+  private readonly stoppers = new Map<number, Stopper>();
   private variables: Variables = {};
   private readonly inGroups: boolean;
 
@@ -43,13 +44,13 @@ export class Jobs {
   }
 
   /** Until `work` settles, `stop(id)` calls `stopper`. */
-  track<T>(id: number, stopper: () => void, work: Promise<T>): Promise<T> {
+  track<T>(id: number, stopper: Stopper, work: Promise<T>): Promise<T> {
     this.stoppers.set(id, stopper);
     return work.finally(() => this.stoppers.delete(id));
   }
 
-  stop(id: number): void {
-    this.stoppers.get(id)?.();
+  stop(id: number): Printed | void {
+    return this.stoppers.get(id)?.();
   }
 }
 

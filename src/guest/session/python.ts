@@ -1,5 +1,5 @@
 import type { Printed } from '../../protocol/session-guest';
-import { captureUntil, newMarker } from './capture';
+import { captureOutput, newMarker, type Output } from './capture';
 import { started, type Child, type Jobs } from './jobs';
 import { KERNEL, PYTHON } from './python-kernel';
 
@@ -16,12 +16,21 @@ export class Python {
   /** Cells run in order. Stopping one interrupts it, and ends Python only if that does not help. */
   run(id: number, code: string): Promise<Printed & { restarted: boolean }> {
     const stop = new AbortController();
-    const turn = this.queue.then(() => this.runNow(code, stop.signal));
+    let output: Output | undefined;
+    const turn = this.queue.then(() => this.runNow(code, stop.signal, (begun) => (output = begun)));
     this.queue = turn.catch(() => undefined);
-    return this.jobs.track(id, () => stop.abort(), turn);
+    const interrupt = () => {
+      stop.abort();
+      return output?.soFar();
+    };
+    return this.jobs.track(id, interrupt, turn);
   }
 
-  private async runNow(code: string, signal: AbortSignal): Promise<Printed & { restarted: boolean }> {
+  private async runNow(
+    code: string,
+    signal: AbortSignal,
+    onBegin: (output: Output) => void,
+  ): Promise<Printed & { restarted: boolean }> {
     signal.throwIfAborted();
     const kernel = this.kernel ?? (await this.start());
     signal.throwIfAborted();
@@ -32,10 +41,9 @@ export class Python {
     };
     const marker = newMarker();
     kernel.stdin.write(`${JSON.stringify({ code, marker })}\n`);
-    const [out, err] = await Promise.all([
-      captureUntil(kernel.stdout, marker),
-      captureUntil(kernel.stderr, marker),
-    ]);
+    const output = captureOutput(kernel, marker);
+    onBegin(output);
+    const [out, err] = await output.whole;
     signal.onabort = null;
     clearTimeout(impatience);
     if (out.status === undefined) this.forget(kernel);

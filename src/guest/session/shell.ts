@@ -1,5 +1,5 @@
 import type { Printed } from '../../protocol/session-guest';
-import { captureUntil, newMarker } from './capture';
+import { captureOutput, newMarker, type Output } from './capture';
 import { started, type Jobs } from './jobs';
 
 // Node hands a child sockets, on which `> /dev/stderr` fails. Through `cat`, the command gets real pipes.
@@ -22,14 +22,17 @@ export async function runCommand(
     process.platform === 'win32' ? jobs.spawn({ command }, true) : jobs.spawn({ command: '/bin/sh', args });
   const exited = new Promise<number | null>((resolve) => child.once('exit', resolve));
 
+  let output: Output | undefined;
+  const stop = () => {
+    jobs.signal(child, 'SIGKILL');
+    return output?.soFar();
+  };
   const collect = async () => {
     await started(child);
     child.stdin.end(isLong ? command : '');
-    const [out, err] = await Promise.all([
-      captureUntil(child.stdout, marker),
-      captureUntil(child.stderr, marker),
-    ]);
+    output = captureOutput(child, marker);
+    const [out, err] = await output.whole;
     return { stdout: out.text, stderr: err.text, code: out.status ?? (await exited) ?? KILLED };
   };
-  return jobs.track(id, () => jobs.signal(child, 'SIGKILL'), collect());
+  return jobs.track(id, stop, collect());
 }

@@ -1,10 +1,13 @@
 import { ToolcribError } from '../../protocol/errors';
+import { isRecord } from '../../protocol/json';
 import { text, type Arguments } from '../parameters';
 import type { McpContent, McpResult } from '../results';
 import type { BuiltInTool, SandboxType, ToolContext } from './sandbox-type';
 
 const PYTHON_RESTARTED =
   'Python has ended, and its state was lost: earlier variables are gone. Files are kept.';
+// A command that never ends may print without end, and its timeout must still fit in an agent's answer.
+const UNFINISHED_LENGTH = 64 * 1024;
 
 const item = (description: string, value: unknown): McpContent => ({
   type: 'text',
@@ -18,6 +21,20 @@ function resultOf({ stdout, stderr }: { stdout: unknown; stderr: unknown }, more
   return { content: [item('stdout', stdout), ...errors, ...more], isError: errors.length > 0 };
 }
 
+function endOf(stream: unknown): string {
+  const printed = typeof stream === 'string' ? stream : '';
+  if (printed.length <= UNFINISHED_LENGTH) return printed;
+  const end = printed.slice(-UNFINISHED_LENGTH).replace(/^\p{Cs}/u, '');
+  return `[${printed.length - end.length} earlier characters were dropped]\n${end}`;
+}
+
+async function unfinished(answer: Promise<unknown>): Promise<McpResult | undefined> {
+  const printed = await answer;
+  if (!isRecord(printed)) return undefined;
+  const [stdout, stderr] = [endOf(printed.stdout), endOf(printed.stderr)];
+  return stdout || stderr ? resultOf({ stdout, stderr }, []) : undefined;
+}
+
 function refuse(name: string, message: string): ToolcribError {
   return new ToolcribError('INVALID_PARAMS', `${name} ${message}.`, { problems: [{ path: name, message }] });
 }
@@ -28,13 +45,15 @@ function filled(name: string, value: unknown): string {
   return String(value);
 }
 
-async function runCommand({ command }: Arguments, { guest, signal }: ToolContext): Promise<McpResult> {
-  const printed = await guest.job('runCommand', { command: filled('command', command) }, signal);
+async function runCommand({ command }: Arguments, { guest, signal, leave }: ToolContext): Promise<McpResult> {
+  const request = { command: filled('command', command) };
+  const printed = await guest.job('runCommand', request, signal, (soFar) => leave(unfinished(soFar)));
   return resultOf(printed, [item('returncode', printed.code)]);
 }
 
-async function runCell({ code }: Arguments, { guest, signal }: ToolContext): Promise<McpResult> {
-  const printed = await guest.job('runCell', { code: filled('code', code) }, signal);
+async function runCell({ code }: Arguments, { guest, signal, leave }: ToolContext): Promise<McpResult> {
+  const request = { code: filled('code', code) };
+  const printed = await guest.job('runCell', request, signal, (soFar) => leave(unfinished(soFar)));
   return resultOf(printed, printed.restarted ? [item('notice', PYTHON_RESTARTED)] : []);
 }
 

@@ -11,6 +11,8 @@ export interface ToolContext {
   net: readonly string[];
   /** The `host:port` of each connection refused so far. A tool may add one that only it can know of. */
   refused: Set<string>;
+  /** For a tool that is being stopped: hands over what it has to show, if anything. */
+  leave(unfinished: Promise<McpResult | undefined>): void;
   /** Calls a tool of the type's MCP server. */
   server(name: string, args: Arguments): Promise<McpResult>;
 }
