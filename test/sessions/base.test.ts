@@ -65,6 +65,16 @@ describe('a base sandbox', () => {
     assert.deepEqual([stdout.slice(OUTPUT_BYTES), returncode], ['\n[7 more bytes were dropped]', '0']);
   });
 
+  it('takes no command for an option of the shell', async () => {
+    for (const start of ['-x', '+x', '--', '-']) {
+      const { stdout, stderr } = await sh(box, `${start}; echo next`);
+      assert.equal(stdout, 'next\n');
+      assert.ok(stderr.includes(`${start}: `) && stderr.includes('not found'), stderr);
+    }
+    assert.equal((await sh(box, `-x; echo next # ${'x'.repeat(200_000)}`)).stdout, 'next\n');
+    assert.equal((await py(box, '!-x; echo next')).stdout, 'next\n');
+  });
+
   it('ends only the command or cell that is timed out or cancelled', async () => {
     await py(box, 'kept = 1');
     assert.equal(
@@ -144,6 +154,18 @@ describe('a base sandbox', () => {
     assert.equal((await py(box, 'async def g(): return _\nawait g()')).stdout, 'Out[5]: 7\n');
     assert.match((await py(box, 'import os; os._exit(1)')).notice, /state was lost/);
     assert.deepEqual(await py(box, '2'), { stdout: 'Out[1]: 2\n' });
+  });
+
+  it('runs a cell that is indented as a whole', async () => {
+    const printed = async (code) => (await py(box, code)).stdout;
+    assert.equal(
+      await printed('\n    def f():\n        return 2\n\n    !echo 1\n    f()\n  '),
+      '1\nOut[1]: 2\n',
+    );
+    assert.equal(await printed('# note\r\n\ts = """a\r\nb"""\r\n\tprint(s)'), 'a\nb\n');
+    assert.equal(await printed('  # note\nif True:\n  print(3)'), '3\n');
+    assert.match(await printed('\n  x = 0\n  1 / x'), /line 3, in <module>\n {4}1 \/ x\n/);
+    assert.match(await printed('x = 1\n  y = 2'), /IndentationError/);
   });
 
   it('starts added MCP servers inside itself, and again after a stop', async () => {

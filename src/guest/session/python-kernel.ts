@@ -22,7 +22,13 @@ def serve():
 
     def shell_line(match):
         command = match[3] if match[2] == '!' else '"%s" -m pip %s' % (sys.executable, match[3])
-        return '%s_exit_code = __import__("subprocess").call(%r, shell=True)' % (match[1], command)
+        # After a space, a command that begins with - or + is no option of sh.
+        return '%s_exit_code = __import__("subprocess").call(%r, shell=True)' % (match[1], ' ' + command)
+
+    def dedent(code):
+        # The first line of code sets the margin. A comment, or a line inside a string, may lie left of it.
+        first = re.search(r'(?m)^([ \t]*)[^\s#]', code)
+        return re.sub('(?m)^' + first[1], '', code) if first and first[1] else code
 
     def parse(code, file):
         try:
@@ -64,7 +70,7 @@ def serve():
         try:
             try:
                 busy = True
-                run(request['code'].lstrip('\ufeff'), file, count)
+                run(dedent(request['code'].lstrip('\ufeff')), file, count)
             finally:
                 busy = False
         except BaseException as error:

@@ -17,7 +17,8 @@ export async function runCommand(
 ): Promise<Printed & { code: number }> {
   const marker = newMarker();
   const isLong = Buffer.byteLength(command) > LONGEST_ARGUMENT;
-  const args = ['-c', WRAPPER, 'sh', isLong ? 'eval "$(command -p cat)"' : command, marker];
+  // After a space, a command that begins with - or + is no option of `sh` or `eval`.
+  const args = ['-c', WRAPPER, 'sh', isLong ? 'eval " $(command -p cat)"' : ` ${command}`, marker];
   const child =
     process.platform === 'win32' ? jobs.spawn({ command }, true) : jobs.spawn({ command: '/bin/sh', args });
   const exited = new Promise<number | null>((resolve) => child.once('exit', resolve));
