@@ -18,7 +18,7 @@ export interface Sandbox {
   readonly type: string;
   listTools(): Promise<ToolInfo[]>;
   /** Never rejects. A built-in tool's value is its MCP result; a workspace tool's is what it returned. */
-  callTool(name: string, args?: unknown, options?: ToolCallOptions): Promise<Outcome>;
+  callTool(name: string, args?: unknown, options?: ToolCallOptions | null): Promise<Outcome>;
 }
 
 /** What a connect asks for. */

@@ -12,9 +12,10 @@ export interface EnvironmentManager extends AsyncDisposable {
 }
 
 /** Starts a service, by default a local one, and owns it until it is closed. */
-export async function createEnvironmentManager({
-  sandboxService = new SandboxService(),
-}: { sandboxService?: SandboxService } = {}): Promise<EnvironmentManager> {
+export async function createEnvironmentManager(
+  options?: { sandboxService?: SandboxService } | null,
+): Promise<EnvironmentManager> {
+  const sandboxService = options?.sandboxService ?? new SandboxService();
   await sandboxService.start();
   return {
     sandboxService,

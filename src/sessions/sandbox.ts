@@ -102,8 +102,9 @@ export class LocalSandbox implements ManagedSandbox {
     return !(await this.scriptNamed(name).catch(() => undefined));
   }
 
-  async callTool(name: string, args?: unknown, options: ToolCallOptions = {}): Promise<Outcome> {
+  async callTool(name: string, args?: unknown, given?: ToolCallOptions | null): Promise<Outcome> {
     const startedAt = performance.now();
+    const options = given ?? {};
     try {
       checkLimits(options);
       return await this.use(options.signal, (signal) =>

@@ -10,11 +10,14 @@ export type SandboxServiceOptions = LocalOptions & Partial<RemoteOptions>;
 
 /** Sandboxes by session and user, on this machine or on a remote service. */
 export class SandboxService implements AsyncDisposable {
+  private readonly options: SandboxServiceOptions;
   private readonly turns = new Turns(1);
   private backend: Promise<SessionBackend> | undefined;
   private stopped: Promise<void> = Promise.resolve();
 
-  constructor(private readonly options: SandboxServiceOptions = {}) {}
+  constructor(options?: SandboxServiceOptions | null) {
+    this.options = options ?? {};
+  }
 
   /** Also clears what a killed service left on disk. Starting twice does no harm. */
   async start(): Promise<void> {

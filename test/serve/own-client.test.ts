@@ -23,6 +23,10 @@ describe("Toolcrib's client on toolcrib serve", function () {
     assert.deepEqual([value, logs], [{ content: [] }, [{ level: 'warn', message: 'careful' }]]);
   });
 
+  it('takes null for the options of a call', async () => {
+    assert.equal((await shell('echo hi', null)).value.content[0].text, 'hi\n');
+  });
+
   it("has the server keep a call's time limit", async () => {
     const { error } = await shell('sleep 600', { timeoutMs: 100 });
     assert.deepEqual([error.code, error.message], ['TIMEOUT', 'It did not finish within 0.1 s.']);

@@ -66,8 +66,9 @@ export class RemoteSandbox implements Sandbox {
     return [...tools.values()];
   }
 
-  async callTool(name: string, args?: unknown, options: ToolCallOptions = {}): Promise<Outcome> {
+  async callTool(name: string, args?: unknown, callOptions?: ToolCallOptions | null): Promise<Outcome> {
     const startedAt = performance.now();
+    const options = callOptions ?? {};
     try {
       checkLimits(options);
       const given: unknown = JSON.parse(stringifyValue(args ?? {}, PARAMETERS));
