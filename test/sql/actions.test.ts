@@ -254,6 +254,21 @@ describe('row actions', () => {
         't.count()': 3,
       }));
 
+    it('refuses an operator in an update, and stores any other object as JSON', () => {
+      const refusal = (operator) =>
+        `An update has no operator ${operator}. Give n its new value, or JSON.stringify(…) to store that object.`;
+      const stored = (value) => `(await t.update({ where: { _id: 'a' }, data: { s: ${value} } })).s`;
+      return check({
+        "t.update({ where: { _id: 'a' }, data: { n: { increment: 1 } } })": refusal('increment'),
+        "t.updateMany({ data: { s: 'x', n: { multiply: 2 } } })": refusal('multiply'),
+        "t.rows.update('a', { n: { set: 5 } })": refusal('set'),
+        '(await t.findMany()).map((r) => r.n)': [1, 2, 3],
+        [stored('{ set: 1, game: 2 }')]: '{"set":1,"game":2}',
+        [stored('{}')]: '{}',
+        [stored('JSON.stringify({ increment: 1 })')]: '{"increment":1}',
+      });
+    });
+
     it('passes on notices', async () => {
       const notices = [];
       await evaluate(["eidos.currentSpace.notify({ title: 'Done', description: '2 rows' })"], {

@@ -10,6 +10,8 @@ const PATTERNS = new Map(
   Object.entries({ contains: ['%', '%'], startsWith: ['', '%'], endsWith: ['%', ''] }),
 );
 const OPERATORS = [...COMPARISONS.keys(), ...PATTERNS.keys(), 'not', 'in', 'notIn'];
+/** Prisma's ways to change a value. Eidos's API looks like Prisma's, and has none of them. */
+const UPDATE_OPERATORS = ['increment', 'decrement', 'multiply', 'divide', 'set', 'push'];
 
 const isFields = (value: unknown): value is Fields =>
   isRecord(value) && !Array.isArray(value) && !(value instanceof Uint8Array);
@@ -29,6 +31,15 @@ export function fieldsIn(what: string, value: unknown, allowed?: string[]): Fiel
 export function listIn(what: string, value: unknown): unknown[] {
   if (!Array.isArray(value)) throw misuse(`${what} must be an array.`);
   return value;
+}
+
+/** Stored as JSON like any other object, `{ increment: 1 }` would destroy the value that it was meant to change. */
+export function checkNewValue(column: string, value: unknown): void {
+  const keys = isFields(value) ? Object.keys(value) : [];
+  if (keys.length === 0 || !keys.every((key) => UPDATE_OPERATORS.includes(key))) return;
+  throw misuse(
+    `An update has no operator ${keys[0]}. Give ${column} its new value, or JSON.stringify(…) to store that object.`,
+  );
 }
 
 const oneOrMany = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);

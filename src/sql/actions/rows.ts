@@ -3,7 +3,7 @@ import { ToolcribError } from '../../protocol/errors';
 import type { SqlValue } from '../../protocol/sql';
 import { toSqlValue } from '../../protocol/sql-values';
 import type { Executed } from '../database';
-import { columnList, fieldsIn, limitClause, orderClause, type Fields } from './clauses';
+import { checkNewValue, columnList, fieldsIn, limitClause, orderClause, type Fields } from './clauses';
 import type { Clause, Execute, Table } from './table';
 
 export type Row = Record<string, SqlValue>;
@@ -61,6 +61,7 @@ export class Rows {
     const { table } = this;
     const entries = Object.entries(fieldsIn('data', data));
     if (entries.length === 0) return this.find(where, { select });
+    for (const [name, value] of entries) checkNewValue(name, value);
     const changes = entries.map(([name]) => `${table.column(name)} = ?`).join(', ');
     const sql = `update ${table.place} set ${changes} where ${where.sql} returning ${columnList(table, select)}`;
     return recordsOf(
