@@ -18,6 +18,18 @@ function usageError({ code, message }: CommanderError, helpFor: string): UsageEr
   return new UsageError(cause.charAt(0).toUpperCase() + cause.slice(1), `See \`${helpFor} --help\`.`);
 }
 
+/** Commander takes all that begins with a dash for an option. This is asked only of those that it does not know. */
+function takeAsArguments(command: Command, pattern: RegExp): void {
+  const parseOptions = command.parseOptions.bind(command);
+  command.parseOptions = (args) => {
+    const { operands, unknown } = parseOptions(args);
+    const [first, ...rest] = unknown;
+    if (first === undefined || !pattern.test(first)) return { operands, unknown };
+    const after = command.parseOptions(rest);
+    return { operands: [...operands, first, ...after.operands], unknown: after.unknown };
+  };
+}
+
 function choose(argv: string[]): Choice {
   let choice: Choice | undefined;
   let help = '';
@@ -36,6 +48,7 @@ function choose(argv: string[]): Choice {
   for (const row of COMMANDS) {
     const command = program.command(row.name).description(row.summary);
     if (row.alias) command.alias(row.alias);
+    if (row.notAnOption) takeAsArguments(command, row.notAnOption);
     for (const part of row.takes?.() ?? []) {
       if (part instanceof Argument) command.addArgument(part);
       else command.addOption(part);

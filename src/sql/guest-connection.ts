@@ -21,6 +21,7 @@ import type {
 import { Database } from './database';
 import type { Keeper } from './files/keeper';
 import { describeImport, fillTable } from './fill-table';
+import { blamingMissingFile } from './missing-database';
 import type { SqlParts } from './parts';
 import {
   fieldsOf,
@@ -83,7 +84,8 @@ export class GuestConnection implements Connection {
         throw error;
       });
       cell = { results, ...(!!reply.failure && { failed: readSpan(reply.failed) }) };
-      if (reply.failure) throw await readStatementError(reply.failure, database.udfs, activity);
+      if (reply.failure)
+        throw blamingMissingFile(await readStatementError(reply.failure, database.udfs, activity), this.file);
       return { ok: true, value: undefined, durationMs: 0 };
     });
     return { ...outcome, ...cell, inTransaction: database.inTransaction };

@@ -94,6 +94,42 @@ describe('toolcrib sql and toolcrib action', () => {
     );
   });
 
+  it('takes SQL that opens with a comment, wherever the options stand', async () => {
+    const csv = ['--format', 'csv'];
+    const runs = await Promise.all([
+      cli.run(['sql', '-- note\nselect 1 as a', ...csv]),
+      cli.run(['sql', ...csv, '--note=x\r\nselect 1 as a']),
+      cli.run(['sql', '--import', 'books/rates.csv', '-----\nselect rate - 1 as a from rates', ...csv]),
+      cli.run(['sql', ...csv, '--', '--\nselect 1 as a']),
+    ]);
+    for (const { stdout, stderr } of runs) assert.equal(stdout, 'a\n1\n', stderr);
+    assert.deepEqual((await cli.json(['sql', '-- note\nselect 2'])).document.value[0].rows, [[2]]);
+    const mistyped = await cli.run(['sql', '-- note\nselect 1', '--fromat', 'csv']);
+    assert.equal(mistyped.code, 2);
+    assert.match(mistyped.stderr, /Unknown option '--fromat'/);
+  });
+
+  it('says that a mistyped database is not there, and names the nearest', async () => {
+    assert.equal((await cli.run(['sql', '--db', 'shop.db', 'create table t (a)'])).stderr, '');
+    const hintOf = async (...args) => (await cli.json(args)).document.error.hint;
+    const empty = (file) => `There is no database ${path.join(root, file)}, so this ran on an empty one.`;
+    const advice = `${empty('shpo.db')} Did you mean shop.db?`;
+    assert.equal(await hintOf('sql', '--db', 'shpo.db', 'insert into t values (1)'), advice);
+    assert.equal(
+      await hintOf('sql', '--db', 'no/shop.db', 'select * from t'),
+      `${empty('no/shop.db')} Its folder does not exist either. Check the path.`,
+    );
+    assert.doesNotMatch(await hintOf('sql', '--db', 'shop.db', 'select * from u'), /no database/);
+    assert.equal(
+      await hintOf('action', 'flip', '--db', 'shpo.db', '--table', 't', '--row', '1'),
+      'Did you mean shop.db?',
+    );
+    const listed = await cli.run(['sql', '--db', 'shpo.db', 'select name from sqlite_schema']);
+    assert.equal(listed.code, 0);
+    assert.ok(listed.stderr.includes(advice), listed.stderr);
+    assert.equal(fs.existsSync(path.join(root, 'shpo.db')), false);
+  });
+
   it('names what is missing', async () => {
     const [file, db, usage] = await Promise.all([
       cli.json(['sql', 'missing.sql']),

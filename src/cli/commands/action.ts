@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { ToolcribError } from '../../protocol/errors';
+import { adviceForMissing } from '../../sql/missing-database';
 import type { ExitCode, Invocation } from '../invocation';
 import { callSettingsFrom, type CallOptions } from '../options';
 import { printOutcome } from '../outcome';
@@ -12,7 +13,7 @@ export async function execute(invocation: Invocation<Options>): Promise<ExitCode
   const workspace = await invocation.workspace();
   const db = fileFrom(workspace.root, options.db);
   if (!fs.existsSync(db))
-    throw new ToolcribError('NOT_FOUND', `There is no database ${db}.`, { hint: 'Check --db.' });
+    throw new ToolcribError('NOT_FOUND', `There is no database ${db}.`, { hint: adviceForMissing(db) });
   const connection = (await workspace.sql()).connect({ db });
   const rows = { table: options.table, rowIds: options.row };
   const settings = callSettingsFrom(invocation, workspace.root);

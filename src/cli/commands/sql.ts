@@ -1,7 +1,9 @@
+import fs from 'node:fs';
 import type { Outcome } from '../../protocol/outcome';
 import type { Connection } from '../../sql/connection';
 import { exportRows } from '../../sql/export/formats';
 import { describeImport } from '../../sql/fill-table';
+import { adviceForMissing } from '../../sql/missing-database';
 import { query, runCells, type Cell, type QueryOptions, type QueryResult } from '../../sql/query';
 import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
 import { limitsFrom } from '../options';
@@ -92,7 +94,12 @@ export async function execute(invocation: Invocation<Options>): Promise<ExitCode
   const input = await readSqlInput(workspace.root, argument ?? '-', signal);
   const connection = service.connect({ db: db ?? input.db, brief: true });
   settings.imports = [...input.imports, ...files];
-  if (output.json || options.format === 'table')
-    return print(output, await query(connection, input.cells, settings));
-  return stream(output, options.format, connection, input.cells, settings);
+  const exitCode =
+    output.json || options.format === 'table'
+      ? await print(output, await query(connection, input.cells, settings))
+      : await stream(output, options.format, connection, input.cells, settings);
+  const { file } = connection;
+  if (exitCode === EXIT.ok && db && file && !fs.existsSync(file))
+    output.warn(`There is no database ${file}, so this ran on an empty one. ${adviceForMissing(file)}`);
+  return exitCode;
 }

@@ -6,6 +6,8 @@ export interface CommandRow {
   alias?: string;
   summary: string;
   takes?: () => (Argument | Option)[];
+  /** Matches an argument that begins like an option, and is none. */
+  notAnOption?: RegExp;
   /** Only the command that was asked for is loaded. */
   load(): Promise<{ execute(invocation: Invocation<never>): Promise<ExitCode> }>;
 }

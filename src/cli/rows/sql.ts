@@ -18,6 +18,8 @@ export const SQL_COMMANDS: readonly CommandRow[] = [
         .default('table'),
       timeoutOption(),
     ],
+    // SQL that opens with a comment.
+    notAnOption: /^--( |[^]*\n)/,
     load: () => import('../commands/sql'),
   },
   {
