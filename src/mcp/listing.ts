@@ -2,10 +2,9 @@ import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import { ToolcribError } from '../protocol/errors';
 import { Turns } from '../run/turns';
 import { Validators } from '../schema/validators';
-import { manualOf } from '../script/manual';
 import type { Script } from '../script/script';
-import { realPathOf } from '../store/real-path';
 import type { Workspace } from '../workspace';
+import { manualFor, mentionOf, type Manual } from './manuals';
 import { uniqueNames } from './names';
 import { advertisedInput, advertisedOutput, type Advertised } from './schemas/advertised';
 
@@ -24,7 +23,7 @@ interface Reading {
 
 export interface Entry extends Reading {
   name: string;
-  manual?: { uri: string; file: string };
+  manual?: Manual;
   /** What clients are shown. A broken script has none, though a call still says what is wrong with it. */
   tool?: Tool;
 }
@@ -39,12 +38,9 @@ export interface ListingOptions {
 
 function entryFor(reading: Reading, name: string): Entry {
   const { script, input, output } = reading;
-  const file = manualOf(script);
-  // A link could show an agent any file that the user can read.
-  const isOwn = file !== undefined && realPathOf(file)?.endsWith('.md');
-  const manual = isOwn ? { uri: `manual://${name}`, file } : undefined;
+  const manual = manualFor(script, name);
   if (!input) return { ...reading, name, manual };
-  const notes = [input.conditions.join('\n'), manual && `Its manual is the resource ${manual.uri}.`];
+  const notes = [input.conditions.join('\n'), manual && mentionOf(manual)];
   const title = script.title ?? (script.name === name ? undefined : script.name);
   const description = [script.description || script.name, ...notes].filter(Boolean).join('\n\n');
   const tool = { name, title, description, inputSchema: input.schema, outputSchema: output?.schema };

@@ -2,16 +2,14 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { CallToolResult, Resource, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { variablesFor } from '../cases/variables';
 import { messageOf, ToolcribError } from '../protocol/errors';
-import { tooLarge } from '../protocol/frames';
 import { nearest } from '../protocol/nearest';
 import type { LogEntry, Observer } from '../protocol/outcome';
 import type { Script } from '../script/script';
-import { decodeSource } from '../script/text';
-import { FileSnapshot } from '../store/file-snapshot';
 import type { Workspace } from '../workspace';
 import { DenialNotes } from './denial-notes';
 import { MCP_LIMITS } from './limits';
 import { Listing, type Entry } from './listing';
+import { manualText, resourcesOf } from './manuals';
 import { resultOf } from './results';
 import type { Offering } from './server';
 import { ScriptWatcher } from './watcher';
@@ -62,11 +60,7 @@ export class WorkspaceTools implements Offering {
 
   async readManual(uri: string): Promise<string | undefined> {
     await this.search();
-    const file = [...this.entries.values()].find(({ manual }) => manual?.uri === uri)?.manual?.file;
-    const { stats, bytes } = file ? new FileSnapshot(file, MCP_LIMITS.manualBytes) : ({} as FileSnapshot);
-    if (stats && stats.size > MCP_LIMITS.manualBytes)
-      throw tooLarge('The manual', stats.size, MCP_LIMITS.manualBytes);
-    return bytes && decodeSource(bytes);
+    return manualText(this.entries.values(), uri);
   }
 
   async callTool(name: string, args: Record<string, unknown>, observer: Observer): Promise<CallToolResult> {
@@ -159,10 +153,6 @@ export class WorkspaceTools implements Offering {
   }
 
   private manuals(): Resource[] {
-    return [...this.entries.values()].flatMap(({ name, manual }) =>
-      manual
-        ? [{ uri: manual.uri, name, description: `The manual of ${name}`, mimeType: 'text/markdown' }]
-        : [],
-    );
+    return resourcesOf(this.entries.values());
   }
 }

@@ -1,8 +1,13 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { ResourceListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { probeSandbox } from '../../src/sandbox/level';
 import { toolSource } from '../editor/support/tools';
+import { until } from '../editor/support/until';
+import { tool } from '../run/setup';
 import { commandLine } from '../support/cli';
-import { makeFolder } from '../support/folders';
+import { makeFolder, writeFiles } from '../support/folders';
 import { connect, textOf } from './client';
 
 async function sessionFlags() {
@@ -27,6 +32,65 @@ describe('toolcrib mcp --session', () => {
       assert.equal(missing.isError, true);
       assert.match(textOf(missing), /^TOOL_FAILED: ENOENT.*absent'\nHint: .*$/);
       assert.match(textOf(await agent.call('run_shell_command', {})), /^INVALID_PARAMS/);
+    } finally {
+      await agent.client.close();
+    }
+  });
+
+  it('announces a saved, an added and a removed script, and a change to an imported schema', async () => {
+    const schema = (name) => ({ 'schema.js': `module.exports = { properties: { ${name}: {} } };` });
+    const root = makeFolder({
+      'greet.tool.js': toolSource('greet', 'return 1;'),
+      'imports.tool.js': tool('return 1;', 'getSchema: () => require("./schema")'),
+      ...schema('old'),
+    });
+    const agent = await connect(root, makeFolder(), ...(await sessionFlags()));
+    const after = async (change) => {
+      await agent.tools();
+      const before = agent.seen.changes;
+      change();
+      await until('list_changed', () => agent.seen.changes > before);
+      return agent.tools();
+    };
+    const saved = (files) => after(() => writeFiles(root, files));
+    try {
+      const parameters = { required: ['n'], properties: { n: { type: 'number' } } };
+      const { greet } = await saved({
+        'greet.tool.js': toolSource('greet', 'return params.n;', { parameters }),
+      });
+      assert.deepEqual(greet.inputSchema.required, ['n']);
+      assert.equal(textOf(await agent.call('greet', { n: 2 })), '2');
+      assert.deepEqual((await saved(schema('fresh'))).imports.inputSchema.properties, { fresh: {} });
+      assert.ok((await saved({ 'a/b/late.tool.js': tool('return 1;') })).late);
+      assert.equal((await after(() => fs.rmSync(path.join(root, 'a'), { recursive: true }))).late, undefined);
+    } finally {
+      await agent.client.close();
+    }
+  });
+
+  it("offers the manuals of the workspace's tools, and announces a new one", async () => {
+    const root = makeFolder({
+      'a.tool.js': toolSource('read note', 'return 1;'),
+      'a.manual.md': '# Notes',
+      'b.tool.js': toolSource('b', 'return 1;'),
+      'c.tool.js': toolSource('c', 'return 1;'),
+      'private.txt': 'not a manual',
+    });
+    fs.symlinkSync('private.txt', path.join(root, 'c.manual.md'));
+    const agent = await connect(root, makeFolder(), ...(await sessionFlags()));
+    const uris = async () => (await agent.client.listResources()).resources.map(({ uri }) => uri).sort();
+    let changes = 0;
+    agent.client.setNotificationHandler(ResourceListChangedNotificationSchema, () => void changes++);
+    try {
+      const uri = 'manual://read_note';
+      assert.equal((await agent.client.readResource({ uri })).contents[0].text, '# Notes');
+      assert.deepEqual(await uris(), [uri]);
+      assert.match((await agent.tools()).read_note.description, /resource manual:\/\/read_note\.$/);
+      await assert.rejects(agent.client.readResource({ uri: 'manual://c' }), { code: -32002 });
+      assert.deepEqual([changes, agent.seen.changes], [0, 0]);
+      writeFiles(root, { 'b.manual.md': '# B' });
+      await until('list_changed', () => changes > 0);
+      assert.deepEqual(await uris(), ['manual://b', uri]);
     } finally {
       await agent.client.close();
     }

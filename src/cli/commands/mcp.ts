@@ -46,9 +46,13 @@ async function serveSession(invocation: McpInvocation, sessionId: string, channe
   const allow = { net: options.allowNet ?? [] };
   const session = await openAgentSession({ workspace, sessionId, allow, unconfined: options.unconfined });
   const calls = { ...limitsFrom(options), onLog: (entry: LogEntry) => output.log(entry) };
-  await serve(new SessionTools(session, workspace.store.cacheFolder, calls), channel).finally(() =>
-    session.close(),
-  );
+  const tools = new SessionTools(session, workspace, calls);
+  try {
+    await serve(tools, channel);
+  } finally {
+    tools.dispose();
+    await session.close();
+  }
 }
 
 export async function execute(invocation: McpInvocation): Promise<ExitCode> {
