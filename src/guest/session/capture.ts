@@ -23,7 +23,7 @@ interface Capture {
 function captureUntil(stream: Readable, marker: string): Capture {
   const kept: Buffer[] = [];
   let total = 0;
-  let held = Buffer.alloc(0);
+  let held: Buffer = Buffer.alloc(0);
   const keep = (bytes: Buffer) => {
     if (total < OUTPUT_BYTES) kept.push(bytes.subarray(0, OUTPUT_BYTES - total));
     total += bytes.length;
