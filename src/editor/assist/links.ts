@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { realPathOf } from '../services/documents';
+import { rangeIn } from '../services/positions';
 import type { Services } from '../services/services';
-import { rangeIn } from './ranges';
 
 /** Makes links of `@tool://name` and `@manual://name`. */
 export class ReferenceLinks implements vscode.DocumentLinkProvider {

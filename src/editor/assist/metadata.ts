@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { mayBeScript } from '../../script/recognise';
 import { realPathOf } from '../services/documents';
+import { rangeIn } from '../services/positions';
 import type { Services } from '../services/services';
-import { rangeIn } from './ranges';
 
 type Document = vscode.TextDocument;
 

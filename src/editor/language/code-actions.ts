@@ -1,17 +1,14 @@
 import * as vscode from 'vscode';
 import type { Finding, Fix } from '../../language/findings';
-import { diagnosticOf, rangeOf, uriOf } from './diagnostic';
+import { uriOf } from '../services/documents';
+import { rangeIn } from '../services/positions';
+import { diagnosticOf, rangeOf } from './diagnostic';
 import type { Problems } from './problems';
 
 function actionOf(document: vscode.TextDocument, { title, edits, creates }: Fix): vscode.CodeAction {
   const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
   action.edit = new vscode.WorkspaceEdit();
-  for (const { start, end, text } of edits)
-    action.edit.replace(
-      document.uri,
-      new vscode.Range(document.positionAt(start), document.positionAt(end)),
-      text,
-    );
+  for (const edit of edits) action.edit.replace(document.uri, rangeIn(document, edit), edit.text);
   if (creates) {
     const uri = uriOf(creates.file);
     action.edit.createFile(uri, { contents: Buffer.from(creates.text), ignoreIfExists: true });

@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import type { TemplateKind } from '../../language/templates';
 import { ToolcribError } from '../../protocol/errors';
 import type { Workspace } from '../../workspace';
+import { uriOf } from '../services/documents';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
 import type { Workspaces } from '../services/workspaces';
-import { uriOf } from './diagnostic';
 
 function kindChoices(): (vscode.QuickPickItem & { template: TemplateKind })[] {
   return [

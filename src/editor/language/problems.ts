@@ -6,9 +6,9 @@ import { manualOf } from '../../script/manual';
 import { isSourceFile, mayBeScript } from '../../script/recognise';
 import type { Script } from '../../script/script';
 import type { Workspace } from '../../workspace';
-import { realPathOf } from '../services/documents';
+import { realPathOf, uriOf } from '../services/documents';
 import type { Services } from '../services/services';
-import { diagnosticOf, uriOf } from './diagnostic';
+import { diagnosticOf } from './diagnostic';
 
 // Shorter than the catalog watcher's pause, so that the catalog and the checker share one parse.
 const PAUSE_MS = 150;

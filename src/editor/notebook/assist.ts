@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { TableInfo } from '../../protocol/sql';
 import type { FunctionInfo } from '../../sql/connection';
+import { locationOf, rangeIn } from '../services/positions';
 import type { OpenNotebook } from './open-notebook';
 import { calledNameAt, candidatesAt, writtenName } from './sql-words';
 
@@ -60,7 +61,7 @@ export async function completionsAt(
   // A database that cannot be read says why when a cell runs. Its functions still complete.
   const [tables, functions] = await Promise.all([open.tables().catch(() => []), functionsOf(open)]);
   const found = candidatesAt(text, offset, tables)!;
-  const range = new vscode.Range(document.positionAt(found.start), document.positionAt(found.end));
+  const range = rangeIn(document, found);
   const quote = /^["[`]/.exec(text.slice(found.start, found.end))?.[0] ?? '';
   return [
     ...found.columnsOf.flatMap(columnItems),
@@ -87,9 +88,7 @@ export async function definitionAt(
   ...place: Parameters<typeof functionAt>
 ): Promise<vscode.Location | undefined> {
   const location = (await functionAt(...place))?.location;
-  if (!location) return undefined;
-  const position = new vscode.Position(location.line - 1, location.column - 1);
-  return new vscode.Location(vscode.Uri.file(location.file), position);
+  return location && locationOf(location);
 }
 
 export async function hoverAt(...place: Parameters<typeof functionAt>): Promise<vscode.Hover | undefined> {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { CellOutcome } from '../../sql/connection';
+import { locationOf, rangeIn } from '../services/positions';
 
 /** Underlines the statement that failed, until its cell is edited or run again. */
 export class ErrorMarks implements vscode.Disposable {
@@ -19,14 +20,10 @@ export class ErrorMarks implements vscode.Disposable {
   mark(document: vscode.TextDocument, outcome: CellOutcome): void {
     if (outcome.ok || !outcome.failed) return;
     const { code, message, location } = outcome.error;
-    const { start, end } = outcome.failed;
-    const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
+    const range = rangeIn(document, outcome.failed);
     const mark = Object.assign(new vscode.Diagnostic(range, message), { code, source: 'toolcrib' });
-    if (location) {
-      const position = new vscode.Position(Math.max(location.line - 1, 0), Math.max(location.column - 1, 0));
-      const place = new vscode.Location(vscode.Uri.file(location.file), position);
-      mark.relatedInformation = [new vscode.DiagnosticRelatedInformation(place, message)];
-    }
+    if (location)
+      mark.relatedInformation = [new vscode.DiagnosticRelatedInformation(locationOf(location), message)];
     this.marks.set(document.uri, [mark]);
   }
 

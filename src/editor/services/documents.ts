@@ -1,6 +1,8 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../protocol/errors';
+import { isInside } from '../../protocol/paths';
 
 /** The core knows a file by its real path; the editor, by the path it was opened at. */
 export function realPathOf(uri: vscode.Uri): string {
@@ -9,6 +11,15 @@ export function realPathOf(uri: vscode.Uri): string {
   } catch {
     return uri.fsPath; // It was deleted, or never saved.
   }
+}
+
+/** A real path as the editor spells it, which differs where a folder was opened through a link. */
+export function uriOf(file: string): vscode.Uri {
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    const root = realPathOf(uri);
+    if (isInside(file, root)) return vscode.Uri.file(path.join(uri.fsPath, path.relative(root, file)));
+  }
+  return vscode.Uri.file(file);
 }
 
 export function dirtyDocumentOf(file: string): vscode.TextDocument | undefined {

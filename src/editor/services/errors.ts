@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { ToolcribError, type SourceLocation } from '../../protocol/errors';
 import { notify, type Action } from './notify';
+import { positionOf } from './positions';
 import { abridged } from './text';
 
 /** The one place that shows failures. */
@@ -38,8 +39,8 @@ function goToAction(location: SourceLocation): Action {
   };
 }
 
-export async function reveal({ file, line, column }: SourceLocation): Promise<void> {
-  const position = new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
+export async function reveal({ file, ...place }: SourceLocation): Promise<void> {
+  const position = positionOf(place);
   const shown = vscode.window.visibleTextEditors.find(({ document }) => document.uri.fsPath === file);
   await vscode.window.showTextDocument(vscode.Uri.file(file), {
     selection: new vscode.Range(position, position),

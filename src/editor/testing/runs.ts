@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { CaseResult } from '../../cases/run';
 import { saveIfDirty } from '../services/documents';
+import { locationOf } from '../services/positions';
 import type { Services } from '../services/services';
 import { caseNameOf, itemsOf, type CaseTree, type Suite } from './case-tree';
 import { runOnChange } from './continuous';
@@ -15,9 +16,7 @@ function messageFor(result: CaseResult): vscode.TestMessage {
   const shown = diff
     ? vscode.TestMessage.diff(message, diff.expected, diff.actual)
     : new vscode.TestMessage(message);
-  const place = location ?? { file, line, column: 1 };
-  const position = new vscode.Position(Math.max(place.line - 1, 0), Math.max(place.column - 1, 0));
-  shown.location = new vscode.Location(vscode.Uri.file(place.file), position);
+  shown.location = locationOf(location ?? { file, line, column: 1 });
   return shown;
 }
 
