@@ -16,7 +16,7 @@ import { logWriter } from '../services/progress';
 import type { Services } from '../services/services';
 import type { ScriptRef } from '../services/workspaces';
 import { requireApproval } from './approval';
-import { offerToAllow } from './denials';
+import { offerToAllow } from './offer';
 
 // What is returned goes into a model's context.
 const LONGEST_VALUE = 20_000;

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { isFolder } from '../../catalog/discovery';
 import type { Grants } from '../../protocol/grants';
 import type { Denial, Outcome } from '../../protocol/outcome';
 import { isInside, outermost } from '../../protocol/paths';
@@ -8,10 +9,7 @@ import type { Workspace } from '../../workspace';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 import { confirmIfUnconfined, type Consent } from './consent';
-import { grantLines, grantsText, isFolder } from './wording';
-
-/** More than this is cut short in a notification, and nobody should allow what they cannot read. */
-const READABLE_LENGTH = 400;
+import { grantLines, grantsText, READABLE_LENGTH } from './wording';
 
 /** The narrowest grants that would help: none opens Toolcrib's own folder, and a dry run only reads. */
 export function allowable(workspace: Workspace, { denied = [] }: Outcome, dryRun = false): Partial<Grants> {

@@ -1,10 +1,13 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { isFolder } from '../../catalog/discovery';
 import type { Grants } from '../../protocol/grants';
 import type { Denial } from '../../protocol/outcome';
 import type { Workspace } from '../../workspace';
 import { shortPath } from '../services/choose-script';
+
+/** More than this is cut short in a notification, and nobody should allow what they cannot read. */
+export const READABLE_LENGTH = 400;
 
 export interface GrantLine {
   /** Such as "read data/a.csv". */
@@ -15,10 +18,6 @@ export interface GrantLine {
 function placeText(workspace: Workspace, file: string): string {
   if (file === workspace.root) return vscode.l10n.t('the whole workspace');
   return isFolder(file) ? path.join(shortPath(workspace, file), path.sep) : shortPath(workspace, file);
-}
-
-export function isFolder(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isDirectory();
 }
 
 function hostText(host: string): string {
