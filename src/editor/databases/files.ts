@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { TableInfo } from '../../protocol/sql';
 import type { Connection } from '../../sql/connection';
+import { isDatabaseFile } from '../../sql/files/recognise';
 import { shortPath } from '../services/choose-script';
 import { realPathOf } from '../services/documents';
 import type { Services } from '../services/services';
@@ -12,27 +12,12 @@ export const DATABASE_EXTENSIONS = ['db', 'sqlite', 'sqlite3', 'db3'];
 export const DATABASE_GLOB = `**/*.{${DATABASE_EXTENSIONS.join(',')}}`;
 
 const MOST_FILES = 1000;
-const HEADER = 'SQLite format 3\0';
-
-/** Many other programs name their files `.db`. An empty file is an empty database. */
-async function isSqlite(file: string): Promise<boolean> {
-  let handle;
-  try {
-    handle = await fs.open(file);
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(HEADER.length));
-    return bytesRead === 0 || buffer.toString('latin1') === HEADER;
-  } catch {
-    return false; // It went away, or is not ours to read.
-  } finally {
-    await handle?.close();
-  }
-}
 
 /** The SQLite files of the open folders. */
 export async function findDatabases(): Promise<string[]> {
   const found = await vscode.workspace.findFiles(DATABASE_GLOB, '**/{node_modules,.git}/**', MOST_FILES);
   const databases: string[] = [];
-  for (const file of new Set(found.map(realPathOf))) if (await isSqlite(file)) databases.push(file);
+  for (const file of new Set(found.map(realPathOf))) if (await isDatabaseFile(file)) databases.push(file);
   return databases.sort();
 }
 

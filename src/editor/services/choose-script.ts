@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { shownPath } from '../../catalog/names';
 import { ToolcribError } from '../../protocol/errors';
-import { isInside } from '../../protocol/paths';
 import type { Script } from '../../script/script';
 import type { Workspace } from '../../workspace';
 import { realPathOf, saveIfDirty } from './documents';
@@ -22,7 +22,7 @@ export interface ScriptQuestion {
 }
 
 export function shortPath(workspace: Workspace, file: string): string {
-  return isInside(file, workspace.root) ? path.relative(workspace.root, file) || file : file;
+  return shownPath(file, workspace.root) || file;
 }
 
 /** The script that the argument names, else the one that the user picks. */

@@ -4,7 +4,7 @@ import { tooLarge } from '../../protocol/frames';
 import { LARGEST_DATABASE_BYTES } from '../../protocol/sql-guest';
 import type { Stamp } from './stamp';
 
-const MAGIC = Buffer.from('SQLite format 3\0');
+export const MAGIC = Buffer.from('SQLite format 3\0');
 const CAUSES: Record<string, [cause: string, hint: string]> = {
   ENOSPC: ['the disk is full', 'Free some space, and try again.'],
   EDQUOT: ['the disk quota is used up', 'Free some space, and try again.'],
