@@ -1,29 +1,52 @@
-import { Activity } from '../sandbox/activity';
+import { Activity, SECRET_MASK } from '../sandbox/activity';
 import type { Script } from '../script/script';
 import { isSecretVariable } from '../script/variables';
+import type { Mask } from '../store/history';
 import type { CaseParts } from './case';
+import { secretsIn } from './secret-parameters';
 import { mapText, pathText } from './value-paths';
 
 /** Gives a copy without the secrets, and the paths at which there were some. */
 export type Masker = (value: unknown) => { value: unknown; paths: string[] };
 
-/** Knows the script's secrets, wherever they are kept, so that none reaches a case file or a report. */
-export async function maskerFor(
+/** The values of the script's secret variables, wherever they are kept. */
+async function secretValuesOf(
   { runner, store }: CaseParts,
   script: Script,
   env: Record<string, string> = {},
-): Promise<Masker> {
-  const known = runner.programs.known(script);
+): Promise<string[]> {
   const given = [...Object.entries(store.variables.get(script.file)), ...Object.entries(env)];
-  const activity = new Activity({});
-  activity.hideSecrets([
-    ...given.filter(([name]) => isSecretVariable(name, known)).map(([, value]) => value),
+  return [
+    ...given.filter(([name]) => isSecretVariable(name, script)).map(([, value]) => value),
     ...Object.values((await runner.settings.secretsOf?.(script)) ?? {}),
-  ]);
+  ];
+}
+
+function hiding(secrets: string[]): Mask {
+  const activity = new Activity({});
+  activity.hideSecrets(secrets);
+  return (text) => activity.mask(text);
+}
+
+/** For a run that goes into the history. It hides the secret parameters too. */
+export async function historyMaskFor(parts: CaseParts, script: Script, params: unknown): Promise<Mask> {
+  const secrets = [...(await secretValuesOf(parts, script)), ...secretsIn(params, script.inputSchema)];
+  const mask = hiding(secrets);
+  // A secret too short to look for inside a text is still masked where it stands alone.
+  return (text) => (secrets.includes(text) ? SECRET_MASK : mask(text));
+}
+
+/** Knows the script's secrets, so that none reaches a case file or a report. */
+export async function maskerFor(
+  parts: CaseParts,
+  script: Script,
+  env?: Record<string, string>,
+): Promise<Masker> {
+  const mask = hiding(await secretValuesOf(parts, parts.runner.programs.known(script), env));
   return (original) => {
     const paths = new Set<string>();
     const value = mapText(original, (text, at) => {
-      const masked = activity.mask(text);
+      const masked = mask(text);
       if (masked !== text) paths.add(pathText(at));
       return masked;
     });

@@ -1,11 +1,9 @@
+import { historyMaskFor } from '../../cases/secrecy';
+import { withoutMasked } from '../../cases/secret-parameters';
 import type { Input, Run, RunSummary } from '../../protocol/panel';
-import { Activity, SECRET_MASK } from '../../sandbox/activity';
-import { isSecretVariable } from '../../script/variables';
 import { History, type Mask } from '../../store/history';
-import type { Services } from '../services/services';
 import { abridged } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
-import { secretsIn, withoutMasked } from './secret-parameters';
 
 /** One tool's history and last input. The latest run is also held whole, as it was before masking. */
 export class PastRuns {
@@ -13,10 +11,7 @@ export class PastRuns {
   private readonly file: string;
   private latest: Run | undefined;
 
-  constructor(
-    private readonly services: Services,
-    private readonly ref: () => ScriptRef,
-  ) {
+  constructor(private readonly ref: () => ScriptRef) {
     this.history = new History(ref().workspace.store);
     this.file = ref().script.file;
   }
@@ -60,17 +55,8 @@ export class PastRuns {
     }));
   }
 
-  private async maskFor(params: unknown): Promise<Mask> {
+  private maskFor(params: unknown): Promise<Mask> {
     const { workspace, script } = this.ref();
-    const shared = Object.entries(workspace.store.variables.get(this.file));
-    const secrets = [
-      ...Object.values(await this.services.secrets.of(this.file)),
-      ...shared.filter(([name]) => isSecretVariable(name, script)).map(([, value]) => value),
-      ...secretsIn(params, script.inputSchema),
-    ];
-    const masker = new Activity({});
-    masker.hideSecrets(secrets);
-    // A secret too short to look for inside a text is still masked where it stands alone.
-    return (text) => (secrets.includes(text) ? SECRET_MASK : masker.mask(text));
+    return historyMaskFor(workspace, script, params);
   }
 }

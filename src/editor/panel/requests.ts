@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { secretsIn, withoutMasked } from '../../cases/secret-parameters';
 import { uniteGrants } from '../../protocol/grants';
 import type { FromPanel, Remedy, Run, ToPanel } from '../../protocol/panel';
 import { applyConsent } from '../permissions/consent';
@@ -8,7 +9,6 @@ import { notify } from '../services/notify';
 import type { CommandId, Services } from '../services/services';
 import { askForValue } from '../variables/prompts';
 import type { ResultDocuments } from './result-documents';
-import { secretsIn, withoutMasked } from './secret-parameters';
 import type { ToolSession } from './tool-session';
 
 const REMEDIES: Record<Remedy, CommandId> = {

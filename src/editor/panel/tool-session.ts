@@ -43,7 +43,7 @@ export class ToolSession implements vscode.Disposable {
     public ref: ScriptRef,
     private readonly publish: (patch: Partial<PanelState>) => void,
   ) {
-    this.past = new PastRuns(services, () => this.ref);
+    this.past = new PastRuns(() => this.ref);
     const input = this.past.lastInput();
     this.hasInput = input !== undefined;
     this.state = {

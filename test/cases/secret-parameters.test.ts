@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { secretsIn, withoutMasked } from '../../../src/editor/panel/secret-parameters';
-import { SECRET_MASK } from '../../../src/sandbox/activity';
+import { secretsIn, withoutMasked } from '../../src/cases/secret-parameters';
+import { SECRET_MASK } from '../../src/sandbox/activity';
 
 describe('secret parameters', () => {
   it('are known by their schema or their name, at any depth', () => {

@@ -1,7 +1,7 @@
-import { isRecord, type JsonSchema } from '../../protocol/json';
-import { isSecretParameter } from '../../protocol/panel';
-import { SECRET_MASK } from '../../sandbox/activity';
-import { subschemasOf } from '../../schema/subschemas';
+import { isRecord, type JsonSchema } from '../protocol/json';
+import { isSecretParameter } from '../protocol/panel';
+import { SECRET_MASK } from '../sandbox/activity';
+import { subschemasOf } from '../schema/subschemas';
 
 function secretNamesIn(schema: JsonSchema): Set<string> {
   const definitionOf = ({ $ref }: JsonSchema) =>
