@@ -5,7 +5,7 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { messageOf, ToolcribError } from '../protocol/errors';
 import { MIB } from '../protocol/limits';
 import { decodeSource } from '../script/text';
-import { renamePatiently } from '../store/disk';
+import { replaceThrough } from '../store/disk';
 import { FileSnapshot } from '../store/file-snapshot';
 import { acquireLock } from '../store/lock';
 import { realPathToBe } from '../store/real-path';
@@ -74,10 +74,10 @@ async function replace(file: string, bytes: Buffer, mode: number | undefined): P
   const draft = `${file}.${process.pid}.draft`;
   try {
     if (mode !== undefined) fs.accessSync(file, fs.constants.W_OK);
-    fs.writeFileSync(draft, bytes, { mode, flag: 'wx', flush: true });
-    await renamePatiently(draft, file);
+    await replaceThrough(draft, file, () =>
+      fs.writeFileSync(draft, bytes, { mode, flag: 'wx', flush: true }),
+    );
   } catch (error) {
-    fs.rmSync(draft, { force: true });
     throw new ToolcribError('INVALID_DATA', `Cannot write ${file}: ${messageOf(error)}`, {
       hint: 'Check that you may write there and that the disk has room. The file was left as it is.',
     });

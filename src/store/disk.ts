@@ -49,16 +49,21 @@ export async function renamePatiently(from: string, to: string): Promise<void> {
   }
 }
 
-/** All or nothing. The caller holds the file's lock, so one draft name serves and a crash leaves no pile. */
-export async function replaceFile(file: string, text: string): Promise<void> {
-  const draft = `${file}.draft`;
+/** All or nothing: `write` makes the draft, which then takes the file's place. A failure leaves no draft. */
+export async function replaceThrough(draft: string, file: string, write: () => unknown): Promise<void> {
   try {
-    fs.writeFileSync(draft, text, { mode: 0o600, flush: true });
+    await write();
     await renamePatiently(draft, file);
   } catch (error) {
-    fs.rmSync(draft, { force: true });
+    await fs.promises.rm(draft, { force: true }).catch(() => undefined);
     throw error;
   }
+}
+
+/** The caller holds the file's lock, so one draft name serves and a crash leaves no pile. */
+export function replaceFile(file: string, text: string): Promise<void> {
+  const draft = `${file}.draft`;
+  return replaceThrough(draft, file, () => fs.writeFileSync(draft, text, { mode: 0o600, flush: true }));
 }
 
 /** The names in a folder; none if it is missing. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { shippedFile } from '../../shipped';
-import { explainWriteFault, renamePatiently } from '../../store/disk';
+import { explainWriteFault, replaceThrough } from '../../store/disk';
 
 export interface Launch {
   home: string;
@@ -74,10 +74,8 @@ export async function writeLauncher(home: string): Promise<string> {
   const draft = `${file}.${randomUUID()}`;
   try {
     await fs.mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-    await fs.writeFile(draft, text, { mode: 0o700 });
-    await renamePatiently(draft, file);
+    await replaceThrough(draft, file, () => fs.writeFile(draft, text, { mode: 0o700 }));
   } catch (error) {
-    await fs.rm(draft, { force: true }).catch(() => undefined);
     throw explainWriteFault(error, file);
   }
   return file;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { renamePatiently } from '../../store/disk';
+import { replaceThrough } from '../../store/disk';
 import { stampOf, type Stamp } from './stamp';
 
 /** Makes a rename or a removal in the folder last through a loss of power. */
@@ -35,16 +35,11 @@ export async function replaceByRename(
   lastCheck: () => void,
 ): Promise<Stamp | undefined> {
   const draft = path.join(path.dirname(file), `.${path.basename(file)}.toolcrib-draft`);
-  const discard = () => fs.promises.rm(draft, { force: true }).catch(() => undefined);
-  try {
-    await discard();
+  await fs.promises.rm(draft, { force: true }).catch(() => undefined);
+  await replaceThrough(draft, file, async () => {
     await writeLike(draft, bytes, old);
     lastCheck();
-    await renamePatiently(draft, file);
-  } catch (error) {
-    await discard();
-    throw error;
-  }
+  });
   const stamp = stampOf(file);
   await syncFolderOf(file);
   return stamp;

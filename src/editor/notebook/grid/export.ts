@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ExportFormat, GridParams } from '../../../protocol/grid';
 import { exportRows } from '../../../sql/export/formats';
+import { replaceThrough } from '../../../store/disk';
 import { realPathOf } from '../../services/documents';
 import { withProgress } from '../../services/progress';
 import type { ShownResult } from './shown-result';
@@ -42,10 +43,5 @@ async function write(uri: vscode.Uri, chunks: AsyncIterable<string>): Promise<vo
   // An export that is cancelled or fails leaves an older file of that name as it was.
   const file = realPathOf(uri);
   const partial = `${file}.${process.pid}.partial`;
-  try {
-    await fs.writeFile(partial, chunks);
-    await fs.rename(partial, file);
-  } finally {
-    await fs.rm(partial, { force: true });
-  }
+  await replaceThrough(partial, file, () => fs.writeFile(partial, chunks));
 }
