@@ -7,6 +7,7 @@ const path = require('node:path');
 const readline = require('node:readline');
 const codeServer = require('./setup/code-server');
 const { ROOT, findProgram, main, run } = require('./setup/commands');
+const { CACHE } = require('./setup/conda');
 const { installDependencies } = require('./setup/dependencies');
 const { installSystemPackages } = require('./setup/system-packages');
 
@@ -39,7 +40,7 @@ function createProfile(profile) {
 
 async function openInCodeServer() {
   codeServer.installCodeServer();
-  const profile = path.join(codeServer.CACHE, 'start-profile');
+  const profile = path.join(CACHE, 'start-profile');
   const password = createProfile(profile);
   const vsix = path.join(profile, 'toolcrib.vsix');
   await require('./package').writeVsix(vsix);

@@ -1,10 +1,8 @@
 const fs = require('node:fs');
-const os = require('node:os');
 const path = require('node:path');
-const { findProgram, run } = require('./commands');
+const { CACHE, hasMicromamba, micromamba } = require('./conda');
 
 const VERSION = '4.114.0';
-const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'toolcrib');
 const PREFIX = path.join(CACHE, `code-server-${VERSION}`);
 
 /** The program and first argument that start code-server. */
@@ -13,14 +11,11 @@ const CODE_SERVER = [path.join(PREFIX, 'bin/node'), path.join(PREFIX, 'share/cod
 const isInstalled = () => CODE_SERVER.every((file) => fs.existsSync(file));
 
 function canUseCodeServer() {
-  return process.platform === 'linux' && (isInstalled() || findProgram('micromamba') !== undefined);
+  return process.platform === 'linux' && (isInstalled() || hasMicromamba());
 }
 
 function installCodeServer() {
-  if (isInstalled()) return;
-  fs.rmSync(PREFIX, { recursive: true, force: true }); // What an interrupted install left.
-  const channel = ['--override-channels', '-c', 'conda-forge'];
-  run('micromamba', ['create', '-y', '-q', '-p', PREFIX, ...channel, `code-server=${VERSION}`]);
+  if (!isInstalled()) micromamba('create', PREFIX, `code-server=${VERSION}`);
 }
 
 /** The arguments that start code-server on loopback, with all its state in `profile`. */
@@ -41,7 +36,6 @@ function editorEnvironment() {
 }
 
 module.exports = {
-  CACHE,
   CODE_SERVER,
   canUseCodeServer,
   editorEnvironment,
