@@ -1,4 +1,4 @@
-// Finds what each folder of src/editor/ declares. docs/editor.md describes the files.
+// Finds what each folder of src/editor/ declares. docs/extending-the-editor.md describes the files.
 const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT } = require('../setup/commands');

@@ -96,6 +96,17 @@ describe('The manual', () => {
     assert.equal(await run('initials', { fullName: 'Grace Brewster Hopper' }), 'GBH');
   });
 
+  it('declares variables that get their default, their stored value or that of the call', async () => {
+    const { shell } = project({
+      'where.ts': `export const meta = { type: 'tool', funcName: 'where', tool: { name: 'where' },
+        ${example('docs/writing-a-tool.md', 'environment:')} };
+        export const where = () => process.env.API_KEY + ' ' + process.env.REGION;`,
+    });
+    await shell('echo stored | toolcrib env set where API_KEY');
+    assert.equal(await shell('toolcrib run where'), 'stored eu');
+    assert.equal(await shell('toolcrib run where --env API_KEY=given'), 'given eu');
+  });
+
   it('has commands, a case file and a library program that work on the example', async () => {
     const { shell, program } = project({
       'examples/slugify/slugify.tool.cases.json': example('docs/cases.md', '"cases"'),
