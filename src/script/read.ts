@@ -1,7 +1,8 @@
 import type { File } from '@babel/types';
 import { ToolcribError } from '../protocol/errors';
 import { outlineEidos, readEidos, type EidosOutline } from './formats/eidos';
-import { exportsNoTool, outlinePromptx, readPromptx, type PromptxOutline } from './formats/promptx';
+import { isForeignTool } from './formats/foreign';
+import { outlinePromptx, readPromptx, type PromptxOutline } from './formats/promptx';
 import { parseSource } from './parse';
 import { isInToolFolder, mayBeScript, meetsPromptxRule, unreadableScript } from './recognise';
 import type { Script } from './script';
@@ -18,7 +19,7 @@ export function outlineOf(file: string, text: string, tree: File): Outline | und
   const eidos = outlineEidos(evaluator, exported);
   if (!meetsPromptxRule(file, text)) return eidos;
   const promptx = outlinePromptx(evaluator, exported);
-  if (!isInToolFolder(file) && exportsNoTool(promptx)) return eidos;
+  if (!isInToolFolder(file) && isForeignTool(file, promptx)) return eidos;
   return eidos && !promptx.methods.has('getMetadata') ? eidos : promptx;
 }
 

@@ -7,6 +7,7 @@ const TOOL_FILE = /\.tool\.(?:[cm]?js|ts)$/;
 const TOOL_FOLDER = /[\\/]\.promptx[\\/]resource[\\/]tool[\\/]/;
 // A call on something else, as in `Reflect.getMetadata(…)` or `db.getSchema()`, is common in other frameworks' tools.
 const TOOL_METHOD = /\bget(?:Metadata|Schema|Dependencies)\b(?:(?!\()|(?<!(?<!this|\.)\.get\w+))/;
+const DECORATOR = /^[ \t]*@[A-Za-z]\w*\(/m;
 const META_DEFINITION = /\b(?:const|let|var|as)\s+meta\b|\bexports\.meta\b/;
 const META_CONTENT =
   /\b(?:funcName|componentName)\b|\b(?:tool|udf|(?:table|doc|file)Action|action|relayHandler)["']?\s*:/;
@@ -56,9 +57,16 @@ function kindInText(text: string): ScriptKind {
   return /\btype["']?\s*:\s*["'](?:action|tableAction)["']/.test(text) ? 'action' : 'tool';
 }
 
+/** Decorators do not parse here, and frameworks such as NestJS declare their tools with them. */
+function isDecoratedTool(file: string, text: string): boolean {
+  const definesMetadata = /(?<!\.)\bgetMetadata\(\)/.test(text);
+  return file.endsWith('.ts') && !isInToolFolder(file) && DECORATOR.test(text) && !definesMetadata;
+}
+
 /** The script that a file is by its text alone, for when `error` prevents reading it. */
 export function unreadableScript(file: string, text: string, error: ErrorInfo): Script | undefined {
-  if (meetsPromptxRule(file, text)) return { ...blankScript(file, 'promptx'), error, unread: true };
+  if (meetsPromptxRule(file, text) && !isDecoratedTool(file, text))
+    return { ...blankScript(file, 'promptx'), error, unread: true };
   if (!META_AT_TOP.test(text) || !/\bfuncName\b/.test(text) || LATER_EIDOS_TYPE.test(text)) return undefined;
   return { ...blankScript(file, 'eidos'), kind: kindInText(text), error, unread: true };
 }

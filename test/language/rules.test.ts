@@ -369,6 +369,23 @@ describe("other frameworks' files", () => {
     'roles.tool.ts': 'export class Roles {\n  run() { return Reflect.getMetadata("roles", this); }\n}',
     'graph.tool.ts': "import { getSchema } from './graph';\nexport const graph = tool(() => getSchema());",
     'search.tool.ts': '@Injectable()\nexport class SearchTool {\n  @Tool({ name: "search" }) run() {}\n}',
+    'columns.tool.ts':
+      '@Injectable()\nexport class Columns {\n  @Tool({ name: "columns" })\n  getSchema({ table }) {}\n}',
+    'lookup.tool.ts':
+      "export class Lookup {\n  name = 'lookup';\n  getSchema() { return { type: 'function' }; }\n  execute() {}\n}",
+    'derived.tool.ts':
+      "export default class extends Base {\n  name = 'derived';\n  getSchema() { return {}; }\n}",
+    'describe.tool.ts': "export const getSchema = createTool({ id: 'describe', execute() {} });",
+    'page.tool.ts':
+      'function getMetadata(url) {}\nexport default tool({ execute: ({ url }) => getMetadata(url) });',
+    'page.tool.js':
+      'function getMetadata(url) {}\nexport const page = tool({ execute: () => getMetadata() });',
+    'drive.tool.ts': "export function register(server) { server.tool('getMetadata', () => 1); }",
+    'fetch.tool.ts':
+      'const getSchema = z.object({});\nexport const get = { input: getSchema, execute() {} };',
+    'setup.tool.ts':
+      'const getSchema = z.object({});\nexport default { register: (to) => to.add(getSchema) };',
+    'service.tool.ts': 'export class Service {\n  getSchema(table: string) {}\n}',
     'Button.stories.tsx':
       "const meta = { component: Button, args: { action: 'click' } } satisfies Meta;\nexport default meta;",
     'route.tsx': "export const meta = () => [{ title: 'Home' }];\nexport const handle = { action: true };",
@@ -377,4 +394,32 @@ describe("other frameworks' files", () => {
   };
   for (const [file, text] of Object.entries(files))
     it(`get no finding: ${file}`, () => silent(text, { file }));
+
+  it('are told from a faulty PromptX tool', () => {
+    for (const file of ['demo.tool.js', 'demo.tool.ts']) {
+      for (const part of ['metadata', 'schema', 'execute'])
+        assert.deepEqual(codesOf(tool({ head: 'export default', [part]: null }).replace(' =', ''), file), [
+          'missing-method',
+        ]);
+      const unexported = `${tool({ head: 'const demo' })}export const version = 1;`;
+      assert.deepEqual(codesOf(unexported, file), Array(3).fill('missing-method'));
+      assert.deepEqual(codesOf(`${tool({ head: 'const demo' })}export default wrap(demo);`, file), [
+        'computed-meta',
+      ]);
+      assert.deepEqual(codesOf('@Logged()\nexport default class {\n  getMetadata() {}\n}', file), ['syntax']);
+    }
+  });
+
+  it("are scripts in PromptX's own folder, as is a file with only execute()", () => {
+    const bare = 'module.exports = { execute() {} };';
+    silent(bare);
+    assert.deepEqual(codesOf(bare, '.promptx/resource/tool/a/a.tool.js'), [
+      'missing-method',
+      'missing-method',
+    ]);
+    assert.deepEqual(codesOf(files['columns.tool.ts'], '.promptx/resource/tool/a/a.tool.ts'), ['syntax']);
+    assert.ok(
+      codesOf(files['lookup.tool.ts'], '.promptx/resource/tool/a/a.tool.ts').includes('missing-method'),
+    );
+  });
 });

@@ -60,15 +60,6 @@ export function outlinePromptx(evaluator: Evaluator, exported: Value): PromptxOu
   };
 }
 
-/** Whether a file has named exports, none of them a tool's, as where another framework imports a `getSchema`. */
-export function exportsNoTool({ tool, methods, evaluator }: PromptxOutline): boolean {
-  const { index } = evaluator;
-  const isImported = (name: string) => index.topLevel().get(name)?.declaration.type === 'ImportSpecifier';
-  const describers = ['getMetadata', 'getSchema', 'getDependencies'];
-  const hasMethod = [...describers, 'execute'].some((name) => methods.has(name));
-  return tool.node.type === 'Program' && methods.size > 0 && !hasMethod && describers.some(isImported);
-}
-
 function readMetadata(script: Script, metadata: Value): void {
   if (metadata.kind === 'primitive') return;
   const { known, complete } = pick(metadata, METADATA_FIELDS);
