@@ -106,7 +106,42 @@ describe('the rule', () => {
     finds('function-not-exported', script({ code: '/** Doubles. */\nconst «twice»: Fn = (n) => n * 2;' }), {
       'Export twice': '*/\nexport const twice',
     });
+    const exported = { 'Export twice': 'export function twice(n) {}' };
+    const code = 'function «twice»(n) {}';
+    const action = { type: "type: 'tableAction'", section: "tableAction: { name: 'a', description: 'D' }" };
+    finds('function-not-exported', script({ code }), exported, { severity: 'info' });
+    finds('function-not-exported', script({ ...action, code }), exported, { severity: 'warning' });
+    finds('function-not-exported', eidosTool(code), exported, { severity: 'warning' });
     silent(script({ code: 'function twice(n) {}\nexport { twice };' }));
+  });
+
+  it('function-not-exported has a fix that leaves a tool the arguments it had', () => {
+    const becomes = (source, piece) =>
+      finds('function-not-exported', source, piece ? { 'Export twice': piece } : {});
+    const withCount = (code) => eidosTool(code).replace('text: {', "count: { description: 'C' }, $&");
+    becomes(eidosTool('function «twice»(text) {}'), 'export function twice({ text }) {}');
+    becomes(
+      eidosTool('const «twice» = async text => text;'),
+      'export const twice = async ({ text }) => text;',
+    );
+    becomes(withCount('function «twice»(text, count = 2) {}'), 'twice({ text, count = 2 }) {}');
+    becomes(eidosTool('function «twice»(text: string) {}'), 'export function twice(text: string) {}');
+    becomes(eidosTool('function «twice»(input) { input.text; }'), 'export function twice(input) {');
+    becomes(withCount('function «twice»(text, count: number) {}'));
+    becomes(withCount('function «twice»(text, count?) {}'));
+    const computed = eidosTool('function twice(text) {}').replace(
+      /properties: .*? } }/,
+      'properties: load()',
+    );
+    assert.deepEqual(
+      checkerFor()
+        .checker.checkText('demo.ts', computed)
+        .map(({ code, fixes }) => [code, fixes]),
+      [
+        ['computed-meta', []],
+        ['function-not-exported', []],
+      ],
+    );
   });
 
   it('missing-description', () => {

@@ -2,14 +2,16 @@ import type * as t from '@babel/types';
 import { nearest } from '../../protocol/nearest';
 import type { EidosOutline } from '../../script/formats/eidos';
 import { KIND_OF_TYPE, sectionNamesOf } from '../../script/formats/eidos-metadata';
+import type { NamedFunction } from '../../script/formats/signature';
 import { stemOf } from '../../script/recognise';
 import { fieldOf, isUndefined, type Container } from '../../script/syntax/value';
+import type { Edit } from '../findings';
 import { isVariableName } from '../fixes/style';
-import { fix, replacement } from '../fixes/writer';
+import { fix, insertion, replacement } from '../fixes/writer';
 import { didYouMean, misspelt } from '../spelling';
 import { keyOf, namedFunctionOf, stringIn, type Fault, type Subject } from '../subject';
 import { checkDescription, checkFieldType } from './fields';
-import { schemaFromCode } from './parameters';
+import { parametersOf, schemaFromCode } from './parameters';
 
 const PARAMETERS_OF = { tool: 'params', action: 'row, context', udf: 'value' };
 
@@ -110,6 +112,42 @@ function checkSection(subject: Subject, { meta, type = '', section }: EidosOutli
   });
 }
 
+/** An exported function without annotations gets one object, so parameters that were bound by name must unpack it. */
+function keepingArguments({ script, text }: Subject, { node }: NamedFunction): Edit[] | undefined {
+  const { entry } = script;
+  if (!node || !entry?.bindable || entry.parameters[0]?.type) return [];
+  if (!entry.bindByName) return script.kind === 'tool' && script.computed.includes('schema') ? undefined : [];
+  const parameters = parametersOf(node);
+  if (
+    parameters.some(
+      (parameter, position) =>
+        entry.parameters[position]?.type || ('optional' in parameter && parameter.optional),
+    )
+  )
+    return undefined;
+  const [start, end] = [parameters[0]!.start!, parameters.at(-1)!.end!];
+  const [open, close] = text.slice(node.start!, start).includes('(') ? ['{ ', ' }'] : ['({ ', ' })'];
+  return [insertion(start, open), insertion(end, close)];
+}
+
+function checkExported(subject: Subject, found: NamedFunction): void {
+  if (found.exported) return;
+  const { name, id } = found;
+  const isUdf = subject.script.kind === 'udf';
+  const effect = isUdf
+    ? "A UDF runs without that, though Eidos's format asks for it."
+    : 'It runs here, but Eidos cannot call it.';
+  const [exporting, keeping] = [subject.write.exporting(name), keepingArguments(subject, found)];
+  subject.report({
+    code: 'function-not-exported',
+    // Eidos imports a tool or an action, but takes a UDF's function from the source text.
+    severity: isUdf ? 'info' : 'warning',
+    at: { start: id.start!, end: id.start! + name.length },
+    message: `${name} is not exported. ${effect}`,
+    fixes: [fix(`Export ${name}`, exporting && keeping && [...exporting, ...keeping])],
+  });
+}
+
 function checkFunction(subject: Subject, outline: EidosOutline, holder: t.Node): void {
   const { report, write, script, index } = subject;
   const funcName = fieldOf(outline.meta, 'funcName');
@@ -140,17 +178,7 @@ function checkFunction(subject: Subject, outline: EidosOutline, holder: t.Node):
     });
   }
   const found = namedFunctionOf(outline);
-  if (found) {
-    if (found.exported) return;
-    const message = `${name} is not exported. It runs, but Eidos's format asks for an exported function.`;
-    const at = { start: found.id.start!, end: found.id.start! + name.length };
-    return report({
-      code: 'function-not-exported',
-      at,
-      message,
-      fixes: [fix(`Export ${name}`, write.exporting(name))],
-    });
-  }
+  if (found) return checkExported(subject, found);
   const meant =
     nearest(
       name,

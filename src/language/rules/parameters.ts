@@ -11,7 +11,7 @@ import { TYPES } from '../schema/keywords';
 import { didYouMean } from '../spelling';
 import { entryOf, schemasOf, type Subject } from '../subject';
 
-function parametersOf(fn: t.Function | undefined): t.Node[] {
+export function parametersOf(fn: t.Function | undefined): t.Node[] {
   return fn?.params.filter((parameter) => dottedName(parameter) !== 'this') ?? [];
 }
 
