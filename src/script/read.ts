@@ -9,6 +9,7 @@ import type { Script } from './script';
 import { Evaluator } from './syntax/evaluator';
 import { exportsOf } from './syntax/exports';
 import { SyntaxIndex } from './syntax/syntax-index';
+import { shownLine } from './text';
 
 /** What a script says, with the syntax behind each part. */
 export type Outline = PromptxOutline | EidosOutline;
@@ -25,7 +26,8 @@ export function outlineOf(file: string, text: string, tree: File): Outline | und
 
 /** Undefined for a kind of script that Toolcrib does not run. */
 export function scriptOf(file: string, text: string, outline: Outline): Script | undefined {
-  return outline.format === 'promptx' ? readPromptx(file, outline) : readEidos(file, text, outline);
+  const script = outline.format === 'promptx' ? readPromptx(file, outline) : readEidos(file, text, outline);
+  return script && { ...script, line: shownLine(text, script.line) };
 }
 
 /** One parse of a file's text, and all that follows from it. */

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { applyEdits, SEVERITY_OF } from '../../src/language/findings';
 import { MAX_FINDINGS_PER_FILE } from '../../src/language/inspect';
 import { action, eidosTool, promptxTool, udf } from '../../src/language/template-texts';
-import { checkerFor, script, tool } from './setup';
+import { checkerFor, marked, script, tool, WAYS_TO_SAVE } from './setup';
 
 const PROJECT = path.join(__dirname, '..', '..');
 const placesOf = (findings) =>
@@ -27,6 +27,45 @@ describe('Checker.check', () => {
       ],
     );
     assert.deepEqual(await checker.check(['a.tool.js']), [findings[0]]);
+  });
+
+  it('places duplicate-name exactly with CRLF, tabs, Chinese and emoji', async () => {
+    const sources = {
+      '甲.tool.js': tool({ metadata: "{ description: '演示 😀', name: '别名', id: «'称重😀'» }" }),
+      '乙 😀/b.ts': `// 说明\n\n${script({ type: "type: 'action'", section: "action: { description: '😀', name: «'称重😀'» }" })}`,
+      '丙.tool.js': tool({ metadata: "{ description: 'D', name: '称重😀', id: '称重' }" }),
+    };
+    for (const save of WAYS_TO_SAVE) {
+      const files = Object.fromEntries(
+        Object.entries(sources).map(([file, source]) => [file, save(source).replace(/[«»]/g, '')]),
+      );
+      const findings = await checkerFor(files).checker.check();
+      for (const [file, source] of Object.entries(sources))
+        assert.equal(
+          marked(
+            files[file],
+            findings.filter((found) => found.file === file),
+          ),
+          save(source),
+        );
+      assert.deepEqual(
+        findings.map(({ code, related }) => [code, related.map(({ file, line }) => `${file}:${line}`)]),
+        [
+          ['duplicate-name', ['甲.tool.js:1']],
+          ['duplicate-name', ['乙 😀/b.ts:3']],
+        ],
+      );
+    }
+  });
+
+  it('places not-a-script at the start with CRLF, tabs, Chinese and emoji', async () => {
+    for (const save of WAYS_TO_SAVE) {
+      const plain = save("export const meta = {\n  title: '标题 😀',\n};\n");
+      const { checker } = checkerFor({ '普通 😀.ts': plain, '脚本 😀.ts': save(script()) });
+      const findings = await checker.check(['普通 😀.ts', '脚本 😀.ts']);
+      assert.deepEqual(placesOf(findings), ['普通 😀.ts:1:1 not-a-script']);
+      assert.equal(marked(plain, findings), `«»${plain}`);
+    }
   });
 
   it('says not-a-script only of a file that was named, and skips what git ignores unless it is named', async () => {

@@ -42,7 +42,7 @@ export function marked(text, findings) {
   );
 }
 
-const WAYS_TO_SAVE = [
+export const WAYS_TO_SAVE = [
   (text) => text,
   (text) =>
     `/* 说明 😀 \u2028 */${text}`.replaceAll('  ', '\t').replaceAll("'", '"').replaceAll('\n', '\r\n'),
