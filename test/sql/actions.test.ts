@@ -45,6 +45,15 @@ describe('row actions', () => {
     assert.equal(connection.undoable, undefined);
   });
 
+  it("hands an action its variables as the context's env", async () => {
+    world.write({ 'greet.js': action('greet', 'return ctx.env;') });
+    await world.workspace.setVariable('greet', 'GREETING', 'hello');
+    const connection = await world.connect();
+    await connection.run(TASKS);
+    const outcome = await connection.runAction('greet', { table: 'tasks', rowIds: ['1'] });
+    assert.deepEqual(valueOf(outcome), [{ GREETING: 'hello' }]);
+  });
+
   it('says why the rows of a result are not those of one table', async () => {
     const connection = await world.connect();
     await connection.run(`${TASKS} create view v as select * from tasks`);

@@ -1,6 +1,7 @@
 import { unpack } from '../../protocol/eidos';
 import { ToolcribError } from '../../protocol/errors';
 import { isRecord } from '../../protocol/json';
+import type { OpenRequest } from '../../protocol/script-guest';
 import type { LoadedScript } from '../loader/loader';
 import type { Subject } from './subject';
 
@@ -18,7 +19,12 @@ export function functionOf({ exports, local }: LoadedScript, name: string): Scri
   });
 }
 
-export function eidosSubject(loaded: LoadedScript, takesRows: boolean): Subject {
+/** `env` is not enumerable, so that an action which logs or returns its context shows no secret. */
+function actionArguments([row, context]: unknown[], env: OpenRequest['variables']): unknown[] {
+  return [unpack(row), Object.defineProperty(context, 'env', { value: { ...env } })];
+}
+
+export function eidosSubject(loaded: LoadedScript, { kind, variables }: OpenRequest): Subject {
   const meta = isRecord(loaded.exports) ? loaded.exports.meta : undefined;
   let entry: ScriptFunction;
   let argumentNames: string[] | undefined;
@@ -30,6 +36,6 @@ export function eidosSubject(loaded: LoadedScript, takesRows: boolean): Subject 
     },
     argumentsFor: (params, context) =>
       argumentNames?.map((name) => (isRecord(params) ? params[name] : undefined)) ?? [params, context],
-    apply: (args) => entry(...(takesRows ? args.map(unpack) : args)),
+    apply: (args) => entry(...(kind === 'action' ? actionArguments(args, variables) : args)),
   };
 }

@@ -53,7 +53,7 @@ export class ScriptRuntime {
       const loaded = await loader.loadEntry();
       this.subject =
         request.format === 'eidos'
-          ? eidosSubject(loaded, request.kind === 'action')
+          ? eidosSubject(loaded, request)
           : promptxSubject(loaded.exports, request, createApi(this.host, request, loadModule));
       return {};
     });
