@@ -10,6 +10,7 @@ import {
 } from '../sessions/remote/wire';
 import { isMcpResult, textResult, type McpResult } from '../sessions/results';
 import { GENERIC_TOOLS } from '../sessions/types/base';
+import { LogTail } from '../store/log-tail';
 import { Arguments } from './arguments';
 import { asProgram } from './mcp-bridge/config';
 import { explained, sandboxIn, type Call, type Route } from './route';
@@ -54,16 +55,16 @@ async function callForResult(call: Call): Promise<McpResult> {
 async function callForOutcome(call: Call): Promise<OutcomeReply> {
   const { args, signal, headers } = call;
   const name = args.text('tool_name');
-  const logs: LogEntry[] = [];
+  const tail = new LogTail();
   const timeoutMs = headers[TIMEOUT_HEADER] ? Number(headers[TIMEOUT_HEADER]) : call.timeoutMs;
-  const onLog = (entry: LogEntry): void => void logs.push(entry);
+  const onLog = (entry: LogEntry): void => tail.add(entry);
   try {
     return {
       outcome: await sandboxIn(call).callTool(name, args.any('arguments'), { signal, timeoutMs, onLog }),
-      logs,
+      logs: tail.logs.entries,
     };
   } catch (error) {
-    return { outcome: failure(error), logs };
+    return { outcome: failure(error), logs: tail.logs.entries };
   }
 }
 

@@ -8,7 +8,12 @@ describe("Toolcrib's client on toolcrib serve", function () {
   this.timeout(60_000);
   let server, service: SandboxService, box;
   before(async () => {
-    const tools = { 'talk.tool.js': toolWith("console.warn('careful'); return { content: [] };") };
+    const tools = {
+      'talk.tool.js': toolWith("console.warn('careful'); return { content: [] };"),
+      'chatter.tool.js': toolWith(
+        "for (let n = 1; n <= 3000; n++) console.log(String(n).padEnd(1000, '.'));",
+      ),
+    };
     server = await serve(makeFolder(tools), ['--token', TOKEN, '--unconfined']);
     service = new SandboxService({ baseUrl: server.url, bearerToken: TOKEN });
     await service.start();
@@ -21,6 +26,13 @@ describe("Toolcrib's client on toolcrib serve", function () {
     const logs = [];
     const { value } = await box.callTool('talk', {}, { onLog: (entry) => logs.push(entry) });
     assert.deepEqual([value, logs], [{ content: [] }, [{ level: 'warn', message: 'careful' }]]);
+  });
+
+  it('gets only the last MiB of the logs', async () => {
+    const numbers = [];
+    await box.callTool('chatter', {}, { onLog: ({ message }) => numbers.push(parseInt(message)) });
+    assert.equal(numbers.at(-1), 3000);
+    assert.ok(numbers.length > 1000 && numbers.length < 1049, `${numbers.length} entries`);
   });
 
   it('takes null for the options of a call', async () => {
