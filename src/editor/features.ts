@@ -19,7 +19,7 @@ interface Feature {
   activate(services: Services): unknown;
 }
 
-/** One row for each folder that has an index.ts. docs/editor.md says how to add one. */
+/** One row for each folder that has an index.ts. docs/extending-the-editor.md says how to add one. */
 export const FEATURES: Readonly<Record<string, Feature>> = {
   permissions,
   run,

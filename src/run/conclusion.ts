@@ -1,8 +1,7 @@
 import { ToolcribError, type ErrorCode, type ErrorInfo } from '../protocol/errors';
 import { elapsedSince, type Denial, type Outcome } from '../protocol/outcome';
-import { isInside } from '../protocol/paths';
 import type { Call } from './call';
-import { grantCommand, grantsFor } from './grant-advice';
+import { grantable, grantCommand, grantsFor } from './grant-advice';
 import type { Program } from './program';
 import type { Answer } from './script-child';
 
@@ -30,12 +29,10 @@ function adviceOn(
   if (options.dryRun && denied.some(({ permission }) => permission !== 'read')) {
     return 'A dry run may not write, connect or start programs. Give that step a mock in getBridges(), or run it for real.';
   }
-  const grantable = denied.filter(
-    ({ permission, target: file }) => permission === 'net' || !isInside(file, home),
-  );
-  if (grantable.length === 0)
+  const wanted = grantable(denied, home);
+  if (wanted.length === 0)
     return "No grant opens Toolcrib's own folder. Write to getInfo().sandboxPath instead.";
-  return [...new Set([grantCommand(target(), root, grantsFor(grantable)), ...calleeHints])].join(' && ');
+  return [...new Set([grantCommand(target(), root, grantsFor(wanted)), ...calleeHints])].join(' && ');
 }
 
 function explain(error: ErrorInfo, call: Call, circumstances: Circumstances): ErrorInfo {

@@ -2,9 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Grants } from '../protocol/grants';
 import type { Denial, Permission } from '../protocol/outcome';
-import { isInsideAny, outermost } from '../protocol/paths';
+import { isInside, isInsideAny, outermost } from '../protocol/paths';
 import { hostGrantFor } from '../sandbox/network/host-grants';
 import { nearestExisting } from '../store/real-path';
+
+/** Without the files in Toolcrib's own folder, which no grant opens. */
+export function grantable(denied: readonly Denial[], home: string): Denial[] {
+  return denied.filter(
+    ({ permission, target }) => permission === 'net' || permission === 'run' || !isInside(target, home),
+  );
+}
 
 /** The narrowest grants that would allow what was denied. */
 export function grantsFor(denied: readonly Denial[]): Partial<Grants> {

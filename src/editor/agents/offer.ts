@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { Denial } from '../../protocol/outcome';
-import { isInside } from '../../protocol/paths';
-import { grantsFor } from '../../run/grant-advice';
+import { grantable, grantsFor } from '../../run/grant-advice';
 import { missingGrants } from '../../run/grant-rules';
 import { confirmIfUnconfined } from '../permissions/consent';
 import { grantsText, READABLE_LENGTH } from '../permissions/wording';
@@ -12,8 +11,8 @@ import type { ScriptRef } from '../services/workspaces';
 /** Says what an agent's call was refused, and stores the grants if the user allows them. */
 export async function offerToAllow(ref: ScriptRef, denied: Denial[]): Promise<void> {
   const { workspace, script } = ref;
-  const grantable = denied.filter(({ target }) => !isInside(target, workspace.store.home));
-  const grants = missingGrants(grantsFor(grantable), await workspace.grantsOf(script.file), workspace.root);
+  const needed = grantsFor(grantable(denied, workspace.store.home));
+  const grants = missingGrants(needed, await workspace.grantsOf(script.file), workspace.root);
   if (!grants) return;
   const wanted = grantsText(workspace, grants);
   const allow = {

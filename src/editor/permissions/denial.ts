@@ -2,9 +2,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { isFolder } from '../../catalog/discovery';
 import type { Grants } from '../../protocol/grants';
-import type { Denial, Outcome } from '../../protocol/outcome';
+import type { Outcome } from '../../protocol/outcome';
 import { isInside, outermost } from '../../protocol/paths';
-import { grantsFor } from '../../run/grant-advice';
+import { grantable, grantsFor } from '../../run/grant-advice';
 import type { Workspace } from '../../workspace';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
@@ -13,9 +13,8 @@ import { grantLines, grantsText, READABLE_LENGTH } from './wording';
 
 /** The narrowest grants that would help: none opens Toolcrib's own folder, and a dry run only reads. */
 export function allowable(workspace: Workspace, { denied = [] }: Outcome, dryRun = false): Partial<Grants> {
-  const isOwn = ({ permission, target }: Denial) =>
-    (permission === 'read' || permission === 'write') && isInside(target, workspace.store.home);
-  return grantsFor(denied.filter((denial) => !isOwn(denial) && (!dryRun || denial.permission === 'read')));
+  const wanted = grantable(denied, workspace.store.home);
+  return grantsFor(wanted.filter(({ permission }) => !dryRun || permission === 'read'));
 }
 
 /** Consent to `grants` for one call, or with `choose`, to what the user picks. Undefined: they gave up. */
