@@ -14,8 +14,8 @@ const DEBIAN_PACKAGES = {
   unshare: 'util-linux',
 };
 
-/** What the core tests start: to build addons, make a certificate and a repository, and act as a script's program. */
-const TEST_PROGRAMS = ['cc', 'g++', 'git', 'make', 'openssl', 'python3'];
+/** What the core tests start: to build addons, make a certificate and a repository, and as a script's program or browser. */
+const TEST_PROGRAMS = ['cc', 'chromium', 'g++', 'git', 'make', 'openssl', 'python3'];
 
 /**
  * As root, installs the programs that are missing. Otherwise prints the one command that does.
