@@ -23,16 +23,18 @@ const lazyLibraries = {
   },
 };
 
-// esbuild copies every property of a built-in module for each file that imports its default. This makes it once.
-const sharedBuiltIns = {
-  name: 'shared-built-ins',
+// esbuild copies every property of such a module for each file that imports it. This makes it once.
+const sharedModules = {
+  name: 'shared-modules',
   setup(build) {
-    const namespace = 'built-in';
-    build.onResolve({ filter: /^node:(fs|os|path)$/, namespace: 'file' }, ({ path: name, importer }) =>
-      importer.startsWith(path.join(__dirname, 'src')) ? { path: name, namespace } : undefined,
+    const namespace = 'shared';
+    build.onResolve(
+      { filter: /^(vscode|node:(fs|os|path))$/, namespace: 'file' },
+      ({ path: name, importer }) =>
+        importer.startsWith(path.join(__dirname, 'src')) ? { path: name, namespace } : undefined,
     );
     build.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
-      contents: `export { default } from '${name}';`,
+      contents: `export ${name === 'vscode' ? '*' : '{ default }'} from '${name}';`,
     }));
   },
 };
@@ -60,7 +62,7 @@ const COMMON = {
   minifyWhitespace: true,
   minifySyntax: true,
   sourcemap: FOR_DEBUGGER,
-  plugins: [lazyLibraries, sharedBuiltIns],
+  plugins: [lazyLibraries, sharedModules],
   logLevel: 'warning',
 };
 
