@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import v8 from 'node:v8';
 import initSqlJs, { type SqlJsStatic } from 'sql.js';
 import { Heap } from './heap';
 
@@ -65,7 +66,15 @@ export interface Sqlite {
   heap: Heap;
 }
 
+/** By V8's version, in Node 20 and 22. sql.js is built for size, and inlining its small functions saves an eighth. */
+const INLINING_FLAGS: Record<string, string> = {
+  '11.3': '--wasm-inlining',
+  '12.4': '--experimental-wasm-inlining',
+};
+
 export async function loadSqlite(): Promise<Sqlite> {
+  const inlining = INLINING_FLAGS[process.versions.v8.split('.', 2).join('.')];
+  if (inlining && !process.versions.electron) v8.setFlagsFromString(inlining);
   const module = new WebAssembly.Module(fs.readFileSync(path.join(__dirname, 'sqlite.wasm')));
   let memory: Memory | undefined;
   const settings = {

@@ -7,6 +7,7 @@ import { damaged, Handle, type Library } from './handle';
 const FORMAT_VERSIONS = 18;
 const SCHEMA_COOKIE = 40;
 const WAL_FORMAT = 2;
+const CACHE_KIB = 64 * 1024;
 
 /** The main database: how files become it, and how what is committed becomes a file again. */
 export class Storage {
@@ -29,6 +30,8 @@ export class Storage {
     for (const pragma of ['journal_mode = memory', 'synchronous = off', 'cache_spill = off']) {
       this.main.query(`pragma ${pragma}`);
     }
+    // Each page that misses the cache is a call out to JavaScript.
+    this.main.query(`pragma cache_size = -${CACHE_KIB}`);
     this.witness.query('pragma ignore_check_constraints = on');
     this.markSaved();
   }

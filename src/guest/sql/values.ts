@@ -5,6 +5,21 @@ import { SQLITE, type Pointer, type Sqlite } from './sqlite';
 const { MAX_SAFE_INTEGER } = Number;
 const { integer, real, text, blob, transient } = SQLITE;
 
+/**
+ * SQLite's `struct Mem` in this build: the 32-bit word of each field, then the bits of `flags` that tell its type. The
+ * byte after `flags` is the encoding. The tests of UDFs' types fail if a new sql.js lays it out otherwise.
+ */
+const MEM = {
+  low: 0,
+  high: 1,
+  start: 2,
+  length: 3,
+  flags: 4,
+  kinds: 0x3f,
+  text: 0x02,
+  integer: 0x04,
+} as const;
+
 const fitsInteger = (value: number) => Number.isInteger(value) && value >= -(2 ** 63) && value < 2 ** 63;
 
 /** The four ways that a value crosses between SQLite and JavaScript. */
@@ -45,7 +60,21 @@ export function valuesOf({ c, heap }: Sqlite): Values {
       : null;
   }
 
+  /** Small integers and text are read where they lie: each call to ask for them costs as much as a simple UDF. */
   function argument(value: Pointer): SqlValue {
+    const words = heap.words();
+    const at = value >>> 2;
+    const kind = words[at + MEM.flags]! & MEM.kinds;
+    if (kind === MEM.integer) {
+      const low = words[at + MEM.low]!;
+      if (words[at + MEM.high] === low >> 31) return low;
+    } else if (kind === MEM.text && ((words[at + MEM.flags]! >> 16) & 0xff) === SQLITE.utf8) {
+      return heap.text(words[at + MEM.start]!, words[at + MEM.length]!);
+    }
+    return askedArgument(value);
+  }
+
+  function askedArgument(value: Pointer): SqlValue {
     const type = valueType(value);
     if (type === integer || type === real) {
       const number = valueDouble(value);
@@ -62,7 +91,8 @@ export function valuesOf({ c, heap }: Sqlite): Values {
       else if (fitsInteger(value)) c._sqlite3_result_int64(context, BigInt(value));
       else resultDouble(context, value);
     } else if (typeof value === 'string') {
-      const length = heap.putText(value);
+      // Text that SQLite measures itself is known to end in a NUL, which spares its next reader a copy.
+      const length = heap.putPlainText(value) ? -1 : heap.putText(value);
       resultText(context, heap.scratch, length, transient);
     } else rareResult(context, toSqlValue(value));
   }
