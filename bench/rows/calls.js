@@ -40,14 +40,16 @@ async function startAndCall(...args) {
 async function repeatedCalls(withPackage) {
   const folder = folderWith({ 'shout.tool.js': tool('!', withPackage) });
   const crib = await openWorkspace(folder, { home: HOME });
-  const server = await connect(PEER, '!', withPackage ? 'lodash' : '');
-  const peer = () => timedEach(BATCH, server.call);
-  await compare({
-    work: `a repeated call through the library, ${withPackage ? 'with a package' : 'without packages'} / an SDK server`,
-    goal: 1,
-    ours: () => timedEach(BATCH, async () => valueOf(await crib.run('shout', INPUT))),
-    peer,
-  });
+  // A new server for each row, so that it has had as many calls to warm up on as our side.
+  async function compareCalls(work, goal, call) {
+    const server = await connect(PEER, '!', withPackage ? 'lodash' : '');
+    const [ours, peer] = [call, server.call].map((each) => () => timedEach(BATCH, each));
+    await compare({ work: `a repeated call through ${work} / an SDK server`, goal, rounds: 31, ours, peer });
+    await server.close();
+  }
+  await compareCalls(`the library, ${withPackage ? 'with a package' : 'without packages'}`, 1, async () =>
+    valueOf(await crib.run('shout', INPUT)),
+  );
   await crib.close();
   if (withPackage) {
     await compare({
@@ -74,15 +76,9 @@ async function repeatedCalls(withPackage) {
     });
   } else {
     const mcp = await connect(CLI, 'mcp', '--workspace', folder);
-    await compare({
-      work: 'a repeated call through `toolcrib mcp` / an SDK server',
-      goal: 2,
-      ours: () => timedEach(BATCH, mcp.call),
-      peer,
-    });
+    await compareCalls('`toolcrib mcp`', 2, mcp.call);
     await mcp.close();
   }
-  await server.close();
 }
 
 const residentMiB = (pid) =>

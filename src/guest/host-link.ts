@@ -13,10 +13,14 @@ export class HostLink<Api = BaseHostApi> extends Peer<Api> {
     super(write, lookUp);
     const decoder = new FrameDecoder((message) => this.receive(message));
     const exit = process.exit.bind(process, 0);
-    new Socket({ fd: TO_GUEST_FD, readable: true, writable: false })
-      .on('data', (chunk) => decoder.push(chunk))
-      .on('error', exit)
-      .on('close', exit);
+    // One buffer for all reads: a stream would allocate a large one for each.
+    const buffer = Buffer.allocUnsafe(READ_BYTES);
+    const callback = (length: number) => {
+      decoder.push(Buffer.from(buffer.subarray(0, length)));
+      return true;
+    };
+    const options = { fd: TO_GUEST_FD, readable: true, writable: false, onread: { buffer, callback } };
+    new Socket(options).on('error', exit).on('close', exit).resume();
   }
 
   /** Asks and waits, for an API that scripts expect to be synchronous. */

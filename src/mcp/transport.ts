@@ -6,6 +6,7 @@ import { MCP_LIMITS } from './limits';
 
 const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
+const LINE_FEED = 0x0a;
 const EDGE_BYTES = 512;
 const ID = String.raw`"id"\s*:\s*(-?(?:0|[1-9]\d*)|"[ !#-[\]-~]*")`;
 const SHORT_FIELD = String.raw`"(?:jsonrpc|method)"\s*:\s*"[^"]*"`;
@@ -71,7 +72,11 @@ export class LineTransport implements Transport {
 
   private read(chunk: Buffer): void {
     let start = 0;
-    for (let end = chunk.indexOf('\n'); end >= 0; start = end + 1, end = chunk.indexOf('\n', start)) {
+    for (
+      let end = chunk.indexOf(LINE_FEED);
+      end >= 0;
+      start = end + 1, end = chunk.indexOf(LINE_FEED, start)
+    ) {
       this.keep(chunk.subarray(start, end));
       this.endLine();
     }
@@ -88,8 +93,11 @@ export class LineTransport implements Transport {
   }
 
   private endLine(): void {
-    const [line, head] = [Buffer.concat(this.chunks).toString().trim(), this.oversizedHead];
-    [this.chunks, this.bytes, this.oversizedHead] = [[], 0, undefined];
+    const { chunks, oversizedHead: head } = this;
+    const line = (chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString().trim();
+    this.chunks = [];
+    this.bytes = 0;
+    this.oversizedHead = undefined;
     if (head !== undefined) {
       const cause = `TOO_LARGE: The request is over the limit of ${MCP_LIMITS.requestBytes / MIB} MiB.`;
       return this.refuse(idIn(head, line), INVALID_REQUEST, `${cause} Pass large data through a file.`);

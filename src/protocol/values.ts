@@ -67,10 +67,15 @@ export function stringifyValue(value: unknown, role: ValueRole): string {
     const current = substitute(original);
     if (typeof current !== 'object' || current === null) return plain(current);
     if (parents.push(original) > LIMITS.valueDepth) throw tooDeep(role);
-    const copy = Array.isArray(current)
-      ? current.map((item, index) => child(index, item))
-      : Object.fromEntries(Object.entries(current).map(([key, item]) => [key, child(key, item)]));
+    const copy = Array.isArray(current) ? current.map((item, index) => child(index, item)) : record(current);
     parents.pop();
+    return copy;
+  }
+
+  function record(fields: object): object {
+    // Spreading keeps a field named __proto__ a field.
+    const copy: Record<string, unknown> = { ...fields };
+    for (const key of Object.keys(copy)) copy[key] = child(key, copy[key]);
     return copy;
   }
 

@@ -21,6 +21,13 @@ interface Spare {
 
 const isSingleUse = ({ dryRun, debug }: Setting) => dryRun || debug;
 
+function isSameSetting(first: Setting, second: Setting): boolean {
+  // Stored grants stay one object while their file is unchanged.
+  const isSame = (key: keyof Setting) =>
+    first[key] === second[key] || isDeepStrictEqual(first[key], second[key]);
+  return (Object.keys(first) as (keyof Setting)[]).every(isSame);
+}
+
 export function childKey({ resolved, options }: Call): string {
   return `${options.scope?.id ?? ''}\0${resolved.script.file}`;
 }
@@ -42,7 +49,7 @@ export class Children {
     const fits = (child: ScriptChild) =>
       child.program === program &&
       child.guest.isUsable(program.script.file) &&
-      isDeepStrictEqual(child.setting, setting);
+      isSameSetting(child.setting, setting);
     return (
       (!isSingleUse(setting) && this.warm.take(childKey(call), fits)) || this.start(call, program, setting)
     );

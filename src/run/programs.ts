@@ -110,7 +110,7 @@ export class Programs {
     const { setting, timeoutMs } = await this.settings.termsFor(program.script, call);
     const child = await this.children.start(call, program, { ...setting, debug: false });
     try {
-      const { value, error } = await child.visit(call, timeoutMs, {}, async () => {
+      const { value, error } = await child.visit(call, timeoutMs, [], async () => {
         const opened = await child.open();
         return opened.error ? opened : child.ask('describe', { parts });
       });

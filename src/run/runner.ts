@@ -98,7 +98,7 @@ export class Runner {
         this.parts.store,
         this.callToolFor(call, setting, circumstances.calleeHints),
       );
-      const handlers = { ...services.handlers, ...options.handlers };
+      const handlers = [options.handlers, services.handlers];
       try {
         const preparation = wasWarm ? undefined : await this.preparationFor(program.script);
         return await child.visit(call, timeoutMs, handlers, async () => {

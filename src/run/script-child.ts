@@ -5,7 +5,7 @@ import type { ArgumentOf } from '../protocol/rpc';
 import type { CompiledModule, ScriptGuestApi } from '../protocol/script-guest';
 import { parseValue, RESULT } from '../protocol/values';
 import { Activity } from '../sandbox/activity';
-import type { Guest } from '../sandbox/guest';
+import type { Guest, Visit } from '../sandbox/guest';
 import type { Call, Setting } from './call';
 import { loadRequestFor, type Program } from './program';
 import { readFailure } from './reported-failure';
@@ -41,7 +41,12 @@ export class ScriptChild {
   }
 
   /** Runs `work` under the call's time limit and signal, with `handlers` open to the guest. */
-  visit<T>(call: Call, timeoutMs: number, handlers: object, work: () => Promise<T>): Promise<T> {
+  visit<T>(
+    call: Call,
+    timeoutMs: number,
+    handlers: NonNullable<Visit['handlers']>,
+    work: () => Promise<T>,
+  ): Promise<T> {
     const { activity } = call;
     call.level = this.guest.process.level;
     const module = async ({ from, specifier }: Record<string, unknown>) => {
@@ -55,7 +60,7 @@ export class ScriptChild {
     const inspecting = ({ url }: Record<string, unknown>) => this.attachDebugger(call, url);
     const beforeStop = () => this.guest.peer.notify('abort', {});
     return this.guest.during(
-      { activity, timeoutMs, beforeStop, handlers: { ...handlers, module, inspecting } },
+      { activity, timeoutMs, beforeStop, handlers: [{ module, inspecting }, ...handlers] },
       work,
     );
   }
@@ -83,7 +88,7 @@ export class ScriptChild {
       const visit = {
         activity: new Activity({}),
         timeoutMs: CLEANUP_TIMEOUT_MS,
-        handlers: services.handlers,
+        handlers: [services.handlers],
       };
       // Nobody is left to tell that cleanup() failed.
       await this.guest.during(visit, () => this.guest.peer.call('retire', {})).catch(() => undefined);

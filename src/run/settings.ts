@@ -33,8 +33,10 @@ export class Settings {
     const { options } = call;
     checkLimits(options);
     const stored = this.store.grants.get(script.file);
-    const allowed = resolveGrants(options.allow, { root: this.root, home: this.store.home });
-    let grants = script.kind === 'udf' ? NO_GRANTS : uniteGrants(options.scope?.grants ?? stored, allowed);
+    let grants: Grants = options.scope?.grants ?? stored;
+    if (options.allow)
+      grants = uniteGrants(grants, resolveGrants(options.allow, { root: this.root, home: this.store.home }));
+    if (script.kind === 'udf') grants = NO_GRANTS;
     if (options.caller) grants = intersectGrants(grants, options.caller.grants);
     const dryRun = options.dryRun === true;
     if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };

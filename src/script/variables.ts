@@ -13,8 +13,9 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 
 /** The variables in a script's `environment` schema. A required one may still have a default. */
 export function declaredVariables({ environmentSchema }: Script): Variable[] {
-  const properties = isRecord(environmentSchema?.properties) ? environmentSchema.properties : {};
-  const listed: unknown[] = Array.isArray(environmentSchema?.required) ? environmentSchema.required : [];
+  if (!environmentSchema) return [];
+  const properties = isRecord(environmentSchema.properties) ? environmentSchema.properties : {};
+  const listed: unknown[] = Array.isArray(environmentSchema.required) ? environmentSchema.required : [];
   const names = new Set([...Object.keys(properties), ...listed.filter((name) => typeof name === 'string')]);
   return [...names].map((name) => {
     const schema = isRecord(properties[name]) ? properties[name] : {};
