@@ -1,3 +1,5 @@
+// First, so that it holds for the imports below.
+import './built-in-code';
 import { syncBuiltinESMExports } from 'node:module';
 import {
   DEBUG_ARGUMENT,

@@ -41,6 +41,14 @@ atEachLevel('The life of a child', (_level, open) => {
     });
   }
 
+  it('has a heap that follows its memory limit', async () => {
+    const workspace = open({
+      't.tool.js': toolWith("return require('v8').getHeapStatistics().heap_size_limit;"),
+    });
+    const heapMiB = async (memoryMiB) => valueOf(await workspace.run('t', {}, { memoryMiB })) / 2 ** 20;
+    assert.equal((await heapMiB(500)) - (await heapMiB(200)), 300);
+  });
+
   it('cancels, telling the script first, and leaves a call beside it alone', async () => {
     const body = `context.signal.onabort = () => console.log('told');
       context.onProgress({ step: 1 });

@@ -5,11 +5,10 @@ export function patch(owner: object, name: string, replace: (original: AnyFuncti
   const methods = owner as Record<string, unknown>;
   const original = methods[name];
   if (typeof original !== 'function') return;
-  const { prototype: _prototype, ...attached } = Object.getOwnPropertyDescriptors(original);
   const replacement = replace(original as AnyFunction);
-  for (const key of Reflect.ownKeys(attached)) {
-    if (key === 'name' || key === 'length' || !(key in replacement)) {
-      Object.defineProperty(replacement, key, attached[key as string]!);
+  for (const key of Reflect.ownKeys(original)) {
+    if (key === 'name' || key === 'length' || !(key === 'prototype' || key in replacement)) {
+      Object.defineProperty(replacement, key, Object.getOwnPropertyDescriptor(original, key)!);
     }
   }
   Object.defineProperty(owner, name, {
