@@ -101,6 +101,23 @@ describe('toolcrib mcp', () => {
     await until('the script to hear of it', () => agent.seen.stderr.includes('told to stop'));
   });
 
+  it('cancels only the call that is named', async () => {
+    const controllers = [new AbortController(), new AbortController()];
+    const stops = () => agent.seen.stderr.split('told to stop').length;
+    const before = stops();
+    let started = 0;
+    const calls = controllers.map(({ signal }) =>
+      assert.rejects(agent.call('slow', {}, { onprogress: () => started++, signal })),
+    );
+    await until('both to start', () => started === 2);
+    controllers[0].abort();
+    await until('the first to stop', () => stops() > before);
+    assert.equal(textOf(await agent.call('greet', { name: 'Ada' })), '{"hello":"Ada"}');
+    assert.equal(stops(), before + 1);
+    controllers[1].abort();
+    await Promise.all([...calls, until('the second to stop', () => stops() === before + 2)]);
+  });
+
   it('announces a saved, an added and a removed script, and runs the new code', async () => {
     const after = async (change) => {
       await agent.tools();

@@ -95,4 +95,20 @@ describeWithNative('SQL here and in a native SQLite', () => {
     );
     await fc.assert(property, { seed: 20_260_101, numRuns: 25 });
   }).timeout(120_000);
+
+  it('gives the same file after enough work for V8 to optimise SQLite', async () => {
+    const work = `drop table if exists big; create table big (n integer primary key, word, half);
+      create index words on big (word, half);
+      with recursive s(n) as (select 1 union all select n + 1 from s where n < 60000)
+        insert into big select n, hex(n * 2654435761 % 9973) || 'é', n / 2.0 from s;
+      delete from big where word like '%37%'; update big set word = upper(word) || n where n % 3 = 0;`;
+    const summary = `pragma integrity_check;
+      select substr(word, 1, 4), count(*), sum(n), max(half), min(word) from big group by 1 order by 1`;
+    const connection = await world.connect('data.db');
+    const expected = native(path.join(world.root, 'native.db'), work + summary);
+    for (let round = 0; round < 4; round++) {
+      await rowsOf(connection, work);
+      assert.equal(native(world.db, summary), expected);
+    }
+  }).timeout(120_000);
 });

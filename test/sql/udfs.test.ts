@@ -17,6 +17,27 @@ describe('UDFs', () => {
     assert.deepEqual([columns[0], rows], ['ADD (1, add(1, 1))', [[3, 'integer', 'add(1)']]]);
   });
 
+  for (const encoding of ['UTF-8', 'UTF-16le']) {
+    it(`gives back what it is given, on both sides of each short cut, in ${encoding}`, async () => {
+      world.write({ 'same.js': udf('same', 'export const main = (value) => value;') });
+      const connection = await world.connect();
+      const numbers = [2 ** 31, 2 ** 32].flatMap((edge) => [edge - 1, edge, -edge, -edge - 1]);
+      const texts = Array.from({ length: 35 }, (_, length) => 'x'.repeat(length)).flatMap((text) => [
+        `'${text}'`,
+        `'${text}é'`,
+        `'${text}' || char(0) || 'z'`,
+      ]);
+      const rows = [0, -1, 0.5, ...numbers, ...texts].map((value) => `(${value})`);
+      await rowsOf(
+        connection,
+        `pragma encoding = '${encoding}'; create table t (v); insert into t values ${rows}`,
+      );
+      assert.deepEqual(await rowsOf(connection, 'pragma encoding'), [[encoding]]);
+      const changed = 'select hex(v) from t where hex(same(v)) != hex(v) or typeof(same(v)) != typeof(v)';
+      assert.deepEqual(await rowsOf(connection, changed), []);
+    });
+  }
+
   it('takes and gives the exact types', async () => {
     world.write({
       'js.js': udf('js', 'export const main = (code) => eval(code);'),
