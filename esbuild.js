@@ -9,6 +9,8 @@ const FOR_DEBUGGER = process.argv.includes('--sourcemap');
 const DESCRIPTIONS = path.join(__dirname, 'scripts', 'bundles');
 const descriptions = fs.readdirSync(DESCRIPTIONS).map((name) => require(path.join(DESCRIPTIONS, name)));
 
+const isOwn = (file) => file.startsWith(path.join(__dirname, 'src'));
+
 // Large libraries get a file each, so a process that never uses one never parses it.
 const LAZY_LIBRARIES = Object.assign({}, ...descriptions.map((description) => description.lazyLibraries));
 
@@ -30,8 +32,7 @@ const sharedModules = {
     const namespace = 'shared';
     build.onResolve(
       { filter: /^(vscode|node:(fs|os|path))$/, namespace: 'file' },
-      ({ path: name, importer }) =>
-        importer.startsWith(path.join(__dirname, 'src')) ? { path: name, namespace } : undefined,
+      ({ path: name, importer }) => (isOwn(importer) ? { path: name, namespace } : undefined),
     );
     build.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
       contents: `export ${name === 'vscode' ? '*' : '{ default }'} from '${name}';`,
@@ -75,17 +76,24 @@ async function bundle({ entry, out, executable, split: _split, ...options }) {
 }
 
 /**
- * esbuild makes a piece for each set of importers, and a start would open dozens. Modules that every file is made to
- * import share one piece, with all that they import.
+ * esbuild makes a piece for each set of importers, and a start would open dozens. Every `import()` is made to import
+ * `modules` too, so they share one piece with all that they import; what the entry itself imports shares another.
  */
 function inOnePiece(modules) {
-  const name = 'start-modules';
-  const contents = modules.map((file) => `import './${file}';`).join('');
+  const namespace = 'with-start';
+  const imports = modules.map((file) => `import './${file}';`).join('');
   const setup = (build) => {
-    build.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path: name, namespace: name }));
-    build.onLoad({ filter: /./, namespace: name }, () => ({ contents, resolveDir: __dirname }));
+    build.onResolve({ filter: /^\./, namespace: 'file' }, ({ path: name, kind, resolveDir, importer }) =>
+      kind === 'dynamic-import' && isOwn(importer)
+        ? { path: path.relative(__dirname, path.join(resolveDir, name)), namespace }
+        : undefined,
+    );
+    build.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
+      contents: `${imports} export * from ${JSON.stringify(`./${name}`)};`,
+      resolveDir: __dirname,
+    }));
   };
-  return { inject: [name], plugins: [{ name, setup }, ...COMMON.plugins] };
+  return { name: namespace, setup };
 }
 
 /**
@@ -96,7 +104,7 @@ async function splitBundle({ entry, out, executable, split: startModules }) {
   const name = path.basename(out, '.js');
   const { outputFiles, metafile } = await esbuild.build({
     ...COMMON,
-    ...inOnePiece(startModules),
+    plugins: [inOnePiece(startModules), ...COMMON.plugins],
     entryPoints: [{ in: entry, out: name }],
     outdir: DIST,
     format: 'esm',

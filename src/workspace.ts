@@ -8,6 +8,7 @@ import type { Grants, StoredGrants } from './protocol/grants';
 import { failure, type Observer, type Outcome } from './protocol/outcome';
 import type { CallOptions } from './run/call';
 import { missingGrants } from './run/grant-rules';
+import type { HeadStart } from './run/head-start';
 import { addGrants, removeGrants, type GrantRequest } from './run/permissions';
 import { Runner } from './run/runner';
 import { checkVariable, type SecretSource } from './run/settings';
@@ -19,7 +20,8 @@ import type { QueryOptions, QueryResult } from './sql/query';
 import type { SqlService } from './sql/service';
 import { udfArguments } from './sql/signature';
 import { realPathToBe } from './store/real-path';
-import { resolveHome, Store } from './store/store';
+import { resolveHome } from './store/home';
+import { Store } from './store/store';
 
 export interface WorkspaceOptions {
   root: string;
@@ -32,6 +34,8 @@ export interface WorkspaceOptions {
   onWarning?: (message: string) => void;
   /** False in a process that makes one call and ends: no spare guest is started. */
   keepWarm?: boolean;
+  /** Its launcher becomes the workspace's. */
+  headStart?: HeadStart;
 }
 
 export interface PackageState {
@@ -50,7 +54,7 @@ export class Workspace {
   readonly root: string;
   readonly store: Store;
   readonly catalog: Catalog;
-  readonly launcher = new Launcher();
+  readonly launcher: Launcher;
   readonly installer: Installer;
   readonly runner: Runner;
   private sqlService: Promise<SqlService> | undefined;
@@ -64,6 +68,7 @@ export class Workspace {
     secretsOf,
     onWarning,
     keepWarm = true,
+    headStart,
   }: WorkspaceOptions) {
     this.root = realPathToBe(path.resolve(root));
     this.store = new Store(resolveHome(home), onWarning);
@@ -73,9 +78,19 @@ export class Workspace {
       unsavedText,
       cacheFolder: this.store.cacheFolder,
     });
+    this.launcher = headStart?.launcher ?? new Launcher();
     this.installer = new Installer(this.store);
     const { catalog, store, installer, launcher } = this;
-    this.runner = new Runner({ root: this.root, catalog, store, installer, launcher, secretsOf, keepWarm });
+    this.runner = new Runner({
+      root: this.root,
+      catalog,
+      store,
+      installer,
+      launcher,
+      secretsOf,
+      keepWarm,
+      headStart,
+    });
   }
 
   /** Throws NOT_FOUND where the root is no folder. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ToolcribError } from '../protocol/errors';
+import type { HeadStart } from '../run/head-start';
 import type { Workspace } from '../workspace';
 import type { Output } from './output';
 
@@ -36,16 +37,17 @@ export class Invocation<Options = object> {
     readonly output: Output,
     /** Aborted by Ctrl-C. */
     readonly signal: AbortSignal,
+    private readonly headStart?: HeadStart,
   ) {}
 
-  /** A command that makes many calls asks for `keepWarm`. */
-  async workspace({ keepWarm = false } = {}): Promise<Workspace> {
+  async workspace(): Promise<Workspace> {
     const { Workspace } = await import('../workspace');
     return (this.opened ??= new Workspace({
       root: existingFolder('--workspace', this.options.workspace ?? '.'),
       toolFolders: this.options.tools?.map((folder) => existingFolder('--tools', folder)),
       onWarning: (message) => this.output.warn(message),
-      keepWarm,
+      keepWarm: false,
+      headStart: this.headStart,
     }));
   }
 

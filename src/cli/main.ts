@@ -1,8 +1,21 @@
 #!/usr/bin/env node
-import { Output } from './output';
-import { runProgram } from './program';
+import { HeadStart } from '../run/head-start';
+import { cacheFolderOf, resolveHome } from '../store/home';
 
 const argv = process.argv.slice(2);
+
+function headStartFor([command, target]: string[]): HeadStart | undefined {
+  if (command !== 'run' && command !== 'tool') return undefined;
+  try {
+    return new HeadStart(cacheFolderOf(resolveHome()), `${target} in ${process.cwd()}`);
+  } catch {
+    // The current folder is gone. The command says so, if it matters.
+    return undefined;
+  }
+}
+
+// Before the rest of the program is loaded.
+const headStart = headStartFor(argv);
 
 const interruption = new AbortController();
 for (const signal of ['SIGINT', 'SIGTERM'] as const) {
@@ -10,10 +23,11 @@ for (const signal of ['SIGINT', 'SIGTERM'] as const) {
   process.once(signal, () => interruption.abort());
 }
 
-// Known before parsing, so that wrong usage is reported as JSON too.
-const json = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined).includes('--json');
-
-void runProgram(argv, new Output(json), interruption.signal).then((exitCode) => {
+async function main(): Promise<void> {
+  const { runProgram } = await import('./program');
   // Not process.exit(), which would cut off output that a pipe has not taken yet.
-  process.exitCode = exitCode;
-});
+  process.exitCode = await runProgram(argv, interruption.signal, headStart);
+  await headStart?.launcher.dispose();
+}
+
+void main();

@@ -1,10 +1,11 @@
 import { Argument, Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { failure } from '../protocol/outcome';
+import type { HeadStart } from '../run/head-start';
 import { EXIT, Invocation, UsageError, type ExitCode } from './invocation';
 import { repeatable } from './options';
 import { printOutcome } from './outcome';
-import type { Output } from './output';
+import { Output } from './output';
 import type { CommandRow } from './rows/row';
 import { COMMANDS } from './table';
 
@@ -67,7 +68,14 @@ function choose(argv: string[]): Choice {
 }
 
 /** Runs one command line to its end. It never rejects: whatever goes wrong is printed as an Outcome. */
-export async function runProgram(argv: string[], output: Output, signal: AbortSignal): Promise<ExitCode> {
+export async function runProgram(
+  argv: string[],
+  signal: AbortSignal,
+  headStart?: HeadStart,
+): Promise<ExitCode> {
+  // Known before parsing, so that wrong usage is reported as JSON too.
+  const flags = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined);
+  const output = new Output(flags.includes('--json'));
   const startedAt = performance.now();
   let invocation: Invocation<never> | undefined;
   try {
@@ -78,7 +86,13 @@ export async function runProgram(argv: string[], output: Output, signal: AbortSi
     }
     const { row, command } = choice;
     // The row has declared the options that its command expects.
-    invocation = new Invocation<never>(command.args, command.optsWithGlobals<never>(), output, signal);
+    invocation = new Invocation<never>(
+      command.args,
+      command.optsWithGlobals<never>(),
+      output,
+      signal,
+      headStart,
+    );
     return await (await row.load()).execute(invocation);
   } catch (error) {
     printOutcome(output, failure(error, startedAt));

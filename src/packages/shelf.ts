@@ -61,7 +61,7 @@ export class Shelf {
     const leased = [...this.leased];
     this.leased.clear();
     for (const [id, file] of leased) {
-      await fs.promises.rm(file, { force: true }).catch(() => {});
+      await fs.promises.unlink(file).catch(() => {});
       await this.removeIfSuperseded(id).catch(() => {});
     }
   }

@@ -14,6 +14,7 @@ import type { Store } from '../store/store';
 import type { Call, CallOptions, Scope, Setting } from './call';
 import { childKey, Children } from './children';
 import { conclude, type Circumstances } from './conclusion';
+import type { HeadStart } from './head-start';
 import { HostServices, type CallTool } from './host-services';
 import type { Program } from './program';
 import { Programs } from './programs';
@@ -29,6 +30,7 @@ export interface RunnerParts {
   launcher: Launcher;
   secretsOf?: SecretSource;
   keepWarm: boolean;
+  headStart?: HeadStart;
 }
 
 /** One script call, from start to end. */
@@ -42,7 +44,7 @@ export class Runner {
   constructor(private readonly parts: RunnerParts) {
     const { root, store, installer, launcher } = parts;
     this.settings = new Settings(root, store, parts.secretsOf);
-    this.children = new Children(root, store, launcher, parts.keepWarm);
+    this.children = new Children(root, store, launcher, parts.keepWarm, parts.headStart);
     this.programs = new Programs(root, store, installer, this.settings, this.children, launcher);
     this.validators = new Validators(store.cacheFolder);
   }

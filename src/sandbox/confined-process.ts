@@ -59,7 +59,11 @@ export class ConfinedProcess {
     for (const pipe of this.pipes) pipe.on('error', () => undefined);
     this.pipes[lifeline]?.resume();
     const input = mechanism.input?.(walls);
-    if (input) this.pipes[lifeline]?.end(input);
+    if (input) {
+      // So little is written at once. end() would keep the reader waiting until the event loop turns.
+      this.pipes[lifeline]?.write(input);
+      this.pipes[lifeline]?.destroy();
+    }
     this.pipes[2]?.on('data', (chunk: Buffer | string) => {
       this.stderrTail = (this.stderrTail + chunk.toString()).slice(-STDERR_TAIL_LENGTH);
     });

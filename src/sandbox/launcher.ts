@@ -52,6 +52,7 @@ export class Launcher {
         return guest;
       }
       await guest.dispose();
+      this.checkOpen();
     }
     return start((await this.choose()).mechanism);
   }
@@ -94,14 +95,18 @@ export class Launcher {
     return guest;
   }
 
-  private wallsFor(policy: Policy, programFiles?: string[]): Walls {
+  private checkOpen(): void {
     if (this.disposed) throw new ToolcribError('CANCELLED', 'The sandbox was closed.');
-    this.sweeping ??= sweepTempFolders();
+  }
+
+  private wallsFor(policy: Policy, programFiles?: string[]): Walls {
+    this.checkOpen();
     return new Walls(policy, makeTempFolder(), programFiles);
   }
 
   private own(child: ConfinedProcess): ConfinedProcess {
     this.running.add(child);
+    this.sweeping ??= sweepTempFolders();
     void child.ended.then(() => this.running.delete(child));
     return child;
   }

@@ -37,9 +37,14 @@ export function makeTempFolder(): string {
   }
 }
 
-export function removeFolder(folder: string): Promise<void> {
-  // What cannot be removed now is swept up later.
-  return fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+export async function removeFolder(folder: string): Promise<void> {
+  try {
+    // Most are empty.
+    fs.rmdirSync(folder);
+  } catch {
+    // What cannot be removed now is swept up later.
+    await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+  }
 }
 
 /** Removes the folders of hosts that were killed. */

@@ -6,7 +6,8 @@ import { ToolcribError } from '../protocol/errors';
 import { Runner } from '../run/runner';
 import { Launcher } from '../sandbox/launcher';
 import { realPathToBe } from '../store/real-path';
-import { resolveHome, Store } from '../store/store';
+import { resolveHome } from '../store/home';
+import { Store } from '../store/store';
 
 /** What sessions need of a workspace. A `Workspace` has all of it. */
 export interface WorkspaceParts {

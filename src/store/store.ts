@@ -1,8 +1,8 @@
-import os from 'node:os';
 import path from 'node:path';
 import type { StoredGrants } from '../protocol/grants';
 import { explainWriteFault, makePrivateFolder } from './disk';
 import { GRANTS, STORAGE, VARIABLES, type StoredItems, type Variables } from './formats';
+import { cacheFolderOf } from './home';
 import { JsonFile, type Format } from './json-file';
 import { folderName } from './names';
 import { realPathToBe } from './real-path';
@@ -13,12 +13,6 @@ const REMEMBERED_FILES = 4096;
 export interface PerScript<T> {
   get(scriptFile: string): T;
   update(scriptFile: string, change: (old: T) => T): Promise<T>;
-}
-
-export function resolveHome(home?: string): string {
-  const chosen = home || process.env.TOOLCRIB_HOME || '~/.toolcrib';
-  // An agent's JSON configuration passes through no shell, so a tilde arrives as typed.
-  return path.resolve(chosen.replace(/^~(?=$|[\\/])/, () => os.homedir()));
 }
 
 function remembered<T>(memory: Map<string, T>, key: string, make: () => T): T {
@@ -44,7 +38,7 @@ export class Store {
     private readonly onWarning?: (message: string) => void,
   ) {
     this.home = realPathToBe(path.resolve(home));
-    this.cacheFolder = path.join(this.home, 'cache');
+    this.cacheFolder = cacheFolderOf(this.home);
   }
 
   /** A kind of file, kept in each script's state folder. */

@@ -1,7 +1,8 @@
 import { INSTALL_RECORD } from '../packages/record';
 import { Shelf } from '../packages/shelf';
 import { realPathToBe } from '../store/real-path';
-import { resolveHome, Store } from '../store/store';
+import { resolveHome } from '../store/home';
+import { Store } from '../store/store';
 
 /** Finds a script's latest toolbox, also while its declaration is being edited. It installs nothing. */
 export class Toolboxes {

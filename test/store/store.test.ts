@@ -4,7 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { NO_GRANTS } from '../../src/protocol/grants';
 import { LIMITS } from '../../src/protocol/limits';
-import { resolveHome, Store } from '../../src/store/store';
+import { resolveHome } from '../../src/store/home';
+import { Store } from '../../src/store/store';
 import { makeFolder } from '../support/folders';
 
 const SCRIPT = path.resolve('/projects/我的 tools/greet.tool.js');

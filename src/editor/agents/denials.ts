@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { AGENT_DENIALS, agentDenialsFile, type AgentDenial } from '../../protocol/agents';
 import { makePrivateFolder } from '../../store/disk';
 import { JsonFile } from '../../store/json-file';
-import { resolveHome } from '../../store/store';
+import { resolveHome } from '../../store/home';
 import type { Services } from '../services/services';
 import { offerToAllow } from './offer';
 

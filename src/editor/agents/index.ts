@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { resolveHome } from '../../store/store';
+import { resolveHome } from '../../store/home';
 import type { Services } from '../services/services';
 import { AgentDenials } from './denials';
 import { writeLauncher } from './launcher';

@@ -4,7 +4,7 @@ import { idsOf } from '../../sessions/key';
 import { SessionManager } from '../../sessions/manager';
 import { checkedKey, needsOf, type ConnectRequest } from '../../sessions/request';
 import { shortHash } from '../../store/names';
-import { resolveHome } from '../../store/store';
+import { resolveHome } from '../../store/home';
 import type { Workspace } from '../../workspace';
 import type { Services } from '../services/services';
 import type { ShownSession } from './nodes';
