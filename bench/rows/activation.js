@@ -8,7 +8,7 @@ module.exports = () =>
   compare({
     work: "the extension's activation / a bare Node start",
     goal: 1,
-    rounds: 3,
+    rounds: 7,
     ours() {
       const result = path.join(SCRATCH, 'activation');
       const env = { ...process.env, TOOLCRIB_BENCH_RESULT: result };
