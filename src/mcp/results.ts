@@ -13,6 +13,9 @@ const IMAGE_TYPES = [
   [/^UklGR.{5}[BRhx]XRUJQ/, 'image/webp'],
 ] as const;
 
+/** Far below the limit, though JSON may take six bytes for a character and the structured result repeats them. */
+const SURELY_SMALL = 10_000;
+
 export const text = (content: string): ContentBlock => ({ type: 'text', text: content });
 const textOf = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
 
@@ -48,13 +51,14 @@ export function resultOf(outcome: Outcome, output?: { wrapped: boolean }): CallT
   const { value } = outcome;
   const image = imageIn(value);
   const structured = output?.wrapped ? { result: value } : isRecord(value) && (output || !image) && value;
-  return {
-    content: [image ?? text(textOf(value)), ...refusals(outcome.denied).map(text)],
-    ...(structured && { structuredContent: structured }),
-  };
+  const content = [image ?? text(textOf(value)), ...refusals(outcome.denied).map(text)];
+  return structured ? { content, structuredContent: structured } : { content };
 }
 
 export function withinLimit(result: CallToolResult): CallToolResult {
+  const [only] = result.content;
+  const isShortText = result.content.length === 1 && only?.type === 'text' && only.text.length < SURELY_SMALL;
+  if (isShortText) return result;
   const bytes = Buffer.byteLength(JSON.stringify(result));
   if (bytes <= MCP_LIMITS.resultBytes) return result;
   const size = `${(bytes / MIB).toFixed(1)} MiB, over the ${MCP_LIMITS.resultBytes / MIB} MiB that an agent is sent`;

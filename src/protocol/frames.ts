@@ -37,10 +37,10 @@ export function tooLarge(what: string, bytes: number, limit: number): ToolcribEr
 
 /** The pieces of one frame, to be written in order. */
 export function encodeFrame(message: Message): Uint8Array[] {
-  const { body } = message;
+  const { id, re, method, body, blocking } = message;
   const raw = isRecord(body) && body.bytes instanceof Uint8Array ? body.bytes : undefined;
   const json = JSON.stringify(
-    raw ? { ...message, body: { ...(body as object), bytes: undefined } } : message,
+    raw ? { id, re, method, body: { ...(body as object), bytes: undefined }, blocking } : message,
   );
   const length = Buffer.byteLength(json);
   const joined = raw && raw.length <= MOST_COPIED_BYTES ? raw : undefined;

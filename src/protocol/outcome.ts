@@ -10,7 +10,7 @@ export interface Denial {
   target: string;
 }
 
-interface OutcomeDetails {
+export interface OutcomeDetails {
   durationMs: number;
   /** Present whenever a child ran. */
   sandbox?: SandboxLevel;

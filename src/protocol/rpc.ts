@@ -88,14 +88,14 @@ export class Peer<Remote> {
 
   private async answer(method: string, { id, body, blocking }: Message): Promise<void> {
     const reply = (answer: Message) => {
-      if (typeof id === 'number' && !this.closedWith) this.send({ re: id, blocking, ...answer });
+      if (typeof id === 'number' && !this.closedWith) this.send(answer);
     };
     try {
       const handler = this.lookUp(method);
       if (!handler) throw new ToolcribError('TOOL_FAILED', `${method} is not available here.`);
-      reply({ body: await handler((isRecord(body) ? body : {}) as never) });
+      reply({ re: id, blocking, body: await handler((isRecord(body) ? body : {}) as never) });
     } catch (error) {
-      reply({ error: ToolcribError.from(error).toJSON() });
+      reply({ re: id, blocking, error: ToolcribError.from(error).toJSON() });
     }
   }
 }

@@ -1,5 +1,5 @@
 import { ToolcribError, type ErrorCode, type ErrorInfo } from '../protocol/errors';
-import { elapsedSince, type Denial, type Outcome } from '../protocol/outcome';
+import { elapsedSince, type Denial, type Outcome, type OutcomeDetails } from '../protocol/outcome';
 import type { Call } from './call';
 import { grantable, grantCommand, grantsFor } from './grant-advice';
 import type { Program } from './program';
@@ -86,11 +86,9 @@ export function conclude(
 ): Outcome {
   const { activity, level } = call;
   const { denied } = activity;
-  const details = {
-    durationMs: elapsedSince(startedAt),
-    ...(level && { sandbox: level }),
-    ...(denied.length > 0 && { denied }),
-  };
+  const details: OutcomeDetails = { durationMs: elapsedSince(startedAt) };
+  if (level) details.sandbox = level;
+  if (denied.length > 0) details.denied = denied;
   if (!answer.error) return { ok: true, value: answer.value ?? null, ...details };
   const error = explain(ToolcribError.from(answer.error).toJSON(), call, circumstances);
   return {

@@ -110,10 +110,15 @@ export class Programs {
     const { setting, timeoutMs } = await this.settings.termsFor(program.script, call);
     const child = await this.children.start(call, program, { ...setting, debug: false });
     try {
-      const { value, error } = await child.visit(call, timeoutMs, [], async () => {
-        const opened = await child.open();
-        return opened.error ? opened : child.ask('describe', { parts });
-      });
+      const { value, error } = await child.visit(
+        call,
+        timeoutMs,
+        () => ({}),
+        async () => {
+          const opened = await child.open();
+          return opened.error ? opened : child.ask('describe', { parts });
+        },
+      );
       if (error) throw error;
       return withReportedMetadata(program.script, isRecord(value) ? value : {});
     } finally {

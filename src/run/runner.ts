@@ -62,9 +62,12 @@ export class Runner {
     const { name, file } = resolved.script;
     const target = () => (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
     const circumstances = { root, home: store.home, target, calleeHints: [] };
-    const answer = await this.answer(call, params, circumstances).catch((thrown: unknown) => ({
-      error: ToolcribError.from(thrown),
-    }));
+    let answer: Answer;
+    try {
+      answer = await this.answer(call, params, circumstances);
+    } catch (thrown) {
+      answer = { error: ToolcribError.from(thrown) };
+    }
     return conclude(answer, call, circumstances, startedAt);
   }
 
@@ -95,26 +98,29 @@ export class Runner {
     const work = async () => {
       const child = await this.children.acquire(call, program, setting);
       const wasWarm = child.ready;
-      const services = new HostServices(
-        call,
-        this.parts.store,
-        this.callToolFor(call, setting, circumstances.calleeHints),
-      );
-      const handlers = [options.handlers, services.handlers];
+      // Most calls ask the host for nothing.
+      let services: HostServices | undefined;
+      const handlers = () => {
+        services ??= new HostServices(
+          call,
+          this.parts.store,
+          this.callToolFor(call, setting, circumstances.calleeHints),
+        );
+        return { ...services.handlers, ...options.handlers };
+      };
       try {
         const preparation = wasWarm ? undefined : await this.preparationFor(program.script);
-        return await child.visit(call, timeoutMs, handlers, async () => {
-          if (setting.debug) await child.guest.peer.call('inspect', {});
-          const failed = preparation && (await getReady(child, preparation));
-          return failed ?? child.ask('call', { bytes, spread: options.spread });
+        return await child.visit(call, timeoutMs, handlers, () => {
+          const ask = () => child.ask('call', { bytes, spread: options.spread });
+          return preparation ? getReady(child, preparation).then((failed) => failed ?? ask()) : ask();
         });
       } finally {
-        services.dispose();
+        services?.dispose();
         this.children.release(call, child, wasWarm);
       }
     };
     // A nested call that waited for a turn could be waiting for its own caller.
-    return options.caller ? work() : this.turns.take(childKey(call), options.signal, work);
+    return await (options.caller ? work() : this.turns.take(childKey(call), options.signal, work));
   }
 
   private async preparationFor({ inputSchema, outputSchema, entry }: Script): Promise<PrepareRequest> {
@@ -162,6 +168,7 @@ export class Runner {
 
 /** Loads the script and runs its `init()`. Gives the answer of the step that failed, if one did. */
 async function getReady(child: ScriptChild, preparation: PrepareRequest): Promise<Answer | undefined> {
+  if (child.setting.debug) await child.guest.peer.call('inspect', {});
   const opened = await child.open();
   const prepared = opened.error ? opened : await child.ask('prepare', preparation);
   child.ready = !prepared.error;

@@ -5,7 +5,7 @@ import type { ArgumentOf } from '../protocol/rpc';
 import type { CompiledModule, ScriptGuestApi } from '../protocol/script-guest';
 import { parseValue, RESULT } from '../protocol/values';
 import { Activity } from '../sandbox/activity';
-import type { Guest, Visit } from '../sandbox/guest';
+import type { Guest } from '../sandbox/guest';
 import type { Call, Setting } from './call';
 import { loadRequestFor, type Program } from './program';
 import { readFailure } from './reported-failure';
@@ -41,12 +41,7 @@ export class ScriptChild {
   }
 
   /** Runs `work` under the call's time limit and signal, with `handlers` open to the guest. */
-  visit<T>(
-    call: Call,
-    timeoutMs: number,
-    handlers: NonNullable<Visit['handlers']>,
-    work: () => Promise<T>,
-  ): Promise<T> {
+  visit<T>(call: Call, timeoutMs: number, handlers: () => object, work: () => Promise<T>): Promise<T> {
     const { activity } = call;
     call.level = this.guest.process.level;
     const module = async ({ from, specifier }: Record<string, unknown>) => {
@@ -60,7 +55,7 @@ export class ScriptChild {
     const inspecting = ({ url }: Record<string, unknown>) => this.attachDebugger(call, url);
     const beforeStop = () => this.guest.peer.notify('abort', {});
     return this.guest.during(
-      { activity, timeoutMs, beforeStop, handlers: [{ module, inspecting }, ...handlers] },
+      { activity, timeoutMs, beforeStop, handlers: () => ({ ...handlers(), module, inspecting }) },
       work,
     );
   }
@@ -76,10 +71,10 @@ export class ScriptChild {
     const sent: unknown = await this.guest.peer.call(step, request as never);
     const report = isRecord(sent) ? sent : {};
     this.spent ||= report.spent === true;
-    return {
-      ...(report.bytes instanceof Uint8Array && { value: parseValue(report.bytes, RESULT) }),
-      ...(report.failure !== undefined && { error: await readFailure(report.failure, this.program.graph) }),
-    };
+    const answer: Answer =
+      report.bytes instanceof Uint8Array ? { value: parseValue(report.bytes, RESULT) } : {};
+    if (report.failure !== undefined) answer.error = await readFailure(report.failure, this.program.graph);
+    return answer;
   }
 
   async retire(): Promise<void> {
@@ -88,7 +83,7 @@ export class ScriptChild {
       const visit = {
         activity: new Activity({}),
         timeoutMs: CLEANUP_TIMEOUT_MS,
-        handlers: [services.handlers],
+        handlers: () => services.handlers,
       };
       // Nobody is left to tell that cleanup() failed.
       await this.guest.during(visit, () => this.guest.peer.call('retire', {})).catch(() => undefined);

@@ -8,6 +8,8 @@ import type { Call, Setting } from './call';
 import { commandFor } from './grant-advice';
 import { checkLimits, intersectGrants, resolveGrants } from './grant-rules';
 
+const NO_VARIABLES = Object.freeze({});
+
 export type SecretSource = (script: Script) => Promise<Record<string, string>>;
 
 export function checkVariable(name: string, value: unknown): void {
@@ -72,6 +74,7 @@ export class Settings {
     const isUsers = !options.scope?.grants;
     const secrets = isUsers ? await this.secretsOf?.(script) : undefined;
     const given = { ...(isUsers && this.store.variables.get(script.file)), ...secrets, ...options.env };
+    if (!script.environmentSchema && Object.keys(given).length === 0) return NO_VARIABLES;
     const hidden = Object.entries(given).filter(
       ([name]) => secrets?.[name] || isSecretVariable(name, script),
     );

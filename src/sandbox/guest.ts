@@ -3,7 +3,7 @@ import { encodeFrame, FrameDecoder, type FrameLimits, type Message } from '../pr
 import { FROM_GUEST_FD, TO_GUEST_FD, type BaseGuestApi, type Confinement } from '../protocol/guest';
 import { LIMITS, MIB } from '../protocol/limits';
 import type { Denial, LogLevel } from '../protocol/outcome';
-import { handlerIn, Peer, type HandlerLookup } from '../protocol/rpc';
+import { handlerIn, Peer } from '../protocol/rpc';
 import type { Activity } from './activity';
 import type { ConfinedProcess } from './confined-process';
 
@@ -16,8 +16,8 @@ const STOP_GRACE_MS = 100;
 /** One stretch of work in a guest. */
 export interface Visit {
   activity: Activity;
-  /** What the guest may ask for meanwhile, besides logging. The first that has a method answers it. */
-  handlers?: readonly (object | undefined)[];
+  /** Gives what the guest may ask for meanwhile, besides logging. */
+  handlers?: () => object;
   /** Infinity for none. */
   timeoutMs: number;
   /** Warns the guest of a timeout or cancellation, a moment before it is killed. */
@@ -39,7 +39,8 @@ export class Guest<Api> {
   ) {
     this.peer = new Peer(
       (message) => this.send(message),
-      (method) => this.handlerFor(method),
+      (method) =>
+        handlerIn(this.visit?.activity.handlers, method) ?? handlerIn(this.visit?.handlers?.(), method),
     );
     const decoder = new FrameDecoder((message) => this.peer.receive(message), limits);
     process.pipes[FROM_GUEST_FD]?.on('data', (chunk: Buffer) => {
@@ -115,11 +116,6 @@ export class Guest<Api> {
     this.process.setBusy(true);
     if (warn) setTimeout(() => void this.process.kill(reason), STOP_GRACE_MS);
     else void this.process.kill(reason);
-  }
-
-  private handlerFor(method: string): ReturnType<HandlerLookup> {
-    const { activity, handlers = [] } = this.visit ?? {};
-    return [activity?.handlers, ...handlers].map((some) => handlerIn(some, method)).find(Boolean);
   }
 
   private send(message: Message): void {

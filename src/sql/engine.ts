@@ -80,7 +80,8 @@ export class Engine {
   ): Promise<unknown> {
     activity.observer.signal?.throwIfAborted();
     try {
-      const visit = { activity, timeoutMs, handlers: [this.handlersFor(activity)] };
+      const handlers = this.handlersFor(activity);
+      const visit = { activity, timeoutMs, handlers: () => handlers };
       return await this.guest.during(visit, () => this.guest.peer.call(method, request as never));
     } catch (thrown) {
       const error = ToolcribError.from(thrown);

@@ -80,10 +80,14 @@ export function promptxSubject(exports: unknown, request: OpenRequest, sharedApi
     Reflect.defineProperty(tool, name, { value, writable: true, configurable: true });
   }
 
+  const validate = async (params: unknown) => problemsIn(await invoke('validate', params));
+
   return {
     describe: async (part) => ({ [part]: (await invoke(DESCRIBERS[part] ?? '')) ?? null }),
     prepare: () => invoke('init'),
-    validate: async (params) => problemsIn(await invoke('validate', params)),
+    get validate() {
+      return typeof tool.validate === 'function' ? validate : undefined;
+    },
     argumentsFor: (params, context) => [params, context],
     apply: (args) => invoke('execute', ...args),
     explain(message, thrown) {

@@ -80,7 +80,7 @@ export class ScriptRuntime {
     return this.step('TOOL_FAILED', async () => {
       const params = parseValue(input, PARAMETERS);
       let problems = this.checkInput?.(params) ?? [];
-      if (problems.length === 0) problems = (await this.subject.validate?.(params)) ?? [];
+      if (problems.length === 0 && this.subject.validate) problems = await this.subject.validate(params);
       if (problems.length > 0)
         return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
       const args = spread ? (params as unknown[]) : this.subject.argumentsFor(params, this.newContext());
@@ -142,10 +142,12 @@ export class ScriptRuntime {
   /** Settles with the step's own report, or with an error that it throws, now or from a callback. */
   private step(code: ErrorCode, work: () => Promise<Report>): Promise<Report> {
     return new Promise<Report>((resolve) => {
-      this.failCurrentStep = resolve;
-      work().then(resolve, (error: unknown) => resolve({ failure: this.failureOf(error, code) }));
-    }).finally(() => {
-      this.failCurrentStep = this.controller = undefined;
+      const end = (report: Report) => {
+        if (this.failCurrentStep === end) this.failCurrentStep = this.controller = undefined;
+        resolve(report);
+      };
+      this.failCurrentStep = end;
+      work().then(end, (error: unknown) => end({ failure: this.failureOf(error, code) }));
     });
   }
 
