@@ -9,7 +9,7 @@ if (process.platform === 'linux') {
         const { installSystemPackages, TEST_PROGRAMS } = require(${setup});
         installSystemPackages(TEST_PROGRAMS);`;
       const { stderr } = spawnSync(process.execPath, ['-e', code], { env: { PATH: '' }, encoding: 'utf8' });
-      assert.match(stderr, /sudo apt-get install build-essential git openssl python3\n/);
+      assert.match(stderr, /sudo apt-get install build-essential chromium git openssl python3\n/);
     });
   });
 }
