@@ -1,8 +1,21 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import Module from 'node:module';
+import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
+
+const busyMs = () => os.cpus().reduce((sum, { times }) => sum + times.user + times.sys, 0);
+
+/** The workbench is still starting, on the same cores, and the peer has them to itself. */
+async function untilMachineIsIdle() {
+  for (let second = 0; second < 20; second++) {
+    const before = busyMs();
+    await delay(1000);
+    if (busyMs() - before < 200) return;
+  }
+}
 
 // Run by rows/activation.js, in a real extension host.
 describe('activation', () => {
@@ -27,8 +40,7 @@ describe('activation', () => {
       const { activate } = module.exports;
       module.exports = { activate: (context) => timed(() => activate(context)) };
     };
-    // The workbench is still starting, on the same cores.
-    await new Promise((resolve) => setTimeout(resolve, 3000));
+    await untilMachineIsIdle();
     await extension.activate();
     assert.equal(parts.length, 2);
     fs.writeFileSync(process.env.TOOLCRIB_BENCH_RESULT, String(parts[0] + parts[1]));
