@@ -52,6 +52,8 @@ function emit(name, contents, mode) {
 const COMMON = {
   absWorkingDir: __dirname,
   bundle: true,
+  // Bundles name their inputs, and would give away where a linked node_modules really lies.
+  preserveSymlinks: true,
   write: false,
   metafile: true,
   platform: 'node',

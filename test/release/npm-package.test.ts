@@ -112,10 +112,11 @@ describe('The npm package', function () {
       .readdirSync(installed, { recursive: true })
       .filter((file) => fs.statSync(path.join(installed, file)).isFile());
     assert.ok(files.includes(path.join('dist', 'THIRD-PARTY-NOTICES.txt')));
+    // The bundler names its inputs by relative paths, which leave out what the two folders' paths share.
+    const linked = path.relative(copy, path.join(ROOT, 'node_modules')).replaceAll(path.sep, '/');
+    const localPaths = [copy, `${ROOT}${path.sep}`, linked];
     const namesLocalPath = (file) =>
-      [copy, `${ROOT}${path.sep}`].some((local) =>
-        fs.readFileSync(path.join(installed, file)).includes(local),
-      );
+      localPaths.some((local) => fs.readFileSync(path.join(installed, file)).includes(local));
     assert.deepEqual(files.filter(namesLocalPath), []);
   });
 
