@@ -7,14 +7,14 @@ import { ToolcribError } from './protocol/errors';
 import type { Grants, StoredGrants } from './protocol/grants';
 import { failure, type Observer, type Outcome } from './protocol/outcome';
 import type { CallOptions } from './run/call';
+import type { Engine } from './run/engine';
 import { missingGrants } from './run/grant-rules';
 import type { HeadStart } from './run/head-start';
 import { addGrants, removeGrants, type GrantRequest } from './run/permissions';
-import { Runner } from './run/runner';
+import type { Program } from './run/program';
 import { checkVariable, type SecretSource } from './run/settings';
 import { variableStates, type VariableState } from './run/variable-states';
-import { Launcher } from './sandbox/launcher';
-import { probeSandbox, type SandboxReport } from './sandbox/level';
+import type { SandboxReport } from './sandbox/level';
 import type { Script, ScriptSummary } from './script/script';
 import type { QueryOptions, QueryResult } from './sql/query';
 import type { SqlService } from './sql/service';
@@ -54,22 +54,14 @@ export class Workspace {
   readonly root: string;
   readonly store: Store;
   readonly catalog: Catalog;
-  readonly launcher: Launcher;
   readonly installer: Installer;
-  readonly runner: Runner;
+  private loadingEngine: Promise<Engine> | undefined;
+  private loadedEngine: Engine | undefined;
   private sqlService: Promise<SqlService> | undefined;
   private closing: Promise<void> | undefined;
 
-  constructor({
-    root,
-    home,
-    toolFolders,
-    unsavedText,
-    secretsOf,
-    onWarning,
-    keepWarm = true,
-    headStart,
-  }: WorkspaceOptions) {
+  constructor(private readonly options: WorkspaceOptions) {
+    const { root, home, toolFolders, unsavedText, onWarning } = options;
     this.root = realPathToBe(path.resolve(root));
     this.store = new Store(resolveHome(home), onWarning);
     this.catalog = new Catalog({
@@ -78,19 +70,33 @@ export class Workspace {
       unsavedText,
       cacheFolder: this.store.cacheFolder,
     });
-    this.launcher = headStart?.launcher ?? new Launcher();
     this.installer = new Installer(this.store);
-    const { catalog, store, installer, launcher } = this;
-    this.runner = new Runner({
-      root: this.root,
-      catalog,
-      store,
-      installer,
-      launcher,
-      secretsOf,
-      keepWarm,
-      headStart,
-    });
+  }
+
+  /** Loads what runs scripts at its first use: an editor that only lists and checks them never does. */
+  engine(): Promise<Engine> {
+    if (this.closing && !this.loadingEngine) return Promise.reject(closed());
+    return (this.loadingEngine ??= import('./run/engine').then(({ Engine }) => {
+      const { root, catalog, store, installer } = this;
+      const { secretsOf, keepWarm = true, headStart } = this.options;
+      const parts = { root, catalog, store, installer, secretsOf, keepWarm, headStart };
+      return (this.loadedEngine = new Engine(parts));
+    }));
+  }
+
+  /** The script with its computed parts, as far as they are known without running anything. */
+  known(script: Script): Script {
+    return this.loadedEngine?.runner.programs.known(script) ?? script;
+  }
+
+  /** Reads the script's files, installs its packages and asks for its computed metadata. Calls nothing. */
+  async load(resolved: Resolved, options?: CallOptions, how?: { reinstall: boolean }): Promise<Program> {
+    return (await this.engine()).runner.load(resolved, options, how);
+  }
+
+  /** The values of its variables that are kept elsewhere than in the home folder. */
+  async secretsOf(script: Script): Promise<Record<string, string>> {
+    return (await this.options.secretsOf?.(script)) ?? {};
   }
 
   /** Throws NOT_FOUND where the root is no folder. */
@@ -116,7 +122,7 @@ export class Workspace {
     const resolved = await this.resolve(target);
     const { script } = resolved;
     if (script.error) throw ToolcribError.fromInfo(script.error);
-    return script.computed.length > 0 ? (await this.runner.load(resolved, observer)).script : script;
+    return script.computed.length > 0 ? (await this.load(resolved, observer)).script : script;
   }
 
   /** Never rejects. */
@@ -133,12 +139,13 @@ export class Workspace {
     const startedAt = performance.now();
     try {
       const resolved = await resolving;
+      const { runner } = this.loadedEngine ?? (await this.engine());
       const { kind, name, error } = resolved.script;
       if (kind === 'tool' || error)
-        return await this.runner.run(resolved, params === undefined ? {} : params, options);
+        return await runner.run(resolved, params === undefined ? {} : params, options);
       if (kind === 'udf') {
-        const args = udfArguments(this.runner.programs.known(resolved.script), params);
-        return await this.runner.run(resolved, args, { ...options, spread: true });
+        const args = udfArguments(this.known(resolved.script), params);
+        return await runner.run(resolved, args, { ...options, spread: true });
       }
       throw new ToolcribError('INVALID_SCRIPT', `${name} is an action, which runs on the rows of a table.`, {
         hint: 'Use `toolcrib action NAME --db FILE --table TABLE --row ID`.',
@@ -151,9 +158,8 @@ export class Workspace {
   /** Loads the SQL side at its first use. */
   sql(): Promise<SqlService> {
     if (this.closing) return Promise.reject(closed());
-    const { root, catalog, store, launcher, runner } = this;
-    return (this.sqlService ??= import('./sql/service').then(
-      ({ SqlService }) => new SqlService({ root, catalog, store, launcher, runner }),
+    return (this.sqlService ??= Promise.all([import('./sql/service'), this.engine()]).then(
+      ([{ SqlService }, engine]) => new SqlService(engine),
     ));
   }
 
@@ -188,7 +194,7 @@ export class Workspace {
 
   async variablesOf(target: string): Promise<VariableState[]> {
     const script = await this.knownScript(target);
-    const secrets = (await this.runner.settings.secretsOf?.(script)) ?? {};
+    const secrets = await this.secretsOf(script);
     return variableStates(script, this.store.variables.get(script.file), secrets);
   }
 
@@ -202,7 +208,7 @@ export class Workspace {
   }
 
   packagesOf(script: Script): PackageState[] {
-    const { name, file, dependencies } = this.runner.programs.known(script);
+    const { name, file, dependencies } = this.known(script);
     let versions: Record<string, string> | undefined;
     try {
       versions = this.installer.installed({ name, key: file, dependencies })?.versions;
@@ -213,10 +219,11 @@ export class Workspace {
   }
 
   async reinstall(target: string, observer: Observer = {}): Promise<void> {
-    await this.runner.load(await this.resolve(target), observer, { reinstall: true });
+    await this.load(await this.resolve(target), observer, { reinstall: true });
   }
 
   async doctor(): Promise<SandboxReport & { home: string }> {
+    const { probeSandbox } = await import('./sandbox/level');
     return { ...(await probeSandbox()), home: this.store.home };
   }
 
@@ -224,9 +231,8 @@ export class Workspace {
   close(): Promise<void> {
     return (this.closing ??= (async () => {
       const closingSql = this.sqlService?.then((service) => service.dispose());
-      await Promise.all([closingSql, this.runner.dispose()]);
-      await this.launcher.dispose();
-      await this.installer.dispose();
+      const engine = this.loadedEngine ?? (await this.loadingEngine);
+      await (engine ? engine.dispose(closingSql) : this.installer.dispose());
     })());
   }
 
@@ -238,6 +244,6 @@ export class Workspace {
   }
 
   private async knownScript(target: string): Promise<Script> {
-    return this.runner.programs.known((await this.resolve(target)).script);
+    return this.known((await this.resolve(target)).script);
   }
 }

@@ -4,7 +4,7 @@ module.exports = {
       entry: 'src/cli/main.ts',
       out: 'cli.js',
       executable: true,
-      split: ['src/cli/program.ts', 'src/cli/commands/run.ts', 'src/workspace.ts'],
+      split: ['src/cli/program.ts', 'src/cli/commands/run.ts', 'src/workspace.ts', 'src/run/engine.ts'],
     },
   ],
 };

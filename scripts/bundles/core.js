@@ -3,7 +3,11 @@ const path = require('node:path');
 module.exports = {
   lazyLibraries: { '@babel/parser': 'babel-parser', sucrase: 'sucrase' },
   bundles: [
-    { entry: 'src/index.ts', out: 'index.js', split: ['src/workspace.ts', 'src/sessions/index.ts'] },
+    {
+      entry: 'src/index.ts',
+      out: 'index.js',
+      split: ['src/workspace.ts', 'src/run/engine.ts', 'src/sessions/index.ts'],
+    },
     // The guest hands `import()` on to Node, so it must stay what it is.
     { entry: 'src/guest/script/main.ts', out: 'guest-script.js', supported: {} },
     { entry: 'src/guest/build/main.ts', out: 'guest-build.js' },

@@ -2,7 +2,8 @@ import type { Catalog } from '../catalog/catalog';
 import { MIB } from '../protocol/limits';
 import type { Outcome } from '../protocol/outcome';
 import type { CallOptions } from '../run/call';
-import type { Runner } from '../run/runner';
+import type { Engine } from '../run/engine';
+import type { Script } from '../script/script';
 import type { Store } from '../store/store';
 
 export const CASES_VERSION = 1;
@@ -32,6 +33,8 @@ export interface CaseParts {
   root: string;
   catalog: Catalog;
   store: Store;
-  runner: Runner;
+  engine(): Promise<Engine>;
+  known(script: Script): Script;
+  secretsOf(script: Script): Promise<Record<string, string>>;
   run(target: string, params?: unknown, options?: CallOptions): Promise<Outcome>;
 }

@@ -8,9 +8,10 @@ import type { Places } from './placeholders';
 
 /** Does `work` with children, storage and a writable `${tmp}` of its own, and leaves none of them behind. */
 export async function inFreshScope<T>(
-  { root, runner }: CaseParts,
+  parts: CaseParts,
   work: (scope: Scope, places: Places) => Promise<T>,
 ): Promise<T> {
+  const { root, runner } = await parts.engine();
   const top = makeTempFolder();
   const made = (...names: string[]) => {
     const folder = path.join(top, ...names);

@@ -53,7 +53,9 @@ async function callOptionsFor(
     allowDeclared ? uniteGrants(uniteGrants(NO_GRANTS, call.allow ?? {}), permissions) : call.allow;
   const described =
     script.computed.length > 0
-      ? await parts.runner.load(await parts.catalog.resolve(script.file), {
+      ? await (
+          await parts.engine()
+        ).runner.load(await parts.catalog.resolve(script.file), {
           ...call,
           allow: allowing(script),
         })
@@ -62,7 +64,7 @@ async function callOptionsFor(
 }
 
 async function runCase(parts: CaseParts, script: Script, item: Case, call: CallOptions, places: Places) {
-  const known = parts.runner.programs.known(script);
+  const known = parts.known(script);
   const secret = Object.keys(item.env ?? {}).find((name) => isSecretVariable(name, known));
   if (secret) {
     const hint = `Remove it there, and give it with --env ${secret} or \`toolcrib env set\`.`;

@@ -42,7 +42,7 @@ export async function saveCase(parts: CaseParts, script: Script, given: NewCase)
   const { name, outcome, dryRun, ignore } = given;
   const places = { workspace: parts.root };
   const mask = await maskerFor(parts, script, given.env);
-  const known = parts.runner.programs.known(script);
+  const known = parts.known(script);
   const env = Object.entries(given.env ?? {}).filter(([key]) => !isSecretVariable(key, known));
   const [exposed] = mask({ name, params: given.params, env: Object.fromEntries(env) }).paths;
   if (exposed) {

@@ -11,14 +11,14 @@ export type Masker = (value: unknown) => { value: unknown; paths: string[] };
 
 /** The values of the script's secret variables, wherever they are kept. */
 async function secretValuesOf(
-  { runner, store }: CaseParts,
+  parts: CaseParts,
   script: Script,
   env: Record<string, string> = {},
 ): Promise<string[]> {
-  const given = [...Object.entries(store.variables.get(script.file)), ...Object.entries(env)];
+  const given = [...Object.entries(parts.store.variables.get(script.file)), ...Object.entries(env)];
   return [
     ...given.filter(([name]) => isSecretVariable(name, script)).map(([, value]) => value),
-    ...Object.values((await runner.settings.secretsOf?.(script)) ?? {}),
+    ...Object.values(await parts.secretsOf(script)),
   ];
 }
 
@@ -42,7 +42,7 @@ export async function maskerFor(
   script: Script,
   env?: Record<string, string>,
 ): Promise<Masker> {
-  const mask = hiding(await secretValuesOf(parts, parts.runner.programs.known(script), env));
+  const mask = hiding(await secretValuesOf(parts, parts.known(script), env));
   return (original) => {
     const paths = new Set<string>();
     const value = mapText(original, (text, at) => {

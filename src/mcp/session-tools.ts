@@ -174,11 +174,10 @@ export class SessionTools implements Offering {
 
   /** With the manuals that are on disk now. */
   private entries(): { name: string; tool: Tool; manual?: Manual }[] {
-    const { programs } = this.workspace.runner;
     return this.offered.map(({ tool, script }) => ({
       name: tool.name,
       tool,
-      manual: script && manualFor(programs.known(script), tool.name),
+      manual: script && manualFor(this.workspace.known(script), tool.name),
     }));
   }
 

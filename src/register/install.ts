@@ -11,7 +11,7 @@ async function install(workspace: Workspace, file: string): Promise<Installation
   const known = { files: [file], declared: Object.keys(script.dependencies) };
   try {
     known.files = await importedFiles(workspace, file);
-    const loaded = await workspace.runner.load(resolved);
+    const loaded = await workspace.load(resolved);
     return { ...known, declared: Object.keys(loaded.script.dependencies), toolbox: loaded.toolbox?.folder };
   } catch (thrown) {
     return { ...known, error: ToolcribError.from(thrown).toJSON() };

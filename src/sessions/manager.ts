@@ -9,7 +9,8 @@ import { ControlServer } from './control/server';
 import { HEARTBEAT_MS, SessionFolder, sweepSessions } from './folders';
 import { SESSION_LIMITS } from './limits';
 import type { CreateOptions, LocalSessions } from './local';
-import { partsFor, type Parts, type WorkspaceParts } from './parts';
+import type { Engine } from '../run/engine';
+import { partsFor, type Parts } from './parts';
 import { Place } from './place';
 import type { LocalSandbox } from './sandbox';
 import { Session } from './session';
@@ -19,7 +20,7 @@ import { findWorkspaceTool } from './workspace-tools';
 
 export interface ManagerOptions extends Omit<LocalOptions, 'workspace'> {
   /** An open workspace is borrowed, and not closed. */
-  workspace?: string | WorkspaceParts;
+  workspace?: string | Engine;
   /** With this, sessions outlive `stop` and a crash, and the next manager that gives the same name has them. */
   keptFor?: string;
 }

@@ -3,34 +3,20 @@ import { Catalog } from '../catalog/catalog';
 import { isFolder } from '../catalog/discovery';
 import { Installer } from '../packages/installer';
 import { ToolcribError } from '../protocol/errors';
-import { Runner } from '../run/runner';
-import { Launcher } from '../sandbox/launcher';
+import { Engine } from '../run/engine';
 import { realPathToBe } from '../store/real-path';
 import { resolveHome } from '../store/home';
 import { Store } from '../store/store';
 
-/** What sessions need of a workspace. A `Workspace` has all of it. */
-export interface WorkspaceParts {
-  readonly root: string;
-  readonly store: Store;
-  readonly catalog: Catalog;
-  readonly launcher: Launcher;
-  readonly installer: Installer;
-  readonly runner: Runner;
-}
-
-export interface Parts extends Omit<WorkspaceParts, 'catalog'> {
+export interface Parts extends Omit<Engine, 'catalog' | 'dispose'> {
   /** Undefined where the sessions have no workspace. */
   readonly catalog: Catalog | undefined;
   close(): Promise<void>;
 }
 
-/** Borrows the parts of an open workspace, or makes them for a folder. */
-export function partsFor(workspace: string | WorkspaceParts | undefined, home: string | undefined): Parts {
-  if (typeof workspace === 'object') {
-    const { root, store, catalog, launcher, installer, runner } = workspace;
-    return { root, store, catalog, launcher, installer, runner, close: () => Promise.resolve() };
-  }
+/** Borrows the engine of an open workspace, or makes one for a folder. */
+export function partsFor(workspace: string | Engine | undefined, home: string | undefined): Parts {
+  if (typeof workspace === 'object') return { ...workspace, close: () => Promise.resolve() };
   const store = new Store(resolveHome(home));
   const root = workspace === undefined ? store.home : realPathToBe(path.resolve(workspace));
   if (workspace !== undefined && !isFolder(root)) {
@@ -39,21 +25,6 @@ export function partsFor(workspace: string | WorkspaceParts | undefined, home: s
     });
   }
   const catalog = new Catalog({ root, cacheFolder: store.cacheFolder });
-  const launcher = new Launcher();
-  const installer = new Installer(store);
-  const runner = new Runner({ root, catalog, store, installer, launcher, keepWarm: false });
-  const close = async () => {
-    await runner.dispose();
-    await launcher.dispose();
-    await installer.dispose();
-  };
-  return {
-    root,
-    store,
-    launcher,
-    installer,
-    runner,
-    close,
-    catalog: workspace === undefined ? undefined : catalog,
-  };
+  const engine = new Engine({ root, catalog, store, installer: new Installer(store), keepWarm: false });
+  return { ...engine, catalog: workspace === undefined ? undefined : catalog, close: () => engine.dispose() };
 }

@@ -69,7 +69,7 @@ describeWithNative('a write that is killed', () => {
       let killing;
       const kill = async () => {
         await delay((span * moment) / MOMENTS);
-        const [guest] = world.workspace.launcher.running;
+        const [guest] = (await world.workspace.engine()).launcher.running;
         process.kill(guest.pid, 'SIGKILL');
         await guest.ended;
       };

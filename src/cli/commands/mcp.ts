@@ -44,7 +44,12 @@ async function serveSession(invocation: McpInvocation, sessionId: string, channe
   const workspace = await invocation.workspace();
   const { openAgentSession } = await import('../../sessions/agent');
   const allow = { net: options.allowNet ?? [] };
-  const session = await openAgentSession({ workspace, sessionId, allow, unconfined: options.unconfined });
+  const session = await openAgentSession({
+    workspace: await workspace.engine(),
+    sessionId,
+    allow,
+    unconfined: options.unconfined,
+  });
   const calls = { ...limitsFrom(options), onLog: (entry: LogEntry) => output.log(entry) };
   const tools = new SessionTools(session, workspace, calls);
   try {

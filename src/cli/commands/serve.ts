@@ -28,7 +28,7 @@ export async function execute(invocation: Invocation<ServeOptions>): Promise<Exi
   const token = given === undefined ? randomBytes(24).toString('hex') : checked('The token', given);
 
   const sessions = new SessionManager({
-    workspace: await invocation.workspace(),
+    workspace: await (await invocation.workspace()).engine(),
     allow: { net: options.allowNet },
     unconfined: options.unconfined,
     maxSessions: options.maxSessions,

@@ -6,7 +6,6 @@ import { makePrivateFolder } from '../../store/disk';
 import { JsonFile } from '../../store/json-file';
 import { resolveHome } from '../../store/home';
 import type { Services } from '../services/services';
-import { offerToAllow } from './offer';
 
 const FRESH_MS = 10 * 60_000;
 
@@ -38,6 +37,7 @@ export class AgentDenials implements vscode.Disposable {
         ? workspaces.scripts().find(({ script }) => script.file === scriptFile)
         : undefined;
     if (!vscode.workspace.isTrusted || !this.notes.get().some(refOf)) return;
+    const { offerToAllow } = await import('./offer');
     let claimed: AgentDenial[] = [];
     await this.notes.update((notes) => {
       claimed = notes.filter(refOf);

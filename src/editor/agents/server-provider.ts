@@ -4,7 +4,7 @@ import { hashOf } from '../../schema/disk-cache';
 import { shippedFile } from '../../shipped';
 import type { Services } from '../services/services';
 import { mcpArguments } from './configurations';
-import { SecretServer } from './secret-server';
+import type { SecretServer } from './secret-server';
 import { servedFolders } from './served-folders';
 
 type Definition = vscode.McpStdioServerDefinition;
@@ -33,6 +33,7 @@ export class ServerProvider implements vscode.McpServerDefinitionProvider<Defini
 
   async resolveMcpServerDefinition(server: Definition): Promise<Definition> {
     this.services.trust.assert();
+    const { SecretServer } = await import('./secret-server');
     this.secrets ??= new SecretServer(
       (file) => this.services.secrets.of(file),
       () => this.announceChange(),

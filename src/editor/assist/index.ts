@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Services } from '../services/services';
-import { writeDeclarationFile } from './declarations';
 import { ReferenceLinks } from './links';
 import { MetadataAssistant } from './metadata';
 import { refreshTypes } from './typescript';
@@ -19,5 +18,7 @@ export function activate(services: Services): void {
   services.own(languages.registerDefinitionProvider(SCRIPTS, metadata));
   services.own(languages.registerDocumentLinkProvider([...SCRIPTS, MANUALS], new ReferenceLinks(services)));
   services.own(services.activity.onDidChange(refreshTypes));
-  services.command('toolcrib.writeDeclarations', () => writeDeclarationFile(services));
+  services.command('toolcrib.writeDeclarations', async () =>
+    (await import('./declarations')).writeDeclarationFile(services),
+  );
 }

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { openQueryNotebook } from '../notebook/new-notebook';
 import type { ScriptArgument } from '../services/choose-script';
 import type { Services } from '../services/services';
 import { DatabasesTree } from './tree';
@@ -33,8 +32,8 @@ export function activate(services: Services): { tree: DatabasesTree; viewers: Vi
     'toolcrib.showTable',
     async ({ file, table }: Place) => void (await viewers.show(file, table)),
   );
-  services.command('toolcrib.queryDatabase', ({ file, table }: Place) =>
-    openQueryNotebook(services, file, table),
+  services.command('toolcrib.queryDatabase', async ({ file, table }: Place) =>
+    (await import('../notebook/new-notebook')).openQueryNotebook(services, file, table),
   );
   services.command('toolcrib.runAction', async (argument: ScriptArgument) =>
     (await import('./run-action')).runAction(services, viewers, argument),

@@ -4,7 +4,6 @@ import { shippedFile } from '../../shipped';
 import type { Services } from '../services/services';
 import { QuickFixes } from './code-actions';
 import { OPEN_RULE } from './diagnostic';
-import { newScript } from './new-script';
 import { Problems } from './problems';
 
 const SOURCES = { scheme: 'file', pattern: '**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}' };
@@ -18,7 +17,9 @@ export function activate(services: Services): { problems: Problems; quickFixes: 
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
   );
-  services.command('toolcrib.newScript', (kind?: unknown, name?: unknown) => newScript(services, kind, name));
+  services.command('toolcrib.newScript', async (kind?: unknown, name?: unknown) =>
+    (await import('./new-script')).newScript(services, kind, name),
+  );
   services.command(OPEN_RULE, (code: string) => {
     if (!Object.hasOwn(SEVERITY_OF, code)) return undefined;
     return vscode.commands.executeCommand(

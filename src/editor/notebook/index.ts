@@ -5,7 +5,6 @@ import type { Services } from '../services/services';
 import type { Assist } from './assist';
 import { CELL_LANGUAGE, NOTEBOOK_TYPE, RENDERER_ID } from './ids';
 import type { Kernel } from './kernel';
-import { openNewNotebook } from './new-notebook';
 
 type KernelSource = () => Promise<Kernel>;
 
@@ -48,7 +47,9 @@ export function activate(services: Services): KernelSource {
   services.command('toolcrib.runUdf', async (argument: ScriptArgument) =>
     (await import('./run-udf')).runUdf(services, argument, typedBefore),
   );
-  services.command('toolcrib.newSqlNotebook', () => openNewNotebook(['']).then(() => undefined));
+  services.command('toolcrib.newSqlNotebook', async () => {
+    await (await import('./new-notebook')).openNewNotebook(['']);
+  });
   services.command('toolcrib.restartSqlConnection', () => restart(kernel));
   return kernel;
 }

@@ -1,25 +1,15 @@
 import * as vscode from 'vscode';
 import { isRecord } from '../../protocol/json';
-import type { Runner } from '../run/runner';
 import { findScript } from '../services/choose-script';
-import type { Services } from '../services/services';
 import type { ScriptRef } from '../services/workspaces';
-import { ResultDocuments } from './result-documents';
 import { RunPanel, type PanelParts } from './run-panel';
-
-const VIEW_TYPE = 'toolcrib.run';
+import { VIEW_TYPE } from './view-type';
 
 /** The open run panels: one tab for each tool, all in one group beside the code. */
 export class Panels implements vscode.Disposable {
   private readonly byFile = new Map<string, RunPanel>();
-  private readonly parts: PanelParts;
-  private readonly serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-    deserializeWebviewPanel: (view, state) => this.restore(view, state),
-  });
 
-  constructor(services: Services, runner: Runner) {
-    this.parts = { services, runner, documents: new ResultDocuments() };
-  }
+  constructor(private readonly parts: PanelParts) {}
 
   /** The tool's panel, in front. It does not take the keyboard. */
   open(ref: ScriptRef): RunPanel {
@@ -46,7 +36,7 @@ export class Panels implements vscode.Disposable {
   }
 
   /** After a reload of the window. A tab whose tool is gone, or has another tab by now, closes. */
-  private async restore(view: vscode.WebviewPanel, state: unknown): Promise<void> {
+  async restore(view: vscode.WebviewPanel, state: unknown): Promise<void> {
     const { workspaces } = this.parts.services;
     await workspaces.listed();
     const file = isRecord(state) && typeof state.file === 'string' ? state.file : undefined;
@@ -56,8 +46,6 @@ export class Panels implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.serializer.dispose();
-    this.parts.documents.dispose();
     // The tabs stay, for the next start to restore.
     for (const { session } of this.byFile.values()) session.dispose();
   }

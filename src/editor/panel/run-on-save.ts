@@ -17,7 +17,7 @@ export class RunOnSave {
     if (saved === script.file) return true;
     if (!IMPORTABLE.test(saved) || saved.endsWith('.cases.json')) return false;
     try {
-      const { graph } = await workspace.runner.load(await workspace.catalog.resolve(script.file));
+      const { graph } = await workspace.load(await workspace.catalog.resolve(script.file));
       return isInsideAny(saved, graph.readable);
     } catch {
       return true; // It does not load, perhaps because of this save. The run says why.

@@ -84,7 +84,7 @@ export class ToolSession implements vscode.Disposable {
   async refresh(): Promise<void> {
     const { file } = this.ref.script;
     const workspace = this.services.workspaces.forFile(file);
-    const script = workspace.runner.programs.known((await workspace.catalog.resolve(file)).script);
+    const script = workspace.known((await workspace.catalog.resolve(file)).script);
     // While the schema is unknown, the form stays as it was.
     const isKnown = !script.error && !script.computed.includes('schema');
     const { inputSchema } = isKnown || script.inputSchema ? script : this.ref.script;

@@ -1,73 +1,30 @@
 import * as vscode from 'vscode';
-import type { JsonSchema } from '../../protocol/json';
-import type { Outcome } from '../../protocol/outcome';
 import type { Intent } from '../../protocol/panel';
-import { Panels } from '../panel/panels';
-import { chooseScript, type ScriptArgument } from '../services/choose-script';
-import { notify } from '../services/notify';
+import { ResultDocuments } from '../panel/result-documents';
+import { VIEW_TYPE } from '../panel/view-type';
+import type { ScriptArgument } from '../services/choose-script';
 import type { Services } from '../services/services';
 import { RunLenses } from './code-lens';
-import { Runner } from './runner';
+import type { RunCommands } from './commands';
 
-const OTHER_KINDS = { udf: 'toolcrib.runUdf', action: 'toolcrib.runAction' };
-const DESCRIBES_PARAMETERS = [
-  'properties',
-  'required',
-  'additionalProperties',
-  'allOf',
-  'anyOf',
-  'oneOf',
-  '$ref',
-];
+/** Run Tool, Run Again and Debug Tool. All but the registrations loads at the first run, or when a panel is restored. */
+export function activate(services: Services): void {
+  const documents = services.own(new ResultDocuments());
+  let loading: Promise<RunCommands> | undefined;
+  const commands = () =>
+    (loading ??= import('./commands').then(({ RunCommands }) => new RunCommands(services, documents)));
 
-function takesParameters(schema: JsonSchema = {}): boolean {
-  return DESCRIBES_PARAMETERS.some((keyword) => Object.keys(schema[keyword] ?? {}).length > 0);
-}
-
-/** Run Tool, Run Again and Debug Tool. */
-export function activate(services: Services): Panels {
-  const runner = new Runner(services);
-  const panels = services.own(new Panels(services, runner));
-
-  /** Starts at once where there is nothing to enter, or where `reuse` is set and there is an earlier input. */
-  async function begin(
-    argument: ScriptArgument,
-    intent: Intent,
-    reuse: boolean,
-  ): Promise<Outcome | undefined> {
-    if (!services.trust.check()) return undefined;
-    const chosen = await chooseScript(services.workspaces, argument, {
-      placeHolder:
-        intent === 'run' ? vscode.l10n.t('Choose a tool to run') : vscode.l10n.t('Choose a tool to debug'),
-      filter: ({ kind }) => intent === 'run' || kind === 'tool',
-      none: vscode.l10n.t('There is no tool here. Make one with "Toolcrib: New Script".'),
-    });
-    if (!chosen) return undefined;
-    const { kind, file, name } = chosen.script;
-    if (kind !== 'tool') {
-      if (intent === 'run')
-        return vscode.commands.executeCommand<Outcome | undefined>(OTHER_KINDS[kind], file);
-      return void notify('info', vscode.l10n.t('Only a tool can be debugged, and {0} is not one.', name));
-    }
-    const ref = await runner.described(chosen);
-    const panel = panels.open(ref);
-    await panel.session.refresh();
-    if (!takesParameters(ref.script.inputSchema) || (reuse && panel.session.hasInput))
-      return panel.session.start({ intent });
-    panel.focus(intent);
-    return undefined;
-  }
-
-  // Menus and lenses pass a row or a Uri; a program passes a name or parameters, and is asked nothing.
-  const command = (intent: Intent) => (target: ScriptArgument, params?: unknown) =>
-    typeof target === 'string' || (target instanceof vscode.Uri && params !== undefined)
-      ? runner.runUnattended(target, params ?? {}, intent)
-      : begin(target, intent, intent === 'debug');
+  const command = (intent: Intent) => async (target: ScriptArgument, params?: unknown) =>
+    (await commands()).start(intent, target, params);
   services.command('toolcrib.runTool', command('run'));
   services.command('toolcrib.debugTool', command('debug'));
-  services.command('toolcrib.runAgain', (target: ScriptArgument) =>
-    begin(target ?? runner.lastFile, 'run', true),
+  services.command('toolcrib.runAgain', async (target: ScriptArgument) =>
+    (await commands()).runAgain(target),
+  );
+  services.own(
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: async (view, state) => (await commands()).panels.restore(view, state),
+    }),
   );
   services.own(new RunLenses(services));
-  return panels;
 }

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { probeSandbox } from '../../sandbox/level';
+import type { SandboxReport as Report } from '../../sandbox/level';
 import type { Services } from '../services/services';
 
-type Report = Awaited<ReturnType<typeof probeSandbox>>;
+const probeSandbox = async (): Promise<Report> => (await import('../../sandbox/level')).probeSandbox();
 
 /** The sandbox level in the status bar, once there is a script, and Check Sandbox. */
 export function activate(services: Services): vscode.StatusBarItem {

@@ -61,9 +61,10 @@ export class LocalSessions {
   }
 
   private async managerFor(workspace: Workspace | undefined): Promise<SessionManager> {
+    const engine = await workspace?.engine();
     let entry = this.managers.get(workspace);
     if (!entry) {
-      const manager = new SessionManager({ workspace, keptFor: workspace?.root ?? NO_FOLDER });
+      const manager = new SessionManager({ workspace: engine, keptFor: workspace?.root ?? NO_FOLDER });
       this.managers.set(workspace, (entry = { manager, started: manager.start() }));
     }
     await entry.started;

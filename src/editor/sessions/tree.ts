@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import type { Services } from '../services/services';
 import type { SessionsModel } from './model';
 import type { SessionNode } from './nodes';
-import { itemFor } from './tree-items';
 
 const POLL_MS = 2000;
 
@@ -14,7 +13,6 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
   private timer: NodeJS.Timeout | undefined;
 
   readonly onDidChangeTreeData = this.changed.event;
-  readonly getTreeItem = itemFor;
 
   constructor(private readonly services: Services) {}
 
@@ -22,6 +20,10 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
     return (this.loading ??= import('./model').then(
       ({ SessionsModel }) => (this.loaded = new SessionsModel(this.services, () => this.changed.fire())),
     ));
+  }
+
+  async getTreeItem(node: SessionNode): Promise<vscode.TreeItem> {
+    return (await import('./tree-items')).itemFor(node);
   }
 
   async getChildren(parent?: SessionNode): Promise<SessionNode[]> {

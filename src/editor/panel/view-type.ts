@@ -1,0 +1,2 @@
+/** As in manifest.json. */
+export const VIEW_TYPE = 'toolcrib.run';
