@@ -28,6 +28,11 @@ async function main(): Promise<void> {
   // Not process.exit(), which would cut off output that a pipe has not taken yet.
   process.exitCode = await runProgram(argv, interruption.signal, headStart);
   await headStart?.launcher.dispose();
+  // All work is done and all output taken by then. This skips only Node's freeing of its memory.
+  process.once('beforeExit', () => process.exit());
 }
 
 void main();
+
+// Without an export, esbuild takes this file for CommonJS and wraps all that it imports, which is then parsed twice.
+export {};

@@ -39,6 +39,7 @@ export class Runner {
   readonly programs: Programs;
   private readonly children: Children;
   private readonly validators: Validators;
+  private readonly prepared = new WeakMap<Program, Promise<PrepareRequest>>();
   private readonly turns = new Turns(LIMITS.childrenPerScript);
 
   constructor(private readonly parts: RunnerParts) {
@@ -96,7 +97,10 @@ export class Runner {
     this.settings.requireVariables(program.script, setting, circumstances.target);
 
     const work = async () => {
-      const child = await this.children.acquire(call, program, setting);
+      const acquiring = this.children.acquire(call, program, setting);
+      // While the first guest starts. A failure is met again below.
+      if (!this.prepared.has(program)) void this.preparationFor(program).catch(() => undefined);
+      const child = await acquiring;
       const wasWarm = child.ready;
       // Most calls ask the host for nothing.
       let services: HostServices | undefined;
@@ -109,7 +113,7 @@ export class Runner {
         return { ...services.handlers, ...options.handlers };
       };
       try {
-        const preparation = wasWarm ? undefined : await this.preparationFor(program.script);
+        const preparation = wasWarm ? undefined : await this.preparationFor(program);
         return await child.visit(call, timeoutMs, handlers, () => {
           const ask = () => child.ask('call', { bytes, spread: options.spread });
           return preparation ? getReady(child, preparation).then((failed) => failed ?? ask()) : ask();
@@ -123,7 +127,13 @@ export class Runner {
     return await (options.caller ? work() : this.turns.take(childKey(call), options.signal, work));
   }
 
-  private async preparationFor({ inputSchema, outputSchema, entry }: Script): Promise<PrepareRequest> {
+  private preparationFor(program: Program): Promise<PrepareRequest> {
+    const preparation = this.prepared.get(program) ?? this.prepare(program.script);
+    this.prepared.set(program, preparation);
+    return preparation;
+  }
+
+  private async prepare({ inputSchema, outputSchema, entry }: Script): Promise<PrepareRequest> {
     return {
       input: inputSchema && (await this.validators.codeFor(inputSchema, { applyDefaults: true })),
       output: outputSchema && (await this.validators.codeFor(outputSchema, { applyDefaults: false })),

@@ -1,4 +1,4 @@
-import { Worker } from 'node:worker_threads';
+import { createRequire } from 'node:module';
 import { splice } from '../../protocol/broker';
 
 const START_TIMEOUT_MS = 30_000;
@@ -19,6 +19,8 @@ server.listen(0, '127.0.0.1', () => {
  * a script that waits in `execSync` stops this one.
  */
 export function offerProxyToPrograms(broker: string): void {
+  // Loaded here, since most guests start no programs.
+  const { Worker } = createRequire(__filename)('node:worker_threads') as typeof import('node:worker_threads');
   const port = new Int32Array(new SharedArrayBuffer(4));
   new Worker(FORWARDER, { eval: true, workerData: { broker, port }, stdout: true, stderr: true }).unref();
   Atomics.wait(port, 0, 0, START_TIMEOUT_MS);
