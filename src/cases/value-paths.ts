@@ -1,5 +1,6 @@
 // Places in a JSON value, written as `data.items[0].id`. `*` is every key or index, and `$` the whole value.
 import { isRecord } from '../protocol/json';
+import { pointerKeys } from '../protocol/json-pointer';
 
 export type Steps = readonly (string | number)[];
 
@@ -21,10 +22,7 @@ export function pathText(steps: Steps): string {
 export function parsePath(text: string): Pattern | undefined {
   const keyOrAny = (key: string) => (key === '*' ? ANY : key);
   if (text === '' || [...text].some((character) => character < ' ')) return undefined;
-  if (text.startsWith('/')) {
-    const keys = text.slice(1).split('/');
-    return keys.map((key) => keyOrAny(key.replaceAll('~1', '/').replaceAll('~0', '~')));
-  }
+  if (text.startsWith('/')) return pointerKeys(text).map(keyOrAny);
   const rest = text.replace(/^\$(?=$|[.[])/, '');
   const steps = [...rest.matchAll(STEP)];
   if (steps.map(([whole]) => whole).join('') !== rest) return undefined;

@@ -1,5 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import type { Problem } from '../protocol/errors';
+import { pointerKeys } from '../protocol/json-pointer';
 import { expectationOf, messageFor, mismatchMessage } from './validator-messages';
 
 const MAX_PROBLEMS = 50;
@@ -13,10 +14,7 @@ interface Fault {
 
 /** Such as `edits[0].oldText`; empty for the value as a whole. */
 function pathOf({ instancePath, params }: ErrorObject, root: unknown): string {
-  const keys = instancePath
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const keys = pointerKeys(instancePath);
   const named =
     params.missingProperty ?? params.additionalProperty ?? params.unevaluatedProperty ?? params.propertyName;
   let [path, value] = ['', root];

@@ -1,4 +1,6 @@
 export const MIB = 1024 * 1024;
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** docs/sandbox.md explains each of these. */
 export const LIMITS = {

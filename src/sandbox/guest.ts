@@ -1,7 +1,7 @@
 import { cancelled, ToolcribError } from '../protocol/errors';
 import { encodeFrame, FrameDecoder, type FrameLimits, type Message } from '../protocol/frames';
 import { FROM_GUEST_FD, TO_GUEST_FD, type BaseGuestApi, type Confinement } from '../protocol/guest';
-import { LIMITS, MIB } from '../protocol/limits';
+import { LIMITS, LONGEST_TIMER_MS, MIB } from '../protocol/limits';
 import type { Denial, LogLevel } from '../protocol/outcome';
 import { handlerIn, Peer } from '../protocol/rpc';
 import type { Activity } from './activity';
@@ -10,7 +10,6 @@ import type { ConfinedProcess } from './confined-process';
 const DEFAULT_FRAME_LIMITS: FrameLimits = { jsonBytes: LIMITS.valueBytes + MIB, rawBytes: LIMITS.valueBytes };
 // Filling much memory takes longer than this, so a quicker call is spared the watch and the measurement.
 const QUICK_CALL_MS = 20;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const STOP_GRACE_MS = 100;
 
 /** One stretch of work in a guest. */

@@ -1,6 +1,5 @@
 import { ToolcribError } from '../protocol/errors';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from '../protocol/limits';
 
 /** Settles like `work`, or rejects with the signal's reason as soon as there is one. */
 export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {

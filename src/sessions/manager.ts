@@ -1,5 +1,7 @@
 import { ToolcribError } from '../protocol/errors';
+import { LONGEST_TIMER_MS } from '../protocol/limits';
 import type { Observer } from '../protocol/outcome';
+import type { Engine } from '../run/engine';
 import { resolveGrants } from '../run/grant-rules';
 import { checkVariable } from '../run/settings';
 import { Turns } from '../run/turns';
@@ -9,7 +11,6 @@ import { ControlServer } from './control/server';
 import { HEARTBEAT_MS, SessionFolder, sweepSessions } from './folders';
 import { SESSION_LIMITS } from './limits';
 import type { CreateOptions, LocalSessions } from './local';
-import type { Engine } from '../run/engine';
 import { partsFor, type Parts } from './parts';
 import { Place } from './place';
 import type { LocalSandbox } from './sandbox';
@@ -43,8 +44,11 @@ export class SessionManager implements LocalSessions {
   constructor(private readonly options: ManagerOptions = {}) {
     for (const name of ['maxSessions', 'idleMs'] as const) {
       const limit = options[name];
-      if (limit !== undefined && !(limit >= 1 && limit < 2 ** 31))
-        throw new ToolcribError('INVALID_PARAMS', `${name} must be from 1 to ${2 ** 31 - 1}, not ${limit}.`);
+      if (limit !== undefined && !(limit >= 1 && limit <= LONGEST_TIMER_MS))
+        throw new ToolcribError(
+          'INVALID_PARAMS',
+          `${name} must be from 1 to ${LONGEST_TIMER_MS}, not ${limit}.`,
+        );
     }
     this.parts = partsFor(options.workspace, options.home);
     this.net = this.checkedHosts(options.allow?.net);

@@ -4,7 +4,7 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/types.js';
 import { version } from '../../package.json';
 import { messageOf, ToolcribError } from '../protocol/errors';
-import { LIMITS, MIB } from '../protocol/limits';
+import { LIMITS, LONGEST_TIMER_MS, MIB } from '../protocol/limits';
 import type { ProgramRequest } from '../protocol/session-guest';
 import type { ToolInfo } from './backend';
 import type { Arguments } from './parameters';
@@ -12,7 +12,7 @@ import { isMcpResult, textResult, type McpResult } from './results';
 import type { GuestProgram, SandboxGuest } from './sandbox-guest';
 
 // The caller's signal is the time limit.
-const NO_TIMEOUT = 2 ** 31 - 1;
+const NO_TIMEOUT = LONGEST_TIMER_MS;
 const MOST_PAGES = 100;
 // A server's output schema may hold a slow pattern, which must not run in the host.
 const ACCEPT_ALL: jsonSchemaValidator = {

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { shippedFile } from '../../src/shipped';
 import { until } from '../editor/support/until';
 import { makeFolder, writeFiles } from '../support/folders';
@@ -115,6 +116,19 @@ atEachLevel('The life of a child', (_level, open) => {
     );
     await workspace.close();
     assert.deepEqual([outcome.error.code, fs.existsSync(tmp)], ['CANCELLED', false]);
+  });
+
+  it('cancels a first call, and a first query, at whichever step of their start the workspace closes', async () => {
+    for (let turns = 0; turns < 6; turns++) {
+      const workspace = open({ 't.tool.js': toolWith('for (;;);') });
+      const outcomes = Promise.all([workspace.run('t'), workspace.query('select 1')]);
+      for (let turn = 0; turn < turns; turn++) await nextTurn();
+      await workspace.close();
+      assert.deepEqual(
+        (await outcomes).map(({ error }) => error?.code),
+        ['CANCELLED', 'CANCELLED'],
+      );
+    }
   });
 
   if (process.platform !== 'linux') return;

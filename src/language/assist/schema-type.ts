@@ -1,4 +1,5 @@
 import { isRecord, type JsonSchema } from '../../protocol/json';
+import { referent } from '../../protocol/json-pointer';
 
 const PLAIN_TYPES = new Map([
   ['string', 'string'],
@@ -60,11 +61,7 @@ class TypeWriter {
   private enter(schema: unknown, within: JsonSchema[]): JsonSchema | undefined {
     if (!isRecord(schema) || within.includes(schema) || within.length > MAX_DEPTH || this.room-- < 0) return;
     if (typeof schema.$ref !== 'string') return schema;
-    const [start, ...steps] = schema.$ref.split('/');
-    const target = steps
-      .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
-      .reduce<unknown>((owner, step) => (isRecord(owner) ? owner[step] : undefined), this.root);
-    return start === '#' ? this.enter(target, [...within, schema]) : undefined;
+    return this.enter(referent(this.root, schema.$ref), [...within, schema]);
   }
 
   private arrayOf(schema: JsonSchema, within: JsonSchema[]): string {

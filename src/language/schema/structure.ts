@@ -1,23 +1,17 @@
+import { referenceKeys } from '../../protocol/json-pointer';
 import { computed, fieldOf, isContainer, type Value } from '../../script/syntax/value';
 import { entriesOf, isAbsent, stringIn } from '../subject';
 import { IN_PLACE } from './keywords';
 
-function decoded(step: string): string {
-  try {
-    return decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~');
-  } catch {
-    return step;
-  }
-}
-
 /** What a `#/…` reference leads to. Undefined where it certainly leads nowhere. */
 export function resolvePointer(root: Value, reference: string): Value | undefined {
   if (reference === '#' || reference === '#/') return root;
-  if (!reference.startsWith('#/')) return computed(root.node);
+  const keys = referenceKeys(reference);
+  if (!keys) return computed(root.node);
   let value = root;
-  for (const step of reference.slice(2).split('/')) {
+  for (const key of keys) {
     if (value.kind === 'primitive') return undefined;
-    value = fieldOf(value, decoded(step));
+    value = fieldOf(value, key);
   }
   return isAbsent(value) ? undefined : value;
 }

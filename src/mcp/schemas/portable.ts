@@ -1,5 +1,6 @@
 // Rewrites a valid schema of any draft into one that means the same in all of them, or else allows more.
 import { isRecord, type JsonSchema } from '../../protocol/json';
+import { referent } from '../../protocol/json-pointer';
 
 const ANNOTATIONS = ['title', 'description', 'default', 'examples', 'deprecated'];
 const PLAIN_KEYWORDS = [
@@ -20,14 +21,6 @@ function isUnicodePattern(pattern: unknown): boolean {
   } catch {
     return false;
   }
-}
-
-function pointedAt(root: JsonSchema, reference: string): unknown {
-  if (!/^#(\/|$)/.test(reference)) return undefined;
-  const keys = decodeURIComponent(reference).split('/').slice(1);
-  return keys
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
-    .reduce<unknown>((node, key) => (node as JsonSchema | undefined)?.[key], root);
 }
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
@@ -77,7 +70,7 @@ export function portable(root: JsonSchema, role: 'input' | 'output'): JsonSchema
       copy.items = inner(schema.items);
     }
 
-    const target = typeof schema.$ref === 'string' ? pointedAt(root, schema.$ref) : undefined;
+    const target = typeof schema.$ref === 'string' ? referent(root, schema.$ref) : undefined;
     const isEndless =
       target === schema || within.includes(target) || (target && ++references > MOST_REFERENCES);
     const parts = listOf(schema.allOf).map(inner);

@@ -2,13 +2,12 @@ import http from 'node:http';
 import https from 'node:https';
 import { messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
 import { isRecord } from '../../protocol/json';
-import { LIMITS, MIB } from '../../protocol/limits';
+import { LIMITS, LONGEST_TIMER_MS, MIB } from '../../protocol/limits';
 import type { RemoteOptions } from '../backend';
 import { WIRE_HEADER, WIRE_VERSION, type Reply } from './wire';
 
 const REPLY_BYTES = 2 * LIMITS.valueBytes;
 const DEFAULT_WAIT_MS = 30_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const SEE_ITS_LOG = "See the service's own log for more.";
 
 export interface RequestOptions {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { cancelled, systemCodeOf, ToolcribError } from '../../protocol/errors';
+import { LONGEST_TIMER_MS } from '../../protocol/limits';
 import type { Observer } from '../../protocol/outcome';
 import { FILE_SUFFIXES } from '../../protocol/sql-guest';
 import { acquireLock, type Lock } from '../../store/lock';
@@ -14,7 +15,6 @@ import { isSameStamp, isSameWalRun, stampOf, type Stamp } from './stamp';
 
 const READ_ATTEMPTS = 20;
 const MOST_LINKS = 40;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const SIGNS_OF_USE = ['-wal', '-journal', '-shm'];
 
 /** One for each of FILE_SUFFIXES. */

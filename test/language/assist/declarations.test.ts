@@ -26,6 +26,7 @@ describe('the type of a schema', () => {
       [{ properties: { a: STRING, 'b-c': { ...NUMBER, required: true } } }, '{ a?: string; "b-c": number; }'],
       [{ properties: { a: STRING }, additionalProperties: true }, '{ a?: string; [name: string]: any; }'],
       [{ properties: { a: { $ref: '#/$defs/a~1b' } }, $defs: { 'a/b': NUMBER } }, '{ a?: number; }'],
+      [{ properties: { a: { $ref: '#/$defs/a%20b' } }, $defs: { 'a b': NUMBER } }, '{ a?: number; }'],
       [{ properties: { next: { $ref: '#' }, far: { $ref: 'other.json#' } } }, '{ next?: any; far?: any; }'],
       [
         {

@@ -19,10 +19,10 @@ const fieldsOf = (schema, value) =>
 describe("the panel's form", () => {
   it('follows references, and requires nothing that has a default', () => {
     const schema = {
-      $defs: { count: { type: 'integer' } },
+      $defs: { 'a count': { type: 'integer' } },
       properties: {
         mode: { enum: ['a', 'b'], default: 'a' },
-        count: { $ref: '#/$defs/count' },
+        count: { $ref: '#/$defs/a%20count' },
         note: { anyOf: [{ type: 'string' }, { type: 'null' }] },
         old: { type: 'boolean', required: true },
       },

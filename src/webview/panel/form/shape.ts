@@ -1,4 +1,5 @@
 import { isRecord, type JsonSchema } from '../../../protocol/json';
+import { referent } from '../../../protocol/json-pointer';
 import { wordsOf } from '../../../protocol/panel';
 
 export type Kind = 'choice' | 'text' | 'number' | 'object' | 'array' | 'json';
@@ -27,12 +28,6 @@ export function merged(first: JsonSchema, second: JsonSchema): JsonSchema {
   };
 }
 
-function referent(reference: unknown, root: JsonSchema): unknown {
-  if (typeof reference !== 'string' || !reference.startsWith('#')) return undefined;
-  const keys = reference.split('/').slice(1);
-  return keys.reduce<unknown>((at, key) => own(at, key.replaceAll('~1', '/').replaceAll('~0', '~')), root);
-}
-
 /** Whether an `if` holds, by its constants and required names. Undefined while what it tests is not set. */
 function holds(condition: unknown, value: unknown, base: JsonSchema): boolean | undefined {
   const { properties, required } = recordOf(condition);
@@ -56,7 +51,7 @@ export function shapeOf(
   if (!isRecord(schema) || seen.has(schema)) return {};
   seen.add(schema);
   const { $ref, allOf, if: condition, then, else: otherwise, ...rest } = schema;
-  let shape = merged(shapeOf(referent($ref, root), root, value, seen), rest);
+  let shape = merged(shapeOf(referent(root, $ref), root, value, seen), rest);
   const add = (part: unknown) => (shape = merged(shape, shapeOf(part, root, value, seen)));
   const decide = (test: unknown, yes: unknown, no: unknown) => {
     const verdict = holds(test, value, shape);

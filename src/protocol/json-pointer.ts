@@ -1,0 +1,30 @@
+const unescaped = (step: string) => step.replaceAll('~1', '/').replaceAll('~0', '~');
+
+function percentDecoded(step: string): string {
+  try {
+    return decodeURIComponent(step);
+  } catch {
+    return step;
+  }
+}
+
+/** The keys in a JSON Pointer, such as `/edits/0`. */
+export function pointerKeys(pointer: string): string[] {
+  return pointer.split('/').slice(1).map(unescaped);
+}
+
+/** The keys in a `$ref` such as `#/$defs/my%20type`. Undefined for one that is no pointer into its own schema. */
+export function referenceKeys(reference: string): string[] | undefined {
+  if (!/^#(\/|$)/.test(reference)) return undefined;
+  return reference.split('/').slice(1).map(percentDecoded).map(unescaped);
+}
+
+/** The part of `root` that a `$ref` leads to, if any. */
+export function referent(root: unknown, reference: unknown): unknown {
+  const keys = typeof reference === 'string' ? referenceKeys(reference) : undefined;
+  const step = (at: unknown, key: string) =>
+    typeof at === 'object' && at !== null && Object.hasOwn(at, key)
+      ? (at as Record<string, unknown>)[key]
+      : undefined;
+  return keys?.reduce(step, root);
+}
