@@ -5,6 +5,7 @@ import { shownPath } from './catalog/names';
 import { Installer } from './packages/installer';
 import { ToolcribError } from './protocol/errors';
 import type { Grants, StoredGrants } from './protocol/grants';
+import { Lazy } from './protocol/lazy';
 import { failure, type Observer, type Outcome } from './protocol/outcome';
 import type { CallOptions } from './run/call';
 import type { Engine } from './run/engine';
@@ -55,9 +56,17 @@ export class Workspace {
   readonly store: Store;
   readonly catalog: Catalog;
   readonly installer: Installer;
-  private loadingEngine: Promise<Engine> | undefined;
-  private loadedEngine: Engine | undefined;
-  private sqlService: Promise<SqlService> | undefined;
+  private readonly lazyEngine = new Lazy(async () => {
+    if (this.closing) throw closed();
+    const { Engine } = await import('./run/engine');
+    const { root, catalog, store, installer } = this;
+    const { secretsOf, keepWarm = true, headStart } = this.options;
+    return new Engine({ root, catalog, store, installer, secretsOf, keepWarm, headStart });
+  });
+  private readonly lazySql = new Lazy(async () => {
+    const [{ SqlService }, engine] = await Promise.all([import('./sql/service'), this.engine()]);
+    return new SqlService(engine);
+  });
   private closing: Promise<void> | undefined;
 
   constructor(private readonly options: WorkspaceOptions) {
@@ -75,18 +84,12 @@ export class Workspace {
 
   /** Loads what runs scripts at its first use: an editor that only lists and checks them never does. */
   engine(): Promise<Engine> {
-    if (this.closing && !this.loadingEngine) return Promise.reject(closed());
-    return (this.loadingEngine ??= import('./run/engine').then(({ Engine }) => {
-      const { root, catalog, store, installer } = this;
-      const { secretsOf, keepWarm = true, headStart } = this.options;
-      const parts = { root, catalog, store, installer, secretsOf, keepWarm, headStart };
-      return (this.loadedEngine = new Engine(parts));
-    }));
+    return this.lazyEngine.get();
   }
 
   /** The script with its computed parts, as far as they are known without running anything. */
   known(script: Script): Script {
-    return this.loadedEngine?.runner.programs.known(script) ?? script;
+    return this.lazyEngine.value?.runner.programs.known(script) ?? script;
   }
 
   /** Reads the script's files, installs its packages and asks for its computed metadata. Calls nothing. */
@@ -139,7 +142,7 @@ export class Workspace {
     const startedAt = performance.now();
     try {
       const resolved = await resolving;
-      const { runner } = this.loadedEngine ?? (await this.engine());
+      const { runner } = this.lazyEngine.value ?? (await this.engine());
       const { kind, name, error } = resolved.script;
       if (kind === 'tool' || error)
         return await runner.run(resolved, params === undefined ? {} : params, options);
@@ -157,10 +160,7 @@ export class Workspace {
 
   /** Loads the SQL side at its first use. */
   sql(): Promise<SqlService> {
-    if (this.closing) return Promise.reject(closed());
-    return (this.sqlService ??= Promise.all([import('./sql/service'), this.engine()]).then(
-      ([{ SqlService }, engine]) => new SqlService(engine),
-    ));
+    return this.closing ? Promise.reject(closed()) : this.lazySql.get();
   }
 
   /** Runs SQL as one cell, on a connection of its own. Never rejects. */
@@ -230,8 +230,8 @@ export class Workspace {
   /** Ends every child. Calls that are under way end as CANCELLED. */
   close(): Promise<void> {
     return (this.closing ??= (async () => {
-      const closingSql = this.sqlService?.then((service) => service.dispose());
-      const engine = this.loadedEngine ?? (await this.loadingEngine);
+      const closingSql = this.lazySql.ifStarted().then((service) => service?.dispose());
+      const engine = this.lazyEngine.value ?? (await this.lazyEngine.ifStarted());
       await (engine ? engine.dispose(closingSql) : this.installer.dispose());
     })());
   }

@@ -2,6 +2,7 @@ import type { Catalog, Resolved } from '../catalog/catalog';
 import type { Installer } from '../packages/installer';
 import { ToolcribError } from '../protocol/errors';
 import { isRecord } from '../protocol/json';
+import { Lazy } from '../protocol/lazy';
 import { LIMITS } from '../protocol/limits';
 import type { Outcome } from '../protocol/outcome';
 import type { PrepareRequest } from '../protocol/script-guest';
@@ -39,7 +40,7 @@ export class Runner {
   readonly programs: Programs;
   private readonly children: Children;
   private readonly validators: Validators;
-  private readonly prepared = new WeakMap<Program, Promise<PrepareRequest>>();
+  private readonly preparations = new WeakMap<Program, Lazy<PrepareRequest>>();
   private readonly turns = new Turns(LIMITS.childrenPerScript);
 
   constructor(private readonly parts: RunnerParts) {
@@ -98,8 +99,7 @@ export class Runner {
 
     const work = async () => {
       const acquiring = this.children.acquire(call, program, setting);
-      // While the first guest starts. A failure is met again below.
-      if (!this.prepared.has(program)) void this.preparationFor(program).catch(() => undefined);
+      const lazyPreparation = this.preparations.get(program) ?? this.startPreparing(program);
       const child = await acquiring;
       const wasWarm = child.ready;
       // Most calls ask the host for nothing.
@@ -113,7 +113,7 @@ export class Runner {
         return { ...services.handlers, ...options.handlers };
       };
       try {
-        const preparation = wasWarm ? undefined : await this.preparationFor(program);
+        const preparation = wasWarm ? undefined : await lazyPreparation.get();
         return await child.visit(call, timeoutMs, handlers, () => {
           const ask = () => child.ask('call', { bytes, spread: options.spread });
           return preparation ? getReady(child, preparation).then((failed) => failed ?? ask()) : ask();
@@ -127,13 +127,15 @@ export class Runner {
     return await (options.caller ? work() : this.turns.take(childKey(call), options.signal, work));
   }
 
-  private preparationFor(program: Program): Promise<PrepareRequest> {
-    const preparation = this.prepared.get(program) ?? this.prepare(program.script);
-    this.prepared.set(program, preparation);
+  /** While the program's first guest starts. A failure is met again by the call that needs it. */
+  private startPreparing(program: Program): Lazy<PrepareRequest> {
+    const preparation = new Lazy(() => this.preparationFor(program.script));
+    this.preparations.set(program, preparation);
+    preparation.get().catch(() => undefined);
     return preparation;
   }
 
-  private async prepare({ inputSchema, outputSchema, entry }: Script): Promise<PrepareRequest> {
+  private async preparationFor({ inputSchema, outputSchema, entry }: Script): Promise<PrepareRequest> {
     return {
       input: inputSchema && (await this.validators.codeFor(inputSchema, { applyDefaults: true })),
       output: outputSchema && (await this.validators.codeFor(outputSchema, { applyDefaults: false })),

@@ -27,7 +27,7 @@ describe('a base sandbox', () => {
       root: makeFolder({ ...TOOLS, 'spy.tool.js': spy, 'private.txt': '' }),
       home: makeFolder(),
     });
-    manager = new SessionManager({ workspace });
+    manager = new SessionManager({ workspace: await workspace.engine() });
     await manager.start();
   });
   beforeEach(async () => (box = await manager.create('base')));

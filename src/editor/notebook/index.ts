@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { GridRequest } from '../../protocol/grid';
+import { Lazy } from '../../protocol/lazy';
 import type { ScriptArgument } from '../services/choose-script';
 import type { Services } from '../services/services';
 import type { Assist } from './assist';
@@ -14,11 +15,10 @@ export function activate(services: Services): KernelSource {
     vscode.notebooks.createNotebookController('toolcrib.sqlite', NOTEBOOK_TYPE, 'SQLite'),
   );
   const messaging = vscode.notebooks.createRendererMessaging(RENDERER_ID);
-  let loading: Promise<Kernel> | undefined;
-  const kernel: KernelSource = () =>
-    (loading ??= import('./kernel').then(({ Kernel }) =>
-      services.own(new Kernel(services, controller, messaging)),
-    ));
+  const lazyKernel = new Lazy(async () =>
+    services.own(new (await import('./kernel')).Kernel(services, controller, messaging)),
+  );
+  const kernel: KernelSource = () => lazyKernel.get();
 
   controller.supportedLanguages = [CELL_LANGUAGE];
   controller.supportsExecutionOrder = true;

@@ -23,8 +23,9 @@ export class LocalSessions {
   async list(): Promise<ShownSession[]> {
     const open = this.services.workspaces.all();
     // Each time: the window before a reload may let go of its sessions only after this one has started.
-    for (const workspace of open.length > 0 ? open : [undefined])
-      await (await this.managerFor(workspace)).adopt();
+    const folders = open.length > 0 ? open : [undefined];
+    for (const manager of await Promise.all(folders.map((workspace) => this.managerFor(workspace))))
+      await manager.adopt();
     return (await findSessions(resolveHome())).map(({ key, pid, net, folder, sandboxes }) => ({
       id: shortHash(sandboxes[0]?.id ?? folder),
       ...(key === undefined ? { sessionId: sandboxes[0]?.id ?? '', userId: '' } : idsOf(key)),

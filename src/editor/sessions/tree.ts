@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { Lazy } from '../../protocol/lazy';
 import type { Services } from '../services/services';
 import type { SessionsModel } from './model';
 import type { SessionNode } from './nodes';
@@ -8,8 +9,9 @@ const POLL_MS = 2000;
 /** The Sessions view. Nothing of sessions is loaded until it is shown, or a command needs it. */
 export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
-  private loading: Promise<SessionsModel> | undefined;
-  private loaded: SessionsModel | undefined;
+  private readonly lazyModel = new Lazy(
+    async () => new (await import('./model')).SessionsModel(this.services, () => this.changed.fire()),
+  );
   private timer: NodeJS.Timeout | undefined;
 
   readonly onDidChangeTreeData = this.changed.event;
@@ -17,9 +19,7 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
   constructor(private readonly services: Services) {}
 
   model(): Promise<SessionsModel> {
-    return (this.loading ??= import('./model').then(
-      ({ SessionsModel }) => (this.loaded = new SessionsModel(this.services, () => this.changed.fire())),
-    ));
+    return this.lazyModel.get();
   }
 
   async getTreeItem(node: SessionNode): Promise<vscode.TreeItem> {
@@ -36,7 +36,7 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
     this.timer = undefined;
     if (!visible) return;
     const look = async () => {
-      await this.loaded?.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
+      await this.lazyModel.value?.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
       if (this.timer === timer) timer.refresh();
     };
     const timer = (this.timer = setTimeout(() => void look(), POLL_MS));
@@ -44,7 +44,7 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
 
   dispose(): void {
     this.setVisible(false);
-    this.loaded?.dispose();
+    this.lazyModel.value?.dispose();
     this.changed.dispose();
   }
 }
