@@ -8,7 +8,7 @@ module.exports = () =>
   compare({
     work: "the extension's activation / a bare Node start",
     goal: 1,
-    rounds: 7,
+    rounds: 11,
     ours() {
       const result = path.join(SCRATCH, 'activation');
       const env = { ...process.env, TOOLCRIB_BENCH_RESULT: result };

@@ -55,6 +55,7 @@ async function repeatedCalls(withPackage) {
     await compare({
       work: '`toolcrib run`, the whole process / start an SDK server and call',
       goal: 0.6,
+      rounds: 61,
       ours: () =>
         timed(async () =>
           valueOf(

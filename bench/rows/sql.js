@@ -49,7 +49,8 @@ module.exports = async () => {
     await compare({
       work,
       goal,
-      rounds: 11,
+      // Where the cores are shared, either side can run at two speeds, and few rounds give a median by chance.
+      rounds: 61,
       ours: () => timed(() => ourRows(query)),
       peer: () => timed(() => peerRows(query)),
     });
