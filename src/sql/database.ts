@@ -3,7 +3,7 @@ import { quoteName, type SqlValue } from '../protocol/sql';
 import { toWire } from '../protocol/sql-values';
 import type { Activity } from '../sandbox/activity';
 import type { Notice } from './connection';
-import { Engine, type Supervision } from './engine';
+import { SqlEngine, type Supervision } from './engine';
 import { isDatabase } from './files/faults';
 import type { Keeper } from './files/keeper';
 import type { SqlParts } from './parts';
@@ -24,7 +24,7 @@ export class Database {
   readonly udfs: Udfs;
   inTransaction = false;
   canUndo = false;
-  private running: Engine | undefined;
+  private running: SqlEngine | undefined;
   /** The guest holds a change that was not saved. */
   private isAhead = false;
   private closed = false;
@@ -43,7 +43,7 @@ export class Database {
   }
 
   /** Throws where `open` has not been called since the guest was lost. */
-  get engine(): Engine {
+  get engine(): SqlEngine {
     if (this.running) return this.running;
     throw new ToolcribError('NOT_FOUND', 'These rows are no longer kept.', { hint: 'Run the cell again.' });
   }
@@ -123,7 +123,7 @@ export class Database {
     const files = await this.keeper.read();
     const size = [...files.values()].reduce((sum, { length }) => sum + length, 0);
     const isNew = !this.running;
-    const engine = (this.running ??= await Engine.start(this.parts, this.udfs, size));
+    const engine = (this.running ??= await SqlEngine.start(this.parts, this.udfs, size));
     try {
       if (this.closed) throw cancelled();
       for (const [suffix, bytes] of files) await engine.call('place', { suffix, bytes });

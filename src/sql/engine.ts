@@ -33,7 +33,7 @@ export interface Supervision {
 }
 
 /** The guest in which one connection's SQLite and UDFs run. */
-export class Engine {
+export class SqlEngine {
   private constructor(
     private readonly guest: Guest<SqlGuestApi>,
     private readonly udfs: Udfs,
@@ -43,7 +43,7 @@ export class Engine {
     { root, store, launcher }: SqlParts,
     udfs: Udfs,
     databaseBytes: number,
-  ): Promise<Engine> {
+  ): Promise<SqlEngine> {
     // All of it, so that a package which is installed later needs no new guest.
     const toolboxes = path.join(store.home, 'toolbox');
     try {
@@ -61,7 +61,7 @@ export class Engine {
     const guest = await launcher.startGuest<SqlGuestApi>(shippedFile('guest-sql.js'), policy, {
       frameLimits: FRAME_LIMITS,
     });
-    return new Engine(guest, udfs);
+    return new SqlEngine(guest, udfs);
   }
 
   get alive(): boolean {

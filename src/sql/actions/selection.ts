@@ -1,7 +1,7 @@
 import { ToolcribError } from '../../protocol/errors';
 import { quoteName } from '../../protocol/sql';
 import type { RowSelection } from '../connection';
-import type { Engine } from '../engine';
+import type { SqlEngine } from '../engine';
 import { fieldsOf, listOf, readRows, textOf } from '../replies';
 import { Rows } from './rows';
 import { Table, type Execute } from './table';
@@ -13,7 +13,7 @@ export interface Selected {
 }
 
 async function fromResult(
-  engine: Engine,
+  engine: SqlEngine,
   execute: Execute,
   result: number,
   positions: number[],
@@ -45,7 +45,11 @@ async function fromResult(
 }
 
 /** Checks the whole selection before any action runs, since an action may also act outside the database. */
-export async function select(engine: Engine, execute: Execute, selection: RowSelection): Promise<Selected> {
+export async function select(
+  engine: SqlEngine,
+  execute: Execute,
+  selection: RowSelection,
+): Promise<Selected> {
   const { rows, ids } =
     'result' in selection
       ? await fromResult(engine, execute, selection.result, selection.positions)
