@@ -2,8 +2,9 @@ import type { SourceLocation } from '../protocol/errors';
 import type { Observer, Outcome } from '../protocol/outcome';
 import type { Page, PageRequest, Span, SqlValue, StatementResult, TableInfo, View } from '../protocol/sql';
 import type { RunOptions } from '../protocol/run-options';
+import type { ImportChoices } from './import/choices';
 
-export interface TableImport {
+export interface TableImport extends ImportChoices {
   /** Absolute, or relative to the workspace. */
   path: string;
   /** By default, named after the file. */
@@ -46,12 +47,11 @@ export interface Imported {
   detected: string[];
 }
 
-export interface ImportOptions extends Observer {
+export interface ImportOptions extends Observer, ImportChoices {
   table?: string;
   /** Without it, a table of that name is an error with the `scriptCode` TABLE_EXISTS. */
   replace?: boolean;
   temporary?: boolean;
-  encoding?: string;
 }
 
 /** Rows of a result, by their `positions`; or rows of a table, by the `rowId` that an action would get. */

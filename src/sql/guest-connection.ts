@@ -208,11 +208,16 @@ export class GuestConnection implements Connection {
   }
 
   private async fillTempTables(imports: TableImport[], observer: Observer): Promise<void> {
-    for (const { path: given, table } of imports) {
+    for (const { path: given, table, ...choices } of imports) {
       const file = path.resolve(this.parts.root, given);
       const key = `${file}\0${table ?? ''}`;
       if (this.imported.has(key)) continue;
-      const imported = await fillTable(this.database, file, { ...observer, table, temporary: true });
+      const imported = await fillTable(this.database, file, {
+        ...choices,
+        ...observer,
+        table,
+        temporary: true,
+      });
       this.imported.add(key);
       this.notify({ kind: 'imported', imported, message: describeImport(imported) });
     }
