@@ -55,7 +55,7 @@ const scriptGlobals = {
 };
 
 export default tseslint.config(
-  { ignores: ['dist', '.vscode-test', 'test-results'] },
+  { ignores: ['dist', '.vscode-test', 'test-results', 'test/release/fixtures'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
