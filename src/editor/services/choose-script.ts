@@ -4,7 +4,7 @@ import { shownPath } from '../../catalog/names';
 import { ToolcribError } from '../../protocol/errors';
 import type { Script } from '../../script/script';
 import type { Workspace } from '../../workspace';
-import { realPathOf, saveIfDirty } from './documents';
+import { realPathOf, saveWithImports } from './documents';
 import { notify } from './notify';
 import { logWriter, withProgress } from './progress';
 import type { Services } from './services';
@@ -35,15 +35,15 @@ export async function chooseScript(
   return findScript(workspaces, argument);
 }
 
-/** Looks in every folder of the window. Unsaved changes to the script are saved first, unless `save` is false. */
+/** Looks in every folder of the window. The script and its imports are saved first, unless `save` is false. */
 export async function findScript(
   workspaces: Workspaces,
   target: NonNullable<ScriptArgument>,
   { save = true } = {},
 ): Promise<ScriptRef> {
   const file = await fileOf(workspaces, target);
-  if (save) await saveIfDirty(file);
   const workspace = workspaces.forFile(file);
+  if (save) await saveWithImports(workspace, file);
   return { workspace, script: (await workspace.catalog.resolve(file)).script };
 }
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../protocol/errors';
 import { isInside } from '../../protocol/paths';
+import type { Workspace } from '../../workspace';
 
 /** The core knows a file by its real path; the editor, by the path it was opened at. */
 export function realPathOf(uri: vscode.Uri): string {
@@ -22,17 +23,37 @@ export function uriOf(file: string): vscode.Uri {
   return vscode.Uri.file(file);
 }
 
+function dirtyDocuments(): vscode.TextDocument[] {
+  return vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
+}
+
 export function dirtyDocumentOf(file: string): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find(
-    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && realPathOf(uri) === file,
-  );
+  return dirtyDocuments().find(({ uri }) => realPathOf(uri) === file);
 }
 
 /** What runs is the text on disk, so it must be the text on screen. */
 export async function saveIfDirty(file: string): Promise<void> {
   const document = dirtyDocumentOf(file);
   if (!document || (await document.save())) return;
+  // Run Tests starts a save of its own, and the editor cancels the first of two saves that overlap.
+  if (!document.isDirty || (await document.save()) || !document.isDirty) return;
   throw new ToolcribError('INVALID_SCRIPT', vscode.l10n.t('{0} has changes that could not be saved.', file), {
     hint: vscode.l10n.t('Save it, then run it again.'),
   });
+}
+
+/** Saves a script and every file that it imports, at any depth. Other files stay unsaved. */
+export async function saveWithImports(workspace: Workspace, scriptFile: string): Promise<void> {
+  await saveIfDirty(scriptFile);
+  const saved = new Set([scriptFile]);
+  // A file's new text may import what its old text did not, so the imports are read again after each save.
+  while (dirtyDocuments().length > 0) {
+    const { importedFiles } = await import('../../cases/imports');
+    // Where they cannot be read, running the script says why.
+    const imported = await importedFiles(workspace, scriptFile).catch(() => []);
+    const next = imported.find((file) => !saved.has(file) && dirtyDocumentOf(file));
+    if (!next) return;
+    saved.add(next);
+    await saveIfDirty(next);
+  }
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { CaseResult } from '../../cases/run';
-import { saveIfDirty } from '../services/documents';
+import { saveIfDirty, saveWithImports } from '../services/documents';
 import { locationOf } from '../services/positions';
 import type { Services } from '../services/services';
 import { caseNameOf, itemsOf, type CaseTree, type Suite } from './case-tree';
@@ -58,13 +58,10 @@ export class CaseRuns implements vscode.Disposable {
     token: vscode.CancellationToken,
     files?: ReadonlySet<string>,
   ): Promise<CaseResult[]> {
-    const chosen = () => this.select(request).filter(({ suite }) => files?.has(suite.file) ?? true);
     // A continuous run follows saves, and must not make any.
-    for (const { suite } of files ? [] : chosen()) {
-      for (const file of [suite.file, ...suite.scripts.map((script) => script.file)]) await saveIfDirty(file);
-    }
+    if (!files) await this.save(request);
     await this.tree.refresh();
-    const selections = chosen();
+    const selections = this.select(request).filter(({ suite }) => files?.has(suite.file) ?? true);
     if (files && selections.length === 0) return [];
     const run = this.tree.controller.createTestRun(request);
     const controller = new AbortController();
@@ -84,6 +81,16 @@ export class CaseRuns implements vscode.Disposable {
     } finally {
       for (const listener of listeners) listener.dispose();
       run.end();
+    }
+  }
+
+  /** Also a case file that has no case on disk yet. */
+  private async save({ include }: vscode.TestRunRequest): Promise<void> {
+    for (const { item, file, scripts } of this.tree.suites.values()) {
+      if (include && !include.some((chosen) => (chosen.parent ?? chosen).id === item.id)) continue;
+      await saveIfDirty(file);
+      for (const script of scripts)
+        await saveWithImports(this.services.workspaces.forFile(script.file), script.file);
     }
   }
 
