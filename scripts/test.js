@@ -1,12 +1,12 @@
-// `npm test [-- FILE…] [--grep PATTERN]`: installs what is needed, builds, and runs those test files or all.
+// `npm test -- [FILE…] [--grep PATTERN] [--jobs N] [--retries N]`: installs what is needed, builds, and runs the tests.
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
 const { ROOT, main } = require('./setup/commands');
 const { installDependencies } = require('./setup/dependencies');
+const { runJobs } = require('./testing/jobs');
 const { SUITES } = require('./testing/suites');
-const { readTally, recordTally } = require('./testing/tally');
 
 const isTest = (file) => SUITES.some(({ suffix }) => file.endsWith(suffix));
 
@@ -21,18 +21,14 @@ function testFilesAt(place) {
   return tests;
 }
 
-/** A suite that could not start, or ended badly without a failed test, still counts as a failure. */
-async function runSuite(suite, files, options) {
-  console.log(`\n=== ${suite.title} ===`);
-  const failedBefore = readTally().failed;
-  const succeeded = await suite.run(files, options).catch((error) => console.error(error.message));
-  if (!succeeded && readTally().failed === failedBefore) recordTally({ passed: 0, failed: 1 });
-}
-
 main(async () => {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { grep: { type: 'string' } },
+    options: {
+      grep: { type: 'string' },
+      jobs: { type: 'string', default: `${os.availableParallelism()}` },
+      retries: { type: 'string', default: process.env.CI ? '1' : '0' },
+    },
   });
   const places = positionals.map((place) => path.resolve(process.env.INIT_CWD ?? '.', place));
   const files = (places.length > 0 ? places : [path.join(ROOT, 'test')]).flatMap(testFilesAt);
@@ -41,13 +37,15 @@ main(async () => {
 
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'crib-run-'));
   process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
-  process.env.TOOLCRIB_TEST_TALLY = path.join(scratch, 'tally');
-  process.env.TOOLCRIB_HOME = path.join(scratch, 'home');
-  for (const suite of SUITES) {
-    const own = files.filter((file) => file.endsWith(suite.suffix));
-    if (own.length > 0) await runSuite(suite, own, { scratch, grep: values.grep });
+  const options = { scratch, grep: values.grep, retries: Number(values.retries) };
+  const jobs = [];
+  for (const { suffix, jobsFor } of SUITES) {
+    const own = files.filter((file) => file.endsWith(suffix));
+    if (own.length > 0) jobs.push(...(await jobsFor(own, options)));
   }
-  const { passed, failed } = readTally();
-  console.log(`\n${passed} passed, ${failed} failed`);
-  process.exitCode = failed > 0 || passed === 0 ? 1 : 0;
+  const { passed, failed, flaky } = await runJobs(jobs, { scratch, concurrency: Number(values.jobs) });
+  for (const title of flaky) console.log(`Flaky, as it passed only when retried: ${title}`);
+  for (const title of failed) console.log(`Failed: ${title}`);
+  console.log(`\n${passed} passed, ${failed.length} failed`);
+  process.exitCode = failed.length > 0 || passed === 0 ? 1 : 0;
 });

@@ -1,9 +1,8 @@
-// The three kinds of test file, and how each is run.
+// The kinds of test file, and the jobs that run each.
 const path = require('node:path');
 const { canUseCodeServer, installCodeServer } = require('../setup/code-server');
-const { attempt, findProgram } = require('../setup/commands');
+const { ROOT, attempt, findProgram } = require('../setup/commands');
 const { installSystemPackages, TEST_PROGRAMS } = require('../setup/system-packages');
-const { readTally, saveTally } = require('./tally');
 
 const EDITOR_TIMEOUT_MS = 240_000;
 
@@ -11,94 +10,83 @@ const EDITOR_TIMEOUT_MS = 240_000;
 function leaveOut(what) {
   if (process.env.CI) throw new Error(`Cannot run ${what}, which is a failure under CI.`);
   console.error(`Skipped ${what}.`);
-  return true;
+  return [];
 }
 
-function mochaArguments(files, grep, ...more) {
-  const reporter = ['--reporter', require.resolve('./reporter')];
+function mocha(files, { grep, retries }, ...more) {
   return [
+    process.execPath,
     require.resolve('mocha/bin/mocha.js'),
-    ...reporter,
+    ...['--reporter', require.resolve('./reporter'), '--retries', `${retries}`],
     ...(grep ? ['--grep', grep] : []),
     ...more,
     ...files,
   ];
 }
 
-/** Runs Node with loopback as its only network, so that neither browser nor editor can call out. */
-function runOffline(args, env) {
-  const namespaces = process.getuid() === 0 ? ['--net'] : ['--user', '--map-root-user', '--net'];
-  if (!attempt('unshare', [...namespaces, 'true'])) {
-    return leaveOut('the editor tests: this system does not let you create a network namespace');
-  }
-  const script = ['sh', '-c', '"$0" link set lo up && exec "$@"', findProgram('ip')];
-  return attempt('unshare', [...namespaces, ...script, process.execPath, ...args], {
-    env: { ...process.env, ...env },
-  });
-}
-
+/**
+ * Installs code-server and a browser.
+ * @returns the start of a command whose only network is loopback, so that neither can call out; or why there is none
+ */
 function prepareCodeServer() {
-  if (installSystemPackages(['bwrap', 'chromium', 'ip', 'unshare']).length > 0) return false;
+  if (!canUseCodeServer()) return { obstacle: 'they need micromamba, to install code-server' };
+  const missing = installSystemPackages(['bwrap', 'chromium', 'ip', 'unshare']);
+  if (missing.length > 0) return { obstacle: `they need ${missing.join(', ')}` };
+  const namespaces = process.getuid() === 0 ? ['--net'] : ['--user', '--map-root-user', '--net'];
+  if (!attempt('unshare', [...namespaces, 'true']))
+    return { obstacle: 'this system does not let you create a network namespace' };
   installCodeServer();
-  return true;
+  return {
+    offline: ['unshare', ...namespaces, 'sh', '-c', '"$0" link set lo up && exec "$@"', findProgram('ip')],
+  };
 }
 
-/** A process that ends with status 0 before Mocha has reported did not pass. */
-function reported(run) {
-  const before = readTally().reports;
-  return run() && readTally().reports > before;
-}
+const shown = (file) => path.relative(ROOT, file).replaceAll(path.sep, '/');
 
-async function runCore(files, { grep }) {
+/** One job for each folder: a process for each file would spend more time on starting than on testing. */
+function coreJobs(files, options) {
   if (installSystemPackages(['bwrap']).length > 0) leaveOut('the tests of sandbox level "os"');
   if (installSystemPackages(['sqlite3']).length > 0) leaveOut('the tests that compare with a native SQLite');
   const absent = installSystemPackages(TEST_PROGRAMS);
   if (absent.length > 0) console.error(`The tests that start ${absent.join(', ')} will fail.`);
-  return reported(() => attempt(process.execPath, mochaArguments(files, grep)));
+  const folderOf = (file) => path.posix.dirname(shown(file)).split('/', 2).join('/');
+  return [...new Set(files.map(folderOf))]
+    .map((folder) => ({ folder, own: files.filter((file) => folderOf(file) === folder) }))
+    .sort((first, second) => second.own.length - first.own.length)
+    .map(({ folder, own }) => ({ title: folder, command: mocha(own, options) }));
 }
 
-async function runInHost(files, { grep }) {
-  const env = { TOOLCRIB_TEST_PLAN: JSON.stringify({ files, grep, timeout: EDITOR_TIMEOUT_MS }) };
-  const launch = (editor) => ['--require', 'tsx/cjs', 'test/editor/support/launch-host.ts', editor];
-  if (!canUseCodeServer())
-    return attempt(process.execPath, launch('desktop'), { env: { ...process.env, ...env } });
-  if (!prepareCodeServer()) return leaveOut('the tests in the extension host');
-  return runOffline(launch('code-server'), env);
+function hostJobs(files, { grep, retries }) {
+  const title = 'In a real extension host';
+  const env = { TOOLCRIB_TEST_PLAN: JSON.stringify({ files, grep, retries, timeout: EDITOR_TIMEOUT_MS }) };
+  const launch = [process.execPath, '--require', 'tsx/cjs', 'test/editor/support/launch-host.ts'];
+  if (!canUseCodeServer()) return [{ title, env, command: [...launch, 'desktop'] }];
+  const { offline, obstacle } = prepareCodeServer();
+  if (obstacle) return leaveOut(`the tests in the extension host: ${obstacle}`);
+  return [{ title, env, command: [...offline, ...launch, 'code-server'] }];
 }
 
-async function runInBrowser(files, { grep, scratch }) {
+async function browserJobs(files, options) {
   if (process.platform !== 'linux') {
-    console.log('These tests drive code-server, which runs on Linux only.');
-    return true;
+    console.log('Skipped the browser tests: they drive code-server, which runs on Linux only.');
+    return [];
   }
-  if (!canUseCodeServer()) return leaveOut('the browser tests: they need micromamba, to install code-server');
-  if (!prepareCodeServer()) return leaveOut('the browser tests');
-  const vsix = path.join(scratch, 'toolcrib.vsix');
+  const { offline, obstacle } = prepareCodeServer();
+  if (obstacle) return leaveOut(`the browser tests: ${obstacle}`);
+  const vsix = path.join(options.scratch, 'toolcrib.vsix');
   await require('../package').writeVsix(vsix);
-  const run = (file) =>
-    runOffline(mochaArguments([file], grep, '--timeout', `${EDITOR_TIMEOUT_MS}`), {
-      TOOLCRIB_TEST_VSIX: vsix,
-    });
-  return files.map((file) => withSecondTry(file, () => run(file))).every(Boolean);
+  return files.map((file) => ({
+    title: shown(file),
+    env: { TOOLCRIB_TEST_VSIX: vsix },
+    command: [...offline, ...mocha([file], options, '--timeout', `${EDITOR_TIMEOUT_MS}`)],
+  }));
 }
 
-/**
- * The editor moves the focus on timers of its own, and now and then a click loses that race. The tests of a file
- * share one editor, so under CI the whole file gets a second try, in a fresh one. Only that try is counted.
- */
-function withSecondTry(file, run) {
-  const restoreTally = saveTally();
-  if (run()) return true;
-  if (!process.env.CI) return false;
-  console.error(`\n${path.basename(file)} failed, and is tried once more.`);
-  restoreTally();
-  return run();
-}
-
+// The longest jobs start first, so that both cores are busy to the end.
 const SUITES = [
-  { suffix: '.test.ts', title: 'Core', run: runCore },
-  { suffix: '.host.ts', title: 'In a real extension host', run: runInHost },
-  { suffix: '.browser.ts', title: 'The packaged extension, in a browser', run: runInBrowser },
+  { suffix: '.host.ts', jobsFor: hostJobs },
+  { suffix: '.browser.ts', jobsFor: browserJobs },
+  { suffix: '.test.ts', jobsFor: coreJobs },
 ];
 
 module.exports = { SUITES };

@@ -1,7 +1,6 @@
 // Starts an editor whose extension host runs the *.host.ts files. scripts/testing/suites.js calls it.
 import path from 'node:path';
 import { ROOT, main } from '../../../scripts/setup/commands';
-import { readTally } from '../../../scripts/testing/tally';
 import { makeFolder } from '../../support/folders';
 import { until } from './until';
 
@@ -37,9 +36,4 @@ async function onDesktop() {
   await require('@vscode/test-electron').runTests({ ...PATHS, launchArgs });
 }
 
-main(async () => {
-  const before = readTally().reports;
-  await (process.argv[2] === 'desktop' ? onDesktop() : inCodeServer());
-  // The editor reports a crashed extension host as a success.
-  if (readTally().reports === before) throw new Error('The extension host ended before its tests did.');
-});
+main(process.argv[2] === 'desktop' ? onDesktop : inCodeServer);
