@@ -1,1 +1,1 @@
-module.exports = { lazyLibraries: { 'iconv-lite': 'iconv-lite' } };
+module.exports = { lazyLibraries: { 'iconv-lite': 'iconv-lite', jschardet: 'jschardet' } };

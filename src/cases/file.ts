@@ -1,10 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { messageOf, ToolcribError } from '../protocol/errors';
 import { MIB } from '../protocol/limits';
-import { decodeSource } from '../script/text';
+import { decodeText, encodeText, withoutMark } from '../store/text';
 import { replaceThrough } from '../store/disk';
 import { FileSnapshot } from '../store/file-snapshot';
 import { acquireLock } from '../store/lock';
@@ -40,12 +39,13 @@ function textOf({ stats, bytes }: FileSnapshot): string {
       hint: 'Check that it is a file, and that you may read it.',
     });
   }
-  if (!bytes.includes(0) && !isUtf8(bytes)) {
+  const { text, damagedAt } = decodeText(bytes);
+  if (damagedAt !== undefined) {
     throw new ToolcribError('INVALID_DATA', 'The case file is neither UTF-8 nor UTF-16.', {
       hint: 'Save it again as UTF-8.',
     });
   }
-  return decodeSource(bytes);
+  return withoutMark(text);
 }
 
 export function readCases(file: string): PlacedCase[] {
@@ -54,10 +54,8 @@ export function readCases(file: string): PlacedCase[] {
 
 /** In the encoding that the file had. */
 function encodeLike(old: Buffer | undefined, text: string): Buffer {
-  const start = old?.toString('hex', 0, 3) ?? '';
-  const marked = /^(efbbbf|fffe|feff)/.test(start) ? `\uFEFF${text}` : text;
-  if (/^(fffe|..00)/.test(start)) return Buffer.from(marked, 'utf16le');
-  return /^(feff|00)/.test(start) ? Buffer.from(marked, 'utf16le').swap16() : Buffer.from(marked);
+  const before = decodeText(old ?? Buffer.alloc(0));
+  return encodeText(before.text.startsWith('\uFEFF') ? `\uFEFF${text}` : text, before.encoding);
 }
 
 function applied(text: string, edits: readonly CaseEdit[]): string {

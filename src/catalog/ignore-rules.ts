@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decodeSource } from '../script/text';
+import { decodeSource } from '../store/text';
 
 function linesOf(file: string): string[] {
   try {

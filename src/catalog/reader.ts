@@ -7,7 +7,7 @@ import { DiskCache, hashOf } from '../schema/disk-cache';
 import type { Reading } from '../script/read';
 import { blankScript, mayBeScript, unreadableScript } from '../script/recognise';
 import type { Script } from '../script/script';
-import { decodeSource } from '../script/text';
+import { decodeSource } from '../store/text';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 /** Raise it when the same text would be read as another Script. */

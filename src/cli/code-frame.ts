@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Finding } from '../language/findings';
 import { LINE_BREAK } from '../language/lines';
 import { LIMITS } from '../protocol/limits';
-import { decodeSource } from '../script/text';
+import { decodeSource } from '../store/text';
 import { FileSnapshot } from '../store/file-snapshot';
 import type { Colors } from './output';
 import { oneLine, plain, widthOf } from './text';

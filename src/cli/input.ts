@@ -1,9 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import { messageOf, systemCodeOf, ToolcribError } from '../protocol/errors';
 import { MIB } from '../protocol/limits';
-import { decodeSource } from '../script/text';
+import { decodeText, withoutMark } from '../store/text';
 
 const READ_FAULTS: Record<string, string> = {
   ENOENT: 'there is no such file',
@@ -39,10 +38,9 @@ export async function readText(file: string, maxBytes: number, signal: AbortSign
       hint: 'Name a file that you can read, or - for standard input.',
     });
   });
-  const text = decodeSource(bytes);
-  const garbledAt = text.indexOf('\uFFFD');
-  if (garbledAt < 0 || isUtf8(bytes)) return text;
-  const line = text.slice(0, garbledAt).split('\n').length;
+  const { text, damagedAt } = decodeText(bytes);
+  if (damagedAt === undefined) return withoutMark(text);
+  const line = text.slice(0, damagedAt).split('\n').length;
   throw new ToolcribError(
     'INVALID_PARAMS',
     `Line ${line} of ${inputName(file)} is neither UTF-8 nor UTF-16.`,

@@ -9,7 +9,7 @@ import { LIMITS } from '../protocol/limits';
 import { readSource, type Reading } from '../script/read';
 import { isSourceFile } from '../script/recognise';
 import type { Script } from '../script/script';
-import { decodeSource } from '../script/text';
+import { decodeSource } from '../store/text';
 import { FileSnapshot } from '../store/file-snapshot';
 import { realPathOf } from '../store/real-path';
 import { SEVERITY_OF, type Finding, type RuleCode } from './findings';

@@ -2,7 +2,7 @@ import type { Resource } from '@modelcontextprotocol/sdk/types.js';
 import { tooLarge } from '../protocol/frames';
 import { manualOf } from '../script/manual';
 import type { Script } from '../script/script';
-import { decodeSource } from '../script/text';
+import { decodeSource } from '../store/text';
 import { FileSnapshot } from '../store/file-snapshot';
 import { realPathOf } from '../store/real-path';
 import { MCP_LIMITS } from './limits';

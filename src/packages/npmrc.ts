@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse, stringify } from 'ini';
 import { ToolcribError } from '../protocol/errors';
-import { decodeSource } from '../script/text';
+import { decodeSource } from '../store/text';
 import { FileSnapshot } from '../store/file-snapshot';
 
 const MAX_NPMRC_BYTES = 1024 * 1024;

@@ -9,6 +9,7 @@ import { ToolcribError } from '../protocol/errors';
 import type { LoadRequest } from '../protocol/script-guest';
 import { isFileSpecifier, packageNameOf } from '../protocol/specifiers';
 import { shippedFile } from '../shipped';
+import { decodeSource } from '../store/text';
 import type { Installation } from './installation';
 
 interface TestedScript extends Installation {
@@ -19,7 +20,7 @@ interface TestedScript extends Installation {
 function mayBeScript(file: string): boolean {
   if (!/\.[cm]?[jt]sx?$/.test(file) || /[\\/]node_modules[\\/]/.test(file) || !fs.existsSync(file))
     return false;
-  return /\.tool\.\w+$/.test(file) || /\bmeta\b[^]*\bfuncName\b/.test(fs.readFileSync(file, 'utf8'));
+  return /\.tool\.\w+$/.test(file) || /\bmeta\b[^]*\bfuncName\b/.test(decodeSource(fs.readFileSync(file)));
 }
 
 function packagesAt(file: string, toolbox?: string): Packages {
@@ -50,7 +51,8 @@ export class TestedScripts {
       const url = new URL(
         specifier.startsWith('file:') ? specifier : pathToFileURL(createRequire(from).resolve(specifier)),
       );
-      if (url.pathname.endsWith('.json')) return forEveryHabit(JSON.parse(fs.readFileSync(url, 'utf8')));
+      if (url.pathname.endsWith('.json'))
+        return forEveryHabit(JSON.parse(decodeSource(fs.readFileSync(url))));
       return forEveryHabit(asCompiledExports((await import(url.href)) as object));
     }
     // Outermost first, so that a helper which two scripts share gets the packages of the one that called it.

@@ -4,7 +4,7 @@ import { tooLarge } from '../protocol/frames';
 import { LIMITS } from '../protocol/limits';
 import type { CompiledModule } from '../protocol/script-guest';
 import { DiskCache, hashOf } from '../schema/disk-cache';
-import { decodeSource } from '../script/text';
+import { decodeSource } from '../store/text';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 // Raise it when `compile` gives something else for the same text.

@@ -1,11 +1,12 @@
-import { decodeText } from './import/encoding';
+import { decodeText, encodeText } from '../store/text';
+import { wholeText } from './import/file-text';
 import { DataFault } from './import/table';
 import { parseNotebook, serializeNotebook, type EditedNotebook, type Notebook } from './notebook-text';
 
 /** A notebook from its file's bytes, in any encoding that an import knows. Throws INVALID_DATA. */
 export async function decodeNotebook(bytes: Uint8Array): Promise<Notebook> {
   try {
-    const { text, encoding } = await decodeText(Buffer.from(bytes));
+    const { text, encoding } = wholeText(Buffer.from(bytes));
     const { cells, layout } = parseNotebook(text);
     return { cells, layout: { ...layout, encoding } };
   } catch (thrown) {
@@ -20,8 +21,6 @@ export async function decodeNotebook(bytes: Uint8Array): Promise<Notebook> {
 export async function encodeNotebook(notebook: EditedNotebook): Promise<Uint8Array> {
   const text = serializeNotebook(notebook);
   const encoding = notebook.layout?.encoding ?? 'UTF-8';
-  if (encoding === 'UTF-8') return Buffer.from(text);
-  const { default: iconv } = await import('iconv-lite');
-  const bytes = iconv.encode(text, encoding);
-  return iconv.decode(bytes, encoding, { stripBOM: false }) === text ? bytes : Buffer.from(text);
+  const bytes = encodeText(text, encoding);
+  return encoding === 'UTF-8' || decodeText(bytes, { encoding }).text === text ? bytes : Buffer.from(text);
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { dependencyProblem } from '../../src/script/dependencies';
 import { manualOf } from '../../src/script/manual';
 import { readScript } from '../../src/script/read';
-import { decodeSource } from '../../src/script/text';
+import { decodeSource } from '../../src/store/text';
 import { declaredVariables, isSecretVariable } from '../../src/script/variables';
 import { makeFolder } from '../support/folders';
 

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { importedFiles } from '../../cases/imports';
 import { ToolcribError } from '../../protocol/errors';
 import { hashOf } from '../../schema/disk-cache';
-import { decodeSource } from '../../script/text';
+import { decodeSource } from '../../store/text';
 import type { Format } from '../../store/json-file';
 import { grantLines } from '../permissions/wording';
 import { plain } from '../services/text';

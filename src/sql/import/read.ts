@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { cancelled, messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
 import { readDelimited } from './delimited';
-import { decodeText } from './encoding';
+import { wholeText } from './file-text';
 import { readJson } from './json';
 import { tableNameOf } from './names';
 import type { DecimalMark } from './numbers';
@@ -81,10 +81,13 @@ async function finish<T>(work: Work<T>, signal?: AbortSignal): Promise<T> {
 /** The table in a CSV, TSV, JSON or JSON Lines file. Throws NOT_FOUND, TOO_LARGE, INVALID_DATA or CANCELLED. */
 export async function readTable(file: string, options: ReadOptions = {}): Promise<ImportedTable> {
   try {
-    const decoded = await decodeText(await bytesOf(file), options.encoding);
+    const decoded = wholeText(await bytesOf(file), options.encoding);
     const work = readerFor(tidied(decoded.text), file, options.decimal);
     const { columns, rows, detected } = await finish(work, options.signal);
-    return { name: tableNameOf(file), columns, rows, detected: [decoded.encoding, ...detected] };
+    const encoding = decoded.isGuess
+      ? `the encoding ${decoded.encoding} is a guess, which --encoding overrules`
+      : decoded.encoding;
+    return { name: tableNameOf(file), columns, rows, detected: [encoding, ...detected] };
   } catch (thrown) {
     throw thrown instanceof DataFault ? thrown.about(path.basename(file), path.resolve(file)) : thrown;
   }

@@ -87,34 +87,35 @@ describe('import', () => {
     });
   }
 
-  it('tells GBK from Windows-1252, even by one word', async () => {
+  it('guesses a legacy encoding, and says that it is a guess', async () => {
     const words = {
-      gbk: ['男', '北京', 'T恤', 'A型', '张三，李四', '朱镕基', 'iPhone手机', '鑫'],
-      win1252: [
-        'é',
-        'Größe',
-        'ação',
-        'AÇÃO',
-        'Müller',
-        '“créée”',
-        'Hämeenlinnää',
-        '±5°',
-        '½',
-        'm²',
-        'Þórður',
-      ],
+      gbk: ['北京', '张三，李四', 'iPhone手机'],
+      big5: ['台北市', '高雄市', '陳小明'],
+      'euc-kr': ['서울', '부산', '김철수'],
+      shift_jis: ['東京', '大阪', 'やまだ'],
+      win1251: ['Москва', 'Казань'],
+      win1252: ['Hélène', 'Peña', 'Müller', '£5'],
     };
     for (const [encoding, list] of Object.entries(words)) {
-      for (const word of list) {
-        assert.deepEqual(await rowsOf(iconv.encode(`id,word\n1,${word}\n`, encoding)), [[1, word]]);
-      }
+      const { rows, detected } = await read(iconv.encode(`word\n${list.join('\n')}\n`, encoding));
+      assert.deepEqual(rows.flat(), list);
+      assert.match(detected[0], /is a guess, which --encoding overrules/);
     }
   });
 
-  it('takes another encoding only when told', async () => {
-    const bytes = iconv.encode('id,word\n1,Привет мир\n', 'win1251');
-    await assert.rejects(read(bytes), { code: 'INVALID_DATA', message: /line 2: the encoding/ });
-    assert.deepEqual(await rowsOf(bytes, 'a.csv', { encoding: 'windows-1251' }), [[1, 'Привет мир']]);
+  it('finds the encoding of a file whose start is all ASCII', async () => {
+    const text = `id,town\n${'1,none yet\n'.repeat(40_000)}2,北京\n3,上海\n4,广州\n`;
+    assert.deepEqual((await rowsOf(iconv.encode(text, 'gbk'))).at(-1), [4, '广州']);
+  });
+
+  it('takes the encoding that it is told, unless the file has a mark', async () => {
+    const text = 'id,word\n1,Größe\n';
+    for (const bytes of [iconv.encode(text, 'macroman'), `\uFEFF${text}`])
+      assert.deepEqual(await rowsOf(bytes, 'a.csv', { encoding: 'macroman' }), [[1, 'Größe']]);
+    await assert.rejects(read(text, 'a.csv', { encoding: 'klingon' }), { message: /no known encoding/ });
+    await assert.rejects(read(iconv.encode(text, 'win1252'), 'a.csv', { encoding: 'utf-8' }), {
+      message: /line 2: .* not valid utf-8/,
+    });
   });
 
   it('keeps long integers exact, and ids, phone numbers and addresses as text', async () => {
@@ -193,7 +194,7 @@ describe('import', () => {
       ['{"a":1}\n{"a":oops}', /line 2: a value.*"oops}"/],
       ['{"users":[{"a":1}],"orders":[{"b":1}]}', /several tables in it: "users", "orders"/],
       [Buffer.concat([Buffer.from('a\n数据é\n'), Buffer.from([0xe9])]), /line 3: .* not valid UTF-8/],
-      ['PK\x03\x04', /a workbook/],
+      ['PK\x03\x04\0\0', /a workbook/],
       ['<!doctype html>', /HTML/],
       ['', /no table/],
     ];

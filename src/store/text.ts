@@ -1,0 +1,89 @@
+import { isUtf8 } from 'node:buffer';
+import type Iconv from 'iconv-lite';
+import type * as Jschardet from 'jschardet';
+
+/* eslint-disable @typescript-eslint/no-require-imports -- both are large, and UTF-8 needs neither */
+const iconv = (): typeof Iconv => require('iconv-lite') as typeof Iconv;
+const jschardet = (): typeof Jschardet => require('jschardet') as typeof Jschardet;
+/* eslint-enable @typescript-eslint/no-require-imports */
+
+const UNICODE = [
+  'utf-8',
+  'utf-8-sig',
+  'utf-16',
+  'utf-16-le',
+  'utf-16-be',
+  'utf-32',
+  'utf-32-le',
+  'utf-32-be',
+];
+/** What spreadsheets write. Windows-1250 and other near twins of 1252 would win small French and Spanish files. */
+const LEGACY = [
+  ...['gb18030', 'big5hkscs', 'cp932', 'cp949', 'euc-jis-2004', 'cp874'],
+  ...['cp1251', 'cp1252', 'cp1253', 'cp1255', 'cp1256'],
+];
+/** The detector's names for "as the byte-order mark says". */
+const MARKED: Record<string, (bytes: Buffer) => string> = {
+  'UTF-8-SIG': () => 'UTF-8',
+  'UTF-16': (bytes) => (bytes[0] === 0xff ? 'UTF-16LE' : 'UTF-16BE'),
+  'UTF-32': (bytes) => (bytes[0] === 0xff ? 'UTF-32LE' : 'UTF-32BE'),
+};
+
+export interface Decoded {
+  /** With its byte-order mark, if it has one. */
+  text: string;
+  encoding: string;
+  /** A legacy encoding that nothing but the look of the bytes speaks for. */
+  isGuess: boolean;
+  /** The offset in `text` of the first bytes that are not valid in the encoding. */
+  damagedAt?: number;
+  /** The media type of a file that does not look like text. */
+  binary?: string;
+}
+
+export interface DecodeOptions {
+  /** In place of the detected one. A byte-order mark still wins. See `isEncoding`. */
+  encoding?: string;
+  /** Also considers legacy encodings. Only for a reader that can tell the user of the guess. */
+  guess?: boolean;
+}
+
+export const isEncoding = (name: string): boolean =>
+  iconv().encodingExists(name) && !/^(base64|hex)$/i.test(name);
+
+function detect(bytes: Buffer, { encoding, guess }: DecodeOptions): Omit<Decoded, 'text'> {
+  // The detector reads only a start, which in a large file may be all ASCII.
+  const start = Math.max(0, bytes.findIndex((byte) => byte === 0 || byte > 0x7f) - 256) & ~3;
+  const found = jschardet().chardet.detect(bytes.subarray(start), {
+    includeEncodings: guess ? [...UNICODE, ...LEGACY] : UNICODE,
+    noMatchEncoding: 'utf-8',
+  });
+  const given = MARKED[found.encoding ?? '']?.(bytes) ?? encoding;
+  if (given) return { encoding: given, isGuess: false };
+  if (!found.encoding) return { encoding: 'UTF-8', isGuess: false, binary: found.mimeType ?? undefined };
+  const isGuess = !/^utf/i.test(found.encoding);
+  return {
+    encoding: isGuess ? found.encoding : found.encoding.toUpperCase().replace(/-(?=.E)/, ''),
+    isGuess,
+  };
+}
+
+/** The one place where the bytes of a user's file become text. */
+export function decodeText(bytes: Buffer, options: DecodeOptions = {}): Decoded {
+  if (!options.encoding && isUtf8(bytes) && !bytes.includes(0))
+    return { text: bytes.toString(), encoding: 'UTF-8', isGuess: false };
+  const found = detect(bytes, options);
+  const text = iconv().decode(bytes, found.encoding, { stripBOM: false });
+  const at = text.indexOf('\uFFFD');
+  const isDamaged = at >= 0 && !encodeText(text, found.encoding).equals(bytes);
+  return { ...found, text, ...(isDamaged && { damagedAt: at }) };
+}
+
+export function encodeText(text: string, encoding: string): Buffer {
+  return encoding === 'UTF-8' ? Buffer.from(text) : iconv().encode(text, encoding, { addBOM: false });
+}
+
+export const withoutMark = (text: string): string => text.replace(/^\uFEFF/, '');
+
+/** The text of a source file as an editor shows it: Unicode, without a byte-order mark. */
+export const decodeSource = (bytes: Buffer): string => withoutMark(decodeText(bytes).text);
