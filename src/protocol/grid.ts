@@ -21,7 +21,7 @@ export type GridValue =
   | { hex: string; bytes: number };
 
 export interface GridView {
-  sort?: { column: number; descending: boolean };
+  sort?: { column: number; descending: boolean; locale?: string };
   /** Keeps the rows that have this text in any column. */
   filter: string;
 }

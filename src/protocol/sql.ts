@@ -27,9 +27,9 @@ export interface StatementResult {
 
 /** An order and a selection of a result's rows. */
 export interface View {
-  /** Orders as SQLite does: NULL, numbers, text, blobs. */
-  sort?: { column: number; descending?: boolean };
-  /** Keeps the rows where the text of any value contains this, in any case. */
+  /** NULL, numbers, text, blobs, as in SQLite; but text as a dictionary of `locale` has it, with 9 before 10. */
+  sort?: { column: number; descending?: boolean; locale?: string };
+  /** Keeps the rows where the text of any value contains this, in any case. `null` also finds NULL. */
   filter?: string;
 }
 

@@ -1,4 +1,4 @@
-import type { SourceLocation } from '../protocol/errors';
+import type { SourceLocation, ToolcribError } from '../protocol/errors';
 import type { Observer, Outcome } from '../protocol/outcome';
 import type { Page, PageRequest, Span, SqlValue, StatementResult, TableInfo, View } from '../protocol/sql';
 import type { RunOptions } from '../protocol/run-options';
@@ -14,8 +14,10 @@ export interface TableImport extends ImportChoices {
 export interface CellOptions extends Observer {
   /** None by default. */
   timeoutMs?: number;
-  /** Each fills a temp table before the cell runs, unless this connection has already done so. */
+  /** Each fills a temp table before the cell runs, and again once it or its file has changed. */
   imports?: TableImport[];
+  /** Lets the cell run though an import has failed, unless it throws. */
+  onImportError?(error: ToolcribError, failed: TableImport & { table: string }): void;
 }
 
 /**

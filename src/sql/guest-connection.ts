@@ -16,7 +16,6 @@ import type {
   ImportOptions,
   Notice,
   RowSelection,
-  TableImport,
 } from './connection';
 import { Database } from './database';
 import type { Keeper } from './files/keeper';
@@ -32,6 +31,7 @@ import {
   readStatementError,
   readTableInfo,
 } from './replies';
+import { TempImports } from './temp-imports';
 
 const ROWS_PER_PAGE = 20_000;
 
@@ -50,7 +50,7 @@ export class GuestConnection implements Connection {
   private readonly database: Database;
   private readonly turns = new Turns(1);
   private readonly listeners = new Set<(notice: Notice) => void>();
-  private readonly imported = new Set<string>();
+  private readonly imports: TempImports;
   private readonly closing = new AbortController();
   private lastAction: { name: string; result?: number } | undefined;
   private nextResult = 1;
@@ -62,6 +62,9 @@ export class GuestConnection implements Connection {
   ) {
     this.file = setup.file;
     this.database = new Database(parts, setup.keeper, setup.file, (notice) => this.notify(notice));
+    this.imports = new TempImports(this.database, parts.root, (imported) =>
+      this.notify({ kind: 'imported', imported, message: describeImport(imported) }),
+    );
   }
 
   get undoable(): string | undefined {
@@ -72,7 +75,7 @@ export class GuestConnection implements Connection {
     const { database } = this;
     let cell: Pick<CellOutcome, 'results' | 'failed'> = { results: [] };
     const outcome = await this.operate(options, !onlyReads(text), async (activity) => {
-      await this.fillTempTables(options.imports ?? [], activity.observer);
+      await this.imports.update(options, activity.observer);
       await database.udfs.prepare(() => calledNames(text), activity);
       const request = { text, traceRows: this.setup.traceRows, firstId: this.nextResult };
       const reply = fieldsOf(
@@ -207,22 +210,6 @@ export class GuestConnection implements Connection {
     };
   }
 
-  private async fillTempTables(imports: TableImport[], observer: Observer): Promise<void> {
-    for (const { path: given, table, ...choices } of imports) {
-      const file = path.resolve(this.parts.root, given);
-      const key = `${file}\0${table ?? ''}`;
-      if (this.imported.has(key)) continue;
-      const imported = await fillTable(this.database, file, {
-        ...choices,
-        ...observer,
-        table,
-        temporary: true,
-      });
-      this.imported.add(key);
-      this.notify({ kind: 'imported', imported, message: describeImport(imported) });
-    }
-  }
-
   /** The change is saved by now, so a query that fails or is cancelled here only loses its result. */
   private async refreshActedOn(activity: Activity): Promise<void> {
     const result = this.lastAction?.result;
@@ -231,7 +218,7 @@ export class GuestConnection implements Connection {
   }
 
   private notify(notice: Notice): void {
-    if (notice.kind === 'restarted') this.imported.clear();
+    if (notice.kind === 'restarted') this.imports.forget();
     for (const listener of [...this.listeners]) {
       try {
         listener(notice);

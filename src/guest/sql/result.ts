@@ -10,7 +10,8 @@ const PAGE_BYTES = 2 * MIB;
 const rankOf = (value: SqlValue) =>
   value === null ? 0 : typeof value === 'string' ? 2 : typeof value === 'object' ? 3 : 1;
 
-function compare(a: SqlValue, b: SqlValue): number {
+function compare(a: SqlValue, b: SqlValue, compareText: Intl.Collator['compare']): number {
+  if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
   const order = rankOf(a) - rankOf(b);
   if (order !== 0 || a === null) return order;
   if (typeof a === 'object') return Buffer.compare(a, b as Uint8Array);
@@ -89,7 +90,7 @@ export class Result {
   /** Undefined for all rows, in their own order. */
   private positionsIn({ sort, filter }: View): number[] | undefined {
     if (!sort && !filter) return undefined;
-    const name = JSON.stringify([sort?.column, !sort?.descending, filter || '']);
+    const name = JSON.stringify([sort?.column, !sort?.descending, sort?.locale, filter || '']);
     if (this.view?.name === name) return this.view.positions;
     const wanted = filter?.toLowerCase();
     const positions: number[] = [];
@@ -98,10 +99,9 @@ export class Result {
     if (sort && sort.column in this.columns) {
       const { values, stride } = this;
       const [{ column }, sign] = [sort, sort.descending ? -1 : 1];
-      positions.sort(
-        (a, b) =>
-          sign * compare(values[a * stride + column] as SqlValue, values[b * stride + column] as SqlValue),
-      );
+      const { compare: compareText } = new Intl.Collator(sort.locale ?? 'en', { numeric: true });
+      const valueAt = (row: number) => values[row * stride + column] as SqlValue;
+      positions.sort((a, b) => sign * compare(valueAt(a), valueAt(b), compareText));
     }
     this.view = { name, positions };
     return positions;
@@ -110,6 +110,8 @@ export class Result {
   private contains(row: number, wanted: string): boolean {
     for (let column = 0; column < this.columns.length; column++) {
       const value = this.values[row * this.stride + column];
+      // Only the whole word, or every search for an `l` would find each row that has a NULL.
+      if (value === null && wanted.trim() === 'null') return true;
       if (typeof value !== 'object' && String(value).toLowerCase().includes(wanted)) return true;
     }
     return false;

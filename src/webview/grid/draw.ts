@@ -11,7 +11,7 @@ import {
   Tooltip,
 } from 'chart.js';
 import type { ChartKind, GridData } from '../../protocol/grid';
-import type { Plot } from './series';
+import { ticksFor, type Plot } from './series';
 import { numberIn, shownValue } from './values';
 
 const SERIES_COLOURS = ['blue', 'green', 'purple', 'yellow', 'red', 'orange'];
@@ -29,7 +29,10 @@ export function draw(
   const style = getComputedStyle(canvas);
   const themed = (name: string) => style.getPropertyValue(`--vscode-${name}`) || style.color;
   const color = themed('foreground');
-  const axis = { ticks: { color }, grid: { color: 'rgb(128 128 128 / 20%)' } };
+  const axisOf = (values: (number | null | undefined)[]) => ({
+    ticks: { color, ...ticksFor(values) },
+    grid: { color: 'rgb(128 128 128 / 20%)' },
+  });
   const labels = plot.across.map((value) =>
     shownValue(value ?? null, data.strings).text.slice(0, LONGEST_LABEL),
   );
@@ -57,7 +60,10 @@ export function draw(
       color,
       interaction: { mode: kind === 'scatter' ? 'nearest' : 'index', intersect: false },
       plugins: { legend: { labels: { boxWidth: 12 } } },
-      scales: { x: { ...axis, type: plot.isLinear ? 'linear' : 'category' }, y: axis },
+      scales: {
+        x: { ...axisOf(plot.across.map(numberIn)), type: plot.isLinear ? 'linear' : 'category' },
+        y: axisOf(plot.series.flatMap(({ values }) => values)),
+      },
     },
   });
 }

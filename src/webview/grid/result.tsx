@@ -73,7 +73,7 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
   function sortBy(column: number): void {
     const { sort } = view;
     const isSame = sort?.column === column;
-    const next = isSame && sort.descending ? undefined : { column, descending: isSame };
+    const next = isSame && sort.descending ? undefined : { column, descending: isSame, locale: data.locale };
     changeView((current) => ({ ...current, sort: next }));
     setSelection(only({ row: HEADER, column }));
   }

@@ -33,6 +33,17 @@ export function defaultAcross(kind: ChartKind, columns: string[], rows: GridValu
   return labels ?? (columns.length > 1 ? 0 : ROW_NUMBER);
 }
 
+/** An axis of whole numbers has no tick between two, and one of years has no thousands separator. */
+export function ticksFor(values: (number | null | undefined)[]): {
+  precision?: number;
+  format?: Intl.NumberFormatOptions;
+} {
+  const numbers = values.filter((value) => typeof value === 'number');
+  if (!numbers.every(Number.isInteger)) return {};
+  const mayBeYears = numbers.every((value) => value >= 1000 && value <= 2999);
+  return { precision: 0, ...(mayBeYears && { format: { useGrouping: false } }) };
+}
+
 export function plotOf(kind: ChartKind, columns: string[], rows: GridValue[][], across: number): Plot {
   const others = numericColumns(columns, rows).filter((column) => column !== across);
   const finite = (value = NaN) => (Number.isFinite(value) ? value : null);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { defaultAcross, plotOf } from '../../../src/webview/grid/series';
+import { defaultAcross, plotOf, ticksFor } from '../../../src/webview/grid/series';
 
 function plotted(kind, columns, rows) {
   const across = defaultAcross(kind, columns, rows);
@@ -20,6 +20,12 @@ describe('a chart of one click', () => {
 
   it('draws points of one measure against another', () => {
     assert.deepEqual(plotted('scatter', columns, rows), ['rain', true, { sun: [null, 5] }]);
+  });
+
+  it('writes years without a separator or a fraction, and other numbers as they come', () => {
+    assert.deepEqual(ticksFor([2021, null, 2023]), { precision: 0, format: { useGrouping: false } });
+    assert.deepEqual(ticksFor([2021, 50_000]), { precision: 0 });
+    assert.deepEqual(ticksFor([2021, 2021.5]), {});
   });
 
   it('draws a lone column by row number, and nothing from text', () => {
