@@ -53,7 +53,7 @@ export class Database {
     this.noticeLoss();
     await this.udfs.update(activity);
     if (!this.running || this.isAhead) await this.load();
-    else if (!this.inTransaction && !this.keeper.isCurrent()) {
+    else if (!this.inTransaction && !(await this.keeper.isCurrent())) {
       await this.load();
       this.notify({
         kind: 'reloaded',

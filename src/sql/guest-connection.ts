@@ -40,7 +40,7 @@ export interface ConnectionSetup {
   keeper: Keeper;
   /** Whether results remember their rows, for actions. */
   traceRows: boolean;
-  onClose(): void;
+  onClose(): Promise<void>;
 }
 
 type Limited = Observer & { timeoutMs?: number };

@@ -3,7 +3,7 @@ import { ToolcribError } from '../protocol/errors';
 import type { Outcome } from '../protocol/outcome';
 import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
-import { MemoryKeeper, NO_KEEPER } from './files/keeper';
+import { MemoryKeeper, NO_KEEPER, type Keeper } from './files/keeper';
 import { GuestConnection } from './guest-connection';
 import type { SqlParts } from './parts';
 import { query, type QueryOptions, type QueryResult } from './query';
@@ -30,11 +30,15 @@ export class SqlService {
       });
     }
     const file = db === undefined || db === ':memory:' ? undefined : path.resolve(this.parts.root, db);
+    const keeper: Keeper = file ? new DatabaseFile(file) : brief ? NO_KEEPER : new MemoryKeeper();
     const connection: Connection = new GuestConnection(this.parts, {
       file,
-      keeper: file ? new DatabaseFile(file) : brief ? NO_KEEPER : new MemoryKeeper(),
+      keeper,
       traceRows: !brief,
-      onClose: () => this.connections.delete(connection),
+      onClose: async () => {
+ await keeper.close?.();
+ this.connections.delete(connection);
+ },
     });
     this.connections.add(connection);
     return connection;

@@ -36,9 +36,13 @@ function firstMissing(folder: string): string {
   return parent === folder || fs.existsSync(parent) ? folder : firstMissing(parent);
 }
 
-/** Windows refuses a rename for a moment while a reader or a virus scanner has the file open. */
-export async function renamePatiently(from: string, to: string): Promise<void> {
+/**
+ * Windows refuses a rename for a moment while a reader or a virus scanner has the file open. That program may write
+ * meanwhile, so `check` comes before every try.
+ */
+export async function renamePatiently(from: string, to: string, check?: () => unknown): Promise<void> {
   for (let attempt = 1; ; attempt++) {
+    if (check) await check();
     try {
       return fs.renameSync(from, to);
     } catch (error) {
@@ -50,10 +54,10 @@ export async function renamePatiently(from: string, to: string): Promise<void> {
 }
 
 /** All or nothing: `write` makes the draft, which then takes the file's place. A failure leaves no draft. */
-export async function replaceThrough(draft: string, file: string, write: () => unknown): Promise<void> {
+export async function replaceThrough(draft: string, file: string, write: () => unknown, check?: () => unknown): Promise<void> {
   try {
     await write();
-    await renamePatiently(draft, file);
+    await renamePatiently(draft, file, check);
   } catch (error) {
     await fs.promises.rm(draft, { force: true }).catch(() => undefined);
     throw error;

@@ -1,24 +1,22 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { overwriteWithJournal } from '../../src/sql/files/overwrite';
-import { assertFails, describeWithNative, native, rowsOf, useSql, valueOf } from './setup';
+import { UnlockedFile } from '../../src/sql/files/unlocked-file';
+import { useOtherPrograms } from './other-program';
+import { assertFails, describeWithNative, HAS_LOCKS, native, rowsOf, useSql, valueOf } from './setup';
 
 const THOUSAND = 'with recursive n(i) as (select 1 union all select i + 1 from n where i < 1000)';
 
-/** A sqlite3 program that has run `sql` and keeps the file open. */
-async function holdOpen(file, sql) {
-  const child = spawn('sqlite3', [file], { stdio: ['pipe', 'pipe', 'inherit'] });
-  const exited = once(child, 'exit');
-  child.stdin.write(`.output /dev/null\n${sql};\n.output\nselect 'ready';\n`);
-  await once(child.stdout, 'data');
-  return { close: () => (child.stdin.end(), exited), crash: () => (child.kill('SIGKILL'), exited) };
-}
-
 describeWithNative('database files', () => {
   const world = useSql();
+  const connect = useOtherPrograms();
+  const holdOpen = async (file, sql) => {
+    const program = await connect(file);
+    await program.run(sql);
+    return program;
+  };
   const query = (sql, db = 'data.db') => world.workspace.query(sql, { db });
   const state = (file = world.db) => [
     fs.readFileSync(file),
@@ -110,7 +108,7 @@ describeWithNative('database files', () => {
     assert.equal(native(world.db, 'select sum(a) from t; pragma page_size'), '13\n512');
   });
 
-  it('show the committed rows of a live WAL, and refuse to write until it is gone', async () => {
+  it('show the committed rows of a live WAL, and refuse to write during its transaction', async () => {
     const program = await holdOpen(
       world.db,
       'pragma journal_mode = wal; create table t (a); insert into t values (1); pragma cache_size = 1;' +
@@ -122,15 +120,17 @@ describeWithNative('database files', () => {
       assert.deepEqual(await rowsOf(connection, 'select * from t'), [[1]]);
       assertFails(await connection.run('insert into t values (2)'), {
         code: 'DATABASE_BUSY',
-        message: /data\.db-wal/,
-        hint: /sqlite3/,
+        message: HAS_LOCKS ? /data\.db locked/ : /data\.db open/,
       });
       assert.deepEqual(await rowsOf(connection, 'select * from t'), [[1]]);
       assert.deepEqual([state(), state(`${world.db}-wal`)], before);
     } finally {
       await program.crash();
     }
-    native(world.db, 'vacuum');
+    if (!HAS_LOCKS) {
+ assertFails(await query('delete from t'), { message: /data\.db-wal/, hint: /sqlite3/ });
+ native(world.db, 'vacuum');
+}
     await rowsOf(connection, 'insert into t values (2)');
     assert.equal(
       native(world.db, 'select sum(a) from t; pragma journal_mode; pragma integrity_check'),
@@ -142,9 +142,85 @@ describeWithNative('database files', () => {
     native(world.db, `create table t (a, b); ${THOUSAND} insert into t select 1, zeroblob(999) from n`);
     await (await holdOpen(world.db, 'pragma cache_size = 1; begin; update t set a = 2')).crash();
     assert.deepEqual(valueOf(await query('select sum(a) from t'))[0].rows, [[1000]]);
-    assertFails(await query('delete from t'), { code: 'DATABASE_BUSY', message: /data\.db-journal/ });
+if (!HAS_LOCKS) {    assertFails(await query('delete from t'), { code: 'DATABASE_BUSY', message: /data\.db-journal/ });
     native(world.db, 'vacuum');
+}
     valueOf(await query('delete from t'));
+  });
+
+  it('are saved beside the empty files that a closed database leaves', async () => {
+    for (const mode of ['truncate', 'persist', 'wal']) {
+      const file = path.join(world.root, `${mode}.db`);
+      native(file, `.filectrl persist_wal 1\npragma journal_size_limit = ${mode === 'wal' ? 0 : -1};
+        pragma journal_mode = ${mode}; create table t (a); insert into t values (1)`);
+      for (const suffix of mode === 'wal' ? ['-wal', '-shm'] : ['-journal']) assert.ok(fs.existsSync(file + suffix));
+      valueOf(await query('insert into t values (2)', file));
+      assert.equal(native(file, 'select sum(a) from t; pragma integrity_check'), '3\nok');
+    }
+  });
+
+  it('are saved with no table, and with another page size', async () => {
+    for (const vacuum of ['none', 'full']) {
+      const file = path.join(world.root, `${vacuum}.db`);
+      native(file, `pragma auto_vacuum = ${vacuum}; pragma journal_mode = wal; create table t (a)`);
+      valueOf(await query('drop table t; pragma page_size = 1024; vacuum; pragma user_version = 3', file));
+      const facts = 'pragma integrity_check; pragma user_version; pragma page_size; pragma journal_mode';
+      assert.equal(native(file, `${facts}; create table u (a); pragma integrity_check`), 'ok\n3\n1024\nwal\nok');
+    }
+  });
+
+  it('keep their owner, whoever saves them', async function () {
+    if (process.geteuid?.() !== 0) this.skip();
+    native(world.db, 'create table t (a)');
+    fs.chownSync(world.db, 1234, 1235);
+    const owner = () => [fs.statSync(world.db).uid, fs.statSync(world.db).gid];
+    valueOf(await query('insert into t values (1)'));
+    assert.deepEqual(owner(), [1234, 1235]);
+
+    const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'crib-shared-'));
+    const [next, shared] = [fs.readFileSync(world.db), path.join(folder, 'shared.db')];
+    native(shared, 'create table t (a)');
+    fs.chownSync(shared, 1234, 1235);
+    for (const place of [folder, shared]) fs.chmodSync(place, 0o777);
+    const file = new UnlockedFile(shared);
+    await file.read();
+    process.seteuid(4321);
+    try {
+      await file.write(next).finally(() => process.seteuid(0));
+      assert.deepEqual([fs.statSync(shared).uid, native(shared, 'select a from t')], [1234, '1']);
+    } finally {
+      fs.rmSync(folder, { recursive: true });
+    }
+  });
+
+  it('are checked again when Windows makes the rename wait', async () => {
+    native(world.db, 'create table t (a)');
+    const file = new UnlockedFile(world.db);
+    const bytes = (await file.read()).get('');
+    const [{ renameSync }, { platform }] = [fs, process];
+    const setPlatform = (value) => Object.defineProperty(process, 'platform', { value });
+    fs.renameSync = () => {
+      fs.renameSync = renameSync;
+      native(world.db, 'insert into t values (1)');
+      setPlatform('win32');
+      setImmediate(() => setPlatform(platform));
+      throw Object.assign(new Error('in use'), { code: 'EPERM' });
+    };
+    await assert.rejects(file.write(bytes), { code: 'DATABASE_BUSY' }).finally(() => (fs.renameSync = renameSync));
+    assert.equal(native(world.db, 'select a from t'), '1');
+  });
+
+  it('never delete the file that a journal names', async () => {
+    native(world.db, `create table t (a, b); ${THOUSAND} insert into t select 1, zeroblob(999) from n`);
+    await (await holdOpen(world.db, 'pragma cache_size = 1; begin; update t set a = 2')).crash();
+    world.write({ 'notes.txt': 'mine' });
+    const name = Buffer.from(path.join(world.root, 'notes.txt'));
+    const trailer = Buffer.from('0000000000000000d9d505f920a163d7', 'hex');
+    trailer.writeUInt32BE(name.length);
+    trailer.writeUInt32BE(name.reduce((sum, byte) => sum + byte, 0), 4);
+    fs.appendFileSync(`${world.db}-journal`, Buffer.concat([Buffer.alloc(4), name, trailer]));
+    assertFails(await query('delete from t'), { code: 'DATABASE_BUSY' });
+    assert.ok(fs.existsSync(name));
   });
 
   it('let several writers take turns', async () => {

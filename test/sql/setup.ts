@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { inspect } from 'node:util';
+import { nativeSqlite } from '../../src/sql/files/native-sqlite';
 import { Workspace } from '../../src/workspace';
 import { assertFails as assertToolFails } from '../run/setup';
 import { makeFolder, writeFiles } from '../support/folders';
@@ -30,6 +31,9 @@ export async function main(row, ctx) { const table = eidos.currentSpace.table(ct
 /** `describe`, for tests that need the sqlite3 program. `npm test` installs it, and under CI they always run. */
 export const describeWithNative =
   process.env.CI || !spawnSync('sqlite3', ['-version']).error ? describe : describe.skip;
+
+/** Whether this Node reads and saves database files under SQLite's own locks. */
+export const HAS_LOCKS = !!nativeSqlite();
 
 /** What the sqlite3 program prints for this SQL. */
 export function native(file, sql) {

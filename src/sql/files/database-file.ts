@@ -1,85 +1,41 @@
+import { fork, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
-import { cancelled, systemCodeOf, ToolcribError } from '../../protocol/errors';
+import { cancelled, systemCodeOf, ToolcribError, type ErrorInfo } from '../../protocol/errors';
 import { LONGEST_TIMER_MS } from '../../protocol/limits';
 import type { Observer } from '../../protocol/outcome';
-import { FILE_SUFFIXES } from '../../protocol/sql-guest';
+import { shippedFile } from '../../shipped';
 import { acquireLock, type Lock } from '../../store/lock';
-import { realPathToBe } from '../../store/real-path';
-import { changedMeanwhile, checkDatabase, fileFault, inUse } from './faults';
+import { destinationOf } from './destination';
 import type { DatabaseFiles, Keeper } from './keeper';
-import { overwriteWithJournal } from './overwrite';
-import { replaceByRename } from './replace';
-import { isSameStamp, isSameWalRun, stampOf, type Stamp } from './stamp';
 
-const READ_ATTEMPTS = 20;
-const MOST_LINKS = 40;
-const SIGNS_OF_USE = ['-wal', '-journal', '-shm'];
+export type FileRequest = { method: 'isCurrent' | 'read' } | { method: 'write'; bytes: Uint8Array };
 
-/** One for each of FILE_SUFFIXES. */
-type Stamps = (Stamp | undefined)[];
-
-const areSame = (a: Stamps, b: Stamps) => a.every((stamp, at) => isSameStamp(stamp, b[at]));
-
-/** Where links lead, also where nothing is there yet. */
-function destinationOf(file: string, links = 0): string {
-  const real = realPathToBe(file);
-  try {
-    if (links === MOST_LINKS) return real;
-    return destinationOf(path.resolve(path.dirname(real), fs.readlinkSync(real)), links + 1);
-  } catch {
-    return real;
-  }
+export interface FileReply {
+  value?: unknown;
+  error?: ErrorInfo;
 }
 
-/** A database on disk. It is read and written whole, and never over another program's change. */
+/**
+ * A database on disk, read and written by a process of its own. Closing any descriptor of a file drops all of a
+ * process's POSIX locks on it, so the host must neither hold SQLite's locks nor open a file that it may have locked
+ * for a library's caller. That process also does the waiting, and keeps Node's warning about `node:sqlite` to itself.
+ */
 export class DatabaseFile implements Keeper {
-  private known: Stamps | undefined;
+  private running: { child: ChildProcess; ended: Promise<void> } | undefined;
 
   constructor(readonly file: string) {}
 
-  isCurrent(): boolean {
-    return !!this.known && areSame(this.known, this.stamps());
+  isCurrent(): Promise<boolean> {
+    return this.call({ method: 'isCurrent' });
   }
 
-  async read(): Promise<DatabaseFiles> {
-    for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
-      const before = this.stamps();
-      const [main, wal] = before;
-      if (main) checkDatabase(this.file, main, wal?.stats.size ?? 0);
-      const files = await this.readEach(before);
-      const after = this.stamps();
-      if (areSame(before, after) || isSameWalRun(wal, after[1])) {
-        this.known = before;
-        return files;
-      }
-      await delay(attempt * 10);
-    }
-    throw new ToolcribError(
-      'DATABASE_BUSY',
-      `Another program keeps changing ${this.file}, so it cannot be read whole.`,
-    );
+  read(): Promise<DatabaseFiles> {
+    return this.call({ method: 'read' });
   }
 
-  async write(bytes: Uint8Array): Promise<void> {
-    const file = destinationOf(this.file);
-    const checkUndisturbed = () => {
-      const sign = SIGNS_OF_USE.find((suffix) => fs.existsSync(file + suffix));
-      if (sign) throw inUse(this.file, file + sign);
-      if (!this.isCurrent()) throw changedMeanwhile(this.file);
-    };
-    try {
-      checkUndisturbed();
-      const old = this.known?.[0]?.stats;
-      // A rename would replace a read-only file without a murmur.
-      if (old && (old.mode & 0o222) === 0) throw Object.assign(new Error(), { code: 'EACCES' });
-      if (old) fs.accessSync(file, fs.constants.W_OK);
-      const write = old && old.nlink > 1 ? overwriteWithJournal : replaceByRename;
-      this.known = [await write(file, bytes, old, checkUndisturbed), undefined, undefined];
-    } catch (error) {
-      throw fileFault('save', this.file, error);
-    }
+  write(bytes: Uint8Array): Promise<void> {
+    return this.call({ method: 'write', bytes });
   }
 
   /** The lock lies beside the file, so that writers with different homes share it. */
@@ -102,27 +58,52 @@ export class DatabaseFile implements Keeper {
     }
   }
 
-  private stamps(): Stamps {
-    const file = destinationOf(this.file);
-    try {
-      return FILE_SUFFIXES.map((suffix) => stampOf(file + suffix));
-    } catch (error) {
-      throw fileFault('read', this.file, error);
-    }
+  async close(): Promise<void> {
+    if (!this.running) return;
+    const { child, ended } = this.running;
+    child.ref();
+    if (child.connected) child.disconnect();
+    await ended;
   }
 
-  /** The database comes first: see `isSameWalRun`. */
-  private async readEach(stamps: Stamps): Promise<DatabaseFiles> {
-    const file = destinationOf(this.file);
-    const files: DatabaseFiles = new Map();
-    for (const [at, suffix] of FILE_SUFFIXES.entries()) {
-      if (!stamps[0]?.stats.size || !stamps[at]?.header.length) continue;
-      try {
-        files.set(suffix, await fs.promises.readFile(file + suffix));
-      } catch (error) {
-        if (systemCodeOf(error) !== 'ENOENT') throw fileFault('read', this.file, error);
-      }
-    }
-    return files;
+  private start(): NonNullable<typeof this.running> {
+    const child = fork(shippedFile('database-file.js'), [this.file], {
+      execArgv: ['--no-warnings'],
+      env: { ...process.env, NODE_OPTIONS: undefined, ELECTRON_RUN_AS_NODE: '1' },
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    });
+    const ended = new Promise<void>((resolve) => {
+      const end = () => {
+        if (this.running?.child === child) this.running = undefined;
+        resolve();
+      };
+      child.on('exit', end).on('error', end);
+    });
+    return { child, ended };
+  }
+
+  /** One at a time. Only a call under way keeps the host alive. */
+  private async call<T>(request: FileRequest): Promise<T> {
+    const { child, ended } = (this.running ??= this.start());
+    child.ref();
+    child.channel?.ref();
+    const reply = await new Promise<FileReply | undefined>((resolve) => {
+      const settle = (message?: FileReply) => {
+        child.off('message', settle).off('exit', lost).off('error', lost);
+        resolve(message);
+      };
+      const lost = () => settle();
+      child.on('message', settle).on('exit', lost).on('error', lost);
+      if (child.connected) child.send(request);
+    });
+    child.unref();
+    child.channel?.unref();
+    if (reply?.error) throw ToolcribError.fromInfo(reply.error);
+    if (reply) return reply.value as T;
+    await ended;
+    throw new ToolcribError('CRASHED', `The process that reads and saves ${this.file} has ended.`, {
+      hint: 'A change is saved whole or not at all. Look at the data before you run it again.',
+    });
   }
 }

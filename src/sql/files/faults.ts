@@ -1,7 +1,9 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
 import { tooLarge } from '../../protocol/frames';
 import { LARGEST_DATABASE_BYTES } from '../../protocol/sql-guest';
+import { isBusy, RESULT, resultCodeOf } from './native-sqlite';
 import type { Stamp } from './stamp';
 
 export const MAGIC = Buffer.from('SQLite format 3\0');
@@ -36,13 +38,40 @@ export function checkDatabase(file: string, { stats, header }: Stamp, walBytes: 
   });
 }
 
+/** Neither root nor a rename would be stopped by a file's read-only mode. */
+export function checkWritable(file: string, stats: fs.Stats | undefined): void {
+  if (!stats) return;
+  if ((stats.mode & 0o222) === 0) throw Object.assign(new Error(), { code: 'EACCES' });
+  fs.accessSync(file, fs.constants.W_OK);
+}
+
 export function fileFault(doing: 'read' | 'save', file: string, thrown: unknown): ToolcribError {
   if (thrown instanceof ToolcribError) return thrown;
-  const code = systemCodeOf(thrown) ?? '';
+  if (isBusy(thrown)) return locked(file);
+  if (systemCodeOf(thrown) === 'EBUSY') return openElsewhere(file);
+  const result = resultCodeOf(thrown);
+  if (result === RESULT.corrupt || result === RESULT.notADatabase) {
+    return new ToolcribError('INVALID_DATA', `Cannot ${doing} ${file}. The database is damaged: ${messageOf(thrown)}.`, {
+      hint: 'Restore a backup, or try `.recover` in the sqlite3 program.',
+    });
+  }
+  const code = result === RESULT.full ? 'ENOSPC' : result === RESULT.readOnly ? 'EACCES' : (systemCodeOf(thrown) ?? '');
   const [cause, hint] = CAUSES[code] ?? [messageOf(thrown), 'Check the path and the disk.'];
   const kind =
     code === 'ENOENT' || code === 'ENOTDIR' ? 'NOT_FOUND' : doing === 'read' ? 'INVALID_DATA' : 'SQL_ERROR';
   return new ToolcribError(kind, `Cannot ${doing} ${file}: ${cause}.`, { hint });
+}
+
+export function locked(file: string): ToolcribError {
+  return new ToolcribError('DATABASE_BUSY', `Another program has ${file} locked. Nothing was changed.`, {
+    hint: 'End its transaction or close it, and run this again.',
+  });
+}
+
+export function openElsewhere(file: string): ToolcribError {
+  return new ToolcribError('DATABASE_BUSY', `Another program has ${file} open. Nothing was changed.`, {
+    hint: 'Close that program. On Node 22.16 or later, Toolcrib can write while it stays open.',
+  });
 }
 
 export function inUse(file: string, beside: string): ToolcribError {

@@ -7,18 +7,20 @@ export type DatabaseFiles = Map<FileSuffix, Uint8Array>;
 /** Where the host keeps what a connection has committed, so that it outlives the guest. */
 export interface Keeper {
   /** Whether it is as it was at the last `read` or `write`. */
-  isCurrent(): boolean;
+  isCurrent(): Promise<boolean>;
   read(): Promise<DatabaseFiles>;
   /** Absent where nothing needs to outlive the guest. */
   write?(bytes: Uint8Array): Promise<void>;
   /** Waits for the turn to write, where there may be other writers. */
   lock?(observer: Observer, timeoutMs: number): Promise<Lock | undefined>;
+  /** After the last call has ended. */
+  close?(): Promise<void>;
 }
 
 export class MemoryKeeper implements Keeper {
   private bytes: Uint8Array | undefined;
 
-  isCurrent(): boolean {
+  async isCurrent(): Promise<boolean> {
     return true;
   }
 
@@ -32,4 +34,4 @@ export class MemoryKeeper implements Keeper {
 }
 
 /** For a database in memory that serves one command, and ends with it. */
-export const NO_KEEPER: Keeper = { isCurrent: () => true, read: async () => new Map() };
+export const NO_KEEPER: Keeper = { isCurrent: async () => true, read: async () => new Map() };

@@ -1,14 +1,12 @@
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
+import { CHANGE_COUNTERS, JOURNAL_MAGIC, pageBytesOf } from './format';
 import { replaceByRename, syncFolderOf } from './replace';
 import { stampOf, type Stamp } from './stamp';
 
 // The format is that of SQLite's rollback journal: https://sqlite.org/fileformat.html#the_rollback_journal
-const JOURNAL_MAGIC = Buffer.from('d9d505f920a163d7', 'hex');
 const SECTOR_BYTES = 512;
 const CHECKSUM_STEP = 200;
-const PAGE_SIZE = 16;
-const CHANGE_COUNTERS = [24, 92];
 
 function words(...numbers: number[]): Buffer {
   const bytes = Buffer.alloc(4 * numbers.length);
@@ -18,8 +16,7 @@ function words(...numbers: number[]): Buffer {
 
 /** The pages of `old` that `next` changes or drops, in the form from which any SQLite restores them. */
 function journalOf(old: Buffer, next: Uint8Array): Buffer {
-  const stated = old.length > 0 ? old.readUInt16BE(PAGE_SIZE) : 4096;
-  const pageBytes = stated === 1 ? 65536 : stated;
+  const pageBytes = pageBytesOf(old);
   const [pageCount, nonce] = [Math.floor(old.length / pageBytes), randomInt(2 ** 32)];
   const records: Buffer[][] = [];
   for (let number = 1; number <= pageCount; number++) {
@@ -46,14 +43,14 @@ async function overwrite(file: string, bytes: Uint8Array): Promise<void> {
 }
 
 /**
- * For a file with hard links, which a rename would part from its other names. It is written in place as SQLite
+ * For a file that a rename would part from its owner or its other names. It is written in place as SQLite
  * writes: behind a journal, from which the next reader restores the old file if the write is cut short.
  */
 export async function overwriteWithJournal(
   file: string,
   bytes: Uint8Array,
   stats: fs.Stats | undefined,
-  lastCheck: () => void,
+  lastCheck: () => unknown,
 ): Promise<Stamp | undefined> {
   const old = await fs.promises.readFile(file);
   const next = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -11,6 +11,12 @@ export async function syncFolderOf(file: string): Promise<void> {
   await folder?.close();
 }
 
+/** Whether a new file can stand in for this one. Only root may give a file away, or to a group that it is not in. */
+export function canReplace({ nlink, uid, gid }: fs.Stats): boolean {
+  const user = process.geteuid?.();
+  return nlink === 1 && (!user || (uid === user && process.getgroups!().includes(gid)));
+}
+
 /** Writes and syncs a new file with the owner and permissions of `like`. */
 async function writeLike(file: string, bytes: Uint8Array, like?: fs.Stats): Promise<void> {
   const handle = await fs.promises.open(file, 'wx', like ? 0o600 : 0o644);
@@ -32,14 +38,11 @@ export async function replaceByRename(
   file: string,
   bytes: Uint8Array,
   old: fs.Stats | undefined,
-  lastCheck: () => void,
+  lastCheck: () => unknown,
 ): Promise<Stamp | undefined> {
   const draft = path.join(path.dirname(file), `.${path.basename(file)}.toolcrib-draft`);
   await fs.promises.rm(draft, { force: true }).catch(() => undefined);
-  await replaceThrough(draft, file, async () => {
-    await writeLike(draft, bytes, old);
-    lastCheck();
-  });
+  await replaceThrough(draft, file, () => writeLike(draft, bytes, old), lastCheck);
   const stamp = stampOf(file);
   await syncFolderOf(file);
   return stamp;

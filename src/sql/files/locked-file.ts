@@ -1,0 +1,147 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { destinationOf } from './destination';
+import { changedMeanwhile, checkDatabase, checkWritable, fileFault, locked } from './faults';
+import { digestOf, isWal, JOURNAL_MAGIC, pageBytesOf, withSeveralPages } from './format';
+import type { DatabaseFiles, Keeper } from './keeper';
+import { isBusy, type NativeSqlite } from './native-sqlite';
+import { SharedFile } from './shared-file';
+import { areSameStamps, stampsOf, type Stamps } from './stamp';
+import { UnlockedFile } from './unlocked-file';
+
+const PATIENCE_MS = 3000;
+const LONGEST_PAUSE_MS = 20;
+
+const versionOf = (database: Buffer) => `${digestOf(database)} ${isWal(database)}`;
+
+/** Rolling back a journal that names a super-journal deletes the file of that name, wherever it is. */
+function namesSuperJournal(file: string, { journal }: Stamps): boolean {
+  if (!journal || journal.stats.size < JOURNAL_MAGIC.length) return false;
+  const tail = Buffer.alloc(JOURNAL_MAGIC.length);
+  try {
+    const descriptor = fs.openSync(`${file}-journal`, 'r');
+    fs.readSync(descriptor, tail, 0, tail.length, journal.stats.size - tail.length);
+    fs.closeSync(descriptor);
+  } catch {
+    return false; // Its transaction has ended.
+  }
+  return tail.equals(JOURNAL_MAGIC);
+}
+
+/** Where it may not write, SQLite cannot open a WAL, or leaves files that stop the database's owner. */
+function mayWrite(file: string, { main }: Stamps): boolean {
+  try {
+    checkWritable(file, main?.stats);
+    fs.accessSync(path.dirname(file), fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * A database file that is read and saved under SQLite's own locks, so other programs may have it open. It is closed
+ * between calls, and so never keeps a program from moving it or from changing its journal mode.
+ */
+export class LockedFile implements Keeper {
+  /** What was last read or saved, with the stamps from before it was last seen. Absent after a read without locks. */
+  private known: { version: string; stamps?: Stamps } | undefined;
+  private unlocked: UnlockedFile | undefined;
+
+  constructor(
+    readonly file: string,
+    private readonly sqlite: NativeSqlite,
+  ) {}
+
+  async isCurrent(): Promise<boolean> {
+    const { known } = this;
+    if (!known) return (await this.unlocked?.isCurrent()) ?? false;
+    const stamps = stampsOf(this.file);
+    if (known.stamps && areSameStamps(known.stamps, stamps)) return true;
+    // A checkpoint changes the files and not the data.
+    const content = await this.snapshot(stamps);
+    if (!content || versionOf(content) !== known.version) return false;
+    known.stamps = stamps;
+    return true;
+  }
+
+  async read(): Promise<DatabaseFiles> {
+    this.known = this.unlocked = undefined;
+    const stamps = stampsOf(this.file);
+    const content = await this.snapshot(stamps);
+    if (!content) return (this.unlocked = new UnlockedFile(this.file)).read();
+    this.known = { version: versionOf(content), stamps };
+    return new Map(content.length > 0 ? [['', content]] : []);
+  }
+
+  async write(bytes: Uint8Array): Promise<void> {
+    const { known } = this;
+    const file = destinationOf(this.file);
+    const next = withSeveralPages(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    try {
+      const stamps = stampsOf(this.file);
+      checkWritable(file, stamps.main?.stats);
+      fs.accessSync(path.dirname(file), fs.constants.W_OK);
+      if (!known || namesSuperJournal(file, stamps)) throw locked(this.file);
+      if (!stamps.main) {
+        if (known.version !== versionOf(Buffer.alloc(0))) throw changedMeanwhile(this.file);
+        fs.closeSync(fs.openSync(file, 'a', 0o644));
+      }
+      await this.patiently(async (shared) => {
+        const unchanged = async () => {
+          const content = await shared.snapshot();
+          if (versionOf(content) !== known.version) throw changedMeanwhile(this.file);
+          return content;
+        };
+        const old = await unchanged();
+        // A copy into a WAL keeps the mode and the page size.
+        if (isWal(old) && (!isWal(next) || pageBytesOf(next) !== pageBytesOf(old))) {
+          shared.leaveWal();
+          known.version = `${digestOf(old)} false`;
+          await unchanged();
+        }
+        await shared.replace(next, changedMeanwhile(this.file));
+      });
+      this.known = { version: versionOf(next) };
+    } catch (error) {
+      throw fileFault('save', this.file, error);
+    }
+  }
+
+  /** Undefined where the file can only be read without locks. */
+  private async snapshot(stamps: Stamps): Promise<Buffer | undefined> {
+    const { main, wal, journal } = stamps;
+    if (!main) return Buffer.alloc(0);
+    checkDatabase(this.file, main, wal?.stats.size ?? 0);
+    const file = destinationOf(this.file);
+    if (!mayWrite(file, stamps) || namesSuperJournal(file, stamps)) return undefined;
+    try {
+      return await this.patiently((shared) => shared.snapshot());
+    } catch (error) {
+      // Browsers keep their databases locked. A WAL or a journal still tells what is committed.
+      if (isBusy(error) && (wal || journal || isWal(main.header))) return undefined;
+      throw fileFault('read', this.file, error);
+    }
+  }
+
+  /** Tries again while another program holds a lock. `backup` has no busy timeout. */
+  private async patiently<T>(work: (shared: SharedFile) => Promise<T>): Promise<T> {
+    const deadline = performance.now() + PATIENCE_MS;
+    for (let attempt = 1; ; attempt++) {
+      let folder: string | undefined;
+      const scratch = () => (folder ??= fs.mkdtempSync(path.join(os.tmpdir(), 'toolcrib-db-')));
+      const shared = new SharedFile(this.sqlite, destinationOf(this.file), scratch);
+      try {
+        return await work(shared);
+      } catch (error) {
+        if (!isBusy(error) || performance.now() > deadline) throw error;
+      } finally {
+        shared.close();
+        if (folder) await fs.promises.rm(folder, { recursive: true }).catch(() => undefined);
+      }
+      await delay(Math.min(attempt, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
+    }
+  }
+}
