@@ -47,6 +47,22 @@ const zones = parts.map((part) => ({
 }));
 
 const noVscode = { name: 'vscode', message: 'Only editor/ and extension.ts know the editor.' };
+const noModuleState = {
+  selector: ':matches(Program, Program > ExportNamedDeclaration) > VariableDeclaration[kind!="const"]',
+  message: 'No module-level mutable state: give it an owner.',
+};
+const PATCHED = '/^(request|get|connect)$/';
+const noPatchedNetwork = {
+  selector: [
+    `ImportDeclaration[source.value=/^(node:)?(https?|net)$/] > ImportSpecifier[imported.name=${PATCHED}]`,
+    `MemberExpression[object.name=/^(https?|net)$/][property.name=${PATCHED}]`,
+    `MemberExpression[object.alternate.name=/^https?$/][property.name=${PATCHED}]`,
+    `VariableDeclarator:matches([init.name=/^(https?|net)$/], [init.alternate.name=/^https?$/]) Property[key.name=${PATCHED}]`,
+    ':matches(CallExpression, NewExpression)[callee.name=/^(fetch|WebSocket)$/]',
+  ].join(', '),
+  message:
+    'VS Code replaces this, and picks the route itself. Use net.createConnection, and requestOver in sandbox/network/request.ts.',
+};
 const scriptGlobals = {
   loadModule: 'readonly',
   importModule: 'readonly',
@@ -84,15 +100,15 @@ export default tseslint.config(
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
       'import-x/no-restricted-paths': ['error', { zones }],
       'no-restricted-imports': ['error', { paths: [noVscode] }],
-      'no-restricted-syntax': [
-        'error',
-        {
-          selector:
-            ':matches(Program, Program > ExportNamedDeclaration) > VariableDeclaration[kind!="const"]',
-          message: 'No module-level mutable state: give it an owner.',
-        },
-      ],
+      'no-restricted-syntax': ['error', noModuleState],
     },
+  },
+  {
+    // All that runs in the extension host.
+    files: [...CORE, 'editor', 'extension.ts'].map(
+      (part) => `src/${part}${part.endsWith('.ts') ? '' : '/**/*.ts'}`,
+    ),
+    rules: { 'no-restricted-syntax': ['error', noModuleState, noPatchedNetwork] },
   },
   { files: ['src/editor/**', 'src/extension.ts'], rules: { 'no-restricted-imports': 'off' } },
   {

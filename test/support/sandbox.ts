@@ -16,7 +16,7 @@ module.exports = { getMetadata() { return {}; }, ${members}
 }
 
 /** Declares `suite` once for each level. It gets `open(files)`, whose workspaces are closed after each test. */
-export function atEachLevel(title, suite) {
+export function atEachLevel(title, suite, make = (options) => new Workspace(options)) {
   for (const level of LEVELS) {
     describe(`${title}, at level ${level}`, () => {
       const opened = [];
@@ -28,7 +28,7 @@ export function atEachLevel(title, suite) {
         else process.env.TOOLCRIB_SANDBOX = before;
       });
       suite(level, (files, options = {}) => {
-        opened.push(new Workspace({ root: makeFolder(files), home: makeFolder(), ...options }));
+        opened.push(make({ root: makeFolder(files), home: makeFolder(), ...options }));
         return opened.at(-1);
       });
     });

@@ -6,6 +6,7 @@ import { systemCodeOf } from '../../protocol/errors';
 import { LIMITS } from '../../protocol/limits';
 import { Dialer, NotGranted, proxyFor, requestThrough, type LookUp } from './dialer';
 import { formatAddress, HTTP_PORT, HTTPS_PORT, parseAddress, type Address } from './host-grants';
+import { requestOver } from './request';
 
 const ESTABLISHED = 'HTTP/1.1 200 Connection established\r\n\r\n';
 
@@ -114,11 +115,7 @@ export class Broker {
       outgoing = requestThrough(proxy, { ...options, path: url.href });
     } else {
       const socket = await this.dialer[secure ? 'connectSecurely' : 'connect'](address, signal);
-      outgoing = http.request({
-        ...options,
-        path: url.pathname + url.search,
-        createConnection: () => socket,
-      });
+      outgoing = requestOver(socket, { ...options, path: url.pathname + url.search });
     }
     const answer = await new Promise<http.IncomingMessage>((resolve, reject) =>
       request.pipe(outgoing).on('response', resolve).on('error', reject),

@@ -1,7 +1,6 @@
 import dns, { type LookupAddress } from 'node:dns';
 import { once } from 'node:events';
-import http from 'node:http';
-import https from 'node:https';
+import type http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
@@ -14,6 +13,7 @@ import {
   withoutBrackets,
   type Address,
 } from './host-grants';
+import { requestOver } from './request';
 
 export type LookUp = (host: string) => Promise<LookupAddress[]>;
 
@@ -33,18 +33,20 @@ export function proxyFor(address: Address): URL | undefined {
   return proxy && /^https?:/.test(proxy) && URL.canParse(proxy) ? new URL(proxy) : undefined;
 }
 
+/** What a server's certificate must name. TLS does not allow an IP address as the server name. */
+const identityOf = (host: string) => ({ host, servername: net.isIP(host) ? undefined : host });
+
 export function requestThrough(proxy: URL, { headers, ...options }: http.RequestOptions): http.ClientRequest {
   const credentials = proxy.username && decodeURIComponent(`${proxy.username}:${proxy.password}`);
   const authorization = credentials && {
     'proxy-authorization': `Basic ${Buffer.from(credentials).toString('base64')}`,
   };
-  return (proxy.protocol === 'https:' ? https : http).request({
-    ...options,
-    host: withoutBrackets(proxy.hostname),
-    port: proxy.port,
-    agent: false,
-    headers: { ...headers, ...authorization },
-  });
+  const host = withoutBrackets(proxy.hostname);
+  const socket =
+    proxy.protocol === 'https:'
+      ? tls.connect({ ...identityOf(host), port: Number(proxy.port || HTTPS_PORT) })
+      : net.createConnection({ host, port: Number(proxy.port || HTTP_PORT) });
+  return requestOver(socket, { ...options, headers: { ...headers, ...authorization } });
 }
 
 /** Opens the connections that a set of grants allows, and no others. */
@@ -77,7 +79,7 @@ export class Dialer {
     const proxy = proxyFor(address);
     if (proxy) return this.tunnel(proxy, address, signal);
     const found = await this.resolve(address);
-    const socket = net.connect({
+    const socket = net.createConnection({
       host: withoutBrackets(address.host),
       port: address.port!,
       lookup: (_host, _options, done) => done(null, found),
@@ -91,12 +93,8 @@ export class Dialer {
   }
 
   async connectSecurely(address: Address, signal: AbortSignal): Promise<net.Socket> {
-    const host = withoutBrackets(address.host);
-    return tls.connect({
-      socket: await this.connect(address, signal),
-      host,
-      servername: net.isIP(host) ? undefined : host,
-    });
+    const socket = await this.connect(address, signal);
+    return tls.connect({ ...identityOf(withoutBrackets(address.host)), socket });
   }
 
   private async tunnel(proxy: URL, address: Address, signal: AbortSignal): Promise<net.Socket> {

@@ -31,7 +31,7 @@ export interface SeenSession extends Omit<SessionSummary, 'sandboxes'> {
 }
 
 function connect(address: string, events: Partial<Handlers<ControlEvents>> = {}) {
-  const socket = net.connect(address);
+  const socket = net.createConnection(address);
   return { peer: peerOver<ControlApi, ControlEvents>(socket, events), close: () => void socket.destroy() };
 }
 

@@ -113,6 +113,8 @@ export class Transport {
     };
     // A connection of its own: if a reused one broke, nobody could tell whether the tool had run.
     const options = { method: 'POST', headers, signal, agent: false };
+    // In the editor this follows the user's proxy and certificate settings, as is right for an address of their own.
+    // eslint-disable-next-line no-restricted-syntax
     const { request } = this.base.protocol === 'https:' ? https : http;
     return new Promise((resolve, reject) => {
       request(new URL(route, this.base), options, resolve).on('error', reject).end(json);

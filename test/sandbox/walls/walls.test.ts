@@ -1,68 +1,14 @@
 import assert from 'node:assert/strict';
-import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { isBuiltin } from 'node:module';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import { until } from '../../editor/support/until';
-import { makeFolder } from '../../support/folders';
-import { atEachLevel, toolWith } from '../../support/sandbox';
-import { ADDON_SOURCE, ATTEMPTS } from './attempts';
+import { atEachLevel } from '../../support/sandbox';
+import { ATTEMPTS } from './attempts';
 import { DETOURS } from './detours';
-import { makeWorld } from './world';
+import { wallTests } from './suite';
 
-// Time for a datagram or a signal that was sent to arrive.
-const SETTLING_MS = 50;
+const CASES = [...ATTEMPTS, ...DETOURS];
 
-function scriptAttempt({ body, allow, needs }) {
-  const guarded = `const w = params; try { ${body} } catch (error) { return String(error); }`;
-  return async ({ w, open, confined }) => {
-    if (needs === 'addon') {
-      execFileSync('cc', ['-shared', '-fPIC', '-x', 'c', '-', '-o', `${w.granted}/addon.node`], {
-        input: ADDON_SOURCE,
-      });
-    }
-    if (confined) {
-      const outcome = await open({ 't.tool.js': toolWith(guarded) }).run('t', w, {
-        allow: { write: [w.granted], ...allow },
-      });
-      assert.equal(outcome.ok, true, JSON.stringify(outcome));
-      return outcome.value;
-    }
-    const code = `const fs = require('fs'), params = ${JSON.stringify(w)};
-      (async () => { ${guarded} })().then((result) => process.stdout.write(String(result)));`;
-    return (await promisify(execFile)(process.execPath, ['-e', code], { cwd: makeFolder(), env: {} })).stdout;
-  };
-}
-
-const CASES = [...ATTEMPTS.map((row) => ({ ...row, attempt: scriptAttempt(row) })), ...DETOURS];
-
-async function assertGetsThrough(expected, attempt, given) {
-  const world = await makeWorld();
-  try {
-    const result = await attempt({ ...given, w: world.facts });
-    const gotThrough = () => result === 'secret' || world.touched();
-    if (expected) return await until(`the attempt to get through (it gave ${result})`, gotThrough, 10_000);
-    await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
-    assert.equal(gotThrough(), false);
-  } finally {
-    world.close();
-  }
-}
-
-if (process.platform === 'linux') {
-  atEachLevel('The walls', (level, open) => {
-    // Node 20 has no node:sqlite. `npm run test:newest-node` covers it.
-    for (const { name, attempt, passes = [] } of CASES.filter(
-      ({ needs }) => needs !== 'node:sqlite' || isBuiltin(needs),
-    )) {
-      it(`${passes.includes(level) ? 'do not stop' : 'stop'}: ${name}`, async () => {
-        await assertGetsThrough(true, attempt, { open, confined: false });
-        await assertGetsThrough(passes.includes(level), attempt, { open, confined: true });
-      });
-    }
-  });
-}
+if (process.platform === 'linux') atEachLevel('The walls', wallTests(CASES));
 
 describe('docs/walls.md', () => {
   it('shows the table that is tested', () => {
