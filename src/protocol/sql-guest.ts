@@ -7,8 +7,7 @@ import type { WireValue } from './sql-values';
 export const LARGEST_DATABASE_BYTES = 1024 * MIB;
 
 /** A database file, and the files beside it that decide what it holds. */
-export const FILE_SUFFIXES = ['', '-wal', '-journal'] as const;
-export type FileSuffix = (typeof FILE_SUFFIXES)[number];
+export type FileSuffix = '' | '-wal' | '-journal';
 
 export interface Arity {
   least: number;
@@ -76,6 +75,7 @@ export interface SqlGuestApi {
   /** Rolls back. `changed` says that something was committed all the same. */
   abandon(request: object): { changed: boolean };
   page(request: PageRequest & { result: number }): Omit<Page, 'rows'> & { rows: WireRows };
+  /** Fails where a row is no longer as the result has it. Finding out may run its query again. */
   keys(request: { result: number; positions: number[] }): TableKey & { rows: WireRows };
   /** Runs a result's query again. */
   refresh(request: { result: number }): void;

@@ -36,9 +36,9 @@ export class SqlService {
       keeper,
       traceRows: !brief,
       onClose: async () => {
- await keeper.close?.();
- this.connections.delete(connection);
- },
+        await keeper.close?.();
+        this.connections.delete(connection);
+      },
     });
     this.connections.add(connection);
     return connection;

@@ -54,7 +54,12 @@ export async function renamePatiently(from: string, to: string, check?: () => un
 }
 
 /** All or nothing: `write` makes the draft, which then takes the file's place. A failure leaves no draft. */
-export async function replaceThrough(draft: string, file: string, write: () => unknown, check?: () => unknown): Promise<void> {
+export async function replaceThrough(
+  draft: string,
+  file: string,
+  write: () => unknown,
+  check?: () => unknown,
+): Promise<void> {
   try {
     await write();
     await renamePatiently(draft, file, check);

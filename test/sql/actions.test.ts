@@ -45,6 +45,42 @@ describe('row actions', () => {
     assert.equal(connection.undoable, undefined);
   });
 
+  it('refuses a row that is no longer what the result showed', async () => {
+    world.write({ 'remove.js': action('remove', 'await table.rows.delete(ctx.rowId);') });
+    const [connection, other] = [await world.connect('data.db'), await world.connect('data.db')];
+    const reuse = "delete from tasks where rowid = 4; insert into tasks values ('new', 0)";
+    const changes = [
+      ['', () => other.run(reuse)],
+      ['', () => connection.run(reuse)],
+      ['', () => other.run('update tasks set done = 1 where rowid = 4')],
+      ['', () => other.run('alter table tasks drop column done')],
+      ["begin; update tasks set title = 'draft';", () => connection.run('rollback')],
+      ['create temp table tasks as select * from main.tasks;', () => connection.run(reuse)],
+    ];
+    for (const [before, change] of changes) {
+      const { id } = await lastResult(
+        connection,
+        `drop table if exists tasks; ${TASKS} ${before} select upper(title), done from tasks`,
+      );
+      valueOf(await change());
+      assertFails(await connection.runAction('remove', { result: id, positions: [0, 3] }), {
+        code: 'NOT_FOUND',
+        message: /has changed or gone/,
+      });
+      assert.deepEqual(await rowsOf(connection, 'select count(*) from tasks'), [[4]]);
+    }
+  });
+
+  it('takes a row that is as it was shown, whatever became of the others', async () => {
+    world.write({ 'flip.js': FLIP });
+    const connection = await world.connect('data.db');
+    const { id } = await lastResult(connection, `${TASKS} select * from tasks`);
+    valueOf(await world.workspace.query('delete from tasks where rowid = 1', { db: 'data.db' }));
+    assert.equal(valueOf(await connection.runAction('flip', { result: id, positions: [2] }))[0].rowId, '3');
+    const sample = await lastResult(connection, 'select title, random() from tasks');
+    valueOf(await connection.runAction('flip', { result: sample.id, positions: [0] }));
+  });
+
   it("hands an action its variables as the context's env", async () => {
     world.write({ 'greet.js': action('greet', 'return ctx.env;') });
     await world.workspace.setVariable('greet', 'GREETING', 'hello');

@@ -13,6 +13,15 @@ const FILL = `create table t (version, filler);
 const WRITE =
   'select started(); update t set version = version + 1 where rowid % 2; update t set version = version + 1 where not rowid % 2';
 
+/** The host, and the process that saves for it. */
+function killGroup({ pid }) {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch (error) {
+    if (error.code !== 'ESRCH') throw error;
+  }
+}
+
 describeWithNative('a write that is killed', () => {
   const world = useSql();
   beforeEach(() => {
@@ -38,10 +47,10 @@ describeWithNative('a write that is killed', () => {
       let [version, killed] = [0, 0];
       // Each run is killed at a later event of the folder: the lock, the draft, its writes, the rename.
       for (let moment = 0; moment < MOMENTS; moment++) {
-        const { child, ended } = cli.start(['sql', WRITE, '--db', world.db]);
+        const { child, ended } = cli.start(['sql', WRITE, '--db', world.db], { detached: true });
         let events = 0;
         const watcher = fs.watch(world.root, (_event, name) => {
-          if (!name.includes('lock') && events++ === moment * 2) child.kill('SIGKILL');
+          if (!name.includes('lock') && events++ === moment * 2) killGroup(child);
         });
         if ((await ended).code === null) killed++;
         watcher.close();

@@ -128,9 +128,9 @@ describeWithNative('database files', () => {
       await program.crash();
     }
     if (!HAS_LOCKS) {
- assertFails(await query('delete from t'), { message: /data\.db-wal/, hint: /sqlite3/ });
- native(world.db, 'vacuum');
-}
+      assertFails(await query('delete from t'), { message: /data\.db-wal/, hint: /sqlite3/ });
+      native(world.db, 'vacuum');
+    }
     await rowsOf(connection, 'insert into t values (2)');
     assert.equal(
       native(world.db, 'select sum(a) from t; pragma journal_mode; pragma integrity_check'),
@@ -142,18 +142,23 @@ describeWithNative('database files', () => {
     native(world.db, `create table t (a, b); ${THOUSAND} insert into t select 1, zeroblob(999) from n`);
     await (await holdOpen(world.db, 'pragma cache_size = 1; begin; update t set a = 2')).crash();
     assert.deepEqual(valueOf(await query('select sum(a) from t'))[0].rows, [[1000]]);
-if (!HAS_LOCKS) {    assertFails(await query('delete from t'), { code: 'DATABASE_BUSY', message: /data\.db-journal/ });
-    native(world.db, 'vacuum');
-}
+    if (!HAS_LOCKS) {
+      assertFails(await query('delete from t'), { code: 'DATABASE_BUSY', message: /data\.db-journal/ });
+      native(world.db, 'vacuum');
+    }
     valueOf(await query('delete from t'));
   });
 
   it('are saved beside the empty files that a closed database leaves', async () => {
     for (const mode of ['truncate', 'persist', 'wal']) {
       const file = path.join(world.root, `${mode}.db`);
-      native(file, `.filectrl persist_wal 1\npragma journal_size_limit = ${mode === 'wal' ? 0 : -1};
-        pragma journal_mode = ${mode}; create table t (a); insert into t values (1)`);
-      for (const suffix of mode === 'wal' ? ['-wal', '-shm'] : ['-journal']) assert.ok(fs.existsSync(file + suffix));
+      native(
+        file,
+        `.filectrl persist_wal 1\npragma journal_size_limit = ${mode === 'wal' ? 0 : -1};
+        pragma journal_mode = ${mode}; create table t (a); insert into t values (1)`,
+      );
+      for (const suffix of mode === 'wal' ? ['-wal', '-shm'] : ['-journal'])
+        assert.ok(fs.existsSync(file + suffix));
       valueOf(await query('insert into t values (2)', file));
       assert.equal(native(file, 'select sum(a) from t; pragma integrity_check'), '3\nok');
     }
@@ -165,8 +170,20 @@ if (!HAS_LOCKS) {    assertFails(await query('delete from t'), { code: 'DATABASE
       native(file, `pragma auto_vacuum = ${vacuum}; pragma journal_mode = wal; create table t (a)`);
       valueOf(await query('drop table t; pragma page_size = 1024; vacuum; pragma user_version = 3', file));
       const facts = 'pragma integrity_check; pragma user_version; pragma page_size; pragma journal_mode';
-      assert.equal(native(file, `${facts}; create table u (a); pragma integrity_check`), 'ok\n3\n1024\nwal\nok');
+      assert.equal(
+        native(file, `${facts}; create table u (a); pragma integrity_check`),
+        'ok\n3\n1024\nwal\nok',
+      );
     }
+  });
+
+  it('are saved where their program has grown them ahead of their pages', async () => {
+    native(world.db, 'create table t (a)');
+    fs.truncateSync(world.db, 100_000);
+    const connection = await world.connect('data.db');
+    for (const value of [1, 2]) await rowsOf(connection, `insert into t values (${value})`);
+    assert.deepEqual(world.notices, []);
+    assert.equal(native(world.db, 'select sum(a) from t; pragma integrity_check'), '3\nok');
   });
 
   it('keep their owner, whoever saves them', async function () {
@@ -206,7 +223,9 @@ if (!HAS_LOCKS) {    assertFails(await query('delete from t'), { code: 'DATABASE
       setImmediate(() => setPlatform(platform));
       throw Object.assign(new Error('in use'), { code: 'EPERM' });
     };
-    await assert.rejects(file.write(bytes), { code: 'DATABASE_BUSY' }).finally(() => (fs.renameSync = renameSync));
+    await assert
+      .rejects(file.write(bytes), { code: 'DATABASE_BUSY' })
+      .finally(() => (fs.renameSync = renameSync));
     assert.equal(native(world.db, 'select a from t'), '1');
   });
 
@@ -217,7 +236,10 @@ if (!HAS_LOCKS) {    assertFails(await query('delete from t'), { code: 'DATABASE
     const name = Buffer.from(path.join(world.root, 'notes.txt'));
     const trailer = Buffer.from('0000000000000000d9d505f920a163d7', 'hex');
     trailer.writeUInt32BE(name.length);
-    trailer.writeUInt32BE(name.reduce((sum, byte) => sum + byte, 0), 4);
+    trailer.writeUInt32BE(
+      name.reduce((sum, byte) => sum + byte, 0),
+      4,
+    );
     fs.appendFileSync(`${world.db}-journal`, Buffer.concat([Buffer.alloc(4), name, trailer]));
     assertFails(await query('delete from t'), { code: 'DATABASE_BUSY' });
     assert.ok(fs.existsSync(name));

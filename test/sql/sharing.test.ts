@@ -74,7 +74,10 @@ describeWithNative('a database file that another program has open', () => {
           assert.equal(await writer.run(sql), mode);
           acknowledged.push(`theirs ${n}`);
           if (writer !== program) await writer.close();
-          await delay((n * 7) % 90);
+          await delay((n * 7) % 30);
+          // However slow the machine, the other side gets a pause that is long enough to save in.
+          const count = acknowledged.length;
+          while (n % 3 === 2 && !isDone && acknowledged.length === count) await delay(5);
         }
       }
       async function ours(connection, side) {
@@ -87,7 +90,9 @@ describeWithNative('a database file that another program has open', () => {
           }
         }
       }
-      await Promise.all([theirs(), Promise.all(connections.map(ours))].map((side) => side.finally(() => (isDone = true))));
+      await Promise.all(
+        [theirs(), Promise.all(connections.map(ours))].map((side) => side.finally(() => (isDone = true))),
+      );
       assert.deepEqual((await program.run(ALL)).split(',').sort(), acknowledged.sort());
       assert.equal(native(world.db, 'pragma integrity_check'), 'ok');
     }).timeout(120_000);

@@ -5,7 +5,7 @@ import type { SqlGuestApi } from '../../protocol/sql-guest';
 import { statementsOf, verbOf, type Statement } from '../../protocol/sql-lexer';
 import { StatementError, type Executor } from './executor';
 import { sqlFor } from './file-statements';
-import { Result } from './result';
+import { Result, type Origin } from './result';
 import { traceRows, type Tracing } from './row-source';
 import type { Storage } from './storage';
 
@@ -40,20 +40,47 @@ export class Cells {
     throw new ToolcribError('NOT_FOUND', 'These rows are no longer kept.', { hint: 'Run the cell again.' });
   }
 
+  /** Refuses rows that have changed: SQLite gives the rowid of a deleted row to the next new one. */
+  async keysAt(id: number, positions: number[]): Promise<ResultOf<SqlGuestApi['keys']>> {
+    const shown = this.get(id);
+    const keys = shown.keysAt(positions);
+    if (shown.origin!.revision === this.storage.revision) return keys;
+    const current = await this.runAgain(shown.origin!);
+    if (current && shown.areIn(current, positions)) return keys;
+    throw new ToolcribError(
+      'NOT_FOUND',
+      `A selected row of ${keys.table} has changed or gone since it was shown.`,
+      {
+        hint: 'Nothing was changed. Run the cell again or refresh the table, and select the rows again.',
+      },
+    );
+  }
+
   async refresh(id: number): Promise<void> {
     const origin = this.results.get(id)?.origin;
     if (!origin) return;
-    try {
-      this.results.set(id, new Result(await this.executor.execute(origin.sql), origin));
-    } catch (error) {
-      if (!(error instanceof StatementError)) throw error;
-      // Rows that are out of date must not be shown. Running the cell again says what is wrong.
-      this.results.delete(id);
-    }
+    const current = await this.runAgain(origin);
+    // Rows that are out of date must not be shown. Running the cell again says what is wrong.
+    if (current) this.results.set(id, current);
+    else this.results.delete(id);
   }
 
   release(ids: number[]): void {
     for (const id of ids) this.results.delete(id);
+  }
+
+  private asOfNow({ sql, key }: Origin): Origin {
+    return { sql, key, revision: this.storage.main.inTransaction ? undefined : this.storage.revision };
+  }
+
+  /** Undefined where the query now fails. */
+  private async runAgain(origin: Origin): Promise<Result | undefined> {
+    try {
+      return new Result(await this.executor.execute(origin.sql), this.asOfNow(origin));
+    } catch (error) {
+      if (error instanceof StatementError) return undefined;
+      throw error;
+    }
   }
 
   private async runStatement(
@@ -66,7 +93,7 @@ export class Cells {
     const tracing = traces ? this.trace(text, statement, sql) : ({ reason: 'not-a-query' } as const);
     const origin = tracing.reason ? undefined : tracing;
     const rows = await this.executor.execute(origin?.sql ?? sql);
-    const result = new Result(rows, origin);
+    const result = new Result(rows, origin && this.asOfNow(origin));
     if (result.columns.length > 0) this.results.set(id, result);
     const { tokens, ...span } = statement;
     return {

@@ -67,7 +67,7 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
       return { changed: db.storage.changed };
     },
     page: ({ result, ...request }) => db.cells.get(result).page(request),
-    keys: ({ result, positions }) => db.cells.get(result).keysAt(positions),
+    keys: ({ result, positions }) => db.cells.keysAt(result, positions),
     refresh: ({ result }) => db.cells.refresh(result),
     release: ({ results }) => db.cells.release(results),
     schema: () => tablesOf(db.storage.main),

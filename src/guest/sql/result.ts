@@ -18,6 +18,13 @@ function compare(a: SqlValue, b: SqlValue, compareText: Intl.Collator['compare']
   return a < b! ? -1 : a > b! ? 1 : 0;
 }
 
+/** The query that gave a result, and the revision of the data that it read, unless that could be rolled back. */
+export interface Origin {
+  sql: string;
+  key: TableKey;
+  revision?: string;
+}
+
 /** The rows of one statement, and the view of them that was last asked for. */
 export class Result {
   readonly columns: string[];
@@ -29,7 +36,7 @@ export class Result {
   /** With `origin`, the last columns of `rows` are the key, and are not shown. */
   constructor(
     { columns, values }: Rows,
-    readonly origin?: { sql: string; key: TableKey },
+    readonly origin?: Origin,
   ) {
     this.values = values;
     this.stride = columns.length;
@@ -85,6 +92,20 @@ export class Result {
         .map(toWire);
     });
     return { ...this.origin.key, rows: { width: this.origin.key.columns.length, values } };
+  }
+
+  /** Whether the rows at these positions are in `later` too, with the same key and the same values. */
+  areIn(later: Result, positions: number[]): boolean {
+    const textOf = ({ values, stride }: Result, row: number, from: number) =>
+      JSON.stringify(values.slice(row * stride + from, (row + 1) * stride).map(toWire));
+    const keyColumn = this.columns.length;
+    const missing = new Map(positions.map((position) => [textOf(this, position, keyColumn), position]));
+    for (let row = 0; row < later.rowCount && missing.size > 0; row++) {
+      const key = textOf(later, row, keyColumn);
+      const position = missing.get(key);
+      if (position !== undefined && textOf(this, position, 0) === textOf(later, row, 0)) missing.delete(key);
+    }
+    return missing.size === 0;
   }
 
   /** Undefined for all rows, in their own order. */

@@ -41,6 +41,15 @@ export class Storage {
     return `${this.witness.value('pragma data_version') as number} ${this.journalMode === 'wal'}`;
   }
 
+  /** Differs after any change, of a temp table too. A rollback does not count. */
+  get revision(): string {
+    return [
+      this.state,
+      this.main.value('select total_changes()'),
+      this.main.value('pragma temp.schema_version'),
+    ].join();
+  }
+
   get changed(): boolean {
     return this.state !== this.savedState;
   }

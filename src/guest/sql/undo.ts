@@ -50,8 +50,6 @@ export class Undo {
   }
 
   private get state(): string {
-    if (this.copies.length === 0) return '';
-    const { main, state } = this.storage;
-    return [state, main.value('select total_changes()'), main.value('pragma temp.schema_version')].join();
+    return this.copies.length === 0 ? '' : this.storage.revision;
   }
 }

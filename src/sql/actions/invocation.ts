@@ -3,6 +3,7 @@ import { pack } from '../../protocol/eidos';
 import { ToolcribError } from '../../protocol/errors';
 import type { Denial, Outcome } from '../../protocol/outcome';
 import type { Runner } from '../../run/runner';
+import { Activity } from '../../sandbox/activity';
 import type { ActionOptions, RowSelection } from '../connection';
 import type { Database } from '../database';
 import { EidosCalls } from './eidos-calls';
@@ -76,7 +77,9 @@ export async function invoke(
 ): Promise<Outcome<unknown[]>> {
   checkReady(resolved, database);
   const calls = new EidosCalls(database, options);
-  const selected = await select(database.engine, calls.execute, selection);
+  const selected = await select(database.engine, calls.execute, selection, {
+    activity: new Activity(options),
+  });
   // This teaches the activity the action's secrets, which a notice must not show.
   await runner.settings.termsFor(resolved.script, { resolved, options, activity: calls.activity });
   calls.remember(selected.rows);

@@ -1,7 +1,7 @@
 import { ToolcribError } from '../../protocol/errors';
 import { quoteName } from '../../protocol/sql';
 import type { RowSelection } from '../connection';
-import type { SqlEngine } from '../engine';
+import type { SqlEngine, Supervision } from '../engine';
 import { fieldsOf, listOf, readRows, textOf } from '../replies';
 import { Rows } from './rows';
 import { Table, type Execute } from './table';
@@ -15,10 +15,10 @@ export interface Selected {
 async function fromResult(
   engine: SqlEngine,
   execute: Execute,
-  result: number,
-  positions: number[],
+  { result, positions }: { result: number; positions: number[] },
+  supervision: Supervision,
 ): Promise<Selected> {
-  const reply = fieldsOf(await engine.call('keys', { result, positions }));
+  const reply = fieldsOf(await engine.call('keys', { result, positions }, supervision));
   const table = await Table.find(execute, textOf(reply.table), textOf(reply.schema));
   const test = listOf(reply.columns).map((name) => `${table.column(textOf(name))} is ?`);
   const sql = `select ${table.idColumns.map(quoteName).join()} from ${table.place} where ${test.join(' and ')}`;
@@ -49,10 +49,11 @@ export async function select(
   engine: SqlEngine,
   execute: Execute,
   selection: RowSelection,
+  supervision: Supervision,
 ): Promise<Selected> {
   const { rows, ids } =
     'result' in selection
-      ? await fromResult(engine, execute, selection.result, selection.positions)
+      ? await fromResult(engine, execute, selection, supervision)
       : {
           rows: new Rows(await Table.find(execute, selection.table), execute),
           ids: selection.rowIds.map(String),

@@ -51,11 +51,16 @@ export function fileFault(doing: 'read' | 'save', file: string, thrown: unknown)
   if (systemCodeOf(thrown) === 'EBUSY') return openElsewhere(file);
   const result = resultCodeOf(thrown);
   if (result === RESULT.corrupt || result === RESULT.notADatabase) {
-    return new ToolcribError('INVALID_DATA', `Cannot ${doing} ${file}. The database is damaged: ${messageOf(thrown)}.`, {
-      hint: 'Restore a backup, or try `.recover` in the sqlite3 program.',
-    });
+    return new ToolcribError(
+      'INVALID_DATA',
+      `Cannot ${doing} ${file}. The database is damaged: ${messageOf(thrown)}.`,
+      {
+        hint: 'Restore it from a backup, or save what is left with the .recover command of sqlite3.',
+      },
+    );
   }
-  const code = result === RESULT.full ? 'ENOSPC' : result === RESULT.readOnly ? 'EACCES' : (systemCodeOf(thrown) ?? '');
+  const code =
+    result === RESULT.full ? 'ENOSPC' : result === RESULT.readOnly ? 'EACCES' : (systemCodeOf(thrown) ?? '');
   const [cause, hint] = CAUSES[code] ?? [messageOf(thrown), 'Check the path and the disk.'];
   const kind =
     code === 'ENOENT' || code === 'ENOTDIR' ? 'NOT_FOUND' : doing === 'read' ? 'INVALID_DATA' : 'SQL_ERROR';

@@ -36,9 +36,13 @@ export function digestOf(database: Buffer): string {
   return createHash('sha256').update(header).update(database.subarray(HEADER_BYTES)).digest('hex');
 }
 
-/** Adds a free page to a database that has only one page. */
-export function withSeveralPages(database: Buffer): Buffer {
-  const pageBytes = pageBytesOf(database);
+/** Exactly the database's pages, and a free page more where it has only one. */
+export function withSeveralPages(file: Buffer): Buffer {
+  const pageBytes = pageBytesOf(file);
+  // Some programs grow a file ahead of its pages. The stated count holds while the two change counters agree.
+  const [counter, copy] = CHANGE_COUNTERS.map((offset) => file.readUInt32BE(offset));
+  const count = (counter === copy && file.readUInt32BE(PAGE_COUNT)) || Math.floor(file.length / pageBytes);
+  const database = file.subarray(0, count * pageBytes);
   if (database.length > pageBytes) return database;
   // With auto_vacuum, page 2 is a pointer map.
   const hasPointerMap = database.readUInt32BE(LARGEST_ROOT_PAGE) !== 0;

@@ -11,7 +11,9 @@ const keeper = sqlite ? new LockedFile(file, sqlite) : new UnlockedFile(file);
 
 async function answer(request: FileRequest): Promise<FileReply> {
   try {
-    return { value: await (request.method === 'write' ? keeper.write(request.bytes) : keeper[request.method]()) };
+    return {
+      value: await (request.method === 'write' ? keeper.write(request.bytes) : keeper[request.method]()),
+    };
   } catch (error) {
     return { error: ToolcribError.from(error).toJSON() };
   }

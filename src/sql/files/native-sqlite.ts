@@ -9,7 +9,11 @@ export interface NativeConnection {
 /** The part of `node:sqlite` that is used here. */
 export interface NativeSqlite {
   DatabaseSync: new (file: string) => NativeConnection;
-  backup(source: NativeConnection, file: string, options: { rate: number; progress?(): void }): Promise<number>;
+  backup(
+    source: NativeConnection,
+    file: string,
+    options: { rate: number; progress?(): void },
+  ): Promise<number>;
 }
 
 /** https://sqlite.org/rescode.html */

@@ -90,7 +90,9 @@ export class SharedFile {
   /** Differs after any commit. Without a WAL a writer locks this connection out, but the header counts commits. */
   private state(): string {
     const header = this.firstBytes(HEADER_BYTES);
-    const commits = isWal(header) ? `wal ${String(pragma(this.connection, 'data_version'))}` : header.toString('hex');
+    const commits = isWal(header)
+      ? `wal ${String(pragma(this.connection, 'data_version'))}`
+      : header.toString('hex');
     return `${fs.statSync(this.file).ino} ${commits}`;
   }
 

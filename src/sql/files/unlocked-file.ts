@@ -71,7 +71,11 @@ export class UnlockedFile implements Keeper {
   private async readEach({ main, wal, journal }: Stamps): Promise<DatabaseFiles> {
     const file = destinationOf(this.file);
     const files: DatabaseFiles = new Map();
-    for (const [suffix, stamp] of [['', main], ['-wal', wal], ['-journal', journal]] as const) {
+    for (const [suffix, stamp] of [
+      ['', main],
+      ['-wal', wal],
+      ['-journal', journal],
+    ] as const) {
       if (!main?.stats.size || !stamp) continue;
       try {
         files.set(suffix, await fs.promises.readFile(file + suffix));
