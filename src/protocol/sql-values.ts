@@ -43,6 +43,15 @@ export function toSqlValue(value: unknown): SqlValue {
   }
 }
 
+/** What it returns, or else what it yielded last. */
+function lastValueOf(generator: Generator<unknown, unknown>): unknown {
+  for (let last: unknown; ;) {
+    const { done, value } = generator.next();
+    if (done) return value === undefined ? last : value;
+    last = value;
+  }
+}
+
 function objectAsSql(value: object): SqlValue {
   if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
   // Tags, not instanceof: the value may come from another realm.
@@ -50,6 +59,8 @@ function objectAsSql(value: object): SqlValue {
   if (tag === '[object ArrayBuffer]') return new Uint8Array(value as ArrayBuffer);
   if (tag === '[object Date]') return (value as Date).toJSON();
   if (tag === '[object Promise]') throw new TypeError('A promise is not a value: SQL cannot wait for it.');
+  if (tag === '[object AsyncGenerator]') throw new TypeError('SQL cannot wait for an async generator.');
+  if (tag === '[object Generator]') return toSqlValue(lastValueOf(value as Generator));
   return (
     JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? String(item) : item)) ?? null
   );

@@ -25,8 +25,8 @@ export interface CallOptions extends RunOptions {
   handlers?: object;
   /** Runs it in a fresh child with no time limit, once a debugger has attached to this address. */
   debug?: (inspectorUrl: string) => Promise<void>;
-  /** Set where another script made the call. */
-  caller?: { grants: Grants; depth: number };
+  /** Set where another script made the call. `files` are the scripts that wait for it, the outermost first. */
+  caller?: { grants: Grants; files: readonly string[] };
 }
 
 /** What a call's child is started with. A change in any of it needs another child. */

@@ -64,10 +64,8 @@ export class Children {
     const spare = this.spares.take(JSON.stringify(policy), ({ guest }) => guest.isUsable());
     const guest =
       spare?.guest ?? (await this.headStart?.take(policy)) ?? (await startScriptGuest(this.launcher, policy));
-    const farewell = () =>
-      new HostServices(call, this.store, () =>
-        Promise.reject(new Error('cleanup() cannot call other tools.')),
-      );
+    const callTool = () => Promise.reject(new Error('cleanup() cannot call other tools.'));
+    const farewell = (timeoutMs: number) => new HostServices(call, this.store, callTool, timeoutMs);
     return new ScriptChild(guest, program, setting, data ?? guest.process.walls.tmp, farewell);
   }
 

@@ -4,6 +4,7 @@ import type { Call } from './call';
 import { grantable, grantCommand, grantsFor } from './grant-advice';
 import type { Program } from './program';
 import type { Answer } from './script-child';
+import { isSystemProbe } from './system-probes';
 
 // The failures that a denial can be the cause of.
 const SCRIPT_FAILURES: readonly ErrorCode[] = ['TOOL_FAILED', 'INVALID_SCRIPT', 'INVALID_PARAMS', 'CRASHED'];
@@ -35,9 +36,15 @@ function adviceOn(
   return [...new Set([grantCommand(target(), root, grantsFor(wanted)), ...calleeHints])].join(' && ');
 }
 
+/** A probe counts only where the failure names it. */
+function relevant(denials: Denial[], error?: { message: string }): Denial[] {
+  return denials.filter((denial) => !isSystemProbe(denial) || error?.message.includes(denial.target));
+}
+
 function explain(error: ErrorInfo, call: Call, circumstances: Circumstances): ErrorInfo {
   if (!SCRIPT_FAILURES.includes(error.code)) return error;
-  const { denied, refusals } = call.activity;
+  const denied = relevant(call.activity.denied, error);
+  const refusals = relevant(call.activity.refusals, error);
   const [first] = refusals;
   if (first) {
     const cause = error.message.includes(first.target)
@@ -85,7 +92,7 @@ export function conclude(
   startedAt: number,
 ): Outcome {
   const { activity, level } = call;
-  const { denied } = activity;
+  const denied = relevant(activity.denied, answer.error);
   const details: OutcomeDetails = { durationMs: elapsedSince(startedAt) };
   if (level) details.sandbox = level;
   if (denied.length > 0) details.denied = denied;

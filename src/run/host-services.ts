@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { ToolcribError } from '../protocol/errors';
 import { tooLarge } from '../protocol/frames';
 import { isRecord } from '../protocol/json';
@@ -7,20 +6,13 @@ import type { WaryHandlers } from '../protocol/rpc';
 import type { ScriptHostApi } from '../protocol/script-guest';
 import { parseValue, PARAMETERS } from '../protocol/values';
 import { isSecretVariable } from '../script/variables';
-import { acquireLock, type Lock } from '../store/lock';
 import type { Store } from '../store/store';
 import type { Call } from './call';
+import { itemOf, SharedStorage, throwawayCopyOf, type CallStorage } from './call-storage';
 import { checkVariable } from './settings';
 
-// A script that never yields must not hold up the other calls for long.
-const STORAGE_TURN_WAIT_MS = 2000;
-
-type Items = Readonly<Record<string, unknown>>;
-
-interface Storage {
-  get(): Items;
-  update(change: (old: Items) => Items): Promise<unknown>;
-}
+// A long call that only reads must not hold up the others for all of its length.
+const STORAGE_WAIT_MS = 10_000;
 
 export type CallTool = (name: string, params: unknown, signal: AbortSignal) => Promise<unknown>;
 
@@ -29,29 +21,14 @@ export function valueIn(bytes: unknown): unknown {
   throw new ToolcribError('INVALID_PARAMS', 'The value is missing.');
 }
 
-function throwawayCopyOf(stored: Storage): Storage {
-  let items: Items | undefined;
-  const get = () => items ?? stored.get();
-  return {
-    get,
-    async update(change) {
-      const next = change(get());
-      const bytes = Buffer.byteLength(JSON.stringify(next));
-      if (bytes > LIMITS.storageBytes) throw tooLarge('The storage', bytes, LIMITS.storageBytes);
-      items = next;
-    },
-  };
-}
-
 /** The host's half of `this.api`, for the length of one call. */
 export class HostServices {
-  private storage: Storage | undefined;
-  private turn: Promise<Lock | undefined> | undefined;
+  private storage: CallStorage | undefined;
   private nested: AbortController | undefined;
 
   readonly handlers: WaryHandlers<Omit<ScriptHostApi, 'module'>> = {
     storage: (request) => this.useStorage(request),
-    storageDone: () => this.endTurn(),
+    storageDone: () => this.storage?.pause?.(),
     setVariables: ({ changes }) => this.setVariables(isRecord(changes) ? changes : {}),
     callTool: ({ name, bytes }) =>
       this.callTool(String(name), valueIn(bytes), (this.nested ??= new AbortController()).signal),
@@ -61,54 +38,47 @@ export class HostServices {
     private readonly call: Call,
     private readonly store: Store,
     private readonly callTool: CallTool,
+    private readonly timeoutMs: number,
   ) {}
 
   /** Cancels the calls that the script started and did not wait for. */
   dispose(): void {
     this.nested?.abort();
-    this.endTurn();
+    this.storage?.dispose?.();
   }
 
-  private endTurn(): void {
-    void this.turn?.then((lock) => lock?.release());
-    this.turn = undefined;
-  }
-
-  private async openStorage(): Promise<Storage> {
+  private openStorage(): CallStorage {
     const { options, resolved } = this.call;
-    const folder =
-      options.scope?.foldersOf(resolved.script).state ?? this.store.stateFolderOf(resolved.script.file);
-    if (options.dryRun) return (this.storage ??= throwawayCopyOf(this.store.storageAt(folder)));
-    // Held until the script yields, so that a get and a set in a row lose nothing to another child.
-    const signal = () => AbortSignal.timeout(STORAGE_TURN_WAIT_MS);
-    this.turn ??= acquireLock(path.join(folder, 'storage-turn.lock'), { signal: signal() }).catch(
-      () => undefined,
-    );
-    await this.turn;
-    return this.store.storageAt(folder);
+    const { script } = resolved;
+    const folder = options.scope?.foldersOf(script).state ?? this.store.stateFolderOf(script.file);
+    const file = this.store.storageAt(folder);
+    if (options.dryRun) return throwawayCopyOf(file);
+    const recursion = options.caller?.files.filter((caller) => caller === script.file).length ?? 0;
+    return new SharedStorage(file, Math.min(STORAGE_WAIT_MS, Math.ceil(this.timeoutMs / 2)), recursion);
   }
 
   private async useStorage({ op, key: anyKey, bytes }: Record<string, unknown>): Promise<unknown> {
-    const storage = await this.openStorage();
-    const [items, key] = [storage.get(), String(anyKey)];
-    const has = Object.hasOwn(items, key);
+    const storage = (this.storage ??= this.openStorage());
+    const key = String(anyKey);
     switch (op) {
       case 'get':
-        return has ? items[key] : null;
+        return itemOf(await storage.read(key), key) ?? null;
       case 'has':
-        return has;
+        return Object.hasOwn(await storage.read(key), key);
       case 'keys':
-        return Object.keys(items);
+        return Object.keys(await storage.read());
       case 'all':
-        return items;
+        return storage.read();
       case 'set':
-        await storage.update((old) => ({ ...old, [key]: valueIn(bytes) }));
+        await storage.write((old) => ({ ...old, [key]: valueIn(bytes) }), key);
         return true;
-      case 'remove':
-        if (has) await storage.update(({ [key]: _removed, ...rest }) => rest);
-        return has;
+      case 'remove': {
+        const had = Object.hasOwn(await storage.peek(), key);
+        if (had) await storage.write(({ [key]: _removed, ...rest }) => rest, key);
+        return had;
+      }
       case 'clear':
-        await storage.update(() => ({}));
+        await storage.write(() => ({}));
         return true;
       default:
         throw new ToolcribError('TOOL_FAILED', 'The storage has no such operation.');

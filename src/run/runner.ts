@@ -1,10 +1,10 @@
 import type { Catalog, Resolved } from '../catalog/catalog';
 import type { Installer } from '../packages/installer';
 import { ToolcribError } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
 import { Lazy } from '../protocol/lazy';
 import { LIMITS } from '../protocol/limits';
 import type { Outcome } from '../protocol/outcome';
+import { isFailedResult } from '../protocol/results';
 import type { PrepareRequest } from '../protocol/script-guest';
 import { encodeValue, PARAMETERS } from '../protocol/values';
 import { Activity } from '../sandbox/activity';
@@ -109,6 +109,7 @@ export class Runner {
           call,
           this.parts.store,
           this.callToolFor(call, setting, circumstances.calleeHints),
+          timeoutMs,
         );
         return { ...services.handlers, ...options.handlers };
       };
@@ -145,14 +146,14 @@ export class Runner {
   }
 
   private callToolFor(
-    { options, activity }: Call,
+    { resolved, options, activity }: Call,
     { grants, dryRun }: Setting,
     calleeHints: string[],
   ): CallTool {
     const nested = new Turns(LIMITS.childrenPerScript);
     return async (name, params, signal) => {
-      const depth = (options.caller?.depth ?? 0) + 1;
-      if (depth > LIMITS.callDepth) {
+      const files = [...(options.caller?.files ?? []), resolved.script.file];
+      if (files.length > LIMITS.callDepth) {
         throw new ToolcribError('TOO_LARGE', `Tools call each other more than ${LIMITS.callDepth} deep.`, {
           hint: 'Look for two tools that call each other, or one that calls itself.',
         });
@@ -164,12 +165,12 @@ export class Runner {
       const onLog: CallOptions['onLog'] = ({ level, message }) =>
         activity.log(level, `[${callee.script.name}] ${message}`);
       const outcome = await nested.take('', signal, () =>
-        this.run(callee, params, { signal, onLog, dryRun, scope: options.scope, caller: { grants, depth } }),
+        this.run(callee, params, { signal, onLog, dryRun, scope: options.scope, caller: { grants, files } }),
       );
       const wasRefused = !outcome.ok && outcome.error.code === 'PERMISSION_DENIED';
       for (const denial of outcome.denied ?? []) activity.deny(denial, !wasRefused);
       if (wasRefused) calleeHints.push(outcome.error.hint);
-      if (outcome.ok || (isRecord(outcome.value) && outcome.value.success === false)) return outcome.value;
+      if (outcome.ok || isFailedResult(outcome.value)) return outcome.value;
       throw ToolcribError.fromInfo({
         ...outcome.error,
         message: `${callee.script.name}: ${outcome.error.message}`,

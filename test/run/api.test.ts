@@ -114,4 +114,50 @@ describe('this.api', () => {
     assertFails(await world.again({ name: 'doubel' }), { code: 'TOOL_FAILED', scriptCode: 'NOT_FOUND' });
     assertFails(await world.again({ name: 'main' }), { code: 'TOO_LARGE' });
   });
+
+  for (const [how, work] of Object.entries({
+    awaiting: 'await new Promise((resolve) => setTimeout(resolve, 800));',
+    computing: 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 800);',
+  })) {
+    it(`makes calls wait for one that is ${how} between a read and a write of the storage`, async () => {
+      const body = `const s = this.api.storage; const n = s.getItem('n') ?? 0;
+        if (params.add) { ${work} s.setItem('n', n + 1); } return n;`;
+      await world.value(tool(body));
+      const calls = Array.from({ length: 4 }, () => world.again({ add: true }, { timeoutMs: 60_000 }));
+      assert.deepEqual((await Promise.all(calls)).map(valueOf).sort(), [0, 1, 2, 3]);
+      assert.equal(valueOf(await world.again()), 4);
+    });
+  }
+
+  it('refuses a storage write over a change that the call has not seen', async () => {
+    const body = `const s = this.api.storage;
+      if (params.set) return s.setItem('n', params.set);
+      if (!params.read) return s.getItem('n');
+      s[params.read]('n');
+      await this.api.callTool('main', { set: params.read + params.write });
+      return s[params.write]('n', 'stale');`;
+    await world.value(tool(body));
+    for (const [read, write] of [
+      ['getItem', 'setItem'],
+      ['getAll', 'setItem'],
+      ['hasItem', 'removeItem'],
+      ['getAll', 'clear'],
+    ]) {
+      assertFails(await world.again({ read, write }), { scriptCode: 'DATABASE_BUSY', message: /item "n"/ });
+      assert.equal(valueOf(await world.again()), read + write);
+    }
+    assert.equal(valueOf(await world.again({ read: 'getSize', write: 'getItem' })), 'getSizegetItem');
+  });
+
+  it('lets one call signal through the storage to another that keeps reading it', async () => {
+    const body = `const s = this.api.storage; if (params.stop) return s.setItem('stop', true);
+      while (!s.getItem('stop')) { context.onProgress('polling'); await new Promise((resolve) => setTimeout(resolve, 50)); }
+      return 'stopped';`;
+    let polling;
+    await new Promise(
+      (onProgress) => (polling = world.run(tool(body), {}, { onProgress, timeoutMs: 60_000 })),
+    );
+    valueOf(await world.again({ stop: true }, { timeoutMs: 8000 }));
+    assert.equal(valueOf(await polling), 'stopped');
+  });
 });

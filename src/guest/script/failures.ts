@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { ToolcribError, type ErrorCode, type Problem } from '../../protocol/errors';
 import { isRecord } from '../../protocol/json';
+import { isFailedResult } from '../../protocol/results';
 import type { ScriptFailure } from '../../protocol/script-guest';
 
 const MOST_PROBLEMS_IN_MESSAGE = 5;
@@ -34,9 +35,14 @@ export function thrownFailure(thrown: unknown, code: ErrorCode): ScriptFailure {
   return { code, message: describe(thrown), hint: text(fields.hint), scriptCode: codeText(fields.code) };
 }
 
-/** The failure in a result that says `success: false`. */
+function textOfContent(content: unknown): string | undefined {
+  const texts = [content].flat().flatMap((block) => text(isRecord(block) ? block.text : block) ?? []);
+  return text(texts.join('\n'));
+}
+
+/** The failure that a result reports. */
 export function returnedFailure(result: unknown): ScriptFailure | undefined {
-  if (!isRecord(result) || result.success !== false) return undefined;
+  if (!isFailedResult(result)) return undefined;
   const error = isRecord(result.error) ? result.error : {};
   return {
     code: 'TOOL_FAILED',
@@ -44,7 +50,8 @@ export function returnedFailure(result: unknown): ScriptFailure | undefined {
       text(result.error) ??
       text(error.message) ??
       text(result.message) ??
-      'The script returned success: false.',
+      textOfContent(result.content) ??
+      `The script returned ${result.success === false ? 'success: false' : 'isError: true'}.`,
     hint: text(result.suggestion) ?? text(error.suggestion),
     scriptCode: codeText(error.code) ?? codeText(result.code),
   };

@@ -2,6 +2,7 @@ import Module, { syncBuiltinESMExports } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { ToolcribError, type ErrorCode } from '../../protocol/errors';
 import { isRecord } from '../../protocol/json';
+import { isGenerator } from '../../protocol/results';
 import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../protocol/script-guest';
 import { encodeValue, parseValue, PARAMETERS, RESULT } from '../../protocol/values';
 import { createEidos, type Eidos } from '../eidos/global';
@@ -16,6 +17,16 @@ import { promptxSubject } from './promptx-subject';
 import type { CallContext, Subject } from './subject';
 
 type Validator = ReturnType<typeof loadValidator>;
+
+/** What it returns, or else what it yielded last. */
+async function lastValueOf(generator: Generator | AsyncGenerator): Promise<unknown> {
+  for (let last: unknown; ;) {
+    const step = await generator.next();
+    const value: unknown = await step.value;
+    if (step.done) return value === undefined ? last : value;
+    last = value;
+  }
+}
 
 /** One script in its guest, from loading to retirement. */
 export class ScriptRuntime {
@@ -84,7 +95,8 @@ export class ScriptRuntime {
       if (problems.length > 0)
         return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
       const args = spread ? (params as unknown[]) : this.subject.argumentsFor(params, this.newContext());
-      const result = await this.subject.apply(args);
+      const returned = await this.subject.apply(args);
+      const result = isGenerator(returned) ? await lastValueOf(returned) : returned;
       if (this.eidos) await this.eidos.settled();
       return this.reportOn(result);
     });
