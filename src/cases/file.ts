@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
-import { messageOf, ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../protocol/errors';
 import { MIB } from '../protocol/limits';
 import { decodeText, encodeText, withoutMark } from '../store/text';
-import { replaceThrough } from '../store/disk';
+import { causeOfWriteFault, replaceThrough } from '../store/disk';
 import { FileSnapshot } from '../store/file-snapshot';
 import { acquireLock } from '../store/lock';
 import { realPathToBe } from '../store/real-path';
@@ -76,7 +76,7 @@ async function replace(file: string, bytes: Buffer, mode: number | undefined): P
       fs.writeFileSync(draft, bytes, { mode, flag: 'wx', flush: true }),
     );
   } catch (error) {
-    throw new ToolcribError('INVALID_DATA', `Cannot write ${file}: ${messageOf(error)}`, {
+    throw new ToolcribError('INVALID_DATA', `Cannot write ${file}: ${causeOfWriteFault(error)}.`, {
       hint: 'Check that you may write there and that the disk has room. The file was left as it is.',
     });
   }

@@ -1,7 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Scope } from '../run/call';
 import { makeTempFolder, removeFolder } from '../sandbox/temp-folders';
+import { makeFolder } from '../store/disk';
 import { folderName } from '../store/names';
 import type { CaseParts } from './case';
 import type { Places } from './placeholders';
@@ -15,7 +15,7 @@ export async function inFreshScope<T>(
   const top = makeTempFolder();
   const made = (...names: string[]) => {
     const folder = path.join(top, ...names);
-    fs.mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     return folder;
   };
   const tmp = made('tmp');

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shownPath } from '../catalog/names';
-import { messageOf, ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../protocol/errors';
 import type { Script } from '../script/script';
+import { causeOfWriteFault, makeFolder, removeTree } from '../store/disk';
 import { isVariableName } from './fixes/style';
 import { manualText } from './manual-text';
 import { udfNameProblem } from './sql-names';
@@ -71,17 +72,21 @@ export async function createScript(
 ): Promise<string[]> {
   const problem = newNameProblem(root, kind, name, scripts);
   if (problem) throw new ToolcribError('INVALID_PARAMS', problem, { hint: 'Choose another name.' });
+  const contents = await contentsOf(fileOf(root, kind, name), kind, name);
   const written: string[] = [];
-  for (const [file, text] of await contentsOf(fileOf(root, kind, name), kind, name)) {
+  let newFolder: string | undefined;
+  for (const [file, text] of contents) {
     try {
-      await fs.promises.mkdir(path.dirname(file), { recursive: true });
-      await fs.promises.writeFile(file, text, { flag: 'wx' });
+      newFolder ??= makeFolder(path.dirname(file));
+      const handle = await fs.promises.open(file, 'wx');
       written.push(file);
+      await handle.writeFile(text).finally(() => handle.close());
     } catch (thrown) {
-      await Promise.all(written.map((made) => fs.promises.rm(made, { force: true })));
-      const cause = fs.existsSync(file) ? 'it already exists' : messageOf(thrown);
+      const isTaken = !written.includes(file) && fs.existsSync(file);
+      for (const made of newFolder ? [newFolder] : written) await removeTree(made);
+      const cause = isTaken ? 'it already exists' : causeOfWriteFault(thrown);
       throw new ToolcribError('INVALID_PARAMS', `${shownPath(file, root)} cannot be written: ${cause}.`, {
-        hint: 'Choose another name, or check that the folder can be written to.',
+        hint: isTaken ? 'Choose another name.' : 'Check that you may write there and that the disk has room.',
       });
     }
   }

@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { cancelled, ToolcribError } from '../protocol/errors';
 import type { Observer } from '../protocol/outcome';
-import { explainWriteFault, renamePatiently } from '../store/disk';
+import { explainWriteFault, removeTree, renamePatiently } from '../store/disk';
 import { acquireLock } from '../store/lock';
 import { folderName } from '../store/names';
 import type { PerScript, Store } from '../store/store';
 import type { BuildGrant } from './build';
 import { INSTALL_RECORD, sameDependencies, type Dependencies, type InstallRecord } from './record';
-import { removeFolder, Shelf } from './shelf';
+import { Shelf } from './shelf';
 
 export interface Toolbox {
   /** Holds node_modules. Its contents never change. */
@@ -23,7 +23,7 @@ export interface Toolbox {
 
 export interface Declaration {
   name: string;
-  /** The script's file. */
+  /** The script's file, or a name where the packages are Toolcrib's own. */
   key: string;
   dependencies: Dependencies;
 }
@@ -98,7 +98,8 @@ export class Installer {
 
   /** Removes the toolboxes of scripts that are gone, or with `all` every one, but none in use. @returns their names */
   prune({ all }: { all: boolean }): Promise<string[]> {
-    return this.shelf.prune((scriptFile) => all || !fs.existsSync(scriptFile));
+    // A key that is no path belongs to a server of the sessions.
+    return this.shelf.prune((key) => all || (path.isAbsolute(key) && !fs.existsSync(key)));
   }
 
   /** Call it once the children that use its toolboxes have ended. */
@@ -179,7 +180,7 @@ export class Installer {
       }
       throw error;
     } finally {
-      await removeFolder(staging).catch(() => {});
+      await removeTree(staging).catch(() => {});
       await this.shelf.sweep().catch(() => {});
     }
   }

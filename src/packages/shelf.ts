@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makePrivateFolder, namesIn } from '../store/disk';
+import { makePrivateFolder, namesIn, removeTree } from '../store/disk';
 import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';
 
 // What a process on another machine or in another container left cannot be checked, only outlived.
@@ -8,10 +8,6 @@ const UNKNOWN_OWNER_MS = 30 * 24 * 3600_000;
 
 function isAbandoned(file: string, tag: string): boolean {
   return !(isOwnerAlive(tag) ?? ageOf(file) < UNKNOWN_OWNER_MS);
-}
-
-export function removeFolder(folder: string): Promise<void> {
-  return fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 
 /** The toolbox folders of a home, and which processes may still have a child running from each. */
@@ -71,7 +67,7 @@ export class Shelf {
     for (const parent of [this.staging, this.leases]) {
       for (const name of namesIn(parent)) {
         const file = path.join(parent, name);
-        if (isAbandoned(file, name.replace(/.*\./, ''))) await removeFolder(file).catch(() => {});
+        if (isAbandoned(file, name.replace(/.*\./, ''))) await removeTree(file).catch(() => {});
       }
     }
     for (const id of namesIn(this.toolboxes)) await this.removeIfSuperseded(id).catch(() => {});
@@ -98,7 +94,7 @@ export class Shelf {
     try {
       fs.renameSync(this.folderOf(id), path.join(bin, id));
     } finally {
-      await removeFolder(bin);
+      await removeTree(bin);
     }
   }
 

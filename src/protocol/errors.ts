@@ -70,7 +70,7 @@ export class ToolcribError extends Error {
   static from(thrown: unknown): ToolcribError {
     if (thrown instanceof ToolcribError) return thrown;
     if (thrown instanceof Error && thrown.name === 'AbortError') return cancelled();
-    return new ToolcribError('CRASHED', messageOf(thrown));
+    return fullDisk(thrown) ?? new ToolcribError('CRASHED', messageOf(thrown));
   }
 
   static fromInfo({ code, message, ...details }: ErrorInfo): ToolcribError {
@@ -88,6 +88,16 @@ export class ToolcribError extends Error {
       ...(scriptCode !== undefined && { scriptCode }),
     };
   }
+}
+
+function fullDisk(thrown: unknown): ToolcribError | undefined {
+  if (!['ENOSPC', 'EDQUOT'].includes(systemCodeOf(thrown) ?? '')) return undefined;
+  const { path, syscall } = thrown as { path?: string; syscall?: string };
+  // Linux gives the same code when it has no more file watchers.
+  if (syscall === 'watch') return undefined;
+  return new ToolcribError('CRASHED', `Cannot write${path ? ` to ${path}` : ''}: the disk is full.`, {
+    hint: 'Free some space, and try again.',
+  });
 }
 
 export function cancelled(): ToolcribError {

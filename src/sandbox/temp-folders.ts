@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { messageOf, systemCodeOf, ToolcribError } from '../protocol/errors';
+import { systemCodeOf, ToolcribError } from '../protocol/errors';
+import { causeOfWriteFault, removeTree } from '../store/disk';
 
 // The folder holds a Unix socket, whose whole path may have about 100 bytes.
 const LONGEST_PARENT = 50;
@@ -31,9 +32,13 @@ export function makeTempFolder(): string {
   try {
     return fs.realpathSync.native(fs.mkdtempSync(path.join(parentFolder(), `${prefix()}${process.pid}-`)));
   } catch (error) {
-    throw new ToolcribError('SANDBOX_UNAVAILABLE', `No temporary folder could be made: ${messageOf(error)}`, {
-      hint: 'Free some disk space, or point TMPDIR at a folder that you can write to.',
-    });
+    throw new ToolcribError(
+      'SANDBOX_UNAVAILABLE',
+      `No temporary folder could be made: ${causeOfWriteFault(error)}`,
+      {
+        hint: 'Free some disk space, or point TMPDIR at a folder that you can write to.',
+      },
+    );
   }
 }
 
@@ -43,7 +48,7 @@ export async function removeFolder(folder: string): Promise<void> {
     fs.rmdirSync(folder);
   } catch {
     // What cannot be removed now is swept up later.
-    await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+    await removeTree(folder).catch(() => undefined);
   }
 }
 

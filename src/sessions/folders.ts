@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../protocol/json';
-import { explainWriteFault, makePrivateFolder, namesIn } from '../store/disk';
+import { explainWriteFault, makePrivateFolder, namesIn, removeTree } from '../store/disk';
 import { isStringList } from '../store/formats';
 import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';
 
@@ -108,13 +108,8 @@ export class SessionFolder {
   }
 
   async remove(): Promise<void> {
-    const remove = () => fs.promises.rm(this.path, { recursive: true, force: true, maxRetries: 3 });
     // What still resists is swept up once this process has ended.
-    await remove().catch(() =>
-      unlock(this.path)
-        .then(remove)
-        .catch(() => undefined),
-    );
+    await removeTree(this.path).catch(() => undefined);
   }
 
   private renamed(name: string): SessionFolder | undefined {
@@ -125,14 +120,6 @@ export class SessionFolder {
     } catch {
       return undefined;
     }
-  }
-}
-
-/** Some programs, Go among them, leave read-only folders. */
-async function unlock(folder: string): Promise<void> {
-  await fs.promises.chmod(folder, 0o700);
-  for (const entry of await fs.promises.readdir(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) await unlock(path.join(folder, entry.name));
   }
 }
 

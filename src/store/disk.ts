@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { systemCodeOf, ToolcribError, type ErrorCode } from '../protocol/errors';
+import { messageOf, systemCodeOf, ToolcribError, type ErrorCode } from '../protocol/errors';
 
 const ELSEWHERE = 'or set TOOLCRIB_HOME to another folder.';
 const FAULTS: Record<string, [cause: string, hint: string]> = {
@@ -21,14 +21,39 @@ export function explainWriteFault(thrown: unknown, place: string, code: ErrorCod
   return new ToolcribError(code, `Cannot write to ${place}: ${fault[0]}.`, { hint: fault[1] });
 }
 
-export function makePrivateFolder(folder: string): void {
+/** Why a write failed, in plain words where there are any. */
+export function causeOfWriteFault(thrown: unknown): string {
+  return FAULTS[systemCodeOf(thrown) ?? '']?.[0] ?? messageOf(thrown);
+}
+
+/** With its parents. @returns the outermost folder that it made, if any */
+export function makeFolder(folder: string, mode?: number): string | undefined {
   try {
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return fs.mkdirSync(folder, { recursive: true, mode });
   } catch (error) {
     // A recursive mkdir reports a read-only or full disk as ENOENT; a plain one gives the real cause.
-    if (systemCodeOf(error) === 'ENOENT') fs.mkdirSync(firstMissing(folder), { mode: 0o700 });
+    if (systemCodeOf(error) === 'ENOENT') fs.mkdirSync(firstMissing(folder), { mode });
     throw error;
   }
+}
+
+export function makePrivateFolder(folder: string): void {
+  makeFolder(folder, 0o700);
+}
+
+/** Follows no link. */
+async function makeWritable(folder: string): Promise<void> {
+  if (!(await fs.promises.lstat(folder).catch(() => undefined))?.isDirectory()) return;
+  await fs.promises.chmod(folder, 0o700).catch(() => undefined);
+  for (const entry of await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    if (entry.isDirectory()) await makeWritable(path.join(folder, entry.name));
+  }
+}
+
+/** Also where a program has made folders in it read-only, which stops every user but root. */
+export async function removeTree(folder: string): Promise<void> {
+  const remove = () => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(() => makeWritable(folder).then(remove));
 }
 
 function firstMissing(folder: string): string {

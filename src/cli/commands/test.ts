@@ -5,7 +5,8 @@ import { findCaseFiles } from '../../cases/discovery';
 import { junitReport } from '../../cases/junit';
 import { runCaseFile, type CaseResult } from '../../cases/run';
 import { shownPath } from '../../catalog/names';
-import { cancelled, messageOf } from '../../protocol/errors';
+import { cancelled } from '../../protocol/errors';
+import { causeOfWriteFault, makeFolder } from '../../store/disk';
 import { EXIT, type ExitCode, type Invocation } from '../invocation';
 import { callSettingsFrom, type CallOptions } from '../options';
 import { displayPath } from '../outcome';
@@ -37,11 +38,11 @@ function reportFor(results: CaseResult[], colors: Colors): string {
 /** False where it could not be written. The results are printed all the same. */
 function writeJunit(file: string, results: CaseResult[], output: Output): boolean {
   try {
-    fs.mkdirSync(path.dirname(path.resolve(file)), { recursive: true });
+    makeFolder(path.dirname(path.resolve(file)));
     fs.writeFileSync(file, junitReport(results));
     return true;
   } catch (error) {
-    output.log({ level: 'error', message: `Cannot write the JUnit report: ${messageOf(error)}` });
+    output.log({ level: 'error', message: `Cannot write the JUnit report: ${causeOfWriteFault(error)}` });
     return false;
   }
 }

@@ -4,6 +4,7 @@ import { ToolcribError } from '../../protocol/errors';
 import { dependencyProblem } from '../../script/dependencies';
 import type { Script } from '../../script/script';
 import { shippedFile } from '../../shipped';
+import { replaceThrough } from '../../store/disk';
 import { indented, typeOfSchema } from './schema-type';
 
 export const DECLARATION_FILE = 'toolcrib-env.d.ts';
@@ -54,6 +55,8 @@ export async function writeDeclarations(root: string, scripts: Script[]): Promis
       hint: 'Rename or delete it, then run the command again.',
     });
   }
-  await fs.promises.writeFile(file, declarationsFor(root, scripts));
+  // Through a draft: a file that a full disk left empty would no longer count as Toolcrib's.
+  const draft = `${file}.${process.pid}.draft`;
+  await replaceThrough(draft, file, () => fs.promises.writeFile(draft, declarationsFor(root, scripts)));
   return file;
 }
