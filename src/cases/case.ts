@@ -10,7 +10,7 @@ export const CASES_VERSION = 1;
 export const CASES_SUFFIX = '.cases.json';
 export const CASE_FILE_BYTES = 4 * MIB;
 
-export type Expectation = { value: unknown } | { match: unknown } | { error: string };
+export type Expectation = { value: unknown } | { match: unknown } | { error: string; message?: string };
 
 /** As it stands in the file, with its placeholders. */
 export interface Case {

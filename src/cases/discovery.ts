@@ -33,7 +33,7 @@ export function scriptOf({ file, scripts }: CaseFile): Script {
   const name = path.basename(file);
   if (scripts.length === 0) {
     throw new ToolcribError('NOT_FOUND', `No script beside ${name} has its name.`, {
-      hint: `Name it after the script's file: greet.tool.js has greet.tool${CASES_SUFFIX}.`,
+      hint: `If the script has moved, move this file beside it. Name it after the script's file: greet.tool.js has greet.tool${CASES_SUFFIX}.`,
     });
   }
   const rivals = scripts.map((script) => path.basename(script.file)).join(' and ');
@@ -77,7 +77,9 @@ async function caseFilesAt(parts: CaseParts, target: string): Promise<CaseFile[]
   const given = path.resolve(parts.root, target);
   if (isFolder(given)) {
     const real = realPathOf(given)!;
-    const sources = [...discover(real)].map((found) => found.real);
+    // Case files too: a script that was moved away may have left one in a folder with no source.
+    const isWanted = (name: string) => isSourceFile(name) || name.endsWith(CASES_SUFFIX);
+    const sources = [...discover(real, isWanted)].map((found) => found.real);
     const isListed = (await parts.catalog.list()).length > 0 && real === parts.root;
     const scripts = isListed ? parts.catalog.current() : await scriptsIn(parts, sources);
     const files = [...sources, ...scripts.map(({ file }) => file)];

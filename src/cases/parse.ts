@@ -38,10 +38,16 @@ function* caseFaults(item: unknown, at: Steps, names: Set<unknown>): Generator<F
   if (!isStringList(ignore) || !ignore.every(parsePath))
     yield fault('ignore', '"ignore" must list paths such as "data.items[*].id".');
   if (expect === undefined) return;
-  if (isRecord(expect)) yield* unknownFields(expect, ['value', 'match', 'error'], [...at, 'expect']);
-  if (!isRecord(expect) || Object.keys(expect).length !== 1)
+  const { message, ...outcome } = isRecord(expect) ? expect : ({} as Record<string, unknown>);
+  if (isRecord(expect))
+    yield* unknownFields(expect, ['value', 'match', 'error', 'message'], [...at, 'expect']);
+  if (message !== undefined && !('error' in outcome))
+    yield fault('expect', '"message" needs an "error" beside it, such as "TOOL_FAILED".');
+  if (message !== undefined && (typeof message !== 'string' || message.trim() === ''))
+    yield fault('expect', '"message" must be a text that the message of the error contains.');
+  if (Object.keys(outcome).length !== 1)
     yield fault('expect', '"expect" must have exactly one of "value", "match" and "error".');
-  else if ('error' in expect && (typeof expect.error !== 'string' || expect.error === ''))
+  else if ('error' in outcome && (typeof outcome.error !== 'string' || outcome.error === ''))
     yield fault('expect', '"error" must be a code, such as "INVALID_PARAMS".');
 }
 

@@ -10,7 +10,7 @@ import { editCases } from './file';
 import { inFreshScope } from './fresh-scope';
 import { collapse } from './placeholders';
 import { maskerFor } from './secrecy';
-import { recorded } from './verdict';
+import { expectedError, recorded } from './verdict';
 
 export { differingPaths } from './compare';
 
@@ -57,7 +57,7 @@ export async function saveCase(parts: CaseParts, script: Script, given: NewCase)
   // Whoever saves a failed run means to expect that failure, whatever its code.
   const fields = outcome.ok
     ? recorded({ ignore }, outcome, { places, mask })
-    : { expect: { error: outcome.error.code } };
+    : { expect: expectedError(outcome.error.code, outcome.error.message, { places, mask }) };
   const saved: Case = {
     name,
     params: collapse(given.params, places),

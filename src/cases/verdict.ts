@@ -1,6 +1,7 @@
 import type { ErrorCode, ErrorInfo, SourceLocation } from '../protocol/errors';
 import type { Outcome } from '../protocol/outcome';
-import type { Case } from './case';
+import { SECRET_MASK } from '../sandbox/activity';
+import type { Case, Expectation } from './case';
 import { comparable, describeDifferences, differences, type Difference } from './compare';
 import { collapse, expand, type Places } from './placeholders';
 import type { Masker } from './secrecy';
@@ -30,11 +31,26 @@ export function errorVerdict({ code, scriptCode, message, hint, location }: Erro
   return { ok: false, message: `${lead}${label}: ${message}\n${hint}`, location };
 }
 
+function contains(message: string, wanted: string, places: Places): boolean {
+  return message.includes(expand(wanted, places) as string);
+}
+
+/** Expects this code and this message. Where the message held a secret, only its longest part without one. */
+export function expectedError(code: string, message: string, { places, mask }: Lens): Expectation {
+  const parts = (mask(message).value as string).split(SECRET_MASK).map((part) => part.trim());
+  const longest = parts.reduce((best, part) => (part.length > best.length ? part : best));
+  return { error: code, ...(longest && { message: collapse(longest, places) as string }) };
+}
+
 export function judge({ expect, ignore }: Case, outcome: Outcome, { places, mask }: Lens): Verdict {
   if (expect && 'error' in expect) {
-    const lead = `Expected the error ${expect.error}, but `;
+    const wording =
+      expect.message === undefined ? '' : ` with ${JSON.stringify(expect.message)} in its message`;
+    const lead = `Expected the error ${expect.error}${wording}, but `;
     if (outcome.ok) return { ok: false, message: `${lead}it succeeded.` };
-    const isExpected = [outcome.error.code, outcome.error.scriptCode].includes(expect.error);
+    const { code, scriptCode, message } = outcome.error;
+    const isExpected =
+      [code, scriptCode].includes(expect.error) && contains(message, expect.message ?? '', places);
     return isExpected ? PASSED : errorVerdict(outcome.error, `${lead}got `);
   }
   if (!outcome.ok) return errorVerdict(outcome.error);
@@ -63,10 +79,12 @@ export function recorded(
   { places, mask }: Lens,
 ): Pick<Case, 'expect' | 'ignore'> | undefined {
   if (!outcome.ok) {
-    const { code, scriptCode } = outcome.error;
+    const { code, scriptCode, message } = outcome.error;
     // A case that has begun to fail needs mending, not recording.
     if ((expect && !('error' in expect)) || !ANSWERS.includes(code)) return undefined;
-    return { expect: { error: expect && scriptCode ? scriptCode : code } };
+    const error = expect && scriptCode ? scriptCode : code;
+    const stillHolds = expect?.message !== undefined && contains(message, expect.message, places);
+    return { expect: stillHolds ? { ...expect, error } : expectedError(error, message, { places, mask }) };
   }
   const listedOnly = expect !== undefined && 'match' in expect;
   const listed = listedOnly ? expand(expect.match, places) : undefined;

@@ -56,12 +56,15 @@ function descend({ folder: parent, rules, passingThrough }: Place, name: string)
   return name === '.promptx' ? { folder, passingThrough: true } : undefined;
 }
 
-function admits({ folder, rules, passingThrough }: Place, name: string): boolean {
-  return isSourceFile(name) && !passingThrough && !rules?.ignores(path.join(folder, name), false);
+function admits({ folder, rules, passingThrough }: Place, name: string, isWanted = isSourceFile): boolean {
+  return isWanted(name) && !passingThrough && !rules?.ignores(path.join(folder, name), false);
 }
 
-/** Every source file that may be a script. Each real folder is searched once, by its own path if it has one. */
-export function* discover(root: string): Generator<FoundFile> {
+/**
+ * Every source file that may be a script, or else every file whose name `isWanted`. Each real folder is searched
+ * once, by its own path if it has one.
+ */
+export function* discover(root: string, isWanted = isSourceFile): Generator<FoundFile> {
   const searched = new Set<string>();
   const direct = [{ place: startAt(root), real: root }];
   const linked: typeof direct = [];
@@ -78,7 +81,7 @@ export function* discover(root: string): Generator<FoundFile> {
         const inner = descend(place, entry.name);
         // A link to a folder above the root would bring in all of the root's neighbours.
         if (inner && !isInside(root, real)) (isLink ? linked : direct).push({ place: inner, real });
-      } else if (admits(place, entry.name)) {
+      } else if (admits(place, entry.name, isWanted)) {
         yield { path: path.join(place.folder, entry.name), real };
       }
     }

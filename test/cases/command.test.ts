@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { saveCase } from '../../src/cases/save';
+import { Workspace } from '../../src/workspace';
 import { eidos, tool } from '../run/setup';
 import { commandLine } from '../support/cli';
-import { makeFolder } from '../support/folders';
+import { makeFolder, writeFiles } from '../support/folders';
 
 const cases = (...list) => JSON.stringify({ version: 1, cases: list }, undefined, 2);
 const verdicts = ({ document }) => document.cases.map(({ name, ok }) => `${ok ? 'ok' : 'failed'} ${name}`);
@@ -140,5 +142,58 @@ describe('toolcrib test', () => {
     const { code, document, stderr } = await commandLine(makeFolder({ 'a.tool.js': ECHO })).json(['test']);
     assert.deepEqual([code, document], [1, { passed: 0, failed: 0, cases: [] }]);
     assert.match(stderr, /No case was found/);
+  });
+
+  it('saves the message of a failure, without secrets, and then fails on another crash', async () => {
+    const body = `throw new Error('no customer in ' + process.cwd() + ' for ' + process.env.API_KEY);`;
+    const root = makeFolder({ 'find.tool.js': tool(body) });
+    const cli = commandLine(root);
+    const workspace = new Workspace({ root, home: cli.home });
+    try {
+      await workspace.setVariable('find', 'API_KEY', 'hunter22');
+      const outcome = await workspace.run('find');
+      const { file } = await saveCase(workspace, await workspace.describe('find'), {
+        name: 'missing',
+        outcome,
+      });
+      assert.deepEqual(JSON.parse(fs.readFileSync(file, 'utf8')).cases[0].expect, {
+        error: 'TOOL_FAILED',
+        message: 'no customer in ${workspace} for',
+      });
+    } finally {
+      await workspace.close();
+    }
+    assert.deepEqual(verdicts(await cli.json(['test'])), ['ok missing']);
+    writeFiles(root, { 'find.tool.js': tool(body.replace('Error', 'Eror')) });
+    const { code, document } = await cli.json(['test']);
+    assert.equal(code, 1);
+    assert.match(document.cases[0].message, /"no customer in .*but got TOOL_FAILED: Eror is not defined/);
+  });
+
+  it('records an error with its message, and refuses a message that could check nothing', async () => {
+    const root = makeFolder({
+      ...{ 'a.tool.js': ECHO, 'b.tool.js': ECHO, 'c.tool.js': ECHO },
+      'a.cases.json': cases({ name: 'new', params: { fail: true } }),
+      'b.cases.json': cases({ name: 'b', expect: { value: {}, message: 'x' } }),
+      'c.cases.json': cases({ name: 'c', expect: { error: 'TOOL_FAILED', message: '' } }),
+    });
+    const [, b, c] = (await commandLine(root).json(['test', '--update'])).document.cases;
+    const { expect } = JSON.parse(fs.readFileSync(path.join(root, 'a.cases.json'), 'utf8')).cases[0];
+    assert.deepEqual(expect, { error: 'TOOL_FAILED', message: 'asked to' });
+    assert.match(b.message, /"message" needs an "error"/);
+    assert.match(c.message, /"message" must be a text/);
+  });
+
+  it('fails on the cases that a moved script left alone in their folder', async () => {
+    const fine = cases({ name: 'fine', expect: { value: {} } });
+    const root = makeFolder({
+      ...{ 'tools/ok.tool.js': ECHO, 'tools/ok.cases.json': fine },
+      ...{ 'tools/new/moved.tool.js': ECHO, 'tools/old/moved.cases.json': fine },
+      'node_modules/other/theirs.cases.json': fine,
+    });
+    for (const targets of [[], ['tools']]) {
+      const result = await commandLine(root).json(['test', ...targets]);
+      assert.deepEqual([result.code, verdicts(result)], [1, ['ok fine', 'failed moved.cases.json']]);
+    }
   });
 });
