@@ -17,13 +17,18 @@ export interface WorkspaceSettings {
   warnings: string[];
 }
 
+/** None where the file is missing. */
+export function settingsIn(file: string): Record<string, unknown> {
+  const { bytes } = new FileSnapshot(file, MAX_NPMRC_BYTES);
+  return bytes ? parse(decodeSource(bytes)) : {};
+}
+
 /** The part of a workspace's .npmrc that can neither run code nor read the host's environment. */
 export function workspaceSettings(workspace: string): WorkspaceSettings {
   const file = path.join(workspace, '.npmrc');
-  const { bytes } = new FileSnapshot(file, MAX_NPMRC_BYTES);
   const kept: Record<string, string> = {};
   const warnings: string[] = [];
-  for (const [key, value] of Object.entries(bytes ? parse(decodeSource(bytes)) : {})) {
+  for (const [key, value] of Object.entries(settingsIn(file))) {
     const isRegistry = REGISTRY_KEY.test(key);
     if (typeof value !== 'string' || !value || !(isRegistry || CREDENTIAL_KEY.test(key))) continue;
     if (NOT_LITERAL.test(key + value)) {

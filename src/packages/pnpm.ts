@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import { shippedFile } from '../shipped';
 import { namesIn } from '../store/disk';
 import { machineSettingsFile } from './npmrc';
+import { variablesForSettings } from './npmrc-variables';
 
 const SILENCE_MS = 30_000;
 const KEPT_OUTPUT = 4000;
@@ -66,6 +67,7 @@ function environmentFrom(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(inherited),
     ...(machineSettings && { npm_config_globalconfig: machineSettings }),
+    ...variablesForSettings(env),
     ELECTRON_RUN_AS_NODE: '1',
   };
 }

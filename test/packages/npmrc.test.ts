@@ -83,4 +83,35 @@ describe('registry settings', () => {
     assert.equal(machineSettingsFile({ PATH: `${prefix}/bin` }), `${prefix}/etc/npmrc`);
     assert.equal(machineSettingsFile({ PATH: `${prefix}/bin`, NPM_CONFIG_PREFIX: '/chosen' }), undefined);
   });
+
+  for (const [file, env] of [
+    ['.npmrc', () => ({})],
+    ['chosen', () => ({ NPM_CONFIG_USERCONFIG: path.join(world.user, 'chosen') })],
+    ['etc/npmrc', () => ({ npm_config_prefix: world.user })],
+    ['pnpm/rc', () => ({ XDG_CONFIG_HOME: world.user })],
+  ]) {
+    it(`asks no registry while a variable in ${file} is unset`, async () => {
+      const company = await world.serve([release('@acme/closed', '1.0.0')], { token: 'opensesame' });
+      writeFiles(world.user, {
+        [file]: `@acme:registry=${company.url}\n${tokenLine(company, '${MY_TOKEN}')}`,
+      });
+      Object.assign(world.env, { npm_config_registry: world.registry.url }, env());
+      await assert.rejects(world.ensure({ '@acme/closed': '1' }), {
+        code: 'INSTALL_FAILED',
+        message: /variable MY_TOKEN, which is not set/,
+      });
+      assert.deepEqual([...world.registry.requests, ...company.requests], []);
+      world.env.MY_TOKEN = 'opensesame';
+      assert.equal((await world.ensure({ '@acme/closed': '1' })).versions['@acme/closed'], '1.0.0');
+    });
+  }
+
+  it('reads ${NAME?} as npm does, and needs no variable for a comment, an escape or a fallback', async () => {
+    const company = await world.serve([release('@acme/closed', '1.0.0')], { token: 'opensesame' });
+    const token = tokenLine(company, '${FIRST?}${UNSET?}${UNSET:-sesame}');
+    writeFiles(world.user, { '.npmrc': `@acme:registry=${company.url}\n${token}# a=\${A}\nb=\\\${B}\n` });
+    Object.assign(world.env, { npm_config_registry: world.registry.url, FIRST: 'open' });
+    assert.equal((await world.ensure({ '@acme/closed': '1' })).versions['@acme/closed'], '1.0.0');
+    assert.deepEqual(world.registry.requests, []);
+  });
 });
