@@ -457,4 +457,38 @@ describe("other frameworks' files", () => {
       codesOf(files['lookup.tool.ts'], '.promptx/resource/tool/a/a.tool.ts').includes('missing-method'),
     );
   });
+
+  it('invalid-meta, for a field that a udf section does not have', () => {
+    const section = (field) => `udf: { name: 'twice', ${field} }`;
+    finds('invalid-meta', script({ section: section("«type»: 'aggregate'") }), {}, { severity: 'warning' });
+    finds('invalid-meta', script({ section: section('«determinstic»: true') }), {
+      "Change to 'deterministic'": 'deterministic: true',
+    });
+    silent(script({ section: section("description: 'D', deterministic: true") }));
+  });
+
+  it('unknown-api, for eidos in a tool', () => {
+    const code = (body) => `export function twice() {\n  ${body}\n}`;
+    finds('unknown-api', eidosTool(code('return «eidos».currentSpace;')));
+    finds('unknown-api', eidosTool(`declare const eidos: any;\n${code('return «eidos».currentSpace;')}`));
+    finds('unknown-api', tool({ body: 'return «eidos».currentSpace;' }));
+    silent(eidosTool(code("return typeof eidos === 'undefined' ? null : eidos.currentSpace;")));
+    silent(tool({ body: 'const eidos = params.text; return eidos;' }));
+  });
+
+  it('missing-method, for a tool file that exports only a function', () => {
+    const file = '.promptx/resource/tool/demo/demo.tool.js';
+    for (const text of [
+      'module.exports = async function (params) { return params; };',
+      'export default (params) => params;',
+      'function make() { return { execute() {} }; }\nmodule.exports = make;',
+    ])
+      assert.deepEqual(codesOf(text, file), ['missing-method'], text);
+    for (const text of [
+      'function Demo() {}\nDemo.prototype = { execute() {} };\nmodule.exports = Demo;',
+      'function demo() {}\ndemo.execute = demo;\nmodule.exports = demo;',
+      'module.exports = wrap(function () {});',
+    ])
+      assert.ok(!codesOf(text, file).includes('missing-method'), text);
+  });
 });

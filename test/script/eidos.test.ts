@@ -129,4 +129,18 @@ describe('reading an Eidos script', () => {
       assert.deepEqual([kind, name, computed.includes('metadata')], ['udf', 'stem', true]);
     }
   });
+
+  it('reads literal metadata whatever the function does with `this`', () => {
+    const meta = `{ type: 'tool', funcName: 'go', tool: { name: 'a', description: 'Hello.' } }`;
+    for (const text of [
+      `export const meta = ${meta}; export function go(this: any) { return String(this); }`,
+      `exports.meta = ${meta}; exports.go = function (key) { this[key] = 1; return this; };`,
+      `const meta = ${meta}; function go() { return helper(this); } module.exports = { meta, go };`,
+    ]) {
+      const { description, computed } = read(text);
+      assert.deepEqual([description, computed], ['Hello.', []], text);
+    }
+    const early = `exports.meta = ${meta}; exports.go = function () { this.meta.tool.name = x; }; exports.go();`;
+    assert.deepEqual(read(early).computed, ['metadata']);
+  });
 });

@@ -138,4 +138,15 @@ describe('reading a PromptX tool', () => {
     assert.equal(read(`module.exports = { ${MEMBERS} };`, '/w/plain.js'), undefined);
     assert.equal(read('exports.execute = () => 1;', '/w/.promptx/resource/tool/a/a.tool.js').name, 'a');
   });
+
+  it('reads literal metadata whatever execute() does with `this`', () => {
+    const execute = 'execute(params) { Object.assign(this, params); this[params.key] = 1; return this; }';
+    for (const text of [
+      `module.exports = { ${METADATA}, ${execute} };`,
+      `module.exports = class { ${METADATA} ${execute} };`,
+    ]) {
+      const { name, computed } = read(text);
+      assert.deepEqual([name, computed], ['weigh', []], text);
+    }
+  });
 });

@@ -43,19 +43,28 @@ function checkMembers(
   }
 }
 
+const WITHOUT_EIDOS = {
+  udf: 'A UDF has no eidos: it gets only its arguments. Use an action.',
+  tool: 'A tool has no eidos here: only an action is given a database. Use an action, or pass the data as parameters.',
+};
+
+function checkEidosGlobal({ index, script, report }: Subject): void {
+  if (script.kind === 'action') return;
+  const uses = index.usesOf('eidos').filter((use) => {
+    const binding = index.bindingOf(use);
+    const statement = binding && index.parentOf(binding.declaration);
+    return !binding || (statement?.type === 'VariableDeclaration' && statement.declare);
+  });
+  const unguarded = uses.filter((use) => index.parentOf(use)?.type !== 'UnaryExpression');
+  // A tool that asks `typeof eidos` is written to run both here and in Eidos.
+  if (script.kind === 'tool' && unguarded.length < uses.length) return;
+  for (const at of unguarded) report({ code: 'unknown-api', at, message: WITHOUT_EIDOS[script.kind] });
+}
+
 export function checkApi(subject: Subject): void {
-  const { outline, index, script, report } = subject;
-  if (outline.format === 'eidos') {
-    for (const at of script.kind === 'udf' ? index.globalsNamed('eidos') : []) {
-      if (index.parentOf(at)?.type === 'UnaryExpression') continue;
-      report({
-        code: 'unknown-api',
-        at,
-        message: 'A UDF has no eidos: it gets only its arguments. Use an action.',
-      });
-    }
-    return;
-  }
+  const { outline, index } = subject;
+  checkEidosGlobal(subject);
+  if (outline.format === 'eidos') return;
   const finder = new ReadFinder(index);
   const selves = [...outline.methods.values()].flatMap(({ key, value }) => [
     ...index.selvesIn(value.node),

@@ -17,6 +17,7 @@ function firstComputed(values: Value[]): t.Node | undefined {
 function partsOf({ outline }: Subject): Value[][] {
   const fields = (owner: Value, names: string[]) => names.map((name) => fieldOf(owner, name));
   if (outline.format === 'promptx') {
+    if (outline.bareFunction) return [];
     const { metadata, schema, dependencies } = outline.parts;
     return [metadata.kind === 'primitive' ? [] : fields(metadata, METADATA_FIELDS), [schema], [dependencies]];
   }

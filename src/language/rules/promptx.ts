@@ -75,6 +75,11 @@ function checkMethods(subject: Subject, outline: PromptxOutline): void {
 export function checkPromptx(subject: Subject): void {
   const { outline, report } = subject;
   if (outline.format !== 'promptx') return;
+  if (outline.bareFunction) {
+    const message =
+      'The file exports only a function, so there is no execute() to call. Export an object with getMetadata(), getSchema() and execute(params).';
+    return report({ code: 'missing-method', at: outline.bareFunction.node, message });
+  }
   checkMethods(subject, outline);
   const { metadata } = outline.parts;
   if (metadata.kind === 'computed' || isUndefined(fieldOf(outline.tool, 'getMetadata'))) return;

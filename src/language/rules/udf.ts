@@ -1,11 +1,14 @@
 import type * as t from '@babel/types';
+import { nearest } from '../../protocol/nearest';
 import { dottedName, isCall, isFunction } from '../../script/syntax/nodes';
 import type { SyntaxIndex } from '../../script/syntax/syntax-index';
-import { fieldOf } from '../../script/syntax/value';
+import { fieldOf, type Container } from '../../script/syntax/value';
 import { fix, replacement } from '../fixes/writer';
+import { didYouMean } from '../spelling';
 import { udfNameProblem } from '../sql-names';
 import { contains, entryOf, stringIn, type Subject } from '../subject';
 
+const FIELDS = ['name', 'description', 'deterministic'];
 const CHANGING_MEMBERS =
   /^(?:Date\.now|Math\.random|performance\.now|process\.(?:hrtime|uptime)|Temporal\.Now)$/;
 const RANDOM_FUNCTIONS = ['randomUUID', 'randomBytes', 'randomInt', 'getRandomValues'];
@@ -41,8 +44,26 @@ function isReached(index: SyntaxIndex, entry: t.Function, node: t.Node): boolean
   return false;
 }
 
-export function checkUdf({ outline, script, index, text, report }: Subject): void {
+function checkFields({ report, write }: Subject, { fields }: Container): void {
+  const absent = FIELDS.filter((name) => !fields.has(name));
+  for (const [name, { key }] of fields) {
+    if (FIELDS.includes(name)) continue;
+    const meant = nearest(name, absent);
+    const advice = `Its fields are ${FIELDS.join(', ')}. A UDF gives one value for each row: it cannot aggregate.`;
+    report({
+      code: 'invalid-meta',
+      severity: 'warning',
+      at: key,
+      message: `udf has no field "${name}", so this is ignored.${didYouMean(meant, advice)}`,
+      fixes: [write.respell(key, meant)],
+    });
+  }
+}
+
+export function checkUdf(subject: Subject): void {
+  const { outline, script, index, text, report } = subject;
   if (outline.format !== 'eidos' || script.kind !== 'udf') return;
+  if (outline.section?.kind === 'object') checkFields(subject, outline.section);
   const { section = outline.meta } = outline;
   const name = fieldOf(section, 'name');
   const problem = udfNameProblem(stringIn(name) ?? '');

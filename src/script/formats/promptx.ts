@@ -16,6 +16,8 @@ export interface PromptxOutline {
   methods: ReadonlyMap<string, Field>;
   /** What each method returns; the primitive `undefined` where there is no such method. */
   parts: Record<MetadataPart, Value>;
+  /** The file's only export, where that is a function with no methods. */
+  bareFunction?: Value;
 }
 
 /** The tool in `export const tool = {…}` or `module.exports = { Tool }`. */
@@ -40,6 +42,18 @@ function toolIn(evaluator: Evaluator, exported: Value): Value {
   return isTool || !exported.fields.has('execute') ? inner : exported;
 }
 
+function bareFunctionIn({ index }: Evaluator, exported: Value): Value | undefined {
+  const only = isContainer(exported) && !exported.open && exported.fields.size === 1;
+  const value = only ? exported.fields.get('default')?.value : exported;
+  // A function is a tool once it or its prototype has been given an execute().
+  const mayHaveMethods =
+    index.membersNamed('execute').some((member) => index.isWritten(member)) ||
+    ['prototype', 'assign', 'defineProperty', 'defineProperties'].some((name) =>
+      index.membersNamed(name).some((member) => !index.functionAround(member)),
+    );
+  return value?.kind === 'function' && !mayHaveMethods ? value : undefined;
+}
+
 export function outlinePromptx(evaluator: Evaluator, exported: Value): PromptxOutline {
   const tool = toolIn(evaluator, exported);
   const resultOf = (name: string) => {
@@ -51,6 +65,7 @@ export function outlinePromptx(evaluator: Evaluator, exported: Value): PromptxOu
     format: 'promptx',
     evaluator,
     tool,
+    bareFunction: bareFunctionIn(evaluator, exported),
     methods: isContainer(tool) ? tool.fields : new Map(),
     parts: {
       metadata: resultOf('getMetadata'),
@@ -69,7 +84,7 @@ function readMetadata(script: Script, metadata: Value): void {
   if (!complete) script.computed.push('metadata');
 }
 
-export function readPromptx(file: string, { tool, methods, parts }: PromptxOutline): Script {
+export function readPromptx(file: string, { tool, methods, parts, bareFunction }: PromptxOutline): Script {
   const start = tool.node.type === 'Program' ? [...methods.values()][0]?.key : tool.node;
   const script = blankScript(file, 'promptx', start?.loc?.start.line);
   readMetadata(script, parts.metadata);
@@ -79,7 +94,7 @@ export function readPromptx(file: string, { tool, methods, parts }: PromptxOutli
     else SET_PART[part](script, json, parts[part].node);
   }
   const execute = fieldOf(tool, 'execute');
-  if (execute.kind !== 'function' && execute.kind !== 'computed') {
+  if (bareFunction || (execute.kind !== 'function' && execute.kind !== 'computed')) {
     const hint = 'Export an object with the methods getMetadata(), getSchema() and execute(params).';
     refuse(script, 'The script exports no execute() to call.', hint, start);
   }

@@ -52,7 +52,24 @@ export class MutationTracker {
 
   /** Follows the `this` of each of these methods and class properties. */
   followSelf(members: t.Node[], self: Container): void {
-    for (const member of members) for (const use of this.index.selvesIn(member)) this.follow(use, self);
+    for (const member of members) {
+      const uses = this.index.selvesIn(member);
+      if (uses.length > 0 && !this.runsOnlyInCalls(member, self))
+        for (const use of uses) this.follow(use, self);
+    }
+  }
+
+  /** Metadata is read before any call, so what a script's entry function does with `this` cannot change it. */
+  private runsOnlyInCalls(member: t.Node, { fields }: Container): boolean {
+    const [name] =
+      [...fields].find(
+        ([, { key, value }]) =>
+          value.kind === 'function' && (value.node === member || this.index.parentOf(key) === member),
+      ) ?? [];
+    const isEntry = fields.has('execute') ? name === 'execute' : fields.has('meta');
+    if (name === undefined || !isEntry) return false;
+    const isInside = (use: t.Node) => this.index.closest(use, (ancestor) => ancestor === member);
+    return this.index.membersNamed(name).every((use) => this.index.isWritten(use) || isInside(use));
   }
 
   /** `node` is an expression that may come to `value`. */
