@@ -1,6 +1,7 @@
 import { createColors } from 'picocolors';
-import { messageOf, systemCodeOf } from '../protocol/errors';
+import { systemCodeOf } from '../protocol/errors';
 import type { LogEntry, Progress } from '../protocol/outcome';
+import { causeOfWriteFault } from '../store/disk';
 import { clip, oneLine, plain, toJson } from './text';
 
 const BAR_CELLS = 20;
@@ -34,7 +35,7 @@ export class Output {
     process.stdout.on('error', (error) => {
       // A reader such as `head` may leave early. Anything else has lost the result.
       if (systemCodeOf(error) === 'EPIPE') return;
-      this.warn(`Cannot write the output: ${messageOf(error)}`);
+      this.warn(`Cannot write the output: ${causeOfWriteFault(error)}.`);
       process.once('exit', () => (process.exitCode = 1));
     });
   }

@@ -41,6 +41,10 @@ describe('a full disk', () => {
     assert.ok(output.endsWith(`${cases}\n`), output);
   });
 
+  it('is named for standard output', () => {
+    assert.match(onFullDisk('', 'toolcrib list --json > out'), /output: the disk is full/);
+  });
+
   it('is named for the home', () => {
     const output = onFullDisk('', 'cd "$FREE"; TOOLCRIB_HOME="$FULL/home" toolcrib grant a --allow-run');
     assert.match(output, /grants\.json: the disk is full/);
