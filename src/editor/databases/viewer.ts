@@ -2,7 +2,8 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../protocol/errors';
 import type { GridData, GridRequest, ViewerRequest, ViewerState } from '../../protocol/grid';
-import { quoteName } from '../../protocol/sql';
+import { quoteName, type TableInfo } from '../../protocol/sql';
+import { calledNames } from '../../protocol/sql-lexer';
 import type { Connection } from '../../sql/connection';
 import { Grids } from '../notebook/grid/grids';
 import type { ShownResult } from '../notebook/grid/shown-result';
@@ -36,7 +37,7 @@ export class Viewer implements vscode.Disposable {
     showViewerPage(panel.webview, services.context.extensionUri);
   }
 
-  /** Reads the table as it is now; by default, the first that is no view. Undefined where the page says why there is none. */
+  /** Reads the table as it is now; by default, the first one. Undefined where the page says why there is none. */
   show(table?: string): Promise<ShownTable | undefined> {
     const load = (this.lastLoad ?? Promise.resolve()).then(() => this.load(table));
     this.lastLoad = load;
@@ -64,19 +65,32 @@ export class Viewer implements vscode.Disposable {
     try {
       const connection = await this.connect();
       const tables = await connection.schema();
-      // Not a view, unasked: it may be slow, or call a UDF.
-      const chosen =
-        tables.find(({ name }) => name === wanted) ?? tables.find(({ kind }) => kind === 'table');
+      const chosen = tables.find(({ name }) => name === wanted) ?? (await this.firstOf(connection, tables));
       state.tables = tables.map(({ name }) => name);
       state.table = chosen?.name;
-      if (state.table === undefined) state.message = vscode.l10n.t('No tables yet');
-      else found = await this.read(connection, state.table);
+      if (chosen) found = await this.read(connection, chosen.name);
+      else if (tables.length > 0) state.message = vscode.l10n.t('Choose a view to see its rows.');
+      else state.message = vscode.l10n.t('No tables yet');
     } catch (thrown) {
       const { message, hint } = ToolcribError.from(thrown);
       state.message = `${message} ${hint}`;
     }
     this.post((this.state = { ...state, grid: found?.grid }));
     return found;
+  }
+
+  /** A view only where there is no table, as it may be slow; and none that may call a UDF, as opening runs no script. */
+  private async firstOf(connection: Connection, tables: TableInfo[]): Promise<TableInfo | undefined> {
+    const table = tables.find(({ kind }) => kind === 'table');
+    if (table || tables.length === 0) return table;
+    const { results } = await connection.run('select group_concat(sql, char(10)) from sqlite_schema');
+    if (!results[0]) return undefined;
+    const { rows } = await connection.page(results[0].id, { offset: 0, limit: 1 });
+    connection.release([results[0].id]);
+    const called = calledNames(String(rows[0]?.[0]));
+    const functions = await (await this.services.workspaces.forFile(this.file).sql()).functions();
+    if (functions.some(({ name }) => called.has(name.toLowerCase()))) return undefined;
+    return tables.find(({ problem }) => !problem) ?? tables[0];
   }
 
   private async read(connection: Connection, table: string): Promise<ShownTable> {

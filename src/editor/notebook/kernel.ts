@@ -3,41 +3,26 @@ import { ToolcribError } from '../../protocol/errors';
 import type { GridRequest } from '../../protocol/grid';
 import type { Services } from '../services/services';
 import { ErrorMarks } from './error-marks';
-import { OpenNotebook } from './open-notebook';
+import { OpenNotebooks } from './open-notebooks';
 import { errorOutput, textOutput } from './outputs';
 import { runCell } from './run-cell';
 
 /** Runs the cells of every SQL notebook, each notebook's in order, and serves their grids. */
 export class Kernel implements vscode.Disposable {
-  private readonly notebooks = new Map<vscode.NotebookDocument, OpenNotebook>();
+  readonly notebooks: OpenNotebooks;
   private readonly queues = new WeakMap<vscode.NotebookDocument, { last: Promise<unknown>; runs: number }>();
   private readonly marks = new ErrorMarks();
-  private readonly owned = vscode.Disposable.from(
-    this.marks,
-    vscode.workspace.onDidChangeNotebookDocument(({ notebook }) => this.notebooks.get(notebook)?.sweep()),
-    vscode.workspace.onDidCloseNotebookDocument((notebook) => {
-      this.notebooks.get(notebook)?.dispose();
-      this.notebooks.delete(notebook);
-    }),
-  );
 
   constructor(
     private readonly services: Services,
     private readonly controller: vscode.NotebookController,
     private readonly messaging: vscode.NotebookRendererMessaging,
-  ) {}
-
-  open(notebook: vscode.NotebookDocument): OpenNotebook {
-    const known = this.notebooks.get(notebook);
-    if (known) return known;
-    if (notebook.isClosed) throw new vscode.CancellationError();
-    const open = new OpenNotebook(this.services, notebook, (event) => void this.messaging.postMessage(event));
-    this.notebooks.set(notebook, open);
-    return open;
+  ) {
+    this.notebooks = new OpenNotebooks(services, (event) => void messaging.postMessage(event));
   }
 
   async answer(editor: vscode.NotebookEditor, request: GridRequest): Promise<void> {
-    await this.messaging.postMessage(await this.open(editor.notebook).grids.answer(request), editor);
+    await this.messaging.postMessage(await this.notebooks.get(editor.notebook).grids.answer(request), editor);
   }
 
   /** A cell that fails or is cancelled stops those that were started with it. */
@@ -59,7 +44,7 @@ export class Kernel implements vscode.Disposable {
   private async run(execution: vscode.NotebookCellExecution, order: number): Promise<boolean> {
     const { cell } = execution;
     const { version } = cell.document;
-    const open = this.open(cell.notebook);
+    const open = this.notebooks.get(cell.notebook);
     const aborter = new AbortController();
     const cancellation = execution.token.onCancellationRequested(() => aborter.abort());
     const show = (outputs: vscode.NotebookCellOutput[]) =>
@@ -88,7 +73,7 @@ export class Kernel implements vscode.Disposable {
   }
 
   dispose(): void {
-    for (const open of this.notebooks.values()) open.dispose();
-    this.owned.dispose();
+    this.notebooks.dispose();
+    this.marks.dispose();
   }
 }

@@ -4,6 +4,7 @@ import type { GridEvent } from '../../protocol/grid';
 import type { TableInfo } from '../../protocol/sql';
 import type { Connection, Notice, TableImport } from '../../sql/connection';
 import { directivesOf } from '../../sql/notebook-text';
+import { realPathToBe } from '../../store/real-path';
 import type { Workspace } from '../../workspace';
 import { realPathOf } from '../services/documents';
 import { notify } from '../services/notify';
@@ -13,6 +14,8 @@ import { folderOf } from './new-notebook';
 import { noticeText, offerReindex } from './notices';
 import { textCellOf } from './serializer';
 
+const UNTITLED = 'untitled.sqlnb';
+
 export interface Link {
   workspace: Workspace;
   connection: Connection;
@@ -20,33 +23,53 @@ export interface Link {
   db: string | undefined;
 }
 
+/** After a first save, a folder that was opened through a link spells the same file in another way. */
+function isSameFile(a: string | undefined, b: string | undefined): boolean {
+  return a === b || (!!a && !!b && realPathToBe(a) === realPathToBe(b));
+}
+
 /** What one open notebook holds: its connection, and the results that its cells show. */
 export class OpenNotebook implements vscode.Disposable {
   readonly grids: Grids;
-  readonly folder: string;
   /** While a cell runs, notices go into its output. */
   running: { cell: vscode.NotebookCell; notes: string[] } | undefined;
   private readonly gridsByCell = new Map<vscode.NotebookCell, string[]>();
   private link: Link | undefined;
   /** Kept while the `database` line names a file, since nothing else has its data. */
   private inMemory: Link | undefined;
+  /** After a move: a file of the workspace that its connection belongs to. */
+  private connectedAs: string | undefined;
   private hasRun = false;
   private knownTables: TableInfo[] = [];
   private isClosed = false;
 
   constructor(
     private readonly services: Services,
-    private readonly notebook: vscode.NotebookDocument,
+    public notebook: vscode.NotebookDocument,
     post: (event: GridEvent) => void,
   ) {
     this.grids = new Grids(services, post);
-    this.folder = folderOf(services, notebook.uri);
+  }
+
+  get folder(): string {
+    return folderOf(this.services, this.notebook.uri);
   }
 
   get workspace(): Workspace {
-    const { uri } = this.notebook;
-    const file = uri.scheme === 'file' ? realPathOf(uri) : path.join(this.folder, 'untitled.sqlnb');
-    return this.services.workspaces.forFile(file);
+    return this.services.workspaces.forFile(this.connectedAs ?? this.file);
+  }
+
+  /** Goes on under a new name, with the same connection. The editor does not carry the outputs over. */
+  continueIn(notebook: vscode.NotebookDocument): void {
+    if (this.hasRun && this.link) this.connectedAs = path.join(this.link.workspace.root, UNTITLED);
+    for (const cell of this.gridsByCell.keys()) this.setGrids(cell, []);
+    this.notebook = notebook;
+    if (this.workspace === this.services.workspaces.forFile(this.file)) return;
+    const text = vscode.l10n.t(
+      'This notebook keeps its tables, and the SQL functions of {0}, until you restart it.',
+      this.workspace.root,
+    );
+    void notify('info', text);
   }
 
   /** The connection for the notebook's `database` line as it reads now, and its imports. */
@@ -85,13 +108,18 @@ export class OpenNotebook implements vscode.Disposable {
   /** The next cell starts afresh. */
   disconnect(): void {
     for (const link of new Set([this.link, this.inMemory])) this.close(link);
-    this.link = this.inMemory = undefined;
+    this.link = this.inMemory = this.connectedAs = undefined;
     this.grids.forgetAll();
   }
 
   dispose(): void {
     this.isClosed = true;
     this.disconnect();
+  }
+
+  private get file(): string {
+    const { uri } = this.notebook;
+    return uri.scheme === 'file' ? realPathOf(uri) : path.join(this.folder, UNTITLED);
   }
 
   private directives(): { db: string | undefined; imports: TableImport[] } {
@@ -106,8 +134,11 @@ export class OpenNotebook implements vscode.Disposable {
     const { workspace } = this;
     const sql = await workspace.sql();
     if (this.isClosed) throw new vscode.CancellationError();
-    if (this.link && this.link.workspace !== workspace) this.disconnect();
-    if (this.link && this.link.db === db) return this.link;
+    if (this.link && this.link.workspace !== workspace) {
+      this.disconnect();
+      return this.connect(db);
+    }
+    if (this.link && isSameFile(this.link.db, db)) return this.link;
     if (this.link !== this.inMemory) this.close(this.link);
     if (db === undefined && this.inMemory) return (this.link = this.inMemory);
     const connection = sql.connect({ db });

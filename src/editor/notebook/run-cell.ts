@@ -3,14 +3,16 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ErrorInfo } from '../../protocol/errors';
 import type { StatementResult } from '../../protocol/sql';
-import type { CellOutcome } from '../../sql/connection';
+import { statementsOf } from '../../protocol/sql-lexer';
+import type { CellOutcome, TableImport } from '../../sql/connection';
+import { directivesOf } from '../../sql/notebook-text';
 import { shortPath } from '../services/choose-script';
-import { dirtyDocumentOf } from '../services/documents';
+import { realPathOf, saveIfDirty, saveWithImports } from '../services/documents';
 import { logWriter } from '../services/progress';
 import type { Services } from '../services/services';
 import type { Link, OpenNotebook } from './open-notebook';
 import { errorOutput, gridOutput, OUTPUT_LIMITS, statementLines, textOutput } from './outputs';
-import { chartAskedIn } from './sql-words';
+import { chartAskedIn, usesTable } from './sql-words';
 
 export interface CellRun {
   outcome: CellOutcome;
@@ -28,10 +30,15 @@ export async function runCell(
   services.trust.assert();
   const text = cell.document.getText();
   const { imports, ...link } = await open.prepare();
-  await saveFunctions(link);
+  await saveInputs(link, imports);
   const outcome = await link.connection.run(text, {
     signal,
     imports,
+    // A line that fails must not stop the cells that have no need of it, least of all the one that mends it.
+    onImportError(error, failed) {
+      if (usesTable(text, failed.table) || isOnlyFor(text, open.folder, failed)) throw error;
+      open.running?.notes.push(`${error.message} ${error.hint}`);
+    },
     onLog: logWriter(services.log, path.basename(cell.notebook.uri.fsPath)),
     onProgress: ({ message }) => message && onProgress(message),
   });
@@ -47,10 +54,18 @@ export async function runCell(
   return { outcome, outputs: [...outputs, ...textOutput(notes)] };
 }
 
-/** As with Run Tool, the function that runs is the one on screen. */
-async function saveFunctions({ workspace }: Link): Promise<void> {
+/** Whether the cell holds that import's line, and no statement. */
+function isOnlyFor(text: string, folder: string, failed: TableImport): boolean {
+  const { imports } = directivesOf([{ kind: 'sql', text }]);
+  const holdsLine = imports.some((entry) => path.resolve(folder, entry.path) === failed.path);
+  return holdsLine && statementsOf(text).next().done === true;
+}
+
+/** As with Run Tool, the functions that run and the data that is read are those on screen. */
+async function saveInputs({ workspace }: Link, imports: TableImport[]): Promise<void> {
+  for (const entry of imports) await saveIfDirty(realPathOf(vscode.Uri.file(entry.path)));
   const functions = workspace.catalog.current().filter(({ kind }) => kind === 'udf');
-  await Promise.all(functions.map(({ file }) => dirtyDocumentOf(file)?.save()));
+  for (const { file } of functions) await saveWithImports(workspace, file);
 }
 
 async function resultOutputs(

@@ -25,6 +25,17 @@ export async function readNotebook(bytes: Uint8Array): Promise<vscode.NotebookDa
   };
 }
 
+/** What saving an open notebook would write. */
+export function bytesOf(notebook: vscode.NotebookDocument): Promise<Uint8Array> {
+  const cells = notebook.getCells().map(({ kind, document, metadata }) => ({
+    kind,
+    value: document.getText(),
+    languageId: document.languageId,
+    metadata,
+  }));
+  return writeNotebook({ cells, metadata: notebook.metadata });
+}
+
 export async function writeNotebook({ cells, metadata }: vscode.NotebookData): Promise<Uint8Array> {
   return encodeNotebook({
     layout: metadata?.layout as NotebookLayout | undefined,

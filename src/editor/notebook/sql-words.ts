@@ -1,6 +1,7 @@
 // Just enough reading of half-typed SQL to complete a name or find a comment.
 import type { ChartKind } from '../../protocol/grid';
 import { quoteName, type TableInfo } from '../../protocol/sql';
+import { statementsOf, unquoted } from '../../protocol/sql-lexer';
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_$]*|"(?:[^"]|"")*"|\[[^\]]*\]|\x60[^\x60]*\x60`;
 const PROSE = String.raw`'(?:[^']|'')*(?:'|$)|--[^\n]*|/\*[^]*?(?:\*/|$)`;
@@ -54,6 +55,17 @@ export function chartAskedIn(statement: string): ChartKind | undefined {
     .map(({ kind, text }) => kind === 'prose' && CHART_LINE.exec(text)?.[1])
     .find(Boolean);
   return asked === 'point' ? 'scatter' : (asked as ChartKind | undefined);
+}
+
+/** Whether a statement names the table, other than to drop or rename it, which frees the name. */
+export function usesTable(sql: string, table: string): boolean {
+  return [...statementsOf(sql)].some(
+    ({ tokens }) =>
+      !['drop', 'alter'].includes(tokens[0]!.key) &&
+      tokens.some(
+        (token) => token.kind !== 'string' && unquoted(sql, token).toLowerCase() === table.toLowerCase(),
+      ),
+  );
 }
 
 export interface Candidates {

@@ -23,7 +23,7 @@ export function Viewer({ port, link }: { port: Port; link: HostLink }): JSX.Elem
           <label>
             {strings.table}
             <select
-              value={table}
+              value={table ?? ''}
               onChange={({ currentTarget }) => request({ viewer: 'load', table: currentTarget.value })}
             >
               {tables.map((name) => (

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { GRID_MIME } from '../../../src/protocol/grid';
-import { addFolder, extension, removeFolders, treeLines } from '../support/host';
+import { addFolder, extension, removeFolders, treeLines, typeInto } from '../support/host';
 import { eventually, until } from '../support/until';
 import { databaseBytes, notebookOf, SHOUT_UDF, TASKS } from './fixtures';
 
@@ -17,6 +17,10 @@ const SAVED_AS = {
   'empty.sqlnb': Buffer.alloc(0),
 };
 
+const SCALE_UDF = `import { factor } from './factor';
+export const meta = { type: 'udf', funcName: 'scale', udf: { name: 'scale' } };
+export const scale = (n: number) => n * factor;`;
+
 describe('a SQL notebook', () => {
   let root;
   let count = 0;
@@ -26,6 +30,8 @@ describe('a SQL notebook', () => {
       'shout.ts': SHOUT_UDF,
       '数据 files/work.db': await databaseBytes(TASKS),
       '数据 files/rates.csv': 'code,rate\nEUR,1.1\n',
+      'scale.ts': SCALE_UDF,
+      'factor.ts': 'export const factor = 2;',
       'Thumbs.db': 'Not every .db is SQLite.',
     });
   });
@@ -144,6 +150,98 @@ describe('a SQL notebook', () => {
     await replaceText(notebook.cellAt(0), '-- database: wrok.db');
     assert.match((await run(notebook, 1)).at(-1), /no such table[^]*wrok\.db does not exist yet/);
     await notebook.save();
+  });
+
+  /** The first value of the cell's last result. */
+  async function valueOf(notebook, index) {
+    await vscode.window.showNotebookDocument(notebook, { preview: false });
+    const last = (await run(notebook, index)).at(-1);
+    assert.ok(Array.isArray(last), last);
+    return last[1][0];
+  }
+
+  it('runs the unsaved text of a file that a UDF imports', async () => {
+    const notebook = await create('select scale(5);');
+    assert.equal(await valueOf(notebook, 0), 10);
+    await typeInto(path.join(root, 'factor.ts'), 'export const factor = 3;');
+    assert.equal(await valueOf(notebook, 0), 15);
+  });
+
+  it('reads an import again when its file has changed, on disk or in the editor', async () => {
+    const file = path.join(root, 'live.csv');
+    fs.writeFileSync(file, 'n\n1\n');
+    const notebook = await create('-- import: ../live.csv', 'select n from live;');
+    assert.equal(await valueOf(notebook, 1), 1);
+    fs.writeFileSync(file, 'n\n2\n');
+    assert.equal(await valueOf(notebook, 1), 2);
+    await typeInto(file, 'n\n3\n');
+    assert.equal(await valueOf(notebook, 1), 3);
+  });
+
+  it('follows an import line to another file, and runs other cells while that line is wrong', async () => {
+    fs.writeFileSync(path.join(root, 'other.csv'), 'code\nCHF\n');
+    const notebook = await create('-- import: ./rates.csv as r', 'select code from r;', 'select 7;');
+    assert.equal(await valueOf(notebook, 1), 'EUR');
+    await replaceText(notebook.cellAt(0), '-- import: ../ohter.csv as r');
+    for (const index of [0, 1]) {
+      assert.match((await run(notebook, index)).join(), /^[A-Z_]+: .*ohter\.csv/);
+    }
+    const [note, grid] = await run(notebook, 2);
+    assert.match(note, /ohter\.csv/);
+    assert.deepEqual(grid, [['7'], [7]]);
+    await replaceText(notebook.cellAt(0), '-- import: ../other.csv as r');
+    assert.equal(await valueOf(notebook, 1), 'CHF');
+    await notebook.save();
+  });
+
+  it('can drop the table that is in the way of an import', async () => {
+    const notebook = await create(
+      "create table r as select 'own' code;",
+      'drop table r;',
+      'select code from r;',
+    );
+    await run(notebook, 0);
+    await replaceText(notebook.cellAt(0), '-- import: ./rates.csv as r');
+    assert.match((await run(notebook, 2)).join(), /^SQL_ERROR: .*already a table r/);
+    await run(notebook, 1);
+    assert.equal(await valueOf(notebook, 2), 'EUR');
+    await notebook.save();
+  });
+
+  async function rename(from, to, shown = to) {
+    const edit = new vscode.WorkspaceEdit();
+    edit.renameFile(vscode.Uri.file(path.resolve(root, from)), vscode.Uri.file(path.join(root, to)));
+    assert.ok(await vscode.workspace.applyEdit(edit));
+    return show(shown);
+  }
+
+  it('keeps its tables and its files when it is renamed, or moved, alone or with its folder', async () => {
+    let notebook = await create(
+      '-- import: ./rates.csv as r\ncreate table kept as select 2 n;',
+      'select n * rate from kept, r;',
+    );
+    await run(notebook, 0);
+    const line = () => notebook.cellAt(0).document.lineAt(0).text;
+    notebook = await rename(notebook.uri.fsPath, '数据 files/renamed.sqlnb');
+    assert.deepEqual([await valueOf(notebook, 1), notebook.isDirty], [2.2, false]);
+    notebook = await rename('数据 files/renamed.sqlnb', 'reports/moved.sqlnb');
+    await eventually(() => assert.equal(line(), '-- import: ../数据 files/rates.csv as r'));
+    assert.equal(await valueOf(notebook, 1), 2.2);
+    await notebook.save();
+    notebook = await rename('reports', 'old/reports', 'old/reports/moved.sqlnb');
+    await eventually(() => assert.equal(line(), '-- import: ../../数据 files/rates.csv as r'));
+    assert.equal(await valueOf(notebook, 1), 2.2);
+    await notebook.save();
+  });
+
+  it('leaves alone a copy of the active notebook that is saved with it', async () => {
+    const cells = ['-- database: ./work.db', 'select 1;'];
+    fs.writeFileSync(path.join(root, 'copy.sqlnb'), notebookOf(cells[0], 'select 2;'));
+    const copy = await show('copy.sqlnb');
+    await replaceText(copy.cellAt(1), cells[1]);
+    await create(...cells);
+    await copy.save();
+    assert.equal(fs.readFileSync(copy.uri.fsPath, 'utf8'), notebookOf(...cells));
   });
 
   it('cancels an endless UDF, completes meanwhile, and keeps what was committed', async () => {

@@ -3,6 +3,7 @@ import {
   calledNameAt,
   candidatesAt,
   chartAskedIn,
+  usesTable,
   writtenName,
 } from '../../../src/editor/notebook/sql-words';
 
@@ -64,5 +65,12 @@ describe('reading half-typed SQL', () => {
   it('takes a chart from a comment, not from a string', () => {
     assert.equal(chartAskedIn('-- Chart: Points\r\nselect 1'), 'scatter');
     assert.equal(chartAskedIn("select '\n-- chart: bar\n'"), undefined);
+  });
+});
+
+describe('a cell uses a table', () => {
+  it('where it names it in any spelling, but not in text, in a comment or to drop it', () => {
+    assert.ok(usesTable('select 1; select * from temp."Rates"', 'rates'));
+    assert.ok(!usesTable("select 'rates' -- rates\n; drop table rates", 'rates'));
   });
 });
