@@ -21,6 +21,8 @@ async function answer(request: FileRequest): Promise<FileReply> {
 
 // Ctrl+C reaches the whole process group, and a save that has begun is finished. This ends when the host lets go.
 process.on('SIGINT', () => undefined);
+// A killed host's turn to write passes on at once, and without SQLite's locks nothing else keeps writers apart.
+if (!sqlite) process.on('disconnect', () => process.exit());
 process.on('message', (request: FileRequest) => {
   void answer(request).then((reply) => process.send!(reply, undefined, {}, () => undefined));
 });
