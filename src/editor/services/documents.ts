@@ -1,9 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../protocol/errors';
 import { isInside } from '../../protocol/paths';
 import type { Workspace } from '../../workspace';
+
+/** Time for a formatter that runs at each save. */
+const OTHER_SAVE_MS = 10_000;
+const POLL_MS = 25;
 
 /** The core knows a file by its real path; the editor, by the path it was opened at. */
 export function realPathOf(uri: vscode.Uri): string {
@@ -35,8 +40,9 @@ export function dirtyDocumentOf(file: string): vscode.TextDocument | undefined {
 export async function saveIfDirty(file: string): Promise<void> {
   const document = dirtyDocumentOf(file);
   if (!document || (await document.save())) return;
-  // Run Tests starts a save of its own, and the editor cancels the first of two saves that overlap.
-  if (!document.isDirty || (await document.save()) || !document.isDirty) return;
+  // The editor also refuses while it prepares another save of the file, such as the one that Run Tests starts.
+  for (let waited = 0; document.isDirty && waited < OTHER_SAVE_MS; waited += POLL_MS) await pause(POLL_MS);
+  if (!document.isDirty) return;
   throw new ToolcribError('INVALID_SCRIPT', vscode.l10n.t('{0} has changes that could not be saved.', file), {
     hint: vscode.l10n.t('Save it, then run it again.'),
   });

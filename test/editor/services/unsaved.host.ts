@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { addFolder, extension, removeFolders, typeInto } from '../support/host';
 import { toolSource } from '../support/tools';
@@ -67,6 +68,18 @@ describe('files with unsaved changes', () => {
     assert.match(error.message, /far\.js has changes that could not be saved/);
     assert.match(fs.readFileSync(document.uri.fsPath, 'utf8'), /another program/);
     assert.match(document.getText(), /typed/);
+  });
+
+  it('are waited for while a formatter holds up a save that is under way', async () => {
+    const document = await type('say.tool.js', toolSource('say', "return 'new';"));
+    let running;
+    const formatter = vscode.workspace.onWillSaveTextDocument((event) => {
+      running ??= vscode.commands.executeCommand('toolcrib.runTool', document.uri, {});
+      event.waitUntil(pause(1000));
+    });
+    await document.save();
+    formatter.dispose();
+    assert.equal((await running).value, 'new');
   });
 
   for (const saveBeforeTest of [true, false]) {
