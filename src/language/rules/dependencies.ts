@@ -4,12 +4,13 @@ import { packageNameOf, isFileSpecifier } from '../../protocol/specifiers';
 import { dependencyProblem } from '../../script/dependencies';
 import { isBuiltinDependency, splitDependency } from '../../script/formats/declarations';
 import { fieldOf, isContainer, isUndefined, type Container, type Value } from '../../script/syntax/value';
-import type { Edit } from '../findings';
+import type { Edit, Fix } from '../findings';
 import { fix } from '../fixes/writer';
 import { manifestIn, workspaceHolderOf } from '../installed';
 import { loadsOf, type Load } from '../loads';
 import { misspelt, didYouMean } from '../spelling';
 import { entriesOf, isAbsent, stringIn, type Subject } from '../subject';
+import { meantRange } from '../version-range';
 import { addMethod } from './promptx';
 import { checkRequires } from './require-esm';
 
@@ -22,7 +23,15 @@ interface Declared {
   isValid: boolean;
 }
 
-function readDeclared({ report }: Subject, list: Container): Declared[] {
+/** `range` ends `text`, which in an array also has the name. */
+function rangeFix({ write }: Subject, node: t.Node, text: string, range: string): Fix | undefined {
+  const meant = meantRange(range);
+  if (!meant || node.type !== 'StringLiteral') return undefined;
+  return write.respell(node, text.slice(0, text.lastIndexOf(range)) + meant);
+}
+
+function readDeclared(subject: Subject, list: Container): Declared[] {
+  const { report } = subject;
   return entriesOf(list).map(({ name: field, key, value }) => {
     const text = stringIn(value);
     const [name, range] =
@@ -34,7 +43,10 @@ function readDeclared({ report }: Subject, list: Container): Declared[] {
         ? value.kind !== 'computed' && `A dependency needs a name and a version range, as text. ${FORMS}`
         : dependencyProblem(name!, range);
     const message = nameProblem ?? valueProblem;
-    if (message) report({ code: 'invalid-dependency', at: nameProblem ? key : value.node, message });
+    if (message) {
+      const fixes = !nameProblem && text && range ? [rangeFix(subject, value.node, text, range)] : [];
+      report({ code: 'invalid-dependency', at: nameProblem ? key : value.node, message, fixes });
+    }
     return { name, key, isValid: !message };
   });
 }
