@@ -101,6 +101,8 @@ export type PanelText =
   | 'addItem'
   | 'remove'
   | 'notJson'
+  | 'roundedField'
+  | 'roundedJson'
   | 'anyJson'
   | 'run'
   | 'debug'

@@ -1,3 +1,5 @@
+import { ToolcribError } from '../../protocol/errors';
+import { roundedNumbersIn } from '../../protocol/exact-numbers';
 import { LIMITS } from '../../protocol/limits';
 import { inputName, readText } from '../input';
 import type { ExitCode, Invocation } from '../invocation';
@@ -10,12 +12,23 @@ async function parametersOf({ options: { params, paramsFile }, signal }: RunInvo
   // Twice the limit, as UTF-16 takes twice the bytes. The run itself checks the value.
   const text = paramsFile === undefined ? params : await readText(paramsFile, 2 * LIMITS.valueBytes, signal);
   if (text === undefined) return undefined;
+  const origin = paramsFile === undefined ? '--params' : inputName(paramsFile);
+  let value: unknown;
   try {
-    return JSON.parse(text);
+    value = JSON.parse(text);
   } catch (error) {
     const { jsonFault } = await import('../json-fault');
-    throw jsonFault(text, paramsFile === undefined ? '--params' : inputName(paramsFile), error);
+    throw jsonFault(text, origin, error);
   }
+  const [lost] = roundedNumbersIn(text);
+  if (!lost) return value;
+  throw new ToolcribError(
+    'INVALID_PARAMS',
+    `The number ${lost.literal} in ${origin} would become ${lost.rounded}.`,
+    {
+      hint: 'Put it in quotes, and have the tool take text.',
+    },
+  );
 }
 
 export async function execute(invocation: RunInvocation): Promise<ExitCode> {

@@ -23,6 +23,8 @@ export function panelTexts(): PanelTexts {
     addItem: vscode.l10n.t('Add Item'),
     remove: vscode.l10n.t('Remove {0}'),
     notJson: vscode.l10n.t('Not JSON, so it is sent as text.'),
+    roundedField: vscode.l10n.t('As a number, {0} would become {1}, so this is sent as text.'),
+    roundedJson: vscode.l10n.t('{0} would become {1}. Put it in quotes, and have the tool take text.'),
     anyJson: vscode.l10n.t('JSON or text'),
     run: vscode.l10n.t('Run'),
     debug: vscode.l10n.t('Debug'),

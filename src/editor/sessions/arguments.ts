@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { roundedNumbersIn } from '../../protocol/exact-numbers';
 import { isRecord } from '../../protocol/json';
 import type { ToolInfo } from '../../sessions/backend';
 import { abridged, plain } from '../services/text';
@@ -25,8 +26,19 @@ async function askOne(tool: string, name: string, schema: unknown, values: Value
     placeHolder: isText || typeof type !== 'string' ? undefined : `${type} (JSON)`,
     value: isText || old === undefined ? (old as string | undefined) : JSON.stringify(old),
     ignoreFocusOut: true,
-    validateInput: (value) =>
-      isText || !type || !value || isJson(value) ? undefined : vscode.l10n.t('Write it as JSON.'),
+    validateInput(value) {
+      if (isText || !value) return undefined;
+      if (!isJson(value)) return type ? vscode.l10n.t('Write it as JSON.') : undefined;
+      const [lost] = roundedNumbersIn(value);
+      return (
+        lost &&
+        vscode.l10n.t(
+          '{0} would become {1}. Put it in quotes, and have the tool take text.',
+          lost.literal,
+          lost.rounded,
+        )
+      );
+    },
   });
   if (text === undefined) return false;
   values[name] = isText ? text : isJson(text) ? JSON.parse(text) : text || undefined;

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { roundedNumbersIn } from '../../protocol/exact-numbers';
 import type { Intent, PanelState } from '../../protocol/panel';
 import { Button, Switch, Tabs } from './controls';
 import { Form } from './form/fields';
 import { paramsOf } from './form/values';
-import { useHost } from './host';
+import { useHost, type Host } from './host';
 import { JsonEditor } from './json/editor';
 import type { Finding } from './json/language';
 
@@ -12,9 +13,12 @@ import type { Finding } from './json/language';
 type Draft = { view: 'form'; value: unknown } | { view: 'json'; text: string };
 
 const CHECK_AFTER_MS = 150;
+const MOST_ROUNDED = 20;
 const pretty = (value: unknown) => JSON.stringify(value, null, 2);
 
+/** Undefined where the text is broken, or has a number that would not be sent as typed. */
 function parsed(text: string): unknown {
+  if (roundedNumbersIn(text).length > 0) return undefined;
   try {
     return text.trim() === '' ? {} : JSON.parse(text);
   } catch {
@@ -38,6 +42,19 @@ function useFindings(schemaText: string, text: string): Finding[] {
     };
   }, [schemaText, text]);
   return findings;
+}
+
+function roundingFindings(text: string, t: Host['t']): Finding[] {
+  return roundedNumbersIn(text)
+    .slice(0, MOST_ROUNDED)
+    .map(({ literal, rounded, offset }) => ({
+      path: '',
+      message: t('roundedJson', literal, rounded),
+      line: text.slice(0, offset).split('\n').length,
+      start: offset,
+      end: offset + literal.length,
+      isMissing: false,
+    }));
 }
 
 export function InputSection({ state }: { state: PanelState }): VNode {
@@ -86,7 +103,7 @@ export function InputSection({ state }: { state: PanelState }): VNode {
     if (!isRunKey || event.isComposing) return;
     event.preventDefault();
     event.stopPropagation();
-    start(focus.intent);
+    if (!event.repeat) start(focus.intent);
   }
 
   // What a run refused stays marked until the input changes.
@@ -120,7 +137,8 @@ export function InputSection({ state }: { state: PanelState }): VNode {
           />
         ) : (
           <JsonEditor
-            {...{ schemaText, text, findings }}
+            {...{ schemaText, text }}
+            findings={[...roundingFindings(text, t), ...findings]}
             isBroken={params === undefined}
             onChange={(text) => edit({ view: 'json', text })}
           />

@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { JsonSchema } from '../../../protocol/json';
 import { isSecretParameter } from '../../../protocol/panel';
-import { Button } from '../controls';
+import { Button, Icon } from '../controls';
 import { useHost, useMessages } from '../host';
 import { choicesOf, isPath, isSame, listOf, own } from './shape';
-import { readText, writeText } from './values';
+import { readText, roundedIn, writeText } from './values';
 
 export interface InputProps {
   /** The property's name, or that of the list that holds it. */
@@ -94,20 +94,29 @@ export function ParsedInput({
     setTyped(next);
     onChange(readText(next, kind));
   };
+  const lost = roundedIn(text, kind);
+  const warning = lost && (
+    <p class="problem" role="alert">
+      <Icon name="warning" /> {t('roundedField', lost.literal, lost.rounded)}
+    </p>
+  );
   if (kind === 'number')
     return (
-      <input
-        inputMode="decimal"
-        {...control}
-        value={text}
-        placeholder={placeholder}
-        onInput={(event) => onText(event.currentTarget.value)}
-      />
+      <div class="grow">
+        <input
+          inputMode="decimal"
+          {...control}
+          value={text}
+          placeholder={placeholder}
+          onInput={(event) => onText(event.currentTarget.value)}
+        />
+        {warning}
+      </div>
     );
   return (
     <div class="grow code">
       <Lines {...control} value={text} placeholder={placeholder ?? t('anyJson')} onText={onText} />
-      {value === text && /^\s*[[{]/.test(text) && <p class="note">{t('notJson')}</p>}
+      {warning ?? (value === text && /^\s*[[{]/.test(text) && <p class="note">{t('notJson')}</p>)}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { roundedNumbersIn, roundingOf, type RoundedNumber } from '../../../protocol/exact-numbers';
 import { isRecord, type JsonSchema } from '../../../protocol/json';
 import {
   choicesOf,
@@ -22,9 +23,17 @@ export function pathText(path: Path): string {
   );
 }
 
-/** The value that typed text stands for. Text that is no number, or no JSON, stays text. */
+/** The first number in typed text that would not be sent as typed. */
+export function roundedIn(text: string, kind: 'number' | 'json'): RoundedNumber | undefined {
+  const literal = text.trim();
+  const rounded = kind === 'number' ? roundingOf(literal) : undefined;
+  return rounded ? { literal, rounded, offset: 0 } : roundedNumbersIn(text)[0];
+}
+
+/** The value that typed text stands for. Text that is no number, is no JSON or would be rounded stays text. */
 export function readText(text: string, kind: 'number' | 'json'): unknown {
   if (text.trim() === '') return undefined;
+  if (roundedIn(text, kind)) return text;
   if (kind === 'number' && Number.isFinite(Number(text))) return Number(text);
   try {
     return JSON.parse(text);
