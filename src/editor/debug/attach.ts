@@ -4,26 +4,43 @@ import { ToolcribError } from '../../protocol/errors';
 import type { Outcome } from '../../protocol/outcome';
 import type { CallOptions } from '../../run/call';
 import { shippedFile } from '../../shipped';
+import { saveWithImports } from '../services/documents';
 import type { ScriptRef } from '../services/workspaces';
 
-/** Makes one call under the editor's JavaScript debugger. Stopping the debugger cancels it, and the reverse. */
-export async function withDebugger(
+type Call = (options: CallOptions) => Promise<Outcome>;
+
+/** Makes a call under the editor's JavaScript debugger. Stopping the debugger cancels it, and the reverse. */
+export async function withDebugger(ref: ScriptRef, options: CallOptions, call: Call): Promise<Outcome> {
+  // The debugger's own Restart only attaches again, so the call is ended and made anew.
+  for (;;) {
+    const { outcome, isRestarted } = await debugOnce(ref, options, call);
+    if (!isRestarted || options.signal?.aborted) return outcome;
+    await saveWithImports(ref.workspace, ref.script.file);
+  }
+}
+
+async function debugOnce(
   { workspace, script }: ScriptRef,
   options: CallOptions,
-  call: (options: CallOptions) => Promise<Outcome>,
-): Promise<Outcome> {
+  call: Call,
+): Promise<{ outcome: Outcome; isRestarted: boolean }> {
   const id = randomUUID();
   const stopped = new AbortController();
   const isOurs = (other?: vscode.DebugSession): boolean =>
     !!other && (other.configuration.toolcribCall === id || isOurs(other.parentSession));
   let session: vscode.DebugSession | undefined;
+  let isRestarted = false;
   const listeners = vscode.Disposable.from(
     vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session ??= started)),
     vscode.debug.onDidTerminateDebugSession((ended) => ended === session && stopped.abort()),
     // A debugger that disconnects lets the script run on, so the child is ended before it hears of that.
     vscode.debug.registerDebugAdapterTrackerFactory('*', {
       createDebugAdapterTracker: (tracked) => ({
-        onWillReceiveMessage: ({ command }) => command === 'disconnect' && isOurs(tracked) && stopped.abort(),
+        onWillReceiveMessage({ command }) {
+          if ((command !== 'disconnect' && command !== 'restart') || !isOurs(tracked)) return;
+          isRestarted ||= command === 'restart';
+          stopped.abort();
+        },
       }),
     }),
   );
@@ -55,7 +72,8 @@ export async function withDebugger(
 
   try {
     const signal = AbortSignal.any([stopped.signal, ...(options.signal ? [options.signal] : [])]);
-    return await call({ ...options, signal, debug });
+    const outcome = await call({ ...options, signal, debug });
+    return { outcome, isRestarted };
   } finally {
     listeners.dispose();
     if (session) vscode.debug.stopDebugging(session).then(undefined, () => {}); // It may have ended by itself.

@@ -1,10 +1,19 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { addFolder, removeFolders } from '../support/host';
+import { addFolder, removeFolders, typeInto } from '../support/host';
+import { toolSource } from '../support/tools';
+import { until } from '../support/until';
 
 const FILES = {
   'notes.txt': 'private',
+  'word.js': "module.exports = 'old';",
+  'again.tool.js': toolSource(
+    'again',
+    `const n = (this.api.storage.getItem('n') ?? 0) + 1;
+    this.api.storage.setItem('n', n);
+    return [require('./word'), n];`,
+  ),
   'half.ts': 'export function half(n: number): number {\n  return n / 2;\n}\n',
   'halve.tool.js': `const { half } = require('./half');
 const loaded = 'at load';
@@ -63,5 +72,27 @@ describe('toolcrib.debugTool with arguments', () => {
     });
     const { error, denied } = await vscode.commands.executeCommand('toolcrib.debugTool', 'halve', { n: 8 });
     assert.deepEqual([error.code, denied], ['CANCELLED', undefined]);
+  });
+
+  it('starts the call anew at Restart, with the edits since, and stops at the breakpoint again', async () => {
+    tracker?.dispose();
+    const file = path.join(root, 'again.tool.js');
+    const line = new vscode.Location(vscode.Uri.file(file), new vscode.Position(5, 0));
+    vscode.debug.addBreakpoints([new vscode.SourceBreakpoint(line)]);
+    const stops = [];
+    tracker = vscode.debug.registerDebugAdapterTrackerFactory('*', {
+      createDebugAdapterTracker: (session) => ({
+        onDidSendMessage: ({ event, body }) => event === 'stopped' && stops.push({ session, ...body }),
+      }),
+    });
+    const running = vscode.commands.executeCommand('toolcrib.debugTool', 'again', {});
+    await until('the breakpoint', () => stops.length === 1 && vscode.debug.activeStackItem);
+    await typeInto(path.join(root, 'word.js'), "module.exports = 'new';");
+    await vscode.commands.executeCommand('workbench.action.debug.restart');
+    const { session, threadId } = await until('the breakpoint again', () => stops[1]);
+    await session.customRequest('continue', { threadId });
+    // The first call never got past the breakpoint.
+    assert.deepEqual((await running).value, ['new', 1]);
+    await until('the debugger to end', () => !vscode.debug.activeDebugSession);
   });
 });
