@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { notify } from '../services/notify';
 import type { Services } from '../services/services';
+import { completeStep } from '../walkthrough/steps';
 import { CLIENT_FORMATS, serversFor } from './configurations';
 import { writeLauncher } from './launcher';
 import { servedFolders } from './served-folders';
@@ -48,6 +49,7 @@ export async function copyConfiguration({
   async function copy(format: (typeof CLIENT_FORMATS)[number]): Promise<string> {
     const text = format.text(servers);
     await vscode.env.clipboard.writeText(text);
+    completeStep('hasCopied');
     const message = vscode.l10n.t(
       'Copied the MCP configuration for {0}. Other agents see only the secrets that you have shared.',
       format.clients,

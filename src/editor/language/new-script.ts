@@ -6,6 +6,7 @@ import { uriOf } from '../services/documents';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
 import type { Workspaces } from '../services/workspaces';
+import { completeStep } from '../walkthrough/steps';
 
 function kindChoices(): (vscode.QuickPickItem & { template: TemplateKind })[] {
   return [
@@ -85,6 +86,7 @@ export async function newScript(
         });
   if (name === undefined) return undefined;
   const files = await createScript(root, choice.template, name.trim(), catalog.current());
+  completeStep('hasCreated');
   await catalog.refresh(files[0]!);
   // A tab without an input is one of the editor's own pages, such as the walkthrough, which should stay in sight.
   const { activeTab } = vscode.window.tabGroups.activeTabGroup;

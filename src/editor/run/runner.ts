@@ -11,11 +11,14 @@ import type { Services } from '../services/services';
 import { durationText } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 import { askForMissing } from '../variables/prompts';
+import { completeStep } from '../walkthrough/steps';
 
 /** The editor's part of a call: trust, saving, consent, variables, the log and the debugger. */
 export class Runner {
   /** The script that a person ran last. */
   lastFile: string | undefined;
+  /** A command is choosing its script and saving it. Those saves must not start a run as well. */
+  isChoosing = false;
   /** By script file: the declared permissions that the user chose to run without. */
   private readonly declined = new Map<string, string>();
 
@@ -40,7 +43,6 @@ export class Runner {
     const { services } = this;
     if (!services.trust.check()) return undefined;
     const ref = await this.described(await findScript(services.workspaces, target));
-    if (!this.lastFile) void vscode.commands.executeCommand('setContext', 'toolcrib.hasRun', true); // For the walkthrough.
     this.lastFile = ref.script.file;
     if (ref.script.error) return { ref, allow: {} };
     const allow = askDeclared ? await this.askDeclared(ref) : {};
@@ -71,8 +73,10 @@ export class Runner {
         : workspace.run(script.file, params, logged),
     );
     const duration = durationText(outcome.durationMs);
-    if (outcome.ok) log.info(vscode.l10n.t('{0} succeeded in {1}', script.name, duration));
-    else {
+    if (outcome.ok) {
+      log.info(vscode.l10n.t('{0} succeeded in {1}', script.name, duration));
+      completeStep('hasRun');
+    } else {
       const { code, message } = outcome.error;
       const text = vscode.l10n.t('{0} ended with {1} after {2}: {3}', script.name, code, duration, message);
       log[code === 'CANCELLED' ? 'info' : 'error'](text);

@@ -3,6 +3,7 @@ import type { CaseResult } from '../../cases/run';
 import { saveIfDirty, saveWithImports } from '../services/documents';
 import { locationOf } from '../services/positions';
 import type { Services } from '../services/services';
+import { completeStep } from '../walkthrough/steps';
 import { caseNameOf, itemsOf, type CaseTree, type Suite } from './case-tree';
 import { runOnChange } from './continuous';
 
@@ -77,6 +78,7 @@ export class CaseRuns implements vscode.Disposable {
           ...(await this.runSuite(selection, run, request.profile === this.update, controller.signal)),
         );
       }
+      if (results.length > 0 && results.every(({ ok }) => ok)) completeStep('hasPassed');
       return results;
     } finally {
       for (const listener of listeners) listener.dispose();

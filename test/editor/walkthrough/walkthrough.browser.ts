@@ -29,6 +29,12 @@ describe('the walkthrough', () => {
     await editor.screenshot('walkthrough');
 
     await follow('create', 'New Script');
+    await editor.choice('PromptX tool').waitFor();
+    await page.keyboard.press('Escape');
+    await follow('test', 'Run All Tests');
+    await follow('create', 'New Script');
+    await editor.choice('PromptX tool').waitFor();
+    assert.equal(await page.locator('.getting-started-step .codicon.complete').count(), 0);
     await editor.choose('PromptX tool');
     await editor.answer('Name of the new script', 'greet');
     await editor.treeRow('Tools', 'greet').waitFor();
