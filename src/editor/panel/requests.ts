@@ -7,6 +7,7 @@ import { allowable, consentTo } from '../permissions/denial';
 import { reveal } from '../services/errors';
 import { notify } from '../services/notify';
 import type { CommandId, Services } from '../services/services';
+import { plain } from '../services/text';
 import { askForValue } from '../variables/prompts';
 import type { ResultDocuments } from './result-documents';
 import type { ToolSession } from './tool-session';
@@ -19,6 +20,10 @@ const REMEDIES: Record<Remedy, CommandId> = {
 
 /** A webview's message is untrusted: only its `type` is taken for granted. */
 type Handlers = Record<FromPanel['type'], (message: Record<string, unknown>) => unknown>;
+
+function hasWholeInput({ params }: Run): boolean {
+  return JSON.stringify(withoutMasked(params ?? {})) === JSON.stringify(params);
+}
 
 /** What the editor does for each request of a panel. */
 export function requestHandlers(
@@ -40,9 +45,8 @@ export function requestHandlers(
 
   /** Puts a run's input into the form. False where the history lacks some of it. */
   function restore(run: Run): boolean {
-    const params = withoutMasked(run.params ?? {});
-    session.load({ params, dryRun: run.dryRun });
-    if (JSON.stringify(params) === JSON.stringify(run.params)) return true;
+    session.load({ params: withoutMasked(run.params ?? {}), dryRun: run.dryRun });
+    if (hasWholeInput(run)) return true;
     void notify(
       'info',
       vscode.l10n.t(
@@ -52,14 +56,32 @@ export function requestHandlers(
     return false;
   }
 
+  /** Repeats the call that was refused, as it was made. The form may hold newer input, which stays. */
   async function allow(choose: boolean): Promise<void> {
-    const { ref, state } = session;
-    if (!state.shown || !services.trust.check()) return;
-    const { outcome, dryRun } = state.shown;
-    const consent = await consentTo(ref, allowable(ref.workspace, outcome, dryRun), { choose });
+    const { ref } = session;
+    const run = session.state.shown;
+    if (!run || !services.trust.check()) return;
+    const consent = await consentTo(ref, allowable(ref.workspace, run.outcome, run.dryRun), { choose });
     if (!consent) return;
-    const once = uniteGrants(session.allowedOnceIn(state.shown), await applyConsent(ref, consent));
-    await (restore(state.shown) ? session.start({ once, askDeclared: false }) : session.refresh());
+    // A tool that is refused a second thing keeps what it was just allowed.
+    const { intent, once: earlier } = session.mannerOf(run);
+    const once = uniteGrants(earlier, await applyConsent(ref, consent));
+    if (hasWholeInput(run))
+      return void (await session.start({ intent, input: run, once, askDeclared: false }));
+    void notify(
+      'info',
+      vscode.l10n.t('The history keeps no secret and no very large input. Enter this call again, then run.'),
+    );
+    await session.refresh();
+  }
+
+  async function clearHistory(): Promise<void> {
+    const clear = vscode.l10n.t('Clear History');
+    const question = plain(vscode.l10n.t('Clear the history of {0}?', session.ref.script.name));
+    const detail = vscode.l10n.t('Its runs cannot be brought back. Saved cases stay.');
+    if ((await vscode.window.showWarningMessage(question, { modal: true, detail }, clear)) !== clear) return;
+    await past.clear();
+    session.update({ history: [] });
   }
 
   async function setVariable(name: unknown): Promise<void> {
@@ -93,7 +115,7 @@ export function requestHandlers(
       return outcome && !outcome.ok && outcome.error.location && reveal(outcome.error.location);
     },
     openResult: () => session.state.shown && documents.open(session.ref.script.name, session.state.shown),
-    saveCase() {
+    async saveCase() {
       if (!session.state.shown?.canSave) return undefined;
       const { params, outcome, dryRun } = session.state.shown;
       const { file, inputSchema } = session.ref.script;
@@ -104,12 +126,18 @@ export function requestHandlers(
             'A case file holds no secret, and this input has one. Read it from a variable instead.',
           ),
         );
-      return vscode.commands.executeCommand('toolcrib.saveCase', {
+      const allowed = uniteGrants(
+        session.mannerOf(session.state.shown).once,
+        session.picked.grantsFor(params),
+      );
+      await vscode.commands.executeCommand('toolcrib.saveCase', {
         file,
         params,
         outcome,
+        allowed,
         ...(dryRun && { dryRun }),
       });
+      return session.refresh();
     },
 
     show: ({ id }) => withRun(id, (run) => session.show(run)),
@@ -118,9 +146,6 @@ export function requestHandlers(
       const [first, second] = (Array.isArray(ids) ? ids : []).map((id) => past.stored(String(id)));
       return first && second && documents.compare(session.ref.script.name, first, second);
     },
-    async clearHistory() {
-      await past.clear();
-      session.update({ history: [] });
-    },
+    clearHistory,
   };
 }

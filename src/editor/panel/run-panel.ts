@@ -17,7 +17,14 @@ export interface PanelParts {
 }
 
 /** A prompt that closes does not give the keyboard back to a webview. */
-const PROMPTING: FromPanel['type'][] = ['saveCase', 'pickPath', 'setVariable', 'managePermissions', 'remedy'];
+const PROMPTING: FromPanel['type'][] = [
+  'saveCase',
+  'pickPath',
+  'setVariable',
+  'managePermissions',
+  'remedy',
+  'clearHistory',
+];
 
 /** Joins one tool's session to a webview, and to the editor's events, until its tab closes. */
 export class RunPanel {

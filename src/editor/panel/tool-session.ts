@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type * as vscode from 'vscode';
 import { NO_GRANTS, uniteGrants, type Grants } from '../../protocol/grants';
+import type { JsonSchema } from '../../protocol/json';
 import type { Outcome } from '../../protocol/outcome';
 import type { Input, Intent, PanelState, Run } from '../../protocol/panel';
 import { grantLines } from '../permissions/wording';
@@ -11,15 +13,25 @@ import { stateText } from '../variables/prompts';
 import { LiveCall } from './live-call';
 import { PastRuns } from './past-runs';
 import { PickedPaths } from './picked-paths';
+import { withoutRemoved } from './removed-parameters';
 import { RunOnSave } from './run-on-save';
 import { shownRun } from './shown-run';
 
 interface StartOptions {
   intent?: Intent;
+  /** In place of the form's, which stays as it is. */
+  input?: Input;
   /** What the user allowed for this call alone. */
   once?: Grants;
   /** False where a prompt for the script's declared permissions would be asked twice, or at every save. */
   askDeclared?: boolean;
+}
+
+/** How a call was made, beyond what the history keeps. */
+interface Manner {
+  intent: Intent;
+  /** What it was allowed beyond the stored grants. */
+  once: Grants;
 }
 
 /** All that one tool's panel shows, and the calls that it makes. It knows nothing of webviews. */
@@ -29,8 +41,10 @@ export class ToolSession implements vscode.Disposable {
   state: PanelState;
   /** Whether the user has entered or run anything for this tool, now or earlier. */
   hasInput: boolean;
-  /** What the latest call was allowed beyond the stored grants. */
-  private allowed: { id: string; grants: Grants } | undefined;
+  /** By run. */
+  private readonly manners = new Map<string, Manner>();
+  /** Whole, so that a parameter which returns to the schema has its value again. A stored input has no schema. */
+  private entered: { params: unknown; schema?: JsonSchema };
   private readonly onSave = new RunOnSave();
   private live: LiveCall | undefined;
   private finished: Promise<unknown> = Promise.resolve();
@@ -46,6 +60,7 @@ export class ToolSession implements vscode.Disposable {
     this.past = new PastRuns(() => this.ref);
     const input = this.past.lastInput();
     this.hasInput = input !== undefined;
+    this.entered = { params: input?.params ?? {} };
     this.state = {
       script: scriptState(ref),
       input: { params: {}, dryRun: false, ...input, revision: 0 },
@@ -67,12 +82,14 @@ export class ToolSession implements vscode.Disposable {
   /** Notes what the user entered, which the form already shows. */
   edit(change: Partial<Input>): void {
     this.hasInput = true;
+    if ('params' in change) this.entered = { params: change.params, schema: this.schema };
     this.state.input = { ...this.state.input, ...change };
   }
 
   /** Replaces what the form shows. */
   load({ params, dryRun }: Input): void {
     this.hasInput = true;
+    this.entered = { params, schema: this.schema };
     this.update({ input: { params, dryRun, revision: this.state.input.revision + 1 } });
   }
 
@@ -89,6 +106,7 @@ export class ToolSession implements vscode.Disposable {
     const isKnown = !script.error && !script.computed.includes('schema');
     const { inputSchema } = isKnown || script.inputSchema ? script : this.ref.script;
     this.ref = { workspace, script: { ...script, inputSchema } };
+    this.followSchema();
     const variables = (await workspace.variablesOf(file)).map((variable) => ({
       name: variable.name,
       state: stateText(variable),
@@ -106,9 +124,9 @@ export class ToolSession implements vscode.Disposable {
     return outcome;
   }
 
-  /** So that a tool which is refused a second thing keeps what it was just allowed. */
-  allowedOnceIn({ id }: Run): Grants {
-    return this.allowed?.id === id ? this.allowed.grants : NO_GRANTS;
+  /** A run from before this panel was opened counts as a plain one. */
+  mannerOf({ id }: Run): Manner {
+    return this.manners.get(id) ?? { intent: 'run', once: NO_GRANTS };
   }
 
   cancel(): void {
@@ -123,7 +141,8 @@ export class ToolSession implements vscode.Disposable {
 
   async saved(file: string): Promise<void> {
     // A run saves the script first, and that save must not start another.
-    if (this.isPreparing || !(await this.onSave.concerns(this.ref, file)) || this.isSaveWaiting) return;
+    if (this.isPreparing || this.runner.isChoosing) return;
+    if (!(await this.onSave.concerns(this.ref, file)) || this.isSaveWaiting) return;
     this.isSaveWaiting = true;
     const isWanted = await this.finished
       .then(() => this.onSave.isOn && this.confirmRunOnSave())
@@ -138,6 +157,17 @@ export class ToolSession implements vscode.Disposable {
       this.past.keepInput(this.state.input).catch((thrown) => this.services.errors.record(thrown));
   }
 
+  private get schema(): JsonSchema {
+    return this.ref.script.inputSchema ?? {};
+  }
+
+  private followSchema(): void {
+    const { input } = this.state;
+    const params = withoutRemoved(this.entered.params, this.schema, this.entered.schema);
+    if (!isDeepStrictEqual(params, input.params))
+      this.update({ input: { ...input, params, revision: input.revision + 1 } });
+  }
+
   private async confirmRunOnSave(): Promise<boolean> {
     const { params, dryRun } = this.state.input;
     const isConfirmed = await this.onSave.confirm(this.ref, this.picked.grantsFor(params), dryRun);
@@ -146,11 +176,13 @@ export class ToolSession implements vscode.Disposable {
   }
 
   private async call({
-    intent,
+    intent = 'run',
+    input,
     once = NO_GRANTS,
     askDeclared = true,
   }: StartOptions): Promise<Outcome | undefined> {
-    const { params, dryRun } = this.state.input;
+    const { dryRun } = input ?? this.state.input;
+    const { entered } = this;
     const live = (this.live = new LiveCall((state) => this.update({ live: state })));
     try {
       this.isPreparing = true;
@@ -159,7 +191,11 @@ export class ToolSession implements vscode.Disposable {
         .finally(() => (this.isPreparing = false));
       if (!prepared) return undefined;
       this.hasInput = true;
-      const { id, grants } = (this.allowed = { id: randomUUID(), grants: uniteGrants(once, prepared.allow) });
+      // Saving the script may just have changed its schema.
+      const { error, inputSchema = error ? this.schema : {} } = prepared.ref.script;
+      const params = input ? input.params : withoutRemoved(entered.params, inputSchema, entered.schema);
+      const [id, grants] = [randomUUID(), uniteGrants(once, prepared.allow)];
+      this.manners.set(id, { intent, once: grants });
       const allow = uniteGrants(grants, this.picked.grantsFor(params));
       const startedAt = Date.now();
       const outcome = await this.runner.execute(
@@ -183,7 +219,7 @@ export class ToolSession implements vscode.Disposable {
     // First, because the script as it ran says which parameters are secret.
     await this.refresh().catch((thrown) => this.services.errors.record(thrown));
     await this.past.add(run);
-    await this.past.keepInput(run);
+    await this.past.keepInput(this.state.input);
     this.update({ history: this.past.summaries() });
   }
 }

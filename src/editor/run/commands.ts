@@ -10,6 +10,7 @@ import type { Services } from '../services/services';
 import { Runner } from './runner';
 
 const OTHER_KINDS = { udf: 'toolcrib.runUdf', action: 'toolcrib.runAction' };
+const DOUBLE_CLICK_MS = 500;
 const DESCRIBES_PARAMETERS = [
   'properties',
   'required',
@@ -28,6 +29,7 @@ function takesParameters(schema: JsonSchema = {}): boolean {
 export class RunCommands {
   readonly panels: Panels;
   private readonly runner: Runner;
+  private lastClick: { on: string; at: number; outcome: Promise<Outcome | undefined> } | undefined;
 
   constructor(
     private readonly services: Services,
@@ -41,11 +43,21 @@ export class RunCommands {
   start(intent: Intent, target: ScriptArgument, params?: unknown): Promise<Outcome | undefined> {
     return typeof target === 'string' || (target instanceof vscode.Uri && params !== undefined)
       ? this.runner.runUnattended(target, params ?? {}, intent)
-      : this.begin(target, intent, intent === 'debug');
+      : this.beginOnce(target, intent, intent === 'debug');
   }
 
   runAgain(target: ScriptArgument): Promise<Outcome | undefined> {
-    return this.begin(target ?? this.runner.lastFile, 'run', true);
+    return this.beginOnce(target ?? this.runner.lastFile, 'run', true);
+  }
+
+  /** A lens or a row's button sends its command at both clicks of a double click. */
+  private beginOnce(argument: ScriptArgument, intent: Intent, reuse: boolean): Promise<Outcome | undefined> {
+    if (typeof argument !== 'object') return this.begin(argument, intent, reuse);
+    const on = `${intent} ${reuse} ${argument instanceof vscode.Uri ? argument.fsPath : argument.script.file}`;
+    const at = performance.now();
+    if (this.lastClick?.on !== on || at - this.lastClick.at > DOUBLE_CLICK_MS)
+      this.lastClick = { on, at, outcome: this.begin(argument, intent, reuse) };
+    return this.lastClick.outcome;
   }
 
   /** Starts at once where there is nothing to enter, or where `reuse` is set and there is an earlier input. */
@@ -56,12 +68,13 @@ export class RunCommands {
   ): Promise<Outcome | undefined> {
     const { services, runner, panels } = this;
     if (!services.trust.check()) return undefined;
+    runner.isChoosing = true;
     const chosen = await chooseScript(services.workspaces, argument, {
       placeHolder:
         intent === 'run' ? vscode.l10n.t('Choose a tool to run') : vscode.l10n.t('Choose a tool to debug'),
       filter: ({ kind }) => intent === 'run' || kind === 'tool',
       none: vscode.l10n.t('There is no tool here. Make one with "Toolcrib: New Script".'),
-    });
+    }).finally(() => (runner.isChoosing = false));
     if (!chosen) return undefined;
     const { kind, file, name } = chosen.script;
     if (kind !== 'tool') {

@@ -25,7 +25,9 @@ export function Button({ label, icon, look = 'secondary', unavailable, onClick }
       aria-label={isIcon ? label : undefined}
       aria-disabled={unavailable ? true : undefined}
       title={unavailable || (isIcon ? label : undefined)}
-      onClick={() => unavailable || onClick()}
+      // The second click of a double click, and a key that is held down, would do it again.
+      onClick={({ detail }) => unavailable || detail > 1 || onClick()}
+      onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
     >
       {icon && <Icon name={icon} />}
       {!isIcon && label}
