@@ -199,7 +199,7 @@ describe('the rule', () => {
     ])
       finds('invalid-dependency', tool({ dependencies: `{ ms: «${range}» }`, body }));
     finds('invalid-dependency', tool({ dependencies: "{ «'bad name'»: '1' }" }));
-    finds('invalid-dependency', tool({ dependencies: "[«'ms@^^1'»]", body }));
+    finds('invalid-dependency', tool({ dependencies: "[«'ms@not a range'»]", body }));
     silent(tool({ dependencies: "['ms@next', '@types/ms']", body }));
   });
 
