@@ -1,5 +1,19 @@
 import * as vscode from 'vscode';
+import { roundedNumbersIn } from '../../protocol/exact-numbers';
 import type { PanelTexts } from '../../protocol/panel';
+
+/** What the JSON view would say of a number that is rounded, for JSON that is typed into a prompt. */
+export function roundingProblem(json: string): string | undefined {
+  const [lost] = roundedNumbersIn(json);
+  return (
+    lost &&
+    vscode.l10n.t(
+      '{0} would become {1}. Put it in quotes, and have the tool take text.',
+      lost.literal,
+      lost.rounded,
+    )
+  );
+}
 
 /** A webview cannot translate, so it is handed its texts. It fills in each `{0}` itself. */
 export function panelTexts(): PanelTexts {

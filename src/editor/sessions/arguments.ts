@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { roundedNumbersIn } from '../../protocol/exact-numbers';
 import { isRecord } from '../../protocol/json';
 import type { ToolInfo } from '../../sessions/backend';
+import { roundingProblem } from '../panel/texts';
 import { abridged, plain } from '../services/text';
 
 type Values = Record<string, unknown>;
@@ -29,15 +29,7 @@ async function askOne(tool: string, name: string, schema: unknown, values: Value
     validateInput(value) {
       if (isText || !value) return undefined;
       if (!isJson(value)) return type ? vscode.l10n.t('Write it as JSON.') : undefined;
-      const [lost] = roundedNumbersIn(value);
-      return (
-        lost &&
-        vscode.l10n.t(
-          '{0} would become {1}. Put it in quotes, and have the tool take text.',
-          lost.literal,
-          lost.rounded,
-        )
-      );
+      return roundingProblem(value);
     },
   });
   if (text === undefined) return false;
