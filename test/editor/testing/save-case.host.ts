@@ -88,7 +88,7 @@ describe('Save as Case', () => {
   ]) {
     it(`says that the case fails where ${why}`, async () => {
       assert.equal(await passes(await save(name)), false);
-      assert.match(warnings.join(), /fails when run afresh: .*expected/);
+      assert.match(warnings.join(), /fails when run afresh: Expected [\d.]+, got /);
     });
   }
 });
