@@ -4,7 +4,10 @@ import path from 'node:path';
 import * as oniguruma from 'vscode-oniguruma';
 import * as textmate from 'vscode-textmate';
 import { ROOT } from '../../scripts/setup/commands';
-import { contributes } from '../../src/editor/assist/manifest.json';
+import assist from '../../src/editor/assist/manifest.json';
+import notebook from '../../src/editor/notebook/manifest.json';
+
+const GRAMMARS = [...assist.contributes.grammars, ...notebook.contributes.grammars];
 
 // The editor's own grammars are no package, so small ones stand in. assist.browser.ts sees the real ones.
 const STRING = { begin: "'", end: "'", name: 'string.quoted' };
@@ -21,9 +24,9 @@ describe('the grammars', () => {
     registry = new textmate.Registry({
       onigLib: Promise.resolve(oniguruma),
       getInjections: (scope) =>
-        contributes.grammars.filter(({ injectTo }) => injectTo?.includes(scope)).map((one) => one.scopeName),
+        GRAMMARS.filter(({ injectTo }) => injectTo?.includes(scope)).map((one) => one.scopeName),
       async loadGrammar(scopeName) {
-        const own = contributes.grammars.find((grammar) => grammar.scopeName === scopeName);
+        const own = GRAMMARS.find((grammar) => grammar.scopeName === scopeName);
         return own ? require(path.join(ROOT, own.path)) : { scopeName, patterns: STAND_INS[scopeName] };
       },
     });
@@ -62,6 +65,16 @@ describe('the grammars', () => {
       '  select 2;': 'select <keyword.sql>',
     };
     assert.deepEqual(await colours('source.sqlnb', ...Object.keys(lines)), Object.values(lines));
+  });
+
+  it('colour a cell, where a directive counts only above the SQL', async () => {
+    const lines = {
+      '-- import: a.csv as a --text zip':
+        '-- <comment.line> import: <keyword.other> a.csv <string.unquoted> as <keyword.other> a <entity.name> --text zip <variable.parameter>',
+      'select 1;': 'select <keyword.sql>',
+      '-- import: too late': '-- import: too late <comment.sql>',
+    };
+    assert.deepEqual(await colours('source.sql.toolcrib', ...Object.keys(lines)), Object.values(lines));
   });
 
   it('end an unclosed string with its cell', async () => {
