@@ -30,7 +30,7 @@ function mocha(files, { grep, retries }, ...more) {
  */
 function prepareCodeServer() {
   if (!canUseCodeServer()) return { obstacle: 'they need micromamba, to install code-server' };
-  const missing = installSystemPackages(['bwrap', 'chromium', 'ip', 'unshare']);
+  const missing = installSystemPackages(['bwrap', 'chromium', 'ip', 'unshare', 'sqlite3']);
   if (missing.length > 0) return { obstacle: `they need ${missing.join(', ')}` };
   const namespaces = process.getuid() === 0 ? ['--net'] : ['--user', '--map-root-user', '--net'];
   if (!attempt('unshare', [...namespaces, 'true']))

@@ -1,6 +1,9 @@
+import path from 'node:path';
 import { ToolcribError, type ErrorCode, type ErrorInfo } from '../protocol/errors';
+import type { Grants } from '../protocol/grants';
 import { elapsedSince, type Denial, type Outcome, type OutcomeDetails } from '../protocol/outcome';
 import type { Call } from './call';
+import { databaseInReadOnlyFolder } from './database-advice';
 import { grantable, grantCommand, grantsFor } from './grant-advice';
 import type { Program } from './program';
 import type { Answer } from './script-child';
@@ -16,6 +19,7 @@ export interface Circumstances {
   /** How a command names the script. Finding out takes a look at every script. */
   target: () => string;
   program?: Program;
+  grants?: Grants;
   /** Grant commands for the scripts that this one called. */
   calleeHints: readonly string[];
 }
@@ -52,6 +56,14 @@ function explain(error: ErrorInfo, call: Call, circumstances: Circumstances): Er
       : ` (denied: ${first.permission} ${first.target})`;
     const hint = adviceOn(refusals, call, circumstances);
     return { ...error, code: 'PERMISSION_DENIED', message: error.message + cause, hint };
+  }
+  const database = circumstances.grants && databaseInReadOnlyFolder(error.message, circumstances.grants);
+  if (database) {
+    const advice = adviceOn([{ permission: 'write', target: path.dirname(database) }], call, circumstances);
+    return {
+      ...error,
+      hint: `SQLite writes files beside a database, in WAL mode even to read it. For ${database}: ${advice}`,
+    };
   }
   if (denied.length > 0) {
     const advice = adviceOn(denied, call, circumstances);

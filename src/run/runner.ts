@@ -95,6 +95,7 @@ export class Runner {
     const bytes = encodeValue(params, PARAMETERS);
     const program = (circumstances.program = await this.programs.load(call));
     const { setting, timeoutMs } = await this.settings.termsFor(program.script, call);
+    circumstances.grants = setting.grants;
     this.settings.requireVariables(program.script, setting, circumstances.target);
 
     const work = async () => {
