@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { ToolcribError } from '../../protocol/errors';
 import type { GridRequest } from '../../protocol/grid';
 import type { Services } from '../services/services';

@@ -110,7 +110,9 @@ describe('a SQL notebook, with auto save off', () => {
     await input.press('Enter');
     await editor.press('OK', editor.dialog);
     await eventually(() => assert.ok(fs.existsSync(path.join(editor.root, 'data/sub/moving.sqlnb'))));
-    await runAll('data/sub/moving.sqlnb');
+    // Its new path is an unsaved change, so the editor opens it.
+    await page.locator('.tab.dirty', { hasText: 'moving.sqlnb' }).click();
+    await runAll();
     await seeValues(['Glue']);
     await editor.screenshot('notebook-moved');
     await editor.palette('File: Save');
