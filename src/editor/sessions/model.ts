@@ -3,10 +3,10 @@ import { messageOf, ToolcribError } from '../../protocol/errors';
 import type { ToolInfo } from '../../sessions/backend';
 import type { Entry } from '../../sessions/files/files';
 import type { Services } from '../services/services';
+import { DrawnRows } from './drawn-rows';
 import { LocalSessions } from './local-sessions';
 import { isRemote, type SessionNode, type ShownSandbox, type ShownSession } from './nodes';
 import { REMOTE_SETTING, RemoteSessions } from './remote-sessions';
-import { itemFor } from './tree-items';
 
 const MOST_ENTRIES = 1000;
 
@@ -20,13 +20,13 @@ export class SessionsModel implements vscode.Disposable {
   private readonly listeners: vscode.Disposable[];
   /** What costs a call into a sandbox is kept until the next refresh. */
   private readonly remembered = new Map<string, Promise<unknown>>();
-  /** How each expanded row's children last looked, by the row's id. */
-  private readonly drawn = new Map<string | undefined, { parent?: SessionNode; look: string }>();
+  private readonly rows: DrawnRows;
 
   constructor(
     private readonly services: Services,
-    private readonly redraw: () => void,
+    redraw: (row?: SessionNode) => void,
   ) {
+    this.rows = new DrawnRows((parent) => this.childrenOf(parent), redraw);
     this.local = new LocalSessions(services);
     this.remote = new RemoteSessions(services.context);
     this.listeners = [
@@ -49,28 +49,19 @@ export class SessionsModel implements vscode.Disposable {
     return this.once(sandbox.id, () => sandbox.listTools());
   }
 
-  async draw(parent?: SessionNode): Promise<SessionNode[]> {
-    const children = await this.childrenOf(parent);
-    if (!parent) this.drawn.clear();
-    this.drawn.set(parent && itemFor(parent).id, { parent, look: lookOf(children) });
-    return children;
+  draw(parent?: SessionNode): Promise<SessionNode[]> {
+    return this.rows.draw(parent);
   }
 
-  /** Redraws only if something on screen has changed, so that the view does not flicker. */
-  async poll(): Promise<void> {
-    const now = await this.sessions();
-    for (const { parent, look } of this.drawn.values()) {
-      const session = now.find(({ id }) => id === parent?.session?.id);
-      if (parent && !session) return this.redraw();
-      if (lookOf(await this.childrenOf(parent && ({ ...parent, session } as SessionNode))) !== look)
-        return this.redraw();
-    }
+  poll(): Promise<void> {
+    return this.rows.update();
   }
 
+  /** Looks again, at what is remembered too. */
   refresh(): void {
     this.remembered.clear();
     this.remote.forget();
-    this.redraw();
+    this.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
   }
 
   dispose(): void {
@@ -134,8 +125,4 @@ function orNote(nodes: Promise<SessionNode[]>): Promise<SessionNode[]> {
       { kind: 'note', text: timedOut ? vscode.l10n.t('The service does not answer.') : messageOf(thrown) },
     ];
   });
-}
-
-function lookOf(nodes: SessionNode[]): string {
-  return JSON.stringify(nodes.map(itemFor).map(({ id, label, description }) => [id, label, description]));
 }

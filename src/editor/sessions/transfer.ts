@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { cancelled } from '../../protocol/errors';
 import type { Observer } from '../../protocol/outcome';
 import { checkSize } from '../../sessions/files/files';
+import { notify } from '../services/notify';
 import { withProgress } from '../services/progress';
 import type { Context } from './context';
 import type { SessionNode } from './nodes';
@@ -92,7 +93,9 @@ export async function dropFiles(
 }
 
 export async function saveOut(_context: Context, node?: SessionNode, given?: unknown): Promise<void> {
-  if (node?.kind !== 'entry') return;
+  // The editor names no row while it redraws that row's folder.
+  if (node?.kind !== 'entry')
+    return void notify('info', vscode.l10n.t('The list of files was changing. Choose the file again.'));
   const source = uriOf(node.session, node.path);
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
   const defaultUri = folder && vscode.Uri.joinPath(folder, nameOf(source));

@@ -8,9 +8,9 @@ const POLL_MS = 2000;
 
 /** The Sessions view. Nothing of sessions is loaded until it is shown, or a command needs it. */
 export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new vscode.EventEmitter<SessionNode | undefined>();
   private readonly lazyModel = new Lazy(
-    async () => new (await import('./model')).SessionsModel(this.services, () => this.changed.fire()),
+    async () => new (await import('./model')).SessionsModel(this.services, (row) => this.changed.fire(row)),
   );
   private timer: NodeJS.Timeout | undefined;
 
