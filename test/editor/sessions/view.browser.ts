@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { openAgentSession } from '../../../src/sessions/agent';
+import { findSessions } from '../../../src/sessions/control/client';
 import { serve, sessionFolders, sh } from '../../sessions/setup';
 import { makeFolder } from '../../support/folders';
 import { toolWith } from '../../support/sandbox';
@@ -35,6 +36,13 @@ describe('the Sessions view', () => {
     await editor.choose('run_shell_command');
     await editor.answer('run_shell_command: command', command);
   }
+  /** Connects a session on this machine whose folder holds answer.txt. */
+  async function connectWithFile(name) {
+    await connect('On this machine', name);
+    await runCommand(name, 'echo $((6 * 7)) | tee answer.txt');
+    await seeInEditor('42');
+    await row('answer.txt').waitFor();
+  }
   async function release(name) {
     await click(name, 'Release Session');
     await editor.press('Release', editor.dialog);
@@ -55,8 +63,13 @@ describe('the Sessions view', () => {
     });
     ({ page } = editor);
   });
-  afterEach(function () {
-    return editor.tidy(this.currentTest);
+  beforeEach(() => editor.palette('Toolcrib: Focus on Sessions View'));
+  afterEach(async function () {
+    await editor.tidy(this.currentTest);
+    await editor.palette('View: Close All Editors');
+    for (const { sandboxes } of await findSessions(editor.home))
+      await Promise.all(sandboxes.map((sandbox) => sandbox.release()));
+    await row('Files').waitFor({ state: 'detached' });
   });
   after(() => Promise.all([editor?.stop(), remote?.close()]));
 
@@ -73,19 +86,23 @@ describe('the Sessions view', () => {
   });
 
   it('opens a terminal inside, and follows the files', async () => {
-    await click('trial', 'Open Terminal in Session');
+    await connectWithFile('shell');
+    await click('shell', 'Open Terminal in Session');
     const screen = page.locator('.terminal-wrapper.active .xterm-rows');
     await screen.filter({ hasText: '/workspace $' }).waitFor();
-    await page.keyboard.type('echo typed-$(cat answer.txt) > typed.txt\n');
+    await page
+      .locator('.terminal-wrapper.active textarea')
+      .pressSequentially('echo typed-$(cat answer.txt) > typed.txt\n');
     await row('typed.txt').click();
     await seeInEditor('typed-42');
     await editor.screenshot('sessions');
   });
 
   it('takes a file that is dragged in, and saves one out', async () => {
+    await connectWithFile('carrier');
     await editor.openFile('brief.txt');
     await page.locator('.tab.active', { hasText: 'brief.txt' }).dragTo(row('Files'), { steps: 5 });
-    await row('brief.txt').waitFor();
+    await row('brief.txt').filter({ hasText: '16 B' }).waitFor();
     await click('answer.txt', 'Save Out of Session');
     await editor.choice('brief.txt').waitFor();
     await editor.press('OK');
@@ -94,7 +111,24 @@ describe('the Sessions view', () => {
     );
   });
 
+  it("keeps a file's button working while the view refreshes", async () => {
+    await connectWithFile('busy');
+    const refresh = page.getByRole('button', { name: 'Refresh Sessions', includeHidden: true });
+    const refreshing = await refresh.evaluate((button) => setInterval(() => button.click(), 300));
+    try {
+      for (let round = 0; round < 8; round++) {
+        await click('answer.txt', 'Save Out of Session');
+        await editor.choice('brief.txt').waitFor();
+        await editor.input.press('Escape');
+        await editor.input.waitFor({ state: 'hidden' });
+      }
+    } finally {
+      await page.evaluate((timer) => clearInterval(timer), refreshing);
+    }
+  });
+
   it('keeps the session over a reload, and deletes it only when told to', async () => {
+    await connectWithFile('kept');
     const before = sessionFolders(editor.home);
     await editor.palette('Developer: Reload Window');
     await row('base').filter({ hasText: 'asleep' }).waitFor();
@@ -106,13 +140,13 @@ describe('the Sessions view', () => {
         /^[\da-f_]+$/,
       ),
     );
-    await row('trial').filter({ hasNotText: 'process' }).waitFor();
-    await runCommand('trial', 'cat brief.txt');
-    await seeInEditor('from the project');
-    await click('trial', 'Release Session');
+    await row('kept').filter({ hasNotText: 'process' }).waitFor();
+    await runCommand('kept', 'echo still-$(cat answer.txt)');
+    await seeInEditor('still-42');
+    await click('kept', 'Release Session');
     await editor.press('Cancel', editor.dialog);
     assert.equal(sessionFolders(editor.home).length, 1);
-    await release('trial');
+    await release('kept');
     await eventually(() => assert.deepEqual(sessionFolders(editor.home), []));
   });
 

@@ -1,5 +1,6 @@
 // For *.browser.ts files: the packaged extension in a real editor, driven as a user would.
 import path from 'node:path';
+import { contributes } from '../../../package.json';
 import { ROOT } from '../../../scripts/setup/commands';
 import { makeFolder } from '../../support/folders';
 import { launchCodeServer } from './code-server';
@@ -14,6 +15,14 @@ const THEMES = {
   'workbench.preferredDarkColorTheme': 'Dark Modern',
   'workbench.preferredLightColorTheme': 'Light Modern',
 };
+
+// The editor moves the focus on timers of its own, which would close a prompt that a test has just opened.
+const STEADY_PROMPTS = { 'workbench.quickOpen.closeOnFocusLost': false };
+
+const DECLARED = Object.assign({}, ...[contributes.configuration].flat().map(({ properties }) => properties));
+
+/** A remote window takes these from its machine's file. From the user's, it keeps or drops them by a race at start. */
+const isOfMachine = ([name]) => DECLARED[name]?.scope === 'machine';
 
 class Editor {
   constructor(root, { page, home, profile, stop }) {
@@ -30,29 +39,67 @@ class Editor {
       .first();
   }
 
-  choose(label) {
-    return this.choice(label).click();
+  /** Finds and clicks in one step: a list that is being filtered gives a row's element to another item. */
+  #tryToChoose(label) {
+    return this.page.evaluate((wanted) => {
+      const labels = [...document.querySelectorAll('.quick-input-list .label-name')];
+      const found = labels.find((each) => each.checkVisibility() && each.textContent.trim() === wanted);
+      found?.click();
+      return Boolean(found);
+    }, label);
+  }
+
+  async choose(label) {
+    await until(`"${label}" in a quick pick`, () => this.#tryToChoose(label));
+  }
+
+  /** Focuses and types in one step: between two, an editor or a view that is opening could take the focus. */
+  #type(text) {
+    return this.input.evaluate((input, typed) => {
+      input.focus();
+      input.select();
+      return document.activeElement === input && document.execCommand('insertText', false, typed);
+    }, text);
+  }
+
+  /** Presses a key in the prompt, in one step for the same reason. */
+  #pressKey(key, keyCode) {
+    return this.input.evaluate(
+      (input, init) => {
+        input.focus();
+        for (const type of ['keydown', 'keyup']) input.dispatchEvent(new KeyboardEvent(type, init));
+      },
+      { key, code: key, keyCode, bubbles: true, cancelable: true },
+    );
   }
 
   /** Waits for the prompt whose title or message has `prompt`, types `text` and presses Enter. */
   async answer(prompt, text) {
     await this.page.locator('.quick-input-widget:visible').filter({ hasText: prompt }).waitFor();
-    await this.input.fill(text);
-    await this.input.press('Enter');
+    await this.#type(text);
+    await this.#pressKey('Enter', 13);
   }
 
-  /** Retypes while extensions are still loading. */
+  /** Starts again while extensions are still loading, or when a webview has swallowed the key. */
   #quickOpen(text, label) {
     return until(`"${label}" in Quick Open`, async () => {
       await this.page.keyboard.press('F1');
       try {
-        await this.input.fill(text, { timeout: 5000 });
-        await this.choice(label).waitFor({ timeout: 5000 });
+        await this.input.waitFor({ timeout: 5000 });
+        await this.#type(text);
+        return await until(label, () => this.#tryToChoose(label), 5000);
       } catch {
-        return this.page.keyboard.press('Escape');
+        return this.#dismiss();
       }
-      await this.choose(label);
-      return true;
+    });
+  }
+
+  /** Closes dialogs and prompts, and those that come in their place. */
+  async #dismiss() {
+    await this.page.keyboard.press('Escape');
+    await until('the prompts to close', async () => {
+      if (await this.dialog.isVisible()) return this.page.keyboard.press('Escape');
+      return (await this.input.isVisible()) ? this.#pressKey('Escape', 27) : true;
     });
   }
 
@@ -110,19 +157,28 @@ class Editor {
         path: path.join(RESULTS, `failed-${test.title.replace(/\W+/g, '-')}.png`),
       });
     }
-    await this.page.keyboard.press('Escape');
+    await this.#dismiss();
     await this.palette('Notifications: Clear All Notifications');
   }
 }
 
 /** Opens a temporary folder that holds `files`. Takes the options of `launchCodeServer` too. */
-export async function openEditor({ files, settings, ...options }) {
+export async function openEditor({ files, settings = {}, userFiles, ...options }) {
   const workspace = path.join(makeFolder(Object.fromEntries(inFolder('tools', files))), 'tools');
   const vsix = process.env.TOOLCRIB_TEST_VSIX;
+  const given = Object.entries(settings);
   const launched = await launchCodeServer({
     workspace,
     vsix,
-    settings: { ...THEMES, ...settings },
+    settings: {
+      ...THEMES,
+      ...STEADY_PROMPTS,
+      ...Object.fromEntries(given.filter((each) => !isOfMachine(each))),
+    },
+    userFiles: {
+      'data/Machine/settings.json': JSON.stringify(Object.fromEntries(given.filter(isOfMachine))),
+      ...userFiles,
+    },
     ...options,
   });
   try {
