@@ -99,6 +99,9 @@ describe('a SQL notebook, with auto save off', () => {
   });
 
   it('finds its database after it is moved in the Explorer, while it is closed', async () => {
+    // Only an extension that has started hears of a move.
+    await editor.openFile('words.sqlnb');
+    await code().waitFor();
     await editor.palette('View: Show Explorer');
     const row = (label) => editor.treeRow('Files Explorer', label);
     if ((await row('data').getAttribute('aria-expanded')) !== 'true') await row('data').click();

@@ -13,6 +13,10 @@ export function goneText(): string {
   return l10n.t('The rest of this result is no longer in memory. Run its query again.');
 }
 
+export function chooseViewText(): string {
+  return l10n.t('Choose a view to see its rows.');
+}
+
 /** A webview has no `l10n`, so its texts travel with each result. */
 export function gridStrings(): GridStrings {
   const blanks = ['{0}', '{1}'];
