@@ -62,6 +62,6 @@ export async function readSqlInput(root: string, argument: string, signal: Abort
   return {
     cells: cells.map(({ text, line }) => ({ text, origin: { file, line } })),
     db: database === undefined || database === ':memory:' ? undefined : beside(database),
-    imports: imports.map(({ path: given, table }) => ({ path: beside(given), table })),
+    imports: imports.map((line) => ({ ...line, path: beside(line.path) })),
   };
 }

@@ -4,6 +4,7 @@ import { quoteName, type SqlValue } from '../protocol/sql';
 import { Activity } from '../sandbox/activity';
 import type { Imported, ImportOptions } from './connection';
 import type { Database } from './database';
+import { constraintsOf } from './import/constraints';
 
 const BATCH_BYTES = MIB;
 
@@ -18,9 +19,9 @@ function* batchesOf(rows: SqlValue[][]): Generator<SqlValue[][]> {
 
 /** Makes a table from a file, whole or not at all. The caller saves. */
 export async function fillTable(database: Database, file: string, options: ImportOptions): Promise<Imported> {
-  const { signal, encoding, temporary, replace, onProgress } = options;
+  const { signal, temporary, replace, onProgress } = options;
   const { readTable } = await import('./import/read');
-  const { name, columns, rows, detected } = await readTable(file, { encoding, signal });
+  const { name, columns, rows, detected } = await readTable(file, options);
   const table = options.table ?? name;
   const place = `${temporary ? 'temp' : 'main'}.${quoteName(table)}`;
   // Without the signal, which is checked between batches: cancelling an import need not cost the guest.
@@ -37,6 +38,11 @@ export async function fillTable(database: Database, file: string, options: Impor
       hint: 'Import it under another name, as in `data.csv as other`, or drop that table.',
       scriptCode: 'TABLE_EXISTS',
     });
+  }
+
+  if (namesakes.rows.length > 0 && !temporary) {
+    const lost = await constraintsOf(table, async (sql) => (await execute(sql)).rows);
+    if (lost.length > 0) detected.push(`the replaced table's constraints are gone: ${lost.join(', ')}`);
   }
 
   await execute('savepoint toolcrib_import');

@@ -1,3 +1,5 @@
+import { headerFrom, type ImportChoices } from './import/choices';
+
 /** How a cell stood in its file, with its line ends. Plain JSON: keep it with the cell and hand it back. */
 export interface CellLayout {
   kind: NotebookCell['kind'];
@@ -40,9 +42,14 @@ export interface EditedNotebook {
   layout?: NotebookLayout;
 }
 
+export interface ImportLine extends ImportChoices {
+  path: string;
+  table?: string;
+}
+
 export interface Directives {
   database?: string;
-  imports: { path: string; table?: string }[];
+  imports: ImportLine[];
 }
 
 type Kind = NotebookCell['kind'];
@@ -148,6 +155,36 @@ export function serializeNotebook({ cells, layout }: EditedNotebook): string {
 
 const unquoted = (text: string): string => /^(["'`])(.*)\1$/.exec(text)?.[2] ?? text;
 
+/** A path in quotes, which may hold anything, or one of the command line's options for an import. */
+const PATH_OR_OPTION =
+  /^(["'`]).*?\1(?=\s|$)|\s+--(encoding|header|decimal|text|dates)(?:=|\s+|$)("(?:[^"]|"")*"|'[^']*'|`[^`]*`|\S*)/g;
+
+/** Wrong values are kept, for the import to refuse when it runs. */
+function importLineOf(line: string): ImportLine {
+  const choices: ImportChoices = {};
+  const rest = line.replace(PATH_OR_OPTION, (match, _quote, name?: string, typed: string = '') => {
+    if (!name) return match;
+    const value = typed.startsWith('"') ? unquoted(typed).replaceAll('""', '"') : unquoted(typed);
+    if (name === 'text') (choices.text ??= []).push(value);
+    else Object.assign(choices, { [name]: name === 'header' ? headerFrom(value) : value });
+    return '';
+  });
+  const [, path, table] = /^(.*\S)\s+as\s+("[^"]+"|'[^']+'|`[^`]+`|[^\s./\\"'`]+)$/i.exec(rest) ?? [];
+  return {
+    ...(path && table ? { path: unquoted(path), table: unquoted(table) } : { path: unquoted(rest) }),
+    ...choices,
+  };
+}
+
+/** The end of an `import` line that makes these choices. */
+export function optionsText({ encoding, header, decimal, text = [], dates }: ImportChoices): string {
+  const given = Object.entries({ encoding, header, decimal, dates }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const columns = text.map((name) => ['text', /^\w+$/.test(name) ? name : `"${name.replaceAll('"', '""')}"`]);
+  return [...given, ...columns].map(([name, value]) => ` --${name} ${value}`).join('');
+}
+
 /** The `database` and `import` lines among the comments that open an SQL cell. The first `database` counts. */
 export function directivesOf(cells: readonly Pick<NotebookCell, 'kind' | 'text'>[]): Directives {
   const directives: Directives = { imports: [] };
@@ -160,10 +197,7 @@ export function directivesOf(cells: readonly Pick<NotebookCell, 'kind' | 'text'>
         directives.database ??= unquoted(value);
         continue;
       }
-      const [, path, table] = /^(.*\S)\s+as\s+("[^"]+"|'[^']+'|`[^`]+`|[^\s./\\"'`]+)$/i.exec(value) ?? [];
-      directives.imports.push(
-        path && table ? { path: unquoted(path), table: unquoted(table) } : { path: unquoted(value) },
-      );
+      directives.imports.push(importLineOf(value));
     }
   }
   return directives;

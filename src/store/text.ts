@@ -53,7 +53,8 @@ export const isEncoding = (name: string): boolean =>
 
 function detect(bytes: Buffer, { encoding, guess }: DecodeOptions): Omit<Decoded, 'text'> {
   // The detector reads only a start, which in a large file may be all ASCII.
-  const start = Math.max(0, bytes.findIndex((byte) => byte === 0 || byte > 0x7f) - 256) & ~3;
+  const first = bytes.findIndex((byte) => byte === 0 || byte > 0x7f);
+  const start = first > 4096 ? first & ~3 : 0;
   const found = jschardet().chardet.detect(bytes.subarray(start), {
     includeEncodings: guess ? [...UNICODE, ...LEGACY] : UNICODE,
     noMatchEncoding: 'utf-8',

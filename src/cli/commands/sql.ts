@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import type { Outcome } from '../../protocol/outcome';
-import type { Connection } from '../../sql/connection';
+import type { Connection, TableImport } from '../../sql/connection';
 import { exportRows } from '../../sql/export/formats';
 import { describeImport } from '../../sql/fill-table';
+import type { ImportChoices } from '../../sql/import/choices';
 import { adviceForMissing } from '../../sql/missing-database';
 import { query, runCells, type Cell, type QueryOptions, type QueryResult } from '../../sql/query';
 import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
@@ -12,7 +13,7 @@ import type { Output } from '../output';
 import { fileFrom, readSqlInput } from '../sql-input';
 import { exactJson, tableOf } from '../sql-output';
 
-interface Options {
+interface Options extends ImportChoices {
   db?: string;
   import?: string[];
   format: 'table' | 'csv' | 'markdown';
@@ -56,13 +57,13 @@ async function stream(
 async function importForGood(
   output: Output,
   connection: Connection,
-  files: string[],
+  files: TableImport[],
   options: QueryOptions,
 ): Promise<ExitCode> {
   const value: QueryResult[] = [];
   let [durationMs, last]: [number, Outcome?] = [0];
-  for (const file of files) {
-    const outcome = (last = await connection.import(file, options));
+  for (const { path, ...choices } of files) {
+    const outcome = (last = await connection.import(path, { ...options, ...choices }));
     if (!outcome.ok) return printOutcome(output, outcome);
     output.log({ level: 'info', message: describeImport(outcome.value) });
     value.push({ columns: [], rows: [], changes: outcome.value.rowCount });
@@ -71,13 +72,27 @@ async function importForGood(
   return print(output, { ...last, ok: true, value, durationMs });
 }
 
+/** The choices hold for every `--import`. */
+function importsFrom(root: string, options: Options): TableImport[] {
+  const { import: files = [], encoding, header, decimal, text, dates } = options;
+  const choices = { encoding, header, decimal, text, dates };
+  const [given] = Object.entries(choices).find(([, value]) => value !== undefined) ?? [];
+  if (given && files.length === 0) {
+    throw new UsageError(
+      `--${given} needs an --import.`,
+      'In a notebook, write it at the end of the `import` line.',
+    );
+  }
+  return files.map((file) => ({ path: fileFrom(root, file), ...choices, textIsShared: files.length > 1 }));
+}
+
 export async function execute(invocation: Invocation<Options>): Promise<ExitCode> {
   const { args, options, output, signal } = invocation;
   const [argument] = args;
   const workspace = await invocation.workspace();
   const service = await workspace.sql();
   const db = options.db === undefined ? undefined : fileFrom(workspace.root, options.db);
-  const files = (options.import ?? []).map((file) => fileFrom(workspace.root, file));
+  const files = importsFrom(workspace.root, options);
   const settings: QueryOptions = {
     ...limitsFrom(options),
     signal,

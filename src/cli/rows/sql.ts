@@ -1,4 +1,5 @@
-import { Argument, Option } from 'commander';
+import { Argument, InvalidArgumentError, Option } from 'commander';
+import { DATE_ORDERS, headerFrom } from '../../sql/import/choices';
 import { callOptions, repeatable, timeoutOption } from '../options';
 import type { CommandRow } from './row';
 
@@ -13,6 +14,17 @@ export const SQL_COMMANDS: readonly CommandRow[] = [
         '--import <file>',
         'a CSV or JSON file as a temp table; with --db and no SQL, as a lasting one',
       ),
+      new Option('--encoding <name>', "an import's encoding (default: detected)"),
+      new Option('--header <line>', "the line of an import's header, or none (default: detected)").argParser(
+        (typed) => {
+          if (!/^(?:[1-9]\d*|none)$/.test(typed))
+            throw new InvalidArgumentError('Expected a line from 1, or none.');
+          return headerFrom(typed);
+        },
+      ),
+      new Option('--decimal <mark>', "an import's decimal mark").choices(['.', ',']),
+      repeatable('--text <column>', 'an imported column that stays as typed'),
+      new Option('--dates <order>', "convert an import's dates to ISO").choices(DATE_ORDERS),
       new Option('--format <format>', 'how rows are printed')
         .choices(['table', 'csv', 'markdown'])
         .default('table'),

@@ -15,11 +15,11 @@ function field(value: SqlValue): string {
   if (value === null) return '';
   if (typeof value !== 'string') return plainText(value);
   const text = defused(value);
-  return /^$|^\s|\s$|[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  return /^$|^\s|\s$|[",;|\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-// Readers skip an empty line, which would lose a row that is a single NULL.
-const line = (values: SqlValue[]): string => `${values.map(field).join(',') || '""'}\n`;
+// Readers skip a line with nothing but commas, which would lose a row of NULLs.
+const line = (values: SqlValue[]): string => `${values.map(field).join(',').replace(/^,*$/, '""$&')}\n`;
 
 export function csvWriter(columns: string[]): Writer {
   return { head: line(columns), row: line, tail: () => '' };

@@ -11,6 +11,8 @@ export interface Writer {
 export function plainText(value: Exclude<SqlValue, null>): string {
   if (value === Infinity) return '9e999';
   if (value === -Infinity) return '-9e999';
+  // Written out, so large a REAL would read back as an integer, or as text.
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) return value.toExponential();
   if (typeof value !== 'object') return String(value);
   return `x'${Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('hex')}'`;
 }

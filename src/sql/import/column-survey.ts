@@ -1,4 +1,4 @@
-import { currencyOf, isWhole, plainNumber, storedNumber, type DecimalMark } from './numbers';
+import { currencyOf, isTooPrecise, isWhole, plainNumber, storedNumber, type DecimalMark } from './numbers';
 
 export interface Sighting {
   text: string;
@@ -28,6 +28,14 @@ export class ColumnSurvey {
   readonly hasFraction = { '.': false, ',': false };
   /** The first negative number that is written as accounts do: (5) or 5-. */
   debit?: string;
+  /** The first number with a plus sign, or with spaces between its digits, which a code might have too. */
+  ornate?: string;
+  /** The first value such as 12E3, which is a code unless the column has clearer exponents. */
+  bareExponent?: Sighting;
+  hasClearExponent = false;
+  tooPrecise?: Sighting;
+  /** Some fraction ends in a zero, so two values may be one number. */
+  hasTrailingZero = false;
   hasBigInteger = false;
   readonly currencies = new Set<string>();
 
@@ -54,15 +62,20 @@ export class ColumnSurvey {
     const comma = point !== undefined && this.needs['.'] ? undefined : plainNumber(text, ',');
     const plain = point ?? comma;
     const value = plain === undefined ? undefined : storedNumber(plain);
-    if (value === undefined) return false;
+    if (plain === undefined || value === undefined) return false;
     if (point === undefined) this.needs[','] ??= { text, line };
     else if (comma === undefined) this.needs['.'] ??= { text, line };
     else if (point !== comma) this.ambiguous ??= { text, line };
     if (point !== undefined && !isWhole(point)) this.hasFraction['.'] = true;
     if (comma !== undefined && !isWhole(comma)) this.hasFraction[','] = true;
     if (typeof value === 'bigint') this.hasBigInteger = true;
+    if (/^\d+e\d+$/i.test(plain) && value !== Infinity) this.bareExponent ??= { text, line };
+    else if (/e/i.test(plain)) this.hasClearExponent = true;
+    if (isTooPrecise(plain)) this.tooPrecise ??= { text, line };
+    if (/[.,]\d+0$/.test(text)) this.hasTrailingZero = true;
     if (text === plain) return true;
-    if (/[)-]$/.test(text)) this.debit ??= text;
+    if (value !== 0 && /[)-]$/.test(text)) this.debit ??= text;
+    if (/^\+|\d \d/.test(text)) this.ornate ??= text;
     const currency = currencyOf(text.trim());
     if (currency) this.currencies.add(currency);
     return true;

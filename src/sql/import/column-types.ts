@@ -7,6 +7,8 @@ export interface TextTable {
   /** Texts and nulls. They are replaced in place, so that a large file is held only once. */
   rows: ImportedValue[][];
   lines: number[];
+  /** The positions of the columns that stay as typed. */
+  asText: Set<number>;
   separator: string;
   decimal?: DecimalMark;
   detected: string[];
@@ -20,10 +22,15 @@ interface Reading {
 const seen = ({ text, line }: Sighting): string => `${quoted(text)} on line ${line}`;
 
 /** Why a column that holds numbers can't be a column of numbers. */
-function obstacleIn(survey: ColumnSurvey): string | undefined {
+function obstacleIn(survey: ColumnSurvey, decimal?: DecimalMark): string | undefined {
   const { '.': point, ',': comma } = survey.needs;
   if (survey.firstOther) return seen(survey.firstOther);
   if (survey.truths) return 'true or false among its numbers';
+  const stray = decimal && (decimal === '.' ? comma : point);
+  if (stray) return `${seen(stray)}, which is no number with --decimal ${decimal}`;
+  if (survey.bareExponent && !survey.hasClearExponent)
+    return `${seen(survey.bareExponent)}, which may be a code`;
+  if (survey.tooPrecise) return `${seen(survey.tooPrecise)}, which a number would round`;
   if (point && comma) return `both ${seen(point)} and ${seen(comma)}`;
   if (survey.currencies.size > 1) return `amounts in ${[...survey.currencies].join(' and ')}`;
   if (survey.hasBigInteger && survey.hasFraction[comma ? ',' : '.'])
@@ -40,18 +47,45 @@ function markOf(name: string, survey: ColumnSurvey, fileMarks: DecimalMark[], ta
   // 1.234 is the standard spelling, and only in doubt where the file has a habit of decimal commas.
   if (text.includes('.') && table.separator === ',') return '.';
   if (fileMarks.length === 1 && fileMarks[0]) return fileMarks[0];
-  if (text.includes('.') && table.separator !== ';') return '.';
-  const [mark, other] = text.includes('.') ? ['.', ','] : [',', '.'];
-  const extended = (digits: string): string => text.replace(/[.,]\d{3}/, (group) => group + digits);
+  if (table.separator === ',' || (text.includes('.') && table.separator !== ';')) return '.';
   throw new DataFault(
     `${quoted(text)} in column ${quoted(name)} could be ${plainNumber(text, '.')} or ${plainNumber(text, ',')}.`,
-    `Write this one value as ${extended(`${other}0`)} if "${mark}" separates thousands, or as ${extended('0')} ` +
-      'if it marks decimals. The rest of the column follows it.',
+    'Say which with --decimal . or --decimal , (the mark before decimals), or keep the column with --text.',
     line,
   );
 }
 
-function readingOf(name: string, survey: ColumnSurvey, fileMarks: DecimalMark[], table: TextTable): Reading {
+/** Two values that are one number but for zeros at the end, as the clauses 4.1 and 4.10 are. */
+function mergedIn({ rows, lines }: TextTable, column: number, mark: DecimalMark): string | undefined {
+  const fractionOf = (text: ImportedValue | undefined): number =>
+    typeof text === 'string' && text.includes(mark) && /^[\d.,]+$/.test(text)
+      ? text.length - text.indexOf(mark)
+      : 0;
+  const lengths = new Set<number>();
+  for (const row of rows) lengths.add(fractionOf(row[column]));
+  lengths.delete(0);
+  if (lengths.size < 2) return undefined;
+
+  const spellings = new Map<string, string>();
+  for (const [index, row] of rows.entries()) {
+    if (!fractionOf(row[column])) continue;
+    const text = String(row[column]);
+    const key = text.replace(/0+$/, '');
+    const earlier = spellings.get(key) ?? text;
+    if (earlier !== text)
+      return `both ${quoted(earlier)} and ${seen({ text, line: lines[index] ?? 0 })}, which are one number`;
+    spellings.set(key, text);
+  }
+  return undefined;
+}
+
+function readingOf(
+  column: number,
+  survey: ColumnSurvey,
+  fileMarks: DecimalMark[],
+  table: TextTable,
+): Reading {
+  const name = table.names[column] ?? '';
   const note = (text: string): unknown => table.detected.push(`column ${quoted(name)} ${text}`);
   const noteMissing = (): unknown =>
     survey.firstMissing && note(`has NULL for ${quoted(survey.firstMissing.text)}`);
@@ -61,40 +95,50 @@ function readingOf(name: string, survey: ColumnSurvey, fileMarks: DecimalMark[],
     return { type: 'INTEGER', convert: (text) => truthOf(text) ?? null };
   }
   if (!survey.numbers) return { type: 'TEXT' };
-  const obstacle = obstacleIn(survey);
+  const obstacle = obstacleIn(survey, table.decimal);
   if (obstacle) {
     if (survey.numbers >= survey.others) note(`stays text: it has ${obstacle}`);
     return { type: 'TEXT' };
   }
   const mark = markOf(name, survey, fileMarks, table);
+  const merged = survey.hasTrailingZero && mergedIn(table, column, mark);
+  if (merged) {
+    note(`stays text: it has ${merged}`);
+    return { type: 'TEXT' };
+  }
   if (mark === ',') note(survey.hasFraction[','] ? 'has decimal commas' : 'has points between thousands');
-  else if (survey.ambiguous?.text.includes(',')) note('has commas between thousands');
+  else if (survey.ambiguous?.text.includes(','))
+    note(`has commas between thousands${table.decimal ? '' : ' (--decimal , reads them as decimals)'}`);
+  if (survey.ornate) note(`has numbers written like ${quoted(survey.ornate)} (--text keeps them so)`);
   if (survey.debit) note(`has negative numbers written like ${quoted(survey.debit)}`);
   for (const currency of survey.currencies) note(`has amounts in ${currency}`);
   noteMissing();
   return {
     type: survey.hasFraction[mark] ? 'REAL' : 'INTEGER',
-    convert: (text) => (isMissing(text) ? null : (storedNumber(plainNumber(text, mark) ?? '') ?? null)),
+    convert: (text) =>
+      text === '' || isMissing(text) ? null : (storedNumber(plainNumber(text, mark) ?? '') ?? null),
   };
 }
 
 /** Gives each column the type that all its values fit, and converts them. */
 export function* typeColumns(table: TextTable): Work<{ name: string; type: ColumnType }[]> {
-  const { names, rows, lines } = table;
+  const { names, rows, lines, asText } = table;
   const surveys = names.map(() => new ColumnSurvey());
   for (const [index, row] of rows.entries()) {
     surveys.forEach((survey, column) => {
       const text = row[column];
-      if (typeof text === 'string' && !survey.isSettled) survey.add(text, lines[index] ?? 0);
+      if (text && typeof text === 'string' && !survey.isSettled && !asText.has(column))
+        survey.add(text, lines[index] ?? 0);
     });
     if (isTimeToPause(index)) yield;
   }
   const numeric = surveys.filter((survey) => !obstacleIn(survey));
   const fileMarks = (['.', ','] as const).filter((mark) => numeric.some(({ needs }) => needs[mark]));
-  const columns = surveys.map((survey, column) => {
-    const name = names[column] ?? '';
-    return { name, ...readingOf(name, survey, fileMarks, table) };
-  });
+  const columns: (Reading & { name: string })[] = [];
+  for (const [column, survey] of surveys.entries()) {
+    columns.push({ name: names[column] ?? '', ...readingOf(column, survey, fileMarks, table) });
+    yield;
+  }
   for (const [index, row] of rows.entries()) {
     columns.forEach(({ convert }, column) => {
       const text = row[column];

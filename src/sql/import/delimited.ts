@@ -1,23 +1,34 @@
+import type { ImportChoices } from './choices';
 import { typeColumns } from './column-types';
-import { findTop } from './header';
-import { addsUp, isLabelledTotal, isUnitsRow } from './margins';
-import { columnNames } from './names';
-import type { DecimalMark } from './numbers';
+import { findTop, type Top } from './header';
+import { marginsOf } from './margins';
+import { columnNames, textColumns } from './names';
 import { isBlank, recordsOf, type TextRecord } from './records';
-import { sampleOf, separatorOf, SEPARATORS } from './separator';
-import { checkSize, counted, DataFault, isTimeToPause, quoted, type TableContent, type Work } from './table';
+import { NO_SEPARATOR, sampleOf, separatorOf, SEPARATORS } from './separator';
+import { checkSize, counted, DataFault, isTimeToPause, quoted } from './table';
+import type { SkippedRow, TableContent, Work } from './table';
 
 type Fields = TextRecord['fields'];
 
+interface Body {
+  rows: Fields[];
+  lines: number[];
+  skipped: SkippedRow[];
+  detected: string[];
+}
+
 /** Excel's way to name the separator, on a line of its own. */
-const SEPARATOR_LINE = /^"?sep=([^\n"])"?[,;\t]*(?=\n)/i;
+const SEPARATOR_LINE = /^"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])/i;
+
+const textOf = (fields: Fields): string => fields.filter(Boolean).join(' | ');
 
 function fitted({ fields, line }: TextRecord, width: number): Fields {
-  const extra = fields.length > width && fields.slice(width).find((field) => field !== null);
+  const extra = fields.length > width && fields.slice(width).find(Boolean);
   if (extra) {
     throw new DataFault(
-      `there are ${fields.findLastIndex((field) => field !== null) + 1} values for ${counted(width, 'column')}; ${quoted(extra)} has none.`,
-      'Put double quotes around a value that holds the separator, or add the missing name to the header.',
+      `there are ${fields.findLastIndex(Boolean) + 1} values for ${counted(width, 'column')}; ${quoted(extra)} has none.`,
+      'Put double quotes around a value that holds the separator, add the missing name to the header, ' +
+        "or give the header's line with --header.",
       line,
     );
   }
@@ -26,77 +37,121 @@ function fitted({ fields, line }: TextRecord, width: number): Fields {
   return fields.slice(0, width);
 }
 
-function* readRows(
-  records: Iterable<TextRecord>,
-  top: TextRecord,
-  hasHeader: boolean,
-  detected: string[],
-): Work<{ rows: Fields[]; lines: number[] }> {
-  const rows: Fields[] = [];
-  const lines: number[] = [];
-  const width = top.fields.length;
-  const usedWidth = top.fields.findLastIndex((field) => field !== null) + 1;
-  const count = { blank: 0, headers: 0, short: 0, all: 0 };
-  const repeatsHeader = ({ fields }: TextRecord): boolean =>
-    hasHeader && usedWidth > 1 && top.fields.every((name, i) => name === fields[i]);
-  for (const record of records) {
-    if (isTimeToPause(count.all++)) yield;
-    if (record.line < top.line + Number(hasHeader)) continue;
-    if (isBlank(record)) count.blank++;
-    else if (repeatsHeader(record)) count.headers++;
-    else {
-      if (record.fields.length < usedWidth) count.short++;
-      checkSize(rows.push(fitted(record, width)), width);
-      lines.push(record.line);
+function topOf(text: string, separator: string, header: ImportChoices['header']): Top {
+  if (typeof header === 'number') {
+    for (const record of recordsOf(text, separator)) {
+      if (record.line === header && !isBlank(record)) return { record, hasHeader: true };
+      if (record.line >= header) break;
     }
-  }
-  if (count.blank) detected.push(`${counted(count.blank, 'blank row')} skipped`);
-  if (count.headers) detected.push(`${counted(count.headers, 'repeat')} of the header skipped`);
-  if (count.short) detected.push(`${counted(count.short, 'short row')} filled with NULL`);
-  return { rows, lines };
-}
-
-function dropMargins({ rows, lines }: { rows: Fields[]; lines: number[] }, detected: string[]): void {
-  if (isLabelledTotal(rows.at(-1) ?? [])) {
-    const isTotal = addsUp(rows);
-    const line = lines.at(-1);
-    detected.push(
-      isTotal
-        ? `the totals on line ${line} skipped`
-        : `line ${line} kept: it is labelled a total, but is not the sum`,
+    throw new DataFault(
+      `no row begins on line ${header}.`,
+      "Give --header the header's line, counted from 1.",
     );
-    if (isTotal) rows.pop();
   }
-  if (isUnitsRow(rows.slice(0, 200))) {
-    rows.shift();
-    detected.push(`the units on line ${lines.shift()} skipped`);
-  }
-}
-
-/** Reads CSV, TSV and their kin. Lines end in `\n`. */
-export function* readDelimited(source: string, decimal?: DecimalMark): Work<TableContent> {
-  const text = source.replace(SEPARATOR_LINE, '');
-  const separator = SEPARATOR_LINE.exec(source)?.[1] ?? separatorOf(text);
-  const detected = [separator in SEPARATORS ? `separated by ${SEPARATORS[separator]}` : 'one column'];
-
   const { records, fault } = sampleOf(text, separator);
-  const { titles, top, hasHeader } = findTop(records);
+  const top = header === 'none' ? records[0] && { record: records[0], hasHeader: false } : findTop(records);
   if (!top)
     throw fault ?? new DataFault('there is no table in it.', 'Add a header line, and the rows below it.');
-  if (titles) detected.push(`${counted(titles, 'title row')} above line ${top.line} skipped`);
-  if (!hasHeader) detected.push('no header row');
-  const all = yield* readRows(recordsOf(text, separator), top, hasHeader, detected);
-  dropMargins(all, detected);
+  if (top.hasHeader) return top;
+  // Nothing says how many columns there are but the longest row.
+  const width = Math.max(...records.map(({ fields }) => fields.length));
+  return { ...top, record: { ...top.record, fields: fitted(top.record, width) } };
+}
 
-  const kept = top.fields.flatMap((name, i) =>
-    name !== null || all.rows.some((row) => row[i] !== null) ? i : [],
-  );
-  const dropped = top.fields.length - kept.length;
+function* readRows(records: Iterable<TextRecord>, { record: top, hasHeader }: Top): Work<Body> {
+  const body: Body = { rows: [], lines: [], skipped: [], detected: [] };
+  const { rows, lines, skipped, detected } = body;
+  const width = top.fields.length;
+  const usedWidth = top.fields.findLastIndex(Boolean) + 1;
+  const count = { titles: 0, blank: 0, short: 0, all: 0 };
+  for (const record of records) {
+    const { fields, line } = record;
+    if (isTimeToPause(count.all++)) yield;
+    if (line === top.line && hasHeader) continue;
+    if (isBlank(record)) {
+      if (line < top.line) continue;
+      const last = skipped.at(-1);
+      if (last?.reason === 'blank' && (last.lastLine ?? last.line) === line - 1) last.lastLine = line;
+      else skipped.push({ line, reason: 'blank', text: '' });
+      count.blank++;
+    } else if (line < top.line) {
+      count.titles = skipped.push({ line, reason: 'title', text: textOf(fields) });
+    } else {
+      if (fields.length < usedWidth) count.short++;
+      checkSize(rows.push(fitted(record, width)), width);
+      lines.push(line);
+    }
+  }
+  if (count.titles)
+    detected.push(`${counted(count.titles, 'title row')} above line ${top.line} skipped (see --header)`);
+  if (count.blank) detected.push(`${counted(count.blank, 'blank row')} skipped`);
+  if (count.short) detected.push(`${counted(count.short, 'short row')} filled with NULL`);
+  return body;
+}
+
+function dropMargins(body: Body, header: Fields | undefined, keepsAll: boolean): void {
+  const margins = marginsOf(body.rows, header);
+  const notes = new Map<string, number[]>();
+  const dropped = new Set<number>();
+  for (const { index, reason, doubt } of margins) {
+    const line = body.lines[index] ?? 0;
+    const what = reason === 'header' ? 'a repeat of the header' : `the ${reason}`;
+    const note = doubt
+      ? `line # kept: ${doubt}`
+      : keepsAll
+        ? `line # kept, though it looks like ${what}`
+        : `${what} on line # skipped`;
+    if (!notes.has(note)) notes.set(note, []);
+    notes.get(note)?.push(line);
+    if (doubt || keepsAll) continue;
+    dropped.add(index);
+    body.skipped.push({ line, reason, text: textOf(body.rows[index] ?? []) });
+  }
+  for (const [note, lines] of notes) {
+    const more = lines.length > 5 ? ` and ${lines.length - 5} more` : '';
+    body.detected.push(note.replace('#', lines.slice(0, 5).join(', ') + more));
+  }
+  if (dropped.size === 0) return;
+  body.rows = body.rows.filter((_, index) => !dropped.has(index));
+  body.lines = body.lines.filter((_, index) => !dropped.has(index));
+  body.skipped.sort((a, b) => a.line - b.line);
+}
+
+/** Reads CSV, TSV and their kin. */
+export function* readDelimited(source: string, choices: ImportChoices): Work<TableContent> {
+  const text = source.replace(SEPARATOR_LINE, '');
+  const separator = SEPARATOR_LINE.exec(source)?.[1] ?? separatorOf(text);
+  const top = topOf(text, separator, choices.header);
+  const { fields: header, line } = top.record;
+  const body = yield* readRows(recordsOf(text, separator), top);
+  dropMargins(body, top.hasHeader ? header : undefined, choices.header !== undefined);
+
+  const { lines, skipped } = body;
+  const detected = [separator in SEPARATORS ? `separated by ${SEPARATORS[separator]}` : 'one column'];
+  if (top.isInDoubt)
+    detected.push(`the numbers on line ${line} taken as the header (--header none makes them a row)`);
+  if (!top.hasHeader)
+    detected.push(
+      choices.header ? 'no header row' : `no header row (--header ${line} makes line ${line} one)`,
+    );
+  detected.push(...body.detected);
+
+  const kept = header.flatMap((name, i) => (name || body.rows.some((row) => row[i]) ? i : []));
+  if (kept.length === 0)
+    throw new DataFault('there is no table in it.', 'Add a header line, and the rows below it.');
+  const dropped = header.length - kept.length;
   if (dropped) detected.push(`${counted(dropped, 'empty column')} skipped`);
   const pick = (fields: Fields): Fields => kept.map((index) => fields[index] ?? null);
-  const rows = dropped ? all.rows.map(pick) : all.rows;
+  const rows = dropped ? body.rows.map(pick) : body.rows;
   checkSize(rows.length, kept.length);
-  const names = hasHeader ? columnNames(pick(top.fields), detected) : kept.map((_, i) => `column${i + 1}`);
-  const columns = yield* typeColumns({ names, rows, lines: all.lines, separator, decimal, detected });
-  return { columns, rows, detected };
+  const names = top.hasHeader ? columnNames(pick(header), detected) : kept.map((_, i) => `column${i + 1}`);
+  // In a single column, the quotes around "1,234" show that a comma would have separated.
+  const isQuotingCommas = separator === NO_SEPARATOR && /^"[^"\r\n]*\d,\d/m.test(text);
+  const asText = textColumns(names, choices, detected);
+  const columns = yield* typeColumns({
+    ...{ names, rows, lines, asText, detected },
+    separator: isQuotingCommas ? ',' : separator,
+    decimal: choices.decimal,
+  });
+  return { columns, rows, lines, skipped, asText, detected };
 }

@@ -1,5 +1,6 @@
+import type { ImportChoices } from './choices';
 import { JsonObject, type Json } from './json-values';
-import { DataFault, quoted } from './table';
+import { counted, DataFault, quoted } from './table';
 
 const isObject = (value: Json | undefined): value is JsonObject => value instanceof JsonObject;
 const isList = (value: Json | undefined): value is Json[] => Array.isArray(value);
@@ -12,19 +13,30 @@ export interface JsonRecords {
   header?: string[];
 }
 
+interface Context {
+  detected: string[];
+  header: ImportChoices['header'];
+}
+
 function fromLists(lists: Json[][], header: string[] = []): JsonRecords {
   const width = lists.reduce((most, list) => Math.max(most, list.length), header.length);
   const keys = Array.from({ length: width }, (_, index) => header[index] ?? `column${index + 1}`);
   return { records: lists.map((list) => new JsonObject(keys, list)), header: keys };
 }
 
-function fromItems(all: Json[], detected: string[]): JsonRecords {
+function fromItems(all: Json[], context: Context): JsonRecords {
   const items = all.filter((item) => item !== null);
+  const nulls = all.length - items.length;
+  if (nulls && (items.every(isObject) || items.every(isList)))
+    context.detected.push(`${counted(nulls, 'null item')} skipped`);
   if (items.every(isObject)) return { records: items };
   if (items.every(isList)) {
     const [first] = items;
-    detected.push(isNames(first) ? 'the first list is the header' : 'no header row');
-    return isNames(first) ? fromLists(items.slice(1), first) : fromLists(items);
+    const hasHeader = isNames(first) && context.header !== 'none';
+    context.detected.push(
+      hasHeader ? 'the first list is the header (--header none makes it a row)' : 'no header row',
+    );
+    return hasHeader ? fromLists(items.slice(1), first) : fromLists(items);
   }
   if (!items.some(isObject))
     return fromLists(
@@ -49,8 +61,11 @@ function listsIn(wrapper: JsonObject, prefix = ''): { path: string; items: Json[
 
 /** `{ "a": [1, 2] }`, or `{ "a": { "0": 1, "1": 2 } }` as pandas writes it. */
 function columnsIn({ values }: JsonObject): Json[][] | undefined {
+  const rowKeys = values.find(isObject)?.keys;
   const columns = values.map((value) =>
-    isObject(value) && value.keys.every((key) => /^\d+$/.test(key)) ? value.values : value,
+    isObject(value) && value.keys.every((key, row) => /^\d+$/.test(key) && key === rowKeys?.[row])
+      ? value.values
+      : value,
   );
   if (!columns.every(isList) || columns.some((column) => column.some(isObject))) return undefined;
   return columns[0]?.length && columns.every(({ length }) => length === columns[0]?.length)
@@ -58,14 +73,14 @@ function columnsIn({ values }: JsonObject): Json[][] | undefined {
     : undefined;
 }
 
-function fromObject(object: JsonObject, detected: string[]): JsonRecords {
+function fromObject(object: JsonObject, context: Context): JsonRecords {
   const member = (name: string): Json | undefined => object.values[object.keys.indexOf(name)];
   const [names, data] = [member('columns'), member('data') ?? member('rows') ?? member('values')];
   if (isNames(names) && isList(data) && data.every(isList)) return fromLists(data, names);
 
   const columns = columnsIn(object);
   if (columns?.[0]) {
-    detected.push('each key is a column');
+    context.detected.push('each key is a column');
     return fromLists(
       columns[0].map((_, row) => columns.map((column) => column[row] ?? null)),
       object.keys,
@@ -77,7 +92,7 @@ function fromObject(object: JsonObject, detected: string[]): JsonRecords {
     values.every(isObject) &&
     values.every((value) => values[0]?.keys.includes(value.keys[0] ?? ''));
   if (isKeyed) {
-    detected.push('each key is a row');
+    context.detected.push('each key is a row');
     return {
       records: values.map((row, i) => new JsonObject(['key', ...row.keys], [keys[i] ?? null, ...row.values])),
     };
@@ -91,15 +106,15 @@ function fromObject(object: JsonObject, detected: string[]): JsonRecords {
     );
   }
   if (!lists[0]) return { records: [object] };
-  detected.push(`rows taken from ${quoted(lists[0].path)}`);
-  return fromItems(lists[0].items, detected);
+  context.detected.push(`rows taken from ${quoted(lists[0].path)}`);
+  return fromItems(lists[0].items, context);
 }
 
 /** Finds the rows among a file's top-level values. */
-export function recordsIn(values: Json[], isLines: boolean, detected: string[]): JsonRecords {
+export function recordsIn(values: Json[], isLines: boolean, context: Context): JsonRecords {
   const [only] = values;
   const isOne = values.length === 1 && !(isLines && isObject(only));
-  detected.push(isOne ? 'JSON' : 'JSON Lines');
-  if (isOne && isObject(only)) return fromObject(only, detected);
-  return fromItems(isOne && isList(only) ? only : values, detected);
+  context.detected.push(isOne ? 'JSON' : 'JSON Lines');
+  if (isOne && isObject(only)) return fromObject(only, context);
+  return fromItems(isOne && isList(only) ? only : values, context);
 }

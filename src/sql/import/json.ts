@@ -1,6 +1,7 @@
+import type { ImportChoices } from './choices';
 import { recordsIn } from './json-shapes';
 import { JsonReader, jsonText, LongNumber, type Json } from './json-values';
-import { columnNames, distinctNames } from './names';
+import { columnNames, distinctNames, textColumns } from './names';
 import { isWhole, storedNumber } from './numbers';
 import { checkSize, DataFault, isTimeToPause, quoted } from './table';
 import type { ColumnType, ImportedValue, TableContent, Work } from './table';
@@ -38,9 +39,12 @@ function remarkOn(kinds: Set<Kind>, type: ColumnType): string | undefined {
 }
 
 /** Reads JSON and JSON Lines. The columns are all the keys, in the order in which they first appear. */
-export function* readJson(text: string, isLines: boolean): Work<TableContent> {
+export function* readJson(text: string, isLines: boolean, choices: ImportChoices): Work<TableContent> {
   const detected: string[] = [];
-  const { records, header = [] } = recordsIn(yield* new JsonReader(text).all(), isLines, detected);
+  const { records, header = [] } = recordsIn(yield* new JsonReader(text).all(), isLines, {
+    detected,
+    header: choices.header,
+  });
 
   const found = new Map<string, { index: number; kinds: Set<Kind> }>();
   const columnsFor = (keys: string[]): { index: number; kinds: Set<Kind> }[] =>
@@ -68,7 +72,9 @@ export function* readJson(text: string, isLines: boolean): Work<TableContent> {
   }
 
   const names = columnNames([...found.keys()], detected);
+  const asText = textColumns(names, choices, detected);
   const columns = [...found.values()].map(({ index, kinds }) => {
+    if (asText.has(index)) return { name: names[index] ?? '', type: 'TEXT' as const };
     const column = { name: names[index] ?? '', type: typeOf(kinds) };
     const remark = remarkOn(kinds, column.type);
     if (remark) detected.push(`column ${quoted(column.name)} ${remark}`);
@@ -78,5 +84,5 @@ export function* readJson(text: string, isLines: boolean): Work<TableContent> {
     columns.forEach(({ type }, index) => (row[index] = stored((row[index] ?? null) as Json, type)));
     if (isTimeToPause(position)) yield;
   }
-  return { columns, rows: rows as ImportedValue[][], detected };
+  return { columns, rows: rows as ImportedValue[][], skipped: [], asText, detected };
 }

@@ -1,33 +1,48 @@
+import { isMissing } from './column-survey';
+import { isDate } from './dates';
 import { isNumeric, plainNumber } from './numbers';
 import type { TextRecord } from './records';
+import type { SkippedRow } from './table';
 
 type Fields = TextRecord['fields'];
 
-const TOTAL_LABEL = /^(?:(?:grand )?totals?|totale|sum|summe|gesamt|合计|总计)\s*[:：]?$/i;
-const RULE = /^:?-+:?$/;
+/** A row below the header that looks like no data. */
+export interface Margin {
+  index: number;
+  reason: SkippedRow['reason'];
+  /** Why it could be data after all. */
+  doubt?: string;
+}
 
-/** Whether the row under the header holds units or a rule, and no data: words above numbers, and nothing else. */
-export function isUnitsRow([first, ...rest]: Fields[]): boolean {
-  if (!first || rest.length < 2) return false;
-  const isAboveNumbers = (column: number): boolean => {
-    const below = rest.flatMap((row) => row[column] ?? []);
-    return below.length > 0 && below.every(isNumeric);
-  };
-  if (first.every((field) => field === null || (field.length > 2 && RULE.test(field)))) return true;
-  const isUnit = (field: string): boolean => field.length <= 12 && !/^\W?\d|^#?n\/?a|^null$/i.test(field);
+const SAMPLE_ROWS = 200;
+const TOTAL_LABEL = /^(?:(?:grand )?totals?|totale|sum|summe|gesamt|合计|总计)\s*[:：]?$/i;
+const RULE = /^:?-{3,}:?$|^:-+:?$|^-+:$/;
+const UNIT = [
+  '[kMGTmcdnµμu]?(?:m|g|s|l|L|W|Wh|V|A|Ah|J|N|Pa|Hz|B|bar|mol|cal|Ω)|hPa|[KMG]i?B|K|t|h|hrs?|min|sec|d|yrs?|ha',
+  '°[CF]?|deg ?[CF]?|℃|%|‰|ppm|ppb|rpm|dB|psi|mmHg|mph|kph|in|ft|yd|mi|lbs?|oz|gal|pcs?|ea|units?|count',
+  '(?:second|minute|hour|day|week|month|year|meter|metre|gram|piece|degree)s?|percent',
+  '[$€£¥￥₹]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|[万亿]?[元个件人吨米]|千克|公斤',
+].join('|');
+/** Such as kg, [m/s²] or (EUR). */
+const UNITS = new RegExp(`^[[(]?(?:${UNIT})(?:\\^?[23²³])?(?:[/·*](?:${UNIT})(?:\\^?[23²³])?)*[\\])]?$`);
+
+/** Whether all that the rows have in a column, and they have something, passes the test. */
+function holdsOnly(rows: Fields[], column: number, test: (text: string) => boolean): boolean {
+  const values = rows.flatMap((row) => row[column] || []).filter((text) => !isMissing(text));
+  return values.length > 0 && values.every(test);
+}
+
+/** Units above numbers, and nothing else. */
+function isUnitsRow([first = [], ...rest]: Fields[]): boolean {
+  const isUnit = (field: string, column: number): boolean =>
+    UNITS.test(field) && holdsOnly(rest, column, isNumeric);
   return (
-    first.length > 1 &&
-    first.every(
-      (field, column) => field === null || (isUnit(field) && !isNumeric(field) && isAboveNumbers(column)),
-    )
+    first.length > 1 && first.some(Boolean) && first.every((field, column) => !field || isUnit(field, column))
   );
 }
 
-export const isLabelledTotal = (row: Fields): boolean =>
-  TOTAL_LABEL.test(row.find((field) => field !== null) ?? '');
-
 /** Whether each number of the last row is the sum of its column, as far as rounding allows. */
-export function addsUp(rows: Fields[]): boolean {
+function addsUp(rows: Fields[]): boolean {
   const numbers = (rows.at(-1) ?? []).flatMap((field, column) =>
     field && isNumeric(field) ? { field, column } : [],
   );
@@ -42,4 +57,36 @@ export function addsUp(rows: Fields[]): boolean {
     numbers.length > 0 &&
     numbers.every(({ field, column }) => isSum(field, column, '.') || isSum(field, column, ','))
   );
+}
+
+const repeats = (header: Fields, row: Fields): boolean =>
+  header.every((name, column) => name === row[column]);
+
+function repeatsOf(header: Fields, rows: Fields[], others: Fields[]): Margin[] {
+  const isValue = (text: string): boolean => isNumeric(text) || isDate(text);
+  const isOutOfPlace = header.some(
+    (name, column) => name && !isValue(name) && holdsOnly(others, column, isValue),
+  );
+  const doubt = isOutOfPlace ? undefined : 'it repeats the header, but could be data';
+  return rows.flatMap((row, index): Margin | [] =>
+    repeats(header, row) ? { index, reason: 'header', doubt } : [],
+  );
+}
+
+/** The units or the rule under the header, its repeats, and the totals. */
+export function marginsOf(rows: Fields[], header: Fields | undefined): Margin[] {
+  const margins: Margin[] = [];
+  const [first = []] = rows;
+  const sample = rows
+    .slice(0, SAMPLE_ROWS)
+    .filter((row, index) => index === 0 || !header || !repeats(header, row));
+  if (header && first.some(Boolean) && first.every((field, i) => (field ? RULE.test(field) : !header[i])))
+    margins.push({ index: 0, reason: 'rule' });
+  else if (header && isUnitsRow(sample)) margins.push({ index: 0, reason: 'units' });
+  const data = sample.slice(margins.length > 0 || (header && repeats(header, first)) ? 1 : 0);
+  if (TOTAL_LABEL.test(rows.at(-1)?.find(Boolean) ?? '')) {
+    const doubt = addsUp(rows) ? undefined : 'it is labelled a total, but is not the sum';
+    margins.push({ index: rows.length - 1, reason: 'totals', doubt });
+  }
+  return header ? margins.concat(repeatsOf(header, rows, data)) : margins;
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { quoted } from './table';
+import type { ImportChoices } from './choices';
+import { DataFault, quoted } from './table';
 
 export function tableNameOf(file: string): string {
   const words = path
@@ -41,4 +42,18 @@ export function columnNames(headers: (string | null)[], detected: string[]): str
     detected.push(`${header ? `the repeated header ${quoted(header)}` : 'an empty header'} became ${name}`);
   });
   return names;
+}
+
+/** The positions of the columns that `text` names. As in SQL, case does not count. */
+export function textColumns(names: string[], choices: ImportChoices, detected: string[]): Set<number> {
+  const positions = new Set<number>();
+  for (const wanted of choices.text ?? []) {
+    const position = names.findIndex((name) => name.toLowerCase() === wanted.normalize().toLowerCase());
+    const lack = `no column ${quoted(wanted)} to keep as text`;
+    if (position >= 0) positions.add(position);
+    else if (choices.textIsShared) detected.push(lack);
+    else
+      throw new DataFault(`there is ${lack}.`, `Name one of ${names.slice(0, 30).map(quoted).join(', ')}.`);
+  }
+  return positions;
 }

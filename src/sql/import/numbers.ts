@@ -2,7 +2,9 @@
 export type DecimalMark = '.' | ',';
 
 const PLAIN = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
-const CURRENCY = /^([-+(]?)([$€£¥￥₹])\s?|\s?([$€£¥￥₹])(\)?)$/;
+/** How a spreadsheet's accounting format shows zero. */
+const ACCOUNTING_ZERO = /^\s*(?:[$€£¥￥₹]\s*[-–]|[-–]\s*[$€£¥￥₹])\s*$/;
+const CURRENCY = /^([-+(]?)([$€£¥￥₹])\s*|\s?([$€£¥￥₹])(\)?)$/;
 
 function spelling(mark: string, group: string): RegExp {
   const grouped = `[1-9]\\d{0,2}(?:[${group}'’ \u00a0\u202f\u2009]\\d{3})+|[1-9]\\d?(?:[${group}]\\d\\d)+[${group}]\\d{3}`;
@@ -22,6 +24,7 @@ export function currencyOf(text: string): string | undefined {
 export function plainNumber(text: string, mark: DecimalMark): string | undefined {
   if (PLAIN.test(text) && (mark === '.' || !text.includes('.'))) return text;
   if (text.length > 60) return undefined;
+  if (ACCOUNTING_ZERO.test(text)) return '0';
   const bare = text
     .trim()
     .replace(/[０-９．，＋－]/g, (wide) => wide.normalize('NFKC'))
@@ -45,8 +48,17 @@ export const isWhole = (plain: string): boolean => !/[.eE]/.test(plain);
 /** The value that SQLite would hold, unless it can't hold this one: an integer past 64 bits, or an overflow. */
 export function storedNumber(plain: string): number | bigint | undefined {
   const value = Number(plain) || 0;
-  if (!Number.isFinite(value)) return undefined;
+  // SQL, and so an export, spells infinity 9e999.
+  if (!Number.isFinite(value)) return /^-?9e999$/.test(plain) ? value : undefined;
   if (Math.abs(value) <= Number.MAX_SAFE_INTEGER || !isWhole(plain)) return value;
   const exact = BigInt(plain);
   return BigInt.asIntN(64, exact) === exact ? exact : undefined;
+}
+
+/** Whether a fraction has more digits than a REAL, which would round them away. */
+export function isTooPrecise(plain: string): boolean {
+  const digitsOf = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
+  if (plain.length < 19 || isWhole(plain)) return false;
+  const digits = digitsOf(plain);
+  return digits.length > 17 && digitsOf(Number(plain).toPrecision(Math.min(digits.length, 100))) !== digits;
 }

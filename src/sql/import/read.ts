@@ -2,11 +2,12 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { cancelled, messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
+import { checkChoices, type ImportChoices } from './choices';
+import { convertDates } from './dates';
 import { readDelimited } from './delimited';
 import { wholeText } from './file-text';
 import { readJson } from './json';
 import { tableNameOf } from './names';
-import type { DecimalMark } from './numbers';
 import {
   DataFault,
   IMPORT_LIMITS,
@@ -18,11 +19,7 @@ import {
 
 export { IMPORT_LIMITS, type ColumnType, type ImportedTable, type ImportedValue } from './table';
 
-export interface ReadOptions {
-  /** For a file without a byte-order mark, in place of the detected encoding. */
-  encoding?: string;
-  /** Settles numbers such as 1,234 where their column does not. */
-  decimal?: DecimalMark;
+export interface ReadOptions extends ImportChoices {
   signal?: AbortSignal;
 }
 
@@ -46,19 +43,17 @@ async function bytesOf(file: string): Promise<Buffer> {
 
 /** Removes what saving, joining and pasting leave in a text. Its lines keep their numbers. */
 function tidied(source: string): string {
-  const text = source
-    .replace(/\r\r\n|\r\n?/g, '\n')
-    .replace(/^\uFEFF+/gm, '')
-    .replaceAll('\0', '');
+  const text = source.replace(/^\uFEFF+/, '').replaceAll('\0', '');
   const end = text.trimEnd();
-  const fence = /^\s*```\w*(?=\n)/.exec(text)?.[0];
-  if (fence && end.endsWith('\n```')) return fence.replace(/[^\n]/g, '') + end.slice(fence.length, -3);
+  const fence = /^\s*```\w*(?=[\r\n])/.exec(text)?.[0];
+  if (fence && /[\r\n]```$/.test(end.slice(-4)))
+    return fence.replace(/[^\r\n]/g, '') + end.slice(fence.length, -3);
   // DOS marks the end of a file.
   return end.endsWith('\x1a') ? end.slice(0, -1) : text;
 }
 
 /** The content decides, since data is often saved under the wrong extension. */
-function readerFor(text: string, file: string, decimal?: DecimalMark): Work<TableContent> {
+function* tableIn(text: string, file: string, choices: ImportChoices): Work<TableContent> {
   const extension = path.extname(file).toLowerCase();
   const isLines = ['.jsonl', '.ndjson'].includes(extension);
   const start = text.slice(0, 4096).trimStart();
@@ -66,7 +61,12 @@ function readerFor(text: string, file: string, decimal?: DecimalMark): Work<Tabl
     throw new DataFault('this is HTML or XML, not a table.', 'Save or download the table as CSV or JSON.');
   }
   const isJson = isLines || extension === '.json' || /^(?:\{\s*"|\[\s*[{["/])/.test(start);
-  return isJson ? readJson(text, isLines) : readDelimited(text, decimal);
+  const table = yield* isJson
+    ? readJson(text.replace(/\r\r\n|\r\n?/g, '\n'), isLines, choices)
+    : readDelimited(text, choices);
+  for (const [column, { type }] of table.columns.entries())
+    if (type === 'TEXT' && !table.asText.has(column)) yield* convertDates(table, column, choices.dates);
+  return table;
 }
 
 async function finish<T>(work: Work<T>, signal?: AbortSignal): Promise<T> {
@@ -78,16 +78,18 @@ async function finish<T>(work: Work<T>, signal?: AbortSignal): Promise<T> {
   }
 }
 
-/** The table in a CSV, TSV, JSON or JSON Lines file. Throws NOT_FOUND, TOO_LARGE, INVALID_DATA or CANCELLED. */
+/** The table in a CSV, TSV, JSON or JSON Lines file. Throws INVALID_PARAMS, NOT_FOUND, TOO_LARGE, INVALID_DATA or CANCELLED. */
 export async function readTable(file: string, options: ReadOptions = {}): Promise<ImportedTable> {
+  checkChoices(options);
   try {
     const decoded = wholeText(await bytesOf(file), options.encoding);
-    const work = readerFor(tidied(decoded.text), file, options.decimal);
-    const { columns, rows, detected } = await finish(work, options.signal);
+    const work = tableIn(tidied(decoded.text), file, options);
+    const { columns, rows, skipped, detected } = await finish(work, options.signal);
+    if (decoded.text.includes('\0')) detected.push('NUL characters removed');
     const encoding = decoded.isGuess
       ? `the encoding ${decoded.encoding} is a guess, which --encoding overrules`
       : decoded.encoding;
-    return { name: tableNameOf(file), columns, rows, detected: [encoding, ...detected] };
+    return { name: tableNameOf(file), columns, rows, skipped, detected: [encoding, ...detected] };
   } catch (thrown) {
     throw thrown instanceof DataFault ? thrown.about(path.basename(file), path.resolve(file)) : thrown;
   }

@@ -1,7 +1,7 @@
-import { checkSize, DataFault, quoted } from './table';
+import { checkSize, DataFault, lineAt, quoted } from './table';
 
 export interface TextRecord {
-  /** An empty field is null. */
+  /** An empty field is null, unless it is in quotes. */
   fields: (string | null)[];
   line: number;
 }
@@ -11,17 +11,19 @@ export const isBlank = ({ fields }: TextRecord): boolean => fields.every((field)
 const QUOTE = 0x22;
 const SPACE = 0x20;
 const NEWLINE = 0x0a;
+const RETURN = 0x0d;
+const BYTE_ORDER_MARK = 0xfeff;
 const QUOTE_ADVICE = 'Put the whole value in double quotes, and write each quote inside it twice.';
 
 /**
- * Splits text whose lines end in `\n` into records, as RFC 4180 does. Beyond that, spaces around a field don't count,
+ * Splits text into records, as RFC 4180 does. Beyond that, lines may end in any way, spaces around a field don't count,
  * and a quote inside an unquoted field is text.
  */
 export function* recordsOf(text: string, separator: string): Generator<TextRecord, void> {
   const separatorCode = separator.charCodeAt(0);
   const endsField = (at: number): boolean => {
     const code = text.charCodeAt(at);
-    return code === separatorCode || code === NEWLINE || at >= text.length;
+    return code === separatorCode || code === NEWLINE || code === RETURN || at >= text.length;
   };
   let at = 0;
   let line = 1;
@@ -33,15 +35,15 @@ export function* recordsOf(text: string, separator: string): Generator<TextRecor
     const inner = text.slice(at + 1, close === -1 ? undefined : close);
     let end = close + 1;
     while (text.charCodeAt(end) === SPACE) end++;
+    const hasLines = inner.includes('\n') || inner.includes('\r');
     if (close !== -1 && endsField(end)) {
-      for (let i = inner.indexOf('\n'); i !== -1; i = inner.indexOf('\n', i + 1)) line++;
+      if (hasLines) line += lineAt(inner, inner.length) - 1;
       at = end;
       return inner.includes('"') ? inner.replaceAll('""', '"') : inner;
     }
-    const isPart =
-      close !== -1 && !inner.includes('\n') && !inner.includes(separator) && !inner.endsWith('\\');
+    const isPart = close !== -1 && !hasLines && !inner.includes(separator) && !inner.endsWith('\\');
     if (isPart) return undefined;
-    const start = quoted(inner.slice(0, 50).split('\n', 1)[0] ?? '');
+    const start = quoted(inner.slice(0, 50).split(/[\r\n]/, 1)[0] ?? '');
     throw new DataFault(
       `the quote before ${start} is not closed at the end of its value.`,
       QUOTE_ADVICE,
@@ -49,19 +51,23 @@ export function* recordsOf(text: string, separator: string): Generator<TextRecor
     );
   }
 
-  function plainField(): string {
+  function plainField(): string | null {
     const start = at;
     while (!endsField(at)) at++;
-    return text.slice(start, at).trim();
+    return text.slice(start, at).trim() || null;
   }
 
   while (at < text.length) {
     const record: TextRecord = { fields: [], line };
+    // Each of several files that were joined brings its own.
+    while (text.charCodeAt(at) === BYTE_ORDER_MARK) at++;
     do {
       while (text.charCodeAt(at) === SPACE) at++;
       const field = (text.charCodeAt(at) === QUOTE ? quotedField() : undefined) ?? plainField();
-      checkSize(1, record.fields.push(field || null));
+      checkSize(1, record.fields.push(field));
     } while (text.charCodeAt(at++) === separatorCode);
+    // CRLF, which a second conversion turns into CRCRLF.
+    if (text.charCodeAt(at - 1) === RETURN) at += text[at] === '\n' ? 1 : text.startsWith('\r\n', at) ? 2 : 0;
     line++;
     yield record;
   }

@@ -39,7 +39,7 @@ const isSplitNumber = ({ fields }: TextRecord): boolean => /^-?[\d.]+(?:,\d+)?$/
 
 /** How well a separator explains the text. Zero means that it only happens to occur in some values. */
 function fitOf(text: string, separator: string): number {
-  const { records } = sampleOf(text, separator);
+  const { records, fault } = sampleOf(text, separator);
   const first = records.findIndex(({ fields }) => fields.length > 1);
   if (first === -1) return 0;
   const body = records.slice(first);
@@ -47,7 +47,10 @@ function fitOf(text: string, separator: string): number {
   if (first > 0 && (widths.length < 2 || widths.length < body.length * 0.8)) return 0;
   if (first > 0 && separator === ',' && body.every(isSplitNumber)) return 0;
   const strayQuotes = body.filter(({ fields }) => fields.some((field) => /^".*"./.test(field ?? ''))).length;
-  return widths.length + commonest(widths).count - strayQuotes / 2;
+  const { count } = commonest(widths);
+  // In a file of few rows, the lines inside one quoted value could otherwise outnumber them.
+  const isRegular = count === records.length && count > 1 && !fault;
+  return (widths.length + count - strayQuotes / 2) * (isRegular ? 2 : 1);
 }
 
 export function separatorOf(text: string): string {

@@ -3,16 +3,30 @@ import { ToolcribError } from '../../protocol/errors';
 export type ColumnType = 'INTEGER' | 'REAL' | 'TEXT';
 export type ImportedValue = null | number | bigint | string;
 
-export interface ImportedTable {
-  /** The file's name without its extension, in a form that needs no quotes. */
-  name: string;
+export interface SkippedRow {
+  line: number;
+  /** Of a run of blank rows. */
+  lastLine?: number;
+  reason: 'title' | 'blank' | 'units' | 'rule' | 'header' | 'totals';
+  text: string;
+}
+
+export interface TableContent {
   columns: { name: string; type: ColumnType }[];
   rows: ImportedValue[][];
+  /** Where each row begins in the file. JSON has none. */
+  lines?: number[];
+  skipped: SkippedRow[];
+  /** The positions of the columns that the user wants as typed. */
+  asText: Set<number>;
   /** What was found out about the file, and each liberty taken with it, as short phrases. */
   detected: string[];
 }
 
-export type TableContent = Omit<ImportedTable, 'name'>;
+export interface ImportedTable extends Omit<TableContent, 'lines' | 'asText'> {
+  /** The file's name without its extension, in a form that needs no quotes. */
+  name: string;
+}
 
 export const IMPORT_LIMITS = {
   bytes: 128 * 1024 * 1024,
@@ -69,7 +83,8 @@ export const quoted = (text: string): string =>
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export function lineAt(text: string, offset: number): number {
+  const ends = /\r\r\n|\r\n?|\n/g;
   let line = 1;
-  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  while ((ends.exec(text)?.index ?? offset) < offset) line++;
   return line;
 }

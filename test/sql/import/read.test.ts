@@ -173,7 +173,7 @@ describe('import', () => {
   it('asks about a number with two readings, and follows the answer', async () => {
     await assert.rejects(read('a;b\nx;7\ny;1,234'), {
       message: 'data.csv, line 3: "1,234" in column "b" could be 1234 or 1.234.',
-      hint: /as 1,234\.0 if "," separates thousands, or as 1,2340 if/,
+      hint: /--decimal \. or --decimal ,/,
     });
     assert.deepEqual(await rowsOf('b;c\n1,234.0;\n2,500;'), [
       [1234, null],
