@@ -1,7 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../protocol/errors';
-import type { Connection, Imported } from '../../sql/connection';
+import type { Connection, Imported, ImportOptions } from '../../sql/connection';
+import { constraintsOf } from '../../sql/import/constraints';
+import { tableNameOf } from '../../sql/import/names';
+import { query } from '../../sql/query';
 import { addImport } from '../notebook/add-import';
 import { NOTEBOOK_TYPE } from '../notebook/ids';
 import { importedText } from '../notebook/notices';
@@ -11,6 +14,7 @@ import { withProgress } from '../services/progress';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
 import { DATABASE_EXTENSIONS, databaseItems, withConnection } from './files';
+import { previewImport } from './import-preview';
 import type { Viewers } from './viewers';
 
 const DATA_EXTENSIONS = ['csv', 'tsv', 'json', 'jsonl', 'ndjson'];
@@ -50,11 +54,24 @@ async function pickDestination(services: Services, source: string): Promise<Dest
   return uri && { file: realPathOf(uri) };
 }
 
+async function lossesText(connection: Connection, table: string): Promise<string> {
+  const constraints = await constraintsOf(table, async (text) => {
+    const outcome = await query(connection, [{ text }], {});
+    if (!outcome.ok) throw ToolcribError.fromInfo(outcome.error);
+    return outcome.value[0]?.rows ?? [];
+  });
+  if (constraints.length === 0) return vscode.l10n.t('Replacing it deletes its rows. It has no constraints.');
+  const lead = vscode.l10n.t(
+    'Replacing it deletes its rows, and drops these constraints, indexes and triggers:',
+  );
+  return plain([lead, ...constraints.map((constraint) => `• ${constraint}`)].join('\n'));
+}
+
 /** Where the table exists, it asks whether to replace it or to use another name. */
 async function importInto(
   connection: Connection,
   source: string,
-  options: { table?: string; replace?: boolean } = {},
+  options: ImportOptions,
 ): Promise<Imported | undefined> {
   const outcome = await withProgress(vscode.l10n.t('Importing {0}', path.basename(source)), (observer) =>
     connection.import(source, { ...observer, ...options }),
@@ -64,7 +81,7 @@ async function importInto(
   const [rename, replace] = [vscode.l10n.t('Use Another Name…'), vscode.l10n.t('Replace the Table')];
   const answer = await vscode.window.showWarningMessage(
     plain(outcome.error.message),
-    { modal: true },
+    { modal: true, detail: await lossesText(connection, options.table ?? tableNameOf(source)) },
     rename,
     replace,
   );
@@ -77,7 +94,7 @@ async function importInto(
         ignoreFocusOut: true,
       })
     )?.trim();
-  return table ? importInto(connection, source, { table }) : undefined;
+  return table ? importInto(connection, source, { ...options, table }) : undefined;
 }
 
 /** The Explorer gives the data file, and the Databases view the database. What is not given is asked for. */
@@ -92,9 +109,12 @@ export async function importData(
   const source = realPathOf(uri);
   const destination = given.database ? { file: given.database } : await pickDestination(services, source);
   if (!destination) return;
-  if ('notebook' in destination) return addImport(services, source, destination.notebook);
+  const place = 'file' in destination ? path.basename(destination.file) : vscode.l10n.t('a notebook');
+  const choices = await previewImport(source, place);
+  if (!choices) return;
+  if ('notebook' in destination) return addImport(services, source, choices, destination.notebook?.notebook);
   const imported = await withConnection(services, destination.file, (connection) =>
-    importInto(connection, source),
+    importInto(connection, source, choices),
   );
   if (!imported) return;
   void notify('info', importedText(imported));

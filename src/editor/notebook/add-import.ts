@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import type { ImportChoices } from '../../sql/import/choices';
 import { tableNameOf } from '../../sql/import/names';
-import { directivesOf } from '../../sql/notebook-text';
+import { directivesOf, optionsText } from '../../sql/notebook-text';
 import type { Services } from '../services/services';
 import { directivePath, firstRowsQuery, folderOf, openNewNotebook, sqlCell } from './new-notebook';
 import { textCellOf } from './serializer';
@@ -9,17 +10,18 @@ import { textCellOf } from './serializer';
 export async function addImport(
   services: Services,
   file: string,
-  given?: vscode.NotebookEditor,
+  choices: ImportChoices,
+  given?: vscode.NotebookDocument,
 ): Promise<void> {
-  const folder = folderOf(services, given?.notebook.uri);
+  const folder = folderOf(services, given?.uri);
   const root = services.workspaces.forFile(folder).root;
-  const { imports } = directivesOf(given?.notebook.getCells().map(textCellOf) ?? []);
+  const { imports } = directivesOf(given?.getCells().map(textCellOf) ?? []);
   const taken = new Set(imports.map(({ path, table }) => (table ?? tableNameOf(path)).toLowerCase()));
   let table = tableNameOf(file);
   for (let count = 2; taken.has(table.toLowerCase()); count++) table = `${tableNameOf(file)}_${count}`;
-  const text = `-- import: ${directivePath(file, folder, root)} as ${table}\n${firstRowsQuery(table)}`;
+  const text = `-- import: ${directivePath(file, folder, root)} as ${table}${optionsText(choices)}\n${firstRowsQuery(table)}`;
 
-  const editor = given ?? (await openNewNotebook([text]));
+  const editor = await (given ? vscode.window.showNotebookDocument(given) : openNewNotebook([text]));
   const { uri, cellCount } = editor.notebook;
   const index = given ? cellCount : 0;
   if (given) {
