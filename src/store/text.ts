@@ -51,16 +51,23 @@ export interface DecodeOptions {
 export const isEncoding = (name: string): boolean =>
   iconv().encodingExists(name) && !/^(base64|hex)$/i.test(name);
 
+/** The words beyond ASCII. Rows of numbers would drown them, and make any file Big5. UTF-16 is all words. */
+function sampleOf(bytes: Buffer): Buffer {
+  if (bytes.subarray(0, 4096).includes(0)) return bytes;
+  const words: string[] = [];
+  for (const [word] of bytes.toString('latin1').matchAll(/[A-Za-z]{0,20}(?:[\x80-\xff]\d?[@-~]{0,20}){1,5000}/g))
+    if (words.push(word) === 5000) break;
+  return Buffer.from(`${words.join(' ')}\n`, 'latin1');
+}
+
 function detect(bytes: Buffer, { encoding, guess }: DecodeOptions): Omit<Decoded, 'text'> {
-  // The detector reads only a start, which in a large file may be all ASCII.
-  const first = bytes.findIndex((byte) => byte === 0 || byte > 0x7f);
-  const start = first > 4096 ? first & ~3 : 0;
-  const found = jschardet().chardet.detect(bytes.subarray(start), {
+  const found = jschardet().chardet.detect(sampleOf(bytes), {
     includeEncodings: guess ? [...UNICODE, ...LEGACY] : UNICODE,
     noMatchEncoding: 'utf-8',
   });
   const given = MARKED[found.encoding ?? '']?.(bytes) ?? encoding;
   if (given) return { encoding: given, isGuess: false };
+  if (found.encoding === 'ascii') return { encoding: 'UTF-8', isGuess: false };
   if (!found.encoding) return { encoding: 'UTF-8', isGuess: false, binary: found.mimeType ?? undefined };
   const isGuess = !/^utf/i.test(found.encoding);
   return {

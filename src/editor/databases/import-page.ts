@@ -54,7 +54,7 @@ const escaped = (text: string | number | bigint): string =>
   String(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 const shortened = (text: string): string => escaped(text.length > 200 ? `${text.slice(0, 200)}…` : text);
 
-function controls({ encoding = '', header = '', decimal = '', dates }: ImportChoices): string {
+function controls({ encoding, header, decimal, dates }: ImportChoices): string {
   const detect = vscode.l10n.t('Detect');
   const input = (name: string, label: string, value: string | number, offers: string[]): string =>
     `<label>${label}<input id="${name}" name="${name}" value="${escaped(value)}" placeholder="${detect}" list="${name}s"></label>
@@ -64,9 +64,9 @@ function controls({ encoding = '', header = '', decimal = '', dates }: ImportCho
       .map(([key, text]) => `<option value="${key}"${key === value ? ' selected' : ''}>${text}</option>`)
       .join('')}</select></label>`;
   return [
-    input('encoding', vscode.l10n.t('Encoding'), encoding, ENCODINGS),
-    input('header', vscode.l10n.t('Header line, or none'), header, ['none', '1', '2', '3']),
-    select('decimal', vscode.l10n.t('Decimal mark'), decimal, {
+    input('encoding', vscode.l10n.t('Encoding'), encoding ?? '', ENCODINGS),
+    input('header', vscode.l10n.t('Header line, or none'), header ?? '', ['none', '1', '2', '3']),
+    select('decimal', vscode.l10n.t('Decimal mark'), decimal ?? '', {
       '': detect,
       '.': vscode.l10n.t('Point (1.5)'),
       ',': vscode.l10n.t('Comma (1,5)'),

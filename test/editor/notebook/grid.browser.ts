@@ -260,6 +260,7 @@ describe('SQL in the packaged extension', () => {
     await editor.palette('Toolcrib: Import Data');
     await editor.choose('sizes.csv');
     await editor.choose('This notebook');
+    await editor.press('Import', view);
     await cell('2.25').waitFor();
     await page.keyboard.press('Control+s');
     await eventually(() =>
@@ -312,6 +313,7 @@ describe('SQL in the packaged extension', () => {
       await editor.choice('sizes.csv').click();
       await page.getByPlaceholder('Choose where to import sizes.csv').waitFor();
       await editor.choose('work.db');
+      await editor.press('Import', view);
     }
     await importSizes();
     await editor.notification('Imported 2 rows into sizes.').waitFor();
