@@ -17,11 +17,8 @@ const UNICODE = [
   'utf-32-le',
   'utf-32-be',
 ];
-/** What spreadsheets write. Windows-1250 and other near twins of 1252 would win small French and Spanish files. */
-const LEGACY = [
-  ...['gb18030', 'big5hkscs', 'cp932', 'cp949', 'euc-jis-2004', 'cp874'],
-  ...['cp1251', 'cp1252', 'cp1253', 'cp1255', 'cp1256'],
-];
+/** Each further candidate, such as Windows-1250, would win small French or Spanish files. */
+const LEGACY = ['gb18030', 'big5hkscs', 'cp932', 'cp949', 'cp1251', 'cp1252'];
 /** The detector's names for "as the byte-order mark says". */
 const MARKED: Record<string, (bytes: Buffer) => string> = {
   'UTF-8-SIG': () => 'UTF-8',
@@ -55,9 +52,12 @@ export const isEncoding = (name: string): boolean =>
 function sampleOf(bytes: Buffer): Buffer {
   if (bytes.subarray(0, 4096).includes(0)) return bytes;
   const words: string[] = [];
-  for (const [word] of bytes.toString('latin1').matchAll(/[A-Za-z]{0,20}(?:[\x80-\xff]\d?[@-~]{0,20}){1,5000}/g))
+  for (const [word] of bytes
+    .toString('latin1')
+    .matchAll(/[A-Za-z]{0,20}(?:[\x80-\xff]\d?[@-~]{0,20}){1,5000}/g))
     if (words.push(word) === 5000) break;
-  return Buffer.from(`${words.join(' ')}\n`, 'latin1');
+  // Without any plain word, a lone £ or é looks Cyrillic.
+  return Buffer.from(`${words.join(' ')} id word\n`, 'latin1');
 }
 
 function detect(bytes: Buffer, { encoding, guess }: DecodeOptions): Omit<Decoded, 'text'> {

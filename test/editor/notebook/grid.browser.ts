@@ -260,7 +260,12 @@ describe('SQL in the packaged extension', () => {
     await editor.palette('Toolcrib: Import Data');
     await editor.choose('sizes.csv');
     await editor.choose('This notebook');
-    await editor.press('Import', view);
+    const preview = page
+      .locator('iframe.webview.ready:visible')
+      .last()
+      .contentFrame()
+      .frameLocator('#active-frame');
+    await editor.press('Import', preview);
     await cell('2.25').waitFor();
     await page.keyboard.press('Control+s');
     await eventually(() =>

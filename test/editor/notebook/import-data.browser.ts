@@ -18,7 +18,12 @@ describe('Import Data', () => {
   let editor, view;
   before(async () => {
     editor = await openEditor({ files: { ...FILES, 'shed.db': await databaseBytes(STOCK) } });
-    view = editor.webview();
+    // A notebook's outputs count as visible behind the preview, which opens later.
+    view = editor.page
+      .locator('iframe.webview.ready:visible')
+      .last()
+      .contentFrame()
+      .frameLocator('#active-frame');
   });
   afterEach(async function () {
     await editor.page.locator('.part.statusbar').click({ position: { x: 600, y: 10 } });
