@@ -1,13 +1,20 @@
 import { decodeText, isEncoding, type Decoded } from '../../store/text';
 import { DataFault, lineAt, quoted } from './table';
 
+/** UTF-8 with a few stray bytes is an error to show: any other encoding would garble all the rest. */
+function isMostlyUtf8(bytes: Buffer): boolean {
+  const beyondAscii = bytes.toString('utf8', 0, 1 << 20).match(/\P{ASCII}/gu) ?? [];
+  return beyondAscii.filter((character) => character === '\uFFFD').length * 3 < beyondAscii.length;
+}
+
 /** The text of a data file or a notebook. Throws where any of it would be lost. */
 export function wholeText(bytes: Buffer, encoding?: string): Decoded {
   if (encoding !== undefined && !isEncoding(encoding)) {
     const hint = 'Use a name such as utf-8, utf-16le, windows-1252, gbk or shift_jis.';
     throw new DataFault(`${quoted(encoding)} is no known encoding.`, hint);
   }
-  const decoded = decodeText(bytes, { encoding, guess: true });
+  const found = decodeText(bytes, { encoding, guess: true });
+  const decoded = found.isGuess && isMostlyUtf8(bytes) ? decodeText(bytes, { encoding: 'UTF-8' }) : found;
   const { text, binary, damagedAt } = decoded;
   // A stray NUL is all that the detector has against some text files.
   // eslint-disable-next-line no-control-regex
