@@ -74,12 +74,16 @@ function followMoves(services: Services, kernel: KernelSource, saveAs: SaveAs): 
       if (source) event.waitUntil(savedAs(source.uri, event.notebook));
     }),
   );
+  let clean: vscode.Uri[] = [];
   services.own(
     vscode.workspace.onWillRenameFiles((event) =>
       event.waitUntil(
-        import('./moves').then(({ editsForRenames }) => editsForRenames(services, event.files)),
+        import('./moves').then(({ editsForRenames }) => editsForRenames(services, event.files, (clean = []))),
       ),
     ),
+  );
+  services.own(
+    vscode.workspace.onDidRenameFiles(async () => (await import('./moves')).saveMoved(clean.splice(0))),
   );
 }
 

@@ -50,7 +50,12 @@ describe('a SQL notebook, with auto save off', () => {
   async function runAll(file?) {
     if (file) await editor.openFile(file);
     await code().waitFor();
-    await page.locator('.notebook-toolbar-container').getByText('Run All').first().click();
+    await page
+      .locator('.notebook-toolbar-container')
+      .getByText('Run All')
+      .filter({ visible: true })
+      .first()
+      .click();
   }
   async function saveAs(command, file) {
     await editor.palette(command);
@@ -58,7 +63,11 @@ describe('a SQL notebook, with auto save off', () => {
     await editor.input.fill(path.join(editor.root, file));
     // The dialog ignores OK while it lists another folder.
     await until('the dialog to close', async () => {
-      await page.locator('.quick-input-action').getByText('OK').click({ timeout: 5000 }).catch(() => undefined);
+      await page
+        .locator('.quick-input-action')
+        .getByText('OK')
+        .click({ timeout: 5000 })
+        .catch(() => undefined);
       return editor.input.isHidden();
     });
     await page.locator('.tab.active:not(.dirty)', { hasText: path.basename(file) }).waitFor();
@@ -112,14 +121,9 @@ describe('a SQL notebook, with auto save off', () => {
     await input.fill('sub/moving.sqlnb');
     await input.press('Enter');
     await editor.press('OK', editor.dialog);
-    await eventually(() => assert.ok(fs.existsSync(path.join(editor.root, 'data/sub/moving.sqlnb'))));
-    // Its new path is an unsaved change, so the editor opens it.
-    await page.locator('.tab.dirty', { hasText: 'moving.sqlnb' }).click();
-    await runAll();
-    await seeValues(['Glue']);
-    await editor.screenshot('notebook-moved');
-    await editor.palette('File: Save');
     await eventually(() => assert.match(onDisk('data/sub/moving.sqlnb'), /^-- database: \.\.\/work\.db\n/));
+    await runAll('data/sub/moving.sqlnb');
+    await seeValues(['Glue']);
   });
 
   it('runs the unsaved text of a file that an action imports', async () => {

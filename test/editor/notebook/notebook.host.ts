@@ -227,11 +227,11 @@ describe('a SQL notebook', () => {
     notebook = await rename('数据 files/renamed.sqlnb', 'reports/moved.sqlnb');
     await eventually(() => assert.equal(line(), '-- import: ../数据 files/rates.csv as r'));
     assert.equal(await valueOf(notebook, 1), 2.2);
-    await notebook.save();
+    await until('the new paths to be saved', () => !notebook.isDirty);
     notebook = await rename('reports', 'old/reports', 'old/reports/moved.sqlnb');
     await eventually(() => assert.equal(line(), '-- import: ../../数据 files/rates.csv as r'));
     assert.equal(await valueOf(notebook, 1), 2.2);
-    await notebook.save();
+    await until('the new paths to be saved', () => !notebook.isDirty);
   });
 
   it('leaves alone a copy of the active notebook that is saved with it', async () => {
@@ -283,6 +283,7 @@ describe('a SQL notebook', () => {
       'hours',
       'id',
       'open_tasks',
+      'scale',
       'shout',
       'tasks',
       'title',
