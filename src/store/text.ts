@@ -7,24 +7,9 @@ const iconv = (): typeof Iconv => require('iconv-lite') as typeof Iconv;
 const jschardet = (): typeof Jschardet => require('jschardet') as typeof Jschardet;
 /* eslint-enable @typescript-eslint/no-require-imports */
 
-const UNICODE = [
-  'utf-8',
-  'utf-8-sig',
-  'utf-16',
-  'utf-16-le',
-  'utf-16-be',
-  'utf-32',
-  'utf-32-le',
-  'utf-32-be',
-];
+const UNICODE = 'utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be'.split(' ');
 /** Each further candidate, such as Windows-1250, would win small French or Spanish files. */
 const LEGACY = ['gb18030', 'big5hkscs', 'cp932', 'cp949', 'cp1251', 'cp1252'];
-/** The detector's names for "as the byte-order mark says". */
-const MARKED: Record<string, (bytes: Buffer) => string> = {
-  'UTF-8-SIG': () => 'UTF-8',
-  'UTF-16': (bytes) => (bytes[0] === 0xff ? 'UTF-16LE' : 'UTF-16BE'),
-  'UTF-32': (bytes) => (bytes[0] === 0xff ? 'UTF-32LE' : 'UTF-32BE'),
-};
 
 export interface Decoded {
   /** With its byte-order mark, if it has one. */
@@ -48,31 +33,33 @@ export interface DecodeOptions {
 export const isEncoding = (name: string): boolean =>
   iconv().encodingExists(name) && !/^(base64|hex)$/i.test(name);
 
-/** The words beyond ASCII. Rows of numbers would drown them, and make any file Big5. UTF-16 is all words. */
+/** Each run beyond ASCII once, with its neighbours: numbers and repeats would drown them. */
 function sampleOf(bytes: Buffer): Buffer {
   if (bytes.subarray(0, 4096).includes(0)) return bytes;
-  const words: string[] = [];
-  for (const [word] of bytes
-    .toString('latin1')
-    .matchAll(/[A-Za-z]{0,20}(?:[\x80-\xff]\d?[@-~]{0,20}){1,5000}/g))
-    if (words.push(word) === 5000) break;
-  // Without any plain word, a lone £ or é looks Cyrillic.
-  return Buffer.from(`${words.join(' ')} id word\n`, 'latin1');
+  const start = Math.max(0, bytes.findIndex((byte) => byte > 127) - 8);
+  const runs = bytes
+    .toString('latin1', start, start + 200_000)
+    .match(/[^]{0,8}(?:[\x80-\xff][^\x80-\xff]{0,4})+/g);
+  const distinct = new Map(runs?.map((run) => [run.replace(/\p{ASCII}/gu, ''), run]));
+  return Buffer.from([...distinct.values()].join(''), 'latin1');
 }
 
 function detect(bytes: Buffer, { encoding, guess }: DecodeOptions): Omit<Decoded, 'text'> {
-  const found = jschardet().chardet.detect(sampleOf(bytes), {
-    includeEncodings: guess ? [...UNICODE, ...LEGACY] : UNICODE,
-    noMatchEncoding: 'utf-8',
-  });
-  const given = MARKED[found.encoding ?? '']?.(bytes) ?? encoding;
-  if (given) return { encoding: given, isGuess: false };
-  if (found.encoding === 'ascii') return { encoding: 'UTF-8', isGuess: false };
-  if (!found.encoding) return { encoding: 'UTF-8', isGuess: false, binary: found.mimeType ?? undefined };
-  const isGuess = !/^utf/i.test(found.encoding);
+  const includeEncodings = guess ? [...UNICODE, ...LEGACY] : UNICODE;
+  const all = jschardet().chardet.detectAll(sampleOf(bytes), { includeEncodings, noMatchEncoding: 'utf-8' });
+  // A few words score much the same in several encodings, so the two commonest win a near tie.
+  const near = all.filter(({ confidence }) => confidence > 0.55 * (all[0]?.confidence ?? 0));
+  const found = near.find((one) => /1252|GB/.test(one.encoding ?? '')) ?? all[0];
+  const name = found?.encoding ?? '';
+  // These two names mean "as the byte-order mark says".
+  if (/^UTF-(16|32)$/.test(name))
+    return { encoding: name + (bytes[0] === 0xff ? 'LE' : 'BE'), isGuess: false };
+  if (encoding && name !== 'UTF-8-SIG') return { encoding, isGuess: false };
+  if (!name) return { encoding: 'UTF-8', isGuess: false, binary: found?.mimeType ?? undefined };
+  if (!/^(utf|ascii)/i.test(name)) return { encoding: name, isGuess: true };
   return {
-    encoding: isGuess ? found.encoding : found.encoding.toUpperCase().replace(/-(?=.E)/, ''),
-    isGuess,
+    encoding: /16|32/.test(name) ? name.toUpperCase().replace(/-(?=.E)/, '') : 'UTF-8',
+    isGuess: false,
   };
 }
 
