@@ -30,12 +30,15 @@ export class ColumnSurvey {
   debit?: string;
   /** The first number with a plus sign, or with spaces between its digits, which a code might have too. */
   ornate?: string;
-  /** The first value such as 12E3, which is a code unless the column has clearer exponents. */
+  /** The first value such as 12E3, which is a code unless the column has decimals or clearer exponents. */
   bareExponent?: Sighting;
-  hasClearExponent = false;
+  hasClearReal = false;
+  /** The first number whose last decimals a REAL rounds. */
   tooPrecise?: Sighting;
-  /** Some fraction ends in a zero, so two values may be one number. */
-  hasTrailingZero = false;
+  /** The first such number whose whole part is too long as well, as an id's may be. */
+  tooLong?: Sighting;
+  /** The first short fraction that ends in a zero, as version 1.10 does. */
+  trailingZero?: Sighting;
   hasBigInteger = false;
   readonly currencies = new Set<string>();
 
@@ -70,9 +73,9 @@ export class ColumnSurvey {
     if (comma !== undefined && !isWhole(comma)) this.hasFraction[','] = true;
     if (typeof value === 'bigint') this.hasBigInteger = true;
     if (/^\d+e\d+$/i.test(plain) && value !== Infinity) this.bareExponent ??= { text, line };
-    else if (/e/i.test(plain)) this.hasClearExponent = true;
-    if (isTooPrecise(plain)) this.tooPrecise ??= { text, line };
-    if (/[.,]\d+0$/.test(text)) this.hasTrailingZero = true;
+    else if (!isWhole(plain)) this.hasClearReal = true;
+    if (isTooPrecise(plain)) this[/^-?\d{16}/.test(plain) ? 'tooLong' : 'tooPrecise'] ??= { text, line };
+    if (/[.,]\d{1,5}0$/.test(text)) this.trailingZero ??= { text, line };
     if (text === plain) return true;
     if (value !== 0 && /[)-]$/.test(text)) this.debit ??= text;
     if (/^\+|\d \d/.test(text)) this.ornate ??= text;

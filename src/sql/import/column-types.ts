@@ -1,5 +1,5 @@
 import { ColumnSurvey, isMissing, truthOf, type Sighting } from './column-survey';
-import { plainNumber, storedNumber, type DecimalMark } from './numbers';
+import { digitsOf, plainNumber, storedNumber, type DecimalMark } from './numbers';
 import { DataFault, isTimeToPause, quoted, type ColumnType, type ImportedValue, type Work } from './table';
 
 export interface TextTable {
@@ -28,9 +28,8 @@ function obstacleIn(survey: ColumnSurvey, decimal?: DecimalMark): string | undef
   if (survey.truths) return 'true or false among its numbers';
   const stray = decimal && (decimal === '.' ? comma : point);
   if (stray) return `${seen(stray)}, which is no number with --decimal ${decimal}`;
-  if (survey.bareExponent && !survey.hasClearExponent)
-    return `${seen(survey.bareExponent)}, which may be a code`;
-  if (survey.tooPrecise) return `${seen(survey.tooPrecise)}, which a number would round`;
+  if (survey.bareExponent && !survey.hasClearReal) return `${seen(survey.bareExponent)}, which may be a code`;
+  if (survey.tooLong) return `${seen(survey.tooLong)}, which a number would round`;
   if (point && comma) return `both ${seen(point)} and ${seen(comma)}`;
   if (survey.currencies.size > 1) return `amounts in ${[...survey.currencies].join(' and ')}`;
   if (survey.hasBigInteger && survey.hasFraction[comma ? ',' : '.'])
@@ -55,26 +54,35 @@ function markOf(name: string, survey: ColumnSurvey, fileMarks: DecimalMark[], ta
   );
 }
 
-/** Two values that are one number but for zeros at the end, as the clauses 4.1 and 4.10 are. */
-function mergedIn({ rows, lines }: TextTable, column: number, mark: DecimalMark): string | undefined {
-  const fractionOf = (text: ImportedValue | undefined): number =>
-    typeof text === 'string' && text.includes(mark) && /^[\d.,]+$/.test(text)
-      ? text.length - text.indexOf(mark)
-      : 0;
-  const lengths = new Set<number>();
-  for (const row of rows) lengths.add(fractionOf(row[column]));
-  lengths.delete(0);
-  if (lengths.size < 2) return undefined;
+/** How many decimals a value has that could be a version or a clause, else 0. Databases pad longer fractions. */
+function labelDecimals(text: ImportedValue | undefined, mark: DecimalMark): number {
+  if (typeof text !== 'string' || !text.includes(mark) || !/^[\d.,]+$/.test(text)) return 0;
+  const decimals = text.length - text.indexOf(mark) - 1;
+  return decimals > 6 ? 0 : decimals;
+}
 
-  const spellings = new Map<string, string>();
+function decimalsVary({ rows }: TextTable, column: number, mark: DecimalMark): boolean {
+  const counts = new Set([0]);
+  return rows.some((row) => counts.add(labelDecimals(row[column], mark)).size > 2);
+}
+
+/** Two values that would be one number, though `identityOf` tells them apart. It may pass over a value. */
+function mergedIn(
+  { rows, lines }: TextTable,
+  column: number,
+  mark: DecimalMark,
+  identityOf: (text: string, plain: string) => string | undefined,
+): string | undefined {
+  const firsts = new Map<number, string>();
   for (const [index, row] of rows.entries()) {
-    if (!fractionOf(row[column])) continue;
-    const text = String(row[column]);
-    const key = text.replace(/0+$/, '');
-    const earlier = spellings.get(key) ?? text;
-    if (earlier !== text)
-      return `both ${quoted(earlier)} and ${seen({ text, line: lines[index] ?? 0 })}, which are one number`;
-    spellings.set(key, text);
+    const text = String(row[column] ?? '');
+    const plain = plainNumber(text, mark);
+    const identity = plain && identityOf(text, plain);
+    if (!identity) continue;
+    const first = firsts.get(Number(plain));
+    if (first === undefined) firsts.set(Number(plain), text);
+    else if (first !== text && identityOf(first, plainNumber(first, mark) ?? '') !== identity)
+      return `both ${quoted(first)} and ${seen({ text, line: lines[index] ?? 0 })}, which would be one number`;
   }
   return undefined;
 }
@@ -101,11 +109,17 @@ function readingOf(
     return { type: 'TEXT' };
   }
   const mark = markOf(name, survey, fileMarks, table);
-  const merged = survey.hasTrailingZero && mergedIn(table, column, mark);
+  const lostZero = survey.trailingZero && decimalsVary(table, column, mark) ? survey.trailingZero : undefined;
+  const merged =
+    (lostZero && mergedIn(table, column, mark, (text) => (labelDecimals(text, mark) ? text : undefined))) ??
+    (survey.tooPrecise && mergedIn(table, column, mark, (_, plain) => digitsOf(plain)));
   if (merged) {
     note(`stays text: it has ${merged}`);
     return { type: 'TEXT' };
   }
+  if (lostZero)
+    note(`loses the last zero of ${seen(lostZero)} (--text keeps versions and the like as typed)`);
+  if (survey.tooPrecise) note(`rounds the last digits of ${seen(survey.tooPrecise)} (--text keeps them)`);
   if (mark === ',') note(survey.hasFraction[','] ? 'has decimal commas' : 'has points between thousands');
   else if (survey.ambiguous?.text.includes(','))
     note(`has commas between thousands${table.decimal ? '' : ' (--decimal , reads them as decimals)'}`);

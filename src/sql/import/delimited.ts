@@ -22,6 +22,10 @@ const SEPARATOR_LINE = /^"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])/i;
 
 const textOf = (fields: Fields): string => fields.filter(Boolean).join(' | ');
 
+/** The first few of the skipped rows, for a report. */
+const excerptOf = (texts: string[]): string =>
+  texts.slice(0, 3).map(quoted).join(', ') + (texts.length > 3 ? ', …' : '');
+
 function fitted({ fields, line }: TextRecord, width: number): Fields {
   const extra = fields.length > width && fields.slice(width).find(Boolean);
   if (extra) {
@@ -82,30 +86,36 @@ function* readRows(records: Iterable<TextRecord>, { record: top, hasHeader }: To
       lines.push(line);
     }
   }
-  if (count.titles)
-    detected.push(`${counted(count.titles, 'title row')} above line ${top.line} skipped (see --header)`);
+  if (count.titles) {
+    const titles = excerptOf(skipped.slice(0, count.titles).map(({ text }) => text));
+    detected.push(
+      `${counted(count.titles, 'title row')} above line ${top.line} skipped: ${titles} (--header none keeps every row)`,
+    );
+  }
   if (count.blank) detected.push(`${counted(count.blank, 'blank row')} skipped`);
   if (count.short) detected.push(`${counted(count.short, 'short row')} filled with NULL`);
   return body;
 }
 
-function dropMargins(body: Body, header: Fields | undefined, keepsAll: boolean): void {
-  const margins = marginsOf(body.rows, header);
+function dropMargins(body: Body, top: Top, keepsAll: boolean): void {
+  const margins = marginsOf(body.rows, top.hasHeader ? top.record.fields : undefined);
+  const option = `--header ${top.hasHeader ? top.record.line : 'none'}`;
   const notes = new Map<string, number[]>();
   const dropped = new Set<number>();
   for (const { index, reason, doubt } of margins) {
     const line = body.lines[index] ?? 0;
+    const text = textOf(body.rows[index] ?? []);
     const what = reason === 'header' ? 'a repeat of the header' : `the ${reason}`;
     const note = doubt
       ? `line # kept: ${doubt}`
       : keepsAll
         ? `line # kept, though it looks like ${what}`
-        : `${what} on line # skipped`;
+        : `${what} on line # skipped: ${quoted(text)} (${option} keeps it)`;
     if (!notes.has(note)) notes.set(note, []);
     notes.get(note)?.push(line);
     if (doubt || keepsAll) continue;
     dropped.add(index);
-    body.skipped.push({ line, reason, text: textOf(body.rows[index] ?? []) });
+    body.skipped.push({ line, reason, text });
   }
   for (const [note, lines] of notes) {
     const more = lines.length > 5 ? ` and ${lines.length - 5} more` : '';
@@ -124,7 +134,7 @@ export function* readDelimited(source: string, choices: ImportChoices): Work<Tab
   const top = topOf(text, separator, choices.header);
   const { fields: header, line } = top.record;
   const body = yield* readRows(recordsOf(text, separator), top);
-  dropMargins(body, top.hasHeader ? header : undefined, choices.header !== undefined);
+  dropMargins(body, top, choices.header !== undefined);
 
   const { lines, skipped } = body;
   const detected = [separator in SEPARATORS ? `separated by ${SEPARATORS[separator]}` : 'one column'];

@@ -130,5 +130,11 @@ export function findTop(sample: TextRecord[]): Top | undefined {
     at(index - 1).line === at(index).line - 1
   )
     index--;
-  return { record: at(index), hasHeader: index < firstRow };
+  if (index < firstRow) return { record: at(index), hasHeader: true };
+
+  // With no header to end the titles, a short row that fits the columns is data.
+  const fits = (row: TextRecord): boolean =>
+    !isComment(row) && !contrasts(row, [top, ...below]).includes(true);
+  while (index > 0 && fits(at(index - 1))) index--;
+  return { record: at(index), hasHeader: false };
 }

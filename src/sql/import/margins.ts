@@ -36,8 +36,10 @@ function holdsOnly(rows: Fields[], column: number, test: (text: string) => boole
 function isUnitsRow([first = [], ...rest]: Fields[]): boolean {
   const isUnit = (field: string, column: number): boolean =>
     UNITS.test(field) && holdsOnly(rest, column, isNumeric);
+  // A dash stands under a column that has no unit.
+  const units = first.map((field) => (field && !/^[[(]?(?:[-–—]+|n\/a)[\])]?$/i.test(field) ? field : null));
   return (
-    first.length > 1 && first.some(Boolean) && first.every((field, column) => !field || isUnit(field, column))
+    units.length > 1 && units.some(Boolean) && units.every((field, column) => !field || isUnit(field, column))
   );
 }
 

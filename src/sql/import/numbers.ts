@@ -55,10 +55,12 @@ export function storedNumber(plain: string): number | bigint | undefined {
   return BigInt.asIntN(64, exact) === exact ? exact : undefined;
 }
 
+/** A number's significant digits. */
+export const digitsOf = (plain: string): string => plain.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
+
 /** Whether a fraction has more digits than a REAL, which would round them away. */
 export function isTooPrecise(plain: string): boolean {
-  const digitsOf = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
-  if (plain.length < 19 || isWhole(plain)) return false;
+  if (plain.length < 17 || isWhole(plain)) return false;
   const digits = digitsOf(plain);
-  return digits.length > 17 && digitsOf(Number(plain).toPrecision(Math.min(digits.length, 100))) !== digits;
+  return digits.length > 15 && digitsOf(Number(plain).toPrecision(Math.min(digits.length, 100))) !== digits;
 }

@@ -49,6 +49,9 @@ describe("an import's header", () => {
       'Name,Town,,\n\nAnn,Graz,,moved\nBob,Linz,,left': ['Ann', 'Bob'],
       'Name,,\nAnn,,\nBob,3,4\nCy,5,9': ['Ann', 'Bob', 'Cy'],
       'Name,Age,,\nAnn,3,,\nBob,unknown,x,y\nCy,4,x,y\nDi,5,x,y': ['Ann', 'Bob', 'Cy', 'Di'],
+      'Ann\nBob,b@x,3\nCy,c@x,4': ['Ann', 'Bob', 'Cy'],
+      'Ann\n\nBob,3\nCy,4': ['Ann', 'Bob', 'Cy'],
+      'Readings\n7\n1,5,2\n3,4,9': [7, 1, 3],
       'Ann,1990\nBob,1985': ['Ann', 'Bob'],
       'Ann,2024-01-05\nBob,2024-02-01': ['Ann', 'Bob'],
       'low,high\nabsent,pending\n1,2\n3,4': ['absent', '1', '3'],
@@ -81,6 +84,11 @@ describe("an import's header", () => {
       { line: 8, reason: 'header', text: 'item | mass | n' },
       { line: 10, reason: 'totals', text: 'Total | 5 | 5' },
     ]);
+    const { report } = await read(text);
+    assert.match(report, /1 title row above line 3 skipped: "Stock" \(--header none keeps/);
+    assert.match(report, /line 10 skipped: "Total \| 5 \| 5" \(--header 3 keeps it/);
+    assert.equal((await read(text, { header: 'none' })).rows[0][0], 'Stock');
+    assert.ok((await read(`${'x'.repeat(500)}\n`.repeat(20) + text)).report.length < 700);
     const told = await read(text, { header: 3 });
     assert.deepEqual(
       told.rows.map(([item]) => item),
@@ -97,12 +105,31 @@ describe("an import's values", () => {
     for (const [fields, why] of [
       [['2.1', '2.2', '2.10'], /both "2.1" and "2.10" on line 4/],
       [['31E2', '7', '5E10'], /"31E2" on line 2, which may be a code/],
-      [['1.123456789012345678901', '2'], /would round/],
+      [['0.1234567890123456789', '0.1234567890123456788'], /would be one number/],
+      [['3.3333333333333333', '3.3333333333333334'], /would be one number/],
+      [['12345678901234567890.5', '2'], /would round/],
     ] as [string[], RegExp][]) {
       const { values, report } = await column(fields);
       assert.deepEqual(values, fields);
       assert.match(report, why);
     }
+  });
+
+  it('are numbers with a note where only their last digits go', async () => {
+    const averages = [
+      '3.3333333333333333',
+      '2.5000000000000000',
+      '10.6666666666666667',
+      '2.50000000000000000000',
+    ];
+    const long = await column(averages);
+    assert.deepEqual(long.values, averages.map(Number));
+    assert.match(long.report, /rounds the last digits of "3.3333333333333333" on line 2 \(--text/);
+    const versions = await column(['1.9', '1.10', '1.11']);
+    assert.deepEqual(versions.values, [1.9, 1.1, 1.11]);
+    assert.match(versions.report, /loses the last zero of "1.10" on line 3 \(--text/);
+    assert.doesNotMatch((await column(['1.10', '2.50', '3'])).report, /--text/);
+    assert.deepEqual((await column(['1E5', '0.003', '2.5'])).values, [100000, 0.003, 2.5]);
   });
 
   it('are numbers as prices, accounts and measurements write them', async () => {
@@ -151,6 +178,32 @@ describe("an import's values", () => {
     assert.deepEqual((await column(['1/2/2024'], { text: ['x'], dates: 'auto' })).values, ['1/2/2024']);
     assert.deepEqual((await read('[{"x":1}]', { text: ['x'] }, 'a.json')).rows, [['1']]);
     await assert.rejects(column(['1'], { text: ['y'] }), { message: /no column "y"/, hint: /"id", "x"/ });
+  });
+
+  it('are read rightly from a few words in a legacy encoding', async () => {
+    const files = {
+      win1252: [
+        'plat,prix\ncrème brûlée,a\npâté,b\nthé à la menthe,c',
+        'città,nome\nForlì,Niccolò\nCantù,è così',
+        'nom,ville\nHélène,Orléans\nà côté,crème',
+        'name,note\nx,£ only',
+      ],
+      gbk: ['张三', '王伟', '备注', '武汉', '咖啡'].map((word) => `name,kind\n${word},a`),
+      win1251: ['name,city\nx,Москва'],
+    };
+    files.gbk.push(`a,b${'\n北京上海,广州'.repeat(30_000)}`);
+    files.gbk.push(`name,sex${'\nsomeone,男\nsomeone else,女'.repeat(200)}`);
+    for (const [encoding, texts] of Object.entries(files))
+      for (const text of texts) {
+        const { names, rows } = await read(iconv.encode(`${text}\n`, encoding));
+        assert.equal([names, ...rows].join('\n'), text);
+      }
+  });
+
+  it('stay numbers under units, where a dash stands for none', async () => {
+    for (const units of [',$', '-,$', '[-],[kg]'])
+      assert.deepEqual((await read(`id,amount\n${units}\n1,2.5\n2,3\n`)).rows.flat(), [1, 2.5, 2, 3]);
+    assert.equal((await read('id,amount\n-,-\n1,2.5\n')).rows.length, 2);
   });
 
   it('are Chinese where only the header of many numbers is', async () => {
