@@ -39,7 +39,7 @@ function sampleOf(bytes: Buffer): Buffer {
   const start = Math.max(0, bytes.findIndex((byte) => byte > 127) - 8);
   const runs = bytes
     .toString('latin1', start, start + 200_000)
-    .match(/[^]{0,8}(?:[\x80-\xff][^\x80-\xff]{0,4})+/g);
+    .match(/\p{ASCII}{0,8}(?:\P{ASCII}[ -~]{0,4})+\n?/gu);
   const distinct = new Map(runs?.map((run) => [run.replace(/\p{ASCII}/gu, ''), run]));
   return Buffer.from([...distinct.values()].join(''), 'latin1');
 }

@@ -191,6 +191,7 @@ describe("an import's values", () => {
       gbk: ['张三', '王伟', '备注', '武汉', '咖啡'].map((word) => `name,kind\n${word},a`),
       win1251: ['name,city\nx,Москва'],
     };
+    files.gbk.push(`sex${'\n男\n女'.repeat(50)}`);
     files.gbk.push(`a,b${'\n北京上海,广州'.repeat(30_000)}`);
     files.gbk.push(`name,sex${'\nsomeone,男\nsomeone else,女'.repeat(200)}`);
     for (const [encoding, texts] of Object.entries(files))
