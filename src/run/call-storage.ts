@@ -7,15 +7,17 @@ import type { StoredItems } from '../store/formats';
 import type { JsonFile } from '../store/json-file';
 import { acquireLock, type Lock } from '../store/lock';
 
+// A script that computes for long after a read must not hold up the others for all of that time.
+const TURN_WAIT_MS = 2000;
+
 /** A script's storage as one call sees it. Without a key, an operation concerns every item. */
 export interface CallStorage {
   /** Reads without counting as a read that a later write may rest on. */
   peek(): Promise<StoredItems>;
   read(key?: string): Promise<StoredItems>;
   write(change: (old: StoredItems) => StoredItems, key?: string): Promise<void>;
-  /** The script has yielded. */
-  pause?(): void;
-  dispose?(): void;
+  /** The script has yielded or ended. */
+  endTurn?(): void;
 }
 
 /** For a dry run. */
@@ -43,22 +45,15 @@ function conflictOn(key: string): ToolcribError {
 }
 
 /**
- * Loses no update. A call that has read an item keeps the lock until it writes that item or ends, so others wait.
- * One that has waited for `waitMs` goes on without the lock, and a write over a change that it has not seen fails.
+ * Loses no update: a write over a change that the call has not seen fails. The lock is held only until the script
+ * yields, so a read and a write in a row succeed, and a call that awaits something holds up no other.
  */
 export class SharedStorage implements CallStorage {
   /** The items as they were when this call last read or wrote each key that it has read. */
   private readonly seen = new Map<string | undefined, StoredItems>();
-  private readonly unwritten = new Set<string | undefined>();
   private lock: Promise<Lock | undefined> | undefined;
-  private gaveUp = false;
 
-  /** @param recursion how many calls of the same script wait for this one, and may hold their lock meanwhile */
-  constructor(
-    private readonly file: JsonFile<StoredItems>,
-    private readonly waitMs: number,
-    private readonly recursion: number,
-  ) {}
+  constructor(private readonly file: JsonFile<StoredItems>) {}
 
   async peek(): Promise<StoredItems> {
     await this.acquire();
@@ -69,7 +64,6 @@ export class SharedStorage implements CallStorage {
     const items = await this.peek();
     if (key === undefined) this.seen.clear();
     this.see(items, key);
-    this.unwritten.add(key);
     return items;
   }
 
@@ -83,20 +77,11 @@ export class SharedStorage implements CallStorage {
       }
       return (written = change(old));
     });
-    if (key === undefined) {
-      this.seen.clear();
-      this.unwritten.clear();
-    } else if (this.seenWith(key)) {
-      this.see(written, key);
-      this.unwritten.delete(key);
-    }
+    if (key === undefined) this.seen.clear();
+    else if (this.seenWith(key)) this.see(written, key);
   }
 
-  pause(): void {
-    if (this.unwritten.size === 0) this.dispose();
-  }
-
-  dispose(): void {
+  endTurn(): void {
     void this.lock?.then((lock) => lock?.release());
     this.lock = undefined;
   }
@@ -110,9 +95,9 @@ export class SharedStorage implements CallStorage {
   }
 
   private async acquire(): Promise<void> {
-    const name = path.join(path.dirname(this.file.file), `storage-turn${this.recursion || ''}.lock`);
-    const signal = () => AbortSignal.timeout(this.gaveUp ? 0 : this.waitMs);
-    this.lock ??= acquireLock(name, { signal: signal() }).catch(() => void (this.gaveUp = true));
+    const name = path.join(path.dirname(this.file.file), 'storage-turn.lock');
+    const signal = () => AbortSignal.timeout(TURN_WAIT_MS);
+    this.lock ??= acquireLock(name, { signal: signal() }).catch(() => undefined);
     await this.lock;
   }
 }

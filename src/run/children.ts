@@ -65,7 +65,7 @@ export class Children {
     const guest =
       spare?.guest ?? (await this.headStart?.take(policy)) ?? (await startScriptGuest(this.launcher, policy));
     const callTool = () => Promise.reject(new Error('cleanup() cannot call other tools.'));
-    const farewell = (timeoutMs: number) => new HostServices(call, this.store, callTool, timeoutMs);
+    const farewell = () => new HostServices(call, this.store, callTool);
     return new ScriptChild(guest, program, setting, data ?? guest.process.walls.tmp, farewell);
   }
 

@@ -11,9 +11,6 @@ import type { Call } from './call';
 import { itemOf, SharedStorage, throwawayCopyOf, type CallStorage } from './call-storage';
 import { checkVariable } from './settings';
 
-// A long call that only reads must not hold up the others for all of its length.
-const STORAGE_WAIT_MS = 10_000;
-
 export type CallTool = (name: string, params: unknown, signal: AbortSignal) => Promise<unknown>;
 
 export function valueIn(bytes: unknown): unknown {
@@ -28,7 +25,7 @@ export class HostServices {
 
   readonly handlers: WaryHandlers<Omit<ScriptHostApi, 'module'>> = {
     storage: (request) => this.useStorage(request),
-    storageDone: () => this.storage?.pause?.(),
+    storageDone: () => this.storage?.endTurn?.(),
     setVariables: ({ changes }) => this.setVariables(isRecord(changes) ? changes : {}),
     callTool: ({ name, bytes }) =>
       this.callTool(String(name), valueIn(bytes), (this.nested ??= new AbortController()).signal),
@@ -38,13 +35,12 @@ export class HostServices {
     private readonly call: Call,
     private readonly store: Store,
     private readonly callTool: CallTool,
-    private readonly timeoutMs: number,
   ) {}
 
   /** Cancels the calls that the script started and did not wait for. */
   dispose(): void {
     this.nested?.abort();
-    this.storage?.dispose?.();
+    this.storage?.endTurn?.();
   }
 
   private openStorage(): CallStorage {
@@ -52,9 +48,7 @@ export class HostServices {
     const { script } = resolved;
     const folder = options.scope?.foldersOf(script).state ?? this.store.stateFolderOf(script.file);
     const file = this.store.storageAt(folder);
-    if (options.dryRun) return throwawayCopyOf(file);
-    const recursion = options.caller?.files.filter((caller) => caller === script.file).length ?? 0;
-    return new SharedStorage(file, Math.min(STORAGE_WAIT_MS, Math.ceil(this.timeoutMs / 2)), recursion);
+    return options.dryRun ? throwawayCopyOf(file) : new SharedStorage(file);
   }
 
   private async useStorage({ op, key: anyKey, bytes }: Record<string, unknown>): Promise<unknown> {

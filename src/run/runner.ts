@@ -110,7 +110,6 @@ export class Runner {
           call,
           this.parts.store,
           this.callToolFor(call, setting, circumstances.calleeHints),
-          timeoutMs,
         );
         return { ...services.handlers, ...options.handlers };
       };

@@ -33,7 +33,7 @@ export class ScriptChild {
     readonly setting: Setting,
     private readonly dataFolder: string,
     /** What it may still ask of the host while it cleans up. */
-    private readonly farewellServices: (timeoutMs: number) => { handlers: object; dispose(): void },
+    private readonly farewellServices: () => { handlers: object; dispose(): void },
   ) {}
 
   get reusable(): boolean {
@@ -79,7 +79,7 @@ export class ScriptChild {
 
   async retire(): Promise<void> {
     if (this.reusable) {
-      const services = this.farewellServices(CLEANUP_TIMEOUT_MS);
+      const services = this.farewellServices();
       const visit = {
         activity: new Activity({}),
         timeoutMs: CLEANUP_TIMEOUT_MS,

@@ -1,4 +1,8 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { acquireLock } from '../../src/store/lock';
+import { Store } from '../../src/store/store';
 import { assertFails, tool, useWorkspace, valueOf } from './setup';
 
 describe('this.api', () => {
@@ -119,15 +123,38 @@ describe('this.api', () => {
     awaiting: 'await new Promise((resolve) => setTimeout(resolve, 800));',
     computing: 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 800);',
   })) {
-    it(`makes calls wait for one that is ${how} between a read and a write of the storage`, async () => {
+    it(`counts every call that succeeds after ${how} between a read and a write of the storage`, async () => {
       const body = `const s = this.api.storage; const n = s.getItem('n') ?? 0;
         if (params.add) { ${work} s.setItem('n', n + 1); } return n;`;
       await world.value(tool(body));
       const calls = Array.from({ length: 4 }, () => world.again({ add: true }, { timeoutMs: 60_000 }));
-      assert.deepEqual((await Promise.all(calls)).map(valueOf).sort(), [0, 1, 2, 3]);
-      assert.equal(valueOf(await world.again()), 4);
+      const outcomes = await Promise.all(calls);
+      const failed = outcomes.filter(({ ok }) => !ok);
+      for (const outcome of failed) assertFails(outcome, { scriptCode: 'DATABASE_BUSY' });
+      assert.ok(failed.length < 4);
+      assert.equal(valueOf(await world.again()), 4 - failed.length);
     });
   }
+
+  it('frees the storage while a call that has read it awaits something', async () => {
+    const body = `this.api.storage.getItem('config');
+      await null;
+      context.onProgress('working');
+      await new Promise((resolve) => setTimeout(resolve, 600_000));`;
+    const stop = new AbortController();
+    let reader;
+    await new Promise(
+      (onProgress) => (reader = world.run(tool(body), {}, { onProgress, signal: stop.signal })),
+    );
+    const folder = new Store(world.home).stateFolderOf(path.join(world.root, 'main.tool.js'));
+    assert.ok(fs.existsSync(folder));
+    const turn = await acquireLock(path.join(folder, 'storage-turn.lock'), {
+      signal: AbortSignal.timeout(10_000),
+    });
+    turn.release();
+    stop.abort();
+    assertFails(await reader, { code: 'CANCELLED' });
+  });
 
   it('refuses a storage write over a change that the call has not seen', async () => {
     const body = `const s = this.api.storage;
