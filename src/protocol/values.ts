@@ -45,6 +45,12 @@ function substitute(value: object): unknown {
   return typeof toJSON === 'function' ? toJSON.call(value) : value;
 }
 
+/** Such as `map.keys()`. An object that has data of its own is sent as that data. */
+function isIterator(value: object): value is Iterable<unknown> {
+  const isMethod = (field: unknown) => typeof field === 'function';
+  return Symbol.iterator in value && 'next' in value && [value.next, ...Object.values(value)].every(isMethod);
+}
+
 /** `value` as JSON text, within the limits on size and depth. `undefined` becomes null. */
 export function stringifyValue(value: unknown, role: ValueRole): string {
   const parents: object[] = [];
@@ -67,7 +73,13 @@ export function stringifyValue(value: unknown, role: ValueRole): string {
     const current = substitute(original);
     if (typeof current !== 'object' || current === null) return plain(current);
     if (parents.push(original) > LIMITS.valueDepth) throw tooDeep(role);
-    const copy = Array.isArray(current) ? current.map((item, index) => child(index, item)) : record(current);
+    const itemAt = (item: unknown, index: number) => child(index, item);
+    // Item by item, so that an endless iterator ends at the limit on size.
+    const copy = Array.isArray(current)
+      ? current.map(itemAt)
+      : isIterator(current)
+        ? Array.from(current, itemAt)
+        : record(current);
     parents.pop();
     return copy;
   }

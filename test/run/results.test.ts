@@ -23,6 +23,25 @@ describe('what a script returns', () => {
     }
   }
 
+  it('gives the items of an iterator as a list, at any depth', async () => {
+    const body = `const map = new Map([['a', 1], ['b', 2n]]);
+      if (params.endless) return { all: (function* () { for (;;) yield 'x'.repeat(1000); })() };
+      if (!params.nested) return map.keys();
+      const page = { number: 1, next() {}, [Symbol.iterator]() {} };
+      return [map.entries(), 'a1'.matchAll(/\\d/g), new URLSearchParams('q=1').keys(), page];`;
+    assert.deepEqual(await world.value(tool(body)), ['a', 'b']);
+    assert.deepEqual(valueOf(await world.again({ nested: true })), [
+      [
+        ['a', 1],
+        ['b', '2'],
+      ],
+      [['1']],
+      ['q'],
+      { number: 1 },
+    ]);
+    assertFails(await world.again({ endless: true }), { code: 'TOO_LARGE' });
+  });
+
   it('runs a generator in SQL too', async () => {
     const meta = { type: 'udf', funcName: 'twice', udf: { name: 'twice' } };
     const text = `export const meta = ${JSON.stringify(meta)}; export function* twice(n) { yield n; yield n * 2; }`;
