@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { ToolcribError } from '../protocol/errors';
+import type { BlockedRegistry } from './blocked-registries';
 import type { PnpmEnd } from './pnpm';
 import { withoutCredentials, type InstallReport } from './report';
 
@@ -60,19 +61,27 @@ function gistOf(text: string): string {
 }
 
 /** @param warnings about settings that were ignored, which are often the real cause */
-export function installFailure(report: InstallReport, end: PnpmEnd, warnings: string[]): ToolcribError {
-  const fail = (cause: string, hint: string) =>
+export function installFailure(
+  report: InstallReport,
+  end: PnpmEnd,
+  warnings: string[],
+  blocked: BlockedRegistry[],
+): ToolcribError {
+  const fail = (cause: string, hint: string, notes = warnings) =>
     new ToolcribError(
       'INSTALL_FAILED',
       withoutCredentials(`Cannot install ${subjectOf(report)}: ${cause}.`),
       {
-        hint: withoutCredentials([hint, ...warnings].join(' ')),
+        hint: withoutCredentials([hint, ...notes].join(' ')),
       },
     );
   if (end.silentMs) return fail(`the registry sent nothing for ${end.silentMs / 1000} s`, CHECK_NETWORK);
 
   const { error } = report;
-  const gist = gistOf(error?.err?.message ?? error?.message ?? end.output).replace(/\.$/, '');
+  const said = error?.err?.message ?? error?.message ?? end.output;
+  const needed = blocked.find(({ address }) => said.includes(address));
+  if (needed) return fail(needed.cause, needed.hint, []);
+  const gist = gistOf(said).replace(/\.$/, '');
   const known = CAUSES.find(([pattern]) => pattern.test(`${error?.err?.code ?? error?.code} ${gist}`));
   if (!known) return fail(gist, 'Check the name and range of the package, and your npm settings.');
   const latest = error?.packageMeta?.['dist-tags']?.latest;

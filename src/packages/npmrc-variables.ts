@@ -4,7 +4,7 @@ import { ToolcribError } from '../protocol/errors';
 import { machineSettingsFile, settingsIn } from './npmrc';
 
 /** As npm and pnpm read it: an odd number of backslashes in front makes it plain text. */
-const REFERENCE = /(?<!\\)(?:\\\\)*\$\{([^${}]+)\}/g;
+export const REFERENCE = /(?<!\\)(?:\\\\)*\$\{([^${}]+)\}/g;
 /** pnpm's `${NAME-fallback}` and `${NAME:-fallback}`. */
 const HAS_FALLBACK = /[^:-]+:?-.+/;
 
@@ -20,7 +20,7 @@ function pnpmFolder(env: NodeJS.ProcessEnv, home: string): string {
 }
 
 /** The user's, the machine's and pnpm's own. */
-function settingsFiles(env: NodeJS.ProcessEnv): string[] {
+export function settingsFiles(env: NodeJS.ProcessEnv): string[] {
   const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) ?? os.homedir();
   const prefix = settingOf(env, 'npm_config_prefix') ?? env.PREFIX;
   const machine =

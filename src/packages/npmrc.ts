@@ -1,20 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { parse, stringify } from 'ini';
+import { parse } from 'ini';
 import { ToolcribError } from '../protocol/errors';
 import { decodeSource } from '../store/text';
 import { FileSnapshot } from '../store/file-snapshot';
 
 const MAX_NPMRC_BYTES = 1024 * 1024;
-const REGISTRY_KEY = /^(@[^:]+:)?registry$/;
+export const REGISTRY_KEY = /^(@[^:]+:)?registry$/;
 const CREDENTIAL_KEY = /^(\/\/.+:)?(_authToken|_auth|_password|username)$/;
 // pnpm unquotes a value once more before it expands `${…}`, so quotes and escapes could hide one.
 const NOT_LITERAL = /\$\{|["'\\\s]/;
 
 export interface WorkspaceSettings {
-  /** An .npmrc with only the registries and credentials. */
-  text: string;
+  file: string;
+  /** Only the registries and credentials. */
+  kept: Record<string, string>;
+  ignoredRegistries: Record<string, string>;
   warnings: string[];
+}
+
+export function isWebAddress(text: string): boolean {
+  return /^https?:\/\//i.test(text) && URL.canParse(text);
 }
 
 /** None where the file is missing. */
@@ -27,16 +33,18 @@ export function settingsIn(file: string): Record<string, unknown> {
 export function workspaceSettings(workspace: string): WorkspaceSettings {
   const file = path.join(workspace, '.npmrc');
   const kept: Record<string, string> = {};
+  const ignoredRegistries: Record<string, string> = {};
   const warnings: string[] = [];
   for (const [key, value] of Object.entries(settingsIn(file))) {
     const isRegistry = REGISTRY_KEY.test(key);
     if (typeof value !== 'string' || !value || !(isRegistry || CREDENTIAL_KEY.test(key))) continue;
     if (NOT_LITERAL.test(key + value)) {
+      if (isRegistry) ignoredRegistries[key] = value;
       warnings.push(
         `${key} in ${file} was ignored: a workspace's settings must be plain text, and \${…} is not expanded there. ` +
           'Put that line in your own ~/.npmrc.',
       );
-    } else if (isRegistry && !(/^https?:\/\//i.test(value) && URL.canParse(value))) {
+    } else if (isRegistry && !isWebAddress(value)) {
       throw new ToolcribError('INSTALL_FAILED', `${key} in ${file} is not an http or https address.`, {
         hint: 'Correct that line, or remove it.',
       });
@@ -44,7 +52,7 @@ export function workspaceSettings(workspace: string): WorkspaceSettings {
       kept[key] = value;
     }
   }
-  return { text: stringify(kept), warnings };
+  return { file, kept, ignoredRegistries, warnings };
 }
 
 /**

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { stringify } from 'ini';
 import { ToolcribError } from '../protocol/errors';
 import type { Observer } from '../protocol/outcome';
 import { dependencyProblem } from '../script/dependencies';
+import { blockedRegistries } from './blocked-registries';
 import { installFailure } from './failure';
 import { carryLockfile, refuseLocalSources, removeLockfileCredentials } from './lockfile';
 import { workspaceSettings } from './npmrc';
@@ -64,7 +66,13 @@ export async function stage(
   options: Observer & PnpmOptions & { previousFolder?: string },
 ): Promise<Contents> {
   refuseUninstallable(dependencies);
-  const { text, warnings } = workspaceSettings(workspace);
+  const settings = workspaceSettings(workspace);
+  const { kept, warnings } = settings;
+  const blocked = blockedRegistries(settings, options.env ?? process.env);
+  const text = stringify({
+    ...kept,
+    ...Object.fromEntries(blocked.map(({ key, address }) => [key, address])),
+  });
   for (const message of warnings) options.onLog?.({ level: 'warn', message });
 
   const manifest = { private: true, toolcrib: { version: 1, script: key }, dependencies };
@@ -76,7 +84,7 @@ export async function stage(
   const report = new InstallReport(dependencies, options);
   const end = await runPnpm(folder, (event) => report.add(event), options);
   options.signal?.throwIfAborted();
-  if (!end.ok) throw installFailure(report, end, warnings);
+  if (!end.ok) throw installFailure(report, end, warnings, blocked);
   refuseLocalSources(folder);
   const contents = contentsOf(folder, dependencies);
   removeSecrets(folder);

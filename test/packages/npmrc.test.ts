@@ -13,7 +13,10 @@ function textUnder(folder) {
 }
 
 describe('registry settings', () => {
-  const world = useInstaller([release('open', '1.0.0')]);
+  const world = useInstaller([
+    release('open', '1.0.0'),
+    release('wrapper', '1.0.0', { dependencies: { '@acme/closed': '1' } }),
+  ]);
 
   it("uses a workspace's scope and token, and leaves no token in the home", async () => {
     const company = await world.serve([release('@acme/closed', '1.0.0')], { token: 'opensesame' });
@@ -67,10 +70,9 @@ describe('registry settings', () => {
       '//localhost/:_authToken="\\"\\\\u0024{SECRET}\\""',
     ].join('\r\n');
     for (const saved of [text, `\uFEFF${text}`, Buffer.from(`\uFEFF${text}`, 'utf16le')]) {
-      assert.equal(
-        workspaceSettings(makeFolder({ '.npmrc': saved })).text.trim(),
-        'registry=http://localhost/',
-      );
+      assert.deepEqual(workspaceSettings(makeFolder({ '.npmrc': saved })).kept, {
+        registry: 'http://localhost/',
+      });
     }
     assert.throws(() => workspaceSettings(makeFolder({ '.npmrc': 'registry=oops' })), {
       code: 'INSTALL_FAILED',
@@ -105,6 +107,38 @@ describe('registry settings', () => {
       assert.equal((await world.ensure({ '@acme/closed': '1' })).versions['@acme/closed'], '1.0.0');
     });
   }
+
+  for (const [place, line, message] of [
+    ['workspace', '@acme:registry=${ACME}\n', /@acme\/closed.*@acme:registry in .* was ignored/],
+    ['user', '@acme:registry=${ACME?}\n', /@acme\/closed.*variable ACME is not set/],
+  ]) {
+    it(`asks no other registry for a scope that the ${place}'s file leaves without an address`, async () => {
+      const company = await world.serve([release('@acme/closed', '1.0.0')]);
+      if (place === 'workspace') world.env.ACME = company.url;
+      fs.appendFileSync(path.join(world[place], '.npmrc'), line);
+      for (const name of ['@acme/closed', 'wrapper'])
+        await assert.rejects(world.ensure({ [name]: '1' }), { code: 'INSTALL_FAILED', message });
+      assert.equal((await world.ensure({ open: '1' })).versions.open, '1.0.0');
+      assert.match(JSON.stringify(world.registry.requests), /wrapper/);
+      assert.doesNotMatch(JSON.stringify(world.registry.requests), /acme/);
+      assert.deepEqual(company.requests, []);
+
+      fs.appendFileSync(path.join(world.user, '.npmrc'), line);
+      world.env.ACME = company.url;
+      assert.equal((await world.ensure({ '@acme/closed': '1' })).versions['@acme/closed'], '1.0.0');
+    });
+  }
+
+  it("asks no other registry in place of a workspace's ignored default one, or of an unknown scope", async () => {
+    world.env.ACME = (await world.serve([release('open', '1.0.0')])).url;
+    for (const line of ['@${SCOPE}:registry=${ACME}', 'registry=${ACME}']) {
+      writeFiles(world.workspace, { '.npmrc': line });
+      await assert.rejects(world.ensure({ open: '1' }), { message: /registry in .* was ignored/ });
+    }
+    assert.deepEqual(world.registry.requests, []);
+    writeFiles(world.user, { '.npmrc': 'registry=${ACME}' });
+    assert.equal((await world.ensure({ open: '1' })).versions.open, '1.0.0');
+  });
 
   it('reads ${NAME?} as npm does, and needs no variable for a comment, an escape or a fallback', async () => {
     const company = await world.serve([release('@acme/closed', '1.0.0')], { token: 'opensesame' });
