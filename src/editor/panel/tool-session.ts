@@ -45,6 +45,8 @@ export class ToolSession implements vscode.Disposable {
   private readonly manners = new Map<string, Manner>();
   /** Whole, so that a parameter which returns to the schema has its value again. A stored input has no schema. */
   private entered: { params: unknown; schema?: JsonSchema };
+  /** Those that the script had earlier. Input from a form that was built on one of them can arrive at any time. */
+  private readonly pastSchemas: JsonSchema[] = [];
   private readonly onSave = new RunOnSave();
   private live: LiveCall | undefined;
   private finished: Promise<unknown> = Promise.resolve();
@@ -63,7 +65,7 @@ export class ToolSession implements vscode.Disposable {
     this.entered = { params: input?.params ?? {} };
     this.state = {
       script: scriptState(ref),
-      input: { params: {}, dryRun: false, ...input, revision: 0 },
+      input: { dryRun: false, ...input, params: this.paramsOf(this.entered), revision: 0 },
       focus: { intent: 'run', revision: 0 },
       runOnSave: false,
       variables: [],
@@ -82,7 +84,8 @@ export class ToolSession implements vscode.Disposable {
   /** Notes what the user entered, which the form already shows. */
   edit(change: Partial<Input>): void {
     this.hasInput = true;
-    if ('params' in change) this.entered = { params: change.params, schema: this.schema };
+    if ('params' in change && !isDeepStrictEqual(change.params, this.entered.params))
+      this.entered = { params: change.params, schema: this.schema };
     this.state.input = { ...this.state.input, ...change };
   }
 
@@ -99,14 +102,12 @@ export class ToolSession implements vscode.Disposable {
 
   /** Reads the script, its variables and its grants again. It runs nothing. */
   async refresh(): Promise<void> {
-    const { file } = this.ref.script;
-    const workspace = this.services.workspaces.forFile(file);
-    const script = workspace.known((await workspace.catalog.resolve(file)).script);
-    // While the schema is unknown, the form stays as it was.
-    const isKnown = !script.error && !script.computed.includes('schema');
-    const { inputSchema } = isKnown || script.inputSchema ? script : this.ref.script;
-    this.ref = { workspace, script: { ...script, inputSchema } };
+    await this.readScript();
     this.followSchema();
+    const {
+      workspace,
+      script: { file },
+    } = this.ref;
     const variables = (await workspace.variablesOf(file)).map((variable) => ({
       name: variable.name,
       state: stateText(variable),
@@ -161,9 +162,30 @@ export class ToolSession implements vscode.Disposable {
     return this.ref.script.inputSchema ?? {};
   }
 
+  /** @param lastKnown stands in while the schema is unknown, so that the form stays as it was */
+  private async readScript(lastKnown?: JsonSchema): Promise<void> {
+    const { file } = this.ref.script;
+    const workspace = this.services.workspaces.forFile(file);
+    const script = workspace.known((await workspace.catalog.resolve(file)).script);
+    const isKnown = !script.error && !script.computed.includes('schema');
+    const inputSchema = isKnown
+      ? script.inputSchema
+      : (script.inputSchema ?? lastKnown ?? this.ref.script.inputSchema);
+    if (!isDeepStrictEqual(inputSchema ?? {}, this.schema)) this.pastSchemas.push(this.schema);
+    this.ref = { workspace, script: { ...script, inputSchema } };
+  }
+
+  /** Without the parameters that have left the schema. */
+  private paramsOf({ params, schema }: typeof this.entered): unknown {
+    return [schema, ...this.pastSchemas].reduce(
+      (rest, before) => withoutRemoved(rest, this.schema, before),
+      params,
+    );
+  }
+
   private followSchema(): void {
     const { input } = this.state;
-    const params = withoutRemoved(this.entered.params, this.schema, this.entered.schema);
+    const params = this.paramsOf(this.entered);
     if (!isDeepStrictEqual(params, input.params))
       this.update({ input: { ...input, params, revision: input.revision + 1 } });
   }
@@ -182,7 +204,7 @@ export class ToolSession implements vscode.Disposable {
     askDeclared = true,
   }: StartOptions): Promise<Outcome | undefined> {
     const { dryRun } = input ?? this.state.input;
-    const { entered } = this;
+    const entered = input ? { params: input.params, schema: this.schema } : this.entered;
     const live = (this.live = new LiveCall((state) => this.update({ live: state })));
     try {
       this.isPreparing = true;
@@ -191,9 +213,9 @@ export class ToolSession implements vscode.Disposable {
         .finally(() => (this.isPreparing = false));
       if (!prepared) return undefined;
       this.hasInput = true;
-      // Saving the script may just have changed its schema.
-      const { error, inputSchema = error ? this.schema : {} } = prepared.ref.script;
-      const params = input ? input.params : withoutRemoved(entered.params, inputSchema, entered.schema);
+      // The schema may have changed when the script was saved, or while a prompt was open.
+      await this.readScript(prepared.ref.script.inputSchema);
+      const params = this.paramsOf(entered);
       const [id, grants] = [randomUUID(), uniteGrants(once, prepared.allow)];
       this.manners.set(id, { intent, once: grants });
       const allow = uniteGrants(grants, this.picked.grantsFor(params));

@@ -81,6 +81,12 @@ describe('what the run panel sends', () => {
     await seeResult(editor, 'shrink', /\{"kept":"k"\}$/);
     await panel.getByLabel('gone').waitFor({ state: 'detached' });
 
+    // As a form sends it that has not yet heard of the new schema.
+    await panel.getByRole('tab', { name: 'JSON' }).click();
+    await panel.getByLabel('Parameters as JSON').fill('{ "kept": "late", "gone": "g" }');
+    await runButton(panel).click();
+    await seeResult(editor, 'shrink', /\{"kept":"late"\}$/);
+
     await editor.palette('View: Close All Editors');
     writeFiles(editor.root, { 'shrink.tool.js': echo('shrink', {}) });
     await open('shrink');
