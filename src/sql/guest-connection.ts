@@ -31,9 +31,16 @@ import {
   readStatementError,
   readTableInfo,
 } from './replies';
+import { repeatCheckFor } from './repeatable';
 import { TempImports } from './temp-imports';
 
 const ROWS_PER_PAGE = 20_000;
+const MOST_RUNS = 10;
+/** Less than the five seconds for which most SQLite drivers wait. */
+const RESERVATION_MS = 3000;
+
+/** `reserve` also keeps other programs from writing for a while, for work that cannot be run again. */
+type Access = 'read' | 'write' | 'reserve';
 
 export interface ConnectionSetup {
   file: string | undefined;
@@ -74,18 +81,10 @@ export class GuestConnection implements Connection {
   async run(text: string, options: CellOptions = {}): Promise<CellOutcome> {
     const { database } = this;
     let cell: Pick<CellOutcome, 'results' | 'failed'> = { results: [] };
-    const outcome = await this.operate(options, !onlyReads(text), async (activity) => {
+    const outcome = await this.operate(options, onlyReads(text) ? 'read' : 'write', async (activity) => {
       await this.imports.update(options, activity.observer);
       await database.udfs.prepare(() => calledNames(text), activity);
-      const request = { text, traceRows: this.setup.traceRows, firstId: this.nextResult };
-      const reply = fieldsOf(
-        await database.engine.call('run', request, { activity, timeoutMs: options.timeoutMs }),
-      );
-      const results = listOf(reply.results).map((result) => readResult(result, this.nextResult++));
-      await database.save().catch((error: unknown) => {
-        this.release(results.map(({ id }) => id));
-        throw error;
-      });
+      const { reply, results } = await this.runAndSave(text, activity, options.timeoutMs);
       cell = { results, ...(!!reply.failure && { failed: readSpan(reply.failed) }) };
       if (reply.failure)
         throw blamingMissingFile(await readStatementError(reply.failure, database.udfs, activity), this.file);
@@ -123,7 +122,7 @@ export class GuestConnection implements Connection {
   }
 
   runAction(target: string, rows: RowSelection, options: ActionOptions = {}): Promise<Outcome<unknown[]>> {
-    return this.operate(options, true, async (activity) => {
+    return this.operate(options, options.dryRun ? 'write' : 'reserve', async (activity) => {
       const resolved = await resolveAction(this.parts.catalog, target);
       const { signal } = activity.observer;
       const outcome = await invoke(this.parts.runner, this.database, resolved, rows, { ...options, signal });
@@ -135,7 +134,7 @@ export class GuestConnection implements Connection {
   }
 
   undo(): Promise<Outcome<undefined>> {
-    return this.operate({}, true, async (activity) => {
+    return this.operate({}, 'reserve', async (activity) => {
       await this.database.engine.call('undo', {});
       await this.database.save();
       await this.refreshActedOn(activity);
@@ -144,7 +143,7 @@ export class GuestConnection implements Connection {
   }
 
   import(file: string, options: ImportOptions = {}): Promise<Outcome<Imported>> {
-    return this.operate(options, !options.temporary, async ({ observer: { signal } }) => {
+    return this.operate(options, options.temporary ? 'read' : 'reserve', async ({ observer: { signal } }) => {
       const value = await fillTable(this.database, path.resolve(this.parts.root, file), {
         ...options,
         signal,
@@ -180,10 +179,10 @@ export class GuestConnection implements Connection {
     });
   }
 
-  /** Runs `work` on the database as it is now, with the turn to write if it `writes`. Never rejects. */
+  /** Runs `work` on the database as it is now, with the turn to write unless it only reads. Never rejects. */
   private async operate<T>(
     options: Limited,
-    writes: boolean,
+    access: Access,
     work: (activity: Activity) => Promise<Outcome<T>>,
   ): Promise<Outcome<T>> {
     const startedAt = performance.now();
@@ -192,12 +191,15 @@ export class GuestConnection implements Connection {
     const activity = new Activity({ signal, onLog, onProgress });
     const outcome = await this.inTurn(signal, async () => {
       checkLimits({ timeoutMs: options.timeoutMs });
-      const lock = writes ? await this.setup.keeper.lock?.(activity.observer, timeoutMs) : undefined;
+      const { keeper } = this.setup;
+      const lock = access === 'read' ? undefined : await keeper.lock?.(activity.observer, timeoutMs);
       try {
+        if (access === 'reserve') await keeper.reserve?.(RESERVATION_MS);
         await this.database.open(activity);
         this.level = this.database.engine.level;
         return await work(activity);
       } finally {
+        if (access !== 'read') await keeper.release?.();
         lock?.release();
       }
     }).catch((error: unknown) => ({ ok: false as const, error: ToolcribError.from(error).toJSON() }));
@@ -208,6 +210,35 @@ export class GuestConnection implements Connection {
       ...(this.level && { sandbox: this.level }),
       ...(denied.length > 0 && { denied }),
     };
+  }
+
+  /**
+   * The first run locks no program out, since a cell may well change nothing in the file. If another program's commit
+   * then comes first, the cell runs again on the new data, under SQLite's write lock.
+   */
+  private async runAndSave(text: string, activity: Activity, timeoutMs = Infinity) {
+    const { database } = this;
+    const { keeper } = database;
+    const deadline = performance.now() + timeoutMs;
+    const left = () => Math.ceil(deadline - performance.now());
+    const isRepeatable =
+      keeper.reserve && !onlyReads(text) ? await repeatCheckFor(database, text) : undefined;
+    for (let run = 1; ; run++) {
+      const request = { text, traceRows: this.setup.traceRows, firstId: this.nextResult };
+      const supervision = { activity, timeoutMs: run === 1 ? timeoutMs : Math.max(left(), 1) };
+      const reply = fieldsOf(await database.engine.call('run', request, supervision));
+      const results = listOf(reply.results).map((result) => readResult(result, this.nextResult++));
+      try {
+        await database.save();
+        return { reply, results };
+      } catch (error) {
+        this.release(results.map(({ id }) => id));
+        const isConflict = ToolcribError.from(error).code === 'DATABASE_BUSY' && !(await keeper.isCurrent());
+        if (!isConflict || run === MOST_RUNS || !(await isRepeatable?.())) throw error;
+        if (left() <= 0 || !(await keeper.reserve?.(left()))) throw error;
+        await database.open(activity);
+      }
+    }
   }
 
   /** The change is saved by now, so a query that fails or is cancelled here only loses its result. */

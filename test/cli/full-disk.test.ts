@@ -41,6 +41,16 @@ describe('a full disk', () => {
     assert.ok(output.endsWith(`${cases}\n`), output);
   });
 
+  it('lets a WAL database be read, is named for a change, and gets no new file', () => {
+    const output = onFullDisk(
+      `toolcrib sql "pragma journal_mode = wal; create table t as select 'kept' as a" --db w.db > /dev/null`,
+      `toolcrib sql 'select * from t' --db w.db --format csv; toolcrib sql 'delete from t' --db w.db
+      toolcrib sql 'create table q (x)' --db new.db; find . | sort`,
+    );
+    assert.match(output, /kept[^]*w\.db: the disk is full[^]*new\.db: the disk is full/);
+    assert.match(output, /\n\.\n\.\/filler\n\.\/w\.db\n$/);
+  });
+
   it('is named for standard output', () => {
     assert.match(onFullDisk('', 'toolcrib list --json > out'), /output: the disk is full/);
   });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -6,9 +7,18 @@ import { nativeSqlite } from '../../src/sql/files/native-sqlite';
 import { SharedFile } from '../../src/sql/files/shared-file';
 import { withSeveralPages } from '../../src/sql/files/format';
 import { commandLine } from '../support/cli';
-import { makeFolder } from '../support/folders';
 import { useOtherPrograms } from './other-program';
-import { assertFails, describeWithNative, HAS_LOCKS, native, rowsOf, useSql, valueOf } from './setup';
+import {
+  action,
+  assertFails,
+  describeWithNative,
+  HAS_LOCKS,
+  native,
+  rowsOf,
+  udf,
+  useSql,
+  valueOf,
+} from './setup';
 
 const MODES = ['delete', 'wal', 'memory', 'truncate'];
 const ALL = 'select group_concat(a) from (select a from t order by rowid)';
@@ -75,19 +85,12 @@ describeWithNative('a database file that another program has open', () => {
           acknowledged.push(`theirs ${n}`);
           if (writer !== program) await writer.close();
           await delay((n * 7) % 30);
-          // However slow the machine, the other side gets a pause that is long enough to save in.
-          const count = acknowledged.length;
-          while (n % 3 === 2 && !isDone && acknowledged.length === count) await delay(5);
         }
       }
       async function ours(connection, side) {
-        for (let n = 0, saved = 0; saved < COMMITS_PER_SIDE / 2 && !isDone; n++) {
-          const outcome = await connection.run(`insert into t values ('ours ${side} ${n}')`);
-          if (!outcome.ok) assertFails(outcome, { code: 'DATABASE_BUSY' });
-          else {
-            acknowledged.push(`ours ${side} ${n}`);
-            saved++;
-          }
+        for (let n = 0; n < COMMITS_PER_SIDE / 2 && !isDone; n++) {
+          valueOf(await connection.run(`insert into t values ('ours ${side} ${n}')`));
+          acknowledged.push(`ours ${side} ${n}`);
         }
       }
       await Promise.all(
@@ -101,7 +104,7 @@ describeWithNative('a database file that another program has open', () => {
       create(mode);
       const onePage = path.join(world.root, 'empty.db');
       native(onePage, 'pragma user_version = 1');
-      const shared = new SharedFile(nativeSqlite(), world.db, makeFolder);
+      const shared = new SharedFile(nativeSqlite(), world.db);
       try {
         await shared.snapshot();
         native(world.db, `pragma journal_mode = ${mode}; update t set a = 'later'`);
@@ -113,6 +116,65 @@ describeWithNative('a database file that another program has open', () => {
       assert.equal(native(world.db, `${ALL}; pragma integrity_check`), 'later\nok');
     });
   }
+
+  /** Runs a cell, with another program's attempt to commit at each call of `meanwhile()`. */
+  async function runInterrupted(connection, sql) {
+    const attempts = [];
+    const onLog = () => attempts.push(tryToCommit());
+    return { ...(await connection.run(sql, { onLog })), attempts };
+  }
+  const tryToCommit = () => spawnSync('sqlite3', [world.db, "insert into t values ('theirs')"]).status === 0;
+  const MEANWHILE = udf('meanwhile', "export const main = () => (console.log('now'), 'ours');");
+
+  for (const mode of ['delete', 'wal']) {
+    itWithLocks(`runs a cell again under the write lock, with journal_mode = ${mode}`, async () => {
+      create(mode);
+      world.write({ 'meanwhile.js': MEANWHILE });
+      const connection = await world.connect('data.db');
+      await rowsOf(connection, "create temp table x as select '!' as mark");
+      const sql = 'insert into t select meanwhile() || (select count(*) from t) || mark from x';
+      const { ok, attempts, results } = await runInterrupted(connection, sql);
+      assert.deepEqual([ok, attempts, results.length, tryToCommit()], [true, [true, false], 1, true]);
+      assert.equal(native(world.db, ALL), 'first,theirs,ours2!,theirs');
+    });
+
+    itWithLocks(`holds the write lock during an action, with journal_mode = ${mode}`, async () => {
+      create(mode);
+      const body = "eidos.space.notify('now'); await table.rows.update(ctx.rowId, { a: 'ours' });";
+      world.write({ 'mark.js': action('mark', body), 'fail.js': action('fail', 'throw new Error()') });
+      const connection = await world.connect('data.db');
+      const [rows, attempts] = [{ table: 't', rowIds: ['1'] }, []];
+      assert.equal((await connection.runAction('fail', rows)).ok, false);
+      assert.ok(tryToCommit());
+      valueOf(await connection.runAction('mark', rows, { onNotify: () => attempts.push(tryToCommit()) }));
+      assert.deepEqual([attempts, native(world.db, ALL)], [[false], 'ours,theirs']);
+    });
+  }
+
+  it('runs no cell again whose first run has left a trace', async () => {
+    create('wal');
+    world.write({ 'meanwhile.js': MEANWHILE });
+    const connection = await world.connect('data.db');
+    const insert = 'insert into t values (meanwhile())';
+    for (const [before, sql] of [
+      ['create temp table x (a)', `insert into "X" values (1); ${insert}`],
+      ['select 1', `${insert}; update or ignore temp.x set a = a + 1`],
+      ['select 1', `${insert}; drop table x`],
+      ['select 1', `${insert}; pragma foreign_keys = on`],
+      ['select 1', 'insert into t values (meanwhile() || last_insert_rowid())'],
+      ["begin; insert into t values ('earlier')", `${insert}; commit`],
+      ["attach ':memory:' as other", `${insert}; create table other.y (a)`],
+      [
+        'detach other; create temp table z (a); create temp trigger g after insert on t begin insert into z values (1); end',
+        insert,
+      ],
+    ]) {
+      await rowsOf(connection, before);
+      const { attempts, error } = await runInterrupted(connection, sql);
+      assert.deepEqual([attempts, error?.code], [[true], 'DATABASE_BUSY'], sql);
+    }
+    assert.equal(native(world.db, 'select distinct a from t'), 'first\ntheirs');
+  });
 
   itWithLocks('shows the program a new table, and takes a checkpoint for no change', async () => {
     create('wal');

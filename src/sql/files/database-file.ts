@@ -9,7 +9,10 @@ import { acquireLock, type Lock } from '../../store/lock';
 import { destinationOf } from './destination';
 import type { DatabaseFiles, Keeper } from './keeper';
 
-export type FileRequest = { method: 'isCurrent' | 'read' } | { method: 'write'; bytes: Uint8Array };
+export type FileRequest =
+  | { method: 'isCurrent' | 'read' | 'release' }
+  | { method: 'reserve'; forMs: number }
+  | { method: 'write'; bytes: Uint8Array };
 
 export interface FileReply {
   value?: unknown;
@@ -36,6 +39,15 @@ export class DatabaseFile implements Keeper {
 
   write(bytes: Uint8Array): Promise<void> {
     return this.call({ method: 'write', bytes });
+  }
+
+  reserve(forMs: number): Promise<boolean> {
+    return this.call({ method: 'reserve', forMs: Math.min(forMs, LONGEST_TIMER_MS) });
+  }
+
+  async release(): Promise<void> {
+    // A process that has ended holds no lock.
+    if (this.running) await this.call({ method: 'release' }).catch(() => undefined);
   }
 
   /** The lock lies beside the file, so that writers with different homes share it. */

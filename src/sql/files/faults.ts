@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
 import { tooLarge } from '../../protocol/frames';
 import { LARGEST_DATABASE_BYTES } from '../../protocol/sql-guest';
-import { isBusy, RESULT, resultCodeOf } from './native-sqlite';
+import { isBusy, isFull, RESULT, resultCodeOf } from './native-sqlite';
 import type { Stamp } from './stamp';
 
 export const MAGIC = Buffer.from('SQLite format 3\0');
@@ -59,8 +59,11 @@ export function fileFault(doing: 'read' | 'save', file: string, thrown: unknown)
       },
     );
   }
-  const code =
-    result === RESULT.full ? 'ENOSPC' : result === RESULT.readOnly ? 'EACCES' : (systemCodeOf(thrown) ?? '');
+  const code = isFull(thrown)
+    ? 'ENOSPC'
+    : result === RESULT.readOnly
+      ? 'EACCES'
+      : (systemCodeOf(thrown) ?? '');
   const [cause, hint] = CAUSES[code] ?? [messageOf(thrown), 'Check the path and the disk.'];
   const kind =
     code === 'ENOENT' || code === 'ENOTDIR' ? 'NOT_FOUND' : doing === 'read' ? 'INVALID_DATA' : 'SQL_ERROR';

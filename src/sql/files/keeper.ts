@@ -13,6 +13,9 @@ export interface Keeper {
   write?(bytes: Uint8Array): Promise<void>;
   /** Waits for the turn to write, where there may be other writers. */
   lock?(observer: Observer, timeoutMs: number): Promise<Lock | undefined>;
+  /** Keeps other programs from writing until `write`, `release` or the time is up. False where it cannot. */
+  reserve?(forMs: number): Promise<boolean>;
+  release?(): Promise<void>;
   /** After the last call has ended. */
   close?(): Promise<void>;
 }

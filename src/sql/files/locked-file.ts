@@ -1,18 +1,26 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { destinationOf } from './destination';
 import { changedMeanwhile, checkDatabase, checkWritable, fileFault, locked } from './faults';
 import { digestOf, isWal, JOURNAL_MAGIC, pageBytesOf, withSeveralPages } from './format';
 import type { DatabaseFiles, Keeper } from './keeper';
-import { isBusy, type NativeSqlite } from './native-sqlite';
+import { isBusy, isFull, type NativeSqlite } from './native-sqlite';
 import { SharedFile } from './shared-file';
 import { areSameStamps, stampsOf, type Stamps } from './stamp';
 import { UnlockedFile } from './unlocked-file';
 
 const PATIENCE_MS = 3000;
 const LONGEST_PAUSE_MS = 20;
+const WAL_INDEX_BYTES = 32 * 1024;
+
+interface Reservation {
+  shared: SharedFile;
+  /** From before the lock was taken, since taking a stamp would drop it. */
+  stamps: Stamps;
+  content: Buffer;
+  expiry: NodeJS.Timeout;
+}
 
 const versionOf = (database: Buffer) => `${digestOf(database)} ${isWal(database)}`;
 
@@ -41,14 +49,29 @@ function mayWrite(file: string, { main }: Stamps): boolean {
   }
 }
 
+/** Without room for a WAL's index SQLite fails, and leaves its files behind. */
+function lacksRoom(file: string, { main, walIndex }: Stamps): boolean {
+  if (!main || !isWal(main.header) || walIndex) return false;
+  try {
+    const { blocks, bfree, bavail, bsize } = fs.statfsSync(file);
+    // Some network file systems give no sizes.
+    return blocks > 0 && (process.geteuid?.() === 0 ? bfree : bavail) * bsize < WAL_INDEX_BYTES;
+  } catch {
+    return false;
+  }
+}
+
 /**
- * A database file that is read and saved under SQLite's own locks, so other programs may have it open. It is closed
- * between calls, and so never keeps a program from moving it or from changing its journal mode.
+ * A database file that is read and saved under SQLite's own locks, so other programs may have it open. Unless
+ * reserved it is closed between calls, and so keeps no program from moving it or changing its journal mode.
  */
 export class LockedFile implements Keeper {
   /** What was last read or saved, with the stamps from before it was last seen. Absent after a read without locks. */
   private known: { version: string; stamps?: Stamps } | undefined;
   private unlocked: UnlockedFile | undefined;
+  private reserved: Reservation | undefined;
+  /** Whether the last read went without locks for want of space. */
+  private wasFull = false;
 
   constructor(
     readonly file: string,
@@ -57,6 +80,7 @@ export class LockedFile implements Keeper {
 
   async isCurrent(): Promise<boolean> {
     const { known } = this;
+    if (this.reserved) return known?.version === versionOf(this.reserved.content);
     if (!known) return (await this.unlocked?.isCurrent()) ?? false;
     const stamps = stampsOf(this.file);
     if (known.stamps && areSameStamps(known.stamps, stamps)) return true;
@@ -69,25 +93,55 @@ export class LockedFile implements Keeper {
 
   async read(): Promise<DatabaseFiles> {
     this.known = this.unlocked = undefined;
-    const stamps = stampsOf(this.file);
-    const content = await this.snapshot(stamps);
+    const stamps = this.reserved?.stamps ?? stampsOf(this.file);
+    const content = this.reserved?.content ?? (await this.snapshot(stamps));
     if (!content) return (this.unlocked = new UnlockedFile(this.file)).read();
     this.known = { version: versionOf(content), stamps };
     return new Map(content.length > 0 ? [['', content]] : []);
+  }
+
+  async reserve(forMs: number): Promise<boolean> {
+    await this.release();
+    const file = destinationOf(this.file);
+    const stamps = stampsOf(this.file);
+    if (!stamps.main?.stats.size) return false;
+    checkDatabase(this.file, stamps.main, stamps.wal?.stats.size ?? 0);
+    if (!mayWrite(file, stamps) || namesSuperJournal(file, stamps) || lacksRoom(file, stamps)) return false;
+    try {
+      await this.patiently(async (shared) => {
+        shared.reserve();
+        const content = await shared.snapshot();
+        const expiry = setTimeout(() => void this.release(), forMs).unref();
+        this.reserved = { shared, stamps, content, expiry };
+      });
+      return true;
+    } catch {
+      return false; // The read or the save meets the same fault, and names it.
+    }
+  }
+
+  async release(): Promise<void> {
+    const { reserved } = this;
+    this.reserved = undefined;
+    clearTimeout(reserved?.expiry);
+    reserved?.shared.close();
   }
 
   async write(bytes: Uint8Array): Promise<void> {
     const { known } = this;
     const file = destinationOf(this.file);
     const next = withSeveralPages(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    let isCreated = false;
     try {
-      const stamps = stampsOf(this.file);
+      const stamps = this.reserved?.stamps ?? stampsOf(this.file);
       checkWritable(file, stamps.main?.stats);
       fs.accessSync(path.dirname(file), fs.constants.W_OK);
+      if (!known && this.wasFull) throw Object.assign(new Error(), { code: 'ENOSPC' });
       if (!known || namesSuperJournal(file, stamps)) throw locked(this.file);
       if (!stamps.main) {
         if (known.version !== versionOf(Buffer.alloc(0))) throw changedMeanwhile(this.file);
         fs.closeSync(fs.openSync(file, 'a', 0o644));
+        isCreated = true;
       }
       await this.patiently(async (shared) => {
         const unchanged = async () => {
@@ -106,8 +160,21 @@ export class LockedFile implements Keeper {
       });
       this.known = { version: versionOf(next) };
     } catch (error) {
-      throw fileFault('save', this.file, error);
+      await this.release();
+      const fault = fileFault('save', this.file, error);
+      // A busy file has become another program's.
+      if (
+        isCreated &&
+        fault.code !== 'DATABASE_BUSY' &&
+        fs.statSync(file, { throwIfNoEntry: false })?.size === 0
+      )
+        await fs.promises.rm(file).catch(() => undefined);
+      throw fault;
     }
+  }
+
+  private get isReserved(): boolean {
+    return this.reserved !== undefined;
   }
 
   /** Undefined where the file can only be read without locks. */
@@ -116,30 +183,32 @@ export class LockedFile implements Keeper {
     if (!main) return Buffer.alloc(0);
     checkDatabase(this.file, main, wal?.stats.size ?? 0);
     const file = destinationOf(this.file);
-    if (!mayWrite(file, stamps) || namesSuperJournal(file, stamps)) return undefined;
+    this.wasFull = lacksRoom(file, stamps);
+    if (this.wasFull || !mayWrite(file, stamps) || namesSuperJournal(file, stamps)) return undefined;
     try {
       return await this.patiently((shared) => shared.snapshot());
     } catch (error) {
+      this.wasFull = isFull(error);
+      if (this.wasFull) return undefined;
       // Browsers keep their databases locked. A WAL or a journal still tells what is committed.
       if (isBusy(error) && (wal || journal || isWal(main.header))) return undefined;
       throw fileFault('read', this.file, error);
     }
   }
 
-  /** Tries again while another program holds a lock. `backup` has no busy timeout. */
+  /** Tries again while another program holds a lock. `backup` has no busy timeout. It uses up a reservation. */
   private async patiently<T>(work: (shared: SharedFile) => Promise<T>): Promise<T> {
     const deadline = performance.now() + PATIENCE_MS;
     for (let attempt = 1; ; attempt++) {
-      let folder: string | undefined;
-      const scratch = () => (folder ??= fs.mkdtempSync(path.join(os.tmpdir(), 'toolcrib-db-')));
-      const shared = new SharedFile(this.sqlite, destinationOf(this.file), scratch);
+      const shared = this.reserved?.shared ?? new SharedFile(this.sqlite, destinationOf(this.file));
+      clearTimeout(this.reserved?.expiry);
+      this.reserved = undefined;
       try {
         return await work(shared);
       } catch (error) {
         if (!isBusy(error) || performance.now() > deadline) throw error;
       } finally {
-        shared.close();
-        if (folder) await fs.promises.rm(folder, { recursive: true }).catch(() => undefined);
+        if (!this.isReserved) shared.close();
       }
       await delay(Math.min(attempt, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
     }

@@ -1,19 +1,20 @@
 // The process behind a DatabaseFile. It runs no SQL or code of the user's.
 import { ToolcribError } from '../../protocol/errors';
 import type { FileReply, FileRequest } from './database-file';
+import type { Keeper } from './keeper';
 import { LockedFile } from './locked-file';
 import { nativeSqlite } from './native-sqlite';
 import { UnlockedFile } from './unlocked-file';
 
 const file = process.argv[2]!;
 const sqlite = nativeSqlite();
-const keeper = sqlite ? new LockedFile(file, sqlite) : new UnlockedFile(file);
+const keeper: Keeper = sqlite ? new LockedFile(file, sqlite) : new UnlockedFile(file);
 
 async function answer(request: FileRequest): Promise<FileReply> {
   try {
-    return {
-      value: await (request.method === 'write' ? keeper.write(request.bytes) : keeper[request.method]()),
-    };
+    if (request.method === 'write') return { value: await keeper.write?.(request.bytes) };
+    if (request.method === 'reserve') return { value: (await keeper.reserve?.(request.forMs)) ?? false };
+    return { value: await keeper[request.method]?.() };
   } catch (error) {
     return { error: ToolcribError.from(error).toJSON() };
   }
@@ -22,7 +23,7 @@ async function answer(request: FileRequest): Promise<FileReply> {
 // Ctrl+C reaches the whole process group, and a save that has begun is finished. This ends when the host lets go.
 process.on('SIGINT', () => undefined);
 // A killed host's turn to write passes on at once, and without SQLite's locks nothing else keeps writers apart.
-if (!sqlite) process.on('disconnect', () => process.exit());
+process.on('disconnect', () => (sqlite ? void keeper.release?.() : process.exit()));
 process.on('message', (request: FileRequest) => {
   void answer(request).then((reply) => process.send!(reply, undefined, {}, () => undefined));
 });

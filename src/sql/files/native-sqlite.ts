@@ -18,6 +18,7 @@ export interface NativeSqlite {
 
 /** https://sqlite.org/rescode.html */
 export const RESULT = { ok: 0, busy: 5, readOnly: 8, corrupt: 11, full: 13, protocol: 15, notADatabase: 26 };
+const IOERR_SHMSIZE = 4874;
 
 /** Undefined before Node 22.16. */
 export function nativeSqlite(): NativeSqlite | undefined {
@@ -34,6 +35,14 @@ export function resultCodeOf(thrown: unknown): number | undefined {
 /** `backup` reports a lock that it cannot get as "not an error". */
 export function isBusy(thrown: unknown): boolean {
   return [RESULT.ok, RESULT.busy, RESULT.protocol].includes(resultCodeOf(thrown) ?? -1);
+}
+
+/** SQLITE_IOERR_SHMSIZE is how a full disk shows when a WAL's index is made. */
+export function isFull(thrown: unknown): boolean {
+  return (
+    resultCodeOf(thrown) === RESULT.full ||
+    (thrown as { errcode?: unknown } | undefined)?.errcode === IOERR_SHMSIZE
+  );
 }
 
 export function pragma(connection: NativeConnection, text: string): unknown {

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { HEADER_BYTES, isWal, pageBytesOf } from './format';
 import { pragma, type NativeConnection, type NativeSqlite } from './native-sqlite';
@@ -15,12 +16,13 @@ export class SharedFile {
   private readonly descriptor: number;
   private readonly connection: NativeConnection;
   private stateAtSnapshot: string | undefined;
+  /** Holds the write lock. `backup` takes no source that does. */
+  private writer: NativeConnection | undefined;
+  private folder: string | undefined;
 
   constructor(
     private readonly sqlite: NativeSqlite,
     private readonly file: string,
-    /** Gives a private folder for copies. */
-    private readonly scratch: () => string,
   ) {
     this.descriptor = fs.openSync(file, 'r');
     try {
@@ -31,25 +33,27 @@ export class SharedFile {
     }
   }
 
+  /** Takes the write lock. `backup` needs it for itself, so a save lets go of it at the last moment. */
+  reserve(): void {
+    this.writer = new this.sqlite.DatabaseSync(this.file);
+    this.writer.exec('begin immediate');
+  }
+
   /** All that is committed, read under a shared lock. */
   async snapshot(): Promise<Buffer> {
     this.connection.exec('begin');
-    try {
-      // This takes the lock, and does not parse the schema.
-      pragma(this.connection, 'schema_version');
-      this.stateAtSnapshot = this.state();
-      if (!fs.statSync(`${this.file}-wal`, { throwIfNoEntry: false })?.size)
-        return this.firstBytes(fs.fstatSync(this.descriptor).size);
-      const copy = path.join(this.scratch(), 'snapshot');
-      await this.sqlite.backup(this.connection, copy, { rate: ALL_PAGES });
-      return fs.readFileSync(copy);
-    } finally {
-      this.connection.exec('commit');
-    }
+    // This takes the lock, and does not parse the schema.
+    pragma(this.connection, 'schema_version');
+    this.stateAtSnapshot = this.state();
+    const content = await this.content();
+    // After a failure SQLite may have ended the transaction itself, and `close` does otherwise.
+    this.connection.exec('commit');
+    return content;
   }
 
   /** SQLite allows this only while no other program is connected to the WAL. */
   leaveWal(): void {
+    this.release();
     pragma(this.connection, 'journal_mode = delete');
   }
 
@@ -64,6 +68,7 @@ export class SharedFile {
     const source = new this.sqlite.DatabaseSync(draft);
     let isChecked = false;
     try {
+      this.release();
       await this.sqlite.backup(source, this.file, {
         rate: Math.min(PAGES_PER_STEP, next.length / pageBytesOf(next) - 1),
         progress: () => {
@@ -83,8 +88,34 @@ export class SharedFile {
   }
 
   close(): void {
+    this.release();
     this.connection.close();
     fs.closeSync(this.descriptor);
+    try {
+      if (this.folder) fs.rmSync(this.folder, { recursive: true });
+    } catch {
+      // A leftover copy is no reason to call a save failed.
+    }
+  }
+
+  private release(): void {
+    this.writer?.close();
+    this.writer = undefined;
+  }
+
+  /** A private folder for copies. */
+  private scratch(): string {
+    return (this.folder ??= fs.mkdtempSync(path.join(os.tmpdir(), 'toolcrib-db-')));
+  }
+
+  private async content(): Promise<Buffer> {
+    if (!fs.statSync(`${this.file}-wal`, { throwIfNoEntry: false })?.size)
+      return this.firstBytes(fs.fstatSync(this.descriptor).size);
+    const copy = path.join(this.scratch(), 'snapshot');
+    await this.sqlite.backup(this.connection, copy, { rate: ALL_PAGES });
+    const content = fs.readFileSync(copy);
+    fs.rmSync(copy);
+    return content;
   }
 
   /** Differs after any commit. Without a WAL a writer locks this connection out, but the header counts commits. */
