@@ -87,7 +87,7 @@ describe('Import Data', () => {
     await view.locator('#header[value="1"]').waitFor();
     await editor.press('Import', view);
     await view.getByRole('gridcell', { name: '2024-03-04' }).waitFor();
-    await editor.palette('File: Save All');
+    await editor.palette('File: Save');
     await eventually(() =>
       assert.match(
         fs.readFileSync(path.join(editor.root, 'book.sqlnb'), 'utf8'),
