@@ -8,6 +8,8 @@ const PREFIX = path.join(CACHE, `code-server-${VERSION}`);
 /** The program and first argument that start code-server. */
 const CODE_SERVER = [path.join(PREFIX, 'bin/node'), path.join(PREFIX, 'share/code-server/out/node/entry.js')];
 
+const BUILT_IN_EXTENSIONS = path.join(PREFIX, 'share/code-server/lib/vscode/extensions');
+
 const isInstalled = () => CODE_SERVER.every((file) => fs.existsSync(file));
 
 function canUseCodeServer() {
@@ -36,6 +38,7 @@ function editorEnvironment() {
 }
 
 module.exports = {
+  BUILT_IN_EXTENSIONS,
   CODE_SERVER,
   canUseCodeServer,
   editorEnvironment,

@@ -1,6 +1,13 @@
 // The kinds of test file, and the jobs that run each.
+const { execFileSync } = require('node:child_process');
 const path = require('node:path');
-const { canUseCodeServer, installCodeServer } = require('../setup/code-server');
+const {
+  CODE_SERVER,
+  canUseCodeServer,
+  editorEnvironment,
+  installCodeServer,
+  profileArguments,
+} = require('../setup/code-server');
 const { ROOT, attempt, findProgram } = require('../setup/commands');
 const { installSystemPackages, TEST_PROGRAMS } = require('../setup/system-packages');
 
@@ -66,6 +73,14 @@ function hostJobs(files, { grep, retries }) {
   return [{ title, env, command: [...offline, ...launch, 'code-server'] }];
 }
 
+/** @returns the folder of extensions, which each editor copies: that is much quicker than installing again */
+function installVsix(vsix, profile, offline) {
+  const [program, ...args] = [...offline, ...CODE_SERVER, ...profileArguments(profile)];
+  const env = { ...editorEnvironment(), HOME: profile, XDG_DATA_HOME: profile, EXTENSIONS_GALLERY: '{}' };
+  execFileSync(program, [...args, '--install-extension', vsix], { env });
+  return path.join(profile, 'extensions');
+}
+
 async function browserJobs(files, options) {
   if (process.platform !== 'linux') {
     console.log('Skipped the browser tests: they drive code-server, which runs on Linux only.');
@@ -75,9 +90,10 @@ async function browserJobs(files, options) {
   if (obstacle) return leaveOut(`the browser tests: ${obstacle}`);
   const vsix = path.join(options.scratch, 'toolcrib.vsix');
   await require('../package').writeVsix(vsix);
+  const extensions = installVsix(vsix, path.join(options.scratch, 'editor'), offline);
   return files.map((file) => ({
     title: shown(file),
-    env: { TOOLCRIB_TEST_VSIX: vsix },
+    env: { TOOLCRIB_TEST_VSIX: vsix, TOOLCRIB_TEST_EXTENSIONS: extensions },
     command: [...offline, ...mocha([file], options, '--timeout', `${EDITOR_TIMEOUT_MS}`)],
   }));
 }

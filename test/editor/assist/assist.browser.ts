@@ -26,7 +26,7 @@ const SETTINGS = {
 describe('types and completion in the packaged extension', () => {
   let editor, page;
   before(async () => {
-    editor = await openEditor({ files: FILES, settings: SETTINGS });
+    editor = await openEditor({ files: FILES, settings: SETTINGS, typescript: true });
     ({ page } = editor);
   });
   afterEach(function () {

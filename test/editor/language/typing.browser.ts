@@ -8,7 +8,7 @@ import { until } from '../support/until';
 describe('an untrusted workspace with only an Eidos script', () => {
   let editor;
   before(async () => {
-    editor = await openEditor({ files: { 'twice.ts': script() }, trusted: false });
+    editor = await openEditor({ files: { 'twice.ts': script() }, trusted: false, typescript: true });
   });
   afterEach(function () {
     return editor.tidy(this.currentTest);

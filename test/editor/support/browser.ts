@@ -7,6 +7,7 @@ import { launchCodeServer } from './code-server';
 import { until } from './until';
 
 const RESULTS = path.join(ROOT, 'test-results');
+const BOTH_THEMES = Boolean(process.env.TOOLCRIB_TEST_BOTH_THEMES);
 const exactly = (text) => new RegExp(`^\\s*${text.replace(/\W/g, '\\$&')}\\s*$`);
 
 // Following the browser's colour scheme lets a screenshot change theme without closing what is open.
@@ -134,13 +135,13 @@ class Editor {
     return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
   }
 
-  /** Writes test-results/<name>-light.png and <name>-dark.png. */
+  /** Writes test-results/<name>-light.png, and <name>-dark.png if TOOLCRIB_TEST_BOTH_THEMES is set. */
   async screenshot(name) {
     await this.page.mouse.move(0, 0); // Away from whatever would show a tooltip.
-    for (const [colorScheme, theme] of [
-      ['light', 'vs'],
-      ['dark', 'vs-dark'],
-    ]) {
+    for (const [colorScheme, theme] of Object.entries({
+      ...(BOTH_THEMES && { dark: 'vs-dark' }),
+      light: 'vs',
+    })) {
       await this.page.emulateMedia({ colorScheme });
       await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
       await this.page.screenshot({
@@ -158,18 +159,19 @@ class Editor {
       });
     }
     await this.#dismiss();
-    await this.palette('Notifications: Clear All Notifications');
+    const notifications = this.page.locator('.notification-toast, .statusbar .codicon-bell-dot');
+    if (await notifications.count()) await this.palette('Notifications: Clear All Notifications');
   }
 }
 
-/** Opens a temporary folder that holds `files`. Takes the options of `launchCodeServer` too. */
+/** Opens a temporary folder that holds `files`. Takes the options of `launchCodeServer`, with `typescript` off. */
 export async function openEditor({ files, settings = {}, userFiles, ...options }) {
   const workspace = path.join(makeFolder(Object.fromEntries(inFolder('tools', files))), 'tools');
-  const vsix = process.env.TOOLCRIB_TEST_VSIX;
   const given = Object.entries(settings);
   const launched = await launchCodeServer({
     workspace,
-    vsix,
+    extensions: process.env.TOOLCRIB_TEST_EXTENSIONS,
+    typescript: false,
     settings: {
       ...THEMES,
       ...STEADY_PROMPTS,

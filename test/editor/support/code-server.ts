@@ -1,19 +1,24 @@
 // Starts code-server with a fresh profile, and a headless Chromium to show it.
 import assert from 'node:assert/strict';
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
-import { chromium } from 'playwright-core';
-import { CODE_SERVER, editorEnvironment, profileArguments } from '../../../scripts/setup/code-server';
-import { findProgram } from '../../../scripts/setup/commands';
+import {
+  BUILT_IN_EXTENSIONS,
+  CODE_SERVER,
+  editorEnvironment,
+  profileArguments,
+} from '../../../scripts/setup/code-server';
 import { makeFolder, writeFiles } from '../../support/folders';
+import { launchChromium, newPage } from './chromium';
 import { killTree, processes } from './process-tree';
-import { PATIENCE_MS, until } from './until';
+import { until } from './until';
 
 const SETTINGS = {
   'chat.disableAIFeatures': true,
+  'editor.cursorBlinking': 'solid',
   'editor.minimap.enabled': false,
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
@@ -21,9 +26,24 @@ const SETTINGS = {
   'security.workspace.trust.startupPrompt': 'never',
   'telemetry.telemetryLevel': 'off',
   'typescript.disableAutomaticTypeAcquisition': true,
+  'workbench.commandPalette.experimental.enableNaturalLanguageSearch': false,
+  'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.startupEditor': 'none',
 };
+
+// The built-in extensions that Toolcrib works with. The others would only slow each start.
+const BUILT_IN = [
+  ...['configuration-editing', 'diff', 'javascript', 'json', 'json-language-features', 'log'],
+  ...['markdown-basics', 'markdown-language-features', 'media-preview', 'ms-vscode.js-debug'],
+  ...['node_modules', 'notebook-renderers', 'sql', 'theme-defaults', 'theme-seti', 'typescript-basics'],
+];
+
+function linkBuiltIn(names) {
+  const folder = makeFolder();
+  for (const name of names) fs.symlinkSync(path.join(BUILT_IN_EXTENSIONS, name), path.join(folder, name));
+  return folder;
+}
 
 function assertOffline() {
   const addresses = Object.values(os.networkInterfaces()).flat();
@@ -33,8 +53,19 @@ function assertOffline() {
   );
 }
 
-/** `userFiles` go into the editor's HOME, which is temporary. `trusted: false` gives Restricted Mode. */
-export async function launchCodeServer({ workspace, vsix, settings, env, userFiles = {}, trusted = true }) {
+/**
+ * `userFiles` go into the editor's HOME, which is temporary. `trusted: false` gives Restricted Mode.
+ * `typescript: false` leaves out the TypeScript server, which is slow to start.
+ */
+export async function launchCodeServer({
+  workspace,
+  extensions,
+  settings,
+  env,
+  userFiles = {},
+  trusted = true,
+  typescript = true,
+}) {
   assertOffline();
   const profile = writeFiles(makeFolder(userFiles), {
     'config.yaml': 'auth: none\n',
@@ -45,8 +76,9 @@ export async function launchCodeServer({ workspace, vsix, settings, env, userFil
   const own = { HOME: profile, TOOLCRIB_HOME: home, TMPDIR: makeFolder(), EXTENSIONS_GALLERY: '{}' };
   const options = { env: { ...Object.fromEntries(inherited), ...own, ...env } };
   const [node, entry] = CODE_SERVER;
-  const args = [entry, ...profileArguments(profile)];
-  if (vsix) await promisify(execFile)(node, [...args, '--install-extension', vsix], options);
+  const builtIn = linkBuiltIn(typescript ? [...BUILT_IN, 'typescript-language-features'] : BUILT_IN);
+  const args = [entry, ...profileArguments(profile), '--builtin-extensions-dir', builtIn];
+  if (extensions) fs.cpSync(extensions, path.join(profile, 'extensions'), { recursive: true });
 
   const trust = trusted ? ['--disable-workspace-trust'] : [];
   const server = spawn(node, [...args, '--bind-addr', '127.0.0.1:0', ...trust], {
@@ -69,17 +101,12 @@ export async function launchCodeServer({ workspace, vsix, settings, env, userFil
   }
 
   try {
-    browser = await chromium.launch({
-      executablePath: findProgram('chromium'),
-      args: ['--disable-gpu'],
-      ...options,
-    });
+    browser = await launchChromium(options.env);
     const host = await until('code-server', () => {
       assert.equal(server.exitCode, null, `code-server ended: ${log}`);
       return /listening on http:\/\/(127\.0\.0\.1:\d+)\//.exec(log)?.[1];
     });
-    const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
-    page.setDefaultTimeout(PATIENCE_MS);
+    const page = await newPage(browser);
 
     /** Loads the workbench. `paths` are its development options, such as `extensionTestsPath`. */
     function open(paths = {}) {
