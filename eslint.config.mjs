@@ -5,38 +5,39 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // A part of the core imports only from the parts before it. docs/architecture.md gives the reasons.
+const SHARED = ['base', 'model', 'protocol'];
 const CORE = [
-  'protocol',
-  'shipped.ts',
-  'schema',
-  'store',
-  'script',
-  'catalog',
-  'language',
-  'sandbox',
-  'packages',
-  'run',
-  'sql',
-  'sessions',
-  'cases',
-  'workspace.ts',
+  ...SHARED,
+  ...['shipped.ts', 'store', 'schema', 'syntax', 'kinds', 'formats', 'catalog', 'language'],
+  ...[
+    'sandbox',
+    'packages',
+    'modules',
+    'access',
+    'run',
+    'import',
+    'sql',
+    'sessions',
+    'cases',
+    'workspace.ts',
+  ],
 ];
-const OTHER_PROCESSES = ['guest', 'webview'];
-// Everything else in src/ is a face. Only these faces start another one.
-const FACE_USES = {
-  'extension.ts': ['editor'],
-  cli: ['mcp', 'serve'],
-  'register.ts': ['register'],
-  register: ['guest'],
+// What a part may import beside what its layer allows.
+const ALSO_USES = {
+  'frontends/cli': ['frontends/mcp', 'frontends/serve'],
+  'frontends/register': ['processes/guest'],
+  'processes/tsplugin': CORE.slice(0, CORE.indexOf('modules')),
 };
 
-const parts = readdirSync(new URL('src', import.meta.url));
+const namesIn = (folder) => readdirSync(new URL(`src/${folder}`, import.meta.url));
+const parts = namesIn('').flatMap((name) =>
+  ['frontends', 'processes'].includes(name) ? namesIn(name).map((inner) => `${name}/${inner}`) : name,
+);
 
 function importsAllowedIn(part) {
-  if (OTHER_PROCESSES.includes(part)) return ['protocol'];
-  if (part === 'sandbox') return ['protocol', 'shipped.ts', 'store'];
+  if (part === 'sandbox') return [...SHARED, 'shipped.ts', 'store'];
   if (CORE.includes(part)) return CORE.slice(0, CORE.indexOf(part));
-  return [...CORE, ...(FACE_USES[part] ?? [])];
+  return [...(part.startsWith('frontends/') ? CORE : SHARED), ...(ALSO_USES[part] ?? [])];
 }
 
 const zones = parts.map((part) => ({
@@ -46,7 +47,7 @@ const zones = parts.map((part) => ({
   message: 'See the layers in docs/architecture.md.',
 }));
 
-const noVscode = { name: 'vscode', message: 'Only editor/ and extension.ts know the editor.' };
+const noVscode = { name: 'vscode', message: 'Only frontends/editor/ knows the editor.' };
 const noModuleState = {
   selector: ':matches(Program, Program > ExportNamedDeclaration) > VariableDeclaration[kind!="const"]',
   message: 'No module-level mutable state: give it an owner.',
@@ -105,18 +106,24 @@ export default tseslint.config(
   },
   {
     // All that runs in the extension host.
-    files: [...CORE, 'editor', 'extension.ts'].map(
+    files: [...CORE, 'frontends/editor'].map(
       (part) => `src/${part}${part.endsWith('.ts') ? '' : '/**/*.ts'}`,
     ),
     rules: { 'no-restricted-syntax': ['error', noModuleState, noPatchedNetwork] },
   },
-  { files: ['src/editor/**', 'src/extension.ts'], rules: { 'no-restricted-imports': 'off' } },
   {
-    files: ['src/protocol/**'],
+    files: ['src/frontends/editor/**'],
+    rules: { 'no-restricted-imports': 'off' },
+  },
+  {
+    files: ['src/{model,protocol}/**'],
     rules: {
       'no-restricted-imports': [
         'error',
-        { paths: [noVscode], patterns: [{ regex: '^node:(?!path$)', message: 'protocol/ does no I/O.' }] },
+        {
+          paths: [noVscode],
+          patterns: [{ regex: '^node:(?!path$)', message: 'model/ and protocol/ do no I/O.' }],
+        },
       ],
     },
   },

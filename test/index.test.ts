@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { createEnvironmentManager, openWorkspace, SandboxService } from '../src/index';
+import { createEnvironmentManager, openWorkspace, SandboxService } from '../src/frontends/library';
 import { tool } from './run/setup';
 import { makeFolder } from './support/folders';
 

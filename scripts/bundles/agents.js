@@ -1,9 +1,9 @@
 module.exports = {
   bundles: [
-    { entry: 'src/mcp/sdk.ts', out: 'lib-mcp-server.js', minify: true },
-    { entry: 'src/register.ts', out: 'register.js' },
+    { entry: 'src/frontends/mcp/sdk.ts', out: 'lib-mcp-server.js', minify: true },
+    { entry: 'src/frontends/register/index.ts', out: 'register.js' },
     // It hands `import()` on to Node, so that must stay what it is.
-    { entry: 'src/register/hooks.ts', out: 'register-hooks.js', supported: {} },
-    { entry: 'src/register/install.ts', out: 'register-install.js' },
+    { entry: 'src/frontends/register/hooks.ts', out: 'register-hooks.js', supported: {} },
+    { entry: 'src/frontends/register/install.ts', out: 'register-install.js' },
   ],
 };

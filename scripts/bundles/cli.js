@@ -1,10 +1,15 @@
 module.exports = {
   bundles: [
     {
-      entry: 'src/cli/main.ts',
+      entry: 'src/frontends/cli/main.ts',
       out: 'cli.js',
       executable: true,
-      split: ['src/cli/program.ts', 'src/cli/commands/run.ts', 'src/workspace.ts', 'src/run/engine.ts'],
+      split: [
+        'src/frontends/cli/program.ts',
+        'src/frontends/cli/commands/run.ts',
+        'src/workspace.ts',
+        'src/run/engine.ts',
+      ],
     },
   ],
 };

@@ -4,9 +4,9 @@ const { generatedFiles } = require('../manifest/generate');
 module.exports = {
   bundles: [
     {
-      entry: 'src/extension.ts',
+      entry: 'src/frontends/editor/extension.ts',
       out: 'extension.js',
-      split: ['src/editor/features.ts', 'src/editor/services/services.ts'],
+      split: ['src/frontends/editor/features.ts', 'src/frontends/editor/services/services.ts'],
     },
   ],
   after({ emit }) {

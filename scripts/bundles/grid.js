@@ -1,7 +1,7 @@
 module.exports = {
   bundles: [
     {
-      entry: 'src/webview/grid/main.tsx',
+      entry: 'src/processes/webview/grid/main.tsx',
       out: 'grid.js',
       platform: 'browser',
       format: 'esm',

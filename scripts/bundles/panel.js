@@ -4,18 +4,18 @@ const browser = {
   target: 'es2022',
   plugins: [],
   minify: true,
-  tsconfig: 'src/webview/tsconfig.json',
+  tsconfig: 'src/processes/webview/tsconfig.json',
 };
 
 module.exports = {
   bundles: [
     {
       ...browser,
-      entry: 'src/webview/panel/main.tsx',
+      entry: 'src/processes/webview/panel/main.tsx',
       out: 'panel/main.js',
       loader: { '.ttf': 'file' },
       assetNames: '[name]',
     },
-    { ...browser, entry: 'src/webview/panel/json/worker.ts', out: 'panel/worker.js' },
+    { ...browser, entry: 'src/processes/webview/panel/json/worker.ts', out: 'panel/worker.js' },
   ],
 };

@@ -1,1 +1,1 @@
-module.exports = { bundles: [{ entry: 'src/serve/mcp-bridge/main.ts', out: 'mcp-bridge.js' }] };
+module.exports = { bundles: [{ entry: 'src/frontends/serve/mcp-bridge/main.ts', out: 'mcp-bridge.js' }] };

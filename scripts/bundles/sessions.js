@@ -1,4 +1,4 @@
 module.exports = {
   lazyLibraries: { '@modelcontextprotocol/sdk/client/index.js': 'mcp-client' },
-  bundles: [{ entry: 'src/guest/session/main.ts', out: 'guest-session.js' }],
+  bundles: [{ entry: 'src/processes/guest/session/main.ts', out: 'guest-session.js' }],
 };

@@ -29,7 +29,7 @@ function copyTypes(emit, name, target) {
 
 module.exports = {
   PLUGIN_PACKAGE,
-  bundles: [{ entry: 'src/tsplugin/plugin.ts', out: 'tsplugin.js' }],
+  bundles: [{ entry: 'src/processes/tsplugin/plugin.ts', out: 'tsplugin.js' }],
   after({ emit }) {
     emit('typings/toolcrib-env.d.ts', fs.readFileSync(path.join(ROOT, 'typings', 'toolcrib-env.d.ts')));
     copyTypes(emit, '@types/node', 'node');

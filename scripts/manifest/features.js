@@ -1,9 +1,9 @@
-// Finds what each folder of src/editor/ declares. docs/extending-the-editor.md describes the files.
+// Finds what each folder of src/frontends/editor/ declares. docs/extending-the-editor.md describes the files.
 const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT } = require('../setup/commands');
 
-const EDITOR = path.join(ROOT, 'src', 'editor');
+const EDITOR = path.join(ROOT, 'src', 'frontends', 'editor');
 
 /** @returns `{ feature, contents }` for each folder that has the JSON file `name` */
 function readFromFeatures(name) {

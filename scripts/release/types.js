@@ -11,8 +11,10 @@ const TYPES = path.join(ROOT, 'dist', 'types');
 function writeTypes() {
   const { config } = ts.readConfigFile(path.join(ROOT, 'tsconfig.json'), ts.sys.readFile);
   const { options } = ts.parseJsonConfigFileContent({ ...config, include: [] }, ts.sys, ROOT);
-  const names = Object.values(entries).flatMap(({ types }) => (types ? path.basename(types, '.d.ts') : []));
-  const wanted = new Set(names.map((name) => path.join(SOURCE, `${name}.ts`)));
+  const names = Object.values(entries).flatMap(({ types }) =>
+    types ? path.relative(TYPES, path.join(ROOT, types)) : [],
+  );
+  const wanted = new Set(names.map((name) => path.join(SOURCE, name.replace(/\.d\.ts$/, '.ts'))));
   const program = ts.createProgram([...wanted], {
     ...options,
     noCheck: true,

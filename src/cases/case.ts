@@ -1,9 +1,9 @@
 import type { Catalog } from '../catalog/catalog';
-import { MIB } from '../protocol/limits';
-import type { Outcome } from '../protocol/outcome';
+import { MIB } from '../base/limits';
+import type { Outcome } from '../model/outcome';
 import type { CallOptions } from '../run/call';
 import type { Engine } from '../run/engine';
-import type { Script } from '../script/script';
+import type { Script } from '../model/script';
 import type { Store } from '../store/store';
 
 export const CASES_VERSION = 1;

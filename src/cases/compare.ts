@@ -1,4 +1,4 @@
-import { isRecord } from '../protocol/json';
+import { isRecord } from '../base/json';
 import { isCovered, parsePath, pathText, type Pattern, type Steps } from './value-paths';
 
 const SHOWN_DIFFERENCES = 10;

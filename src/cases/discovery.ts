@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { discover, isFolder } from '../catalog/discovery';
-import { ToolcribError } from '../protocol/errors';
-import { isInside } from '../protocol/paths';
-import { isSourceFile, stemOf } from '../script/recognise';
-import type { Script } from '../script/script';
+import { ToolcribError } from '../base/errors';
+import { isInside } from '../base/paths';
+import { isSourceFile, stemOf } from '../formats/recognise';
+import type { Script } from '../model/script';
 import { namesIn } from '../store/disk';
-import { realPathOf } from '../store/real-path';
+import { realPathOf } from '../base/real-path';
 import { CASES_SUFFIX, type CaseParts } from './case';
 import { readCases } from './file';
 

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
-import { ToolcribError } from '../protocol/errors';
-import { MIB } from '../protocol/limits';
-import { decodeText, encodeText, withoutMark } from '../store/text';
+import { ToolcribError } from '../base/errors';
+import { MIB } from '../base/limits';
+import { decodeText, encodeText, withoutMark } from '../base/text';
 import { causeOfWriteFault, replaceThrough } from '../store/disk';
 import { FileSnapshot } from '../store/file-snapshot';
 import { acquireLock } from '../store/lock';
-import { realPathToBe } from '../store/real-path';
+import { realPathToBe } from '../base/real-path';
 import type { Store } from '../store/store';
 import { CASE_FILE_BYTES, CASES_VERSION, type PlacedCase } from './case';
 import { parseCases } from './parse';

@@ -4,12 +4,12 @@ import { makeTempFolder, removeFolder } from '../sandbox/temp-folders';
 import { makeFolder } from '../store/disk';
 import { folderName } from '../store/names';
 import type { CaseParts } from './case';
-import type { Places } from './placeholders';
+import type { PlaceholderFolders } from './placeholders';
 
 /** Does `work` with children, storage and a writable `${tmp}` of its own, and leaves none of them behind. */
 export async function inFreshScope<T>(
   parts: CaseParts,
-  work: (scope: Scope, places: Places) => Promise<T>,
+  work: (scope: Scope, places: PlaceholderFolders) => Promise<T>,
 ): Promise<T> {
   const { root, runner } = await parts.engine();
   const top = makeTempFolder();

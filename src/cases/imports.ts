@@ -1,6 +1,6 @@
 import { isFolder } from '../catalog/discovery';
-import { Compiler } from '../run/compilation';
-import { ModuleGraph } from '../run/module-graph';
+import { Compiler } from '../modules/compilation';
+import { ModuleGraph } from '../modules/module-graph';
 import type { CaseParts } from './case';
 
 /** The script's own file and those that it imports, found without running or installing anything. */

@@ -1,9 +1,9 @@
 import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { Node, ParseError } from 'jsonc-parser';
-import { ToolcribError } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
-import { LIMITS } from '../protocol/limits';
-import { nearest } from '../protocol/nearest';
+import { ToolcribError } from '../base/errors';
+import { isRecord } from '../base/json';
+import { LIMITS } from '../base/limits';
+import { nearest } from '../base/nearest';
 import { isStringList, isStringRecord } from '../store/formats';
 import { CASES_VERSION, type Case, type PlacedCase } from './case';
 import { parsePath, type Steps } from './value-paths';

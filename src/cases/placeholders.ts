@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { mapText } from './value-paths';
 
-export interface Places {
+export interface PlaceholderFolders {
   workspace: string;
   tmp?: string;
 }
@@ -10,9 +10,9 @@ export interface Places {
 const PLACEHOLDER = /\$\{\$\}|\$\{(workspace|tmp)\}((?:\/[^\s"'/$]*)*)/g;
 const LOOKS_LIKE_ONE = /\$(?=\{(?:workspace|tmp|\$)\})/g;
 
-export function expand(value: unknown, places: Places): unknown {
+export function expand(value: unknown, places: PlaceholderFolders): unknown {
   return mapText(value, (text) =>
-    text.replace(PLACEHOLDER, (whole, name: keyof Places | undefined, rest: string) => {
+    text.replace(PLACEHOLDER, (whole, name: keyof PlaceholderFolders | undefined, rest: string) => {
       if (!name) return '$';
       return places[name] === undefined ? whole : places[name] + rest.replaceAll('/', path.sep);
     }),
@@ -20,7 +20,7 @@ export function expand(value: unknown, places: Places): unknown {
 }
 
 /** The reverse of `expand`. */
-export function collapse(value: unknown, places: Places): unknown {
+export function collapse(value: unknown, places: PlaceholderFolders): unknown {
   const names = new Map(
     Object.entries(places)
       .filter(([, folder]: [string, string?]) => folder && path.dirname(folder) !== folder)

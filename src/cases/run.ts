@@ -1,17 +1,17 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { ToolcribError } from '../protocol/errors';
-import { NO_GRANTS, uniteGrants } from '../protocol/grants';
-import { failure, type Outcome } from '../protocol/outcome';
-import type { RunOptions } from '../protocol/run-options';
+import { ToolcribError } from '../base/errors';
+import { NO_GRANTS, uniteGrants } from '../model/grants';
+import { failure, type Outcome } from '../model/outcome';
+import type { RunOptions } from '../model/run-options';
 import type { CallOptions } from '../run/call';
-import type { Script } from '../script/script';
-import { isSecretVariable } from '../script/variables';
+import type { Script } from '../model/script';
+import { isSecretVariable } from '../model/variables';
 import type { Case, CaseParts, PlacedCase } from './case';
 import { scriptOf, type CaseFile } from './discovery';
 import { editCases, readCases, type CaseEdit } from './file';
 import { inFreshScope } from './fresh-scope';
-import { expand, type Places } from './placeholders';
+import { expand, type PlaceholderFolders } from './placeholders';
 import { maskerFor } from './secrecy';
 import { variablesFor } from './variables';
 import { errorVerdict, judge, recorded, type Verdict } from './verdict';
@@ -63,7 +63,13 @@ async function callOptionsFor(
   return { ...call, allow: allowing(described.script), env: variablesFor(described.script, env) };
 }
 
-async function runCase(parts: CaseParts, script: Script, item: Case, call: CallOptions, places: Places) {
+async function runCase(
+  parts: CaseParts,
+  script: Script,
+  item: Case,
+  call: CallOptions,
+  places: PlaceholderFolders,
+) {
   const known = parts.known(script);
   const secret = Object.keys(item.env ?? {}).find((name) => isSecretVariable(name, known));
   if (secret) {

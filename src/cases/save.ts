@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { ToolcribError } from '../protocol/errors';
-import type { Outcome } from '../protocol/outcome';
-import type { RunOptions } from '../protocol/run-options';
-import type { Script } from '../script/script';
-import { isSecretVariable } from '../script/variables';
+import { ToolcribError } from '../base/errors';
+import type { Outcome } from '../model/outcome';
+import type { RunOptions } from '../model/run-options';
+import type { Script } from '../model/script';
+import { isSecretVariable } from '../model/variables';
 import type { Case, CaseParts } from './case';
 import { caseFilesFor, withScripts } from './discovery';
 import { editCases } from './file';

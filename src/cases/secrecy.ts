@@ -1,6 +1,6 @@
 import { Activity, SECRET_MASK } from '../sandbox/activity';
-import type { Script } from '../script/script';
-import { isSecretVariable } from '../script/variables';
+import type { Script } from '../model/script';
+import { isSecretVariable } from '../model/variables';
 import type { Mask } from '../store/history';
 import type { CaseParts } from './case';
 import { secretsIn } from './secret-parameters';

@@ -1,4 +1,4 @@
-import { isRecord, type JsonSchema } from '../protocol/json';
+import { isRecord, type JsonSchema } from '../base/json';
 import { isSecretParameter } from '../protocol/panel';
 import { SECRET_MASK } from '../sandbox/activity';
 import { subschemasOf } from '../schema/subschemas';

@@ -1,6 +1,6 @@
 // Places in a JSON value, written as `data.items[0].id`. `*` is every key or index, and `$` the whole value.
-import { isRecord } from '../protocol/json';
-import { pointerKeys } from '../protocol/json-pointer';
+import { isRecord } from '../base/json';
+import { pointerKeys } from '../base/json-pointer';
 
 export type Steps = readonly (string | number)[];
 

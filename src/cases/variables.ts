@@ -1,5 +1,5 @@
-import type { Script } from '../script/script';
-import { declaredVariables } from '../script/variables';
+import type { Script } from '../model/script';
+import { declaredVariables } from '../model/variables';
 
 /** The variables that the script declares, out of those meant for any script. */
 export function variablesFor(script: Script, env: Record<string, string> = {}): Record<string, string> {

@@ -1,9 +1,9 @@
-import type { ErrorCode, ErrorInfo, SourceLocation } from '../protocol/errors';
-import type { Outcome } from '../protocol/outcome';
+import type { ErrorCode, ErrorInfo, SourceLocation } from '../base/errors';
+import type { Outcome } from '../model/outcome';
 import { SECRET_MASK } from '../sandbox/activity';
 import type { Case, Expectation } from './case';
 import { comparable, describeDifferences, differences, type Difference } from './compare';
-import { collapse, expand, type Places } from './placeholders';
+import { collapse, expand, type PlaceholderFolders } from './placeholders';
 import type { Masker } from './secrecy';
 
 /** Failures that are the script's own answer. Any other says more about the machine than about the script. */
@@ -20,7 +20,7 @@ export interface Verdict {
 }
 
 export interface Lens {
-  places: Places;
+  places: PlaceholderFolders;
   mask: Masker;
 }
 
@@ -31,7 +31,7 @@ export function errorVerdict({ code, scriptCode, message, hint, location }: Erro
   return { ok: false, message: `${lead}${label}: ${message}\n${hint}`, location };
 }
 
-function contains(message: string, wanted: string, places: Places): boolean {
+function contains(message: string, wanted: string, places: PlaceholderFolders): boolean {
   return message.includes(expand(wanted, places) as string);
 }
 

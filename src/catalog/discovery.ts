@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../protocol/paths';
-import { isSourceFile } from '../script/recognise';
-import { realPathOf } from '../store/real-path';
+import { isInside } from '../base/paths';
+import { isSourceFile } from '../formats/recognise';
+import { realPathOf } from '../base/real-path';
 import { IgnoreRules } from './ignore-rules';
 
 const NEVER_SEARCHED = new Set(['node_modules', '.git']);
 
 /** A folder on the way down from a root. */
-interface Place {
+interface SearchedFolder {
   /** As reached, which may be through a link. */
   folder: string;
   /** Undefined within `.promptx/resource`, where git's rules do not count. */
@@ -39,16 +39,19 @@ function entriesOf(folder: string): fs.Dirent[] {
   }
 }
 
-function startAt(folder: string): Place {
+function startAt(folder: string): SearchedFolder {
   const isResource = /[\\/]\.promptx[\\/]resource(?:[\\/]|$)/.test(folder);
   return { folder, rules: isResource ? undefined : IgnoreRules.above(folder) };
 }
 
-function withOwnRules(place: Place, has: (name: string) => boolean): Place {
+function withOwnRules(place: SearchedFolder, has: (name: string) => boolean): SearchedFolder {
   return { ...place, rules: place.rules?.within(place.folder, has) };
 }
 
-function descend({ folder: parent, rules, passingThrough }: Place, name: string): Place | undefined {
+function descend(
+  { folder: parent, rules, passingThrough }: SearchedFolder,
+  name: string,
+): SearchedFolder | undefined {
   const folder = path.join(parent, name);
   if (name === 'resource' && path.basename(parent) === '.promptx') return { folder };
   if (passingThrough || NEVER_SEARCHED.has(name)) return undefined;
@@ -56,7 +59,11 @@ function descend({ folder: parent, rules, passingThrough }: Place, name: string)
   return name === '.promptx' ? { folder, passingThrough: true } : undefined;
 }
 
-function admits({ folder, rules, passingThrough }: Place, name: string, isWanted = isSourceFile): boolean {
+function admits(
+  { folder, rules, passingThrough }: SearchedFolder,
+  name: string,
+  isWanted = isSourceFile,
+): boolean {
   return isWanted(name) && !passingThrough && !rules?.ignores(path.join(folder, name), false);
 }
 
@@ -92,9 +99,9 @@ export function* discover(root: string, isWanted = isSourceFile): Generator<Foun
 export function isDiscoverable(root: string, file: string, asFolder = false): boolean {
   if (!isInside(file, root)) return false;
   const names = path.relative(root, file).split(path.sep).filter(Boolean);
-  let place: Place | undefined = startAt(root);
+  let place: SearchedFolder | undefined = startAt(root);
   for (const [position, name] of names.entries()) {
-    const { folder }: Place = place;
+    const { folder }: SearchedFolder = place;
     const here = withOwnRules(place, (entry) => fs.existsSync(path.join(folder, entry)));
     if (position === names.length - 1 && !asFolder) return admits(here, name);
     place = descend(here, name);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decodeSource } from '../store/text';
+import { decodeSource } from '../base/text';
 
 function linesOf(file: string): string[] {
   try {

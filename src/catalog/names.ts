@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
-import { nearest } from '../protocol/nearest';
-import { isInside } from '../protocol/paths';
-import { stemOf } from '../script/recognise';
-import type { Script } from '../script/script';
+import { ToolcribError } from '../base/errors';
+import { nearest } from '../base/nearest';
+import { isInside } from '../base/paths';
+import { stemOf } from '../formats/recognise';
+import type { Script } from '../model/script';
 
 export function byName(a: Script, b: Script): number {
   const keyOf = ({ name, file }: Script) => `${name.toLowerCase()}\0${name}\0${file}`;

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { version } from '../../package.json';
-import { ToolcribError } from '../protocol/errors';
-import { LIMITS, MIB } from '../protocol/limits';
-import { DiskCache, hashOf } from '../schema/disk-cache';
-import type { Reading } from '../script/read';
-import { blankScript, mayBeScript, unreadableScript } from '../script/recognise';
-import type { Script } from '../script/script';
-import { decodeSource } from '../store/text';
+import { ToolcribError } from '../base/errors';
+import { LIMITS, MIB } from '../base/limits';
+import { DiskCache } from '../store/disk-cache';
+import { hashOf } from '../base/hash';
+import type { Reading } from '../formats/read';
+import { blankScript, mayBeScript, unreadableScript } from '../formats/recognise';
+import type { Script } from '../model/script';
+import { decodeSource } from '../base/text';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 /** Raise it when the same text would be read as another Script. */
@@ -87,7 +88,7 @@ export class ScriptReader {
     if (text.length > LIMITS.sourceBytes)
       return this.readOversized(file, text.slice(0, HEAD_BYTES), previous);
     if (!mayBeScript(file, text)) return undefined;
-    const { readSource } = await import('../script/read');
+    const { readSource } = await import('../formats/read');
     const { latest } = this;
     this.latest = latest?.file === file && latest.text === text ? latest : readSource(file, text);
     this.onRead?.(this.latest);

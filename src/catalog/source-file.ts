@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { LIMITS } from '../protocol/limits';
-import type { Script } from '../script/script';
+import { LIMITS } from '../base/limits';
+import type { Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
 import type { ScriptReader } from './reader';
 

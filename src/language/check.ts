@@ -4,17 +4,17 @@ import type { Catalog } from '../catalog/catalog';
 import { discover, isFolder } from '../catalog/discovery';
 import { shownPath } from '../catalog/names';
 import { tooLarge } from '../catalog/reader';
-import { cancelled, ToolcribError } from '../protocol/errors';
-import { LIMITS } from '../protocol/limits';
-import { readSource, type Reading } from '../script/read';
-import { isSourceFile } from '../script/recognise';
-import type { Script } from '../script/script';
-import { decodeSource } from '../store/text';
+import { cancelled, ToolcribError } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { readSource, type Reading } from '../formats/read';
+import { isSourceFile } from '../formats/recognise';
+import type { Script } from '../model/script';
+import { decodeSource } from '../base/text';
 import { FileSnapshot } from '../store/file-snapshot';
-import { realPathOf } from '../store/real-path';
+import { realPathOf } from '../base/real-path';
 import { SEVERITY_OF, type Finding, type RuleCode } from './findings';
 import { inspect } from './inspect';
-import type { Surroundings } from './subject';
+import type { WorkspaceInfo } from './rule-context';
 
 const NOT_A_SCRIPT =
   'This is no script. A script is a *.tool.js file with getMetadata() and execute(), or a file that exports a `meta` with a funcName.';
@@ -33,7 +33,7 @@ export interface CheckerParts {
 /** Finds the mistakes in scripts. It reads files, and neither runs nor writes any. */
 export class Checker {
   private names?: { of: Script[]; byName: Map<string, Script[]> };
-  private readonly surroundings: Surroundings;
+  private readonly surroundings: WorkspaceInfo;
 
   constructor(private readonly parts: CheckerParts) {
     this.surroundings = {

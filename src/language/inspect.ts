@@ -1,7 +1,7 @@
 import type { File } from '@babel/types';
 import { shownPath } from '../catalog/names';
-import type { Reading } from '../script/read';
-import { fieldOf } from '../script/syntax/value';
+import type { Reading } from '../formats/read';
+import { fieldOf } from '../syntax/value';
 import { SEVERITY_OF, type Finding, type RuleCode, type Span } from './findings';
 import { Writer } from './fixes/writer';
 import { Lines } from './lines';
@@ -15,7 +15,7 @@ import { checkParameters } from './rules/parameters';
 import { checkPromptx } from './rules/promptx';
 import { checkSchemas } from './rules/schemas';
 import { checkUdf } from './rules/udf';
-import { contains, entryOf, type Fault, type Rule, type Surroundings } from './subject';
+import { contains, entryOf, type Fault, type Rule, type WorkspaceInfo } from './rule-context';
 
 const RULES: readonly Rule[] = [
   ...[checkPromptx, checkEidos, checkSchemas, checkParameters, checkDependencies],
@@ -40,7 +40,7 @@ export const MAX_FINDINGS_PER_FILE = 500;
 
 class EnoughFindings extends Error {}
 
-function runRules({ text, outline, script }: Reading, surroundings: Surroundings): Fault[] {
+function runRules({ text, outline, script }: Reading, surroundings: WorkspaceInfo): Fault[] {
   if (!outline) return [];
   if (!script) {
     const message = 'This type is legal in Eidos, but Toolcrib runs only tools, actions and UDFs.';
@@ -70,7 +70,7 @@ function runRules({ text, outline, script }: Reading, surroundings: Surroundings
   return faults;
 }
 
-function faultsOfUnread(reading: Reading, surroundings: Surroundings): { faults: Fault[]; tree?: File } {
+function faultsOfUnread(reading: Reading, surroundings: WorkspaceInfo): { faults: Fault[]; tree?: File } {
   const { message, location } = reading.script!.error!;
   const at = spanOfSyntaxError(reading.text, location);
   const syntax: Fault = { code: 'syntax', at, message };
@@ -118,7 +118,7 @@ function spanOf(text: string, at: Fault['at']): Span {
 }
 
 /** All findings of one file, in order of position. */
-export function inspect(reading: Reading, surroundings: Surroundings): Finding[] {
+export function inspect(reading: Reading, surroundings: WorkspaceInfo): Finding[] {
   const { text } = reading;
   const { faults, tree } = reading.script?.unread
     ? faultsOfUnread(reading, surroundings)

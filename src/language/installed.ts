@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { systemCodeOf } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
-import { isInside } from '../protocol/paths';
-import { packageNameOf } from '../protocol/specifiers';
+import { systemCodeOf } from '../base/errors';
+import { isRecord } from '../base/json';
+import { isInside } from '../base/paths';
+import { packageNameOf } from '../base/specifiers';
 
 /** The package.json in a folder. */
 export function manifestIn(folder: string): Record<string, unknown> | undefined {

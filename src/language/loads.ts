@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
-import { isCall, type Call } from '../script/syntax/nodes';
-import { stringIn, type Subject } from './subject';
+import { isCall, type CallNode } from '../syntax/nodes';
+import { stringIn, type RuleContext } from './rule-context';
 
 const LOADERS = ['loadModule', 'importModule', 'importx', 'require'];
 
@@ -9,12 +9,12 @@ export interface Load {
   specifier?: string;
   at: t.Node;
   /** The call, where it is one of `require`. */
-  required?: Call;
+  required?: CallNode;
   /** TypeScript removes it before the script runs. */
   isTypeOnly?: boolean;
 }
 
-function staticLoads({ index, script }: Subject): Load[] {
+function staticLoads({ index, script }: RuleContext): Load[] {
   const isTypeScript = /\.[cm]?ts$/.test(script.file);
   const isUsed = ({ local }: { local: t.Identifier }) => index.usesOf(local.name).length > 0;
   return index.program.body.flatMap((statement): Load[] => {
@@ -32,7 +32,7 @@ function staticLoads({ index, script }: Subject): Load[] {
 }
 
 /** Every place where the script loads a module. */
-export function loadsOf(subject: Subject): Load[] {
+export function loadsOf(subject: RuleContext): Load[] {
   const { index, outline } = subject;
   const isLoader = (id: t.Identifier) => {
     const declaration = index.bindingOf(id)?.declaration;

@@ -1,6 +1,6 @@
-import { isRecord } from '../protocol/json';
-import type { Script } from '../script/script';
-import { declaredVariables } from '../script/variables';
+import { isRecord } from '../base/json';
+import type { Script } from '../model/script';
+import { declaredVariables } from '../model/variables';
 
 function cell(text: unknown): string {
   return String(text ?? '')

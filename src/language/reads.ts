@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
-import { isCall, isMember, isWrapper, keyName, memberName } from '../script/syntax/nodes';
-import type { SyntaxIndex } from '../script/syntax/syntax-index';
+import { isCall, isMember, isWrapper, keyName, memberName } from '../syntax/nodes';
+import type { SyntaxIndex } from '../syntax/syntax-index';
 
 /** One use of an object's property. */
 export interface Read {

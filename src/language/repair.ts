@@ -1,5 +1,5 @@
-import type { SourceLocation } from '../protocol/errors';
-import { readSource, type Reading } from '../script/read';
+import type { SourceLocation } from '../base/errors';
+import { readSource, type Reading } from '../formats/read';
 import type { Span } from './findings';
 import { lineEndAt, lineStartAt } from './lines';
 

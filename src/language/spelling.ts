@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { nearest } from '../protocol/nearest';
+import { nearest } from '../base/nearest';
 
 const SHORT = 5;
 

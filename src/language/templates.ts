@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shownPath } from '../catalog/names';
-import { ToolcribError } from '../protocol/errors';
-import type { Script } from '../script/script';
+import { ToolcribError } from '../base/errors';
+import type { Script } from '../model/script';
 import { causeOfWriteFault, makeFolder, removeTree } from '../store/disk';
 import { isVariableName } from './fixes/style';
 import { manualText } from './manual-text';
@@ -55,7 +55,7 @@ async function contentsOf(
     const funcName = isVariableName(camel) && !TAKEN_IN_CODE.has(camel) ? camel : 'run';
     return [[file, EIDOS_TEXTS[kind](scriptNameOf(kind, name), funcName)]];
   }
-  const { readScript } = await import('../script/read');
+  const { readScript } = await import('../formats/read');
   const [text, manual] = [promptxTool(name), path.join(path.dirname(file), `${name}.manual.md`)];
   return [
     [file, text],

@@ -1,4 +1,4 @@
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import { isWebAddress, REGISTRY_KEY, settingsIn, type WorkspaceSettings } from './npmrc';
 import { REFERENCE, settingsFiles } from './npmrc-variables';
 

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { BuildGuestApi } from '../protocol/build-guest';
-import { ToolcribError } from '../protocol/errors';
-import { LIMITS } from '../protocol/limits';
-import type { Observer } from '../protocol/outcome';
+import { ToolcribError } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import type { Observer } from '../model/outcome';
 import { Activity } from '../sandbox/activity';
 import type { Launcher } from '../sandbox/launcher';
 import { findProgram } from '../sandbox/system-paths';
 import { shippedFile } from '../shipped';
 import { namesIn } from '../store/disk';
-import { realPathOf } from '../store/real-path';
+import { realPathOf } from '../base/real-path';
 
 const STEPS = ['preinstall', 'install', 'postinstall'];
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import type { BlockedRegistry } from './blocked-registries';
 import type { PnpmEnd } from './pnpm';
 import { withoutCredentials, type InstallReport } from './report';

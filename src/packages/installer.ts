@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { cancelled, ToolcribError } from '../protocol/errors';
-import type { Observer } from '../protocol/outcome';
+import { cancelled, ToolcribError } from '../base/errors';
+import type { Observer } from '../model/outcome';
 import { explainWriteFault, removeTree, renamePatiently } from '../store/disk';
 import { acquireLock } from '../store/lock';
 import { folderName } from '../store/names';
 import type { PerScript, Store } from '../store/store';
 import type { BuildGrant } from './build';
 import { INSTALL_RECORD, sameDependencies, type Dependencies, type InstallRecord } from './record';
-import { Shelf } from './shelf';
+import { ToolboxFolders } from './toolbox-folders';
 
 export interface Toolbox {
   /** Holds node_modules. Its contents never change. */
@@ -46,7 +46,7 @@ type InstallObserver = Observer & { reinstall?: boolean };
 /** Gives each script a private node_modules that fits its declaration. */
 export class Installer {
   private readonly records: PerScript<InstallRecord>;
-  private readonly shelf: Shelf;
+  private readonly shelf: ToolboxFolders;
   private readonly toolboxes = new WeakMap<object, Toolbox>();
   private readonly running = new Map<AbortController, Promise<unknown>>();
   private disposed = false;
@@ -56,7 +56,7 @@ export class Installer {
     private readonly options: InstallerOptions = {},
   ) {
     this.records = store.perScript('packages.json', INSTALL_RECORD);
-    this.shelf = new Shelf(store.home, (key) => this.records.get(key).current?.id);
+    this.shelf = new ToolboxFolders(store.home, (key) => this.records.get(key).current?.id);
   }
 
   installed({ key, dependencies }: Declaration): Toolbox | undefined {

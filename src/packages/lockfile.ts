@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import { withoutCredentials } from './report';
 
 const LOCKFILE = 'pnpm-lock.yaml';

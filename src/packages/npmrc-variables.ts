@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import { machineSettingsFile, settingsIn } from './npmrc';
 
 /** As npm and pnpm read it: an odd number of backslashes in front makes it plain text. */

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'ini';
-import { ToolcribError } from '../protocol/errors';
-import { decodeSource } from '../store/text';
+import { ToolcribError } from '../base/errors';
+import { decodeSource } from '../base/text';
 import { FileSnapshot } from '../store/file-snapshot';
 
 const MAX_NPMRC_BYTES = 1024 * 1024;

@@ -1,4 +1,4 @@
-import { isRecord } from '../protocol/json';
+import { isRecord } from '../base/json';
 import { isStringList, isStringRecord } from '../store/formats';
 import type { Format } from '../store/json-file';
 

@@ -1,4 +1,4 @@
-import type { Observer } from '../protocol/outcome';
+import type { Observer } from '../model/outcome';
 import type { Dependencies } from './record';
 
 /** The fields that Toolcrib reads from a line of pnpm's ndjson reporter. */

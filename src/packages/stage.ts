@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'ini';
-import { ToolcribError } from '../protocol/errors';
-import type { Observer } from '../protocol/outcome';
-import { dependencyProblem } from '../script/dependencies';
+import { ToolcribError } from '../base/errors';
+import type { Observer } from '../model/outcome';
+import { dependencyProblem } from '../model/dependencies';
 import { blockedRegistries } from './blocked-registries';
 import { installFailure } from './failure';
 import { carryLockfile, refuseLocalSources, removeLockfileCredentials } from './lockfile';

@@ -1,7 +1,7 @@
 // What passes between `toolcrib mcp` and the editor.
 import path from 'node:path';
-import { isRecord } from './json';
-import type { Denial } from './outcome';
+import { isRecord } from '../base/json';
+import type { Denial } from '../model/outcome';
 
 /** Holds an EditorAddress as JSON, in a server that the editor started. */
 export const EDITOR_VARIABLE = 'TOOLCRIB_EDITOR';

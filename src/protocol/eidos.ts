@@ -1,5 +1,5 @@
-import { isRecord } from './json';
-import type { SqlValue } from './sql';
+import { isRecord } from '../base/json';
+import type { SqlValue } from '../model/sql';
 import { fromWire, toSqlValue, toWire } from './sql-values';
 
 /** The methods of `table(name).rows`, which is Eidos's first generation, and those of `table(name)`, its second. */

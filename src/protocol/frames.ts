@@ -1,6 +1,6 @@
-import { ToolcribError } from './errors';
-import { isRecord } from './json';
-import { MIB } from './limits';
+import { ToolcribError } from '../base/errors';
+import { isRecord } from '../base/json';
+import { MIB } from '../base/limits';
 
 /**
  * The wire format between a host and a guest: two 32-bit lengths, JSON, then the raw `bytes` of the body if it

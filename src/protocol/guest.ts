@@ -1,5 +1,5 @@
-import type { Denial, LogEntry, Progress, SandboxLevel } from './outcome';
-import { isInsideAny } from './paths';
+import type { Denial, LogEntry, Progress, SandboxLevel } from '../model/outcome';
+import { isInsideAny } from '../base/paths';
 
 /** The host writes to the first. The guest writes to the second, and reads blocking answers from it. */
 export const TO_GUEST_FD = 3;

@@ -1,6 +1,6 @@
-import type { ErrorCode } from './errors';
-import type { JsonSchema } from './json';
-import type { LogEntry, Outcome, Progress } from './outcome';
+import type { ErrorCode } from '../base/errors';
+import type { JsonSchema } from '../base/json';
+import type { LogEntry, Outcome, Progress } from '../model/outcome';
 
 /** What the author has entered for a tool. */
 export interface Input {

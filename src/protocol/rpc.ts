@@ -1,6 +1,6 @@
-import { ERROR_CODES, ToolcribError, type ErrorCode } from './errors';
+import { ERROR_CODES, ToolcribError, type ErrorCode } from '../base/errors';
 import type { Message } from './frames';
-import { isRecord } from './json';
+import { isRecord } from '../base/json';
 
 /** An API is an interface whose methods take at most one argument. */
 export type ArgumentOf<Method> = Method extends (argument: infer A) => unknown ? A : never;
@@ -14,7 +14,7 @@ export type Handlers<Api> = {
 };
 
 /** The same, for the host: whatever the API declares, a guest may have sent anything. */
-export type WaryHandlers<Api> = {
+export type UntrustedHandlers<Api> = {
   [Name in keyof Api]: (
     argument: Record<string, unknown>,
   ) => ResultOf<Api[Name]> | Promise<ResultOf<Api[Name]>>;

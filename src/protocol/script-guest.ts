@@ -1,4 +1,4 @@
-import type { ErrorCode, Problem, SourceLocation } from './errors';
+import type { ErrorCode, Problem, SourceLocation } from '../base/errors';
 
 /** In a compiled module this name stands for the keyword in `import()` and `import.meta`. Same length: no column moves. */
 export const IMPORT_STAND_IN = '__imp$';

@@ -1,7 +1,7 @@
-import type { ErrorCode, SourceLocation } from './errors';
-import { MIB } from './limits';
+import type { ErrorCode, SourceLocation } from '../base/errors';
+import { MIB } from '../base/limits';
 import type { LoadRequest, ModuleHostApi } from './script-guest';
-import type { Page, PageRequest, Span, StatementResult, TableInfo } from './sql';
+import type { Page, PageRequest, StatementRange, StatementResult, TableInfo } from '../model/sql';
 import type { WireValue } from './sql-values';
 
 export const LARGEST_DATABASE_BYTES = 1024 * MIB;
@@ -61,7 +61,7 @@ export interface SqlGuestApi {
   run(request: { text: string; traceRows: boolean; firstId: number }): {
     results: StatementResult[];
     failure?: SqlFailure;
-    failed?: Span;
+    failed?: StatementRange;
   };
   /** Runs one of the host's own statements, once for each list of parameters. */
   execute(request: { sql: string; bindings: WireValue[][] }): {

@@ -1,4 +1,4 @@
-import type { SqlValue } from './sql';
+import type { SqlValue } from '../model/sql';
 
 /** A value in a message. What JSON cannot hold is tagged. */
 export type WireValue = null | number | string | [tag: 'integer' | 'real' | 'blob', text: string];

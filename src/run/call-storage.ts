@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import { tooLarge } from '../protocol/frames';
-import { LIMITS } from '../protocol/limits';
+import { LIMITS } from '../base/limits';
 import type { StoredItems } from '../store/formats';
 import type { JsonFile } from '../store/json-file';
 import { acquireLock, type Lock } from '../store/lock';

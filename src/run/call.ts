@@ -1,10 +1,10 @@
 import type { Resolved } from '../catalog/catalog';
-import type { Grants } from '../protocol/grants';
-import type { SandboxLevel } from '../protocol/outcome';
-import type { RunOptions } from '../protocol/run-options';
+import type { Grants } from '../model/grants';
+import type { SandboxLevel } from '../model/outcome';
+import type { RunOptions } from '../model/run-options';
 import type { Activity } from '../sandbox/activity';
 import type { Policy } from '../sandbox/policy';
-import type { Script } from '../script/script';
+import type { Script } from '../model/script';
 
 /** A world apart from the user's own, with its own children and storage: a session, or a file of saved cases. */
 export interface Scope {
@@ -30,7 +30,7 @@ export interface CallOptions extends RunOptions {
 }
 
 /** What a call's child is started with. A change in any of it needs another child. */
-export interface Setting {
+export interface ChildConfig {
   grants: Grants;
   variables: Record<string, string>;
   memoryMiB: number;

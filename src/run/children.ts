@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { LIMITS } from '../protocol/limits';
+import { LIMITS } from '../base/limits';
 import type { ScriptGuestApi } from '../protocol/script-guest';
 import type { Guest } from '../sandbox/guest';
 import type { Launcher } from '../sandbox/launcher';
 import type { Policy } from '../sandbox/policy';
 import { WarmPool } from '../sandbox/warm-pool';
 import type { Store } from '../store/store';
-import type { Call, Scope, Setting } from './call';
+import type { Call, Scope, ChildConfig } from './call';
 import { startScriptGuest, type HeadStart } from './head-start';
 import { HostServices } from './host-services';
 import type { Program } from './program';
@@ -19,13 +19,13 @@ interface Spare {
   retire(): Promise<void>;
 }
 
-const isSingleUse = ({ dryRun, debug }: Setting) => dryRun || debug;
+const isSingleUse = ({ dryRun, debug }: ChildConfig) => dryRun || debug;
 
-function isSameSetting(first: Setting, second: Setting): boolean {
+function isSameSetting(first: ChildConfig, second: ChildConfig): boolean {
   // Stored grants stay one object while their file is unchanged.
-  const isSame = (key: keyof Setting) =>
+  const isSame = (key: keyof ChildConfig) =>
     first[key] === second[key] || isDeepStrictEqual(first[key], second[key]);
-  return (Object.keys(first) as (keyof Setting)[]).every(isSame);
+  return (Object.keys(first) as (keyof ChildConfig)[]).every(isSame);
 }
 
 export function childKey({ resolved, options }: Call): string {
@@ -46,7 +46,7 @@ export class Children {
   ) {}
 
   /** A warm child that still fits, or a new one. */
-  async acquire(call: Call, program: Program, setting: Setting): Promise<ScriptChild> {
+  async acquire(call: Call, program: Program, setting: ChildConfig): Promise<ScriptChild> {
     const fits = (child: ScriptChild) =>
       child.program === program &&
       child.guest.isUsable(program.script.file) &&
@@ -56,7 +56,7 @@ export class Children {
     );
   }
 
-  async start(call: Call, program: Program, setting: Setting): Promise<ScriptChild> {
+  async start(call: Call, program: Program, setting: ChildConfig): Promise<ScriptChild> {
     const { scope } = call.options;
     const stored = () => (scope?.foldersOf(program.script) ?? this.store.foldersOf(program.script.file)).data;
     const data = setting.dryRun ? undefined : stored();
@@ -87,7 +87,7 @@ export class Children {
     await Promise.all([this.warm.dispose(), this.spares.dispose()]);
   }
 
-  private policyFor({ graph, toolbox }: Program, setting: Setting, data?: string, scope?: Scope): Policy {
+  private policyFor({ graph, toolbox }: Program, setting: ChildConfig, data?: string, scope?: Scope): Policy {
     const { read, write, net, run } = setting.grants;
     return {
       cwd: this.root,

@@ -1,15 +1,15 @@
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import { tooLarge } from '../protocol/frames';
-import { isRecord } from '../protocol/json';
-import { LIMITS } from '../protocol/limits';
-import type { WaryHandlers } from '../protocol/rpc';
+import { isRecord } from '../base/json';
+import { LIMITS } from '../base/limits';
+import type { UntrustedHandlers } from '../protocol/rpc';
 import type { ScriptHostApi } from '../protocol/script-guest';
-import { parseValue, PARAMETERS } from '../protocol/values';
-import { isSecretVariable } from '../script/variables';
+import { parseValue, PARAMETERS } from '../protocol/json-encoding';
+import { isSecretVariable } from '../model/variables';
 import type { Store } from '../store/store';
 import type { Call } from './call';
 import { itemOf, SharedStorage, throwawayCopyOf, type CallStorage } from './call-storage';
-import { checkVariable } from './settings';
+import { checkVariable } from './call-config';
 
 export type CallTool = (name: string, params: unknown, signal: AbortSignal) => Promise<unknown>;
 
@@ -23,7 +23,7 @@ export class HostServices {
   private storage: CallStorage | undefined;
   private nested: AbortController | undefined;
 
-  readonly handlers: WaryHandlers<Omit<ScriptHostApi, 'module'>> = {
+  readonly handlers: UntrustedHandlers<Omit<ScriptHostApi, 'module'>> = {
     storage: (request) => this.useStorage(request),
     storageDone: () => this.storage?.endTurn?.(),
     setVariables: ({ changes }) => this.setVariables(isRecord(changes) ? changes : {}),

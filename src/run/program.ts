@@ -1,7 +1,7 @@
 import type { Toolbox } from '../packages/installer';
 import type { LoadRequest } from '../protocol/script-guest';
-import type { Script } from '../script/script';
-import type { ModuleGraph } from './module-graph';
+import type { Script } from '../model/script';
+import type { ModuleGraph } from '../modules/module-graph';
 
 /** One version of a script, with all that it needs in order to load. */
 export interface Program {

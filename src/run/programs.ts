@@ -1,19 +1,19 @@
 import type { Installer } from '../packages/installer';
-import { ToolcribError } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
-import type { Observer } from '../protocol/outcome';
+import { ToolcribError } from '../base/errors';
+import { isRecord } from '../base/json';
+import type { Observer } from '../model/outcome';
 import type { Launcher } from '../sandbox/launcher';
-import { withReportedMetadata } from '../script/reported';
-import type { MetadataPart, Script } from '../script/script';
+import { withReportedMetadata } from '../formats/reported';
+import type { MetadataPart, Script } from '../model/script';
 import type { FileSnapshot } from '../store/file-snapshot';
 import type { Store } from '../store/store';
 import type { Call } from './call';
 import type { Children } from './children';
-import { Compiler } from './compilation';
-import { ModuleGraph } from './module-graph';
+import { Compiler } from '../modules/compilation';
+import { ModuleGraph } from '../modules/module-graph';
 import type { Program } from './program';
-import type { Settings } from './settings';
-import { Turns } from './turns';
+import type { CallConfig } from './call-config';
+import { Semaphore } from '../base/semaphore';
 
 interface Version {
   source: FileSnapshot;
@@ -29,13 +29,13 @@ function runnable(script: Script): Script {
 export class Programs {
   private readonly versions = new Map<string, Version>();
   private readonly compiler: Compiler;
-  private readonly turns = new Turns(1);
+  private readonly turns = new Semaphore(1);
 
   constructor(
     private readonly root: string,
     private readonly store: Store,
     private readonly installer: Installer,
-    private readonly settings: Settings,
+    private readonly settings: CallConfig,
     private readonly children: Children,
     private readonly launcher: Launcher,
   ) {
@@ -60,7 +60,7 @@ export class Programs {
     // In turns, so that ten first calls share one Program and so their children.
     return (
       current() ??
-      this.turns.take(script.file, call.options.signal, async () => {
+      this.turns.run(script.file, call.options.signal, async () => {
         const program = current() ?? (await this.build(call, reinstall));
         this.versions.set(script.file, { source, program });
         return program;

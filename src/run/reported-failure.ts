@@ -1,7 +1,7 @@
-import { ToolcribError, type ErrorCode, type Problem } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
+import { ToolcribError, type ErrorCode, type Problem } from '../base/errors';
+import { isRecord } from '../base/json';
 import { errorFromWire } from '../protocol/rpc';
-import type { ModuleGraph } from './module-graph';
+import type { ModuleGraph } from '../modules/module-graph';
 
 // The other codes speak for the host, and a script may not claim them.
 const GUEST_CODES: readonly ErrorCode[] = [

@@ -1,27 +1,27 @@
 import type { Catalog, Resolved } from '../catalog/catalog';
 import type { Installer } from '../packages/installer';
-import { ToolcribError } from '../protocol/errors';
-import { Lazy } from '../protocol/lazy';
-import { LIMITS } from '../protocol/limits';
-import type { Outcome } from '../protocol/outcome';
-import { isFailedResult } from '../protocol/results';
+import { ToolcribError } from '../base/errors';
+import { Lazy } from '../base/lazy';
+import { LIMITS } from '../base/limits';
+import type { Outcome } from '../model/outcome';
+import { isFailedResult } from '../model/results';
 import type { PrepareRequest } from '../protocol/script-guest';
-import { encodeValue, PARAMETERS } from '../protocol/values';
+import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
 import { Activity } from '../sandbox/activity';
 import type { Launcher } from '../sandbox/launcher';
 import { Validators } from '../schema/validators';
-import type { Script } from '../script/script';
+import type { Script } from '../model/script';
 import type { Store } from '../store/store';
-import type { Call, CallOptions, Scope, Setting } from './call';
+import type { Call, CallOptions, Scope, ChildConfig } from './call';
 import { childKey, Children } from './children';
-import { conclude, type Circumstances } from './conclusion';
+import { outcomeOf, type OutcomeContext } from './outcome';
 import type { HeadStart } from './head-start';
 import { HostServices, type CallTool } from './host-services';
 import type { Program } from './program';
 import { Programs } from './programs';
 import type { Answer, ScriptChild } from './script-child';
-import { Settings, type SecretSource } from './settings';
-import { Turns } from './turns';
+import { CallConfig, type SecretSource } from './call-config';
+import { Semaphore } from '../base/semaphore';
 
 export interface RunnerParts {
   root: string;
@@ -36,16 +36,16 @@ export interface RunnerParts {
 
 /** One script call, from start to end. */
 export class Runner {
-  readonly settings: Settings;
+  readonly settings: CallConfig;
   readonly programs: Programs;
   private readonly children: Children;
   private readonly validators: Validators;
   private readonly preparations = new WeakMap<Program, Lazy<PrepareRequest>>();
-  private readonly turns = new Turns(LIMITS.childrenPerScript);
+  private readonly turns = new Semaphore(LIMITS.childrenPerScript);
 
   constructor(private readonly parts: RunnerParts) {
     const { root, store, installer, launcher } = parts;
-    this.settings = new Settings(root, store, parts.secretsOf);
+    this.settings = new CallConfig(root, store, parts.secretsOf);
     this.children = new Children(root, store, launcher, parts.keepWarm, parts.headStart);
     this.programs = new Programs(root, store, installer, this.settings, this.children, launcher);
     this.validators = new Validators(store.cacheFolder);
@@ -70,7 +70,7 @@ export class Runner {
     } catch (thrown) {
       answer = { error: ToolcribError.from(thrown) };
     }
-    return conclude(answer, call, circumstances, startedAt);
+    return outcomeOf(answer, call, circumstances, startedAt);
   }
 
   closeScope(scope: Pick<Scope, 'id'>): Promise<void> {
@@ -89,7 +89,7 @@ export class Runner {
   private async answer(
     call: Call,
     params: unknown,
-    circumstances: Circumstances & { calleeHints: string[] },
+    circumstances: OutcomeContext & { calleeHints: string[] },
   ): Promise<Answer> {
     const { options } = call;
     const bytes = encodeValue(params, PARAMETERS);
@@ -125,7 +125,7 @@ export class Runner {
       }
     };
     // A nested call that waited for a turn could be waiting for its own caller.
-    return await (options.caller ? work() : this.turns.take(childKey(call), options.signal, work));
+    return await (options.caller ? work() : this.turns.run(childKey(call), options.signal, work));
   }
 
   /** While the program's first guest starts. A failure is met again by the call that needs it. */
@@ -147,10 +147,10 @@ export class Runner {
 
   private callToolFor(
     { resolved, options, activity }: Call,
-    { grants, dryRun }: Setting,
+    { grants, dryRun }: ChildConfig,
     calleeHints: string[],
   ): CallTool {
-    const nested = new Turns(LIMITS.childrenPerScript);
+    const nested = new Semaphore(LIMITS.childrenPerScript);
     return async (name, params, signal) => {
       const files = [...(options.caller?.files ?? []), resolved.script.file];
       if (files.length > LIMITS.callDepth) {
@@ -164,7 +164,7 @@ export class Runner {
         throw new ToolcribError('NOT_FOUND', `${callee.script.name} is not a tool.`);
       const onLog: CallOptions['onLog'] = ({ level, message }) =>
         activity.log(level, `[${callee.script.name}] ${message}`);
-      const outcome = await nested.take('', signal, () =>
+      const outcome = await nested.run('', signal, () =>
         this.run(callee, params, { signal, onLog, dryRun, scope: options.scope, caller: { grants, files } }),
       );
       const wasRefused = !outcome.ok && outcome.error.code === 'PERMISSION_DENIED';

@@ -1,12 +1,12 @@
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import { mayAccess } from '../protocol/guest';
-import { isRecord } from '../protocol/json';
+import { isRecord } from '../base/json';
 import type { ArgumentOf } from '../protocol/rpc';
 import type { CompiledModule, ScriptGuestApi } from '../protocol/script-guest';
-import { parseValue, RESULT } from '../protocol/values';
+import { parseValue, RESULT } from '../protocol/json-encoding';
 import { Activity } from '../sandbox/activity';
 import type { Guest } from '../sandbox/guest';
-import type { Call, Setting } from './call';
+import type { Call, ChildConfig } from './call';
 import { loadRequestFor, type Program } from './program';
 import { readFailure } from './reported-failure';
 
@@ -30,7 +30,7 @@ export class ScriptChild {
   constructor(
     readonly guest: Guest<ScriptGuestApi>,
     readonly program: Program,
-    readonly setting: Setting,
+    readonly setting: ChildConfig,
     private readonly dataFolder: string,
     /** What it may still ask of the host while it cleans up. */
     private readonly farewellServices: () => { handlers: object; dispose(): void },

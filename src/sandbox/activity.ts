@@ -1,6 +1,6 @@
 import type { BaseHostApi } from '../protocol/guest';
-import { LOG_LEVELS, type Denial, type LogLevel, type Observer, type Permission } from '../protocol/outcome';
-import type { WaryHandlers } from '../protocol/rpc';
+import { LOG_LEVELS, type Denial, type LogLevel, type Observer, type Permission } from '../model/outcome';
+import type { UntrustedHandlers } from '../protocol/rpc';
 
 const PERMISSIONS: readonly unknown[] = ['read', 'write', 'net', 'run'] satisfies Permission[];
 const MOST_DENIALS = 100;
@@ -17,7 +17,7 @@ export class Activity {
   private readonly refused = new Set<Denial>();
   private secrets: string[] = [];
 
-  readonly handlers: WaryHandlers<BaseHostApi> = {
+  readonly handlers: UntrustedHandlers<BaseHostApi> = {
     log: ({ level, message }) =>
       this.log(LOG_LEVELS.includes(level as LogLevel) ? (level as LogLevel) : 'info', String(message)),
     progress: ({ step, total, message }) =>

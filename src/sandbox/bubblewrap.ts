@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside, isInsideAny, outermost } from '../protocol/paths';
-import { realPathOf } from '../store/real-path';
+import { isInside, isInsideAny, outermost } from '../base/paths';
+import { realPathOf } from '../base/real-path';
 import type { Mechanism, Obstacle } from './mechanism';
 import { isBrokered, sharesNetwork } from './policy';
 import { unixSocketFilter } from './seccomp';

@@ -1,8 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { ToolcribError } from '../protocol/errors';
-import { LIMITS, MIB } from '../protocol/limits';
-import type { SandboxLevel } from '../protocol/outcome';
+import { ToolcribError } from '../base/errors';
+import { LIMITS, MIB } from '../base/limits';
+import type { SandboxLevel } from '../model/outcome';
 import { environmentFor } from './environment';
 import type { Mechanism } from './mechanism';
 import { killIfAlive, killTree, memoryOf } from './process-tree';

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import type { FrameLimits } from '../protocol/frames';
 import { DEBUG_ARGUMENT, FROM_GUEST_FD, type FileRules } from '../protocol/guest';
-import { realPathOf } from '../store/real-path';
+import { realPathOf } from '../base/real-path';
 import { ConfinedProcess } from './confined-process';
 import { Guest } from './guest';
 import { chooseMechanism, likelyMechanism, PROBE_TIMEOUT_MS, type Choice } from './level';

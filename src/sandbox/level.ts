@@ -1,5 +1,5 @@
-import { ToolcribError } from '../protocol/errors';
-import type { SandboxLevel } from '../protocol/outcome';
+import { ToolcribError } from '../base/errors';
+import type { SandboxLevel } from '../model/outcome';
 import { Bubblewrap } from './bubblewrap';
 import { ConfinedProcess } from './confined-process';
 import { NODE_PERMISSIONS_ONLY, type Mechanism, type Obstacle } from './mechanism';

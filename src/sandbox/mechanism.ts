@@ -1,4 +1,4 @@
-import type { SandboxLevel } from '../protocol/outcome';
+import type { SandboxLevel } from '../model/outcome';
 import type { Walls } from './walls';
 
 /** One way of confining a program. */

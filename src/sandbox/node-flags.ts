@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import type { FileRules } from '../protocol/guest';
-import { LIMITS } from '../protocol/limits';
-import type { SandboxLevel } from '../protocol/outcome';
-import { outermost } from '../protocol/paths';
+import { LIMITS } from '../base/limits';
+import type { SandboxLevel } from '../model/outcome';
+import { outermost } from '../base/paths';
 import type { Policy } from './policy';
 
 const supported = (...flags: string[]) =>

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isInside, isInsideAny, outermost } from '../protocol/paths';
+import { isInside, isInsideAny, outermost } from '../base/paths';
 
 const LIBRARIES = ['/usr/lib', '/usr/lib64', '/usr/share', '/lib', '/lib64', '/nix/store'];
 const IDENTITY = ['ld.so.cache', 'localtime', 'passwd'];

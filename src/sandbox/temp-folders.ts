@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { systemCodeOf, ToolcribError } from '../protocol/errors';
+import { systemCodeOf, ToolcribError } from '../base/errors';
 import { causeOfWriteFault, removeTree } from '../store/disk';
 
 // The folder holds a Unix socket, whose whole path may have about 100 bytes.

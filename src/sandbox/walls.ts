@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { FileRules } from '../protocol/guest';
-import { isInsideAny, outermost } from '../protocol/paths';
-import { realPathOf } from '../store/real-path';
+import { isInsideAny, outermost } from '../base/paths';
+import { realPathOf } from '../base/real-path';
 import type { Policy } from './policy';
 
 function identityOf(file: string): number | undefined {

@@ -3,9 +3,9 @@ import Ajv2019 from 'ajv/dist/2019';
 import Ajv2020 from 'ajv/dist/2020';
 import standaloneCode from 'ajv/dist/standalone';
 import addFormats from 'ajv-formats';
-import { messageOf, ToolcribError } from '../protocol/errors';
-import { isRecord, type JsonSchema } from '../protocol/json';
-import { nearest } from '../protocol/nearest';
+import { messageOf, ToolcribError } from '../base/errors';
+import { isRecord, type JsonSchema } from '../base/json';
+import { nearest } from '../base/nearest';
 import { subschemasOf } from './subschemas';
 
 export interface CompileOptions {

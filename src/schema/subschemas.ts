@@ -1,4 +1,4 @@
-import { isRecord, type JsonSchema } from '../protocol/json';
+import { isRecord, type JsonSchema } from '../base/json';
 
 const HOLD_SCHEMAS = [
   ...['items', 'prefixItems', 'additionalItems', 'unevaluatedItems', 'contains'],

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { version } from '../../package.json';
-import type { JsonSchema } from '../protocol/json';
+import type { JsonSchema } from '../base/json';
 import type { CompileOptions } from './compile';
-import { DiskCache } from './disk-cache';
+import { DiskCache } from '../store/disk-cache';
 
 /** Raise it when the same schema would compile to other code. */
 const COMPILER_VERSION = 1;

@@ -1,6 +1,6 @@
-import { messageOf, ToolcribError } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
-import { LIMITS } from '../protocol/limits';
+import { messageOf, ToolcribError } from '../base/errors';
+import { isRecord } from '../base/json';
+import { LIMITS } from '../base/limits';
 import { isStringList, isStringRecord } from '../store/formats';
 import type { ToolInfo } from './backend';
 import { withDeadline } from './deadline';

@@ -1,4 +1,4 @@
-import { failure, type Outcome } from '../protocol/outcome';
+import { failure, type Outcome } from '../model/outcome';
 import type { ToolCallOptions, ToolInfo } from './backend';
 import { SessionManager, type ManagerOptions } from './manager';
 import { checkedKey } from './request';

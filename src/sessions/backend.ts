@@ -1,5 +1,5 @@
-import type { JsonSchema } from '../protocol/json';
-import type { Observer, Outcome } from '../protocol/outcome';
+import type { JsonSchema } from '../base/json';
+import type { Observer, Outcome } from '../model/outcome';
 
 export interface ToolInfo {
   name: string;

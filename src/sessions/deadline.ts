@@ -1,5 +1,5 @@
-import { ToolcribError } from '../protocol/errors';
-import { LONGEST_TIMER_MS } from '../protocol/limits';
+import { ToolcribError } from '../base/errors';
+import { LONGEST_TIMER_MS } from '../base/limits';
 
 /** Settles like `work`, or rejects with the signal's reason as soon as there is one. */
 export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {

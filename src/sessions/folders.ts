@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isRecord } from '../protocol/json';
+import { isRecord } from '../base/json';
 import { explainWriteFault, makePrivateFolder, namesIn, removeTree } from '../store/disk';
 import { isStringList } from '../store/formats';
 import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';
@@ -103,7 +103,7 @@ export class SessionFolder {
   }
 
   /** Gives it up, for the next owner. */
-  shelve(): void {
+  disown(): void {
     this.renamed(`${SHELVED}${newOwnerTag()}`);
   }
 

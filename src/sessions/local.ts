@@ -1,4 +1,4 @@
-import type { Observer } from '../protocol/outcome';
+import type { Observer } from '../model/outcome';
 import type { Sandbox, SessionBackend, ToolInfo } from './backend';
 
 /** `stopped`: it has no process just now. The next call starts one, on the same files. */

@@ -1,10 +1,10 @@
-import { ToolcribError } from '../protocol/errors';
-import { LONGEST_TIMER_MS } from '../protocol/limits';
-import type { Observer } from '../protocol/outcome';
+import { ToolcribError } from '../base/errors';
+import { LONGEST_TIMER_MS } from '../base/limits';
+import type { Observer } from '../model/outcome';
 import type { Engine } from '../run/engine';
-import { resolveGrants } from '../run/grant-rules';
-import { checkVariable } from '../run/settings';
-import { Turns } from '../run/turns';
+import { resolveGrants } from '../access/grant-rules';
+import { checkVariable } from '../run/call-config';
+import { Semaphore } from '../base/semaphore';
 import type { Mechanism } from '../sandbox/mechanism';
 import type { LocalOptions, Needs } from './backend';
 import { ControlServer } from './control/server';
@@ -12,7 +12,7 @@ import { HEARTBEAT_MS, SessionFolder, sweepSessions } from './folders';
 import { SESSION_LIMITS } from './limits';
 import type { CreateOptions, LocalSessions } from './local';
 import { partsFor, type Parts } from './parts';
-import { Place } from './place';
+import { SessionEnvironment } from './session-environment';
 import type { LocalSandbox } from './sandbox';
 import { Session } from './session';
 import { Tasks } from './tasks';
@@ -35,7 +35,7 @@ export class SessionManager implements LocalSessions {
   private readonly net: readonly string[];
   private readonly all = new Set<Session>();
   private readonly byKey = new Map<string, Session>();
-  private readonly turns = new Turns(1);
+  private readonly turns = new Semaphore(1);
   private readonly tasks = new Tasks();
   private readonly control = new ControlServer(this);
   private heartbeat: NodeJS.Timeout | undefined;
@@ -212,7 +212,7 @@ export class SessionManager implements LocalSessions {
     const { unconfined, keptFor, idleMs = SESSION_LIMITS.idleMs } = this.options;
     const session = new Session({
       parts: this.parts,
-      place: new Place(folder, net, canMount, this.parts),
+      place: new SessionEnvironment(folder, net, canMount, this.parts),
       mayRunPrograms: level === 'os' || unconfined === true,
       address: this.control.listen(),
       key,
@@ -229,7 +229,7 @@ export class SessionManager implements LocalSessions {
     const { key, place } = session.setting;
     if (key !== undefined) this.byKey.delete(key);
     await session.close();
-    if (keepFiles) place.folder.shelve();
+    if (keepFiles) place.folder.disown();
     else await place.folder.remove();
     return true;
   }
@@ -242,7 +242,7 @@ export class SessionManager implements LocalSessions {
   ): Promise<T> {
     this.checkOpen();
     return this.tasks.run(outer, (signal) =>
-      key === undefined ? work(signal) : this.turns.take(key, signal, () => work(signal)),
+      key === undefined ? work(signal) : this.turns.run(key, signal, () => work(signal)),
     );
   }
 

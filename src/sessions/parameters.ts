@@ -1,6 +1,6 @@
-import { ToolcribError, type Problem } from '../protocol/errors';
-import { isRecord, type JsonSchema } from '../protocol/json';
-import { nearest } from '../protocol/nearest';
+import { ToolcribError, type Problem } from '../base/errors';
+import { isRecord, type JsonSchema } from '../base/json';
+import { nearest } from '../base/nearest';
 
 export type Arguments = Record<string, unknown>;
 

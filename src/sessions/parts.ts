@@ -2,9 +2,9 @@ import path from 'node:path';
 import { Catalog } from '../catalog/catalog';
 import { isFolder } from '../catalog/discovery';
 import { Installer } from '../packages/installer';
-import { ToolcribError } from '../protocol/errors';
+import { ToolcribError } from '../base/errors';
 import { Engine } from '../run/engine';
-import { realPathToBe } from '../store/real-path';
+import { realPathToBe } from '../base/real-path';
 import { resolveHome } from '../store/home';
 import { Store } from '../store/store';
 

@@ -1,6 +1,6 @@
-import { ToolcribError } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
-import { elapsedSince, failure, type Outcome } from '../protocol/outcome';
+import { ToolcribError } from '../base/errors';
+import { isRecord } from '../base/json';
+import { elapsedSince, failure, type Outcome } from '../model/outcome';
 
 export interface McpContent {
   type: string;

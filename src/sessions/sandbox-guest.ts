@@ -1,4 +1,4 @@
-import type { Denial } from '../protocol/outcome';
+import type { Denial } from '../model/outcome';
 import type { ArgumentOf, ResultOf } from '../protocol/rpc';
 import type { SessionGuestApi, Variables } from '../protocol/session-guest';
 import { Activity } from '../sandbox/activity';

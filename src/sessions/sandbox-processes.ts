@@ -1,16 +1,16 @@
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
-import type { Observer } from '../protocol/outcome';
+import { ToolcribError } from '../base/errors';
+import type { Observer } from '../model/outcome';
 import type { ProgramRequest, Variables } from '../protocol/session-guest';
-import { Turns } from '../run/turns';
+import { Semaphore } from '../base/semaphore';
 import type { Parts } from './parts';
-import type { Place } from './place';
+import type { SessionEnvironment } from './session-environment';
 import { SandboxGuest } from './sandbox-guest';
 import type { SandboxType } from './types/sandbox-type';
 
 export interface ProcessSetting {
   parts: Parts;
-  place: Place;
+  place: SessionEnvironment;
   id: string;
   type: SandboxType;
   environment?: Variables;
@@ -20,7 +20,7 @@ export interface ProcessSetting {
 
 /** Starts a sandbox's guest, installing what its type needs, and starts another when that one has ended. */
 export class SandboxProcesses {
-  private readonly turns = new Turns(1);
+  private readonly turns = new Semaphore(1);
   private guest: SandboxGuest | undefined;
   private packageFolder = '';
   private loss: string | undefined;
@@ -33,13 +33,13 @@ export class SandboxProcesses {
 
   async ensure(observer: Observer): Promise<SandboxGuest> {
     return (
-      this.current ?? this.turns.take('', observer.signal, async () => this.current ?? this.start(observer))
+      this.current ?? this.turns.run('', observer.signal, async () => this.current ?? this.start(observer))
     );
   }
 
   /** `why` completes "State was lost, because…" in the next result. */
   end(why?: string): Promise<void> {
-    return this.turns.take('', undefined, async () => {
+    return this.turns.run('', undefined, async () => {
       const { guest } = this;
       this.guest = undefined;
       if (guest) this.loss ??= why;

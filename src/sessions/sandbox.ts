@@ -1,13 +1,13 @@
-import { ToolcribError } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
-import { LIMITS } from '../protocol/limits';
-import { nearest } from '../protocol/nearest';
-import { failure, type Denial, type Observer, type Outcome } from '../protocol/outcome';
-import { encodeValue, PARAMETERS } from '../protocol/values';
-import { checkLimits } from '../run/grant-rules';
+import { ToolcribError } from '../base/errors';
+import { isRecord } from '../base/json';
+import { LIMITS } from '../base/limits';
+import { nearest } from '../base/nearest';
+import { failure, type Denial, type Observer, type Outcome } from '../model/outcome';
+import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
+import { checkLimits } from '../access/grant-rules';
 import { AddedServers } from './added-servers';
 import type { ToolCallOptions, ToolInfo } from './backend';
-import { concludeCall } from './conclusion';
+import { sessionOutcomeOf } from './outcome';
 import { withDeadline } from './deadline';
 import type { ManagedSandbox, McpServerConfig, SandboxState } from './local';
 import { McpServer } from './mcp-connection';
@@ -188,7 +188,7 @@ export class LocalSandbox implements ManagedSandbox {
       answer instanceof ToolcribError && answer.code === 'TIMEOUT'
         ? await withDeadline(HANDOVER_MS, options.signal, () => left).catch(() => undefined)
         : undefined;
-    return concludeCall(answer, {
+    return sessionOutcomeOf(answer, {
       startedAt,
       unfinished,
       notice,

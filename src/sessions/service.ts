@@ -1,5 +1,5 @@
-import { ToolcribError } from '../protocol/errors';
-import { Turns } from '../run/turns';
+import { ToolcribError } from '../base/errors';
+import { Semaphore } from '../base/semaphore';
 import type { LocalOptions, RemoteOptions, Sandbox, SessionBackend } from './backend';
 import type { SessionIds } from './key';
 import { SessionManager } from './manager';
@@ -11,7 +11,7 @@ export type SandboxServiceOptions = LocalOptions & Partial<RemoteOptions>;
 /** Sandboxes by session and user, on this machine or on a remote service. */
 export class SandboxService implements AsyncDisposable {
   private readonly options: SandboxServiceOptions;
-  private readonly turns = new Turns(1);
+  private readonly turns = new Semaphore(1);
   private backend: Promise<SessionBackend> | undefined;
   private stopped: Promise<void> = Promise.resolve();
 
@@ -47,7 +47,7 @@ export class SandboxService implements AsyncDisposable {
       throw new ToolcribError('SANDBOX_UNAVAILABLE', 'The service is not started.', {
         hint: 'Call start() first.',
       });
-    return this.turns.take(key, signal, async () =>
+    return this.turns.run(key, signal, async () =>
       (await backend).connect(key, needs, { signal, onLog, onProgress }),
     );
   }
@@ -56,7 +56,7 @@ export class SandboxService implements AsyncDisposable {
   async release(ids: SessionIds): Promise<boolean> {
     const key = checkedKey(ids);
     const { backend } = this;
-    return backend ? this.turns.take(key, undefined, async () => (await backend).release(key)) : false;
+    return backend ? this.turns.run(key, undefined, async () => (await backend).release(key)) : false;
   }
 
   /** Releases the sessions that this service made. It can be started again. */

@@ -2,14 +2,14 @@ import { randomBytes } from 'node:crypto';
 import type { Variables } from '../protocol/session-guest';
 import type { SessionRecord } from './folders';
 import type { Parts } from './parts';
-import type { Place } from './place';
+import type { SessionEnvironment } from './session-environment';
 import { LocalSandbox } from './sandbox';
 import type { SandboxType } from './types/sandbox-type';
 import { WorkspaceTools } from './workspace-tools';
 
 export interface SessionSetting extends Pick<SessionRecord, 'key' | 'address' | 'keptFor'> {
   parts: Parts;
-  place: Place;
+  place: SessionEnvironment;
   mayRunPrograms: boolean;
   idleMs: number;
 }

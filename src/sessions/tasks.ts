@@ -1,4 +1,4 @@
-import { cancelled } from '../protocol/errors';
+import { cancelled } from '../base/errors';
 
 /** Work under way, which its owner can cancel and wait for. */
 export class Tasks {

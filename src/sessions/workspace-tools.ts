@@ -1,13 +1,13 @@
 import type { Resolved } from '../catalog/catalog';
-import { NO_GRANTS } from '../protocol/grants';
-import type { Outcome } from '../protocol/outcome';
+import { NO_GRANTS } from '../model/grants';
+import type { Outcome } from '../model/outcome';
 import type { Scope } from '../run/call';
-import type { Script } from '../script/script';
+import type { Script } from '../model/script';
 import { makePrivateFolder } from '../store/disk';
 import { folderName } from '../store/names';
 import type { ToolCallOptions, ToolInfo } from './backend';
 import type { Parts } from './parts';
-import type { Place } from './place';
+import type { SessionEnvironment } from './session-environment';
 import { typeOfTool } from './types';
 
 const ANY_OBJECT = { type: 'object', properties: {} };
@@ -26,7 +26,7 @@ export class WorkspaceTools {
 
   constructor(
     private readonly parts: Parts,
-    private readonly place: Place,
+    private readonly place: SessionEnvironment,
   ) {
     this.scope = {
       id: place.folder.path,

@@ -1,8 +1,16 @@
-import type { SourceLocation, ToolcribError } from '../protocol/errors';
-import type { Observer, Outcome } from '../protocol/outcome';
-import type { Page, PageRequest, Span, SqlValue, StatementResult, TableInfo, View } from '../protocol/sql';
-import type { RunOptions } from '../protocol/run-options';
-import type { ImportChoices } from './import/choices';
+import type { SourceLocation, ToolcribError } from '../base/errors';
+import type { Observer, Outcome } from '../model/outcome';
+import type {
+  Page,
+  PageRequest,
+  StatementRange,
+  SqlValue,
+  StatementResult,
+  TableInfo,
+  View,
+} from '../model/sql';
+import type { RunOptions } from '../model/run-options';
+import type { ImportChoices } from '../import/choices';
 
 export interface TableImport extends ImportChoices {
   /** Absolute, or relative to the workspace. */
@@ -26,7 +34,7 @@ export interface CellOptions extends Observer {
  */
 export type CellOutcome = Outcome<undefined> & {
   results: StatementResult[];
-  failed?: Span;
+  failed?: StatementRange;
   /** A transaction is open, so its changes are not saved yet. */
   inTransaction: boolean;
 };

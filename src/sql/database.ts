@@ -1,11 +1,11 @@
-import { cancelled, ToolcribError } from '../protocol/errors';
-import { quoteName, type SqlValue } from '../protocol/sql';
+import { cancelled, ToolcribError } from '../base/errors';
+import { quoteName, type SqlValue } from '../model/sql';
 import { toWire } from '../protocol/sql-values';
 import type { Activity } from '../sandbox/activity';
 import type { Notice } from './connection';
 import { SqlEngine, type Supervision } from './engine';
 import { isDatabase } from './files/faults';
-import type { Keeper } from './files/keeper';
+import type { DatabaseStore } from './files/database-store';
 import type { SqlParts } from './parts';
 import { countOf, fieldsOf, listOf, readRows, readStatementError, textOf } from './replies';
 import { Udfs } from './udfs';
@@ -31,7 +31,7 @@ export class Database {
 
   constructor(
     private readonly parts: SqlParts,
-    readonly keeper: Keeper,
+    readonly keeper: DatabaseStore,
     private readonly file: string | undefined,
     private readonly notify: (notice: Notice) => void,
   ) {

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { ToolcribError, type ErrorCode } from '../protocol/errors';
-import { LIMITS, MIB } from '../protocol/limits';
-import type { SandboxLevel } from '../protocol/outcome';
-import type { ArgumentOf, WaryHandlers } from '../protocol/rpc';
+import { ToolcribError, type ErrorCode } from '../base/errors';
+import { LIMITS, MIB } from '../base/limits';
+import type { SandboxLevel } from '../model/outcome';
+import type { ArgumentOf, UntrustedHandlers } from '../protocol/rpc';
 import { LARGEST_DATABASE_BYTES, type SqlGuestApi, type SqlHostApi } from '../protocol/sql-guest';
 import { Activity } from '../sandbox/activity';
 import type { Guest } from '../sandbox/guest';
@@ -96,7 +96,7 @@ export class SqlEngine {
     return this.guest.dispose();
   }
 
-  private handlersFor(activity: Activity): WaryHandlers<SqlHostApi> {
+  private handlersFor(activity: Activity): UntrustedHandlers<SqlHostApi> {
     const { udfs } = this;
     return {
       udf: ({ name }) => udfs.sourceOf(textOf(name), activity),

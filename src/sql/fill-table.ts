@@ -1,10 +1,10 @@
-import { ToolcribError } from '../protocol/errors';
-import { MIB } from '../protocol/limits';
-import { quoteName, type SqlValue } from '../protocol/sql';
+import { ToolcribError } from '../base/errors';
+import { MIB } from '../base/limits';
+import { quoteName, type SqlValue } from '../model/sql';
 import { Activity } from '../sandbox/activity';
 import type { Imported, ImportOptions } from './connection';
 import type { Database } from './database';
-import { constraintsOf } from './import/constraints';
+import { constraintsOf } from '../import/constraints';
 
 const BATCH_BYTES = MIB;
 
@@ -20,7 +20,7 @@ function* batchesOf(rows: SqlValue[][]): Generator<SqlValue[][]> {
 /** Makes a table from a file, whole or not at all. The caller saves. */
 export async function fillTable(database: Database, file: string, options: ImportOptions): Promise<Imported> {
   const { signal, temporary, replace, onProgress } = options;
-  const { readTable } = await import('./import/read');
+  const { readTable } = await import('../import/read');
   const { name, columns, rows, detected } = await readTable(file, options);
   const table = options.table ?? name;
   const place = `${temporary ? 'temp' : 'main'}.${quoteName(table)}`;

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
-import { elapsedSince, type Observer, type Outcome, type SandboxLevel } from '../protocol/outcome';
-import type { Page, PageRequest, SqlValue, TableInfo, View } from '../protocol/sql';
-import { calledNames, onlyReads } from '../protocol/sql-lexer';
-import { checkLimits } from '../run/grant-rules';
-import { Turns } from '../run/turns';
+import { ToolcribError } from '../base/errors';
+import { elapsedSince, type Observer, type Outcome, type SandboxLevel } from '../model/outcome';
+import type { Page, PageRequest, SqlValue, TableInfo, View } from '../model/sql';
+import { calledNames, onlyReads } from '../model/sql-lexer';
+import { checkLimits } from '../access/grant-rules';
+import { Semaphore } from '../base/semaphore';
 import { Activity } from '../sandbox/activity';
 import { invoke, resolveAction } from './actions/invocation';
 import type {
@@ -18,7 +18,7 @@ import type {
   RowSelection,
 } from './connection';
 import { Database } from './database';
-import type { Keeper } from './files/keeper';
+import type { DatabaseStore } from './files/database-store';
 import { describeImport, fillTable } from './fill-table';
 import { blamingMissingFile } from './missing-database';
 import type { SqlParts } from './parts';
@@ -44,7 +44,7 @@ type Access = 'read' | 'write' | 'reserve';
 
 export interface ConnectionSetup {
   file: string | undefined;
-  keeper: Keeper;
+  keeper: DatabaseStore;
   /** Whether results remember their rows, for actions. */
   traceRows: boolean;
   onClose(): Promise<void>;
@@ -55,7 +55,7 @@ type Limited = Observer & { timeoutMs?: number };
 export class GuestConnection implements Connection {
   readonly file: string | undefined;
   private readonly database: Database;
-  private readonly turns = new Turns(1);
+  private readonly turns = new Semaphore(1);
   private readonly listeners = new Set<(notice: Notice) => void>();
   private readonly imports: TempImports;
   private readonly closing = new AbortController();
@@ -162,11 +162,11 @@ export class GuestConnection implements Connection {
     this.closing.abort();
     await this.database.close();
     // A save that has begun is finished.
-    await this.turns.take('', undefined, async () => this.setup.onClose());
+    await this.turns.run('', undefined, async () => this.setup.onClose());
   }
 
   private inTurn<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-    return this.turns.take('', signal, async () => {
+    return this.turns.run('', signal, async () => {
       if (this.closing.signal.aborted) {
         throw new ToolcribError('CANCELLED', 'The database is closed.', { hint: 'Open it again.' });
       }

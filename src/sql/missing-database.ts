@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
-import { nearest } from '../protocol/nearest';
+import { ToolcribError } from '../base/errors';
+import { nearest } from '../base/nearest';
 
 /** What to do about a database file that is not there. */
 export function adviceForMissing(file: string): string {

@@ -1,6 +1,6 @@
-import { decodeText, encodeText } from '../store/text';
-import { wholeText } from './import/file-text';
-import { DataFault } from './import/table';
+import { decodeText, encodeText } from '../base/text';
+import { wholeText } from '../import/file-text';
+import { DataFault } from '../import/table';
 import { parseNotebook, serializeNotebook, type EditedNotebook, type Notebook } from './notebook-text';
 
 /** A notebook from its file's bytes, in any encoding that an import knows. Throws INVALID_DATA. */

@@ -1,4 +1,4 @@
-import { headerFrom, type ImportChoices } from './import/choices';
+import { headerFrom, type ImportChoices } from '../import/choices';
 
 /** How a cell stood in its file, with its line ends. Plain JSON: keep it with the cell and hand it back. */
 export interface CellLayout {

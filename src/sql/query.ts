@@ -1,7 +1,7 @@
-import { ToolcribError, type ErrorInfo } from '../protocol/errors';
-import { LIMITS, MIB } from '../protocol/limits';
-import { elapsedSince, type Observer, type Outcome } from '../protocol/outcome';
-import type { SqlValue, StatementResult } from '../protocol/sql';
+import { ToolcribError, type ErrorInfo } from '../base/errors';
+import { LIMITS, MIB } from '../base/limits';
+import { elapsedSince, type Observer, type Outcome } from '../model/outcome';
+import type { SqlValue, StatementResult } from '../model/sql';
 import type { CellOutcome, Connection, TableImport } from './connection';
 
 export interface QueryOptions extends Observer {

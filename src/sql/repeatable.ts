@@ -1,4 +1,4 @@
-import { statementsOf, unquoted, verbOf, type Statement } from '../protocol/sql-lexer';
+import { statementsOf, unquoted, verbOf, type Statement } from '../model/sql-lexer';
 import { Activity } from '../sandbox/activity';
 import type { Database } from './database';
 

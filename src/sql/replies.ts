@@ -1,8 +1,8 @@
 // UDFs run in the guest, so its replies are read as untrusted input.
-import { ToolcribError, type ErrorCode } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
+import { ToolcribError, type ErrorCode } from '../base/errors';
+import { isRecord } from '../base/json';
 import { errorFromWire } from '../protocol/rpc';
-import type { Page, RowSource, Span, SqlValue, StatementResult, TableInfo } from '../protocol/sql';
+import type { Page, RowSource, StatementRange, SqlValue, StatementResult, TableInfo } from '../model/sql';
 import { fromWire } from '../protocol/sql-values';
 import { readFailure } from '../run/reported-failure';
 import type { Activity } from '../sandbox/activity';
@@ -46,7 +46,7 @@ export function readPage(sent: unknown): Page {
   };
 }
 
-export function readSpan(sent: unknown): Span {
+export function readSpan(sent: unknown): StatementRange {
   const { start, end, line } = fieldsOf(sent);
   return { start: countOf(start), end: countOf(end), line: countOf(line) };
 }

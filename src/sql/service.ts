@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { ToolcribError } from '../protocol/errors';
-import type { Outcome } from '../protocol/outcome';
+import { ToolcribError } from '../base/errors';
+import type { Outcome } from '../model/outcome';
 import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
-import { MemoryKeeper, NO_KEEPER, type Keeper } from './files/keeper';
+import { MemoryStore, NO_STORE, type DatabaseStore } from './files/database-store';
 import { GuestConnection } from './guest-connection';
 import type { SqlParts } from './parts';
 import { query, type QueryOptions, type QueryResult } from './query';
@@ -30,7 +30,7 @@ export class SqlService {
       });
     }
     const file = db === undefined || db === ':memory:' ? undefined : path.resolve(this.parts.root, db);
-    const keeper: Keeper = file ? new DatabaseFile(file) : brief ? NO_KEEPER : new MemoryKeeper();
+    const keeper: DatabaseStore = file ? new DatabaseFile(file) : brief ? NO_STORE : new MemoryStore();
     const connection: Connection = new GuestConnection(this.parts, {
       file,
       keeper,

@@ -1,7 +1,7 @@
-import { ToolcribError } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
+import { ToolcribError } from '../base/errors';
+import { isRecord } from '../base/json';
 import { arityFault, type Arity } from '../protocol/sql-guest';
-import type { Script } from '../script/script';
+import type { Script } from '../model/script';
 
 export function arityOf({ entry }: Script): Arity {
   if (!entry) return { least: 0 };

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { ToolcribError } from '../protocol/errors';
-import type { Observer } from '../protocol/outcome';
-import type { SqlValue } from '../protocol/sql';
+import { ToolcribError } from '../base/errors';
+import type { Observer } from '../model/outcome';
+import type { SqlValue } from '../model/sql';
 import { Activity } from '../sandbox/activity';
 import type { CellOptions, Imported, TableImport } from './connection';
 import type { Database } from './database';
 import { fillTable } from './fill-table';
-import { tableNameOf } from './import/names';
+import { tableNameOf } from '../import/names';
 
 interface Filled {
   /** The import, and the state that its file was in. Absent once the rows were rolled back. */

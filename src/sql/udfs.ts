@@ -2,14 +2,14 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Resolved } from '../catalog/catalog';
 import { ambiguousName } from '../catalog/names';
-import { ToolcribError } from '../protocol/errors';
-import { isInside } from '../protocol/paths';
+import { ToolcribError } from '../base/errors';
+import { isInside } from '../base/paths';
 import type { Declaration, UdfSource } from '../protocol/sql-guest';
-import type { Setting } from '../run/call';
+import type { ChildConfig } from '../run/call';
 import { loadRequestFor, type Program } from '../run/program';
 import type { Activity } from '../sandbox/activity';
-import type { Script } from '../script/script';
-import { realPathOf } from '../store/real-path';
+import type { Script } from '../model/script';
+import { realPathOf } from '../base/real-path';
 import type { SqlParts } from './parts';
 import { arityOf } from './signature';
 
@@ -141,7 +141,7 @@ export class Udfs {
     );
   }
 
-  private async settingOf({ script, resolved }: Udf, activity: Activity): Promise<Setting> {
+  private async settingOf({ script, resolved }: Udf, activity: Activity): Promise<ChildConfig> {
     return (await this.parts.runner.settings.termsFor(script, { resolved, options: {}, activity })).setting;
   }
 

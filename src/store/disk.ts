@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf, systemCodeOf, ToolcribError, type ErrorCode } from '../protocol/errors';
+import { messageOf, systemCodeOf, ToolcribError, type ErrorCode } from '../base/errors';
 
 const ELSEWHERE = 'or set TOOLCRIB_HOME to another folder.';
 const FAULTS: Record<string, [cause: string, hint: string]> = {

@@ -1,6 +1,6 @@
-import { NO_GRANTS, type StoredGrants } from '../protocol/grants';
-import { isRecord } from '../protocol/json';
-import { LIMITS } from '../protocol/limits';
+import { NO_GRANTS, type StoredGrants } from '../model/grants';
+import { isRecord } from '../base/json';
+import { LIMITS } from '../base/limits';
 import type { Format } from './json-file';
 
 export type Variables = Readonly<Record<string, string>>;

@@ -1,6 +1,6 @@
-import { isRecord } from '../protocol/json';
-import { MIB } from '../protocol/limits';
-import type { Outcome } from '../protocol/outcome';
+import { isRecord } from '../base/json';
+import { MIB } from '../base/limits';
+import type { Outcome } from '../model/outcome';
 import type { Input, Run } from '../protocol/panel';
 import type { Format } from './json-file';
 import type { PerScript, Store } from './store';

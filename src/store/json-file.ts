@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { messageOf, ToolcribError } from '../protocol/errors';
-import { isRecord } from '../protocol/json';
-import { MIB } from '../protocol/limits';
+import { messageOf, ToolcribError } from '../base/errors';
+import { isRecord } from '../base/json';
+import { MIB } from '../base/limits';
 import { explainWriteFault, replaceFile } from './disk';
 import { FileSnapshot } from './file-snapshot';
 import { acquireLock, tryLock } from './lock';

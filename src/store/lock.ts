@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { systemCodeOf } from '../protocol/errors';
+import { systemCodeOf } from '../base/errors';
 import { makePrivateFolder, namesIn } from './disk';
 import { ageOf, isOwnerAlive, newOwnerTag } from './owner';
 

@@ -1,5 +1,5 @@
-import { LIMITS } from '../protocol/limits';
-import type { LogEntry } from '../protocol/outcome';
+import { LIMITS } from '../base/limits';
+import type { LogEntry } from '../model/outcome';
 import type { Logs } from '../protocol/panel';
 
 const sizeOf = (entry: LogEntry) => Buffer.byteLength(JSON.stringify(entry));

@@ -1,8 +1,4 @@
-import { createHash } from 'node:crypto';
-
-export function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
-}
+import { shortHash } from '../base/hash';
 
 /** `<label>-<hash of identity>`: readable, unique, and legal on every file system whatever the label holds. */
 export function folderName(label: string, identity: string): string {

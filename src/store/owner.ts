@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
-import { systemCodeOf } from '../protocol/errors';
-import { shortHash } from './names';
+import { systemCodeOf } from '../base/errors';
+import { shortHash } from '../base/hash';
 
 /** A process id means something only on one machine, and on Linux only in one namespace. */
 function processSpace(): string {

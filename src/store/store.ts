@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { StoredGrants } from '../protocol/grants';
+import type { StoredGrants } from '../model/grants';
 import { explainWriteFault, makePrivateFolder } from './disk';
 import { GRANTS, STORAGE, VARIABLES, type StoredItems, type Variables } from './formats';
 import { cacheFolderOf } from './home';
 import { JsonFile, type Format } from './json-file';
 import { folderName } from './names';
-import { realPathToBe } from './real-path';
+import { realPathToBe } from '../base/real-path';
 
 const REMEMBERED_FILES = 4096;
 

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Catalog } from '../../src/catalog/catalog';
-import { LIMITS } from '../../src/protocol/limits';
+import { LIMITS } from '../../src/base/limits';
 import { makeFolder, writeFiles } from '../support/folders';
 
 const tool = (name) => `module.exports = { getMetadata: () => ({ id: '${name}' }), execute() {} };`;

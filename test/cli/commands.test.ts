@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { version } from '../../package.json';
-import { NO_GRANTS } from '../../src/protocol/grants';
+import { NO_GRANTS } from '../../src/model/grants';
 import { commandLine } from '../support/cli';
 import { makeFolder } from '../support/folders';
 import { promptxTool } from './tools';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { clip, columns, plain, toJson } from '../../src/cli/text';
+import { clip, columns, plain, toJson } from '../../src/frontends/cli/text';
 
 describe('text for a terminal', () => {
   const unit = fc.constantFrom(...'\x1b[]P\\;0m\x07\r\n\b\x9b\x9d\x7f\u202e a字');

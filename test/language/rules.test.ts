@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import initSqlJs from 'sql.js';
-import { createApi } from '../../src/guest/script/api';
-import { createBridge } from '../../src/guest/script/bridge';
+import { createApi } from '../../src/processes/guest/script/api';
+import { createBridge } from '../../src/processes/guest/script/bridge';
 import { API_MEMBERS } from '../../src/language/rules/api';
 import { udfNameProblem } from '../../src/language/sql-names';
 import { checkerFor, eidosTool, finds, PACKAGES, script, silent, tool } from './setup';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { roundedNumbersIn, roundingOf } from '../../src/protocol/exact-numbers';
-import { readText, writeText } from '../../src/webview/panel/form/values';
+import { roundedNumbersIn, roundingOf } from '../../src/base/exact-numbers';
+import { readText, writeText } from '../../src/processes/webview/panel/form/entered';
 import { commandLine } from '../support/cli';
 import { makeFolder } from '../support/folders';
 import { promptxTool } from '../cli/tools';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { openWorkspace } from '../../src/index';
+import { openWorkspace } from '../../src/frontends/library';
 import { assertFails, eidos, members, tool, useWorkspace, valueOf } from './setup';
 
 describe('a call', () => {

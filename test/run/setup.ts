@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { openWorkspace } from '../../src/index';
+import { openWorkspace } from '../../src/frontends/library';
 import { makeFolder, writeFiles } from '../support/folders';
 
 /** The members of a PromptX tool whose `execute(params, context)` has this body. */

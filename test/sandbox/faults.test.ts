@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { killTree, processTree } from '../../src/sandbox/process-tree';
 import { shippedFile } from '../../src/shipped';
-import { realPathOf } from '../../src/store/real-path';
+import { realPathOf } from '../../src/base/real-path';
 import { until } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
 import { startRegistry } from '../support/registry';

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import http from 'node:http';
 import path from 'node:path';
 import fc from 'fast-check';
-import { NO_GRANTS } from '../../src/protocol/grants';
-import { isInsideAny } from '../../src/protocol/paths';
-import { intersectGrants } from '../../src/run/grant-rules';
+import { NO_GRANTS } from '../../src/model/grants';
+import { isInsideAny } from '../../src/base/paths';
+import { intersectGrants } from '../../src/access/grant-rules';
 import { Broker } from '../../src/sandbox/network/broker';
 import {
   coversHosts,

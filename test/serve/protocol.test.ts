@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
-import { BODY_BYTES } from '../../src/serve/request';
+import { BODY_BYTES } from '../../src/frontends/serve/request';
 import { commandLine } from '../support/cli';
 import { makeFolder } from '../support/folders';
 import { serve, TOKEN } from './serving';

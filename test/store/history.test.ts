@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { MIB } from '../../src/protocol/limits';
+import { MIB } from '../../src/base/limits';
 import { History, HISTORY_LIMITS } from '../../src/store/history';
 import { LogTail } from '../../src/store/log-tail';
 import { Store } from '../../src/store/store';

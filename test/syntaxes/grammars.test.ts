@@ -4,8 +4,8 @@ import path from 'node:path';
 import * as oniguruma from 'vscode-oniguruma';
 import * as textmate from 'vscode-textmate';
 import { ROOT } from '../../scripts/setup/commands';
-import assist from '../../src/editor/assist/manifest.json';
-import notebook from '../../src/editor/notebook/manifest.json';
+import assist from '../../src/frontends/editor/assist/manifest.json';
+import notebook from '../../src/frontends/editor/notebook/manifest.json';
 
 const GRAMMARS = [...assist.contributes.grammars, ...notebook.contributes.grammars];
 

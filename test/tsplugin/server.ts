@@ -31,7 +31,8 @@ export class Server {
   #texts = new Map();
 
   constructor(root, home) {
-    const [plugin] = require('../../src/editor/assist/manifest.json').contributes.typescriptServerPlugins;
+    const [plugin] = require('../../src/frontends/editor/assist/manifest.json').contributes
+      .typescriptServerPlugins;
     this.root = root;
     this.log = path.join(makeFolder(), 'tsserver.log');
     const args = [

@@ -1,10 +1,10 @@
 import type * as t from '@babel/types';
-import type { EidosOutline } from '../../script/formats/eidos';
-import type { PromptxOutline } from '../../script/formats/promptx';
-import type { Outline } from '../../script/read';
-import type { Script } from '../../script/script';
-import { dottedName } from '../../script/syntax/nodes';
-import { isContainer, type Value } from '../../script/syntax/value';
+import type { EidosOutline } from '../../formats/eidos/read';
+import type { PromptxOutline } from '../../formats/promptx/read';
+import type { Outline } from '../../formats/read';
+import type { Script } from '../../model/script';
+import { dottedName } from '../../syntax/nodes';
+import { isContainer, type Value } from '../../syntax/value';
 import { entryOf, written } from './parts';
 
 /** Text to add at an offset. */

@@ -1,9 +1,9 @@
-import { LIMITS } from '../../protocol/limits';
-import type { Outline } from '../../script/read';
-import { mayBeScript, stemOf } from '../../script/recognise';
-import { isContainer } from '../../script/syntax/value';
+import { LIMITS } from '../../base/limits';
+import type { Outline } from '../../formats/read';
+import { mayBeScript, stemOf } from '../../formats/recognise';
+import { isContainer } from '../../syntax/value';
 import { textIn, written, type Span } from './parts';
-import { placesIn, type Place } from './places';
+import { metadataFieldsIn, type MetadataField } from './metadata-fields';
 import { CURSOR, outlineAround, tokenAt, type Token } from './repair';
 import type { Shape } from './shapes';
 
@@ -26,7 +26,7 @@ function quoteOf(text: string): string {
   return text.split('"').length > text.split("'").length ? '"' : "'";
 }
 
-function fieldsFor({ owner, ownerShape }: Place, text: string, token: Token): Completion[] {
+function fieldsFor({ owner, ownerShape }: MetadataField, text: string, token: Token): Completion[] {
   const quote = token.quote ?? quoteOf(text);
   const end = token.end + (token.quote && token.closed ? 1 : 0);
   const hasValue = /^\s*:/.test(text.slice(end));
@@ -43,7 +43,7 @@ function fieldsFor({ owner, ownerShape }: Place, text: string, token: Token): Co
     }));
 }
 
-function referable(file: string, outline: Outline, { refersTo }: Shape, { outer }: Place): string[] {
+function referable(file: string, outline: Outline, { refersTo }: Shape, { outer }: MetadataField): string[] {
   if (refersTo === 'manual') return [`@manual://${stemOf(file)}`];
   if (refersTo === 'function' && outline.format === 'eidos') {
     return outline.functions.filter(({ node, exported }) => node ?? exported).map(({ name }) => name);
@@ -52,7 +52,7 @@ function referable(file: string, outline: Outline, { refersTo }: Shape, { outer 
   return isContainer(properties) ? [...properties.fields.keys()] : [];
 }
 
-function valuesFor(values: Values, { owner }: Place, text: string, token: Token): Completion[] {
+function valuesFor(values: Values, { owner }: MetadataField, text: string, token: Token): Completion[] {
   const quote = token.quote ?? quoteOf(text);
   const [opening, closing] = [token.quote ? '' : quote, token.quote && token.closed ? '' : quote];
   const taken = owner.kind === 'array' ? [...owner.fields.values()].map(({ value }) => textIn(value)) : [];
@@ -78,7 +78,7 @@ export function completionsAt(file: string, text: string, offset: number): Compl
   const token = text.length <= LIMITS.sourceBytes && mayBeScript(file, text) && tokenAt(text, offset);
   const outline = token && outlineAround(file, text, token);
   if (!token || !outline) return [];
-  for (const place of placesIn(outline)) {
+  for (const place of metadataFieldsIn(outline)) {
     if (place.name === CURSOR) return fieldsFor(place, text, token);
     if (textIn(place.value) !== CURSOR || !place.shape) continue;
     const names = referable(file, outline, place.shape, place).map((name): Values[number] => [name]);

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ToolcribError } from '../../protocol/errors';
-import { dependencyProblem } from '../../script/dependencies';
-import type { Script } from '../../script/script';
+import { ToolcribError } from '../../base/errors';
+import { dependencyProblem } from '../../model/dependencies';
+import type { Script } from '../../model/script';
 import { shippedFile } from '../../shipped';
 import { replaceThrough } from '../../store/disk';
 import { indented, typeOfSchema } from './schema-type';

@@ -1,9 +1,9 @@
-import { LIMITS } from '../../protocol/limits';
-import { isBuiltinDependency, splitDependency } from '../../script/formats/declarations';
-import type { Outline } from '../../script/read';
-import { mayBeScript } from '../../script/recognise';
+import { LIMITS } from '../../base/limits';
+import { isBuiltinDependency, splitDependency } from '../../formats/declarations';
+import type { Outline } from '../../formats/read';
+import { mayBeScript } from '../../formats/recognise';
 import { entryOf, spanOf, textIn, touches, tryOutline, type Span } from './parts';
-import { placesIn, type Place } from './places';
+import { metadataFieldsIn, type MetadataField } from './metadata-fields';
 
 /** Either `doc`, which is Markdown of Toolcrib's own, or a declared package, for the caller to look up. */
 export type Explanation = Span & ({ doc: string } | { dependency: string; isBuiltin: boolean });
@@ -13,7 +13,7 @@ function outlineIn(file: string, text: string): Outline | undefined {
   return tryOutline(file, text)?.outline;
 }
 
-function explain({ name, key, value, shape, owner }: Place, offset: number): Explanation | undefined {
+function explain({ name, key, value, shape, owner }: MetadataField, offset: number): Explanation | undefined {
   const isOnKey = owner.kind === 'object' && touches(spanOf(key), offset);
   const text = touches(spanOf(value.node), offset) ? textIn(value) : undefined;
   if (!shape || (!isOnKey && text === undefined)) return undefined;
@@ -29,7 +29,7 @@ function explain({ name, key, value, shape, owner }: Place, offset: number): Exp
 /** What the piece of metadata at `offset` means. */
 export function explanationAt(file: string, text: string, offset: number): Explanation | undefined {
   const outline = outlineIn(file, text);
-  for (const place of outline ? placesIn(outline) : []) {
+  for (const place of outline ? metadataFieldsIn(outline) : []) {
     const explanation = explain(place, offset);
     if (explanation) return explanation;
   }

@@ -1,8 +1,8 @@
-import { KIND_OF_TYPE, sectionNamesOf } from '../../script/formats/eidos-metadata';
-import type { EidosOutline } from '../../script/formats/eidos';
-import type { PromptxOutline } from '../../script/formats/promptx';
-import type { Outline } from '../../script/read';
-import { isContainer, type Value } from '../../script/syntax/value';
+import { KIND_OF_TYPE, sectionNamesOf } from '../../formats/eidos/metadata';
+import type { EidosOutline } from '../../formats/eidos/read';
+import type { PromptxOutline } from '../../formats/promptx/read';
+import type { Outline } from '../../formats/read';
+import { isContainer, type Value } from '../../syntax/value';
 import { isEnvelope, written } from './parts';
 import { schema } from './schema-shape';
 import { flag, list, map, object, text, type Shape } from './shapes';

@@ -1,10 +1,10 @@
 import type { Node } from '@babel/types';
-import { splitDependency } from '../../script/formats/declarations';
-import { isSchemaEnvelope } from '../../script/formats/promptx-metadata';
-import type { NamedFunction } from '../../script/formats/signature';
-import { parseSource } from '../../script/parse';
-import { outlineOf, type Outline } from '../../script/read';
-import { isContainer, type Value } from '../../script/syntax/value';
+import { splitDependency } from '../../formats/declarations';
+import { isSchemaEnvelope } from '../../formats/promptx/metadata';
+import type { NamedFunction } from '../../formats/eidos/signature';
+import { parseSource } from '../../syntax/parse';
+import { outlineOf, type Outline } from '../../formats/read';
+import { isContainer, type Value } from '../../syntax/value';
 
 export interface Span {
   start: number;

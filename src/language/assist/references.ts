@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { scriptsNamed } from '../../catalog/names';
-import { manualOf } from '../../script/manual';
-import { mayBeScript } from '../../script/recognise';
-import type { Script } from '../../script/script';
+import { manualOf } from '../../catalog/manual';
+import { mayBeScript } from '../../formats/recognise';
+import type { Script } from '../../model/script';
 import type { Span } from './parts';
 
 export interface Reference extends Span {

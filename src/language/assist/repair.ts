@@ -1,4 +1,4 @@
-import type { Outline } from '../../script/read';
+import type { Outline } from '../../formats/read';
 import { tryOutline, type Span } from './parts';
 
 /** Stands, as a string, in the place of what is being typed. */

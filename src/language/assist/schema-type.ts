@@ -1,5 +1,5 @@
-import { isRecord, type JsonSchema } from '../../protocol/json';
-import { referent } from '../../protocol/json-pointer';
+import { isRecord, type JsonSchema } from '../../base/json';
+import { referent } from '../../base/json-pointer';
 
 const PLAIN_TYPES = new Map([
   ['string', 'string'],

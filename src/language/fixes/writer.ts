@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
-import { isRecord } from '../../protocol/json';
-import type { SyntaxIndex } from '../../script/syntax/syntax-index';
+import { isRecord } from '../../base/json';
+import type { SyntaxIndex } from '../../syntax/syntax-index';
 import type { Edit, Fix } from '../findings';
 import { indentAt, lineEndAt, lineStartAt } from '../lines';
 import { isPlainName, quoted, styleOf, type Style } from './style';

@@ -1,8 +1,8 @@
-import { nearest } from '../../protocol/nearest';
-import { LOG_LEVELS } from '../../protocol/outcome';
+import { nearest } from '../../base/nearest';
+import { LOG_LEVELS } from '../../model/outcome';
 import { ReadFinder, type Read } from '../reads';
 import { didYouMean } from '../spelling';
-import type { Subject } from '../subject';
+import type { RuleContext } from '../rule-context';
 
 /** The members of `this.api`, and those of each that is an object. */
 export const API_MEMBERS: Readonly<Record<string, readonly string[] | undefined>> = {
@@ -28,7 +28,7 @@ export const API_MEMBERS: Readonly<Record<string, readonly string[] | undefined>
 };
 
 function checkMembers(
-  { report, write }: Subject,
+  { report, write }: RuleContext,
   owner: string,
   members: readonly string[],
   reads: Read[],
@@ -48,7 +48,7 @@ const WITHOUT_EIDOS = {
   tool: 'A tool has no eidos here: only an action is given a database. Use an action, or pass the data as parameters.',
 };
 
-function checkEidosGlobal({ index, script, report }: Subject): void {
+function checkEidosGlobal({ index, script, report }: RuleContext): void {
   if (script.kind === 'action') return;
   const uses = index.usesOf('eidos').filter((use) => {
     const binding = index.bindingOf(use);
@@ -61,7 +61,7 @@ function checkEidosGlobal({ index, script, report }: Subject): void {
   for (const at of unguarded) report({ code: 'unknown-api', at, message: WITHOUT_EIDOS[script.kind] });
 }
 
-export function checkApi(subject: Subject): void {
+export function checkApi(subject: RuleContext): void {
   const { outline, index } = subject;
   checkEidosGlobal(subject);
   if (outline.format === 'eidos') return;

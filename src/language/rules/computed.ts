@@ -1,7 +1,7 @@
 import type * as t from '@babel/types';
-import { METADATA_FIELDS } from '../../script/formats/promptx-metadata';
-import { fieldOf, isContainer, type Value } from '../../script/syntax/value';
-import { entriesOf, type Subject } from '../subject';
+import { METADATA_FIELDS } from '../../formats/promptx/metadata';
+import { fieldOf, isContainer, type Value } from '../../syntax/value';
+import { entriesOf, type RuleContext } from '../rule-context';
 
 function firstComputed(values: Value[]): t.Node | undefined {
   const pending = new Set(values);
@@ -14,7 +14,7 @@ function firstComputed(values: Value[]): t.Node | undefined {
   return undefined;
 }
 
-function partsOf({ outline }: Subject): Value[][] {
+function partsOf({ outline }: RuleContext): Value[][] {
   const fields = (owner: Value, names: string[]) => names.map((name) => fieldOf(owner, name));
   if (outline.format === 'promptx') {
     if (outline.bareFunction) return [];
@@ -31,7 +31,7 @@ function partsOf({ outline }: Subject): Value[][] {
   ];
 }
 
-export function checkComputed(subject: Subject): void {
+export function checkComputed(subject: RuleContext): void {
   for (const part of subject.script.computed.length > 0 ? partsOf(subject) : []) {
     const at = firstComputed(part);
     // As a pattern, that is a fault with a finding of its own.

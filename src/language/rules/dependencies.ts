@@ -1,15 +1,15 @@
 import path from 'node:path';
 import type * as t from '@babel/types';
-import { packageNameOf, isFileSpecifier } from '../../protocol/specifiers';
-import { dependencyProblem } from '../../script/dependencies';
-import { isBuiltinDependency, splitDependency } from '../../script/formats/declarations';
-import { fieldOf, isContainer, isUndefined, type Container, type Value } from '../../script/syntax/value';
+import { packageNameOf, isFileSpecifier } from '../../base/specifiers';
+import { dependencyProblem } from '../../model/dependencies';
+import { isBuiltinDependency, splitDependency } from '../../formats/declarations';
+import { fieldOf, isContainer, isUndefined, type Container, type Value } from '../../syntax/value';
 import type { Edit, Fix } from '../findings';
 import { fix } from '../fixes/writer';
 import { manifestIn, workspaceHolderOf } from '../installed';
 import { loadsOf, type Load } from '../loads';
 import { misspelt, didYouMean } from '../spelling';
-import { entriesOf, isAbsent, stringIn, type Subject } from '../subject';
+import { entriesOf, isAbsent, stringIn, type RuleContext } from '../rule-context';
 import { meantRange } from '../version-range';
 import { addMethod } from './promptx';
 import { checkRequires } from './require-esm';
@@ -24,13 +24,13 @@ interface Declared {
 }
 
 /** `range` ends `text`, which in an array also has the name. */
-function rangeFix({ write }: Subject, node: t.Node, text: string, range: string): Fix | undefined {
+function rangeFix({ write }: RuleContext, node: t.Node, text: string, range: string): Fix | undefined {
   const meant = meantRange(range);
   if (!meant || node.type !== 'StringLiteral') return undefined;
   return write.respell(node, text.slice(0, text.lastIndexOf(range)) + meant);
 }
 
-function readDeclared(subject: Subject, list: Container): Declared[] {
+function readDeclared(subject: RuleContext, list: Container): Declared[] {
   const { report } = subject;
   return entriesOf(list).map(({ name: field, key, value }) => {
     const text = stringIn(value);
@@ -52,12 +52,12 @@ function readDeclared(subject: Subject, list: Container): Declared[] {
 }
 
 /** The packages that strings name besides the declaration: a driver that another package loads, or a program. */
-function mentionsIn({ text }: Subject, list: Container): Set<string> {
+function mentionsIn({ text }: RuleContext, list: Container): Set<string> {
   const rest = text.slice(0, list.node.start!) + text.slice(list.node.end!);
   return new Set(rest.match(/(?<=['"`]|npx )(?:@[\w.~-]+\/)?[\w.~-]+(?=['"`/ ])/g));
 }
 
-function checkUse(subject: Subject, list: Container, declared: Declared[], loads: Load[]): void {
+function checkUse(subject: RuleContext, list: Container, declared: Declared[], loads: Load[]): void {
   const { report, write, index } = subject;
   const mayLoadMore = loads.some(
     ({ specifier }) =>
@@ -86,7 +86,7 @@ function checkUse(subject: Subject, list: Container, declared: Declared[], loads
   }
 }
 
-function declaring(subject: Subject, list: Value, name: string, range: string): Edit[] | undefined {
+function declaring(subject: RuleContext, list: Value, name: string, range: string): Edit[] | undefined {
   const { write, outline } = subject;
   if (list.kind === 'object') return write.addField(list.node, name, range);
   if (list.kind === 'array') return write.addItem(list.node, write.literal(`${name}@${range}`));
@@ -95,7 +95,7 @@ function declaring(subject: Subject, list: Value, name: string, range: string): 
   return hasMethod ? undefined : addMethod(subject, outline, 'getDependencies', { [name]: range });
 }
 
-function checkUndeclared(subject: Subject, list: Value, names: string[], loads: Load[]): void {
+function checkUndeclared(subject: RuleContext, list: Value, names: string[], loads: Load[]): void {
   const { script, surroundings, report, write } = subject;
   const declared = new Set(names);
   for (const { specifier, at, isTypeOnly } of loads) {
@@ -125,7 +125,7 @@ function checkUndeclared(subject: Subject, list: Value, names: string[], loads: 
   }
 }
 
-export function checkDependencies(subject: Subject): void {
+export function checkDependencies(subject: RuleContext): void {
   const { outline, report } = subject;
   const list =
     outline.format === 'promptx' ? outline.parts.dependencies : fieldOf(outline.meta, 'dependencies');

@@ -1,15 +1,15 @@
 import type * as t from '@babel/types';
-import { nearest } from '../../protocol/nearest';
-import type { EidosOutline } from '../../script/formats/eidos';
-import { KIND_OF_TYPE, sectionNamesOf } from '../../script/formats/eidos-metadata';
-import type { NamedFunction } from '../../script/formats/signature';
-import { stemOf } from '../../script/recognise';
-import { fieldOf, isUndefined, type Container } from '../../script/syntax/value';
+import { nearest } from '../../base/nearest';
+import type { EidosOutline } from '../../formats/eidos/read';
+import { KIND_OF_TYPE, sectionNamesOf } from '../../formats/eidos/metadata';
+import type { NamedFunction } from '../../formats/eidos/signature';
+import { stemOf } from '../../formats/recognise';
+import { fieldOf, isUndefined, type Container } from '../../syntax/value';
 import type { Edit } from '../findings';
 import { isVariableName } from '../fixes/style';
 import { fix, insertion, replacement } from '../fixes/writer';
 import { didYouMean, misspelt } from '../spelling';
-import { keyOf, namedFunctionOf, stringIn, type Fault, type Subject } from '../subject';
+import { keyOf, namedFunctionOf, stringIn, type Fault, type RuleContext } from '../rule-context';
 import { checkDescription, checkFieldType } from './fields';
 import { parametersOf, schemaFromCode } from './parameters';
 
@@ -27,7 +27,7 @@ interface Missing {
 }
 
 function reportMissing(
-  { report, write }: Subject,
+  { report, write }: RuleContext,
   { owner, holder, name, message, value, severity }: Missing,
 ): void {
   const slip = [...owner.fields.keys()].find((key) => key !== name && misspelt(key, [name]));
@@ -37,7 +37,7 @@ function reportMissing(
   report({ code: 'invalid-meta', severity, at, message: message + didYouMean(slip && name), fixes });
 }
 
-function checkType(subject: Subject, { meta }: EidosOutline, holder: t.Node): void {
+function checkType(subject: RuleContext, { meta }: EidosOutline, holder: t.Node): void {
   const type = fieldOf(meta, 'type');
   const word = stringIn(type);
   if (type.kind === 'computed' || KIND_OF_TYPE.has(word ?? '')) return;
@@ -56,7 +56,11 @@ function checkType(subject: Subject, { meta }: EidosOutline, holder: t.Node): vo
   });
 }
 
-function checkSection(subject: Subject, { meta, type = '', section }: EidosOutline, holder: t.Node): void {
+function checkSection(
+  subject: RuleContext,
+  { meta, type = '', section }: EidosOutline,
+  holder: t.Node,
+): void {
   const { script, report, write } = subject;
   if (!KIND_OF_TYPE.has(type) || section?.kind === 'computed' || (!section && meta.open)) return;
   const name = stringIn(fieldOf(meta, 'funcName')) ?? stemOf(script.file);
@@ -113,7 +117,7 @@ function checkSection(subject: Subject, { meta, type = '', section }: EidosOutli
 }
 
 /** An exported function without annotations gets one object, so parameters that were bound by name must unpack it. */
-function keepingArguments({ script, text }: Subject, { node }: NamedFunction): Edit[] | undefined {
+function keepingArguments({ script, text }: RuleContext, { node }: NamedFunction): Edit[] | undefined {
   const { entry } = script;
   if (!node || !entry?.bindable || entry.parameters[0]?.type) return [];
   if (!entry.bindByName) return script.kind === 'tool' && script.computed.includes('schema') ? undefined : [];
@@ -130,7 +134,7 @@ function keepingArguments({ script, text }: Subject, { node }: NamedFunction): E
   return [insertion(start, open), insertion(end, close)];
 }
 
-function checkExported(subject: Subject, found: NamedFunction): void {
+function checkExported(subject: RuleContext, found: NamedFunction): void {
   if (found.exported) return;
   const { name, id } = found;
   const isUdf = subject.script.kind === 'udf';
@@ -148,7 +152,7 @@ function checkExported(subject: Subject, found: NamedFunction): void {
   });
 }
 
-function checkFunction(subject: Subject, outline: EidosOutline, holder: t.Node): void {
+function checkFunction(subject: RuleContext, outline: EidosOutline, holder: t.Node): void {
   const { report, write, script, index } = subject;
   const funcName = fieldOf(outline.meta, 'funcName');
   const name = stringIn(funcName);
@@ -200,7 +204,7 @@ function checkFunction(subject: Subject, outline: EidosOutline, holder: t.Node):
   });
 }
 
-export function checkEidos(subject: Subject): void {
+export function checkEidos(subject: RuleContext): void {
   const { outline, index, report, write } = subject;
   if (outline.format !== 'eidos') return;
   const holder = index.topLevel().get('meta')?.id ?? outline.meta.node;

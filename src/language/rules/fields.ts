@@ -1,9 +1,9 @@
 import type * as t from '@babel/types';
-import { fieldOf, type Container } from '../../script/syntax/value';
-import { isAbsent, stringIn, type Subject } from '../subject';
+import { fieldOf, type Container } from '../../syntax/value';
+import { isAbsent, stringIn, type RuleContext } from '../rule-context';
 
 export function checkFieldType(
-  { report }: Subject,
+  { report }: RuleContext,
   owner: Container,
   name: string,
   type: 'string' | 'boolean',
@@ -16,7 +16,7 @@ export function checkFieldType(
 }
 
 /** `holder` is marked where the field is missing. */
-export function checkDescription({ report, script }: Subject, owner: Container, holder: t.Node): void {
+export function checkDescription({ report, script }: RuleContext, owner: Container, holder: t.Node): void {
   const value = fieldOf(owner, 'description');
   if (!isAbsent(value) && stringIn(value)?.trim() !== '') return;
   const reader = script.kind === 'tool' ? 'an agent' : 'a user';

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { shownPath } from '../../catalog/names';
-import { manualOf } from '../../script/manual';
-import { stemOf } from '../../script/recognise';
-import { fieldOf } from '../../script/syntax/value';
+import { manualOf } from '../../catalog/manual';
+import { stemOf } from '../../formats/recognise';
+import { fieldOf } from '../../syntax/value';
 import { manualText } from '../manual-text';
-import { stringIn, type Subject } from '../subject';
+import { stringIn, type RuleContext } from '../rule-context';
 
 const MAX_NAMESAKES = 5;
 
-export function checkManual({ outline, script, report, write }: Subject): void {
+export function checkManual({ outline, script, report, write }: RuleContext): void {
   if (outline.format !== 'promptx' || !script.manual || manualOf(script)) return;
   const name = `${/[\\/:*?"<>|\p{Cc}]/u.test(script.manual) ? stemOf(script.file) : script.manual}.manual.md`;
   const text = manualText(script).replace(/\r?\n/g, write.style.lineEnd);
@@ -26,7 +26,7 @@ export function checkManual({ outline, script, report, write }: Subject): void {
   });
 }
 
-export function checkName({ outline, script, surroundings, report }: Subject): void {
+export function checkName({ outline, script, surroundings, report }: RuleContext): void {
   const namesakes = surroundings.namesakesOf(script);
   if (namesakes.length === 0) return;
   const owner = outline.format === 'promptx' ? outline.parts.metadata : (outline.section ?? outline.meta);

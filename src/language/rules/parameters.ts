@@ -1,7 +1,7 @@
 import type * as t from '@babel/types';
-import { nearest } from '../../protocol/nearest';
-import { dottedName, isMember, memberName } from '../../script/syntax/nodes';
-import { fieldOf, type Value } from '../../script/syntax/value';
+import { nearest } from '../../base/nearest';
+import { dottedName, isMember, memberName } from '../../syntax/nodes';
+import { fieldOf, type Value } from '../../syntax/value';
 import type { Fix } from '../findings';
 import { isVariableName } from '../fixes/style';
 import { fix, insertion, replacement } from '../fixes/writer';
@@ -9,14 +9,14 @@ import { ReadFinder, type ParameterFinder, type Read } from '../reads';
 import { propertyNamesOf } from '../schema/structure';
 import { TYPES } from '../schema/keywords';
 import { didYouMean } from '../spelling';
-import { entryOf, schemasOf, type Subject } from '../subject';
+import { entryOf, schemasOf, type RuleContext } from '../rule-context';
 
 export function parametersOf(fn: t.Function | undefined): t.Node[] {
   return fn?.params.filter((parameter) => dottedName(parameter) !== 'this') ?? [];
 }
 
 /** Follows the input into a helper that has one caller, and so gets nothing else. */
-function helperFinder({ outline, index }: Subject): ParameterFinder {
+function helperFinder({ outline, index }: RuleContext): ParameterFinder {
   return ({ callee }, position) => {
     let helper: Value | undefined;
     if (callee.type === 'Identifier') {
@@ -31,7 +31,7 @@ function helperFinder({ outline, index }: Subject): ParameterFinder {
 }
 
 /** Each place where the code reads a property of its input. */
-function parameterReads(subject: Subject): Read[] {
+function parameterReads(subject: RuleContext): Read[] {
   const { outline, index, script } = subject;
   const parameters = parametersOf(entryOf(outline));
   const { entry } = script;
@@ -51,7 +51,7 @@ function parameterReads(subject: Subject): Read[] {
 }
 
 /** A first schema for a parameter, going by its annotation or its default in the code. */
-function schemaFor({ name, value }: Read, { script }: Subject): Record<string, string> {
+function schemaFor({ name, value }: Read, { script }: RuleContext): Record<string, string> {
   const annotated = script.entry?.parameters.find((parameter) => parameter.name === name)?.type;
   const fallback =
     value.type === 'AssignmentPattern' && 'value' in value.right ? typeof value.right.value : '';
@@ -62,13 +62,13 @@ function schemaFor({ name, value }: Read, { script }: Subject): Record<string, s
 }
 
 /** A first schema for the input, with all that the code reads from it. */
-export function schemaFromCode(subject: Subject): Record<string, unknown> {
+export function schemaFromCode(subject: RuleContext): Record<string, unknown> {
   const properties = parameterReads(subject).map((read) => [read.name, schemaFor(read, subject)]);
   return { type: 'object', properties: Object.fromEntries(properties) };
 }
 
 /** Where the property is also a variable, the variable is renamed with it. */
-function respell({ index, write }: Subject, { key, value }: Read, meant: string): Fix | undefined {
+function respell({ index, write }: RuleContext, { key, value }: Read, meant: string): Fix | undefined {
   const id = value.type === 'AssignmentPattern' ? value.left : value;
   const binding = id.type === 'Identifier' && id.start === key.start ? index.bindingOf(id) : undefined;
   if (!binding) return write.respell(key, meant);
@@ -86,7 +86,7 @@ function respell({ index, write }: Subject, { key, value }: Read, meant: string)
   ]);
 }
 
-export function checkParameters(subject: Subject): void {
+export function checkParameters(subject: RuleContext): void {
   const { input } = schemasOf(subject);
   const known = input && propertyNamesOf(input, input);
   if (!known) return;

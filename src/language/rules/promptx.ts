@@ -1,11 +1,11 @@
 import type * as t from '@babel/types';
-import type { PromptxOutline } from '../../script/formats/promptx';
-import { stemOf } from '../../script/recognise';
-import { fieldOf, isUndefined } from '../../script/syntax/value';
+import type { PromptxOutline } from '../../formats/promptx/read';
+import { stemOf } from '../../formats/recognise';
+import { fieldOf, isUndefined } from '../../syntax/value';
 import type { Edit } from '../findings';
 import { fix } from '../fixes/writer';
 import { didYouMean, misspelt } from '../spelling';
-import { isAbsent, keyOf, type Subject } from '../subject';
+import { isAbsent, keyOf, type RuleContext } from '../rule-context';
 import { checkDescription, checkFieldType } from './fields';
 import { schemaFromCode } from './parameters';
 
@@ -17,7 +17,7 @@ const METHODS = {
 
 /** Adds a method in whichever way the tool is written. */
 export function addMethod(
-  subject: Subject,
+  subject: RuleContext,
   { tool }: PromptxOutline,
   name: string,
   result: unknown,
@@ -36,7 +36,7 @@ export function addMethod(
   return write.append(`exports.${name} = ${prefix}function ${rest}${write.style.semicolon}`);
 }
 
-function firstResultOf(subject: Subject, name: string): unknown {
+function firstResultOf(subject: RuleContext, name: string): unknown {
   if (name === 'execute') return { success: true };
   const id = stemOf(subject.script.file);
   if (name === 'getMetadata') return { id, description: `What ${id} does.` };
@@ -44,7 +44,7 @@ function firstResultOf(subject: Subject, name: string): unknown {
 }
 
 /** The name that the tool is exported or declared under. */
-function headOf({ index }: Subject, { tool: { node }, methods }: PromptxOutline): t.Node {
+function headOf({ index }: RuleContext, { tool: { node }, methods }: PromptxOutline): t.Node {
   if (node.type === 'Program') return [...methods.values()][0]?.key ?? node.body[0] ?? node;
   if ('id' in node && node.id) return node.id;
   const parent = index.parentOf(node);
@@ -53,7 +53,7 @@ function headOf({ index }: Subject, { tool: { node }, methods }: PromptxOutline)
   return parent?.type === 'VariableDeclarator' ? parent.id : node;
 }
 
-function checkMethods(subject: Subject, outline: PromptxOutline): void {
+function checkMethods(subject: RuleContext, outline: PromptxOutline): void {
   const { report, write } = subject;
   const { tool, methods } = outline;
   for (const [name, consequence] of Object.entries(METHODS)) {
@@ -72,7 +72,7 @@ function checkMethods(subject: Subject, outline: PromptxOutline): void {
   }
 }
 
-export function checkPromptx(subject: Subject): void {
+export function checkPromptx(subject: RuleContext): void {
   const { outline, report } = subject;
   if (outline.format !== 'promptx') return;
   if (outline.bareFunction) {

@@ -1,15 +1,15 @@
 import type * as t from '@babel/types';
-import { isFileSpecifier, packageNameOf } from '../../protocol/specifiers';
-import { isBuiltinDependency } from '../../script/formats/declarations';
-import type { Call } from '../../script/syntax/nodes';
+import { isFileSpecifier, packageNameOf } from '../../base/specifiers';
+import { isBuiltinDependency } from '../../formats/declarations';
+import type { CallNode } from '../../syntax/nodes';
 import type { Edit } from '../findings';
 import { fix, insertion, replacement } from '../fixes/writer';
 import { hasPackage, isEsmOnly, workspaceHolderOf } from '../installed';
 import type { Load } from '../loads';
-import { entryOf, type Subject } from '../subject';
+import { entryOf, type RuleContext } from '../rule-context';
 
 /** The edits that let `await` stand at `node`. A helper is left alone, since its callers would break. */
-function allowingAwait({ index, outline, script }: Subject, node: t.Node): Edit[] | undefined {
+function allowingAwait({ index, outline, script }: RuleContext, node: t.Node): Edit[] | undefined {
   const around = index.functionAround(node);
   if (!around) return index.closest(node, ({ type }) => type === 'ClassBody') ? undefined : [];
   if (around.async) return [];
@@ -18,7 +18,7 @@ function allowingAwait({ index, outline, script }: Subject, node: t.Node): Edit[
   return [insertion('key' in around ? around.key.start! : around.start!, 'async ')];
 }
 
-function awaitingLoad(subject: Subject, call: Call): Edit[] | undefined {
+function awaitingLoad(subject: RuleContext, call: CallNode): Edit[] | undefined {
   const edits = allowingAwait(subject, call);
   const parent = subject.index.parentOf(call)!;
   const bindsTighter = ['object', 'callee', 'tag', 'superClass'].some(
@@ -34,7 +34,7 @@ function awaitingLoad(subject: Subject, call: Call): Edit[] | undefined {
   );
 }
 
-export function checkRequires(subject: Subject, loads: Load[]): void {
+export function checkRequires(subject: RuleContext, loads: Load[]): void {
   const { script, surroundings } = subject;
   for (const { specifier, required } of loads) {
     if (!required || !specifier || isBuiltinDependency(specifier) || isFileSpecifier(specifier)) continue;

@@ -1,11 +1,11 @@
-import { fieldOf, isUndefined, toJson, type Container } from '../../script/syntax/value';
+import { fieldOf, isUndefined, toJson, type Container } from '../../syntax/value';
 import { fix } from '../fixes/writer';
 import { jsonTypeOf } from '../schema/defaults';
 import { TYPES } from '../schema/keywords';
 import { typesOf } from '../schema/structure';
 import { SchemaWalk } from '../schema/walk';
 import { misspelt } from '../spelling';
-import { entriesOf, keyOf, schemasOf, stringIn, type Subject } from '../subject';
+import { entriesOf, keyOf, schemasOf, stringIn, type RuleContext } from '../rule-context';
 
 /** Whether a keyword is missing, and not only misspelt, which has a finding of its own. */
 function lacks(schema: Container, keyword: string): boolean {
@@ -15,7 +15,7 @@ function lacks(schema: Container, keyword: string): boolean {
   );
 }
 
-function checkRoot({ report, write }: Subject, root: Container): void {
+function checkRoot({ report, write }: RuleContext, root: Container): void {
   const code = 'agent-schema';
   const types = typesOf(root);
   const type = fieldOf(root, 'type');
@@ -34,7 +34,7 @@ function checkRoot({ report, write }: Subject, root: Container): void {
   }
 }
 
-function checkArray({ report, write }: Subject, schema: Container): void {
+function checkArray({ report, write }: RuleContext, schema: Container): void {
   if (!typesOf(schema).includes('array') || !lacks(schema, 'items') || !lacks(schema, 'prefixItems')) return;
   const sample = toJson(fieldOf(schema, 'default'));
   const seen = Array.isArray(sample) && sample.length > 0 ? jsonTypeOf(sample[0]) : 'string';
@@ -50,7 +50,7 @@ function checkArray({ report, write }: Subject, schema: Container): void {
   });
 }
 
-function checkDescriptions({ report }: Subject, root: Container): void {
+function checkDescriptions({ report }: RuleContext, root: Container): void {
   for (const { name, key, value } of entriesOf(fieldOf(root, 'properties'))) {
     if (value.kind !== 'object' || value.fields.has('$ref')) continue;
     if (!lacks(value, 'description') && stringIn(fieldOf(value, 'description'))?.trim() !== '') continue;
@@ -59,7 +59,7 @@ function checkDescriptions({ report }: Subject, root: Container): void {
   }
 }
 
-export function checkSchemas(subject: Subject): void {
+export function checkSchemas(subject: RuleContext): void {
   for (const [role, schema] of Object.entries(schemasOf(subject))) {
     if (!schema || schema.kind === 'computed') continue;
     if (schema.kind !== 'object') {

@@ -1,12 +1,12 @@
 import type * as t from '@babel/types';
-import { nearest } from '../../protocol/nearest';
-import { dottedName, isCall, isFunction } from '../../script/syntax/nodes';
-import type { SyntaxIndex } from '../../script/syntax/syntax-index';
-import { fieldOf, type Container } from '../../script/syntax/value';
+import { nearest } from '../../base/nearest';
+import { dottedName, isCall, isFunction } from '../../syntax/nodes';
+import type { SyntaxIndex } from '../../syntax/syntax-index';
+import { fieldOf, type Container } from '../../syntax/value';
 import { fix, replacement } from '../fixes/writer';
 import { didYouMean } from '../spelling';
 import { udfNameProblem } from '../sql-names';
-import { contains, entryOf, stringIn, type Subject } from '../subject';
+import { contains, entryOf, stringIn, type RuleContext } from '../rule-context';
 
 const FIELDS = ['name', 'description', 'deterministic'];
 const CHANGING_MEMBERS =
@@ -44,7 +44,7 @@ function isReached(index: SyntaxIndex, entry: t.Function, node: t.Node): boolean
   return false;
 }
 
-function checkFields({ report, write }: Subject, { fields }: Container): void {
+function checkFields({ report, write }: RuleContext, { fields }: Container): void {
   const absent = FIELDS.filter((name) => !fields.has(name));
   for (const [name, { key }] of fields) {
     if (FIELDS.includes(name)) continue;
@@ -60,7 +60,7 @@ function checkFields({ report, write }: Subject, { fields }: Container): void {
   }
 }
 
-export function checkUdf(subject: Subject): void {
+export function checkUdf(subject: RuleContext): void {
   const { outline, script, index, text, report } = subject;
   if (outline.format !== 'eidos' || script.kind !== 'udf') return;
   if (outline.section?.kind === 'object') checkFields(subject, outline.section);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord } from '../../protocol/json';
-import { fieldOf, isUndefined, toJson, type Value } from '../../script/syntax/value';
+import { isRecord } from '../../base/json';
+import { fieldOf, isUndefined, toJson, type Value } from '../../syntax/value';
 import { TYPES } from './keywords';
 import { typesOf } from './structure';
 

@@ -1,6 +1,6 @@
-import { referenceKeys } from '../../protocol/json-pointer';
-import { computed, fieldOf, isContainer, type Value } from '../../script/syntax/value';
-import { entriesOf, isAbsent, stringIn } from '../subject';
+import { referenceKeys } from '../../base/json-pointer';
+import { computed, fieldOf, isContainer, type Value } from '../../syntax/value';
+import { entriesOf, isAbsent, stringIn } from '../rule-context';
 import { IN_PLACE } from './keywords';
 
 /** What a `#/…` reference leads to. Undefined where it certainly leads nowhere. */

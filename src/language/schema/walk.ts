@@ -1,13 +1,13 @@
 import type * as t from '@babel/types';
-import { nearest } from '../../protocol/nearest';
-import { fieldOf, isUndefined, toJson, UNKNOWN, type Container, type Value } from '../../script/syntax/value';
+import { nearest } from '../../base/nearest';
+import { fieldOf, isUndefined, toJson, UNKNOWN, type Container, type Value } from '../../syntax/value';
 import type { Fix, RuleCode } from '../findings';
 import { didYouMean, misspelt } from '../spelling';
-import { entriesOf, stringIn, type Subject } from '../subject';
+import { entriesOf, stringIn, type RuleContext } from '../rule-context';
 import { whyRefused } from './defaults';
 import { DRAFT_7, FORMATS, IN_PLACE, LATER_DRAFTS, TYPES, type Shape } from './keywords';
 import { propertyNamesOf, resolvePointer, typesOf } from './structure';
-import { patternProblem, ValueCheck } from './values';
+import { patternProblem, ValueCheck } from './value-check';
 
 const KEYWORDS = [...DRAFT_7.keys(), ...LATER_DRAFTS.keys()];
 const SHORT_FORMS = new Map([
@@ -31,7 +31,7 @@ export class SchemaWalk {
   private readonly draft: string;
 
   constructor(
-    private readonly subject: Subject,
+    private readonly subject: RuleContext,
     private readonly root: Container,
     /** The code of a fault that a validator would refuse. */
     private readonly invalid: RuleCode,

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { ToolcribError } from '../../protocol/errors';
+import { ToolcribError } from '../../base/errors';
 import { ANY_HOST } from '../policy';
 
 export interface Address {

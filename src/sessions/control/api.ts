@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
-import { ToolcribError } from '../../protocol/errors';
+import { ToolcribError } from '../../base/errors';
 import { encodeFrame, FrameDecoder } from '../../protocol/frames';
-import type { LogEntry, Outcome, Progress } from '../../protocol/outcome';
+import type { LogEntry, Outcome, Progress } from '../../model/outcome';
 import { handlerIn, Peer, type Handlers } from '../../protocol/rpc';
 import type { ToolInfo } from '../backend';
 import type { SandboxState } from '../local';

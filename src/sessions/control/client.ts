@@ -1,6 +1,6 @@
 import net from 'node:net';
-import { cancelled } from '../../protocol/errors';
-import { failure, type Observer, type Outcome } from '../../protocol/outcome';
+import { cancelled } from '../../base/errors';
+import { failure, type Observer, type Outcome } from '../../model/outcome';
 import type { ArgumentOf, Handlers, ResultOf } from '../../protocol/rpc';
 import type { Sandbox, ToolInfo } from '../backend';
 import { SessionFolder } from '../folders';

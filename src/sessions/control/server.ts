@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import net from 'node:net';
 import path from 'node:path';
-import { ToolcribError } from '../../protocol/errors';
+import { ToolcribError } from '../../base/errors';
 import type { Peer } from '../../protocol/rpc';
 import { makeTempFolder, removeFolder } from '../../sandbox/temp-folders';
 import type { LocalSandbox } from '../sandbox';

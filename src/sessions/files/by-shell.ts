@@ -1,5 +1,5 @@
-import { ToolcribError } from '../../protocol/errors';
-import { MIB } from '../../protocol/limits';
+import { ToolcribError } from '../../base/errors';
+import { MIB } from '../../base/limits';
 import type { Sandbox } from '../backend';
 import { isMcpResult } from '../results';
 import { checkNames, checkSize, notAFile, type Entry, type SessionFiles } from './files';

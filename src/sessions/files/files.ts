@@ -1,5 +1,5 @@
-import { ToolcribError } from '../../protocol/errors';
-import { MIB } from '../../protocol/limits';
+import { ToolcribError } from '../../base/errors';
+import { MIB } from '../../base/limits';
 
 export const LARGEST_FILE_BYTES = 256 * MIB;
 

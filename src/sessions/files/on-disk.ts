@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { systemCodeOf } from '../../protocol/errors';
+import { systemCodeOf } from '../../base/errors';
 import { checkNames, checkSize, notAFile, type Entry, type SessionFiles } from './files';
 
 const { O_CREAT, O_DIRECTORY, O_NOFOLLOW = 0, O_NONBLOCK = 0, O_RDONLY, O_WRONLY } = fs.constants;

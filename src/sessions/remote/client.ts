@@ -1,6 +1,6 @@
-import { ToolcribError } from '../../protocol/errors';
-import { isRecord } from '../../protocol/json';
-import type { Observer } from '../../protocol/outcome';
+import { ToolcribError } from '../../base/errors';
+import { isRecord } from '../../base/json';
+import type { Observer } from '../../model/outcome';
 import { isStringList } from '../../store/formats';
 import type { Needs, RemoteOptions, Sandbox, SessionBackend } from '../backend';
 import { Tasks } from '../tasks';

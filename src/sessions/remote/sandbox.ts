@@ -1,9 +1,9 @@
-import { ERROR_CODES, ToolcribError, type ErrorCode } from '../../protocol/errors';
-import { isRecord } from '../../protocol/json';
-import { LIMITS } from '../../protocol/limits';
-import { elapsedSince, failure, type Outcome } from '../../protocol/outcome';
-import { PARAMETERS, stringifyValue } from '../../protocol/values';
-import { checkLimits } from '../../run/grant-rules';
+import { ERROR_CODES, ToolcribError, type ErrorCode } from '../../base/errors';
+import { isRecord } from '../../base/json';
+import { LIMITS } from '../../base/limits';
+import { elapsedSince, failure, type Outcome } from '../../model/outcome';
+import { PARAMETERS, stringifyValue } from '../../protocol/json-encoding';
+import { checkLimits } from '../../access/grant-rules';
 import type { Sandbox, ToolCallOptions, ToolInfo } from '../backend';
 import { checkArguments } from '../parameters';
 import { isMcpResult, outcomeOfResult } from '../results';

@@ -1,8 +1,8 @@
 import http from 'node:http';
 import https from 'node:https';
-import { messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
-import { isRecord } from '../../protocol/json';
-import { LIMITS, LONGEST_TIMER_MS, MIB } from '../../protocol/limits';
+import { messageOf, systemCodeOf, ToolcribError } from '../../base/errors';
+import { isRecord } from '../../base/json';
+import { LIMITS, LONGEST_TIMER_MS, MIB } from '../../base/limits';
 import type { RemoteOptions } from '../backend';
 import { WIRE_HEADER, WIRE_VERSION, type Reply } from './wire';
 

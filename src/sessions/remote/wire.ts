@@ -1,5 +1,5 @@
 // What Toolcrib adds to AgentScope's protocol. AgentScope's client and manager ignore all of it.
-import type { LogEntry, Outcome } from '../../protocol/outcome';
+import type { LogEntry, Outcome } from '../../model/outcome';
 
 /** With this header, whose value is `WIRE_VERSION`, `call_tool` answers with an `OutcomeReply`. */
 export const WIRE_HEADER = 'toolcrib-protocol';

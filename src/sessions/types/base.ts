@@ -1,5 +1,5 @@
-import { ToolcribError } from '../../protocol/errors';
-import { isRecord } from '../../protocol/json';
+import { ToolcribError } from '../../base/errors';
+import { isRecord } from '../../base/json';
 import { text, type Arguments } from '../parameters';
 import type { McpContent, McpResult } from '../results';
 import type { BuiltInTool, SandboxType, ToolContext } from './sandbox-type';

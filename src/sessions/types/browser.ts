@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { ToolcribError } from '../../protocol/errors';
-import { isInside } from '../../protocol/paths';
+import { ToolcribError } from '../../base/errors';
+import { isInside } from '../../base/paths';
 import { findProgram } from '../../sandbox/system-paths';
-import { realPathOf } from '../../store/real-path';
+import { realPathOf } from '../../base/real-path';
 import {
   asPath,
   flag,

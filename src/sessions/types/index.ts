@@ -1,4 +1,4 @@
-import { ToolcribError } from '../../protocol/errors';
+import { ToolcribError } from '../../base/errors';
 import type { ToolInfo } from '../backend';
 import { schemaOf } from '../parameters';
 import { BASE, GENERIC_TOOLS } from './base';

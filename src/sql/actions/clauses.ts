@@ -1,5 +1,5 @@
-import { ToolcribError } from '../../protocol/errors';
-import { isRecord } from '../../protocol/json';
+import { ToolcribError } from '../../base/errors';
+import { isRecord } from '../../base/json';
 import { toSqlValue } from '../../protocol/sql-values';
 import { notFound, type Clause, type Table } from './table';
 

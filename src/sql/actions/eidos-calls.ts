@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { pack, unpack, type EidosHostApi, type EidosMethod } from '../../protocol/eidos';
-import { cancelled } from '../../protocol/errors';
-import type { WaryHandlers } from '../../protocol/rpc';
+import { cancelled } from '../../base/errors';
+import type { UntrustedHandlers } from '../../protocol/rpc';
 import { Activity } from '../../sandbox/activity';
 import type { ActionOptions } from '../connection';
 import type { Database } from '../database';
@@ -24,7 +24,7 @@ export class EidosCalls {
   private queue: Promise<unknown> = Promise.resolve();
   private isOpen = true;
 
-  readonly handlers: WaryHandlers<EidosHostApi> = {
+  readonly handlers: UntrustedHandlers<EidosHostApi> = {
     eidos: ({ table, method, args }) => {
       const answer = this.queue.then(() => this.serve(textOf(table), textOf(method), listOf(unpack(args))));
       this.queue = answer.catch(() => undefined);

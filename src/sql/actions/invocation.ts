@@ -1,7 +1,7 @@
 import type { Catalog, Resolved } from '../../catalog/catalog';
 import { pack } from '../../protocol/eidos';
-import { ToolcribError } from '../../protocol/errors';
-import type { Denial, Outcome } from '../../protocol/outcome';
+import { ToolcribError } from '../../base/errors';
+import type { Denial, Outcome } from '../../model/outcome';
 import type { Runner } from '../../run/runner';
 import { Activity } from '../../sandbox/activity';
 import type { ActionOptions, RowSelection } from '../connection';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { ToolcribError } from '../../protocol/errors';
-import type { SqlValue } from '../../protocol/sql';
+import { ToolcribError } from '../../base/errors';
+import type { SqlValue } from '../../model/sql';
 import { toSqlValue } from '../../protocol/sql-values';
 import type { Executed } from '../database';
 import { checkNewValue, columnList, fieldsIn, limitClause, orderClause, type Fields } from './clauses';

@@ -1,5 +1,5 @@
-import { ToolcribError } from '../../protocol/errors';
-import { quoteName } from '../../protocol/sql';
+import { ToolcribError } from '../../base/errors';
+import { quoteName } from '../../model/sql';
 import type { RowSelection } from '../connection';
 import type { SqlEngine, Supervision } from '../engine';
 import { fieldsOf, listOf, readRows, textOf } from '../replies';

@@ -1,7 +1,7 @@
-import { ToolcribError } from '../../protocol/errors';
-import { isRecord } from '../../protocol/json';
-import { nearest } from '../../protocol/nearest';
-import { quoteName, type SqlValue } from '../../protocol/sql';
+import { ToolcribError } from '../../base/errors';
+import { isRecord } from '../../base/json';
+import { nearest } from '../../base/nearest';
+import { quoteName, type SqlValue } from '../../model/sql';
 import type { Executed } from '../database';
 
 export type Execute = (sql: string, parameters?: SqlValue[]) => Promise<Executed>;

@@ -1,4 +1,4 @@
-import { plainText, type SqlValue, type Writer } from './values';
+import { plainText, type SqlValue, type RowFormatter } from './row-formatter';
 
 const FORMULA_START = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
 const SIGNED_NUMBER = /^[+-]\d+(?:\.\d+)?$/;
@@ -21,6 +21,6 @@ function field(value: SqlValue): string {
 // Readers skip a line with nothing but commas, which would lose a row of NULLs.
 const line = (values: SqlValue[]): string => `${values.map(field).join(',').replace(/^,*$/, '""$&')}\n`;
 
-export function csvWriter(columns: string[]): Writer {
+export function csvWriter(columns: string[]): RowFormatter {
   return { head: line(columns), row: line, tail: () => '' };
 }

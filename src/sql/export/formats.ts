@@ -1,7 +1,7 @@
 import { csvWriter } from './csv';
 import { jsonWriter } from './json';
 import { markdownWriter } from './markdown';
-import type { SqlValue } from './values';
+import type { SqlValue } from './row-formatter';
 
 export type { SqlValue };
 

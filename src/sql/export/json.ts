@@ -1,5 +1,5 @@
-import { distinctNames } from '../import/names';
-import { plainText, type SqlValue, type Writer } from './values';
+import { distinctNames } from '../../import/names';
+import { plainText, type SqlValue, type RowFormatter } from './row-formatter';
 
 function literal(value: SqlValue): string {
   if (value === null || Number.isNaN(value)) return 'null';
@@ -8,7 +8,7 @@ function literal(value: SqlValue): string {
 }
 
 /** An array with one object on each line. Columns of one name get a number, so that no value is lost. */
-export function jsonWriter(columns: string[]): Writer {
+export function jsonWriter(columns: string[]): RowFormatter {
   const keys = distinctNames(columns, (name) => name).map((name) => JSON.stringify(name));
   return {
     head: '[',

@@ -1,13 +1,13 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { cancelled, systemCodeOf, ToolcribError, type ErrorInfo } from '../../protocol/errors';
-import { LONGEST_TIMER_MS } from '../../protocol/limits';
-import type { Observer } from '../../protocol/outcome';
+import { cancelled, systemCodeOf, ToolcribError, type ErrorInfo } from '../../base/errors';
+import { LONGEST_TIMER_MS } from '../../base/limits';
+import type { Observer } from '../../model/outcome';
 import { shippedFile } from '../../shipped';
 import { acquireLock, type Lock } from '../../store/lock';
 import { destinationOf } from './destination';
-import type { DatabaseFiles, Keeper } from './keeper';
+import type { DatabaseFiles, DatabaseStore } from './database-store';
 
 export type FileRequest =
   | { method: 'isCurrent' | 'read' | 'release' }
@@ -24,7 +24,7 @@ export interface FileReply {
  * process's POSIX locks on it, so the host must neither hold SQLite's locks nor open a file that it may have locked
  * for a library's caller. That process also does the waiting, and keeps Node's warning about `node:sqlite` to itself.
  */
-export class DatabaseFile implements Keeper {
+export class DatabaseFile implements DatabaseStore {
   private running: { child: ChildProcess; ended: Promise<void> } | undefined;
 
   constructor(readonly file: string) {}

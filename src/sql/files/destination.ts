@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { realPathToBe } from '../../store/real-path';
+import { realPathToBe } from '../../base/real-path';
 
 const MOST_LINKS = 40;
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, systemCodeOf, ToolcribError } from '../../protocol/errors';
+import { messageOf, systemCodeOf, ToolcribError } from '../../base/errors';
 import { tooLarge } from '../../protocol/frames';
 import { LARGEST_DATABASE_BYTES } from '../../protocol/sql-guest';
 import { isBusy, isFull, RESULT, resultCodeOf } from './native-sqlite';

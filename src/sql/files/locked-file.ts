@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { destinationOf } from './destination';
 import { changedMeanwhile, checkDatabase, checkWritable, fileFault, locked } from './faults';
 import { digestOf, isWal, JOURNAL_MAGIC, pageBytesOf, withSeveralPages } from './format';
-import type { DatabaseFiles, Keeper } from './keeper';
+import type { DatabaseFiles, DatabaseStore } from './database-store';
 import { isBusy, isFull, type NativeSqlite } from './native-sqlite';
 import { SharedFile } from './shared-file';
 import { areSameStamps, stampsOf, type Stamps } from './stamp';
@@ -65,7 +65,7 @@ function lacksRoom(file: string, { main, walIndex }: Stamps): boolean {
  * A database file that is read and saved under SQLite's own locks, so other programs may have it open. Unless
  * reserved it is closed between calls, and so keeps no program from moving it or changing its journal mode.
  */
-export class LockedFile implements Keeper {
+export class LockedFile implements DatabaseStore {
   /** What was last read or saved, with the stamps from before it was last seen. Absent after a read without locks. */
   private known: { version: string; stamps?: Stamps } | undefined;
   private unlocked: UnlockedFile | undefined;

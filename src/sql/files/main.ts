@@ -1,14 +1,14 @@
 // The process behind a DatabaseFile. It runs no SQL or code of the user's.
-import { ToolcribError } from '../../protocol/errors';
+import { ToolcribError } from '../../base/errors';
 import type { FileReply, FileRequest } from './database-file';
-import type { Keeper } from './keeper';
+import type { DatabaseStore } from './database-store';
 import { LockedFile } from './locked-file';
 import { nativeSqlite } from './native-sqlite';
 import { UnlockedFile } from './unlocked-file';
 
 const file = process.argv[2]!;
 const sqlite = nativeSqlite();
-const keeper: Keeper = sqlite ? new LockedFile(file, sqlite) : new UnlockedFile(file);
+const keeper: DatabaseStore = sqlite ? new LockedFile(file, sqlite) : new UnlockedFile(file);
 
 async function answer(request: FileRequest): Promise<FileReply> {
   try {

@@ -1,4 +1,4 @@
-import { isRecord } from '../../protocol/json';
+import { isRecord } from '../../base/json';
 
 export interface NativeConnection {
   exec(sql: string): void;

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { systemCodeOf } from '../../protocol/errors';
+import { systemCodeOf } from '../../base/errors';
 
 /** libuv's UV_FS_O_EXLOCK: on Windows, opens a file only if nobody else has it open. */
 const EXCLUSIVE = 0x10000000;

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { systemCodeOf } from '../../protocol/errors';
+import { systemCodeOf } from '../../base/errors';
 import { destinationOf } from './destination';
 import { fileFault } from './faults';
 import { HEADER_BYTES } from './format';

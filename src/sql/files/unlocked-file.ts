@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { systemCodeOf, ToolcribError } from '../../protocol/errors';
+import { systemCodeOf, ToolcribError } from '../../base/errors';
 import { destinationOf } from './destination';
 import { changedMeanwhile, checkDatabase, checkWritable, fileFault, inUse, openElsewhere } from './faults';
-import type { DatabaseFiles, Keeper } from './keeper';
+import type { DatabaseFiles, DatabaseStore } from './database-store';
 import { isOpenElsewhere } from './open-elsewhere';
 import { overwriteWithJournal } from './overwrite';
 import { canReplace, replaceByRename } from './replace';
@@ -15,7 +15,7 @@ const PATIENCE_MS = 500;
 const PAUSE_MS = 25;
 
 /** A database file where SQLite's locks are not to be had. It is written only while no other program has it open. */
-export class UnlockedFile implements Keeper {
+export class UnlockedFile implements DatabaseStore {
   private known: Stamps | undefined;
 
   constructor(readonly file: string) {}

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CLIENT_FORMATS, serversFor } from '../../../src/editor/agents/configurations';
-import { shellLauncher } from '../../../src/editor/agents/launcher';
+import { CLIENT_FORMATS, serversFor } from '../../../src/frontends/editor/agents/configurations';
+import { shellLauncher } from '../../../src/frontends/editor/agents/launcher';
 import { makeFolder, writeFiles } from '../../support/folders';
 
 describe('the launcher', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { withPaths } from '../../../src/editor/notebook/directive-lines';
+import { withPaths } from '../../../src/frontends/editor/notebook/directive-lines';
 
 describe('changing the paths of a cell', () => {
   it('changes those of its opening lines, and nothing else', () => {

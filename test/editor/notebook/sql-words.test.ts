@@ -5,7 +5,7 @@ import {
   chartAskedIn,
   usesTable,
   writtenName,
-} from '../../../src/editor/notebook/sql-words';
+} from '../../../src/frontends/editor/notebook/sql-words';
 
 const TABLES = ['orders', 'Order Lines', '客户'].map((name) => ({ name, temporary: name === '客户' }));
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { clipboardText, gridRows } from '../../../src/editor/notebook/grid/values';
-import { parseArgument } from '../../../src/editor/notebook/udf-arguments';
-import { shownValue } from '../../../src/webview/grid/values';
+import { clipboardText, gridRows } from '../../../src/frontends/editor/notebook/grid/cell-text';
+import { parseArgument } from '../../../src/frontends/editor/notebook/udf-arguments';
+import { shownValue } from '../../../src/processes/webview/grid/shown-value';
 
 describe('values between SQL and the user', () => {
   it('reach the grid through JSON, exact and each with a look of its own', () => {

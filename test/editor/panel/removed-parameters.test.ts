@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { withoutRemoved } from '../../../src/editor/panel/removed-parameters';
+import { withoutRemoved } from '../../../src/frontends/editor/panel/removed-parameters';
 
 const object = (properties, more = {}) => ({ type: 'object', properties, ...more });
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { abridged, plain } from '../../../src/editor/services/text';
+import { abridged, plain } from '../../../src/frontends/editor/services/text';
 
 describe('text for notifications and pickers', () => {
   it('breaks links and icons, and looks the same', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate as turn } from 'node:timers/promises';
-import { Pages } from '../../../src/webview/grid/pages';
+import { Pages } from '../../../src/processes/webview/grid/pages';
 
 const pageAt = (offset, limit) => ({
   rows: Array.from({ length: limit }, (_, index) => [offset + index]),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { ROW_HEIGHT, ScrollScale } from '../../../src/webview/grid/scrolling';
+import { ROW_HEIGHT, ScrollScale } from '../../../src/processes/webview/grid/scrolling';
 
 const shapes = fc.record({
   rowCount: fc.oneof(fc.integer({ min: 1, max: 200 }), fc.integer({ min: 80_000, max: 100_000_000 })),

@@ -1,7 +1,14 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { countIn } from '../../../src/protocol/grid';
-import { extended, hasRow, HEADER, moved, only, toggled } from '../../../src/webview/grid/selection';
+import {
+  extended,
+  hasRow,
+  HEADER,
+  moved,
+  only,
+  toggled,
+} from '../../../src/processes/webview/grid/selection';
 
 describe("the grid's selection", () => {
   it('holds exactly the rows that were toggled an odd number of times, in intervals that never touch', () => {

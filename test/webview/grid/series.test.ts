@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { defaultAcross, plotOf, ticksFor } from '../../../src/webview/grid/series';
+import { defaultAcross, plotOf, ticksFor } from '../../../src/processes/webview/grid/series';
 
 function plotted(kind, columns, rows) {
   const across = defaultAcross(kind, columns, rows);

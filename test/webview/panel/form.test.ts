@@ -1,13 +1,19 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { isPath, kindOf, propertiesOf, shapeOf, variantsOf } from '../../../src/webview/panel/form/shape';
+import {
+  isPath,
+  kindOf,
+  propertiesOf,
+  shapeOf,
+  variantsOf,
+} from '../../../src/processes/webview/panel/form/shape';
 import {
   paramsOf,
   readText,
   variantFor,
   withProperty,
   writeText,
-} from '../../../src/webview/panel/form/values';
+} from '../../../src/processes/webview/panel/form/entered';
 
 /** Each field as "name:kind", with a star where it is required. */
 const fieldsOf = (schema, value) =>

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { check, complete } from '../../../src/webview/panel/json/language';
+import { check, complete } from '../../../src/processes/webview/panel/json/language';
 
 const schemaText = JSON.stringify({
   $schema: 'http://json-schema.org/draft-07/schema#',

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { picturesIn, tableIn, textOf } from '../../../src/webview/panel/result/readings';
+import { picturesIn, tableIn, textOf } from '../../../src/processes/webview/panel/result/readings';
 
 describe('the readings of a result', () => {
   it('find the shallowest table, with the columns of every row', () => {

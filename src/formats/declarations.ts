@@ -1,0 +1,58 @@
+import { isBuiltin } from 'node:module';
+import type { Node } from '@babel/types';
+import { ToolcribError } from '../base/errors';
+import type { Grants } from '../model/grants';
+import { isRecord, type JsonSchema } from '../base/json';
+import type { Script } from '../model/script';
+
+/** Marks a script as unable to run. The first reason stands. */
+export function refuse(script: Script, message: string, hint?: string, node?: Node): void {
+  const { line, column } = node?.loc?.start ?? { line: script.line, column: 0 };
+  const location = { file: script.file, line, column: column + 1 };
+  script.error ??= new ToolcribError('INVALID_SCRIPT', message, { hint, location }).toJSON();
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value.trim() ? value : undefined;
+}
+
+/** Splits `name@range`, where the range may be missing and the name may have a scope. */
+export function splitDependency(declared: string): [name: string, range: string] {
+  const at = declared.indexOf('@', 1);
+  return at < 0 ? [declared, 'latest'] : [declared.slice(0, at), declared.slice(at + 1) || 'latest'];
+}
+
+export function isBuiltinDependency(name: string): boolean {
+  return name.startsWith('node:') || isBuiltin(name);
+}
+
+export function setDependencies(script: Script, declared: unknown, node?: Node): void {
+  const entries: [string, unknown][] = Array.isArray(declared)
+    ? declared.map((item) => (typeof item === 'string' ? splitDependency(item.trim()) : ['', undefined]))
+    : Object.entries(isRecord(declared) ? declared : {});
+  const packages = entries.filter(([name]) => !isBuiltinDependency(name));
+  const wellFormed = packages.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
+  script.dependencies = Object.fromEntries(wellFormed);
+  if (wellFormed.length < packages.length || (declared != null && typeof declared !== 'object')) {
+    const hint = 'Write them as { "lodash": "^4.17.21" } or as ["lodash@^4.17.21"].';
+    refuse(script, 'Each dependency must be a package name with a version range, both as text.', hint, node);
+  }
+}
+
+type SchemaField = 'inputSchema' | 'outputSchema' | 'environmentSchema';
+
+export function setSchema(script: Script, field: SchemaField, schema: unknown, node?: Node): void {
+  if (isRecord(schema)) script[field] = schema as JsonSchema;
+  else if (schema != null)
+    refuse(script, `The ${field.replace('Schema', '')} schema must be an object.`, undefined, node);
+}
+
+export function setPermissions(script: Script, declared: unknown): void {
+  if (!isRecord(declared)) return;
+  const permissions: Partial<Grants> = declared.run === true ? { run: true } : {};
+  for (const key of ['read', 'write', 'net', 'build'] as const) {
+    const targets = [declared[key]].flat().filter((target): target is string => !!textOf(target));
+    if (targets.length > 0) permissions[key] = targets;
+  }
+  if (Object.keys(permissions).length > 0) script.permissions = permissions;
+}

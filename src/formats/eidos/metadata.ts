@@ -1,0 +1,98 @@
+import type { Node } from '@babel/types';
+import { isRecord } from '../../base/json';
+import { nearest } from '../../base/nearest';
+import type { EntryFunction, ReportedMetadata, Script, ScriptKind } from '../../model/script';
+import { refuse, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
+
+export const KIND_OF_TYPE: ReadonlyMap<string, ScriptKind> = new Map([
+  ['tool', 'tool'],
+  ['action', 'action'],
+  ['tableAction', 'action'],
+  ['udf', 'udf'],
+]);
+
+/** Legal in Eidos, but not run here. */
+export const LATER_TYPES: ReadonlySet<string> = new Set(['docAction', 'fileAction', 'relayHandler']);
+
+/** The names that a type's section may have: an action's has two spellings. */
+export function sectionNamesOf(type: string): string[] {
+  const kind = KIND_OF_TYPE.get(type);
+  return [
+    type,
+    ...[...KIND_OF_TYPE.keys()].filter((other) => other !== type && KIND_OF_TYPE.get(other) === kind),
+  ];
+}
+
+export function refuseType(script: Script, type: unknown, node?: Node): void {
+  const meant = typeof type === 'string' ? nearest(type, KIND_OF_TYPE.keys()) : undefined;
+  const message =
+    type === undefined
+      ? 'meta has no type.'
+      : `meta.type is ${JSON.stringify(type)}, which is no kind of script.`;
+  refuse(script, message, meant ? `Did you mean "${meant}"?` : 'Set it to "tool", "action" or "udf".', node);
+}
+
+/** Takes the fields that are present: static reading leaves out the computed ones. */
+export function setMeta(
+  script: Script,
+  meta: Record<string, unknown>,
+  section: Record<string, unknown>,
+): void {
+  script.name = textOf(section.name) ?? script.name;
+  script.description = textOf(section.description) ?? script.description;
+  if (script.kind === 'udf') script.deterministic = section.deterministic === true;
+  if (script.kind === 'tool') {
+    setSchema(script, 'inputSchema', section.inputJSONSchema);
+    setSchema(script, 'outputSchema', section.outputJSONSchema);
+  }
+  setSchema(script, 'environmentSchema', meta.environment);
+  setDependencies(script, meta.dependencies);
+  setPermissions(script, meta.permissions);
+}
+
+export function setEntry(script: Script, funcName: unknown, functions: EntryFunction[], node?: Node): void {
+  if (typeof funcName !== 'string') {
+    return refuse(
+      script,
+      'meta.funcName is missing or is not text.',
+      'Set it to the name of the function to call.',
+      node,
+    );
+  }
+  const entry = functions.find(({ name }) => name === funcName);
+  if (!entry) {
+    const meant = nearest(
+      funcName,
+      functions.map(({ name }) => name),
+    );
+    const hint = meant ? `Did you mean "${meant}"?` : 'Add that function, or correct funcName.';
+    return refuse(script, `meta.funcName is "${funcName}", but the script has no such function.`, hint, node);
+  }
+  const properties = script.inputSchema?.properties;
+  const namesProperties =
+    isRecord(properties) && entry.parameters.every(({ name }) => Object.hasOwn(properties, name));
+  script.entry = { ...entry, bindByName: !!entry.bindable && namesProperties };
+}
+
+export function withEidosReport(script: Script, reported: ReportedMetadata): Script {
+  const { metadata: meta } = reported;
+  if (!isRecord(meta) || script.computed.length === 0) {
+    if (!('dependencies' in reported) || !script.computed.includes('dependencies')) return script;
+    const filled = { ...script, computed: script.computed.filter((part) => part !== 'dependencies') };
+    setDependencies(filled, reported.dependencies);
+    return filled;
+  }
+  const { entry, entryCandidates, ...rest } = script;
+  const type = String(meta.type);
+  const filled: Script = { ...rest, kind: KIND_OF_TYPE.get(type) ?? script.kind, computed: [] };
+  if (!KIND_OF_TYPE.has(type)) refuseType(filled, meta.type);
+  setMeta(
+    filled,
+    meta,
+    sectionNamesOf(type)
+      .map((name) => meta[name])
+      .find(isRecord) ?? {},
+  );
+  setEntry(filled, meta.funcName, entryCandidates ?? (entry ? [entry] : []));
+  return filled;
+}

@@ -1,0 +1,52 @@
+import type * as t from '@babel/types';
+import { visitChildren, type ChildVisitor } from '../../syntax/children';
+import { keyName } from '../../syntax/nodes';
+import type { SyntaxIndex } from '../../syntax/syntax-index';
+import { isContainer } from '../../syntax/value';
+import type { PromptxOutline } from './read';
+
+const DESCRIBERS = ['getMetadata', 'getSchema', 'getDependencies'];
+const TOOL_METHODS = [...DESCRIBERS, 'execute'];
+
+/** One such name is chance; two together are a tool's. */
+function hasToolMethods(names: { has(name: string): boolean }): boolean {
+  return TOOL_METHODS.filter((name) => names.has(name)).length > 1;
+}
+
+function membersOf(node: t.Node): t.Node[] {
+  if (node.type === 'ClassBody') return node.body;
+  return node.type === 'ObjectExpression' ? node.properties : [];
+}
+
+/** Whether a tool is written anywhere in the file, exported or not. */
+function holdsTool(index: SyntaxIndex): boolean {
+  const own = [...index.topLevel()].filter(([, { declaration }]) => declaration.type !== 'ImportSpecifier');
+  let found = hasToolMethods(new Map(own));
+  const visitor: ChildVisitor = {
+    name: () => {},
+    code: (node) => {
+      const names = membersOf(node).map(
+        (member) => 'key' in member && keyName(member.key, 'computed' in member && member.computed),
+      );
+      found ||= names.length > 1 && hasToolMethods(new Set(names));
+      if (!found) visitChildren(node, visitor);
+    },
+  };
+  visitChildren(index.program, visitor);
+  return found;
+}
+
+/**
+ * Whether a `*.tool.*` file is another framework's, and only happens to use a name such as `getSchema`.
+ * Most of those are TypeScript and most PromptX tools are not, so JavaScript gets the benefit of the doubt.
+ */
+export function isForeignTool(file: string, { tool, methods, evaluator }: PromptxOutline): boolean {
+  const hasNamedExports = tool.node.type === 'Program' && methods.size > 0;
+  if (!file.endsWith('.ts'))
+    return hasNamedExports && !TOOL_METHODS.some((name) => methods.has(name)) && !holdsTool(evaluator.index);
+  // Other frameworks keep a tool's name in a field, where PromptX asks getMetadata().
+  if (methods.has('name') && !methods.has('getMetadata')) return true;
+  if (DESCRIBERS.some((name) => methods.has(name))) return hasNamedExports && !hasToolMethods(methods);
+  const mayInherit = isContainer(tool) && tool.open && methods.has('execute');
+  return !mayInherit && !holdsTool(evaluator.index);
+}

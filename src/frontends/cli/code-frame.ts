@@ -1,0 +1,61 @@
+import path from 'node:path';
+import type { Finding } from '../../language/findings';
+import { LINE_BREAK } from '../../language/lines';
+import { LIMITS } from '../../base/limits';
+import { decodeSource } from '../../base/text';
+import { FileSnapshot } from '../../store/file-snapshot';
+import type { Colors } from './output';
+import { oneLine, plain, widthOf } from './text';
+
+/** How much of a long line is shown before the mark, within it and after it. */
+const REACH = 80;
+
+function shown(code: string): string {
+  return plain(code).replaceAll('\t', '  ');
+}
+
+function frameOf(
+  { line, column, endColumn }: Finding,
+  lines: string[],
+  paint: (text: string) => string,
+  { dim }: Colors,
+): string[] {
+  const code = lines[line - 1];
+  if (code === undefined || endColumn <= column) return [];
+  const [start, end] = [column - 1, Math.min(endColumn - 1, column - 1 + REACH)];
+  const before = (start > REACH ? '…' : '') + shown(code.slice(Math.max(0, start - REACH), start));
+  const marked = shown(code.slice(start, end));
+  const after = shown(code.slice(end, end + REACH)) + (code.length > end + REACH ? '…' : '');
+  const margin = (label: string) => dim(`  ${label.padStart(String(line).length)} |`);
+  return [
+    `${margin(String(line))} ${before}${marked}${after}`,
+    `${margin('')} ${' '.repeat(widthOf(before))}${paint('^'.repeat(Math.max(1, widthOf(marked))))}`,
+  ];
+}
+
+function tallyOf(findings: Finding[]): string {
+  const counts = Object.entries({ error: 'error', warning: 'warning', info: 'note' }).flatMap(
+    ([severity, word]) => {
+      const count = findings.filter((finding) => finding.severity === severity).length;
+      return count > 0 ? [`${count} ${word}${count === 1 ? '' : 's'}`] : [];
+    },
+  );
+  return counts.length > 0 ? `${counts.join(', ')}.` : 'No findings.';
+}
+
+/** Findings for people: each with its line of code and a mark under the fault. */
+export function findingsReport(findings: Finding[], root: string, colors: Colors): string {
+  const paints = { error: colors.red, warning: colors.yellow, info: colors.cyan };
+  let source = { file: '', lines: [] as string[] };
+  const blocks = findings.map((finding) => {
+    const { file, line, column, severity, code, message } = finding;
+    if (source.file !== file) {
+      const { bytes } = new FileSnapshot(path.resolve(root, file), LIMITS.sourceBytes);
+      source = { file, lines: bytes ? decodeSource(bytes).split(LINE_BREAK) : [] };
+    }
+    const place = colors.bold(`${oneLine(file)}:${line}:${column}`);
+    const head = `${place}: ${paints[severity](severity)} ${colors.dim(`[${code}]`)} ${oneLine(message)}`;
+    return [head, ...frameOf(finding, source.lines, paints[severity], colors)].join('\n');
+  });
+  return [...blocks, tallyOf(findings)].join('\n\n');
+}

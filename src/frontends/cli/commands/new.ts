@@ -1,0 +1,22 @@
+import { shownPath } from '../../../catalog/names';
+import { createScript, type TemplateKind } from '../../../language/templates';
+import { EXIT, type ExitCode, type Invocation } from '../invocation';
+
+const NEXT_STEP: Record<TemplateKind, (name: string) => string> = {
+  tool: (name) => `toolcrib run ${name}`,
+  'eidos-tool': (name) => `toolcrib run ${name}`,
+  action: (name) => `toolcrib action ${name} --db FILE --table TABLE --row ID`,
+  udf: (name) => `toolcrib run ${name} --params '["one two three"]'`,
+};
+
+export async function execute(invocation: Invocation): Promise<ExitCode> {
+  const [kind, name] = invocation.args as [TemplateKind, string];
+  const { root, catalog } = await invocation.workspace();
+  const files = (await createScript(root, kind, name, await catalog.list())).map((file) =>
+    shownPath(file, root),
+  );
+  invocation.output.result({ files }, ({ dim }) =>
+    [...files.map((file) => `Created ${file}`), dim(`Try it: ${NEXT_STEP[kind](name)}`)].join('\n'),
+  );
+  return EXIT.ok;
+}

@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import type { Outcome } from '../../../model/outcome';
+import type { Connection, TableImport } from '../../../sql/connection';
+import { exportRows } from '../../../sql/export/formats';
+import { describeImport } from '../../../sql/fill-table';
+import type { ImportChoices } from '../../../import/choices';
+import { adviceForMissing } from '../../../sql/missing-database';
+import { query, runCells, type Cell, type QueryOptions, type QueryResult } from '../../../sql/query';
+import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
+import { limitsFrom } from '../options';
+import { printOutcome } from '../outcome';
+import type { Output } from '../output';
+import { fileFrom, readSqlInput } from '../sql-input';
+import { exactJson, tableOf } from '../sql-output';
+
+interface Options extends ImportChoices {
+  db?: string;
+  import?: string[];
+  format: 'table' | 'csv' | 'markdown';
+  timeout?: number;
+}
+
+/** For what has already been printed: only a failure has more to say. */
+function conclude(output: Output, outcome: Outcome): ExitCode {
+  return outcome.ok ? EXIT.ok : printOutcome(output, { ...outcome, value: undefined });
+}
+
+async function print(output: Output, outcome: Outcome<QueryResult[]>): Promise<ExitCode> {
+  if (output.json) {
+    await output.write(`${exactJson(outcome)}\n`);
+    return outcome.ok ? EXIT.ok : EXIT.failed;
+  }
+  const tables = ((outcome.value ?? []) as QueryResult[]).map(tableOf).filter(Boolean);
+  await output.write(tables.join('\n'));
+  return conclude(output, outcome);
+}
+
+/** Page by page, so that the size of a result has no limit. */
+async function stream(
+  output: Output,
+  format: 'csv' | 'markdown',
+  connection: Connection,
+  cells: Cell[],
+  options: QueryOptions,
+): Promise<ExitCode> {
+  let isFirst = true;
+  const outcome = await runCells(connection, cells, options, async ({ id, columns }) => {
+    if (columns.length === 0) return;
+    if (!isFirst) await output.write('\n');
+    isFirst = false;
+    const pages = connection.pages(id, {}, options.signal);
+    for await (const piece of exportRows(format, columns, pages)) await output.write(piece);
+  });
+  return conclude(output, outcome);
+}
+
+async function importForGood(
+  output: Output,
+  connection: Connection,
+  files: TableImport[],
+  options: QueryOptions,
+): Promise<ExitCode> {
+  const value: QueryResult[] = [];
+  let [durationMs, last]: [number, Outcome?] = [0];
+  for (const { path, ...choices } of files) {
+    const outcome = (last = await connection.import(path, { ...options, ...choices }));
+    if (!outcome.ok) return printOutcome(output, outcome);
+    output.log({ level: 'info', message: describeImport(outcome.value) });
+    value.push({ columns: [], rows: [], changes: outcome.value.rowCount });
+    durationMs += outcome.durationMs;
+  }
+  return print(output, { ...last, ok: true, value, durationMs });
+}
+
+/** The choices hold for every `--import`. */
+function importsFrom(root: string, options: Options): TableImport[] {
+  const { import: files = [], encoding, header, decimal, text, dates } = options;
+  const choices = { encoding, header, decimal, text, dates };
+  const [given] = Object.entries(choices).find(([, value]) => value !== undefined) ?? [];
+  if (given && files.length === 0) {
+    throw new UsageError(
+      `--${given} needs an --import.`,
+      'In a notebook, write it at the end of the `import` line.',
+    );
+  }
+  return files.map((file) => ({ path: fileFrom(root, file), ...choices, textIsShared: files.length > 1 }));
+}
+
+export async function execute(invocation: Invocation<Options>): Promise<ExitCode> {
+  const { args, options, output, signal } = invocation;
+  const [argument] = args;
+  const workspace = await invocation.workspace();
+  const service = await workspace.sql();
+  const db = options.db === undefined ? undefined : fileFrom(workspace.root, options.db);
+  const files = importsFrom(workspace.root, options);
+  const settings: QueryOptions = {
+    ...limitsFrom(options),
+    signal,
+    onLog: (entry) => output.log(entry),
+    onProgress: (progress) => output.progress(progress),
+  };
+  if (argument === undefined && db && files.length > 0) {
+    return importForGood(output, service.connect({ db }), files, settings);
+  }
+  if (argument === undefined && process.stdin.isTTY) {
+    throw new UsageError('There is no SQL to run.', 'Give statements, a .sql file or a .sqlnb notebook.');
+  }
+
+  const input = await readSqlInput(workspace.root, argument ?? '-', signal);
+  const connection = service.connect({ db: db ?? input.db, brief: true });
+  settings.imports = [...input.imports, ...files];
+  const exitCode =
+    output.json || options.format === 'table'
+      ? await print(output, await query(connection, input.cells, settings))
+      : await stream(output, options.format, connection, input.cells, settings);
+  const { file } = connection;
+  if (exitCode === EXIT.ok && db && file && !fs.existsSync(file))
+    output.warn(`There is no database ${file}, so this ran on an empty one. ${adviceForMissing(file)}`);
+  return exitCode;
+}

@@ -1,0 +1,19 @@
+import type { StoredGrants } from '../../model/grants';
+import type { Output } from './output';
+import { columns, oneLine } from './text';
+
+export function printGrants(output: Output, target: string, grants: StoredGrants): void {
+  output.result(grants, () => {
+    const { run, timeoutMs, memoryMiB } = grants;
+    const rows = [
+      ...(['read', 'write', 'net', 'build'] as const).flatMap((kind) =>
+        grants[kind].map((what) => [kind, what]),
+      ),
+      ...(run ? [['run', 'any program']] : []),
+      ...(timeoutMs ? [['timeout', `${timeoutMs / 1000} s`]] : []),
+      ...(memoryMiB ? [['memory', `${memoryMiB} MiB`]] : []),
+    ];
+    if (rows.length === 0) return `${oneLine(target)} has no grants.`;
+    return [`${oneLine(target)} has:`, ...columns(rows).map((line) => `  ${line}`)].join('\n');
+  });
+}

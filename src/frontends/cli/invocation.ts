@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ToolcribError } from '../../base/errors';
+import type { HeadStart } from '../../run/head-start';
+import type { Workspace } from '../../workspace';
+import type { Output } from './output';
+
+export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+/** The command line itself is wrong. */
+export class UsageError extends ToolcribError {
+  constructor(message: string, hint: string) {
+    super('INVALID_PARAMS', message, { hint });
+  }
+}
+
+export interface GlobalOptions {
+  workspace?: string;
+  tools?: string[];
+}
+
+function existingFolder(flag: string, folder: string): string {
+  if (fs.existsSync(folder) && fs.statSync(folder).isDirectory()) return path.resolve(folder);
+  throw new ToolcribError('NOT_FOUND', `There is no folder ${path.resolve(folder)}.`, {
+    hint: `Give ${flag} a folder that exists.`,
+  });
+}
+
+/** What a command is handed: its arguments, where to print, and the workspace, which is closed for it. */
+export class Invocation<Options = object> {
+  private opened?: Workspace;
+
+  constructor(
+    readonly args: string[],
+    readonly options: Options & GlobalOptions,
+    readonly output: Output,
+    /** Aborted by Ctrl-C. */
+    readonly signal: AbortSignal,
+    private readonly headStart?: HeadStart,
+  ) {}
+
+  async workspace(): Promise<Workspace> {
+    const { Workspace } = await import('../../workspace');
+    return (this.opened ??= new Workspace({
+      root: existingFolder('--workspace', this.options.workspace ?? '.'),
+      toolFolders: this.options.tools?.map((folder) => existingFolder('--tools', folder)),
+      onWarning: (message) => this.output.warn(message),
+      keepWarm: false,
+      headStart: this.headStart,
+    }));
+  }
+
+  /** A script's file is looked for in the workspace, then in the current folder. A name is left as it is. */
+  target(text: string): string {
+    if (!/\.[cm]?[jt]sx?$/i.test(text)) return text;
+    const inWorkspace = path.resolve(this.options.workspace ?? '.', text);
+    return !fs.existsSync(inWorkspace) && fs.existsSync(text) ? path.resolve(text) : text;
+  }
+
+  async close(): Promise<void> {
+    await this.opened?.close();
+  }
+}

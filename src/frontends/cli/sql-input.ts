@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf, ToolcribError } from '../../base/errors';
+import { tooLarge } from '../../protocol/frames';
+import { MIB } from '../../base/limits';
+import type { TableImport } from '../../sql/connection';
+import { decodeNotebook } from '../../sql/notebook-bytes';
+import { directivesOf } from '../../sql/notebook-text';
+import type { Cell } from '../../sql/query';
+import { readText } from './input';
+import { UsageError } from './invocation';
+
+const LARGEST_SQL_BYTES = 256 * MIB;
+
+export interface SqlInput {
+  cells: Cell[];
+  db?: string;
+  imports: TableImport[];
+}
+
+/** As a script is looked for: in the workspace, then in the current folder. A new file goes in the workspace. */
+export function fileFrom(root: string, given: string): string {
+  if (given === '') throw new UsageError('A path is empty.', 'Check the variable that should hold it.');
+  if (given === ':memory:') return given;
+  const inWorkspace = path.resolve(root, given);
+  return !fs.existsSync(inWorkspace) && fs.existsSync(given) ? path.resolve(given) : inWorkspace;
+}
+
+/** `select 1 -- from a.sql` ends like a file, and is none. */
+function fileNamedBy(root: string, argument: string): string | undefined {
+  if (!/\.sql(nb)?$/i.test(argument)) return undefined;
+  const file = fileFrom(root, argument);
+  if (fs.existsSync(file)) return file;
+  if (/--|\n|^\s*(select|with)\s/i.test(argument)) return undefined;
+  throw new ToolcribError('NOT_FOUND', `There is no file ${file}.`, { hint: 'Check the path.' });
+}
+
+function readNotebook(file: string): Buffer {
+  const { size } = fs.statSync(file);
+  if (size > LARGEST_SQL_BYTES) throw tooLarge(file, size, LARGEST_SQL_BYTES);
+  try {
+    return fs.readFileSync(file);
+  } catch (error) {
+    throw new ToolcribError('INVALID_DATA', `Cannot read ${file}: ${messageOf(error)}`, {
+      hint: 'Name a file that you can read.',
+    });
+  }
+}
+
+/** The cells that the command's argument stands for, and what a notebook's directives say. */
+export async function readSqlInput(root: string, argument: string, signal: AbortSignal): Promise<SqlInput> {
+  const file = fileNamedBy(root, argument);
+  if (!file && argument !== '-') return { cells: [{ text: argument }], imports: [] };
+  if (!file || !/\.sqlnb$/i.test(file)) {
+    // As in a notebook. To SQLite, a comment would run on past a lone CR and swallow the rest.
+    const text = (await readText(file ?? '-', LARGEST_SQL_BYTES, signal)).replace(/\r\n?/g, '\n');
+    return { cells: [{ text, origin: file ? { file, line: 1 } : undefined }], imports: [] };
+  }
+  const cells = (await decodeNotebook(readNotebook(file))).cells.filter(({ kind }) => kind === 'sql');
+  const { database, imports } = directivesOf(cells);
+  const beside = (given: string) => path.resolve(path.dirname(file), given);
+  return {
+    cells: cells.map(({ text, line }) => ({ text, origin: { file, line } })),
+    db: database === undefined || database === ':memory:' ? undefined : beside(database),
+    imports: imports.map((line) => ({ ...line, path: beside(line.path) })),
+  };
+}

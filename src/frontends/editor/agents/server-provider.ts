@@ -1,0 +1,80 @@
+import * as vscode from 'vscode';
+import { EDITOR_VARIABLE } from '../../../protocol/agents';
+import { hashOf } from '../../../base/hash';
+import { shippedFile } from '../../../shipped';
+import type { Services } from '../services/services';
+import { mcpArguments } from './configurations';
+import type { SecretServer } from './secret-server';
+import { servedFolders } from './served-folders';
+
+type Definition = vscode.McpStdioServerDefinition;
+
+const rootOf = ({ args }: Definition) => args[args.indexOf('--workspace') + 1]!;
+
+/** Tells the editor of one `toolcrib mcp` for each folder that has tools. The editor starts it when it needs it. */
+export class ServerProvider implements vscode.McpServerDefinitionProvider<Definition>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeMcpServerDefinitions = this.changed.event;
+  private readonly listeners: vscode.Disposable[];
+  private provided: Definition[] = [];
+  private secrets: SecretServer | undefined;
+
+  constructor(private readonly services: Services) {
+    this.listeners = [
+      services.workspaces.onDidChangeScripts(() => this.announceChange()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.announceChange()),
+    ];
+  }
+
+  async provideMcpServerDefinitions(): Promise<Definition[]> {
+    await this.services.workspaces.listed();
+    return (this.provided = this.definitions());
+  }
+
+  async resolveMcpServerDefinition(server: Definition): Promise<Definition> {
+    this.services.trust.assert();
+    const { SecretServer } = await import('./secret-server');
+    this.secrets ??= new SecretServer(
+      (file) => this.services.secrets.of(file),
+      () => this.announceChange(),
+    );
+    const env = {
+      ...server.env,
+      [EDITOR_VARIABLE]: JSON.stringify(await this.secrets.addressFor(rootOf(server))),
+    };
+    // A copy: the token must not stay in the definition, which the editor stores.
+    return new vscode.McpStdioServerDefinition(
+      server.label,
+      server.command,
+      server.args,
+      env,
+      server.version,
+    );
+  }
+
+  private definitions(): Definition[] {
+    const { workspaces } = this.services;
+    const folders = vscode.workspace.isTrusted ? servedFolders(workspaces) : [];
+    return folders.map(({ workspace, toolFolders, tools }) => {
+      const { root, store } = workspace;
+      const label = workspaces.all().length > 1 ? `Toolcrib (${workspaces.nameOf(workspace)})` : 'Toolcrib';
+      // A new version makes the editor drop the tools that it remembers. A running server says so itself.
+      const running = this.secrets?.isServing(root)
+        ? this.provided.find((old) => rootOf(old) === root)
+        : undefined;
+      const version = running?.version ?? hashOf(JSON.stringify(tools)).slice(0, 12);
+      const args = [shippedFile('cli.js'), ...mcpArguments(root, toolFolders)];
+      const env = { ELECTRON_RUN_AS_NODE: '1', TOOLCRIB_HOME: store.home };
+      return new vscode.McpStdioServerDefinition(label, process.execPath, args, env, version);
+    });
+  }
+
+  private announceChange(): void {
+    if (JSON.stringify(this.definitions()) !== JSON.stringify(this.provided)) this.changed.fire();
+  }
+
+  dispose(): void {
+    for (const owned of [...this.listeners, this.changed]) owned.dispose();
+    this.secrets?.dispose();
+  }
+}

@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { ToolcribError } from '../../../base/errors';
+import { realPathOf } from '../services/documents';
+import type { Services } from '../services/services';
+import { DATABASE_GLOB, findDatabases, shownPathOf, tablesOf } from './files';
+import { databaseRow, noteRow, tableRow, type DatabaseRow } from './rows';
+
+const QUIET_MS = 300;
+
+/** Databases, then their tables, then columns and indexes. It searches and watches only once it is shown. */
+export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  /** Files that the user opened, which the search may not find: from elsewhere, or damaged. */
+  private readonly opened = new Set<string>();
+  private readonly tables = new Map<string, Promise<DatabaseRow[]>>();
+  private files: Promise<string[]> | undefined;
+  private watcher: vscode.Disposable | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly services: Services) {}
+
+  refresh(): void {
+    this.files = undefined;
+    this.tables.clear();
+    this.changed.fire();
+  }
+
+  /** The file's row, which is added if need be. */
+  async include(file: string): Promise<DatabaseRow> {
+    if (!(await this.listed()).includes(file)) {
+      this.opened.add(file);
+      this.changed.fire();
+    }
+    return databaseRow(file, shownPathOf(this.services, file));
+  }
+
+  getTreeItem({ item }: DatabaseRow): vscode.TreeItem {
+    return item;
+  }
+
+  /** Only databases are ever revealed, and they are at the top. */
+  getParent(): undefined {
+    return undefined;
+  }
+
+  async getChildren(row?: DatabaseRow): Promise<DatabaseRow[]> {
+    if (!row) return (await this.listed()).map((file) => databaseRow(file, shownPathOf(this.services, file)));
+    if (row.children) return row.children;
+    const rows = this.tables.get(row.file) ?? this.readTables(row.file);
+    this.tables.set(row.file, rows);
+    return rows;
+  }
+
+  private async listed(): Promise<string[]> {
+    this.watcher ??= this.watch();
+    const found = await (this.files ??= findDatabases());
+    return [...new Set([...found, ...[...this.opened].filter((file) => fs.existsSync(file))])];
+  }
+
+  private async readTables(file: string): Promise<DatabaseRow[]> {
+    try {
+      const rows = (await tablesOf(this.services, file)).map((table) => tableRow(file, table));
+      return rows.length > 0 ? rows : [noteRow(file, vscode.l10n.t('No tables yet'), 'info')];
+    } catch (thrown) {
+      const { message, hint } = ToolcribError.from(thrown);
+      return [
+        noteRow(
+          file,
+          message.replace(file, () => path.basename(file)),
+          'warning',
+          `${message}\n${hint}`,
+        ),
+      ];
+    }
+  }
+
+  private watch(): vscode.Disposable {
+    const watchers = [DATABASE_GLOB, `${DATABASE_GLOB}-wal`].map((glob) => {
+      const watcher = vscode.workspace.createFileSystemWatcher(glob);
+      watcher.onDidChange((uri) => this.note(uri, false));
+      watcher.onDidCreate((uri) => this.note(uri, true));
+      watcher.onDidDelete((uri) => this.note(uri, true));
+      return watcher;
+    });
+    return vscode.Disposable.from(
+      ...watchers,
+      this.services.workspaces.onDidChange(() => this.refresh()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
+      // A folder that is moved or deleted is one event, which the watchers' patterns miss.
+      vscode.workspace.onDidRenameFiles(() => this.refresh()),
+      vscode.workspace.onDidDeleteFiles(() => this.refresh()),
+    );
+  }
+
+  private note(uri: vscode.Uri, cameOrWent: boolean): void {
+    if (cameOrWent) this.files = undefined;
+    this.tables.delete(realPathOf(uri.with({ path: uri.path.replace(/-wal$/, '') })));
+    // It waits for quiet, since a program that writes all the time must not keep a guest reading.
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.changed.fire(), QUIET_MS);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.watcher?.dispose();
+    this.changed.dispose();
+  }
+}

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import { ToolcribError } from '../../../base/errors';
+import type { Outcome } from '../../../model/outcome';
+import type { CallOptions } from '../../../run/call';
+import { shippedFile } from '../../../shipped';
+import { saveWithImports } from '../services/documents';
+import type { ScriptRef } from '../services/workspaces';
+
+type Call = (options: CallOptions) => Promise<Outcome>;
+
+/** Makes a call under the editor's JavaScript debugger. Stopping the debugger cancels it, and the reverse. */
+export async function withDebugger(ref: ScriptRef, options: CallOptions, call: Call): Promise<Outcome> {
+  // The debugger's own Restart only attaches again, so the call is ended and made anew.
+  for (;;) {
+    const { outcome, isRestarted } = await debugOnce(ref, options, call);
+    if (!isRestarted || options.signal?.aborted) return outcome;
+    await saveWithImports(ref.workspace, ref.script.file);
+  }
+}
+
+async function debugOnce(
+  { workspace, script }: ScriptRef,
+  options: CallOptions,
+  call: Call,
+): Promise<{ outcome: Outcome; isRestarted: boolean }> {
+  const id = randomUUID();
+  const stopped = new AbortController();
+  const isOurs = (other?: vscode.DebugSession): boolean =>
+    !!other && (other.configuration.toolcribCall === id || isOurs(other.parentSession));
+  let session: vscode.DebugSession | undefined;
+  let isRestarted = false;
+  const listeners = vscode.Disposable.from(
+    vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session ??= started)),
+    vscode.debug.onDidTerminateDebugSession((ended) => ended === session && stopped.abort()),
+    // A debugger that disconnects lets the script run on, so the child is ended before it hears of that.
+    vscode.debug.registerDebugAdapterTrackerFactory('*', {
+      createDebugAdapterTracker: (tracked) => ({
+        onWillReceiveMessage({ command }) {
+          if ((command !== 'disconnect' && command !== 'restart') || !isOurs(tracked)) return;
+          isRestarted ||= command === 'restart';
+          stopped.abort();
+        },
+      }),
+    }),
+  );
+
+  async function debug(inspectorUrl: string): Promise<void> {
+    const configuration = {
+      type: 'node',
+      request: 'attach',
+      name: script.name,
+      toolcribCall: id,
+      websocketAddress: inspectorUrl,
+      cwd: workspace.root,
+      // The child sends its source maps inline, so there is nothing on disk to search.
+      outFiles: [],
+      resolveSourceMapLocations: null,
+      pauseForSourceMap: true,
+      continueOnAttach: true,
+      internalConsoleOptions: 'neverOpen',
+      attachExistingChildren: false,
+      autoAttachChildProcesses: false,
+      skipFiles: ['<node_internals>/**', shippedFile('**').replaceAll('\\', '/')],
+    };
+    const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(script.file));
+    if (await vscode.debug.startDebugging(folder, configuration)) return;
+    throw new ToolcribError('CRASHED', vscode.l10n.t('The debugger did not start.'), {
+      hint: vscode.l10n.t('Check that the built-in extension "JavaScript Debugger" is enabled.'),
+    });
+  }
+
+  try {
+    const signal = AbortSignal.any([stopped.signal, ...(options.signal ? [options.signal] : [])]);
+    const outcome = await call({ ...options, signal, debug });
+    return { outcome, isRestarted };
+  } finally {
+    listeners.dispose();
+    if (session) vscode.debug.stopDebugging(session).then(undefined, () => {}); // It may have ended by itself.
+  }
+}

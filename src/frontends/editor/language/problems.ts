@@ -1,0 +1,197 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { Checker } from '../../../language/check';
+import type { Finding } from '../../../language/findings';
+import { manualOf } from '../../../catalog/manual';
+import { isSourceFile, mayBeScript } from '../../../formats/recognise';
+import type { Script } from '../../../model/script';
+import type { Workspace } from '../../../workspace';
+import { realPathOf, uriOf } from '../services/documents';
+import type { Services } from '../services/services';
+import { diagnosticOf } from './diagnostic';
+
+// Shorter than the catalog watcher's pause, so that the catalog and the checker share one parse.
+const PAUSE_MS = 150;
+
+/** A file that should be checked. */
+interface Target {
+  workspace: Workspace;
+  /** Changes with its text. */
+  revision: string;
+  document?: vscode.TextDocument;
+  script?: Script;
+}
+
+interface Checked {
+  /** All that the findings depend on. */
+  stamp: string;
+  uri: vscode.Uri;
+  workspace: Workspace;
+  manual?: string;
+}
+
+function isSource({ uri }: vscode.TextDocument): boolean {
+  return uri.scheme === 'file' && isSourceFile(uri.path);
+}
+
+/** Keeps the Problems view current, and checks again only the files whose findings may have changed. */
+export class Problems implements vscode.Disposable {
+  /** How many times a file has been checked. */
+  checks = 0;
+  private readonly collection = vscode.languages.createDiagnosticCollection('toolcrib');
+  private readonly checkers = new WeakMap<Workspace, Checker>();
+  private readonly checked = new Map<string, Checked>();
+  /** The open documents that look like scripts, with their real paths. */
+  private readonly open = new Map<vscode.TextDocument, string>();
+  private readonly touched = new Set<vscode.TextDocument>();
+  private readonly listeners: vscode.Disposable[];
+  private catalogListeners: vscode.Disposable[] = [];
+  private timer?: NodeJS.Timeout;
+  private isBehind = false;
+  private manualsMayDiffer = false;
+  private isDisposed = false;
+
+  constructor(private readonly services: Services) {
+    const touch = (document: vscode.TextDocument) => {
+      if (!isSource(document)) return;
+      this.touched.add(document);
+      this.schedule();
+    };
+    this.listeners = [
+      services.workspaces.onDidChange(() => this.followCatalogs()),
+      vscode.workspace.onDidOpenTextDocument(touch),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.schedule()),
+      vscode.workspace.onDidCloseTextDocument(touch),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => touch(document)),
+      // A run may have installed packages, which tells whether `require` can load them.
+      services.activity.onDidChange((file) => {
+        const known = this.checked.get(file);
+        if (known) known.stamp = '';
+        this.schedule();
+      }),
+    ];
+    vscode.workspace.textDocuments.forEach(touch);
+    this.followCatalogs();
+  }
+
+  /** The findings for a document as it is at this moment, with the root that their paths start at. */
+  async of(document: vscode.TextDocument): Promise<{ findings: Finding[]; root: string } | undefined> {
+    const file = realPathOf(document.uri);
+    if (!mayBeScript(file, document.getText())) return undefined;
+    const workspace = this.services.workspaces.forFile(file);
+    const checker = await this.checkerOf(workspace);
+    return { findings: checker.checkText(file, document.getText()), root: workspace.root };
+  }
+
+  private followCatalogs(): void {
+    for (const listener of this.catalogListeners) listener.dispose();
+    this.catalogListeners = this.services.workspaces.all().map(({ catalog }) =>
+      catalog.onDidScan((wasWalk) => {
+        this.manualsMayDiffer ||= wasWalk;
+        this.schedule();
+      }),
+    );
+    this.schedule();
+  }
+
+  /** One pass at a time: what changes meanwhile waits for the next. */
+  private schedule(): void {
+    this.isBehind = true;
+    if (this.timer || this.isDisposed) return;
+    this.timer = setTimeout(async () => {
+      this.isBehind = false;
+      await this.update().catch((thrown) => this.services.errors.record(thrown));
+      this.timer = undefined;
+      if (this.isBehind) this.schedule();
+    }, PAUSE_MS);
+  }
+
+  private async update(): Promise<void> {
+    await this.followDocuments();
+    const [targets, manualsMayDiffer] = [this.targets(), this.manualsMayDiffer];
+    this.manualsMayDiffer = false;
+    for (const [file, { uri }] of this.checked) {
+      if (targets.has(file)) continue;
+      this.checked.delete(file);
+      if (!this.isDisposed) this.collection.delete(uri);
+    }
+    for (const [file, { workspace, revision, document, script }] of targets) {
+      const checker = await this.checkerOf(workspace);
+      if (this.isDisposed) return;
+      const known = this.checked.get(file);
+      const manual =
+        script?.manual && (manualsMayDiffer || !known?.stamp.startsWith(`${revision}\n`))
+          ? manualOf(script)
+          : known?.manual;
+      const namesakes = script ? checker.scriptsNamed(script.name) : [];
+      const stamp = [
+        revision,
+        manual,
+        namesakes.length,
+        ...namesakes.slice(0, 6).map((other) => other.file),
+      ].join('\n');
+      if (known?.stamp === stamp && known.workspace === workspace) continue;
+      const uri = document?.uri ?? uriOf(file);
+      if (known && known.uri.toString() !== uri.toString()) this.collection.delete(known.uri);
+      this.checked.set(file, { stamp, uri, workspace, manual });
+      this.checks++;
+      const findings = document ? checker.checkText(file, document.getText()) : checker.checkFile(file);
+      this.collection.set(
+        uri,
+        findings.map((finding) => diagnosticOf(finding, workspace.root)),
+      );
+      await nextTurn();
+    }
+  }
+
+  private async followDocuments(): Promise<void> {
+    for (const document of [...this.touched]) {
+      this.touched.delete(document);
+      const file = realPathOf(document.uri);
+      const isCandidate = !document.isClosed && mayBeScript(file, document.getText());
+      if (isCandidate) this.open.set(document, file);
+      else this.open.delete(document);
+      if (isCandidate && document.isDirty) await this.services.workspaces.forFile(file).catalog.refresh(file);
+    }
+  }
+
+  /** Every listed script, and whatever is open, though git ignores it or it lies in no folder. */
+  private targets(): Map<string, Target> {
+    const { workspaces } = this.services;
+    const scripts = new Map(workspaces.scripts().map((ref) => [ref.script.file, ref]));
+    const listed = new Map<string, Target>();
+    for (const workspace of workspaces.all()) {
+      for (const [file, revision] of workspace.catalog.candidates())
+        listed.set(file, { workspace, ...scripts.get(file), revision: `disk ${revision}` });
+    }
+    const targets = new Map<string, Target>();
+    for (const [document, file] of this.open) {
+      // The editor holds on to a document for minutes after its file is deleted or its folder is closed.
+      if (!listed.has(file) && !isInTab(document)) continue;
+      const { workspace = workspaces.forFile(file), script, revision: onDisk } = listed.get(file) ?? {};
+      const revision = document.isDirty ? `edit ${document.version}` : `saved ${document.version} ${onDisk}`;
+      targets.set(file, { workspace, script, document, revision });
+    }
+    for (const [file, target] of listed) if (!targets.has(file)) targets.set(file, target);
+    return targets;
+  }
+
+  private async checkerOf(workspace: Workspace): Promise<Checker> {
+    const checker =
+      this.checkers.get(workspace) ?? new (await import('../../../language/check')).Checker(workspace);
+    this.checkers.set(workspace, checker);
+    return checker;
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    clearTimeout(this.timer);
+    for (const owned of [...this.listeners, ...this.catalogListeners, this.collection]) owned.dispose();
+  }
+}
+
+function isInTab({ uri }: vscode.TextDocument): boolean {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .some(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString());
+}

@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import type { GridEvent } from '../../../protocol/grid';
+import type { Services } from '../services/services';
+import { renamed, type Renames } from './moves';
+import { OpenNotebook } from './open-notebook';
+
+/** How long the editor may take to show a notebook under its new name. */
+const MOVE_MS = 10_000;
+
+function hasTab(uri: string): boolean {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .some(({ input }) => input instanceof vscode.TabInputNotebook && input.uri.toString() === uri);
+}
+
+/** What each notebook holds, by its address. A new name closes its document, and must not end its connection. */
+export class OpenNotebooks implements vscode.Disposable {
+  private readonly byUri = new Map<string, OpenNotebook>();
+  /** These outlive their documents, for as long as they have a tab. */
+  private readonly moving = new WeakSet<OpenNotebook>();
+  private timer: NodeJS.Timeout | undefined;
+  private readonly listeners = vscode.Disposable.from(
+    vscode.workspace.onDidChangeNotebookDocument(({ notebook }) => this.byUri.get(keyOf(notebook))?.sweep()),
+    vscode.workspace.onDidCloseNotebookDocument((notebook) => {
+      const open = this.byUri.get(keyOf(notebook));
+      if (open && !this.moving.has(open)) this.close(keyOf(notebook));
+    }),
+    vscode.workspace.onWillRenameFiles(({ files }) => {
+      for (const { open } of this.movedBy(files)) this.hold(open);
+    }),
+    vscode.workspace.onDidRenameFiles(({ files }) => {
+      for (const { from, to } of this.movedBy(files)) this.move(from, to);
+    }),
+    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length > 0 && this.closeUnseenLater()),
+  );
+
+  constructor(
+    private readonly services: Services,
+    private readonly post: (event: GridEvent) => void,
+  ) {}
+
+  get(notebook: vscode.NotebookDocument): OpenNotebook {
+    if (notebook.isClosed) throw new vscode.CancellationError();
+    const open = this.byUri.get(keyOf(notebook)) ?? new OpenNotebook(this.services, notebook, this.post);
+    this.byUri.set(keyOf(notebook), open);
+    if (open.notebook !== notebook) {
+      this.moving.delete(open);
+      open.continueIn(notebook);
+    }
+    return open;
+  }
+
+  move(from: vscode.Uri, to: vscode.Uri): void {
+    const open = this.byUri.get(from.toString());
+    this.byUri.delete(from.toString());
+    this.close(to.toString());
+    if (!open) return;
+    this.byUri.set(to.toString(), open);
+    this.hold(open);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    for (const key of [...this.byUri.keys()]) this.close(key);
+    this.listeners.dispose();
+  }
+
+  private movedBy(renames: Renames): { open: OpenNotebook; from: vscode.Uri; to: vscode.Uri }[] {
+    return [...this.byUri].flatMap(([key, open]) => {
+      const from = vscode.Uri.parse(key);
+      const file = renamed(from.fsPath, renames);
+      return from.scheme === 'file' && file !== from.fsPath ? { open, from, to: vscode.Uri.file(file) } : [];
+    });
+  }
+
+  private hold(open: OpenNotebook): void {
+    this.moving.add(open);
+    this.closeUnseenLater();
+  }
+
+  private closeUnseenLater(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      for (const [key, { notebook }] of this.byUri) if (notebook.isClosed && !hasTab(key)) this.close(key);
+    }, MOVE_MS);
+  }
+
+  private close(key: string): void {
+    this.byUri.get(key)?.dispose();
+    this.byUri.delete(key);
+  }
+}
+
+function keyOf({ uri }: vscode.NotebookDocument): string {
+  return uri.toString();
+}

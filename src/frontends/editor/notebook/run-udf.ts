@@ -1,0 +1,86 @@
+import * as vscode from 'vscode';
+import { ToolcribError } from '../../../base/errors';
+import type { Observer, Outcome } from '../../../model/outcome';
+import { quoteName } from '../../../model/sql';
+import type { FunctionParameter, Script } from '../../../model/script';
+import type { Workspace } from '../../../workspace';
+import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/choose-script';
+import { notify } from '../services/notify';
+import { logWriter, withProgress } from '../services/progress';
+import type { Services } from '../services/services';
+import { abridged, plain } from '../services/text';
+import { literalOf, parseArgument } from './udf-arguments';
+
+function askFor(script: Script, parameter: FunctionParameter, value?: string): Thenable<string | undefined> {
+  const { name, type, optional, rest } = parameter;
+  return vscode.window.showInputBox({
+    title: plain(`${script.name}: ${rest ? '...' : ''}${name}${type ? ` (${abridged(type, 40)})` : ''}`),
+    prompt: vscode.l10n.t("A number, null, or text. Quotes make text of anything: '42'."),
+    placeHolder: optional || rest ? vscode.l10n.t('Leave empty to pass no more arguments') : undefined,
+    value,
+    ignoreFocusOut: true,
+  });
+}
+
+/** The arguments as typed. Undefined: the user gave up. */
+async function askForArguments(script: Script, previous: string[]): Promise<string[] | undefined> {
+  const typed: string[] = [];
+  for (const parameter of script.entry?.parameters ?? []) {
+    do {
+      const text = await askFor(script, parameter, previous[typed.length]);
+      if (text === undefined) return undefined;
+      if (text === '' && (parameter.optional || parameter.rest)) return typed;
+      typed.push(text);
+    } while (parameter.rest);
+  }
+  return typed;
+}
+
+/** Through SQLite rather than JSON, so that arguments and result have the types that a query would give them. */
+async function select(workspace: Workspace, expression: string, observer: Observer): Promise<Outcome> {
+  const outcome = await workspace.query(`select ${expression}`, observer);
+  return outcome.ok ? { ...outcome, value: outcome.value[0]?.rows[0]?.[0] } : outcome;
+}
+
+/** Run Tool, for a UDF. `typedBefore` holds each script's last arguments. */
+export async function runUdf(
+  services: Services,
+  argument: ScriptArgument,
+  typedBefore: Map<string, string[]>,
+): Promise<Outcome | undefined> {
+  if (!services.trust.check()) return undefined;
+  const chosen = await chooseScript(services.workspaces, argument, {
+    placeHolder: vscode.l10n.t('Choose a SQL function to run'),
+    filter: ({ kind }) => kind === 'udf',
+    none: vscode.l10n.t('There is no SQL function here. Add one with "Toolcrib: New Script".'),
+  });
+  if (!chosen) return undefined;
+  if (chosen.script.error) throw ToolcribError.fromInfo(chosen.script.error);
+  const { workspace, script } = await fullyDescribed(services, chosen);
+  const { name, file } = script;
+  const typed = await askForArguments(script, typedBefore.get(file) ?? []);
+  if (!typed) return undefined;
+  typedBefore.set(file, typed);
+
+  const literals = typed.map(parseArgument).map(literalOf).join(', ');
+  const onLog = logWriter(services.log, name);
+  const outcome = await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
+    services.activity.track(file, () =>
+      select(workspace, `${quoteName(name)}(${literals})`, { ...observer, onLog }),
+    ),
+  );
+  const call = abridged(`${name}(${literals})`, 200);
+  const again = {
+    title: vscode.l10n.t('Run Again'),
+    run: () => vscode.commands.executeCommand('toolcrib.runUdf', file),
+  };
+  if (outcome.ok) {
+    const result = literalOf(outcome.value);
+    const text = typeof outcome.value === 'string' ? outcome.value : result;
+    const copy = { title: vscode.l10n.t('Copy'), run: () => vscode.env.clipboard.writeText(text) };
+    services.log.info(`${call} = ${result.slice(0, 10_000)}`);
+    void notify('info', `${call} = ${abridged(result, 600)}`, again, copy);
+  } else
+    void services.errors.show(ToolcribError.fromInfo(outcome.error), { subject: call, actions: [again] });
+  return outcome;
+}

@@ -1,0 +1,46 @@
+import * as vscode from 'vscode';
+import { uniteGrants, type Grants } from '../../../model/grants';
+import { isInsideAny } from '../../../base/paths';
+import { grantLines } from '../permissions/wording';
+import { plain } from '../services/text';
+import type { ScriptRef } from '../services/workspaces';
+
+const IMPORTABLE = /\.([cm]?[jt]sx?|json)$/;
+
+/** Decides whether a save runs a tool: the file must be part of it, and its effects must be agreed to. */
+export class RunOnSave {
+  isOn = false;
+  private readonly agreed = new Set<string>();
+
+  async concerns({ workspace, script }: ScriptRef, saved: string): Promise<boolean> {
+    if (!this.isOn || !vscode.workspace.isTrusted) return false;
+    if (saved === script.file) return true;
+    if (!IMPORTABLE.test(saved) || saved.endsWith('.cases.json')) return false;
+    try {
+      const { graph } = await workspace.load(await workspace.catalog.resolve(script.file));
+      return isInsideAny(saved, graph.readable);
+    } catch {
+      return true; // It does not load, perhaps because of this save. The run says why.
+    }
+  }
+
+  /** Asks once about each thing that the tool may do to the world. A refusal turns the switch off. */
+  async confirm({ workspace, script }: ScriptRef, picked: Grants, dryRun: boolean): Promise<boolean> {
+    const { write, net, run } = uniteGrants(picked, workspace.store.grants.get(script.file));
+    const effects = dryRun ? [] : grantLines(workspace, { write, net, run }).map(({ text }) => text);
+    if (effects.every((effect) => this.agreed.has(effect))) return true;
+    const yes = vscode.l10n.t('Run on Save');
+    const detail = [vscode.l10n.t('Each time, it may:'), ...effects.map((effect) => `• ${effect}`)].join(
+      '\n',
+    );
+    const question = plain(vscode.l10n.t('Run {0} at every save?', script.name));
+    const answer = await vscode.window.showWarningMessage(
+      question,
+      { modal: true, detail: plain(detail) },
+      yes,
+    );
+    this.isOn &&= answer === yes;
+    if (this.isOn) for (const effect of effects) this.agreed.add(effect);
+    return this.isOn;
+  }
+}

@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import type { Grants } from '../../../model/grants';
+import { plain } from '../services/text';
+import type { ScriptRef } from '../services/workspaces';
+import { grantLines, warningFor } from './wording';
+
+export interface Consent {
+  grants: Partial<Grants>;
+  always: boolean;
+}
+
+/** Stores a lasting consent. Returns what the next call must be allowed on top of the stored grants. */
+export async function applyConsent(
+  { workspace, script }: ScriptRef,
+  { grants, always }: Consent,
+): Promise<Partial<Grants>> {
+  if (!always) return grants;
+  await workspace.grant(script.file, grants);
+  return {};
+}
+
+/** True at once, unless these grants would lift every wall. */
+export async function confirmIfUnconfined(
+  { workspace, script }: ScriptRef,
+  grants: Partial<Grants>,
+): Promise<boolean> {
+  const detail = await warningFor(workspace, grants);
+  if (!detail) return true;
+  const allow = vscode.l10n.t('Allow');
+  const question = plain(vscode.l10n.t('Let {0} start programs?', script.name));
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, allow)) === allow;
+}
+
+/** The one prompt for everything that a script's `permissions` ask for. Undefined: do not run it. */
+export async function askForDeclared(
+  { workspace, script }: ScriptRef,
+  grants: Partial<Grants>,
+): Promise<Consent | 'without' | undefined> {
+  const list = grantLines(workspace, grants).map(({ text }) => `• ${text}`);
+  const warning = await warningFor(workspace, grants);
+  const detail = plain([list.join('\n'), warning].filter(Boolean).join('\n\n'));
+  const chosen = await vscode.window.showWarningMessage<vscode.MessageItem & { answer: Consent | 'without' }>(
+    plain(vscode.l10n.t('{0} asks for permission to:', script.name)),
+    { modal: true, detail },
+    { title: vscode.l10n.t('Allow Once'), answer: { grants, always: false } },
+    { title: vscode.l10n.t('Always Allow'), answer: { grants, always: true } },
+    { title: vscode.l10n.t('Run Without'), answer: 'without' },
+  );
+  return chosen?.answer;
+}

@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import { manualOf } from '../../../catalog/manual';
+import { realPathOf } from '../services/documents';
+import type { CommandId, Services } from '../services/services';
+
+const SOURCES = ['javascript', 'typescript'].map((language) => ({ language, scheme: 'file' }));
+
+/** Run, Run Again, Debug and Open Manual above a tool's definition, wherever its file lies. */
+export class RunLenses implements vscode.CodeLensProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly owned: vscode.Disposable;
+  readonly onDidChangeCodeLenses = this.changed.event;
+
+  constructor(private readonly services: Services) {
+    this.owned = vscode.Disposable.from(
+      vscode.languages.registerCodeLensProvider(SOURCES, this),
+      services.activity.onDidChange(() => this.changed.fire()),
+      this.changed,
+    );
+  }
+
+  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    const { readScript } = await import('../../../formats/read');
+    const script = readScript(realPathOf(document.uri), document.getText());
+    if (script?.kind !== 'tool') return [];
+    const range = new vscode.Range(script.line - 1, 0, script.line - 1, 0);
+    const lens = (title: string, command: CommandId) =>
+      new vscode.CodeLens(range, { title, command, arguments: [document.uri] });
+    const { last, running } = this.services.activity.of(script.file);
+    return [
+      lens(`$(play) ${vscode.l10n.t('Run')}`, 'toolcrib.runTool'),
+      ...(last || running > 0 ? [lens(vscode.l10n.t('Run Again'), 'toolcrib.runAgain')] : []),
+      lens(vscode.l10n.t('Debug'), 'toolcrib.debugTool'),
+      ...(manualOf(script) ? [lens(vscode.l10n.t('Open Manual'), 'toolcrib.openManual')] : []),
+    ];
+  }
+
+  dispose(): void {
+    this.owned.dispose();
+  }
+}

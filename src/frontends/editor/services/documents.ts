@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { ToolcribError } from '../../../base/errors';
+import { isInside } from '../../../base/paths';
+import type { Workspace } from '../../../workspace';
+
+/** Time for a formatter that runs at each save. */
+const OTHER_SAVE_MS = 10_000;
+const POLL_MS = 25;
+
+/** The core knows a file by its real path; the editor, by the path it was opened at. */
+export function realPathOf(uri: vscode.Uri): string {
+  try {
+    return fs.realpathSync(uri.fsPath);
+  } catch {
+    return uri.fsPath; // It was deleted, or never saved.
+  }
+}
+
+/** A real path as the editor spells it, which differs where a folder was opened through a link. */
+export function uriOf(file: string): vscode.Uri {
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    const root = realPathOf(uri);
+    if (isInside(file, root)) return vscode.Uri.file(path.join(uri.fsPath, path.relative(root, file)));
+  }
+  return vscode.Uri.file(file);
+}
+
+function dirtyDocuments(): vscode.TextDocument[] {
+  return vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
+}
+
+export function dirtyDocumentOf(file: string): vscode.TextDocument | undefined {
+  return dirtyDocuments().find(({ uri }) => realPathOf(uri) === file);
+}
+
+/** What runs is the text on disk, so it must be the text on screen. */
+export async function saveIfDirty(file: string): Promise<void> {
+  const document = dirtyDocumentOf(file);
+  if (!document || (await document.save())) return;
+  // The editor also refuses while it prepares another save of the file, such as the one that Run Tests starts.
+  for (let waited = 0; document.isDirty && waited < OTHER_SAVE_MS; waited += POLL_MS) await pause(POLL_MS);
+  if (!document.isDirty) return;
+  throw new ToolcribError('INVALID_SCRIPT', vscode.l10n.t('{0} has changes that could not be saved.', file), {
+    hint: vscode.l10n.t('Save it, then run it again.'),
+  });
+}
+
+/** Saves a script and every file that it imports, at any depth. Other files stay unsaved. */
+export async function saveWithImports(workspace: Workspace, scriptFile: string): Promise<void> {
+  await saveIfDirty(scriptFile);
+  const saved = new Set([scriptFile]);
+  // A file's new text may import what its old text did not, so the imports are read again after each save.
+  while (dirtyDocuments().length > 0) {
+    const { importedFiles } = await import('../../../cases/imports');
+    // Where they cannot be read, running the script says why.
+    const imported = await importedFiles(workspace, scriptFile).catch(() => []);
+    const next = imported.find((file) => !saved.has(file) && dirtyDocumentOf(file));
+    if (!next) return;
+    saved.add(next);
+    await saveIfDirty(next);
+  }
+}

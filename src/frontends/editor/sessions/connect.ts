@@ -1,0 +1,153 @@
+import * as vscode from 'vscode';
+import { messageOf, ToolcribError } from '../../../base/errors';
+import { parseHostGrant } from '../../../sandbox/network/host-grants';
+import type { SessionIds } from '../../../sessions/key';
+import { SANDBOX_TYPES } from '../../../sessions/types';
+import type { Workspace } from '../../../workspace';
+import { logWriter, withProgress } from '../services/progress';
+import { plain } from '../services/text';
+import type { Context } from './context';
+import type { SessionNode } from './nodes';
+import { chooseSession } from './pickers';
+import { REMOTE_SETTING } from './remote-sessions';
+import { nameOf } from './tree-items';
+
+/** What Connect Session asks for. A caller that passes it is asked nothing. */
+interface Choice extends Pick<SessionIds, 'sessionId'> {
+  sandboxTypes: string[];
+  net?: string[];
+  remote?: boolean;
+  workspace?: Workspace;
+}
+
+const hostsIn = (text: string) => text.split(/[\s,，]+/).filter(Boolean);
+
+async function askPlace({
+  services: { workspaces },
+  model,
+}: Context): Promise<Pick<Choice, 'remote' | 'workspace'> | undefined> {
+  const open = workspaces.all();
+  const here = vscode.l10n.t('On this machine');
+  const places = [
+    ...(open.length > 0 ? open : [undefined]).map((workspace) => {
+      return {
+        label: here,
+        description: workspace && plain(workspaces.nameOf(workspace)),
+        place: { workspace },
+      };
+    }),
+    ...(model.remote.url
+      ? [
+          {
+            label: vscode.l10n.t('On the remote service'),
+            description: plain(model.remote.url),
+            place: { remote: true },
+          },
+        ]
+      : []),
+  ];
+  const placeHolder = vscode.l10n.t('Where should the session run?');
+  return (
+    places.length > 1
+      ? await vscode.window.showQuickPick(places, { placeHolder, ignoreFocusOut: true })
+      : places[0]
+  )?.place;
+}
+
+async function askTypes(): Promise<string[] | undefined> {
+  const details: Record<string, string> = {
+    base: vscode.l10n.t("A shell, Python and this workspace's tools"),
+    filesystem: vscode.l10n.t('The same, with tools that read, edit and search files'),
+    browser: vscode.l10n.t('The same, with a browser'),
+  };
+  const items = SANDBOX_TYPES.map(({ name }, index) => ({
+    label: name,
+    description: details[name],
+    picked: index === 0,
+  }));
+  const placeHolder = vscode.l10n.t('Choose the types of sandbox');
+  return (
+    await vscode.window.showQuickPick(items, { canPickMany: true, placeHolder, ignoreFocusOut: true })
+  )?.map(({ label }) => label);
+}
+
+async function askHosts(): Promise<string[] | undefined> {
+  const text = await vscode.window.showInputBox({
+    prompt: vscode.l10n.t(
+      'The hosts that it may reach. Leave this empty for no network; * allows every address.',
+    ),
+    placeHolder: 'example.com, *.example.org, localhost:3000',
+    ignoreFocusOut: true,
+    validateInput(value) {
+      try {
+        return void hostsIn(value).map(parseHostGrant);
+      } catch (thrown) {
+        return plain(messageOf(thrown));
+      }
+    },
+  });
+  return text === undefined ? undefined : hostsIn(text);
+}
+
+async function ask(context: Context): Promise<Choice | undefined> {
+  const { model } = context;
+  const place = await askPlace(context);
+  if (!place || (place.remote && !(await model.remote.hasToken()) && !(await setRemoteToken(context))))
+    return undefined;
+  const taken = (await model.sessions()).map(({ sessionId }) => sessionId);
+  let number = 1;
+  while (taken.includes(`session-${number}`)) number++;
+  const sessionId = await vscode.window.showInputBox({
+    prompt: vscode.l10n.t('A name for the session. One that exists gets the types that it lacks.'),
+    value: `session-${number}`,
+    ignoreFocusOut: true,
+  });
+  const sandboxTypes = sessionId ? await askTypes() : undefined;
+  if (!sessionId || !sandboxTypes?.length) return undefined;
+  const net = place.remote || (await model.local.has(place.workspace, sessionId)) ? [] : await askHosts();
+  return net && { ...place, sessionId, sandboxTypes, net };
+}
+
+export async function connect(context: Context, given?: Partial<Choice>): Promise<void> {
+  const { services, model } = context;
+  if (!services.trust.check()) return;
+  const choice =
+    given?.sessionId === undefined
+      ? await ask(context)
+      : { workspace: services.workspaces.all()[0], ...given };
+  if (!choice) return;
+  const { sessionId = '', sandboxTypes = ['base'], workspace, remote, net } = choice;
+  await withProgress(vscode.l10n.t('Connecting {0}', sessionId), (observer) => {
+    const request = { ...observer, onLog: logWriter(services.log, sessionId), sessionId, sandboxTypes };
+    return remote ? model.remote.connect(request) : model.local.connect(workspace, request, net);
+  });
+  model.refresh();
+  if (given?.sessionId === undefined) await vscode.commands.executeCommand('toolcrib.sessions.focus');
+}
+
+export async function release({ model }: Context, node?: SessionNode): Promise<void> {
+  const session = await chooseSession(model, node);
+  if (!session) return;
+  const question = vscode.l10n.t('Release {0}, and delete its files?', nameOf(session));
+  const detail = session.owner
+    ? vscode.l10n.t('Another program may be using it. This cannot be undone.')
+    : vscode.l10n.t('Its programs end. This cannot be undone.');
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, vscode.l10n.t('Release'))))
+    return;
+  await session.release().finally(() => model.refresh());
+}
+
+export async function setRemoteToken({ model }: Context): Promise<boolean> {
+  const { url } = model.remote;
+  if (!url) {
+    throw new ToolcribError('NOT_FOUND', vscode.l10n.t('No remote service is set.'), {
+      hint: vscode.l10n.t('Put its address in the setting {0}.', REMOTE_SETTING),
+    });
+  }
+  const prompt = vscode.l10n.t('The token of {0}', plain(url));
+  const token = await vscode.window.showInputBox({ prompt, password: true, ignoreFocusOut: true });
+  if (token === undefined) return false;
+  await model.remote.setToken(token);
+  model.refresh();
+  return true;
+}

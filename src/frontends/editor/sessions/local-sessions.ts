@@ -1,0 +1,82 @@
+import { findSessions } from '../../../sessions/control/client';
+import { FilesOnDisk } from '../../../sessions/files/on-disk';
+import { idsOf } from '../../../sessions/key';
+import { SessionManager } from '../../../sessions/manager';
+import { checkedKey, needsOf, type ConnectRequest } from '../../../sessions/request';
+import { shortHash } from '../../../base/hash';
+import { resolveHome } from '../../../store/home';
+import type { Workspace } from '../../../workspace';
+import type { Services } from '../services/services';
+import type { ShownSession } from './nodes';
+
+const NO_FOLDER = 'an empty window';
+
+/** The sessions on this machine. The window owns one manager for each folder, whose sessions outlive it. */
+export class LocalSessions {
+  private readonly managers = new Map<
+    Workspace | undefined,
+    { manager: SessionManager; started: Promise<void> }
+  >();
+
+  constructor(private readonly services: Services) {}
+
+  async list(): Promise<ShownSession[]> {
+    const open = this.services.workspaces.all();
+    // Each time: the window before a reload may let go of its sessions only after this one has started.
+    const folders = open.length > 0 ? open : [undefined];
+    for (const manager of await Promise.all(folders.map((workspace) => this.managerFor(workspace))))
+      await manager.adopt();
+    return (await findSessions(resolveHome())).map(({ key, pid, net, folder, sandboxes }) => ({
+      id: shortHash(sandboxes[0]?.id ?? folder),
+      ...(key === undefined ? { sessionId: sandboxes[0]?.id ?? '', userId: '' } : idsOf(key)),
+      owner: pid === process.pid ? undefined : { pid },
+      net,
+      sandboxes,
+      files: new FilesOnDisk(folder),
+      release: () => Promise.all(sandboxes.map((sandbox) => sandbox.release())),
+    }));
+  }
+
+  async has(workspace: Workspace | undefined, sessionId: string): Promise<boolean> {
+    return (await this.managerFor(workspace)).sandboxesOf(checkedKey({ sessionId })).length > 0;
+  }
+
+  async connect(
+    workspace: Workspace | undefined,
+    request: ConnectRequest,
+    net?: readonly string[],
+  ): Promise<void> {
+    const { signal, onProgress, onLog } = request;
+    const manager = await this.managerFor(workspace);
+    await manager.connect(checkedKey(request), needsOf(request), { signal, onProgress, onLog, net });
+  }
+
+  /** Stops the managers of folders that have left the window. */
+  followFolders(): void {
+    const open = this.services.workspaces.all();
+    this.stopWhere((workspace) => workspace !== undefined && !open.includes(workspace));
+  }
+
+  dispose(): void {
+    this.stopWhere(() => true);
+  }
+
+  private async managerFor(workspace: Workspace | undefined): Promise<SessionManager> {
+    const engine = await workspace?.engine();
+    let entry = this.managers.get(workspace);
+    if (!entry) {
+      const manager = new SessionManager({ workspace: engine, keptFor: workspace?.root ?? NO_FOLDER });
+      this.managers.set(workspace, (entry = { manager, started: manager.start() }));
+    }
+    await entry.started;
+    return entry.manager;
+  }
+
+  private stopWhere(test: (workspace: Workspace | undefined) => boolean): void {
+    for (const [workspace, { manager }] of this.managers) {
+      if (!test(workspace)) continue;
+      this.managers.delete(workspace);
+      manager.stop().catch((thrown: unknown) => this.services.errors.record(thrown));
+    }
+  }
+}

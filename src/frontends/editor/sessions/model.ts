@@ -1,0 +1,128 @@
+import * as vscode from 'vscode';
+import { messageOf, ToolcribError } from '../../../base/errors';
+import type { ToolInfo } from '../../../sessions/backend';
+import type { Entry } from '../../../sessions/files/files';
+import type { Services } from '../services/services';
+import { DrawnRows } from './drawn-rows';
+import { LocalSessions } from './local-sessions';
+import { isRemote, type SessionNode, type ShownSandbox, type ShownSession } from './nodes';
+import { REMOTE_SETTING, RemoteSessions } from './remote-sessions';
+
+const MOST_ENTRIES = 1000;
+
+const foldersFirst = (a: Entry, b: Entry) =>
+  Number(b.kind === 'folder') - Number(a.kind === 'folder') || a.name.localeCompare(b.name);
+
+/** What the Sessions view shows, from this window, the user's other processes and the remote service. */
+export class SessionsModel implements vscode.Disposable {
+  readonly local: LocalSessions;
+  readonly remote: RemoteSessions;
+  private readonly listeners: vscode.Disposable[];
+  /** What costs a call into a sandbox is kept until the next refresh. */
+  private readonly remembered = new Map<string, Promise<unknown>>();
+  private readonly rows: DrawnRows;
+
+  constructor(
+    private readonly services: Services,
+    redraw: (row?: SessionNode) => void,
+  ) {
+    this.rows = new DrawnRows((parent) => this.childrenOf(parent), redraw);
+    this.local = new LocalSessions(services);
+    this.remote = new RemoteSessions(services.context);
+    this.listeners = [
+      services.workspaces.onDidChange(() => this.local.followFolders()),
+      services.workspaces.onDidChangeScripts(() => this.refresh()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration(REMOTE_SETTING) && this.refresh(),
+      ),
+    ];
+  }
+
+  async sessions(): Promise<ShownSession[]> {
+    return (await this.childrenOf()).flatMap(({ session }) => session ?? []);
+  }
+
+  async toolsOf(sandbox: ShownSandbox): Promise<ToolInfo[]> {
+    // Listing runs a script whose metadata is computed.
+    this.services.trust.assert();
+    return this.once(sandbox.id, () => sandbox.listTools());
+  }
+
+  draw(parent?: SessionNode): Promise<SessionNode[]> {
+    return this.rows.draw(parent);
+  }
+
+  poll(): Promise<void> {
+    return this.rows.update();
+  }
+
+  /** Looks again, at what is remembered too. */
+  refresh(): void {
+    this.remembered.clear();
+    this.remote.forget();
+    this.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
+  }
+
+  dispose(): void {
+    for (const owned of [...this.listeners, this.local]) owned.dispose();
+  }
+
+  private async childrenOf(parent?: SessionNode): Promise<SessionNode[]> {
+    if (!parent) {
+      const lists = [this.local.list(), this.remote.list()].map(async (listing) => {
+        return (await listing).map((session): SessionNode => ({ kind: 'session', session }));
+      });
+      return (await Promise.all(lists.map(orNote))).flat();
+    }
+    const { session } = parent;
+    if (parent.kind === 'session') {
+      const sandboxes = parent.session.sandboxes.map((sandbox): SessionNode => ({
+        kind: 'sandbox',
+        session: session!,
+        sandbox,
+      }));
+      return [
+        ...sandboxes,
+        { kind: 'entry', session: parent.session, path: [], entry: { kind: 'folder', size: 0 } },
+      ];
+    }
+    if (parent.kind === 'sandbox')
+      return orNote(
+        this.toolsOf(parent.sandbox).then((tools) =>
+          tools.map((tool) => ({ ...parent, kind: 'tool', tool })),
+        ),
+      );
+    return parent.kind === 'entry' ? orNote(this.entriesIn(parent.session, parent.path)) : [];
+  }
+
+  private async entriesIn(session: ShownSession, path: string[]): Promise<SessionNode[]> {
+    const list = () => session.files.list(path);
+    const entries = await (isRemote(session) ? this.once([session.id, ...path].join('/'), list) : list());
+    const shown = entries.sort(foldersFirst).slice(0, MOST_ENTRIES);
+    const nodes = shown.map((entry): SessionNode => ({
+      kind: 'entry',
+      session,
+      path: [...path, entry.name],
+      entry,
+    }));
+    const rest = entries.length - shown.length;
+    return rest > 0
+      ? [...nodes, { kind: 'note', text: vscode.l10n.t('{0} more are not shown', rest) }]
+      : nodes;
+  }
+
+  private once<T>(key: string, load: () => Promise<T>): Promise<T> {
+    if (!this.remembered.has(key)) this.remembered.set(key, load());
+    return this.remembered.get(key) as Promise<T>;
+  }
+}
+
+function orNote(nodes: Promise<SessionNode[]>): Promise<SessionNode[]> {
+  return nodes.catch((thrown: unknown) => {
+    const timedOut = thrown instanceof ToolcribError && thrown.code === 'CANCELLED';
+    return [
+      { kind: 'note', text: timedOut ? vscode.l10n.t('The service does not answer.') : messageOf(thrown) },
+    ];
+  });
+}

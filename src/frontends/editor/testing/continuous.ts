@@ -1,0 +1,61 @@
+import * as vscode from 'vscode';
+
+import { realPathOf } from '../services/documents';
+import type { Services } from '../services/services';
+import type { CaseTree, Suite } from './case-tree';
+
+const QUIET_MS = 200;
+
+/** Whether a change to one of the files can change what the suite gives. */
+async function isAffected({ workspaces }: Services, suite: Suite, changed: string[]): Promise<boolean> {
+  const [script] = suite.scripts;
+  if (changed.includes(suite.file) || (script && changed.includes(script.file))) return true;
+  if (!script) return false;
+  const { importedFiles } = await import('../../../cases/imports');
+  const imported = await importedFiles(workspaces.forFile(script.file), script.file).catch(() => []);
+  return imported.some((file) => changed.includes(file));
+}
+
+/** Until the token is cancelled, calls `run` with the case files whose cases, script or imports were saved. */
+export function runOnChange(
+  services: Services,
+  tree: CaseTree,
+  token: vscode.CancellationToken,
+  run: (files: Set<string>) => Promise<unknown>,
+): void {
+  const changed = new Set<string>();
+  let timer: NodeJS.Timeout | undefined;
+
+  async function flush(): Promise<void> {
+    const files = [...changed];
+    changed.clear();
+    try {
+      await tree.refresh();
+      const affected = new Set<string>();
+      for (const suite of tree.suites.values()) {
+        if (await isAffected(services, suite, files)) affected.add(suite.file);
+      }
+      if (!token.isCancellationRequested) await run(affected);
+    } catch (thrown) {
+      services.errors.record(thrown);
+    }
+    // One run at a time: what was saved meanwhile waits for the next.
+    timer = changed.size > 0 ? setTimeout(() => void flush(), QUIET_MS) : undefined;
+  }
+
+  const watcher = vscode.workspace.createFileSystemWatcher('**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx,json}');
+  for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) {
+    event((uri) => {
+      changed.add(realPathOf(uri));
+      timer ??= setTimeout(() => void flush(), QUIET_MS);
+    });
+  }
+  const stop = services.own(
+    new vscode.Disposable(() => {
+      watcher.dispose();
+      clearTimeout(timer);
+      changed.clear();
+    }),
+  );
+  token.onCancellationRequested(() => stop.dispose());
+}

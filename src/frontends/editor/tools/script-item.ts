@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import { manualOf } from '../../../catalog/manual';
+import type { Script, ScriptKind } from '../../../model/script';
+import type { ScriptRunStatus } from '../services/run-status';
+import { shortPath } from '../services/choose-script';
+import { abridged, durationText } from '../services/text';
+import type { ScriptRef } from '../services/workspaces';
+
+const KIND_ICONS: Record<ScriptKind, string> = { tool: 'tools', action: 'zap', udf: 'symbol-operator' };
+
+function stateOf(
+  script: Script,
+  { running, last }: ScriptRunStatus,
+): { icon: string; color?: string; text: string } {
+  if (running > 0) return { icon: 'loading~spin', text: vscode.l10n.t('running') };
+  if (script.error) {
+    return {
+      icon: 'warning',
+      color: 'problemsWarningIcon.foreground',
+      text: abridged(script.error.message, 120),
+    };
+  }
+  if (!last) return { icon: KIND_ICONS[script.kind], text: abridged(script.description, 120) };
+  if (last.failure === 'CANCELLED') return { icon: 'circle-slash', text: vscode.l10n.t('cancelled') };
+  if (last.failure) return { icon: 'error', color: 'testing.iconFailed', text: last.failure };
+  return { icon: 'pass', color: 'testing.iconPassed', text: durationText(last.durationMs) };
+}
+
+/** Its `contextValue` is like `script tool promptx manual packages`, for menus to match. */
+export function scriptItem({ workspace, script }: ScriptRef, activity: ScriptRunStatus): vscode.TreeItem {
+  const { icon, color, text } = stateOf(script, activity);
+  const details = [
+    ...(manualOf(script) ? ['manual'] : []),
+    ...(workspace.packagesOf(script).length > 0 ? ['packages'] : []),
+  ];
+  const { Collapsed, None } = vscode.TreeItemCollapsibleState;
+  const line = (script.error?.location?.line ?? script.line) - 1;
+  const tooltip = [
+    script.title,
+    script.description,
+    script.error?.message,
+    shortPath(workspace, script.file),
+  ];
+  return {
+    id: script.file,
+    label: script.name,
+    description: text,
+    tooltip: tooltip.filter(Boolean).join('\n\n'),
+    accessibilityInformation: { label: `${script.name}, ${text}` },
+    iconPath: new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined),
+    collapsibleState: details.length > 0 ? Collapsed : None,
+    contextValue: ['script', script.kind, script.format, ...details].join(' '),
+    command: {
+      command: 'vscode.open',
+      title: vscode.l10n.t('Open Script'),
+      arguments: [vscode.Uri.file(script.file), { selection: new vscode.Range(line, 0, line, 0) }],
+    },
+  };
+}

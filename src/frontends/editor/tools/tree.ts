@@ -1,0 +1,90 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { manualOf } from '../../../catalog/manual';
+import type { ScriptKind } from '../../../model/script';
+import type { RunStatus } from '../services/run-status';
+import type { ScriptRef, Workspaces } from '../services/workspaces';
+import { scriptItem } from './script-item';
+
+/** A script's row is a ScriptRef, which is what its menu commands receive. */
+type Row = ScriptRef | { item: vscode.TreeItem; children?: Row[] };
+
+function kindTitles(): Record<ScriptKind, string> {
+  return {
+    tool: vscode.l10n.t('Tools'),
+    action: vscode.l10n.t('Row Actions'),
+    udf: vscode.l10n.t('SQL Functions'),
+  };
+}
+
+/** Folders (where several have scripts), then kinds, then scripts, then their manual and packages. */
+export class ToolsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  constructor(
+    private readonly workspaces: Workspaces,
+    private readonly activity: RunStatus,
+  ) {}
+
+  refresh(): void {
+    this.changed.fire();
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    return 'item' in row ? row.item : scriptItem(row, this.activity.of(row.script.file));
+  }
+
+  async getChildren(row?: Row): Promise<Row[]> {
+    if (row) return 'item' in row ? (row.children ?? []) : detailRows(row);
+    await this.workspaces.listed();
+    const scripts = this.workspaces.scripts();
+    const folders = this.workspaces
+      .all()
+      .filter((folder) => scripts.some(({ workspace }) => workspace === folder));
+    if (folders.length <= 1) return kindRows(scripts, '');
+    return folders.map((folder) => {
+      const own = scripts.filter(({ workspace }) => workspace === folder);
+      const item = groupItem(this.workspaces.nameOf(folder), folder.root);
+      item.iconPath = new vscode.ThemeIcon('root-folder');
+      return { item, children: kindRows(own, folder.root) };
+    });
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+}
+
+function groupItem(label: string, id: string): vscode.TreeItem {
+  return { label, id, collapsibleState: vscode.TreeItemCollapsibleState.Expanded };
+}
+
+function kindRows(scripts: ScriptRef[], parentId: string): Row[] {
+  return Object.entries(kindTitles()).flatMap(([kind, title]) => {
+    const children = scripts.filter(({ script }) => script.kind === kind);
+    const item = { ...groupItem(title, `${parentId}#${kind}`), description: `${children.length}` };
+    return children.length > 0 ? [{ item, children }] : [];
+  });
+}
+
+function detailRows({ workspace, script }: ScriptRef): Row[] {
+  const items: vscode.TreeItem[] = workspace.packagesOf(script).map(({ name, range, version }) => ({
+    label: name,
+    description: version ?? vscode.l10n.t('{0}, installed on first run', range),
+    tooltip: `${name}@${range}`,
+    iconPath: new vscode.ThemeIcon('package'),
+  }));
+  const manual = manualOf(script);
+  if (manual) {
+    const label = vscode.l10n.t('Manual');
+    const command = { command: 'toolcrib.openManual', title: label, arguments: [script.file] };
+    items.unshift({
+      label,
+      description: path.basename(manual),
+      iconPath: new vscode.ThemeIcon('book'),
+      command,
+    });
+  }
+  return items.map((item) => ({ item }));
+}

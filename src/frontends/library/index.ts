@@ -1,0 +1,65 @@
+import type { FindingSummary } from '../../language/findings';
+import type { Outcome } from '../../model/outcome';
+import type { RunOptions } from '../../model/run-options';
+import type { QueryOptions, QueryResult } from '../../sql/query';
+import type { ScriptSummary } from '../../model/script';
+import { Workspace } from '../../workspace';
+
+export type { ErrorCode, ErrorInfo } from '../../base/errors';
+export type { Grants } from '../../model/grants';
+export type { Denial, LogEntry, Outcome, Progress } from '../../model/outcome';
+export * from '../../sessions';
+export type { FindingSummary, QueryOptions, QueryResult, RunOptions, ScriptSummary };
+
+export interface OpenOptions {
+  /** Where packages, grants, variables and script data are kept. TOOLCRIB_HOME or ~/.toolcrib by default. */
+  home?: string;
+}
+
+export interface Crib extends AsyncDisposable {
+  list(): Promise<ScriptSummary[]>;
+  /** The findings in these files and folders, or in the whole workspace. It runs nothing. */
+  check(paths?: readonly string[] | null): Promise<FindingSummary[]>;
+  /** `target` is a name, `@tool://name` or a file. A script's failure is an Outcome, never a rejection. */
+  run(target: string, params?: unknown, options?: RunOptions | null): Promise<Outcome>;
+  /** Runs SQL with the workspace's UDFs. The value has one result for each statement. */
+  sql(text: string, options?: QueryOptions | null): Promise<Outcome<QueryResult[]>>;
+  /** Ends every child. */
+  close(): Promise<void>;
+}
+
+/** Opens a folder of scripts. Rejects with the code NOT_FOUND where there is no such folder. */
+export async function openWorkspace(folder: string, opening?: OpenOptions | null): Promise<Crib> {
+  const workspace = new Workspace({
+    root: folder,
+    home: opening?.home,
+    onWarning: (message) => process.emitWarning(message),
+  });
+  workspace.checkRoot();
+  return {
+    list: () => workspace.list(),
+    run(target, params, options) {
+      const { allow, env, timeoutMs, memoryMiB, dryRun, signal, onProgress, onLog } = options ?? {};
+      return workspace.run(target, params, {
+        allow,
+        env,
+        timeoutMs,
+        memoryMiB,
+        dryRun,
+        signal,
+        onProgress,
+        onLog,
+      });
+    },
+    async check(paths) {
+      const [{ Checker }, { summaryOf }] = [
+        await import('../../language/check'),
+        await import('../../language/findings'),
+      ];
+      return (await new Checker(workspace).check(paths ?? undefined)).map(summaryOf);
+    },
+    sql: (text, options) => workspace.query(text, options ?? {}),
+    close: () => workspace.close(),
+    [Symbol.asyncDispose]: () => workspace.close(),
+  };
+}

@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isInside } from '../../base/paths';
+
+const QUIET_MS = 50;
+const LEAST_POLL_MS = 1000;
+/** Searching may take one part in this many of the server's time. */
+const POLL_RATIO = 100;
+const MOST_WATCHED = 512;
+const RELEVANT = /\.(?:[cm]?[jt]sx?|manual\.md|gitignore)$|^\.?[^.]*$/;
+
+/**
+ * Says when to search for scripts again. A recursive watch would cover every node_modules, so the folders on
+ * the way to a script are watched, and a slow poll finds the rest, also where a file system sends no events.
+ */
+export class ScriptWatcher {
+  private readonly watchers = new Map<string, fs.FSWatcher>();
+  private timer: NodeJS.Timeout | undefined;
+  private dueAt = Infinity;
+  private sawChange = false;
+  private disposed = false;
+
+  /** @param search never rejects */
+  constructor(
+    private readonly root: string,
+    private readonly search: (sawChange: boolean) => Promise<void>,
+  ) {}
+
+  /** Call it after every search, with what that found and how long it took. */
+  follow(files: readonly string[], searchMs: number): void {
+    if (this.disposed) return;
+    const folders = new Set([this.root]);
+    for (const file of files) {
+      let folder = path.dirname(file);
+      do folders.add(folder);
+      while (!folders.has((folder = path.dirname(folder))) && isInside(folder, this.root));
+    }
+    for (const folder of [...this.watchers.keys()]) if (!folders.has(folder)) this.unwatch(folder);
+    for (const folder of [...folders].slice(0, MOST_WATCHED)) this.watch(folder);
+    this.searchWithin(Math.max(LEAST_POLL_MS, searchMs * POLL_RATIO));
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearTimeout(this.timer);
+    for (const folder of [...this.watchers.keys()]) this.unwatch(folder);
+  }
+
+  private watch(folder: string): void {
+    if (this.watchers.has(folder)) return;
+    try {
+      const watcher = fs.watch(folder, (_event, name) => {
+        if (!RELEVANT.test(name ?? '')) return;
+        this.sawChange = true;
+        this.searchWithin(QUIET_MS);
+      });
+      this.watchers.set(
+        folder,
+        watcher.on('error', () => this.unwatch(folder)),
+      );
+    } catch {
+      // It has gone, or the system is out of watches. The poll covers both.
+    }
+  }
+
+  private unwatch(folder: string): void {
+    this.watchers.get(folder)?.close();
+    this.watchers.delete(folder);
+  }
+
+  private searchWithin(delayMs: number): void {
+    if (performance.now() + delayMs >= this.dueAt) return;
+    clearTimeout(this.timer);
+    this.dueAt = performance.now() + delayMs;
+    this.timer = setTimeout(() => {
+      const { sawChange } = this;
+      [this.dueAt, this.sawChange] = [Infinity, false];
+      void this.search(sawChange);
+    }, delayMs);
+  }
+}

@@ -1,0 +1,70 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { messageOf } from '../../base/errors';
+import { isRecord } from '../../base/json';
+import { LIMITS, MIB } from '../../base/limits';
+
+/** Room for the largest arguments that a tool takes. */
+export const BODY_BYTES = LIMITS.valueBytes + MIB;
+
+/** A request that gets no `data`. AgentScope's protocol has 500 for whatever has no status of its own. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly status = 500,
+    readonly headers: Record<string, string> = {},
+  ) {
+    super(message);
+  }
+}
+
+// Digests are of equal length, so not even the token's length shows in the time taken.
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+export function checkToken({ headers }: IncomingMessage, token: string): void {
+  const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+  if (given !== undefined && timingSafeEqual(digest(given), digest(token))) return;
+  const cause = given === undefined ? 'A token is needed' : 'The token is wrong';
+  throw new Refusal(`${cause}: send the service's as "Authorization: Bearer TOKEN".`, 401, {
+    'www-authenticate': 'Bearer',
+  });
+}
+
+/** Past the limit it keeps nothing more but goes on reading, so that the sender gets to see the refusal. */
+function bytesOf(request: IncomingMessage): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const refuse = (): void => {
+      request.off('data', keep).resume();
+      chunks.length = 0;
+      reject(
+        new Refusal(`The request is over ${BODY_BYTES / MIB} MiB. Send the data in smaller pieces.`, 413),
+      );
+    };
+    const keep = (chunk: Buffer): unknown =>
+      (size += chunk.length) > BODY_BYTES ? refuse() : chunks.push(chunk);
+    request
+      .on('data', keep)
+      .on('error', reject)
+      .on('end', () => resolve(Buffer.concat(chunks)));
+    if (Number(request.headers['content-length']) > BODY_BYTES) refuse();
+  });
+}
+
+export async function bodyOf(request: IncomingMessage): Promise<Record<string, unknown>> {
+  const bytes = await bytesOf(request);
+  let body: unknown;
+  try {
+    body = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch (thrown) {
+    throw new Refusal(
+      `The body is not JSON in UTF-8 (${messageOf(thrown)}). Send {} where there are no arguments.`,
+    );
+  }
+  if (!isRecord(body)) throw new Refusal('The body must be a JSON object of named arguments.');
+  return body;
+}
+
+/** A client's text, short enough to repeat in an answer. */
+export const shown = (text: string): string => JSON.stringify(text.slice(0, 200));

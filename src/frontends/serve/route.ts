@@ -1,0 +1,46 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { ToolcribError } from '../../base/errors';
+import type { LocalSessions, ManagedSandbox } from '../../sessions/local';
+import type { Reply } from '../../sessions/remote/wire';
+import type { Arguments } from './arguments';
+import { shown } from './request';
+
+/** What lasts as long as the server. */
+export interface Service {
+  sessions: LocalSessions;
+  /** The sandboxes that some client has been told it made. */
+  claimed: WeakSet<ManagedSandbox>;
+  /** The time limit of a call that names none. */
+  timeoutMs?: number;
+  onWarning(message: string): void;
+}
+
+export interface RouteRequest extends Service {
+  args: Arguments;
+  headers: IncomingHttpHeaders;
+  /** Aborted when the client hangs up. */
+  signal: AbortSignal;
+}
+
+export interface Route {
+  takes: readonly string[];
+  answer(call: RouteRequest): Reply | Promise<Reply>;
+}
+
+/** A newer AgentScope client sends `get_info`'s id as `args`. */
+export const identityIn = (args: Arguments): string => args.text(args.has('args') ? 'args' : 'identity');
+
+export function sandboxIn({ sessions, args }: RouteRequest): ManagedSandbox {
+  const id = identityIn(args);
+  const sandbox = sessions.find(id);
+  if (sandbox) return sandbox;
+  const hint = 'Connect the session again.';
+  throw new ToolcribError('NOT_FOUND', `There is no sandbox ${shown(id)}: it may have been released.`, {
+    hint,
+  });
+}
+
+export function explained(thrown: unknown): string {
+  const { message, hint } = ToolcribError.from(thrown);
+  return `${message} ${hint}`;
+}

@@ -1,0 +1,98 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { version } from '../../../package.json';
+import { messageOf, systemCodeOf, ToolcribError } from '../../base/errors';
+import { Arguments } from './arguments';
+import { bodyOf, checkToken, Refusal, shown } from './request';
+import { explained, type Service } from './route';
+import { SANDBOX_ROUTES } from './sandbox-routes';
+import { TOOL_ROUTES } from './tool-routes';
+
+const ROUTES = new Map(Object.entries({ ...SANDBOX_ROUTES, ...TOOL_ROUTES }));
+
+/** Longer than a session's pauses mostly are: Python's client fails if its connection closes as it sends. */
+const KEEP_ALIVE_MS = 10 * 60_000;
+
+export interface ServerOptions extends Omit<Service, 'claimed'> {
+  token: string;
+}
+
+function send(response: http.ServerResponse, status: number, body: object, headers = {}): void {
+  const json = JSON.stringify(body);
+  response.writeHead(status, {
+    'content-type': 'application/json',
+    'content-length': Buffer.byteLength(json),
+    ...headers,
+  });
+  response.end(json);
+}
+
+function checkMethod({ method }: http.IncomingMessage, allow: string): void {
+  if (method !== allow) throw new Refusal(`This route takes ${allow}, not ${method}.`, 405, { allow });
+}
+
+/** AgentScope's manager protocol over HTTP. It borrows the sessions, and does not stop them. */
+export class SessionServer {
+  private readonly service: Service;
+  private readonly token: string;
+  private readonly server = http.createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    void this.handle(request, response);
+  });
+
+  constructor({ token, ...service }: ServerOptions) {
+    this.token = token;
+    this.service = { ...service, claimed: new WeakSet() };
+  }
+
+  /** Gives the address that it listens on. */
+  async listen(port: number, host: string): Promise<AddressInfo> {
+    try {
+      await once(this.server.listen(port, host), 'listening');
+    } catch (error) {
+      const isTaken = systemCodeOf(error) === 'EADDRINUSE';
+      const cause = isTaken ? 'another program has that port' : messageOf(error);
+      throw new ToolcribError('INVALID_PARAMS', `Cannot listen on ${host}, port ${port}: ${cause}.`, {
+        hint: isTaken
+          ? 'Choose another --port; 0 picks a free one.'
+          : 'Give --host an address of this machine, and a --port that you may use.',
+      });
+    }
+    this.server.on('error', (error) => this.service.onWarning(messageOf(error)));
+    return this.server.address() as AddressInfo;
+  }
+
+  /** Hangs up on every client, which cancels their calls. */
+  close(): Promise<void> {
+    return new Promise((resolve) => {
+      this.server.close(() => resolve());
+      this.server.closeAllConnections();
+    });
+  }
+
+  private async handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    const hangUp = new AbortController();
+    response.on('close', () => response.writableFinished || hangUp.abort());
+    try {
+      send(response, 200, await this.answer(request, hangUp.signal));
+    } catch (error) {
+      const { status, message, headers } = error instanceof Refusal ? error : new Refusal(explained(error));
+      send(response, status, { detail: message }, headers);
+    }
+  }
+
+  private async answer(request: http.IncomingMessage, signal: AbortSignal): Promise<object> {
+    const [path = ''] = (request.url ?? '').split('?', 1);
+    if (path === '/health') {
+      checkMethod(request, 'GET');
+      return { status: 'healthy', version };
+    }
+    const route = ROUTES.get(path.slice(1).replace(/_async$/, ''));
+    if (!route) throw new Refusal(`There is no route ${shown(path)}.`, 404);
+    checkMethod(request, 'POST');
+    checkToken(request, this.token);
+    const args = new Arguments(await bodyOf(request));
+    args.only(route.takes);
+    return route.answer({ ...this.service, args, headers: request.headers, signal });
+  }
+}

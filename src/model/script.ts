@@ -1,0 +1,70 @@
+import type { ErrorInfo } from '../base/errors';
+import type { Grants } from './grants';
+import type { JsonSchema } from '../base/json';
+
+export type ScriptKind = 'tool' | 'action' | 'udf';
+export type ScriptFormat = 'promptx' | 'eidos';
+
+/** The parts of a script's metadata that may be computed, and so need a guest to be read. */
+export type MetadataPart = 'metadata' | 'schema' | 'dependencies';
+
+export interface FunctionParameter {
+  name: string;
+  optional: boolean;
+  rest: boolean;
+  /** The annotation as written, such as `number`. */
+  type?: string;
+}
+
+/** The function that a script names, where its format has one. */
+export interface EntryFunction {
+  name: string;
+  parameters: FunctionParameter[];
+  /** Whether each parameter takes the input property of its name, rather than the first taking the whole input. */
+  bindByName: boolean;
+  /** Whether its signature allows binding by name, should the schema have each parameter. */
+  bindable?: boolean;
+}
+
+/** A script of either format, as plain data that survives JSON. */
+export interface Script {
+  /** Absolute, with links resolved. */
+  file: string;
+  name: string;
+  /** A display name, where the script gives one that differs from `name`. */
+  title?: string;
+  kind: ScriptKind;
+  format: ScriptFormat;
+  description: string;
+  /** The line, from 1, where the definition starts. */
+  line: number;
+  inputSchema?: JsonSchema;
+  outputSchema?: JsonSchema;
+  environmentSchema?: JsonSchema;
+  /** Package name to range, without Node's built-ins. */
+  dependencies: Record<string, string>;
+  /** What it asks for, as written. Asking gives nothing. */
+  permissions?: Partial<Grants>;
+  /** The name in `manual: '@manual://name'`. */
+  manual?: string;
+  entry?: EntryFunction;
+  /** The functions that `entry` may turn out to be, while the name of it is computed. */
+  entryCandidates?: EntryFunction[];
+  deterministic?: boolean;
+  /** What could not be read without running it. */
+  computed: MetadataPart[];
+  /** Why it cannot run. A broken script is still listed. */
+  error?: ErrorInfo;
+  /** Its text could not be parsed, so its name is the last good one, or else that of its file. */
+  unread?: boolean;
+}
+
+/** A guest's unchecked answer about a script with computed parts. */
+export interface ReportedMetadata {
+  /** `getMetadata()`, or the whole `meta` object. */
+  metadata?: unknown;
+  schema?: unknown;
+  dependencies?: unknown;
+}
+
+export type ScriptSummary = Pick<Script, 'name' | 'kind' | 'format' | 'file' | 'description'>;

@@ -1,0 +1,38 @@
+import { isRecord } from '../base/json';
+import type { Script } from './script';
+
+export interface Variable {
+  name: string;
+  description?: string;
+  required: boolean;
+  secret: boolean;
+  default?: string;
+}
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
+
+/** The variables in a script's `environment` schema. A required one may still have a default. */
+export function declaredVariables({ environmentSchema }: Script): Variable[] {
+  if (!environmentSchema) return [];
+  const properties = isRecord(environmentSchema.properties) ? environmentSchema.properties : {};
+  const listed: unknown[] = Array.isArray(environmentSchema.required) ? environmentSchema.required : [];
+  const names = new Set([...Object.keys(properties), ...listed.filter((name) => typeof name === 'string')]);
+  return [...names].map((name) => {
+    const schema = isRecord(properties[name]) ? properties[name] : {};
+    const { description, default: fallback } = schema;
+    return {
+      name,
+      ...(typeof description === 'string' && { description }),
+      required: listed.includes(name) || schema.required === true,
+      secret: schema.writeOnly === true || schema.format === 'password' || SECRET_NAME.test(name),
+      ...(fallback != null && {
+        default: typeof fallback === 'string' ? fallback : JSON.stringify(fallback),
+      }),
+    };
+  });
+}
+
+export function isSecretVariable(name: string, script?: Script): boolean {
+  if (SECRET_NAME.test(name)) return true;
+  return !!script && declaredVariables(script).some((variable) => variable.name === name && variable.secret);
+}

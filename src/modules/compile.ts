@@ -1,0 +1,160 @@
+import type { Node, Program } from '@babel/types';
+import { transform, type Options } from 'sucrase';
+import { messageOf, ToolcribError } from '../base/errors';
+import { IMPORT_STAND_IN, REQUIRE_STAND_IN } from '../protocol/script-guest';
+import { parseSource } from '../syntax/parse';
+import { isCall, isFunction } from '../syntax/nodes';
+import type { Compilation } from './compilation';
+
+const LOADERS = new Set(['require', 'loadModule', 'importModule', 'importx']);
+
+interface Survey {
+  esm: boolean;
+  topLevelAwait: boolean;
+  loads: Set<string>;
+  computedLoads: boolean;
+  importKeywords: number[];
+  requireNames: number[];
+}
+
+function isLoader(callee: Node): boolean {
+  if (callee.type === 'Import') return true;
+  const name = 'property' in callee ? callee.property : callee;
+  return name.type === 'Identifier' && LOADERS.has(name.name);
+}
+
+function literalText(node: Node | undefined): string | undefined {
+  if (node?.type === 'StringLiteral') return node.value;
+  const isPlain = node?.type === 'TemplateLiteral' && node.expressions.length === 0;
+  return isPlain ? node.quasis[0]?.value.raw : undefined;
+}
+
+function refuseNamespace(file: string, node: Node): void {
+  if (node.type !== 'TSModuleDeclaration' || node.declare || node.body?.type !== 'TSModuleBlock') return;
+  const declarations = node.body.body.map((item) => ('declaration' in item && item.declaration) || item);
+  if (declarations.every(({ type }) => /^TS(Interface|TypeAlias)Declaration$/.test(type))) return;
+  throw new ToolcribError('INVALID_SCRIPT', 'A TypeScript namespace that holds code cannot run here.', {
+    hint: 'Use a plain object, or move its members to a file of their own.',
+    location: { file, line: node.loc!.start.line, column: node.loc!.start.column + 1 },
+  });
+}
+
+function survey(file: string, program: Node): Survey {
+  const found: Survey = {
+    esm: false,
+    topLevelAwait: false,
+    loads: new Set(),
+    computedLoads: false,
+    importKeywords: [],
+    requireNames: [],
+  };
+  const pending = [{ node: program, inFunction: false }];
+  for (const { node, inFunction } of pending) {
+    refuseNamespace(file, node);
+    if (/^(Import|Export\w+|TSImportEquals)Declaration$|^TSExportAssignment$/.test(node.type))
+      found.esm = true;
+    if (node.type === 'AwaitExpression' || (node.type === 'ForOfStatement' && node.await)) {
+      found.topLevelAwait ||= !inFunction;
+    }
+    if (node.type === 'Import' || (node.type === 'MetaProperty' && node.meta.name === 'import')) {
+      found.importKeywords.push(node.start!);
+    }
+    if (node.type === 'Identifier' && node.name === 'require') found.requireNames.push(node.start!);
+    if (isCall(node) && isLoader(node.callee)) {
+      const specifier = literalText(node.arguments[0]);
+      if (specifier === undefined) found.computedLoads = true;
+      else found.loads.add(specifier);
+    }
+    const isShorthand = 'shorthand' in node && node.shorthand;
+    const isComputed = 'computed' in node && node.computed;
+    for (const [key, value] of Object.entries(node)) {
+      if (isShorthand || (!isComputed && (key === 'key' || key === 'property'))) continue;
+      for (const child of Array.isArray(value) ? value : [value]) {
+        if (typeof child?.type === 'string')
+          pending.push({ node: child, inFunction: inFunction || isFunction(node) });
+      }
+    }
+  }
+  return found;
+}
+
+function overwrite(text: string, offsets: number[], name: string): string {
+  return offsets.reduce((result, at) => result.slice(0, at) + name + result.slice(at + name.length), text);
+}
+
+function namesBoundBy(node: Node | null): string[] {
+  switch (node?.type) {
+    case 'Identifier':
+      return [node.name];
+    case 'ObjectPattern':
+      return node.properties.flatMap((item) => namesBoundBy('value' in item ? item.value : item));
+    case 'ArrayPattern':
+      return node.elements.flatMap(namesBoundBy);
+    case 'AssignmentPattern':
+      return namesBoundBy(node.left);
+    case 'RestElement':
+      return namesBoundBy(node.argument);
+    default:
+      return [];
+  }
+}
+
+/** Sucrase loses `b` in `export const a = 1, b = 2`, so such names are exported at the end instead. */
+function exportListsLast(code: string, { body }: Program): string {
+  for (const node of body) {
+    const declared = node.type === 'ExportNamedDeclaration' ? node.declaration : undefined;
+    if (declared?.type !== 'VariableDeclaration' || declared.declare || declared.declarations.length < 2)
+      continue;
+    const names = declared.declarations.flatMap(({ id }) => namesBoundBy(id));
+    code = `${overwrite(code, [node.start!], ' '.repeat('export'.length))}\n;export { ${names.join()} };`;
+  }
+  return code;
+}
+
+function transformsFor(file: string, esm: boolean): Options['transforms'] {
+  return [
+    ...(/\.[cm]?tsx?$/.test(file) ? (['typescript'] as const) : []),
+    ...(/\.[jt]sx$/.test(file) ? (['jsx'] as const) : []),
+    ...(esm ? (['imports'] as const) : []),
+  ];
+}
+
+/** Turns a JavaScript or TypeScript file into the body of a CommonJS module. Every line keeps its number. */
+export function compile(file: string, text: string): Compilation {
+  const { program } = parseSource(file, text);
+  const { esm, topLevelAwait, loads, computedLoads, importKeywords, requireNames } = survey(file, program);
+  let code = overwrite(text.replace(/^#!/, '//'), importKeywords, IMPORT_STAND_IN);
+  if (esm) code = exportListsLast(overwrite(code, requireNames, REQUIRE_STAND_IN), program);
+  const transforms = transformsFor(file, esm);
+  let mappings: string | undefined;
+  try {
+    if (transforms.length > 0) {
+      const options = {
+        filePath: file,
+        sourceMapOptions: { compiledFilename: file },
+        disableESTransforms: true,
+      };
+      const result = transform(code, { transforms, ...options });
+      [code, mappings] = [result.code, result.sourceMap?.mappings];
+    }
+  } catch (error) {
+    throw new ToolcribError('INVALID_SCRIPT', messageOf(error));
+  }
+  // The author's own `require` is renamed, so these are the imports that were left once types were removed.
+  const required = esm
+    ? [...code.matchAll(/(?<![.\w$])require\((['"])(.+?)\1\)/g)].map((match) => match[2]!)
+    : [];
+  const imports = [...new Set(required)].filter((specifier) => isImported(text, specifier));
+  return {
+    module: { file, code, esm, topLevelAwait, imports },
+    mappings,
+    loads: [...new Set([...imports, ...loads])],
+    computedLoads,
+  };
+}
+
+/** Tells a real import from the same words in a string or a comment. */
+function isImported(text: string, specifier: string): boolean {
+  const statements = text.matchAll(/\b(?:from\s*|import\s*|import\s+\w+\s*=\s*require\()(['"])(.+?)\1/g);
+  return [...statements].some((match) => match[2] === specifier);
+}

@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { mayAccess, type Confinement } from '../../../protocol/guest';
+import { isInside } from '../../../base/paths';
+
+const MOST_LINKS = 40;
+
+/** Decides exactly what a path argument leads to, and whether that is granted. Make it before `fs` is patched. */
+export class PathChecker {
+  private readonly realPath = fs.realpathSync.native;
+  private readonly readLink = fs.readlinkSync;
+  private readonly landmarks: string[];
+
+  constructor(private readonly confinement: Confinement) {
+    const { read, write, ownRead, ownWrite } = confinement.files;
+    this.landmarks = [
+      process.cwd(),
+      ...read,
+      ...write,
+      ...ownRead,
+      ...ownWrite,
+      ...Object.keys(confinement.aliases),
+    ];
+  }
+
+  /** Where `file` really is. With `follow` false, a link in the last place stands for itself. */
+  resolve(file: string, follow: boolean): string {
+    // Not path.resolve: that would drop `link/..` unread, where the kernel follows the link first.
+    const absolute =
+      path.sep === '\\' ? path.resolve(file) : file.startsWith('/') ? file : `${process.cwd()}/${file}`;
+    const name = path.basename(absolute);
+    if (follow || name === '..' || name === '.' || absolute.endsWith('/')) return this.followLinks(absolute);
+    const itself = path.join(this.followLinks(path.dirname(absolute)), name);
+    return this.confinement.aliases[itself] ?? itself;
+  }
+
+  allows(access: 'read' | 'write', real: string): boolean {
+    return mayAccess(this.confinement.files, access, real);
+  }
+
+  /** A folder above a granted place. That it exists is no secret, and common packages check. */
+  isAncestor(real: string): boolean {
+    return this.landmarks.some((landmark) => isInside(landmark, real));
+  }
+
+  private followLinks(absolute: string): string {
+    try {
+      return this.realPath(absolute);
+    } catch {
+      return this.walk(absolute);
+    }
+  }
+
+  /** Resolves a path that does not exist, or whose links lead somewhere that cannot be seen. */
+  private walk(absolute: string): string {
+    let current = path.parse(absolute).root;
+    const remaining = absolute.slice(current.length).split(path.sep);
+    for (let links = 0; remaining.length > 0;) {
+      const next = path.join(current, remaining.shift()!);
+      const target = links < MOST_LINKS ? this.linkTarget(next) : undefined;
+      if (target === undefined) {
+        current = next;
+        continue;
+      }
+      links++;
+      const { root } = path.parse(target);
+      current = root || current;
+      remaining.unshift(...target.slice(root.length).split(path.sep));
+    }
+    return current;
+  }
+
+  private linkTarget(file: string): string | undefined {
+    if (Object.hasOwn(this.confinement.aliases, file)) return this.confinement.aliases[file];
+    try {
+      return this.allows('read', file) ? this.readLink(file) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}

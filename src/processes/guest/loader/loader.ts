@@ -1,0 +1,191 @@
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import vm from 'node:vm';
+import {
+  IMPORT_STAND_IN,
+  REQUIRE_STAND_IN,
+  type CompiledModule,
+  type LoadRequest,
+  type ModuleHostApi,
+} from '../../../protocol/script-guest';
+import { isFileSpecifier } from '../../../base/specifiers';
+import { withDefaultAndNamedExports } from './interop';
+import { Packages } from './packages';
+
+export type LoadModule = (specifier: string) => Promise<unknown>;
+
+export interface LoadedScript {
+  exports: unknown;
+  /** What `functionName` names in the script's own scope. */
+  local: unknown;
+}
+
+interface ModuleRecord {
+  exports: unknown;
+  local?: unknown;
+  /** Set while an asynchronous load is under way, and after one. */
+  loading?: Promise<void>;
+  /** The file that its static imports are waiting for. */
+  waitingFor?: string;
+}
+
+/** Evaluates one script and the files it imports. The host reads and compiles them; packages load from disk. */
+export class Loader {
+  private readonly packages: Packages;
+  private readonly records = new Map<string, ModuleRecord>();
+  private readonly links = new Map<string, CompiledModule>();
+
+  constructor(
+    private readonly request: LoadRequest,
+    private readonly fetchModule: ModuleHostApi['module'],
+    /** The globals to evaluate in, where they are not the process's own. */
+    private readonly context?: vm.Context,
+  ) {
+    this.packages = new Packages(request);
+  }
+
+  /** The user's files that have been loaded. */
+  get files(): string[] {
+    return [...this.records.keys()];
+  }
+
+  async loadEntry(): Promise<LoadedScript> {
+    const { exports, local } = await this.evaluate(this.request.entry);
+    return { exports, local };
+  }
+
+  loadModuleFrom(file: string): LoadModule {
+    return async (specifier) =>
+      withDefaultAndNamedExports((await this.import(file, String(specifier))).exports);
+  }
+
+  requireFrom(file: string): NodeJS.Require {
+    const require = (specifier: string) =>
+      isFileSpecifier(specifier) ? this.requireFile(file, specifier) : this.packages.require(specifier);
+    const resolve = (specifier: string) =>
+      isFileSpecifier(specifier) ? this.link(file, specifier).file : this.packages.resolve(specifier);
+    return Object.assign(require, { resolve, cache: {} }) as NodeJS.Require;
+  }
+
+  private link(from: string, specifier: string): CompiledModule {
+    const key = `${from}\0${specifier}`;
+    const compiled = this.links.get(key) ?? this.fetchModule({ from, specifier });
+    if (!compiled) {
+      const hint = 'Check the path. A script can import JavaScript, TypeScript and JSON files.';
+      throw Object.assign(new Error(`Cannot find module '${specifier}'`), { code: 'MODULE_NOT_FOUND', hint });
+    }
+    this.links.set(key, compiled);
+    return compiled;
+  }
+
+  private async import(
+    from: string,
+    specifier: string,
+    importer?: ModuleRecord,
+  ): Promise<{ exports: unknown }> {
+    if (!isFileSpecifier(specifier)) return this.packages.import(specifier);
+    return this.evaluate(this.link(from, specifier), importer);
+  }
+
+  private async evaluate(compiled: CompiledModule, importer?: ModuleRecord): Promise<ModuleRecord> {
+    const known = this.records.get(compiled.file);
+    // In a cycle, waiting would never end: the importer gets the exports as they stand.
+    if (known && importer && this.waitsFor(known, importer)) return known;
+    if (importer) importer.waitingFor = compiled.file;
+    if (known) {
+      await known.loading;
+      return known;
+    }
+    const record = this.register(compiled);
+    record.loading = (async () => {
+      for (const specifier of compiled.imports) {
+        await this.import(compiled.file, specifier, record).catch((error: unknown) => {
+          // Packages fail again at the import statement, where the error gets its line.
+          if (isFileSpecifier(specifier) || !isMissing(error)) throw error;
+        });
+        record.waitingFor = undefined;
+      }
+      const result = this.run(compiled, record);
+      record.local = compiled.topLevelAwait ? await result : result;
+    })();
+    await record.loading;
+    return record;
+  }
+
+  private waitsFor(record: ModuleRecord, other: ModuleRecord): boolean {
+    const next = record.waitingFor && this.records.get(record.waitingFor);
+    return record === other || (!!next && this.waitsFor(next, other));
+  }
+
+  private requireFile(from: string, specifier: string): unknown {
+    const compiled = this.link(from, specifier);
+    const known = this.records.get(compiled.file);
+    if (known) return known.exports;
+    if (compiled.topLevelAwait) {
+      const message = `"${specifier}" is an ES Module with a top-level await. Use await loadModule('${specifier}').`;
+      throw Object.assign(new Error(message), { code: 'ERR_REQUIRE_ESM' });
+    }
+    const record = this.register(compiled);
+    try {
+      this.run(compiled, record);
+    } catch (error) {
+      this.records.delete(compiled.file);
+      throw error;
+    }
+    return record.exports;
+  }
+
+  private register({ file, esm }: CompiledModule): ModuleRecord {
+    // Marked now, so that a module in a cycle is already taken for an ES module.
+    const exports = esm ? Object.defineProperty({}, '__esModule', { value: true }) : {};
+    const record = { exports, id: file, filename: file };
+    this.records.set(file, record);
+    return record;
+  }
+
+  private run(compiled: CompiledModule, module: ModuleRecord): unknown {
+    const scope = this.scopeFor(compiled, module);
+    const { functionName, entry } = this.request;
+    const named =
+      compiled.file === entry.file &&
+      functionName &&
+      /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(functionName);
+    const epilogue = named
+      ? `;return typeof ${functionName} === 'function' ? ${functionName} : undefined`
+      : '';
+    // Two functions, so that the module may declare its own `__dirname` or `loadModule`.
+    const opening = `(function (${Object.keys(scope).join()}) { return ${compiled.topLevelAwait ? 'async' : ''} function () {`;
+    const script = new vm.Script(`${opening}${compiled.code}\n${epilogue}}})`, {
+      filename: compiled.file,
+      columnOffset: -opening.length,
+    });
+    const wrapper = (this.context ? script.runInContext(this.context) : script.runInThisContext()) as (
+      ...scope: unknown[]
+    ) => () => unknown;
+    return wrapper(...Object.values(scope)).call(module.exports);
+  }
+
+  private scopeFor({ file, esm }: CompiledModule, module: ModuleRecord): Record<string, unknown> {
+    const loadModule = this.loadModuleFrom(file);
+    const require = this.requireFrom(file);
+    const staticImport = (specifier: string) =>
+      isFileSpecifier(specifier) ? require(specifier) : this.packages.importedOrRequired(specifier);
+    const meta = { url: pathToFileURL(file).href, filename: file, dirname: path.dirname(file) };
+    return {
+      module,
+      exports: module.exports,
+      require: esm ? staticImport : require,
+      [REQUIRE_STAND_IN]: require,
+      [IMPORT_STAND_IN]: Object.assign((specifier: string) => loadModule(specifier), { meta }),
+      __filename: file,
+      __dirname: meta.dirname,
+      loadModule,
+      importModule: loadModule,
+      importx: loadModule,
+    };
+  }
+}
+
+function isMissing(error: unknown): boolean {
+  return (error as { code?: unknown } | undefined)?.code === 'MODULE_NOT_FOUND';
+}

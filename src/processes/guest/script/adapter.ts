@@ -1,0 +1,23 @@
+import type { Problem } from '../../../base/errors';
+import type { PrepareRequest, ScriptFailure } from '../../../protocol/script-guest';
+
+export interface CallContext {
+  onProgress(progress: unknown): void;
+  signal: AbortSignal;
+}
+
+/** A loaded script, whichever format it has. */
+export interface ScriptAdapter {
+  /** What the script itself gives for one part of its metadata, under the name of the part that holds it. */
+  describe(part: string): Promise<Record<string, unknown>>;
+  prepare(request: PrepareRequest): unknown;
+  /** The script's own objections to input that the schema accepts. */
+  validate?(params: unknown): Promise<Problem[]>;
+  /** `args` are the arguments themselves. */
+  apply(args: unknown[]): unknown;
+  /** The arguments for one input. */
+  argumentsFor(params: unknown, context: CallContext): unknown[];
+  /** What the script knows about a failure with this message. */
+  explain?(message: string, thrown: unknown): Pick<ScriptFailure, 'scriptCode' | 'hint'> | undefined;
+  cleanUp?(): unknown;
+}

@@ -1,0 +1,194 @@
+import Module, { syncBuiltinESMExports } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { ToolcribError, type ErrorCode } from '../../../base/errors';
+import { isRecord } from '../../../base/json';
+import { isGenerator } from '../../../model/results';
+import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../../protocol/script-guest';
+import { encodeValue, parseValue, PARAMETERS, RESULT } from '../../../protocol/json-encoding';
+import { createEidos, type Eidos } from '../eidos/global';
+import type { HostLink } from '../host-link';
+import { Loader } from '../loader/loader';
+import { locateError } from '../loader/locate';
+import { loadValidator } from '../validator';
+import { createApi, type ScriptHost } from './api';
+import { eidosAdapter } from './eidos-adapter';
+import { problemsFailure, returnedFailure, thrownFailure } from './failures';
+import { promptxAdapter } from './promptx-adapter';
+import type { CallContext, ScriptAdapter } from './adapter';
+
+type Validator = ReturnType<typeof loadValidator>;
+
+/** What it returns, or else what it yielded last. */
+async function lastValueOf(generator: Generator | AsyncGenerator): Promise<unknown> {
+  for (let last: unknown; ;) {
+    const step = await generator.next();
+    const value: unknown = await step.value;
+    if (step.done) return value === undefined ? last : value;
+    last = value;
+  }
+}
+
+/** One script in its guest, from loading to retirement. */
+export class ScriptRuntime {
+  private readonly loader: Loader;
+  private subject!: ScriptAdapter;
+  private eidos: Eidos | undefined;
+  private checkInput: Validator | undefined;
+  private checkOutput: Validator | undefined;
+  private controller: AbortController | undefined;
+  private failCurrentStep: ((report: Report) => void) | undefined;
+
+  constructor(
+    private readonly host: ScriptHost,
+    private readonly request: OpenRequest,
+  ) {
+    this.loader = new Loader(request, (link) => host.callSync('module', link));
+    process.on('uncaughtException', (error) => {
+      // Between calls there is nobody to tell, and the next call gets a fresh process.
+      if (!this.failCurrentStep) process.exit(1);
+      this.failCurrentStep({ failure: this.failureOf(error, 'TOOL_FAILED'), spent: true });
+    });
+  }
+
+  open(): Promise<Report> {
+    return this.step('INVALID_SCRIPT', async () => {
+      const { request, loader } = this;
+      const loadModule = loader.loadModuleFrom(request.entry.file);
+      Object.assign(process.env, request.variables);
+      Object.assign(globalThis, { loadModule, importModule: loadModule, importx: loadModule });
+      this.redirectCreateRequire();
+      if (request.kind === 'action') {
+        this.eidos = createEidos(this.host as HostLink);
+        Object.assign(globalThis, { eidos: this.eidos.global });
+      }
+      const loaded = await loader.loadEntry();
+      this.subject =
+        request.format === 'eidos'
+          ? eidosAdapter(loaded, request)
+          : promptxAdapter(loaded.exports, request, createApi(this.host, request, loadModule));
+      return {};
+    });
+  }
+
+  describe(parts: string[]): Promise<Report> {
+    return this.step('INVALID_SCRIPT', async () => {
+      const described: Record<string, unknown> = {};
+      for (const part of parts) Object.assign(described, await this.subject.describe(part));
+      return { bytes: encodeValue(described, { what: 'The metadata', invalid: 'INVALID_SCRIPT' }) };
+    });
+  }
+
+  prepare(request: PrepareRequest): Promise<Report> {
+    return this.step('TOOL_FAILED', async () => {
+      this.checkInput = request.input === undefined ? undefined : loadValidator(request.input);
+      this.checkOutput = request.output === undefined ? undefined : loadValidator(request.output);
+      await this.subject.prepare(request);
+      return {};
+    });
+  }
+
+  call(input: Uint8Array, spread: boolean): Promise<Report> {
+    return this.step('TOOL_FAILED', async () => {
+      const params = parseValue(input, PARAMETERS);
+      let problems = this.checkInput?.(params) ?? [];
+      if (problems.length === 0 && this.subject.validate) problems = await this.subject.validate(params);
+      if (problems.length > 0)
+        return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
+      const args = spread ? (params as unknown[]) : this.subject.argumentsFor(params, this.newContext());
+      const returned = await this.subject.apply(args);
+      const result = isGenerator(returned) ? await lastValueOf(returned) : returned;
+      if (this.eidos) await this.eidos.settled();
+      return this.reportOn(result);
+    });
+  }
+
+  abort(): void {
+    this.controller?.abort();
+  }
+
+  async retire(): Promise<void> {
+    await this.subject.cleanUp?.();
+  }
+
+  private newContext(): CallContext {
+    const controller = (this.controller = new AbortController());
+    return {
+      // A getter: most scripts never read it, and making a signal is slow.
+      get signal() {
+        return controller.signal;
+      },
+      onProgress: (progress) => {
+        if (this.controller !== controller) return;
+        const { step, total, message } = isRecord(progress)
+          ? progress
+          : { message: progress, step: null, total: null };
+        const number = (value: unknown) => (typeof value === 'number' ? value : undefined);
+        this.host.notify('progress', {
+          step: number(step),
+          total: number(total),
+          message: message?.toString(),
+        });
+      },
+    };
+  }
+
+  private reportOn(result: unknown): Report {
+    let bytes: Uint8Array;
+    try {
+      bytes = encodeValue(result, RESULT);
+    } catch (error) {
+      return {
+        failure: error instanceof ToolcribError ? error.toJSON() : this.failureOf(error, 'INVALID_RESULT'),
+      };
+    }
+    const failure = returnedFailure(result);
+    if (failure) return { bytes, failure: this.explained(failure, undefined) };
+    const problems = this.checkOutput?.(parseValue(bytes, RESULT)) ?? [];
+    if (problems.length === 0) return { bytes };
+    return {
+      bytes,
+      failure: problemsFailure('INVALID_RESULT', 'The result breaks its output schema', problems),
+    };
+  }
+
+  /** Settles with the step's own report, or with an error that it throws, now or from a callback. */
+  private step(code: ErrorCode, work: () => Promise<Report>): Promise<Report> {
+    return new Promise<Report>((resolve) => {
+      const end = (report: Report) => {
+        if (this.failCurrentStep === end) this.failCurrentStep = this.controller = undefined;
+        resolve(report);
+      };
+      this.failCurrentStep = end;
+      work().then(end, (error: unknown) => end({ failure: this.failureOf(error, code) }));
+    });
+  }
+
+  private failureOf(thrown: unknown, code: ErrorCode): ScriptFailure {
+    const failure = { ...thrownFailure(thrown, code), location: locateError(thrown, this.loader.files) };
+    return failure.code === 'TOOL_FAILED' ? this.explained(failure, thrown) : failure;
+  }
+
+  private explained(failure: ScriptFailure, thrown: unknown): ScriptFailure {
+    try {
+      const known = this.subject.explain?.(failure.message, thrown);
+      return {
+        ...failure,
+        scriptCode: known?.scriptCode ?? failure.scriptCode,
+        hint: known?.hint ?? failure.hint,
+      };
+    } catch {
+      // A broken error table must not hide the failure that it was asked about.
+      return failure;
+    }
+  }
+
+  /** `createRequire(import.meta.url)` in the user's file must find the script's own packages. */
+  private redirectCreateRequire(): void {
+    const native = Module.createRequire;
+    Module.createRequire = (from) => {
+      const file = String(from).startsWith('file:') ? fileURLToPath(from) : String(from);
+      return this.loader.files.includes(file) ? this.loader.requireFrom(file) : native(from);
+    };
+    syncBuiltinESMExports();
+  }
+}

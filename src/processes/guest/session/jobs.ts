@@ -1,0 +1,68 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { messageOf, systemCodeOf, ToolcribError } from '../../../base/errors';
+import type { SandboxLevel } from '../../../model/outcome';
+import type { Printed, ProgramRequest, Variables } from '../../../protocol/session-guest';
+
+export type Child = ChildProcessWithoutNullStreams;
+type Stopper = () => Printed | void;
+
+/** Starts the programs of a sandbox, and knows how to stop each piece of work. */
+export class Jobs {
+  private readonly stoppers = new Map<number, Stopper>();
+  private variables: Variables = {};
+  private readonly inGroups: boolean;
+
+  constructor(level: SandboxLevel) {
+    // Without a process namespace, a group of its own would let a program outlive the sandbox.
+    this.inGroups = level === 'os' && process.platform === 'linux';
+  }
+
+  setVariables(variables: Variables): void {
+    this.variables = variables;
+  }
+
+  spawn({ command, args = [], env }: ProgramRequest, shell = false): Child {
+    // With NODE_ENV=production, `npm install` would leave out a project's development packages.
+    const { NODE_ENV: _mode, ...inherited } = process.env;
+    const child = spawn(command, args, {
+      env: { ...inherited, ...this.variables, ...env },
+      detached: this.inGroups,
+      windowsHide: true,
+      shell,
+    });
+    child.on('error', () => undefined).stdin?.on('error', () => undefined);
+    return child;
+  }
+
+  signal(child: Child, signal: NodeJS.Signals): void {
+    try {
+      if (this.inGroups) process.kill(-child.pid!, signal);
+      else child.kill(signal);
+    } catch {
+      // It has ended already.
+    }
+  }
+
+  /** Until `work` settles, `stop(id)` calls `stopper`. */
+  track<T>(id: number, stopper: Stopper, work: Promise<T>): Promise<T> {
+    this.stoppers.set(id, stopper);
+    return work.finally(() => this.stoppers.delete(id));
+  }
+
+  stop(id: number): Printed | void {
+    return this.stoppers.get(id)?.();
+  }
+}
+
+/** Rejects where the program could not be started. */
+export function started(child: Child): Promise<void> {
+  return new Promise((resolve, reject) => {
+    child.once('spawn', resolve).once('error', (error) => {
+      const cause = systemCodeOf(error) === 'ENOENT' ? 'it is not on PATH' : messageOf(error);
+      const hint = 'Install it on the machine that runs the sessions, in a folder that is on PATH.';
+      reject(
+        new ToolcribError('SANDBOX_UNAVAILABLE', `${child.spawnfile} cannot start: ${cause}.`, { hint }),
+      );
+    });
+  });
+}

@@ -1,0 +1,56 @@
+import { unquoted, type Statement } from '../../../model/sql-lexer';
+import { StatementError } from './executor';
+import type { Storage } from './storage';
+
+const JOURNAL_MODES = ['delete', 'truncate', 'persist', 'memory', 'wal', 'off'];
+
+function refusal(message: string, hint: string): StatementError {
+  return new StatementError({ code: 'SQL_ERROR', message, hint });
+}
+
+/**
+ * The SQL to run for a statement. It differs for those that concern files and locks: the database here is a copy
+ * in memory, where they would seem to work, or would stand in the way of saving.
+ */
+export function sqlFor(text: string, statement: Statement, storage: Storage): string {
+  const { tokens, start, end } = statement;
+  const sql = text.slice(start, end);
+  if (sql.includes('\0')) throw refusal('The statement holds a NUL character.', 'Write it as char(0).');
+  switch (tokens[0]!.key) {
+    case 'attach': {
+      const [file, next] = tokens.slice(tokens[1]?.key === 'database' ? 2 : 1);
+      if (file && next?.key === 'as' && ['', ':memory:'].includes(unquoted(text, file))) return sql;
+      throw refusal(
+        'A file cannot be attached: SQL runs in a sandbox, on one database.',
+        "Open that file as the database, or attach ':memory:'.",
+      );
+    }
+    case 'vacuum':
+      if (!tokens.some(({ key }) => key === 'into')) return sql;
+      throw refusal(
+        '`vacuum into` cannot write a file: SQL runs in a sandbox, on one database.',
+        'Run `vacuum`, then copy the database file.',
+      );
+    case 'begin':
+      return tokens[1]?.key === 'exclusive' ? `begin immediate${text.slice(tokens[1].end, end)}` : sql;
+    case 'pragma':
+      return pragmaFor(text, statement, storage) ?? sql;
+    default:
+      return sql;
+  }
+}
+
+function pragmaFor(text: string, { tokens }: Statement, storage: Storage): string | undefined {
+  const words = tokens.slice(1, 6).map((token) => unquoted(text, token).toLowerCase());
+  const [schema, name, , value] = words[1] === '.' ? [words[0], ...words.slice(2)] : ['main', ...words];
+  if (name === 'cache_spill') return 'pragma cache_spill';
+  if (name === 'locking_mode') return 'pragma locking_mode';
+  if (name !== 'journal_mode' || schema !== 'main') return undefined;
+  if (value && JOURNAL_MODES.includes(value) && !storage.main.inTransaction) {
+    // As in SQLite, this gives an empty database its first page.
+    if (value === 'wal' && storage.main.value('pragma page_count') === 0)
+      storage.main.query('pragma user_version = 0');
+    storage.journalMode = value;
+  }
+  return `select '${storage.journalMode}' as journal_mode`;
+}

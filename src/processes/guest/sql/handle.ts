@@ -1,0 +1,157 @@
+import type { Database } from 'sql.js';
+import { ToolcribError } from '../../../base/errors';
+import type { SqlValue } from '../../../model/sql';
+import { SQLITE, type Pointer, type Sqlite } from './sqlite';
+import type { Values } from './value-conversion';
+
+export interface Rows {
+  columns: string[];
+  /** Row after row. */
+  values: SqlValue[];
+  /** SQLite's count for the last statement that changed rows, summed over the lists of parameters. */
+  changes: number;
+}
+
+export type Library = Sqlite & { values: Values };
+
+const DAMAGE_HINT = 'Restore it from a backup, or save what is left with the .recover command of sqlite3.';
+
+export function damaged(cause: string): ToolcribError {
+  return new ToolcribError('INVALID_DATA', `The database is damaged: ${cause}`, { hint: DAMAGE_HINT });
+}
+
+/** One SQLite connection to a file of the in-memory file system. */
+export class Handle {
+  readonly pointer: Pointer;
+  private readonly database: Database;
+
+  /** `bytes` makes the file, and is written to from then on. */
+  constructor(
+    private readonly engine: Library,
+    readonly name: string,
+    bytes?: Uint8Array,
+  ) {
+    // sql.js would choose a random name, and then no journal or second connection could find the file.
+    class Named extends engine.c.Database {}
+    Object.defineProperty(Named.prototype, 'filename', { get: () => name, set: () => undefined });
+    this.database = new Named(bytes);
+    this.pointer = (this.database as unknown as { db: Pointer }).db;
+  }
+
+  /** Runs one statement, once for each list of parameters. */
+  query(sql: string, bindings: Iterable<SqlValue[]> = [[]]): Rows {
+    const {
+      c,
+      heap,
+      values: { column, bind },
+    } = this.engine;
+    const step = c._sqlite3_step;
+    const statement = this.prepare(sql);
+    try {
+      const values: SqlValue[] = [];
+      let changes = 0;
+      for (const parameters of bindings) {
+        c._sqlite3_reset(statement);
+        c._sqlite3_clear_bindings(statement);
+        parameters.forEach((value, at) => bind(statement, at + 1, value));
+        let status = step(statement);
+        // Only now: the first step prepares the statement again where the schema has changed.
+        const width = c._sqlite3_column_count(statement);
+        for (; status === SQLITE.row; status = step(statement)) {
+          for (let at = 0; at < width; at++) values.push(column(statement, at));
+        }
+        if (status !== SQLITE.done) throw this.lastError();
+        changes += c._sqlite3_changes(this.pointer);
+      }
+      const columns = Array.from({ length: c._sqlite3_column_count(statement) }, (_, at) =>
+        heap.terminatedText(c._sqlite3_column_name(statement, at)),
+      );
+      return { columns, values, changes };
+    } finally {
+      c._sqlite3_finalize(statement);
+    }
+  }
+
+  value(sql: string): SqlValue | undefined {
+    return this.query(sql).values[0];
+  }
+
+  records<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
+    const { columns, values } = this.query(sql, [parameters]);
+    return Array.from(
+      { length: values.length / columns.length },
+      (_, row) =>
+        Object.fromEntries(columns.map((name, at) => [name, values[row * columns.length + at]])) as Row,
+    );
+  }
+
+  /** Whether SQLite accepts the statement. It is not run. */
+  accepts(sql: string): boolean {
+    try {
+      this.engine.c._sqlite3_finalize(this.prepare(sql));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** This build has no sqlite3_get_autocommit. An empty transaction touches nothing. */
+  get inTransaction(): boolean {
+    try {
+      this.query('begin');
+    } catch {
+      return true;
+    }
+    this.query('commit');
+    return false;
+  }
+
+  rollBack(): void {
+    if (this.inTransaction) this.query('rollback');
+  }
+
+  /** Replaces all of `schema` with that of `source`. */
+  copyFrom(source: Handle, sourceSchema = 'main', schema = 'main'): void {
+    const { c } = this.engine;
+    const names = [schema, sourceSchema].map((name) => c.stringToNewUTF8(name));
+    const backup = c._sqlite3_backup_init(this.pointer, names[0]!, source.pointer, names[1]!);
+    for (const name of names) c._free(name);
+    if (backup === 0) throw this.lastError();
+    const status = c._sqlite3_backup_step(backup, -1);
+    c._sqlite3_backup_finish(backup);
+    if (status !== SQLITE.done) throw this.lastError();
+  }
+
+  export(): Uint8Array {
+    return this.database.export();
+  }
+
+  /** Also removes the file. */
+  close(): void {
+    try {
+      this.database.close();
+    } catch {
+      // SQLite removes a journal itself once it has read it.
+    }
+  }
+
+  private prepare(sql: string): Pointer {
+    const { c, heap } = this.engine;
+    // The first four bytes receive the statement.
+    const length = heap.putText(`    ${sql}`);
+    const status = c._sqlite3_prepare_v2(this.pointer, heap.scratch + 4, length - 4, heap.scratch, 0);
+    if (status !== SQLITE.ok) throw this.lastError();
+    return heap.pointerAt(heap.scratch);
+  }
+
+  private lastError(): ToolcribError {
+    const { c, heap } = this.engine;
+    const message = heap.terminatedText(c._sqlite3_errmsg(this.pointer));
+    const code = c._sqlite3_extended_errcode(this.pointer) & 0xff;
+    if (code === SQLITE.corrupt || code === SQLITE.notADatabase) return damaged(`${message}.`);
+    if (code === SQLITE.tooBig)
+      return new ToolcribError('TOO_LARGE', message, { hint: 'Work with smaller values.' });
+    if (code === SQLITE.noMemory) return new ToolcribError('OUT_OF_MEMORY', 'SQLite ran out of memory.');
+    return new ToolcribError('SQL_ERROR', message);
+  }
+}

@@ -1,0 +1,34 @@
+import type { SqlValue } from '../../../model/sql';
+
+const textOf = (value: SqlValue) =>
+  value instanceof Uint8Array ? Buffer.from(value).toString() : String(value);
+
+function compile(pattern: string): RegExp {
+  try {
+    return new RegExp(pattern, 'u');
+  } catch {
+    // Unicode mode refuses harmless escapes, such as `\-`.
+    return new RegExp(pattern);
+  }
+}
+
+/** What `text REGEXP pattern` calls. */
+export function regexpFunction(): {
+  call(pattern: SqlValue, text: SqlValue): boolean | null;
+  arity: { least: number; most: number };
+  files(): string[];
+} {
+  const compiled = new Map<SqlValue, RegExp>();
+  return {
+    arity: { least: 2, most: 2 },
+    files: () => [],
+    call(pattern, text) {
+      if (pattern === null || text === null) return null;
+      if (!compiled.has(pattern)) {
+        if (compiled.size >= 100) compiled.clear();
+        compiled.set(pattern, compile(textOf(pattern)));
+      }
+      return compiled.get(pattern)!.test(textOf(text));
+    },
+  };
+}

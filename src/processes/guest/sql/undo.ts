@@ -1,0 +1,55 @@
+import { ToolcribError } from '../../../base/errors';
+import { Handle, type Library } from './handle';
+import type { Storage } from './storage';
+
+const SCHEMAS = ['main', 'temp'];
+
+/** Takes back one transaction, with all that its triggers did, from copies made before it. */
+export class Undo {
+  private copies: Handle[] = [];
+  private stateAfter: string | undefined;
+
+  constructor(
+    private readonly engine: Library,
+    private readonly storage: Storage,
+  ) {}
+
+  /** Forgets the copies once anything else has changed the data. */
+  get isPossible(): boolean {
+    if (this.stateAfter !== this.state) this.forget();
+    return this.copies.length > 0;
+  }
+
+  begin(): void {
+    this.forget();
+    for (const schema of SCHEMAS) {
+      this.copies.push(new Handle(this.engine, `before-${schema}`));
+      this.copies.at(-1)!.copyFrom(this.storage.main, schema);
+    }
+    this.storage.main.query('begin');
+  }
+
+  commit(): void {
+    this.storage.main.query('commit');
+    this.stateAfter = this.state;
+  }
+
+  undo(): void {
+    if (!this.isPossible) {
+      throw new ToolcribError('NOT_FOUND', 'There is no action to undo.', {
+        hint: 'An action can be undone until the data changes again.',
+      });
+    }
+    SCHEMAS.forEach((schema, at) => this.storage.restore(this.copies[at]!, schema));
+    this.forget();
+  }
+
+  forget(): void {
+    for (const copy of this.copies.splice(0)) copy.close();
+    this.stateAfter = undefined;
+  }
+
+  private get state(): string {
+    return this.copies.length === 0 ? '' : this.storage.revision;
+  }
+}

@@ -1,0 +1,135 @@
+import type { JSX } from 'preact';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import type { GridData, GridView } from '../../../protocol/grid';
+import { useColumnWidths } from './column-widths';
+import type { Point } from './menu';
+import type { Pages } from './pages';
+import { cellId, GUTTER, Header, placeOf, Row } from './rows';
+import { ROW_HEIGHT } from './scrolling';
+import { extended, hasRow, HEADER, isIn, moved, only, toggled, widened, type Selection } from './selection';
+import { useScroll } from './use-scroll';
+
+interface TableProps {
+  data: GridData;
+  view: GridView;
+  pages: Pages;
+  rowCount: number;
+  selection: Selection;
+  onSelect(selection: Selection): void;
+  onSort(column: number): void;
+  onCopy(): void;
+  onOpen(): void;
+  onMenu(selection: Selection, at: Point): void;
+}
+
+/** Only the rows on screen exist. They stick to the viewport while an empty element scrolls behind them. */
+export function Table(props: TableProps): JSX.Element {
+  const { data, view, pages, rowCount, selection, onSelect } = props;
+  const columnCount = data.columns.length;
+  const scroller = useRef<HTMLDivElement>(null);
+  const isDragging = useRef(false);
+  const { scale, top, viewport, scrollTo, onScroll, onWheel } = useScroll(scroller, rowCount);
+  const rows = scale.visibleRows(top);
+  const loaded = rows.map((row) => pages.row(row)).filter((values) => values !== undefined);
+  const { widths, resize } = useColumnWidths(scroller, data, loaded);
+  const activeId = cellId(data.id, selection.active);
+
+  useLayoutEffect(() => scrollTo(0), [view]);
+  useEffect(() => pages.want(rows[0] ?? 0, rows.at(-1) ?? 0), [pages, rows[0], rows.at(-1)]);
+
+  function reveal({ active: { row, column } }: Selection): void {
+    if (row !== HEADER) scrollTo(scale.revealing(row, top));
+    const element = scroller.current!;
+    const left = widths.slice(1, column + 1).reduce((sum, width) => sum + width, 0);
+    const right = left + widths[0]! + widths[column + 1]!;
+    element.scrollLeft = Math.min(left, Math.max(element.scrollLeft, right - element.clientWidth));
+  }
+
+  function menuAtActiveCell(): void {
+    const { left, bottom } = (document.getElementById(activeId) ?? scroller.current!).getBoundingClientRect();
+    props.onMenu(selection, { x: left, y: bottom });
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const { key, shiftKey } = event;
+    const { active } = selection;
+    const far = event.ctrlKey || event.metaKey;
+    const pageRows = Math.max(Math.floor(viewport / ROW_HEIGHT), 1);
+    const target = event.altKey ? undefined : moved(active, key, far, { rowCount, columnCount, pageRows });
+    if (target) {
+      const next = shiftKey ? extended(selection, target) : only(target);
+      onSelect(next);
+      reveal(next);
+    } else if (far && !shiftKey && key.toLowerCase() === 'a' && rowCount > 0)
+      onSelect(widened({ ...selection, rows: [[0, rowCount - 1]] }, columnCount));
+    else if (far && !shiftKey && key.toLowerCase() === 'c') props.onCopy();
+    else if (key === 'ContextMenu' || (key === 'F10' && shiftKey)) menuAtActiveCell();
+    else if (key === ' ' && active.row !== HEADER) onSelect(widened(selection, columnCount));
+    else if (key === ' ' || (key === 'Enter' && !far && !shiftKey))
+      (active.row === HEADER ? props.onSort : props.onOpen)(active.column);
+    else return;
+    // The editor would also take the key, and move to another cell of the notebook.
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  function onMouseDown(event: MouseEvent): void {
+    const hit = placeOf(event.target);
+    if (!hit || hit.row === HEADER || event.button !== 0) return;
+    const place = { row: hit.row, column: Math.max(hit.column, 0) };
+    if (event.ctrlKey || event.metaKey) return onSelect(widened(toggled(selection, place), columnCount));
+    const next = event.shiftKey ? extended(selection, place) : only(place);
+    isDragging.current = true;
+    onSelect(hit.column === GUTTER ? widened(next, columnCount) : next);
+  }
+
+  function onMouseOver(event: MouseEvent): void {
+    isDragging.current &&= event.buttons === 1;
+    const hit = isDragging.current ? placeOf(event.target) : undefined;
+    if (!hit || hit.row === HEADER) return;
+    const next = extended(selection, { row: hit.row, column: Math.max(hit.column, 0) });
+    onSelect(hit.column === GUTTER ? widened(next, columnCount) : next);
+  }
+
+  function onContextMenu(event: MouseEvent): void {
+    event.preventDefault();
+    event.stopPropagation();
+    const hit = placeOf(event.target);
+    if (!hit || hit.row === HEADER) return;
+    const place = { row: hit.row, column: Math.max(hit.column, 0) };
+    let next = hasRow(selection, hit.row) ? { ...selection, active: place } : only(place);
+    if (hit.column === GUTTER || !isIn(next.columns, hit.column)) next = widened(next, columnCount);
+    props.onMenu(next, { x: event.clientX, y: event.clientY });
+  }
+
+  const isActiveShown = selection.active.row === HEADER || rows.includes(selection.active.row);
+  return (
+    <div
+      ref={scroller}
+      class="tg-table"
+      role="grid"
+      tabIndex={0}
+      aria-label={data.strings.result}
+      aria-readonly
+      aria-multiselectable
+      aria-rowcount={rowCount + 1}
+      aria-colcount={columnCount + 1}
+      aria-activedescendant={isActiveShown ? activeId : undefined}
+      style={{ '--tg-columns': widths.map((width) => `${width}px`).join(' ') }}
+      onDblClick={({ target }) => (placeOf(target)?.row ?? HEADER) !== HEADER && props.onOpen()}
+      onMouseUp={() => (isDragging.current = false)}
+      {...{ onScroll, onWheel, onKeyDown, onMouseDown, onMouseOver, onContextMenu }}
+    >
+      <div role="presentation" class="tg-space" style={{ height: scale.height + ROW_HEIGHT }}>
+        <div role="presentation" class="tg-window" style={{ height: viewport + ROW_HEIGHT }}>
+          <Header {...{ data, selection }} sort={view.sort} onSort={props.onSort} onResize={resize} />
+          <div role="rowgroup" style={{ marginTop: -(top % ROW_HEIGHT) }}>
+            {rows.map((row) => (
+              <Row key={row} {...{ data, row, selection }} values={pages.row(row)} />
+            ))}
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { PanelState } from '../../../protocol/panel';
+import { Button, Icon } from './controls';
+import { HistoryList } from './history';
+import { useHost, useMessages } from './host';
+import { InputSection } from './input';
+import { LogList } from './result/logs';
+import { ResultSection } from './result/result';
+import { Setup } from './setup';
+
+export function App({ onScript }: { onScript(file: string): void }): VNode | null {
+  const { send, t } = useHost();
+  const [state, setState] = useState<Partial<PanelState>>({});
+  useMessages((message) => message.type === 'state' && setState((old) => ({ ...old, ...message.patch })));
+  useEffect(() => send({ type: 'ready' }), []);
+  useEffect(() => state.script && onScript(state.script.file), [state.script?.file]);
+  if (!isWhole(state)) return null;
+
+  const { script, live, shown } = state;
+  return (
+    <>
+      <header>
+        <h1>{script.name}</h1>
+        <Button
+          look="icon"
+          icon="go-to-file"
+          label={t('openScript')}
+          onClick={() => send({ type: 'openScript' })}
+        />
+      </header>
+      {script.description && <p class="note description">{script.description}</p>}
+      {script.error && (
+        <p class="box warning">
+          <Icon name="warning" /> {script.error}
+        </p>
+      )}
+      <InputSection state={state} />
+      <ResultSection live={live} shown={shown} />
+      <LogList logs={live ? { entries: live.logs, dropped: 0 } : shown?.logs} />
+      <HistoryList runs={state.history} shownId={shown?.id} />
+      <Setup variables={state.variables} grants={state.grants} />
+    </>
+  );
+}
+
+/** Patches can arrive before the answer to `ready`, which has every part. */
+function isWhole(state: Partial<PanelState>): state is PanelState {
+  const parts = ['script', 'input', 'focus', 'runOnSave', 'variables', 'grants', 'live', 'shown', 'history'];
+  return parts.every((part) => part in state);
+}

@@ -1,0 +1,48 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Logs } from '../../../../protocol/panel';
+import { Button, Fold } from '../controls';
+import { useHost } from '../host';
+
+const PAGE = 500;
+
+export function LogList({ logs }: { logs?: Logs }): VNode | null {
+  const { t } = useHost();
+  const [limit, setLimit] = useState(PAGE);
+  const list = useRef<HTMLDivElement>(null);
+  const isAtEnd = useRef(true);
+  useLayoutEffect(() => {
+    if (list.current && isAtEnd.current) list.current.scrollTop = list.current.scrollHeight;
+  }, [logs?.entries]);
+  if (!logs?.entries.length) return null;
+  const { entries, dropped } = logs;
+  return (
+    <Fold title={t('logs')} count={entries.length} open>
+      {dropped > 0 && <p class="note">{t('dropped', dropped)}</p>}
+      {entries.length > limit && (
+        <Button
+          look="link"
+          label={t('showMore', entries.length - limit)}
+          onClick={() => setLimit(limit * 2)}
+        />
+      )}
+      <div
+        ref={list}
+        class="logs scroll code"
+        role="log"
+        aria-live="off"
+        aria-label={t('logs')}
+        tabIndex={0}
+        onScroll={({ currentTarget: it }) =>
+          (isAtEnd.current = it.scrollTop + it.clientHeight >= it.scrollHeight - 4)
+        }
+      >
+        {entries.slice(-limit).map(({ level, message }, index) => (
+          <div key={index} class={`level-${level}`}>
+            <span class="note">{level}</span> <span>{message}</span>
+          </div>
+        ))}
+      </div>
+    </Fold>
+  );
+}

@@ -1,0 +1,87 @@
+import { ToolcribError } from '../base/errors';
+import { NO_GRANTS, uniteGrants, type Grants } from '../model/grants';
+import { LIMITS } from '../base/limits';
+import type { Script } from '../model/script';
+import { declaredVariables, isSecretVariable } from '../model/variables';
+import type { Store } from '../store/store';
+import type { Call, ChildConfig } from './call';
+import { commandFor } from '../access/grant-advice';
+import { checkLimits, intersectGrants, resolveGrants } from '../access/grant-rules';
+
+const NO_VARIABLES = Object.freeze({});
+
+export type SecretSource = (script: Script) => Promise<Record<string, string>>;
+
+export function checkVariable(name: string, value: unknown): void {
+  if (!/^[^=\0\s]+$/.test(name)) {
+    throw new ToolcribError('INVALID_PARAMS', `"${name}" is not a name for a variable.`, {
+      hint: 'Use a name such as API_KEY, without spaces or "=".',
+    });
+  }
+  if (typeof value !== 'string' || value.includes('\0')) {
+    throw new ToolcribError('INVALID_PARAMS', `The value of ${name} must be text.`);
+  }
+}
+
+/** Works out the grants, variables and limits of a call from what is stored and what the caller gave. */
+export class CallConfig {
+  constructor(
+    private readonly root: string,
+    private readonly store: Store,
+    readonly secretsOf?: SecretSource,
+  ) {}
+
+  async termsFor(script: Script, call: Call): Promise<{ setting: ChildConfig; timeoutMs: number }> {
+    const { options } = call;
+    checkLimits(options);
+    const stored = this.store.grants.get(script.file);
+    let grants: Grants = options.scope?.grants ?? stored;
+    if (options.allow)
+      grants = uniteGrants(grants, resolveGrants(options.allow, { root: this.root, home: this.store.home }));
+    if (script.kind === 'udf') grants = NO_GRANTS;
+    if (options.caller) grants = intersectGrants(grants, options.caller.grants);
+    const dryRun = options.dryRun === true;
+    if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };
+    const memoryMiB = options.memoryMiB ?? stored.memoryMiB ?? LIMITS.memoryMiB;
+    const variables = await this.variablesFor(script, call);
+    return {
+      setting: { grants, variables, memoryMiB, dryRun, debug: !!options.debug },
+      timeoutMs: options.debug ? Infinity : (options.timeoutMs ?? stored.timeoutMs ?? LIMITS.timeoutMs),
+    };
+  }
+
+  /** The grants that an install needs to know. They are the script's own, whoever calls it. */
+  installGrantsFor({ resolved, options }: Call): Pick<Grants, 'build' | 'net'> {
+    const { build, net } = resolveGrants(
+      { build: options.allow?.build, net: options.allow?.net },
+      { root: this.root, home: this.store.home },
+    );
+    const stored = this.store.grants.get(resolved.script.file);
+    return uniteGrants(stored, { build, net });
+  }
+
+  requireVariables(script: Script, { variables }: ChildConfig, target: () => string): void {
+    const missing = declaredVariables(script).filter(({ name, required }) => required && !variables[name]);
+    if (missing.length === 0) return;
+    const names = missing.map(({ name }) => name);
+    throw new ToolcribError('MISSING_ENV_VAR', `${script.name} needs a value for ${names.join(', ')}.`, {
+      hint: names.map((name) => commandFor('env set', target(), this.root, [name])).join(' && '),
+    });
+  }
+
+  private async variablesFor(script: Script, { options, activity }: Call): Promise<Record<string, string>> {
+    for (const [name, value] of Object.entries(options.env ?? {})) checkVariable(name, value);
+    const isUsers = !options.scope?.grants;
+    const secrets = isUsers ? await this.secretsOf?.(script) : undefined;
+    const given = { ...(isUsers && this.store.variables.get(script.file)), ...secrets, ...options.env };
+    if (!script.environmentSchema && Object.keys(given).length === 0) return NO_VARIABLES;
+    const hidden = Object.entries(given).filter(
+      ([name]) => secrets?.[name] || isSecretVariable(name, script),
+    );
+    if (hidden.length > 0) activity.hideSecrets(hidden.map(([, value]) => value));
+    const defaults = declaredVariables(script).flatMap(({ name, default: value }) =>
+      value === undefined ? [] : [[name, value] as const],
+    );
+    return { ...Object.fromEntries(defaults), ...given };
+  }
+}

@@ -1,0 +1,119 @@
+import path from 'node:path';
+import { ToolcribError, type ErrorCode, type ErrorInfo } from '../base/errors';
+import type { Grants } from '../model/grants';
+import { elapsedSince, type Denial, type Outcome, type OutcomeDetails } from '../model/outcome';
+import type { Call } from './call';
+import { databaseInReadOnlyFolder } from '../access/database-advice';
+import { grantable, grantCommand, grantsFor } from '../access/grant-advice';
+import type { Program } from './program';
+import type { Answer } from './script-child';
+import { isSystemProbe } from '../access/system-probes';
+
+// The failures that a denial can be the cause of.
+const SCRIPT_FAILURES: readonly ErrorCode[] = ['TOOL_FAILED', 'INVALID_SCRIPT', 'INVALID_PARAMS', 'CRASHED'];
+const MISSING_BUILD = /Cannot find module|\.node\b|bindings|native|binary|post-?install|install script/i;
+
+export interface OutcomeContext {
+  root: string;
+  home: string;
+  /** How a command names the script. Finding out takes a look at every script. */
+  target: () => string;
+  program?: Program;
+  grants?: Grants;
+  /** Grant commands for the scripts that this one called. */
+  calleeHints: readonly string[];
+}
+
+function adviceOn(
+  denied: Denial[],
+  { options }: Call,
+  { root, home, target, program, calleeHints }: OutcomeContext,
+): string {
+  if (program?.script.kind === 'udf') return 'A UDF can be granted nothing. Do this in a tool or an action.';
+  if (options.scope?.grants) return "Here a script has only the session's folder and network.";
+  if (options.dryRun && denied.some(({ permission }) => permission !== 'read')) {
+    return 'A dry run may not write, connect or start programs. Give that step a mock in getBridges(), or run it for real.';
+  }
+  const wanted = grantable(denied, home);
+  if (wanted.length === 0)
+    return "No grant opens Toolcrib's own folder. Write to getInfo().sandboxPath instead.";
+  return [...new Set([grantCommand(target(), root, grantsFor(wanted)), ...calleeHints])].join(' && ');
+}
+
+/** A probe counts only where the failure names it. */
+function relevant(denials: Denial[], error?: { message: string }): Denial[] {
+  return denials.filter((denial) => !isSystemProbe(denial) || error?.message.includes(denial.target));
+}
+
+function explain(error: ErrorInfo, call: Call, circumstances: OutcomeContext): ErrorInfo {
+  if (!SCRIPT_FAILURES.includes(error.code)) return error;
+  const denied = relevant(call.activity.denied, error);
+  const refusals = relevant(call.activity.refusals, error);
+  const [first] = refusals;
+  if (first) {
+    const cause = error.message.includes(first.target)
+      ? ''
+      : ` (denied: ${first.permission} ${first.target})`;
+    const hint = adviceOn(refusals, call, circumstances);
+    return { ...error, code: 'PERMISSION_DENIED', message: error.message + cause, hint };
+  }
+  const database = circumstances.grants && databaseInReadOnlyFolder(error.message, circumstances.grants);
+  if (database) {
+    const advice = adviceOn([{ permission: 'write', target: path.dirname(database) }], call, circumstances);
+    return {
+      ...error,
+      hint: `SQLite writes files beside a database, in WAL mode even to read it. For ${database}: ${advice}`,
+    };
+  }
+  if (denied.length > 0) {
+    const advice = adviceOn(denied, call, circumstances);
+    return { ...error, hint: `${error.hint} It was told that a path it may not read is absent: ${advice}` };
+  }
+  const unbuilt = circumstances.program?.toolbox?.pendingBuilds ?? [];
+  const named = unbuilt.filter((name) => error.message.includes(name));
+  if (unbuilt.length > 0 && (named.length > 0 || MISSING_BUILD.test(error.message))) {
+    const build = named.length > 0 ? named : unbuilt;
+    const command = grantCommand(circumstances.target(), circumstances.root, { build });
+    return {
+      ...error,
+      hint: `The install script of ${build.join(', ')} has not run. To run it in the sandbox: ${command}`,
+    };
+  }
+  return error;
+}
+
+function masked(error: ErrorInfo, { activity }: Call): ErrorInfo {
+  const mask = (text: string) => activity.mask(text);
+  const { message, hint, scriptCode, problems } = error;
+  return {
+    ...error,
+    message: mask(message),
+    hint: mask(hint),
+    ...(scriptCode && { scriptCode: mask(scriptCode) }),
+    ...(problems && {
+      problems: problems.map((item) => ({ path: mask(item.path), message: mask(item.message) })),
+    }),
+  };
+}
+
+/** The Outcome of a call that gave `answer`, in the light of what the sandbox refused meanwhile. */
+export function outcomeOf(
+  answer: Answer,
+  call: Call,
+  circumstances: OutcomeContext,
+  startedAt: number,
+): Outcome {
+  const { activity, level } = call;
+  const denied = relevant(activity.denied, answer.error);
+  const details: OutcomeDetails = { durationMs: elapsedSince(startedAt) };
+  if (level) details.sandbox = level;
+  if (denied.length > 0) details.denied = denied;
+  if (!answer.error) return { ok: true, value: answer.value ?? null, ...details };
+  const error = explain(ToolcribError.from(answer.error).toJSON(), call, circumstances);
+  return {
+    ok: false,
+    error: masked(error, call),
+    ...('value' in answer && { value: answer.value }),
+    ...details,
+  };
+}

@@ -1,0 +1,52 @@
+import { ToolcribError } from '../base/errors';
+import { failure, type Denial, type Outcome, type SandboxLevel } from '../model/outcome';
+import type { SessionEnvironment } from './session-environment';
+import { outcomeOfResult, type McpResult } from './results';
+
+interface SessionOutcomeContext {
+  startedAt: number;
+  level: SandboxLevel;
+  place: SessionEnvironment;
+  /** Addresses that the sandbox refused during the call. */
+  refused: string[];
+  notice?: string;
+  /** What a tool that failed had printed by then. */
+  unfinished?: McpResult;
+}
+
+/** A model reads the result and nothing else, so news goes in it. The exit code stays last. */
+function withNotice(result: McpResult, text: string | undefined): McpResult {
+  if (!text) return result;
+  const content = [...result.content];
+  const at = content.at(-1)?.description === 'returncode' ? content.length - 1 : content.length;
+  content.splice(at, 0, { type: 'text', text, description: 'notice' });
+  return { ...result, content };
+}
+
+/** The Outcome of a call to any tool but a workspace's. */
+export function sessionOutcomeOf(
+  answer: McpResult | ToolcribError,
+  circumstances: SessionOutcomeContext,
+): Outcome {
+  const { startedAt, level, place, refused, notice, unfinished } = circumstances;
+  const denied = refused.map((target): Denial => ({ permission: 'net', target }));
+  const details = { sandbox: level, ...(denied.length > 0 && { denied }) };
+  if (answer instanceof ToolcribError) {
+    const hint = 'Call again: the sandbox is replaced, with its files.';
+    const died = answer.code === 'CRASHED' || answer.code === 'OUT_OF_MEMORY';
+    const cause = `${answer.code}: ${answer.message}\n${answer.hint}`;
+    return {
+      ...failure(died ? new ToolcribError(answer.code, answer.message, { hint }) : answer, startedAt),
+      ...(unfinished && { value: { ...withNotice(unfinished, cause), isError: true } }),
+      ...details,
+    };
+  }
+
+  const reach = place.net.length > 0 ? `it may reach only ${place.net.join(', ')}` : 'it has no network';
+  const refusal = refused[0] && `The session was denied ${refused.join(', ')}: ${reach}.`;
+  const value = withNotice(withNotice(answer, notice), refusal);
+  const outcome = outcomeOfResult(value, startedAt);
+  if (outcome.ok || !refusal) return { ...outcome, ...details };
+  const error = new ToolcribError('PERMISSION_DENIED', refusal, { hint: place.adviceFor(refused[0]!) });
+  return { ...failure(error, startedAt), value, ...details };
+}
