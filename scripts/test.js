@@ -1,4 +1,4 @@
-// `npm test -- [FILE…] [--grep PATTERN] [--jobs N] [--retries N]`: installs what is needed, builds, and runs the tests.
+// `npm test -- [FILE…] [--unit] [--grep PATTERN] [--jobs N] [--retries N]`: installs what is needed, builds, and runs the tests.
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -6,7 +6,7 @@ const { parseArgs } = require('node:util');
 const { ROOT, main } = require('./setup/commands');
 const { installDependencies } = require('./setup/dependencies');
 const { runJobs } = require('./testing/jobs');
-const { SUITES } = require('./testing/suites');
+const { SUITES, isUnitTest } = require('./testing/suites');
 
 const isTest = (file) => SUITES.some(({ suffix }) => file.endsWith(suffix));
 
@@ -25,19 +25,22 @@ main(async () => {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: {
+      unit: { type: 'boolean' },
       grep: { type: 'string' },
       jobs: { type: 'string', default: `${os.availableParallelism()}` },
       retries: { type: 'string', default: process.env.CI ? '1' : '0' },
     },
   });
   const places = positionals.map((place) => path.resolve(process.env.INIT_CWD ?? '.', place));
-  const files = (places.length > 0 ? places : [path.join(ROOT, 'test')]).flatMap(testFilesAt);
+  const files = (places.length > 0 ? places : [path.join(ROOT, 'test')])
+    .flatMap(testFilesAt)
+    .filter((file) => !values.unit || isUnitTest(file));
   installDependencies();
   await require('../esbuild').build();
 
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'crib-run-'));
   process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
-  const options = { scratch, grep: values.grep, retries: Number(values.retries) };
+  const options = { scratch, unit: values.unit, grep: values.grep, retries: Number(values.retries) };
   const jobs = [];
   for (const { suffix, jobsFor } of SUITES) {
     const own = files.filter((file) => file.endsWith(suffix));

@@ -50,12 +50,24 @@ function prepareCodeServer() {
 
 const shown = (file) => path.relative(ROOT, file).replaceAll(path.sep, '/');
 
-/** One job for each folder: a process for each file would spend more time on starting than on testing. */
-function coreJobs(files, options) {
+/** These start no editor, install no package and need no program but Node. */
+const UNIT_FOLDERS = [
+  ...['access', 'base', 'catalog', 'editor', 'formats', 'guest', 'import', 'kinds', 'language', 'model'],
+  ...['protocol', 'schema', 'syntaxes', 'webview'],
+];
+
+const isUnitTest = (file) => file.endsWith('.test.ts') && UNIT_FOLDERS.includes(shown(file).split('/')[1]);
+
+function installTestPrograms() {
   if (installSystemPackages(['bwrap']).length > 0) leaveOut('the tests of sandbox level "os"');
   if (installSystemPackages(['sqlite3']).length > 0) leaveOut('the tests that compare with a native SQLite');
   const absent = installSystemPackages(TEST_PROGRAMS);
   if (absent.length > 0) console.error(`The tests that start ${absent.join(', ')} will fail.`);
+}
+
+/** One job for each folder: a process for each file would spend more time on starting than on testing. */
+function coreJobs(files, options) {
+  if (!options.unit) installTestPrograms();
   const folderOf = (file) => path.posix.dirname(shown(file)).split('/', 2).join('/');
   return [...new Set(files.map(folderOf))]
     .map((folder) => ({ folder, own: files.filter((file) => folderOf(file) === folder) }))
@@ -105,4 +117,4 @@ const SUITES = [
   { suffix: '.test.ts', jobsFor: coreJobs },
 ];
 
-module.exports = { SUITES };
+module.exports = { SUITES, isUnitTest };
