@@ -10,7 +10,6 @@ import { failure, type Observer, type Outcome } from './model/outcome';
 import type { CallOptions } from './run/call';
 import type { Engine } from './run/engine';
 import { missingGrants } from './access/grant-rules';
-import type { HeadStart } from './run/head-start';
 import { addGrants, removeGrants, type GrantRequest } from './access/stored-grants';
 import type { Program } from './run/program';
 import { checkVariable, type SecretSource } from './run/call-config';
@@ -35,8 +34,6 @@ export interface WorkspaceOptions {
   onWarning?: (message: string) => void;
   /** False in a process that makes one call and ends: no spare guest is started. */
   keepWarm?: boolean;
-  /** Its launcher becomes the workspace's. */
-  headStart?: HeadStart;
 }
 
 export interface PackageState {
@@ -60,8 +57,8 @@ export class Workspace {
     if (this.closing) throw closed();
     const { Engine } = await import('./run/engine');
     const { root, catalog, store, installer } = this;
-    const { secretsOf, keepWarm = true, headStart } = this.options;
-    return new Engine({ root, catalog, store, installer, secretsOf, keepWarm, headStart });
+    const { secretsOf, keepWarm = true } = this.options;
+    return new Engine({ root, catalog, store, installer, secretsOf, keepWarm });
   });
   private readonly lazySql = new Lazy(async () => {
     const [{ SqlService }, engine] = await Promise.all([import('./sql/service'), this.engine()]);

@@ -5,9 +5,9 @@ import type { Guest } from '../sandbox/guest';
 import type { Launcher } from '../sandbox/launcher';
 import type { Policy } from '../sandbox/policy';
 import { WarmPool } from '../sandbox/warm-pool';
+import { shippedFile } from '../shipped';
 import type { Store } from '../store/store';
 import type { Call, Scope, ChildConfig } from './call';
-import { startScriptGuest, type HeadStart } from './head-start';
 import { HostServices } from './host-services';
 import type { Program } from './program';
 import { ScriptChild } from './script-child';
@@ -42,7 +42,6 @@ export class Children {
     private readonly store: Store,
     private readonly launcher: Launcher,
     private readonly keepSpares: boolean,
-    private readonly headStart?: HeadStart,
   ) {}
 
   /** A warm child that still fits, or a new one. */
@@ -62,8 +61,7 @@ export class Children {
     const data = setting.dryRun ? undefined : stored();
     const policy = this.policyFor(program, setting, data, scope);
     const spare = this.spares.take(JSON.stringify(policy), ({ guest }) => guest.isUsable());
-    const guest =
-      spare?.guest ?? (await this.headStart?.take(policy)) ?? (await startScriptGuest(this.launcher, policy));
+    const guest = spare?.guest ?? (await this.startGuest(policy));
     const callTool = () => Promise.reject(new Error('cleanup() cannot call other tools.'));
     const farewell = () => new HostServices(call, this.store, callTool);
     return new ScriptChild(guest, program, setting, data ?? guest.process.walls.tmp, farewell);
@@ -87,6 +85,10 @@ export class Children {
     await Promise.all([this.warm.dispose(), this.spares.dispose()]);
   }
 
+  private startGuest(policy: Policy): Promise<Guest<ScriptGuestApi>> {
+    return this.launcher.startGuest<ScriptGuestApi>(shippedFile('guest-script.js'), policy);
+  }
+
   private policyFor({ graph, toolbox }: Program, setting: ChildConfig, data?: string, scope?: Scope): Policy {
     const { read, write, net, run } = setting.grants;
     return {
@@ -107,7 +109,7 @@ export class Children {
   private async addSpare(policy: Policy): Promise<void> {
     const key = JSON.stringify(policy);
     if (this.spares.has(key)) return;
-    const guest = await startScriptGuest(this.launcher, policy);
+    const guest = await this.startGuest(policy);
     guest.process.setBusy(false);
     this.spares.put(key, { guest, retire: () => guest.dispose() });
   }

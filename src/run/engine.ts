@@ -10,7 +10,7 @@ export class Engine {
   readonly store: Store;
   readonly catalog: Catalog;
   readonly installer: Installer;
-  readonly launcher: Launcher;
+  readonly launcher = new Launcher();
   readonly runner: Runner;
 
   constructor(parts: Omit<RunnerParts, 'launcher'>) {
@@ -18,7 +18,6 @@ export class Engine {
     this.store = parts.store;
     this.catalog = parts.catalog;
     this.installer = parts.installer;
-    this.launcher = parts.headStart?.launcher ?? new Launcher();
     this.runner = new Runner({ ...parts, launcher: this.launcher });
   }
 

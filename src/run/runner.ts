@@ -15,7 +15,6 @@ import type { Store } from '../store/store';
 import type { Call, CallOptions, Scope, ChildConfig } from './call';
 import { childKey, Children } from './children';
 import { outcomeOf, type OutcomeContext } from './outcome';
-import type { HeadStart } from './head-start';
 import { HostServices, type CallTool } from './host-services';
 import type { Program } from './program';
 import { Programs } from './programs';
@@ -31,7 +30,6 @@ export interface RunnerParts {
   launcher: Launcher;
   secretsOf?: SecretSource;
   keepWarm: boolean;
-  headStart?: HeadStart;
 }
 
 /** One script call, from start to end. */
@@ -46,7 +44,7 @@ export class Runner {
   constructor(private readonly parts: RunnerParts) {
     const { root, store, installer, launcher } = parts;
     this.settings = new CallConfig(root, store, parts.secretsOf);
-    this.children = new Children(root, store, launcher, parts.keepWarm, parts.headStart);
+    this.children = new Children(root, store, launcher, parts.keepWarm);
     this.programs = new Programs(root, store, installer, this.settings, this.children, launcher);
     this.validators = new Validators(store.cacheFolder);
   }

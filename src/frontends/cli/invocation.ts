@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
-import type { HeadStart } from '../../run/head-start';
 import type { Workspace } from '../../workspace';
 import type { Output } from './output';
 
@@ -37,7 +36,6 @@ export class Invocation<Options = object> {
     readonly output: Output,
     /** Aborted by Ctrl-C. */
     readonly signal: AbortSignal,
-    private readonly headStart?: HeadStart,
   ) {}
 
   async workspace(): Promise<Workspace> {
@@ -47,7 +45,6 @@ export class Invocation<Options = object> {
       toolFolders: this.options.tools?.map((folder) => existingFolder('--tools', folder)),
       onWarning: (message) => this.output.warn(message),
       keepWarm: false,
-      headStart: this.headStart,
     }));
   }
 

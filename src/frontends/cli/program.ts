@@ -1,7 +1,6 @@
 import { Argument, Command, CommanderError } from 'commander';
 import { version } from '../../../package.json';
 import { failure } from '../../model/outcome';
-import type { HeadStart } from '../../run/head-start';
 import { EXIT, Invocation, UsageError, type ExitCode } from './invocation';
 import { repeatable } from './options';
 import { printOutcome } from './outcome';
@@ -68,11 +67,7 @@ function choose(argv: string[]): Choice {
 }
 
 /** Runs one command line to its end. It never rejects: whatever goes wrong is printed as an Outcome. */
-export async function runProgram(
-  argv: string[],
-  signal: AbortSignal,
-  headStart?: HeadStart,
-): Promise<ExitCode> {
+export async function runProgram(argv: string[], signal: AbortSignal): Promise<ExitCode> {
   // Known before parsing, so that wrong usage is reported as JSON too.
   const flags = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined);
   const output = new Output(flags.includes('--json'));
@@ -86,13 +81,7 @@ export async function runProgram(
     }
     const { row, command } = choice;
     // The row has declared the options that its command expects.
-    invocation = new Invocation<never>(
-      command.args,
-      command.optsWithGlobals<never>(),
-      output,
-      signal,
-      headStart,
-    );
+    invocation = new Invocation<never>(command.args, command.optsWithGlobals<never>(), output, signal);
     return await (await row.load()).execute(invocation);
   } catch (error) {
     printOutcome(output, failure(error, startedAt));

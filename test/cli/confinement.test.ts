@@ -8,12 +8,11 @@ import { promptxTool } from './tools';
 const READS = promptxTool('reads', "return require('fs').readFileSync('note.txt', 'utf8');");
 
 describe('a command that was run before', () => {
-  let root, cli, tmp, remembered;
+  let root, cli, tmp;
   beforeEach(() => {
     root = makeFolder({ 'reads.tool.js': READS, 'note.txt': 'first' });
     tmp = makeFolder();
     cli = commandLine(root, { env: { TMPDIR: tmp } });
-    remembered = path.join(cli.home, 'cache', 'last-walls.json');
   });
   afterEach(() => assert.deepEqual(fs.readdirSync(tmp), []));
 
@@ -24,7 +23,6 @@ describe('a command that was run before', () => {
 
   it('has the grants of now, not those of last time', async () => {
     assert.equal(await read('--allow-read', 'note.txt'), 'first');
-    assert.match(fs.readFileSync(remembered, 'utf8'), /note\.txt/);
     fs.writeFileSync(path.join(root, 'draft'), 'second');
     fs.renameSync(path.join(root, 'draft'), path.join(root, 'note.txt'));
     assert.equal(await read('--allow-read', 'note.txt'), 'second');
@@ -34,17 +32,6 @@ describe('a command that was run before', () => {
   it('leaves nothing behind when it does not come to a call', async () => {
     await read();
     assert.equal(await read('--params', '{'), 'INVALID_PARAMS');
-  });
-
-  it('runs whatever has become of the note about last time', async () => {
-    await read();
-    const [[command]] = JSON.parse(fs.readFileSync(remembered, 'utf8'));
-    for (const text of ['', '{"a":', '7', ...['{', '{"read":7}', 7].map((walls) => [[command, walls]])]) {
-      fs.writeFileSync(remembered, typeof text === 'string' ? text : JSON.stringify(text));
-      assert.equal(await read('--allow-read', 'note.txt'), 'first');
-    }
-    // This one sweeps up after the guests that could not start.
-    await read();
   });
 });
 
