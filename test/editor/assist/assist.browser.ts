@@ -74,6 +74,7 @@ describe('types and completion in the packaged extension', () => {
   });
 
   it('completes and explains metadata', async () => {
+    await editor.openFile('forecast.tool.js');
     await goTo(7, 14);
     await page.keyboard.type(" format: 'date");
     await suggests(['date', 'date-time']);
@@ -96,11 +97,13 @@ describe('types and completion in the packaged extension', () => {
     await installer
       .ensure({ name: 'forecast', key, workspace: editor.root, dependencies: { clouds: '^1.0.0' } })
       .finally(() => Promise.all([installer.dispose(), registry.close()]));
+    await editor.openFile('forecast.tool.js');
     await goTo(3, 32);
     await editor.palette('Show or Focus Hover');
     await page.locator('.monaco-hover', { hasText: /clouds\s1\.4\.0\sis\sinstalled/ }).waitFor();
     await page.keyboard.press('Escape');
-    await goTo(14, 16);
+    await goTo(14, 5);
+    await page.keyboard.press('End');
     await page.keyboard.insertText("; (await loadModule('clouds')).");
     await suggests(['cover']);
     await page.keyboard.press('Enter');

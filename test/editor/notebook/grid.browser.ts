@@ -146,10 +146,14 @@ describe('SQL in the packaged extension', () => {
     assert.equal((await shownRows()).at(-1), '99999|row 99999');
   });
 
-  it('runs an action on the rows chosen in a sorted grid, and undoes it', async () => {
+  async function showTasksByHours() {
     await runAll('tasks.sqlnb');
     await view.getByRole('columnheader', { name: 'hours' }).click();
     await seeRows(['Glue|0.5|0', 'Oil|1|0', 'Saw|2|0', 'Sand|3|0', 'Paint|4|0']);
+  }
+
+  it('runs an action on the rows chosen in a sorted grid, and undoes it', async () => {
+    await showTasksByHours();
     await cell('Glue').click();
     await cell('Saw').click({ modifiers: ['Control'] });
     await cell('Saw').click({ button: 'right' });
@@ -163,6 +167,7 @@ describe('SQL in the packaged extension', () => {
   });
 
   it('runs an action by keyboard, which changes nothing when it fails on one row', async () => {
+    await showTasksByHours();
     await cell('Sand').click();
     await page.keyboard.press('Shift+ArrowDown');
     await page.keyboard.press('Shift+F10');
@@ -177,6 +182,7 @@ describe('SQL in the packaged extension', () => {
   });
 
   it('copies a selection, and exports the rows as they are sorted and filtered', async () => {
+    await showTasksByHours();
     await cell('Glue').click();
     await cell('1').click({ modifiers: ['Shift'] });
     await page.keyboard.press('Control+c');
@@ -194,11 +200,10 @@ describe('SQL in the packaged extension', () => {
       fs.readFileSync(path.join(editor.root, 'tasks.csv'), 'utf8'),
       '\uFEFFtitle,hours,done\nSaw,2,0\nSand,3,0\n',
     );
-    await view.getByRole('searchbox').fill('');
   });
 
   it('draws bars, a line and points with one click each', async () => {
-    await status(/^5 rows/);
+    await showTasksByHours();
     const painted = [];
     for (const name of ['Bar chart', 'Line chart', 'Point chart']) {
       await button(name).click();
@@ -257,6 +262,8 @@ describe('SQL in the packaged extension', () => {
   });
 
   it('imports a file into the open notebook', async () => {
+    await runAll('summary.sqlnb');
+    await cell('5').waitFor();
     await editor.palette('Toolcrib: Import Data');
     await editor.choose('sizes.csv');
     await editor.choose('This notebook');
@@ -270,7 +277,7 @@ describe('SQL in the packaged extension', () => {
     await page.keyboard.press('Control+s');
     await eventually(() =>
       assert.match(
-        fs.readFileSync(path.join(editor.root, 'indexed.sqlnb'), 'utf8'),
+        fs.readFileSync(path.join(editor.root, 'summary.sqlnb'), 'utf8'),
         /^-- import: \.\/sizes\.csv as sizes$/m,
       ),
     );

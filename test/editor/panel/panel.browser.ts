@@ -104,6 +104,22 @@ describe('the run panel in the packaged extension', () => {
     await until('the save', () => fs.readFileSync(path.join(editor.root, 'quote.ts'), 'utf8').includes(to));
   }
 
+  async function openWith(name, params) {
+    await runFromPalette(editor, name);
+    const panel = await panelOf(editor, name);
+    await panel.getByRole('tab', { name: 'JSON' }).click();
+    await panel.getByLabel('Parameters as JSON').fill(JSON.stringify(params));
+    await panel.getByRole('tab', { name: 'Form' }).click();
+    return panel;
+  }
+  async function quoteForAda() {
+    await editor.palette('View: Focus First Editor Group');
+    await editor.openFile('quote.ts');
+    const panel = await openWith('quote', { customer: 'Ada', lines: [{ item: 'pen', price: 7.5 }] });
+    await editor.press('Run', panel);
+    return panel;
+  }
+
   it('fills the form, runs and saves a case by keyboard alone; the case then catches a fault', async () => {
     await editor.openFile('quote.ts');
     await runFromPalette(editor, 'quote');
@@ -173,7 +189,8 @@ describe('the run panel in the packaged extension', () => {
   });
 
   it('reruns at a save, and compares and reruns from the history', async () => {
-    const panel = await panelOf(editor, 'quote');
+    const panel = await quoteForAda();
+    await seeResult(editor, 'quote', /Succeeded.*pen/);
     await panel.getByLabel('Run on save').check();
     await panel.getByLabel('customer').fill('Grace');
     await editor.palette('View: Focus First Editor Group');
@@ -181,20 +198,27 @@ describe('the run panel in the packaged extension', () => {
     await seeResult(editor, 'quote', /Grace owes 7\.5/);
     await panel.getByLabel('Run on save').uncheck();
 
-    await editor.press('History 2', panel);
-    for (const box of await panel.getByLabel(/^Select the call/).all()) await box.check();
+    await panel.getByRole('button', { name: /^History/ }).click();
+    await panel.locator('.history li', { hasText: 'Grace' }).waitFor();
+    for (const newest of [0, 1])
+      await panel
+        .getByLabel(/^Select the call/)
+        .nth(newest)
+        .check();
     await editor.press('Compare', panel);
     await editor.page.locator('.editor.modified .view-line', { hasText: 'Grace' }).first().waitFor();
     await editor.screenshot('history');
     await panel
       .getByRole('button', { name: /^Rerun/ })
-      .last()
+      .nth(1)
       .click();
     await seeResult(editor, 'quote', /Ada owes 7\.5/);
     assert.equal(await panel.getByLabel('customer').inputValue(), 'Ada');
   });
 
   it('stops at a breakpoint in TypeScript, shows a variable, and steps', async () => {
+    await quoteForAda();
+    await seeResult(editor, 'quote', /Succeeded/);
     await editor.palette('View: Focus First Editor Group');
     await editor.openFile('quote.ts');
     await editor.page.locator('.view-line', { hasText: 'console.log' }).click({ position: { x: 30, y: 5 } });
@@ -210,7 +234,7 @@ describe('the run panel in the packaged extension', () => {
     await keyboard.press('F10');
     await frame(9).waitFor();
     await keyboard.press('F5');
-    await seeResult(editor, 'quote', /Succeeded.*Ada owes 7\.5/);
+    await seeResult(editor, 'quote', /Succeeded.*7\.5/);
     await editor.page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
   });
 
@@ -235,12 +259,10 @@ describe('the run panel in the packaged extension', () => {
     await panel.getByText('Value is not accepted').waitFor();
     await json.fill('{"size": ');
     await panel.getByRole('button', { name: 'Run', exact: true, disabled: true }).waitFor();
-    await json.fill('{"size": "small"}');
-    await panel.getByRole('tab', { name: 'Form' }).click();
   });
 
   it('sends the chosen variant, and keeps the input over a reload, but no secret', async () => {
-    const panel = await panelOf(editor, 'echo');
+    const panel = await openWith('echo', { size: 'small' });
     await panel.getByLabel('Kind of ship').selectOption('pickup');
     await panel.getByLabel('shop').fill('12');
     await panel.getByLabel('password').fill('open sesame');

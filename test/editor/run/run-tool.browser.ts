@@ -38,8 +38,8 @@ describe('running a tool in the packaged extension', () => {
   });
   after(() => Promise.all([editor?.stop(), registry.close()]));
 
-  it('installs its package and shows the result, from the palette', async () => {
-    await editor.page.getByRole('tab', { name: 'Toolcrib' }).click();
+  it('installs its package and shows the result, then runs an unsaved edit again from the CodeLens', async () => {
+    await editor.showToolcrib();
     await editor.treeRow('Tools', 'headline').click();
     await editor.page.locator('.codelens-decoration').waitFor();
     await runFromPalette(editor, 'headline');
@@ -55,9 +55,7 @@ describe('running a tool in the packaged extension', () => {
     await editor.treeRow('Tools', 'headline').locator('.monaco-tl-twistie').click();
     await editor.treeRow('Tools', 'title-casing').filter({ hasText: '1.2.0' }).waitFor();
     await editor.screenshot('result');
-  });
 
-  it('runs again from the CodeLens, with the same parameters and the unsaved edit', async () => {
     await editor.page.locator('.view-line', { hasText: /async\sexecute/ }).click();
     await editor.page.keyboard.press('End');
     await editor.page.keyboard.insertText(' return text.toUpperCase() + maxWords;');
@@ -73,6 +71,7 @@ describe('running a tool in the packaged extension', () => {
   });
 
   it('leads from an error to its line, and shows the message as text', async () => {
+    await editor.showToolcrib();
     const row = editor.treeRow('Tools', 'invoice');
     await row.hover();
     await editor.press('Run Tool', row);

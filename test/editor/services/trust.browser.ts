@@ -16,7 +16,7 @@ describe('an untrusted workspace without scripts, of a PromptX user', () => {
   after(() => editor?.stop());
 
   it("welcomes, and offers the user's PromptX tools", async () => {
-    await editor.page.getByRole('tab', { name: 'Toolcrib' }).click();
+    await editor.showToolcrib();
     await editor.page.getByText('No scripts here yet.').waitFor();
     await editor.notification('You have PromptX tools').waitFor();
     await editor.screenshot('welcome');
@@ -26,6 +26,7 @@ describe('an untrusted workspace without scripts, of a PromptX user', () => {
 
   it('lists scripts, and neither runs nor installs', async () => {
     fs.writeFileSync(path.join(editor.root, 'new.tool.js'), toolSource('new', 'return 1;'));
+    await editor.showToolcrib();
     await editor.treeRow('Tools', 'new').waitFor();
     for (const command of ['Toolcrib: Run Tool', 'Toolcrib: Reinstall Packages']) {
       await editor.palette('Notifications: Clear All Notifications');

@@ -122,6 +122,12 @@ class Editor {
       .waitFor();
   }
 
+  /** A click on the view's icon would close it when it is open. */
+  async showToolcrib() {
+    const tab = this.page.getByRole('tab', { name: 'Toolcrib' });
+    if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
+  }
+
   notification(text) {
     return this.page.locator('.notifications-toasts .notification-list-item', { hasText: text });
   }
