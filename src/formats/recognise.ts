@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ErrorInfo } from '../base/errors';
-import type { Script, ScriptFormat, ScriptKind } from '../model/script';
+import type { Script, ScriptFormat } from '../model/script';
 
 const SOURCE_FILE = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx)$/;
 const TOOL_FILE = /\.tool\.(?:[cm]?js|ts)$/;
@@ -52,7 +52,7 @@ export function blankScript(file: string, format: ScriptFormat, line = 1): Scrip
   };
 }
 
-function kindInText(text: string): ScriptKind {
+function kindInText(text: string): string {
   if (/\btype["']?\s*:\s*["']udf["']/.test(text)) return 'udf';
   return /\btype["']?\s*:\s*["'](?:action|tableAction)["']/.test(text) ? 'action' : 'tool';
 }

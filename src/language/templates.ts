@@ -2,17 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { shownPath } from '../catalog/names';
 import { ToolcribError } from '../base/errors';
+import { KINDS } from '../kinds';
+import { udfNameProblem } from '../kinds/sql-names';
 import type { Script } from '../model/script';
 import { causeOfWriteFault, makeFolder, removeTree } from '../store/disk';
 import { isVariableName } from './fixes/style';
 import { manualText } from './manual-text';
-import { udfNameProblem } from './sql-names';
-import { action, eidosTool, promptxTool, udf } from './template-texts';
+import { promptxTool } from './template-texts';
 
 export const TEMPLATE_KINDS = ['tool', 'eidos-tool', 'action', 'udf'] as const;
 export type TemplateKind = (typeof TEMPLATE_KINDS)[number];
 
-const EIDOS_TEXTS = { 'eidos-tool': eidosTool, action, udf };
 const NAME = /^\p{L}[\p{L}\p{Nd}_-]{0,63}$/u;
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
 /** The templates use these themselves. */
@@ -53,7 +53,12 @@ async function contentsOf(
   if (kind !== 'tool') {
     const camel = name.replace(/[-_]+(.?)/gu, (_all, first: string) => first.toUpperCase());
     const funcName = isVariableName(camel) && !TAKEN_IN_CODE.has(camel) ? camel : 'run';
-    return [[file, EIDOS_TEXTS[kind](scriptNameOf(kind, name), funcName)]];
+    return [
+      [
+        file,
+        KINDS.find(({ template }) => template.id === kind)!.template.text(scriptNameOf(kind, name), funcName),
+      ],
+    ];
   }
   const { readScript } = await import('../formats/read');
   const [text, manual] = [promptxTool(name), path.join(path.dirname(file), `${name}.manual.md`)];

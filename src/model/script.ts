@@ -2,7 +2,6 @@ import type { ErrorInfo } from '../base/errors';
 import type { Grants } from './grants';
 import type { JsonSchema } from '../base/json';
 
-export type ScriptKind = 'tool' | 'action' | 'udf';
 export type ScriptFormat = 'promptx' | 'eidos';
 
 /** The parts of a script's metadata that may be computed, and so need a guest to be read. */
@@ -33,7 +32,8 @@ export interface Script {
   name: string;
   /** A display name, where the script gives one that differs from `name`. */
   title?: string;
-  kind: ScriptKind;
+  /** The name of a descriptor in kinds/. */
+  kind: string;
   format: ScriptFormat;
   description: string;
   /** The line, from 1, where the definition starts. */

@@ -32,7 +32,9 @@ export interface LoadRequest {
 export interface OpenRequest extends LoadRequest {
   name: string;
   format: 'promptx' | 'eidos';
-  kind: 'tool' | 'action' | 'udf';
+  kind: string;
+  /** The globals that its kind gets beyond those of every script. */
+  globals: readonly string[];
   variables: Record<string, string>;
   dataFolder: string;
   dryRun: boolean;

@@ -1,4 +1,5 @@
 import { ToolcribError } from '../base/errors';
+import { kindOf } from '../kinds';
 import { mayAccess } from '../protocol/guest';
 import { isRecord } from '../base/json';
 import type { ArgumentOf } from '../protocol/rpc';
@@ -63,7 +64,8 @@ export class ScriptChild {
   open(): Promise<Answer> {
     const { name, format, kind } = this.program.script;
     const { variables, dryRun } = this.setting;
-    const request = { ...loadRequestFor(this.program), name, format, kind, variables, dryRun };
+    const { globals } = kindOf({ kind });
+    const request = { ...loadRequestFor(this.program), name, format, kind, globals, variables, dryRun };
     return this.ask('open', { ...request, entry: this.served(request.entry), dataFolder: this.dataFolder });
   }
 

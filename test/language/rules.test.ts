@@ -3,7 +3,7 @@ import initSqlJs from 'sql.js';
 import { createApi } from '../../src/processes/guest/script/api';
 import { createBridge } from '../../src/processes/guest/script/bridge';
 import { API_MEMBERS } from '../../src/language/rules/api';
-import { udfNameProblem } from '../../src/language/sql-names';
+import { udfNameProblem } from '../../src/kinds/sql-names';
 import { checkerFor, eidosTool, finds, PACKAGES, script, silent, tool } from './setup';
 
 const codesOf = (text, file = 'demo.tool.js') =>

@@ -1,10 +1,10 @@
 import type { Node } from '@babel/types';
 import { isRecord } from '../../base/json';
 import { nearest } from '../../base/nearest';
-import type { EntryFunction, ReportedMetadata, Script, ScriptKind } from '../../model/script';
+import type { EntryFunction, ReportedMetadata, Script } from '../../model/script';
 import { refuse, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
 
-export const KIND_OF_TYPE: ReadonlyMap<string, ScriptKind> = new Map([
+export const KIND_OF_TYPE: ReadonlyMap<string, string> = new Map([
   ['tool', 'tool'],
   ['action', 'action'],
   ['tableAction', 'action'],

@@ -43,7 +43,7 @@ function checkMembers(
   }
 }
 
-const WITHOUT_EIDOS = {
+const WITHOUT_EIDOS: Record<string, string> = {
   udf: 'A UDF has no eidos: it gets only its arguments. Use an action.',
   tool: 'A tool has no eidos here: only an action is given a database. Use an action, or pass the data as parameters.',
 };
@@ -58,7 +58,7 @@ function checkEidosGlobal({ index, script, report }: RuleContext): void {
   const unguarded = uses.filter((use) => index.parentOf(use)?.type !== 'UnaryExpression');
   // A tool that asks `typeof eidos` is written to run both here and in Eidos.
   if (script.kind === 'tool' && unguarded.length < uses.length) return;
-  for (const at of unguarded) report({ code: 'unknown-api', at, message: WITHOUT_EIDOS[script.kind] });
+  for (const at of unguarded) report({ code: 'unknown-api', at, message: WITHOUT_EIDOS[script.kind]! });
 }
 
 export function checkApi(subject: RuleContext): void {

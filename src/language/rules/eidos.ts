@@ -13,7 +13,7 @@ import { keyOf, namedFunctionOf, stringIn, type Fault, type RuleContext } from '
 import { checkDescription, checkFieldType } from './fields';
 import { parametersOf, schemaFromCode } from './parameters';
 
-const PARAMETERS_OF = { tool: 'params', action: 'row, context', udf: 'value' };
+const PARAMETERS_OF: Record<string, string> = { tool: 'params', action: 'row, context', udf: 'value' };
 
 interface Missing {
   owner: Container;

@@ -5,7 +5,7 @@ import type { SyntaxIndex } from '../../syntax/syntax-index';
 import { fieldOf, type Container } from '../../syntax/value';
 import { fix, replacement } from '../fixes/writer';
 import { didYouMean } from '../spelling';
-import { udfNameProblem } from '../sql-names';
+import { udfNameProblem } from '../../kinds/sql-names';
 import { contains, entryOf, stringIn, type RuleContext } from '../rule-context';
 
 const FIELDS = ['name', 'description', 'deterministic'];

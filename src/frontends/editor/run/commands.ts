@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { JsonSchema } from '../../../base/json';
+import { kindOf } from '../../../kinds';
 import type { Outcome } from '../../../model/outcome';
 import type { Intent } from '../../../protocol/panel';
 import { Panels } from '../panel/panels';
@@ -9,7 +10,6 @@ import { notify } from '../services/notify';
 import type { Services } from '../services/services';
 import { InteractiveRuns } from './interactive-runs';
 
-const OTHER_KINDS = { udf: 'toolcrib.runUdf', action: 'toolcrib.runAction' };
 const DOUBLE_CLICK_MS = 500;
 const DESCRIBES_PARAMETERS = [
   'properties',
@@ -72,14 +72,14 @@ export class RunCommands {
     const chosen = await chooseScript(services.workspaces, argument, {
       placeHolder:
         intent === 'run' ? vscode.l10n.t('Choose a tool to run') : vscode.l10n.t('Choose a tool to debug'),
-      filter: ({ kind }) => intent === 'run' || kind === 'tool',
+      filter: (script) => intent === 'run' || !kindOf(script).editor.runCommand,
       none: vscode.l10n.t('There is no tool here. Make one with "Toolcrib: New Script".'),
     }).finally(() => (runner.isChoosing = false));
     if (!chosen) return undefined;
-    const { kind, file, name } = chosen.script;
-    if (kind !== 'tool') {
-      if (intent === 'run')
-        return vscode.commands.executeCommand<Outcome | undefined>(OTHER_KINDS[kind], file);
+    const { file, name } = chosen.script;
+    const { runCommand } = kindOf(chosen.script).editor;
+    if (runCommand) {
+      if (intent === 'run') return vscode.commands.executeCommand<Outcome | undefined>(runCommand, file);
       return void notify('info', vscode.l10n.t('Only a tool can be debugged, and {0} is not one.', name));
     }
     const ref = await runner.described(chosen);

@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import { manualOf } from '../../../catalog/manual';
-import type { Script, ScriptKind } from '../../../model/script';
+import { kindOf } from '../../../kinds';
+import type { Script } from '../../../model/script';
 import type { ScriptRunStatus } from '../services/run-status';
 import { shortPath } from '../services/choose-script';
 import { abridged, durationText } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
-
-const KIND_ICONS: Record<ScriptKind, string> = { tool: 'tools', action: 'zap', udf: 'symbol-operator' };
 
 function stateOf(
   script: Script,
@@ -20,7 +19,7 @@ function stateOf(
       text: abridged(script.error.message, 120),
     };
   }
-  if (!last) return { icon: KIND_ICONS[script.kind], text: abridged(script.description, 120) };
+  if (!last) return { icon: kindOf(script).editor.icon, text: abridged(script.description, 120) };
   if (last.failure === 'CANCELLED') return { icon: 'circle-slash', text: vscode.l10n.t('cancelled') };
   if (last.failure) return { icon: 'error', color: 'testing.iconFailed', text: last.failure };
   return { icon: 'pass', color: 'testing.iconPassed', text: durationText(last.durationMs) };

@@ -1,21 +1,14 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { manualOf } from '../../../catalog/manual';
-import type { ScriptKind } from '../../../model/script';
+import { KINDS } from '../../../kinds';
 import type { RunStatus } from '../services/run-status';
+import { localized } from '../services/localized';
 import type { ScriptRef, Workspaces } from '../services/workspaces';
 import { scriptItem } from './script-item';
 
 /** A script's row is a ScriptRef, which is what its menu commands receive. */
 type Row = ScriptRef | { item: vscode.TreeItem; children?: Row[] };
-
-function kindTitles(): Record<ScriptKind, string> {
-  return {
-    tool: vscode.l10n.t('Tools'),
-    action: vscode.l10n.t('Row Actions'),
-    udf: vscode.l10n.t('SQL Functions'),
-  };
-}
 
 /** Folders (where several have scripts), then kinds, then scripts, then their manual and packages. */
 export class ToolsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -61,9 +54,12 @@ function groupItem(label: string, id: string): vscode.TreeItem {
 }
 
 function kindRows(scripts: ScriptRef[], parentId: string): Row[] {
-  return Object.entries(kindTitles()).flatMap(([kind, title]) => {
-    const children = scripts.filter(({ script }) => script.kind === kind);
-    const item = { ...groupItem(title, `${parentId}#${kind}`), description: `${children.length}` };
+  return KINDS.flatMap(({ name, editor }) => {
+    const children = scripts.filter(({ script }) => script.kind === name);
+    const item = {
+      ...groupItem(localized(editor.title), `${parentId}#${name}`),
+      description: `${children.length}`,
+    };
     return children.length > 0 ? [{ item, children }] : [];
   });
 }

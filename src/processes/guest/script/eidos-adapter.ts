@@ -1,7 +1,5 @@
-import { unpack } from '../../../protocol/eidos';
 import { ToolcribError } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
-import type { OpenRequest } from '../../../protocol/script-guest';
 import type { LoadedScript } from '../loader/loader';
 import type { ScriptAdapter } from './adapter';
 
@@ -19,12 +17,7 @@ export function functionOf({ exports, local }: LoadedScript, name: string): Scri
   });
 }
 
-/** `env` is not enumerable, so that an action which logs or returns its context shows no secret. */
-function actionArguments([row, context]: unknown[], env: OpenRequest['variables']): unknown[] {
-  return [unpack(row), Object.defineProperty(context, 'env', { value: { ...env } })];
-}
-
-export function eidosAdapter(loaded: LoadedScript, { kind, variables }: OpenRequest): ScriptAdapter {
+export function eidosAdapter(loaded: LoadedScript): ScriptAdapter {
   const meta = isRecord(loaded.exports) ? loaded.exports.meta : undefined;
   let entry: ScriptFunction;
   let argumentNames: string[] | undefined;
@@ -36,6 +29,6 @@ export function eidosAdapter(loaded: LoadedScript, { kind, variables }: OpenRequ
     },
     argumentsFor: (params, context) =>
       argumentNames?.map((name) => (isRecord(params) ? params[name] : undefined)) ?? [params, context],
-    apply: (args) => entry(...(kind === 'action' ? actionArguments(args, variables) : args)),
+    apply: (args) => entry(...args),
   };
 }

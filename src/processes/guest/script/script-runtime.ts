@@ -7,6 +7,7 @@ import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../.
 import { encodeValue, parseValue, PARAMETERS, RESULT } from '../../../protocol/json-encoding';
 import { createEidos, type Eidos } from '../eidos/global';
 import type { HostLink } from '../host-link';
+import { argumentsOf } from '../kinds';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { loadValidator } from '../validator';
@@ -57,14 +58,14 @@ export class ScriptRuntime {
       Object.assign(process.env, request.variables);
       Object.assign(globalThis, { loadModule, importModule: loadModule, importx: loadModule });
       this.redirectCreateRequire();
-      if (request.kind === 'action') {
+      if (request.globals.includes('eidos')) {
         this.eidos = createEidos(this.host as HostLink);
         Object.assign(globalThis, { eidos: this.eidos.global });
       }
       const loaded = await loader.loadEntry();
       this.subject =
         request.format === 'eidos'
-          ? eidosAdapter(loaded, request)
+          ? eidosAdapter(loaded)
           : promptxAdapter(loaded.exports, request, createApi(this.host, request, loadModule));
       return {};
     });
@@ -95,7 +96,7 @@ export class ScriptRuntime {
       if (problems.length > 0)
         return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
       const args = spread ? (params as unknown[]) : this.subject.argumentsFor(params, this.newContext());
-      const returned = await this.subject.apply(args);
+      const returned = await this.subject.apply(argumentsOf(this.request, args));
       const result = isGenerator(returned) ? await lastValueOf(returned) : returned;
       if (this.eidos) await this.eidos.settled();
       return this.reportOn(result);
