@@ -4,7 +4,7 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { ToolcribError } from '../base/errors';
 import { MIB } from '../base/limits';
 import { decodeText, encodeText, withoutMark } from '../base/text';
-import { causeOfWriteFault, replaceThrough } from '../store/disk';
+import { causeOfWriteFault, replaceFile } from '../store/disk';
 import { FileSnapshot } from '../store/file-snapshot';
 import { acquireLock } from '../store/lock';
 import { realPathToBe } from '../base/real-path';
@@ -69,12 +69,9 @@ function applied(text: string, edits: readonly CaseEdit[]): string {
 }
 
 async function replace(file: string, bytes: Buffer, mode: number | undefined): Promise<void> {
-  const draft = `${file}.${process.pid}.draft`;
   try {
     if (mode !== undefined) fs.accessSync(file, fs.constants.W_OK);
-    await replaceThrough(draft, file, () =>
-      fs.writeFileSync(draft, bytes, { mode, flag: 'wx', flush: true }),
-    );
+    await replaceFile(file, bytes, { mode });
   } catch (error) {
     throw new ToolcribError('INVALID_DATA', `Cannot write ${file}: ${causeOfWriteFault(error)}.`, {
       hint: 'Check that you may write there and that the disk has room. The file was left as it is.',

@@ -11,12 +11,11 @@ export interface EditorAddress {
   token: string;
 }
 
-/** The server sends the token, then one of these a line. The editor answers each with a line, in order. */
-export interface SecretsRequest {
-  scriptFile: string;
+/** What the editor answers on that socket. It hangs up on a server that does not authenticate first. */
+export interface EditorApi {
+  authenticate(request: { token: string }): void;
+  secretsOf(request: { scriptFile: string }): Record<string, string>;
 }
-
-export type SecretsAnswer = { values: Record<string, string> } | { failure: string };
 
 /** What the sandbox refused during an agent's call, left for an editor that has the script open. */
 export interface AgentDenial {

@@ -1,21 +1,10 @@
-import { ToolcribError } from '../base/errors';
+// The wire format between processes: two 32-bit lengths, JSON, then the raw `bytes` of the body if it has any.
+// Guests do not use Node's own IPC, where a malformed message throws in the host and there is no size limit.
+import type { Socket } from 'node:net';
+import { cancelled, ToolcribError } from '../base/errors';
 import { isRecord } from '../base/json';
 import { MIB } from '../base/limits';
-
-/**
- * The wire format between a host and a guest: two 32-bit lengths, JSON, then the raw `bytes` of the body if it
- * has any. Node's own IPC is not used because a malformed message throws in the host, and has no size limit.
- */
-export interface Message {
-  /** A request that wants an answer has `id`, and the answer has the same number in `re`. */
-  id?: number;
-  re?: number;
-  method?: string;
-  body?: unknown;
-  error?: unknown;
-  /** The guest has stopped its event loop to wait for the answer. */
-  blocking?: boolean;
-}
+import { Peer, type Handlers, type Message } from './rpc';
 
 export interface FrameLimits {
   jsonBytes: number;
@@ -92,4 +81,26 @@ export class FrameDecoder {
     if (jsonBytes > this.limits.jsonBytes) throw tooLarge('A message', jsonBytes, this.limits.jsonBytes);
     if (rawBytes > this.limits.rawBytes) throw tooLarge('A message', rawBytes, this.limits.rawBytes);
   }
+}
+
+/** A peer that speaks frames on a socket. Once that closes, its calls fail with `closedError`. */
+export function socketPeer<Remote, Own>(
+  socket: Socket,
+  handlers: Partial<Handlers<Own>>,
+  closedError: Error = cancelled(),
+): Peer<Remote> {
+  const peer = new Peer<Remote>(
+    (message) => encodeFrame(message).forEach((piece) => socket.write(piece)),
+    handlers,
+  );
+  const decoder = new FrameDecoder((message) => peer.receive(message));
+  socket.on('data', (chunk) => {
+    try {
+      decoder.push(chunk);
+    } catch {
+      socket.destroy();
+    }
+  });
+  socket.on('error', () => undefined).on('close', () => peer.close(closedError));
+  return peer;
 }

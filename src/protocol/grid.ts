@@ -65,7 +65,7 @@ export interface RowActions {
 
 export type ExportFormat = 'csv' | 'json' | 'markdown';
 
-/** A `string` answer is a sentence for the status line, and may be empty. */
+/** What the editor answers. Each request also has `grid`, its grid's id. A `string` answer is for the status line. */
 export interface GridMethods {
   page(params: { view: GridView; offset: number; limit: number }): GridPage;
   copy(params: { view: GridView; selection: GridSelection; withHeader: boolean }): string;
@@ -76,24 +76,18 @@ export interface GridMethods {
   undo(params: object): string;
 }
 
-export type GridMethod = keyof GridMethods;
-export type GridParams<Method extends GridMethod> = Parameters<GridMethods[Method]>[0];
-export type GridAnswer<Method extends GridMethod> = ReturnType<GridMethods[Method]>;
-
-export interface GridRequest {
-  grid: string;
-  request: number;
-  method: GridMethod;
-  params: object;
-}
-
-export type GridReply = { request: number; answer: unknown } | { request: number; error: string };
+export type GridParams<Method extends keyof GridMethods> = Parameters<GridMethods[Method]>[0];
 
 export interface GridEvent {
   grid: string;
   /** Its pages must be fetched again. */
   rowsChanged: boolean;
   canUndo: boolean;
+}
+
+/** What the editor tells a page of grids. */
+export interface GridEvents {
+  changed(event: GridEvent): void;
 }
 
 /** What the editor of a database file shows: one table's grid, or a message. */

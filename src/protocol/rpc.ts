@@ -1,6 +1,17 @@
 import { ERROR_CODES, ToolcribError, type ErrorCode } from '../base/errors';
-import type { Message } from './frames';
 import { isRecord } from '../base/json';
+
+/** A request, a notification or an answer. */
+export interface Message {
+  /** A request that wants an answer has `id`, and the answer has the same number in `re`. */
+  id?: number;
+  re?: number;
+  method?: string;
+  body?: unknown;
+  error?: unknown;
+  /** The guest has stopped its event loop to wait for the answer. */
+  blocking?: boolean;
+}
 
 /** An API is an interface whose methods take at most one argument. */
 export type ArgumentOf<Method> = Method extends (argument: infer A) => unknown ? A : never;
@@ -20,11 +31,14 @@ export type UntrustedHandlers<Api> = {
   ) => ResultOf<Api[Name]> | Promise<ResultOf<Api[Name]>>;
 };
 
-export type HandlerLookup = (method: string) => ((argument: never) => unknown) | undefined;
+type Handler = (argument: never) => unknown;
 
-export function handlerIn(handlers: object | undefined, method: string): ReturnType<HandlerLookup> {
-  if (!handlers || !Object.hasOwn(handlers, method)) return undefined;
-  return (handlers as Record<string, (argument: never) => unknown>)[method];
+/** The handlers themselves, or a function that finds the one for a method. */
+export type HandlerSource = object | ((method: string) => Handler | undefined);
+
+export function handlerIn(source: HandlerSource | undefined, method: string): Handler | undefined {
+  if (typeof source === 'function') return source(method);
+  return source && Object.hasOwn(source, method) ? (source as Record<string, Handler>)[method] : undefined;
 }
 
 /** Rebuilds an error that the other end sent, keeping only well-formed fields. */
@@ -50,7 +64,7 @@ export class Peer<Remote> {
 
   constructor(
     private readonly send: (message: Message) => void,
-    private readonly lookUp: HandlerLookup,
+    private readonly handlers?: HandlerSource,
   ) {}
 
   call<Name extends keyof Remote & string>(
@@ -70,7 +84,7 @@ export class Peer<Remote> {
   }
 
   receive(message: Message): void {
-    // Last words, such as a log line, still get through.
+    // Notifications, such as a last log line, are still delivered after the close.
     if (this.closedWith && message.id !== undefined) return;
     if (typeof message.method === 'string') return void this.answer(message.method, message);
     const pending = this.pending.get(message.re as number);
@@ -91,7 +105,7 @@ export class Peer<Remote> {
       if (typeof id === 'number' && !this.closedWith) this.send(answer);
     };
     try {
-      const handler = this.lookUp(method);
+      const handler = handlerIn(this.handlers, method);
       if (!handler) throw new ToolcribError('TOOL_FAILED', `${method} is not available here.`);
       reply({ re: id, blocking, body: await handler((isRecord(body) ? body : {}) as never) });
     } catch (error) {

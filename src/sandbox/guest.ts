@@ -1,9 +1,9 @@
 import { cancelled, ToolcribError } from '../base/errors';
-import { encodeFrame, FrameDecoder, type FrameLimits, type Message } from '../protocol/frames';
+import { encodeFrame, FrameDecoder, type FrameLimits } from '../protocol/frames';
 import { FROM_GUEST_FD, TO_GUEST_FD, type BaseGuestApi, type Confinement } from '../protocol/guest';
 import { LIMITS, LONGEST_TIMER_MS, MIB } from '../base/limits';
 import type { Denial, LogLevel } from '../model/outcome';
-import { handlerIn, Peer } from '../protocol/rpc';
+import { handlerIn, Peer, type Message } from '../protocol/rpc';
 import type { Activity } from './activity';
 import type { ConfinedProcess } from './confined-process';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../base/json';
-import { explainWriteFault, makePrivateFolder, namesIn, removeTree } from '../store/disk';
+import { explainWriteFault, makePrivateFolder, namesIn, removeTree, replaceFile } from '../store/disk';
 import { isStringList } from '../store/formats';
 import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';
 
@@ -83,11 +83,10 @@ export class SessionFolder {
     }
   }
 
-  write(data: SessionRecord): void {
+  async write(data: SessionRecord): Promise<void> {
     const file = this.join(RECORD);
     try {
-      fs.writeFileSync(`${file}.draft`, JSON.stringify({ version: VERSION, data }), { mode: 0o600 });
-      fs.renameSync(`${file}.draft`, file);
+      await replaceFile(file, JSON.stringify({ version: VERSION, data }), { mode: 0o600, flush: false });
     } catch (error) {
       throw explainWriteFault(error, file, 'SANDBOX_UNAVAILABLE');
     }

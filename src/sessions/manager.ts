@@ -87,7 +87,7 @@ export class SessionManager implements LocalSessions {
         if (!folder) return;
         const session = this.open(record.key, folder, record.net, mechanism);
         const known = record.sandboxes.filter(({ type }) => SANDBOX_TYPES.some(({ name }) => name === type));
-        session.add(known.map(({ type, ...origin }) => session.prepare(typeNamed(type), origin)));
+        await session.add(known.map(({ type, ...origin }) => session.prepare(typeNamed(type), origin)));
         for (const { processes } of session.sandboxes) processes.noteLoss('its owner was restarted');
       });
     }
@@ -185,7 +185,7 @@ export class SessionManager implements LocalSessions {
     try {
       await Promise.all(made.map((sandbox) => sandbox.start(observer)));
       observer.signal?.throwIfAborted();
-      session.add(made);
+      await session.add(made);
     } catch (error) {
       await Promise.all(made.map((sandbox) => sandbox.close()));
       if (session.sandboxes.length === 0) await this.discard(session);

@@ -56,15 +56,15 @@ export class Session {
     });
   }
 
-  add(sandboxes: readonly LocalSandbox[]): void {
-    this.save([...this.sandboxes, ...sandboxes]);
+  async add(sandboxes: readonly LocalSandbox[]): Promise<void> {
+    await this.save([...this.sandboxes, ...sandboxes]);
     this.sandboxes.push(...sandboxes);
   }
 
   async remove(sandbox: LocalSandbox): Promise<void> {
     this.sandboxes.splice(this.sandboxes.indexOf(sandbox), 1);
     await sandbox.close();
-    this.save(this.sandboxes);
+    await this.save(this.sandboxes);
   }
 
   /** Ends every process for good, and leaves the folder. */
@@ -74,10 +74,10 @@ export class Session {
     await this.workspaceTools.endProcesses();
   }
 
-  private save(all: readonly LocalSandbox[]): void {
+  private save(all: readonly LocalSandbox[]): Promise<void> {
     const { key, address, keptFor, place } = this.setting;
     const sandboxes = all.map(({ id, type, createdAt }) => ({ id, type, createdAt }));
-    place.folder.write({ key, net: place.net, address, keptFor, sandboxes });
+    return place.folder.write({ key, net: place.net, address, keptFor, sandboxes });
   }
 
   private async rest(): Promise<void> {

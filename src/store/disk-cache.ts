@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { hashOf } from '../base/hash';
+import { makePrivateFolder, replaceFile } from './disk';
 
 /** Text that can be worked out again, so an entry that is missing, damaged or unwritable is only a miss. */
 export class DiskCache {
@@ -19,14 +19,12 @@ export class DiskCache {
   }
 
   set(key: string, text: string): void {
-    const temporary = path.join(this.folder, `${randomUUID()}.tmp`);
-    try {
-      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      fs.writeFileSync(temporary, `${hashOf(text)}\n${text}`, { mode: 0o600 });
-      fs.renameSync(temporary, this.fileOf(key));
-    } catch {
-      fs.unlink(temporary, () => {});
-    }
+    this.write(key, text).catch(() => undefined);
+  }
+
+  private async write(key: string, text: string): Promise<void> {
+    makePrivateFolder(this.folder);
+    await replaceFile(this.fileOf(key), `${hashOf(text)}\n${text}`, { mode: 0o600, flush: false });
   }
 
   private fileOf(key: string): string {

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -14,11 +15,11 @@ const FAULTS: Record<string, [cause: string, hint: string]> = {
   EEXIST: ['a file is where a folder should be', `Move that file, ${ELSEWHERE}`],
 };
 
-/** Puts a file system's refusal to write `place` into plain words. Any other error passes through. */
-export function explainWriteFault(thrown: unknown, place: string, code: ErrorCode = 'CRASHED'): unknown {
+/** Puts a file system's refusal to write `target` into plain words. Any other error passes through. */
+export function explainWriteFault(thrown: unknown, target: string, code: ErrorCode = 'CRASHED'): unknown {
   const fault = FAULTS[systemCodeOf(thrown) ?? ''];
   if (!fault) return thrown;
-  return new ToolcribError(code, `Cannot write to ${place}: ${fault[0]}.`, { hint: fault[1] });
+  return new ToolcribError(code, `Cannot write to ${target}: ${fault[0]}.`, { hint: fault[1] });
 }
 
 /** Why a write failed, in plain words where there are any. */
@@ -78,26 +79,38 @@ export async function renamePatiently(from: string, to: string, check?: () => un
   }
 }
 
-/** All or nothing: `write` makes the draft, which then takes the file's place. A failure leaves no draft. */
-export async function replaceThrough(
-  draft: string,
+interface ReplaceOptions {
+  mode?: number;
+  /** False where the content need not survive a loss of power. */
+  flush?: boolean;
+  /** For a caller that holds the file's lock: with one fixed name, drafts left by crashes do not pile up. */
+  draft?: string;
+  /** Runs just before the rename, and throws to prevent it. */
+  check?: () => unknown;
+}
+
+/**
+ * Writes a file atomically: a draft beside it is written, then renamed over it. A failure leaves no draft. `content`
+ * may be a function that writes the draft itself.
+ */
+export async function replaceFile(
   file: string,
-  write: () => unknown,
-  check?: () => unknown,
+  content: string | Uint8Array | ((draft: string) => Promise<void>),
+  {
+    mode,
+    flush = true,
+    draft = `${file}.${randomBytes(6).toString('hex')}.draft`,
+    check,
+  }: ReplaceOptions = {},
 ): Promise<void> {
   try {
-    await write();
+    if (typeof content === 'function') await content(draft);
+    else fs.writeFileSync(draft, content, { mode, flush });
     await renamePatiently(draft, file, check);
   } catch (error) {
     await fs.promises.rm(draft, { force: true }).catch(() => undefined);
     throw error;
   }
-}
-
-/** The caller holds the file's lock, so one draft name serves and a crash leaves no pile. */
-export function replaceFile(file: string, text: string): Promise<void> {
-  const draft = `${file}.draft`;
-  return replaceThrough(draft, file, () => fs.writeFileSync(draft, text, { mode: 0o600, flush: true }));
 }
 
 /** The names in a folder; none if it is missing. */

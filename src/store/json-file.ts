@@ -43,7 +43,10 @@ export class JsonFile<T> {
       try {
         const old = this.valueIn(new FileSnapshot(this.file));
         if (old === undefined) this.setAside();
-        await replaceFile(this.file, this.textOf(change(old ?? this.format.empty)));
+        await replaceFile(this.file, this.textOf(change(old ?? this.format.empty)), {
+          mode: 0o600,
+          draft: `${this.file}.draft`,
+        });
         return this.get();
       } finally {
         lock.release();

@@ -4,7 +4,7 @@ import { ToolcribError } from '../../base/errors';
 import { dependencyProblem } from '../../model/dependencies';
 import type { Script } from '../../model/script';
 import { shippedFile } from '../../shipped';
-import { replaceThrough } from '../../store/disk';
+import { replaceFile } from '../../store/disk';
 import { indented, typeOfSchema } from './schema-type';
 
 export const DECLARATION_FILE = 'toolcrib-env.d.ts';
@@ -55,8 +55,7 @@ export async function writeDeclarations(root: string, scripts: Script[]): Promis
       hint: 'Rename or delete it, then run the command again.',
     });
   }
-  // Through a draft: a file that a full disk left empty would no longer count as Toolcrib's.
-  const draft = `${file}.${process.pid}.draft`;
-  await replaceThrough(draft, file, () => fs.promises.writeFile(draft, declarationsFor(root, scripts)));
+  // Atomically: a file that a full disk left empty would no longer count as Toolcrib's.
+  await replaceFile(file, declarationsFor(root, scripts));
   return file;
 }

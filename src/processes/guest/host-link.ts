@@ -1,16 +1,23 @@
 import fs from 'node:fs';
 import { Socket } from 'node:net';
 import { systemCodeOf } from '../../base/errors';
-import { encodeFrame, FrameDecoder, type Message } from '../../protocol/frames';
+import { encodeFrame, FrameDecoder } from '../../protocol/frames';
 import { FROM_GUEST_FD, TO_GUEST_FD, type BaseHostApi } from '../../protocol/guest';
-import { errorFromWire, Peer, type ArgumentOf, type HandlerLookup, type ResultOf } from '../../protocol/rpc';
+import {
+  errorFromWire,
+  Peer,
+  type ArgumentOf,
+  type HandlerSource,
+  type Message,
+  type ResultOf,
+} from '../../protocol/rpc';
 
 const READ_BYTES = 64 * 1024;
 
 /** The guest's end of the channel. Writes block, so a log line is out before an endless loop begins. */
 export class HostLink<Api = BaseHostApi> extends Peer<Api> {
-  constructor(lookUp: HandlerLookup) {
-    super(write, lookUp);
+  constructor(handlers: HandlerSource) {
+    super(write, handlers);
     const decoder = new FrameDecoder((message) => this.receive(message));
     const exit = process.exit.bind(process, 0);
     // One buffer for all reads: a stream would allocate a large one for each.

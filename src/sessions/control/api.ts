@@ -1,8 +1,4 @@
-import type { Socket } from 'node:net';
-import { ToolcribError } from '../../base/errors';
-import { encodeFrame, FrameDecoder } from '../../protocol/frames';
 import type { LogEntry, Outcome, Progress } from '../../model/outcome';
-import { handlerIn, Peer, type Handlers } from '../../protocol/rpc';
 import type { ToolInfo } from '../backend';
 import type { SandboxState } from '../local';
 
@@ -44,25 +40,4 @@ export interface ControlEvents {
   progress(progress: Progress): void;
   /** Terminal output. More is sent once this is answered. */
   show(output: { text: string }): void;
-}
-
-export function peerOver<Remote, Own>(socket: Socket, handlers: Partial<Handlers<Own>>): Peer<Remote> {
-  const peer = new Peer<Remote>(
-    (message) => encodeFrame(message).forEach((piece) => socket.write(piece)),
-    (method) => handlerIn(handlers, method),
-  );
-  const decoder = new FrameDecoder((message) => peer.receive(message));
-  socket.on('data', (chunk) => {
-    try {
-      decoder.push(chunk);
-    } catch {
-      socket.destroy();
-    }
-  });
-  const hint = 'Connect the session again.';
-  socket.on('error', () => undefined);
-  socket.on('close', () =>
-    peer.close(new ToolcribError('NOT_FOUND', 'The process that owns this session has ended.', { hint })),
-  );
-  return peer;
 }

@@ -1,17 +1,11 @@
 import net from 'node:net';
-import { cancelled } from '../../base/errors';
+import { cancelled, ToolcribError } from '../../base/errors';
 import { failure, type Observer, type Outcome } from '../../model/outcome';
+import { socketPeer } from '../../protocol/frames';
 import type { ArgumentOf, Handlers, ResultOf } from '../../protocol/rpc';
 import type { Sandbox, ToolInfo } from '../backend';
 import { SessionFolder } from '../folders';
-import {
-  peerOver,
-  type ControlApi,
-  type ControlEvents,
-  type SandboxSummary,
-  type SessionSummary,
-  type TerminalSize,
-} from './api';
+import type { ControlApi, ControlEvents, SandboxSummary, SessionSummary, TerminalSize } from './api';
 
 // An owner that is paused in a debugger must not hold up the list.
 const LIST_PATIENCE_MS = 5000;
@@ -32,7 +26,12 @@ export interface SeenSession extends Omit<SessionSummary, 'sandboxes'> {
 
 function connect(address: string, events: Partial<Handlers<ControlEvents>> = {}) {
   const socket = net.createConnection(address);
-  return { peer: peerOver<ControlApi, ControlEvents>(socket, events), close: () => void socket.destroy() };
+  const hint = 'Connect the session again.';
+  const ended = new ToolcribError('NOT_FOUND', 'The process that owns this session has ended.', { hint });
+  return {
+    peer: socketPeer<ControlApi, ControlEvents>(socket, events, ended),
+    close: () => void socket.destroy(),
+  };
 }
 
 async function ask<Name extends keyof ControlApi>(

@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import net from 'node:net';
 import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
+import { socketPeer } from '../../protocol/frames';
 import type { Peer } from '../../protocol/rpc';
 import { makeTempFolder, removeFolder } from '../../sandbox/temp-folders';
 import type { LocalSandbox } from '../sandbox';
 import type { GuestProgram } from '../sandbox-guest';
 import type { Session } from '../session';
-import { peerOver, type ControlApi, type ControlEvents, type SessionSummary } from './api';
+import type { ControlApi, ControlEvents, SessionSummary } from './api';
 
 interface Owner {
   readonly sessions: Session[];
@@ -73,7 +74,7 @@ export class ControlServer {
     const terminal = new Promise<GuestProgram>((resolve) => (opened = resolve));
     const send = (input: unknown) => void terminal.then((shell) => shell.write(`${JSON.stringify(input)}\n`));
 
-    const peer: Peer<ControlEvents> = peerOver<ControlEvents, ControlApi>(socket, {
+    const peer: Peer<ControlEvents> = socketPeer<ControlEvents, ControlApi>(socket, {
       list: async () => ({
         pid: process.pid,
         sessions: await Promise.all(this.owner.sessions.map(summaryOf)),

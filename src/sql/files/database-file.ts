@@ -1,22 +1,22 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { cancelled, systemCodeOf, ToolcribError, type ErrorInfo } from '../../base/errors';
+import { cancelled, systemCodeOf, ToolcribError } from '../../base/errors';
 import { LONGEST_TIMER_MS } from '../../base/limits';
 import type { Observer } from '../../model/outcome';
+import { Peer, type Message } from '../../protocol/rpc';
 import { shippedFile } from '../../shipped';
 import { acquireLock, type Lock } from '../../store/lock';
 import { destinationOf } from './destination';
 import type { DatabaseFiles, DatabaseStore } from './database-store';
 
-export type FileRequest =
-  | { method: 'isCurrent' | 'read' | 'release' }
-  | { method: 'reserve'; forMs: number }
-  | { method: 'write'; bytes: Uint8Array };
-
-export interface FileReply {
-  value?: unknown;
-  error?: ErrorInfo;
+/** What main.ts answers. `DatabaseStore` describes the methods. */
+export interface DatabaseFileApi {
+  isCurrent(request: object): boolean;
+  read(request: object): DatabaseFiles;
+  write(request: { bytes: Uint8Array }): void;
+  reserve(request: { forMs: number }): boolean;
+  release(request: object): void;
 }
 
 /**
@@ -25,44 +25,44 @@ export interface FileReply {
  * for a library's caller. That process also does the waiting, and keeps Node's warning about `node:sqlite` to itself.
  */
 export class DatabaseFile implements DatabaseStore {
-  private running: { child: ChildProcess; ended: Promise<void> } | undefined;
+  private running: { child: ChildProcess; peer: Peer<DatabaseFileApi>; ended: Promise<void> } | undefined;
 
   constructor(readonly file: string) {}
 
   isCurrent(): Promise<boolean> {
-    return this.call({ method: 'isCurrent' });
+    return this.call('isCurrent', {});
   }
 
   read(): Promise<DatabaseFiles> {
-    return this.call({ method: 'read' });
+    return this.call('read', {});
   }
 
   write(bytes: Uint8Array): Promise<void> {
-    return this.call({ method: 'write', bytes });
+    return this.call('write', { bytes });
   }
 
   reserve(forMs: number): Promise<boolean> {
-    return this.call({ method: 'reserve', forMs: Math.min(forMs, LONGEST_TIMER_MS) });
+    return this.call('reserve', { forMs: Math.min(forMs, LONGEST_TIMER_MS) });
   }
 
   async release(): Promise<void> {
     // A process that has ended holds no lock.
-    if (this.running) await this.call({ method: 'release' }).catch(() => undefined);
+    if (this.running) await this.call('release', {}).catch(() => undefined);
   }
 
   /** The lock lies beside the file, so that writers with different homes share it. */
   async lock({ signal, onProgress }: Observer, timeoutMs: number): Promise<Lock | undefined> {
     const file = destinationOf(this.file);
     if (!fs.existsSync(path.dirname(file))) return undefined;
-    const patience = AbortSignal.timeout(Math.ceil(Math.min(timeoutMs, LONGEST_TIMER_MS)));
+    const timeout = AbortSignal.timeout(Math.ceil(Math.min(timeoutMs, LONGEST_TIMER_MS)));
     try {
       return await acquireLock(path.join(path.dirname(file), `.${path.basename(file)}.toolcrib-lock`), {
-        signal: signal ? AbortSignal.any([signal, patience]) : patience,
+        signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
         onWait: () => onProgress?.({ message: `Waiting for another writer of ${path.basename(file)}` }),
       });
     } catch (error) {
       if (signal?.aborted) throw cancelled();
-      if (patience.aborted)
+      if (timeout.aborted)
         throw new ToolcribError('DATABASE_BUSY', `Another Toolcrib is still writing ${this.file}.`);
       // Where no lock can be made nothing can be saved, but temp tables must still work.
       if (systemCodeOf(error)) return undefined;
@@ -85,37 +85,28 @@ export class DatabaseFile implements DatabaseStore {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
-    const ended = new Promise<void>((resolve) => {
-      const end = () => {
-        if (this.running?.child === child) this.running = undefined;
-        resolve();
-      };
-      child.on('exit', end).on('error', end);
+    const peer = new Peer<DatabaseFileApi>((message) => child.connected && child.send(message));
+    child.on('message', (message: Message) => peer.receive(message));
+    const ended = new Promise<void>((resolve) =>
+      child.on('exit', () => resolve()).on('error', () => resolve()),
+    ).then(() => {
+      this.running = undefined;
+      const hint = 'A change is saved whole or not at all. Look at the data before you run it again.';
+      peer.close(
+        new ToolcribError('CRASHED', `The process that reads and saves ${this.file} has ended.`, { hint }),
+      );
     });
-    return { child, ended };
+    return { child, peer, ended };
   }
 
   /** One at a time. Only a call under way keeps the host alive. */
-  private async call<T>(request: FileRequest): Promise<T> {
-    const { child, ended } = (this.running ??= this.start());
+  private readonly call: Peer<DatabaseFileApi>['call'] = (method, request) => {
+    const { child, peer } = (this.running ??= this.start());
     child.ref();
     child.channel?.ref();
-    const reply = await new Promise<FileReply | undefined>((resolve) => {
-      const settle = (message?: FileReply) => {
-        child.off('message', settle).off('exit', lost).off('error', lost);
-        resolve(message);
-      };
-      const lost = () => settle();
-      child.on('message', settle).on('exit', lost).on('error', lost);
-      if (child.connected) child.send(request);
+    return peer.call(method, request).finally(() => {
+      child.unref();
+      child.channel?.unref();
     });
-    child.unref();
-    child.channel?.unref();
-    if (reply?.error) throw ToolcribError.fromInfo(reply.error);
-    if (reply) return reply.value as T;
-    await ended;
-    throw new ToolcribError('CRASHED', `The process that reads and saves ${this.file} has ended.`, {
-      hint: 'A change is saved whole or not at all. Look at the data before you run it again.',
-    });
-  }
+  };
 }

@@ -1,6 +1,6 @@
 // The process behind a DatabaseFile. It runs no SQL or code of the user's.
-import { ToolcribError } from '../../base/errors';
-import type { FileReply, FileRequest } from './database-file';
+import { Peer, type Handlers, type Message } from '../../protocol/rpc';
+import type { DatabaseFileApi } from './database-file';
 import type { DatabaseStore } from './database-store';
 import { LockedFile } from './locked-file';
 import { nativeSqlite } from './native-sqlite';
@@ -8,22 +8,19 @@ import { UnlockedFile } from './unlocked-file';
 
 const file = process.argv[2]!;
 const sqlite = nativeSqlite();
-const keeper: DatabaseStore = sqlite ? new LockedFile(file, sqlite) : new UnlockedFile(file);
+const store: DatabaseStore = sqlite ? new LockedFile(file, sqlite) : new UnlockedFile(file);
 
-async function answer(request: FileRequest): Promise<FileReply> {
-  try {
-    if (request.method === 'write') return { value: await keeper.write?.(request.bytes) };
-    if (request.method === 'reserve') return { value: (await keeper.reserve?.(request.forMs)) ?? false };
-    return { value: await keeper[request.method]?.() };
-  } catch (error) {
-    return { error: ToolcribError.from(error).toJSON() };
-  }
-}
-
-// Ctrl+C reaches the whole process group, and a save that has begun is finished. This ends when the host lets go.
+const handlers: Handlers<DatabaseFileApi> = {
+  isCurrent: () => store.isCurrent(),
+  read: () => store.read(),
+  write: ({ bytes }) => store.write?.(bytes),
+  reserve: ({ forMs }) => store.reserve?.(forMs) ?? false,
+  release: () => store.release?.(),
+};
+// The callback swallows the error of answering a host that has gone.
+const host = new Peer((message) => process.send!(message, undefined, {}, () => undefined), handlers);
+process.on('message', (message: Message) => host.receive(message));
+// Ctrl+C reaches the whole process group. A save that has begun must finish, so this ends only on a disconnect.
 process.on('SIGINT', () => undefined);
-// A killed host's turn to write passes on at once, and without SQLite's locks nothing else keeps writers apart.
-process.on('disconnect', () => (sqlite ? void keeper.release?.() : process.exit()));
-process.on('message', (request: FileRequest) => {
-  void answer(request).then((reply) => process.send!(reply, undefined, {}, () => undefined));
-});
+// A killed host's write lock is free at once. Without SQLite's locks, going on could collide with the next writer.
+process.on('disconnect', () => (sqlite ? void store.release?.() : process.exit()));

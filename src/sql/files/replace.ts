@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { replaceThrough } from '../../store/disk';
+import { replaceFile } from '../../store/disk';
 import { stampOf, type Stamp } from './stamp';
 
 /** Makes a rename or a removal in the folder last through a loss of power. */
@@ -33,7 +33,7 @@ async function writeLike(file: string, bytes: Uint8Array, like?: fs.Stats): Prom
   }
 }
 
-/** All or nothing. The caller holds the file's lock, so one draft name serves and a crash leaves no pile. */
+/** Atomic and durable. The caller holds the file's lock. */
 export async function replaceByRename(
   file: string,
   bytes: Uint8Array,
@@ -42,7 +42,7 @@ export async function replaceByRename(
 ): Promise<Stamp | undefined> {
   const draft = path.join(path.dirname(file), `.${path.basename(file)}.toolcrib-draft`);
   await fs.promises.rm(draft, { force: true }).catch(() => undefined);
-  await replaceThrough(draft, file, () => writeLike(draft, bytes, old), lastCheck);
+  await replaceFile(file, () => writeLike(draft, bytes, old), { draft, check: lastCheck });
   const stamp = stampOf(file);
   await syncFolderOf(file);
   return stamp;

@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { shippedFile } from '../../../shipped';
-import { explainWriteFault, replaceThrough } from '../../../store/disk';
+import { explainWriteFault, replaceFile } from '../../../store/disk';
 
 export interface Launch {
   home: string;
@@ -71,10 +70,9 @@ export async function writeLauncher(home: string): Promise<string> {
   const launch = { home, runtime: process.execPath, cli: shippedFile('cli.js') };
   const text = isWindows ? batchLauncher(launch) : shellLauncher(launch);
   if ((await fs.readFile(file, 'utf8').catch(() => '')) === text) return file;
-  const draft = `${file}.${randomUUID()}`;
   try {
     await fs.mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-    await replaceThrough(draft, file, () => fs.writeFile(draft, text, { mode: 0o700 }));
+    await replaceFile(file, text, { mode: 0o700 });
   } catch (error) {
     throw explainWriteFault(error, file);
   }

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
 import path from 'node:path';
-import readline from 'node:readline';
-import type { EditorAddress, SecretsAnswer, SecretsRequest } from '../../../protocol/agents';
-import { messageOf } from '../../../base/errors';
+import { cancelled } from '../../../base/errors';
+import type { EditorAddress, EditorApi } from '../../../protocol/agents';
+import { socketPeer } from '../../../protocol/frames';
 import { makeTempFolder, removeFolder } from '../../../sandbox/temp-folders';
 
-const LONGEST_GREETING = 1024;
+const MAX_UNAUTHENTICATED_BYTES = 1024;
 
 /** Hands secrets to the MCP servers that this window starts, so that none is in an environment or on disk. */
 export class SecretServer {
@@ -51,32 +51,22 @@ export class SecretServer {
       this.connections.delete(socket);
       this.onServerEnded();
     });
-    let answered = Promise.resolve();
-    readline
-      .createInterface(socket)
-      .on('error', () => socket.destroy())
-      .on('line', (line) => {
-        if (socket.destroyed) return;
-        if (this.connections.get(socket)) answered = answered.then(() => this.answer(socket, line));
-        else if (!this.roots.has(line)) socket.destroy();
-        else {
-          this.connections.set(socket, this.roots.get(line));
-          this.roots.delete(line);
-        }
-      });
+    const isAuthenticated = () => this.connections.get(socket) !== undefined;
+    socketPeer<object, EditorApi>(socket, {
+      authenticate: ({ token }) => {
+        if (socket.destroyed || !this.roots.has(token)) return void socket.destroy();
+        this.connections.set(socket, this.roots.get(token));
+        this.roots.delete(token);
+      },
+      secretsOf: ({ scriptFile }) => {
+        if (isAuthenticated()) return this.secretsOf(scriptFile);
+        socket.destroy();
+        throw cancelled();
+      },
+    });
     socket.on(
       'data',
-      () => !this.connections.get(socket) && socket.bytesRead > LONGEST_GREETING && socket.destroy(),
+      () => !isAuthenticated() && socket.bytesRead > MAX_UNAUTHENTICATED_BYTES && socket.destroy(),
     );
-  }
-
-  private async answer(socket: net.Socket, line: string): Promise<void> {
-    let answer: SecretsAnswer;
-    try {
-      answer = { values: await this.secretsOf((JSON.parse(line) as SecretsRequest).scriptFile) };
-    } catch (thrown) {
-      answer = { failure: messageOf(thrown) };
-    }
-    socket.write(`${JSON.stringify(answer)}\n`);
   }
 }

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../../base/errors';
-import type { GridData, GridRequest, ViewerRequest, ViewerState } from '../../../protocol/grid';
+import type { GridData, ViewerRequest, ViewerState } from '../../../protocol/grid';
+import type { Message } from '../../../protocol/rpc';
 import { quoteName, type TableInfo } from '../../../model/sql';
 import { calledNames } from '../../../model/sql-lexer';
 import type { Connection } from '../../../sql/connection';
@@ -31,8 +32,8 @@ export class Viewer implements vscode.Disposable {
     private readonly file: string,
     private readonly panel: vscode.WebviewPanel,
   ) {
-    this.grids = new Grids(services, (event) => this.post(event));
-    panel.webview.onDidReceiveMessage((message: GridRequest | ViewerRequest) => {
+    this.grids = new Grids(services, (message) => this.post(message));
+    panel.webview.onDidReceiveMessage((message: Message | ViewerRequest) => {
       this.receive(message).catch((thrown) => services.errors.show(thrown));
     });
     showViewerPage(panel.webview, services.context.extensionUri);
@@ -45,8 +46,8 @@ export class Viewer implements vscode.Disposable {
     return load;
   }
 
-  private async receive(message: GridRequest | ViewerRequest): Promise<void> {
-    if (!('viewer' in message)) return this.post(await this.grids.answer(message));
+  private async receive(message: Message | ViewerRequest): Promise<void> {
+    if (!('viewer' in message)) return this.grids.receive(message, (reply) => this.post(reply));
     const { viewer, table } = message;
     if (viewer === 'query')
       await vscode.commands.executeCommand('toolcrib.queryDatabase', { file: this.file, table });

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { GridRequest } from '../../../protocol/grid';
+import type { Message } from '../../../protocol/rpc';
 import { Lazy } from '../../../base/lazy';
 import type { ScriptArgument } from '../services/choose-script';
 import type { Services } from '../services/services';
@@ -28,7 +28,7 @@ export function activate(services: Services): KernelSource {
   services.own(
     messaging.onDidReceiveMessage(({ editor, message }) => {
       kernel()
-        .then((loaded) => loaded.answer(editor, message as GridRequest))
+        .then((loaded) => loaded.answer(editor, message as Message))
         .catch((thrown) => services.errors.record(thrown));
     }),
   );

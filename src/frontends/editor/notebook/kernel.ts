@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { ToolcribError } from '../../../base/errors';
-import type { GridRequest } from '../../../protocol/grid';
+import type { Message } from '../../../protocol/rpc';
 import type { Services } from '../services/services';
 import { ErrorMarks } from './error-marks';
 import { OpenNotebooks } from './open-notebooks';
@@ -18,11 +18,12 @@ export class Kernel implements vscode.Disposable {
     private readonly controller: vscode.NotebookController,
     private readonly messaging: vscode.NotebookRendererMessaging,
   ) {
-    this.notebooks = new OpenNotebooks(services, (event) => void messaging.postMessage(event));
+    this.notebooks = new OpenNotebooks(services, (message) => void messaging.postMessage(message));
   }
 
-  async answer(editor: vscode.NotebookEditor, request: GridRequest): Promise<void> {
-    await this.messaging.postMessage(await this.notebooks.get(editor.notebook).grids.answer(request), editor);
+  answer(editor: vscode.NotebookEditor, request: Message): void {
+    const { grids } = this.notebooks.get(editor.notebook);
+    grids.receive(request, (reply) => void this.messaging.postMessage(reply, editor));
   }
 
   /** A cell that fails or is cancelled stops those that were started with it. */

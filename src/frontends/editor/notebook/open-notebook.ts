@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { GridEvent } from '../../../protocol/grid';
+import type { Message } from '../../../protocol/rpc';
 import type { TableInfo } from '../../../model/sql';
 import type { Connection, Notice, TableImport } from '../../../sql/connection';
 import { directivesOf } from '../../../sql/notebook-text';
@@ -46,7 +46,7 @@ export class OpenNotebook implements vscode.Disposable {
   constructor(
     private readonly services: Services,
     public notebook: vscode.NotebookDocument,
-    post: (event: GridEvent) => void,
+    post: (message: Message) => void,
   ) {
     this.grids = new Grids(services, post);
   }

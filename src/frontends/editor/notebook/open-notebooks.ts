@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { GridEvent } from '../../../protocol/grid';
+import type { Message } from '../../../protocol/rpc';
 import type { Services } from '../services/services';
 import { renamed, type Renames } from './moves';
 import { OpenNotebook } from './open-notebook';
@@ -36,7 +36,7 @@ export class OpenNotebooks implements vscode.Disposable {
 
   constructor(
     private readonly services: Services,
-    private readonly post: (event: GridEvent) => void,
+    private readonly post: (message: Message) => void,
   ) {}
 
   get(notebook: vscode.NotebookDocument): OpenNotebook {

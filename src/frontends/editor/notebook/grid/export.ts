@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ExportFormat, GridParams } from '../../../../protocol/grid';
 import { exportRows } from '../../../../sql/export/formats';
-import { replaceThrough } from '../../../../store/disk';
+import { replaceFile } from '../../../../store/disk';
 import { realPathOf } from '../../services/documents';
 import { withProgress } from '../../services/progress';
 import type { ShownResult } from './shown-result';
@@ -41,7 +41,5 @@ async function write(uri: vscode.Uri, chunks: AsyncIterable<string>): Promise<vo
     return vscode.workspace.fs.writeFile(uri, Buffer.concat(parts));
   }
   // An export that is cancelled or fails leaves an older file of that name as it was.
-  const file = realPathOf(uri);
-  const partial = `${file}.${process.pid}.partial`;
-  await replaceThrough(partial, file, () => fs.writeFile(partial, chunks));
+  await replaceFile(realPathOf(uri), (draft) => fs.writeFile(draft, chunks));
 }

@@ -4,14 +4,12 @@ import { ToolcribError } from '../../../../base/errors';
 import {
   countIn,
   GRID_LIMITS,
-  type GridAnswer,
   type GridData,
-  type GridEvent,
-  type GridMethod,
+  type GridEvents,
+  type GridMethods,
   type GridParams,
-  type GridReply,
-  type GridRequest,
 } from '../../../../protocol/grid';
+import { handlerIn, Peer, type Handlers, type Message } from '../../../../protocol/rpc';
 import type { Outcome } from '../../../../model/outcome';
 import type { Services } from '../../services/services';
 import { copyCells, openValue } from './copy';
@@ -19,8 +17,6 @@ import { exportResult } from './export';
 import { actionsFor, runOnRows } from './row-actions';
 import { gridPage, type ShownResult } from './shown-result';
 import { goneText, gridStrings, rowsText } from './strings';
-
-type Handlers = { [Method in GridMethod]: (params: GridParams<Method>) => Promise<GridAnswer<Method>> };
 
 interface Grid extends ShownResult {
   /** Counts the changes to its rows. */
@@ -32,11 +28,14 @@ export class Grids {
   private readonly grids = new Map<string, Grid>();
   /** The grid that offers Undo. */
   private undoGrid: string | undefined;
+  private readonly pages: Peer<GridEvents>;
 
   constructor(
     private readonly services: Services,
-    private readonly post: (event: GridEvent) => void,
-  ) {}
+    broadcast: (message: Message) => void,
+  ) {
+    this.pages = new Peer(broadcast);
+  }
 
   async add(shown: ShownResult): Promise<GridData> {
     const page = await gridPage(shown, { filter: '' }, 0, GRID_LIMITS.pageRows);
@@ -61,22 +60,27 @@ export class Grids {
   /** Withdraws the offer of Undo once another change has ended it. */
   checkUndo(): void {
     if (!this.undoGrid || this.grids.get(this.undoGrid)?.connection.undoable) return;
-    this.post({ grid: this.undoGrid, rowsChanged: false, canUndo: false });
+    this.pages.notify('changed', { grid: this.undoGrid, rowsChanged: false, canUndo: false });
     this.undoGrid = undefined;
   }
 
-  /** Never rejects. */
-  async answer({ grid: id, request, method, params }: GridRequest): Promise<GridReply> {
-    const grid = this.grids.get(id);
-    if (!grid) return { request, error: goneText() };
+  /** A notebook may be open in several editors, each with its own page, so the caller says where to reply. */
+  receive(request: Message, reply: (message: Message) => void): void {
+    new Peer(reply, (method) => (params: { grid: string }) => this.answer(method, params)).receive(request);
+  }
+
+  private async answer(method: string, params: { grid: string }): Promise<unknown> {
+    const grid = this.grids.get(params.grid);
+    if (!grid) throw new Error(goneText());
     try {
-      const handlers = this.handlersFor(id, grid);
-      if (!Object.hasOwn(handlers, method)) throw new Error(`A grid has no method ${String(method)}.`);
-      return { request, answer: await handlers[method](params as never) };
+      const handler = handlerIn(this.handlersFor(params.grid, grid), method);
+      if (!handler) throw new Error(`A grid has no method ${method}.`);
+      return await handler(params as never);
     } catch (thrown) {
-      const { code, message } = ToolcribError.from(thrown);
       if (method !== 'page' && method !== 'actions') void this.services.errors.show(thrown);
-      return { request, error: method === 'page' && code === 'NOT_FOUND' ? goneText() : message };
+      throw method === 'page' && ToolcribError.from(thrown).code === 'NOT_FOUND'
+        ? new Error(goneText())
+        : thrown;
     }
   }
 
@@ -94,13 +98,13 @@ export class Grids {
   private changed(id: string, grid: Grid): void {
     grid.revision++;
     if (this.undoGrid && this.undoGrid !== id)
-      this.post({ grid: this.undoGrid, rowsChanged: false, canUndo: false });
+      this.pages.notify('changed', { grid: this.undoGrid, rowsChanged: false, canUndo: false });
     const canUndo = grid.connection.undoable !== undefined;
     this.undoGrid = canUndo ? id : undefined;
-    this.post({ grid: id, rowsChanged: true, canUndo });
+    this.pages.notify('changed', { grid: id, rowsChanged: true, canUndo });
   }
 
-  private handlersFor(id: string, grid: Grid): Handlers {
+  private handlersFor(id: string, grid: Grid): Handlers<GridMethods> {
     return {
       page: ({ view, offset, limit }) => gridPage(grid, view, offset, Math.min(limit, GRID_LIMITS.chartRows)),
       copy: (params) => copyCells(grid, params),

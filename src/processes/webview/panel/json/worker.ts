@@ -1,7 +1,6 @@
-import { check, complete, type Answers, type Question } from './language';
-
 // A schema's patterns run here and nowhere else in the editor, so a slow one can be ended.
-self.onmessage = async ({ data }: MessageEvent<{ what: keyof Answers; question: Question }>) => {
-  self.postMessage(await (data.what === 'check' ? check : complete)(data.question).catch(() => []));
-};
-self.postMessage('ready');
+import { Peer } from '../../../../protocol/rpc';
+import { check, complete } from './language';
+
+const page = new Peer((message) => self.postMessage(message), { check, complete, ready: () => undefined });
+self.onmessage = ({ data }) => page.receive(data);
