@@ -2,6 +2,7 @@ import path from 'node:path';
 import { Catalog, type Resolved } from './catalog/catalog';
 import { isFolder } from './catalog/discovery';
 import { shownPath } from './catalog/names';
+import { kindOf } from './kinds';
 import { Installer } from './packages/installer';
 import { ToolcribError } from './base/errors';
 import type { Grants, StoredGrants } from './model/grants';
@@ -140,14 +141,15 @@ export class Workspace {
     try {
       const resolved = await resolving;
       const { runner } = this.lazyEngine.value ?? (await this.engine());
-      const { kind, name, error } = resolved.script;
-      if (kind === 'tool' || error)
+      const { name, error } = resolved.script;
+      const { input, noun } = kindOf(resolved.script);
+      if (input === 'object' || error)
         return await runner.run(resolved, params === undefined ? {} : params, options);
-      if (kind === 'udf') {
+      if (input === 'arguments') {
         const args = udfArguments(this.known(resolved.script), params);
         return await runner.run(resolved, args, { ...options, spread: true });
       }
-      throw new ToolcribError('INVALID_SCRIPT', `${name} is an action, which runs on the rows of a table.`, {
+      throw new ToolcribError('INVALID_SCRIPT', `${name} is ${noun}, which runs on the rows of a table.`, {
         hint: 'Use `toolcrib action NAME --db FILE --table TABLE --row ID`.',
       });
     } catch (error) {

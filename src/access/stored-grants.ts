@@ -1,4 +1,5 @@
 import { ToolcribError } from '../base/errors';
+import { kindOf } from '../kinds';
 import { NO_GRANTS, uniteGrants, type Grants, type StoredGrants } from '../model/grants';
 import type { Script } from '../model/script';
 import type { Store } from '../store/store';
@@ -20,8 +21,9 @@ export function addGrants(
   const place = { root, home: store.home };
   const declared = resolveGrants(request.declared ? script.permissions : undefined, place);
   const added = uniteGrants(resolveGrants(request, place), declared);
-  if (script.kind === 'udf' && (added.run || added.read.length + added.write.length + added.net.length > 0)) {
-    throw new ToolcribError('INVALID_PARAMS', `${script.name} is a UDF, which can be granted nothing.`, {
+  const { grantable, noun } = kindOf(script);
+  if (!grantable && (added.run || added.read.length + added.write.length + added.net.length > 0)) {
+    throw new ToolcribError('INVALID_PARAMS', `${script.name} is ${noun}, which can be granted nothing.`, {
       hint: 'Move the work that needs files, the network or programs to a tool or an action.',
     });
   }

@@ -5,6 +5,7 @@ export const IMPORTABLE_EXTENSIONS = ['.js', '.ts', '.cjs', '.mjs', '.json', '.c
 
 export const SOURCE_EXTENSIONS = IMPORTABLE_EXTENSIONS.filter((extension) => extension !== '.json');
 
+/** Importing any other file would show its text in a syntax error. */
 export function isImportable(file: string): boolean {
   return IMPORTABLE_EXTENSIONS.includes(path.extname(file));
 }

@@ -1,6 +1,7 @@
 import type { Node, Program } from '@babel/types';
 import { transform, type Options } from 'sucrase';
 import { messageOf, ToolcribError } from '../base/errors';
+import { isTypeScript } from '../base/source-files';
 import { IMPORT_STAND_IN, REQUIRE_STAND_IN } from '../protocol/script-guest';
 import { parseSource } from '../syntax/parse';
 import { isCall, isFunction } from '../syntax/nodes';
@@ -113,7 +114,7 @@ function exportListsLast(code: string, { body }: Program): string {
 
 function transformsFor(file: string, esm: boolean): Options['transforms'] {
   return [
-    ...(/\.[cm]?tsx?$/.test(file) ? (['typescript'] as const) : []),
+    ...(isTypeScript(file) ? (['typescript'] as const) : []),
     ...(/\.[jt]sx$/.test(file) ? (['jsx'] as const) : []),
     ...(esm ? (['imports'] as const) : []),
   ];

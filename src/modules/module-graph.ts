@@ -2,6 +2,7 @@ import { isBuiltin } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { IMPORTABLE_EXTENSIONS, isImportable } from '../base/source-files';
 import type { Resolved } from '../catalog/catalog';
 import { ToolcribError, type SourceLocation } from '../base/errors';
 import { LIMITS } from '../base/limits';
@@ -13,11 +14,6 @@ import { FileSnapshot } from '../store/file-snapshot';
 import { realPathOf } from '../base/real-path';
 import { originalLocation, type Compilation, type Compiler } from './compilation';
 
-const EXTENSIONS = ['.js', '.ts', '.cjs', '.mjs', '.json', '.cts', '.mts', '.jsx', '.tsx'];
-
-// Importing any other file would show its text in a syntax error.
-const isImportable = (file: string) => EXTENSIONS.includes(path.extname(file));
-
 function candidatesFor(from: string, specifier: string): string[] {
   const base = specifier.startsWith('file:')
     ? fileURLToPath(specifier)
@@ -25,8 +21,8 @@ function candidatesFor(from: string, specifier: string): string[] {
   return [
     base,
     base.replace(/\.([cm]?)js(x?)$/, '.$1ts$2'),
-    ...EXTENSIONS.map((extension) => base + extension),
-    ...EXTENSIONS.map((extension) => path.join(base, `index${extension}`)),
+    ...IMPORTABLE_EXTENSIONS.map((extension) => base + extension),
+    ...IMPORTABLE_EXTENSIONS.map((extension) => path.join(base, `index${extension}`)),
   ].filter(isImportable);
 }
 

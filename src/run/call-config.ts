@@ -1,4 +1,5 @@
 import { ToolcribError } from '../base/errors';
+import { kindOf } from '../kinds';
 import { NO_GRANTS, uniteGrants, type Grants } from '../model/grants';
 import { LIMITS } from '../base/limits';
 import type { Script } from '../model/script';
@@ -38,7 +39,7 @@ export class CallConfig {
     let grants: Grants = options.scope?.grants ?? stored;
     if (options.allow)
       grants = uniteGrants(grants, resolveGrants(options.allow, { root: this.root, home: this.store.home }));
-    if (script.kind === 'udf') grants = NO_GRANTS;
+    if (!kindOf(script).grantable) grants = NO_GRANTS;
     if (options.caller) grants = intersectGrants(grants, options.caller.grants);
     const dryRun = options.dryRun === true;
     if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { ToolcribError, type ErrorCode, type ErrorInfo } from '../base/errors';
+import { kindOf } from '../kinds';
 import type { Grants } from '../model/grants';
 import { elapsedSince, type Denial, type Outcome, type OutcomeDetails } from '../model/outcome';
 import type { Call } from './call';
@@ -29,7 +30,9 @@ function adviceOn(
   { options }: Call,
   { root, home, target, program, calleeHints }: OutcomeContext,
 ): string {
-  if (program?.script.kind === 'udf') return 'A UDF can be granted nothing. Do this in a tool or an action.';
+  const kind = program && kindOf(program.script);
+  if (kind?.grantable === false)
+    return `As ${kind.noun}, it can be granted nothing. Do this in a tool or an action.`;
   if (options.scope?.grants) return "Here a script has only the session's folder and network.";
   if (options.dryRun && denied.some(({ permission }) => permission !== 'read')) {
     return 'A dry run may not write, connect or start programs. Give that step a mock in getBridges(), or run it for real.';

@@ -1,4 +1,5 @@
 import type { Catalog, Resolved } from '../catalog/catalog';
+import { kindOf } from '../kinds';
 import type { Installer } from '../packages/installer';
 import { ToolcribError } from '../base/errors';
 import { Lazy } from '../base/lazy';
@@ -158,7 +159,7 @@ export class Runner {
       }
       // By name only: a path would let a script run any file on the disk.
       const callee = await this.parts.catalog.resolve(name.startsWith('@tool://') ? name : `@tool://${name}`);
-      if (callee.script.kind !== 'tool')
+      if (!kindOf(callee.script).forAgents)
         throw new ToolcribError('NOT_FOUND', `${callee.script.name} is not a tool.`);
       const onLog: CallOptions['onLog'] = ({ level, message }) =>
         activity.log(level, `[${callee.script.name}] ${message}`);

@@ -2,6 +2,7 @@ import { ToolcribError } from '../base/errors';
 import { isRecord } from '../base/json';
 import { LIMITS } from '../base/limits';
 import { nearest } from '../base/nearest';
+import { kindOf } from '../kinds';
 import { failure, type Denial, type Observer, type Outcome } from '../model/outcome';
 import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
 import { checkLimits } from '../access/grant-rules';
@@ -225,7 +226,7 @@ export class LocalSandbox implements ManagedSandbox {
     const known = [
       ...GENERIC_TOOLS,
       ...(this.setting.type.server?.tools ?? []),
-      ...scripts.filter(({ kind }) => kind === 'tool'),
+      ...scripts.filter((script) => kindOf(script).forAgents),
     ];
     const near = nearest(
       name.slice(0, 200),

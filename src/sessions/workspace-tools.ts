@@ -1,4 +1,5 @@
 import type { Resolved } from '../catalog/catalog';
+import { kindOf } from '../kinds';
 import { NO_GRANTS } from '../model/grants';
 import type { Outcome } from '../model/outcome';
 import type { Scope } from '../run/call';
@@ -17,7 +18,7 @@ export async function findWorkspaceTool({ catalog }: Parts, name: string): Promi
   const resolved = await catalog?.resolve(`@tool://${name}`).catch((error: { code?: string }) => {
     if (error.code !== 'NOT_FOUND') throw error;
   });
-  return resolved?.script.kind === 'tool' ? resolved : undefined;
+  return resolved && kindOf(resolved.script).forAgents ? resolved : undefined;
 }
 
 /** The workspace's tools as one session has them: in its folder, with its network and its own storage. */
@@ -48,7 +49,12 @@ export class WorkspaceTools {
     for (const { name } of scripts) counts.set(name, (counts.get(name) ?? 0) + 1);
     const tools: ToolInfo[] = [];
     for (const listed of scripts) {
-      if (listed.kind !== 'tool' || listed.error || counts.get(listed.name)! > 1 || typeOfTool(listed.name))
+      if (
+        !kindOf(listed).forAgents ||
+        listed.error ||
+        counts.get(listed.name)! > 1 ||
+        typeOfTool(listed.name)
+      )
         continue;
       const { description, inputSchema = ANY_OBJECT } = await this.described(listed, signal);
       tools.push({ name: listed.name, description, inputSchema });

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { ToolcribError } from '../base/errors';
+import { kindOf } from '../kinds';
 import type { Outcome } from '../model/outcome';
 import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
@@ -59,7 +60,7 @@ export class SqlService {
   async functions(): Promise<FunctionInfo[]> {
     const { catalog, runner } = this.parts;
     return (await catalog.list())
-      .filter(({ kind }) => kind === 'udf')
+      .filter((listed) => kindOf(listed).sqlFunction)
       .map((listed) => runner.programs.known(listed))
       .map((script) => ({
         name: script.name,

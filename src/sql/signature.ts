@@ -1,5 +1,6 @@
 import { ToolcribError } from '../base/errors';
 import { isRecord } from '../base/json';
+import { kindOf } from '../kinds';
 import { arityFault, type Arity } from '../protocol/sql-guest';
 import type { Script } from '../model/script';
 
@@ -23,9 +24,13 @@ export function udfArguments(script: Script, params: unknown): unknown[] {
   const args: unknown = isNone ? [] : params;
   const hint = `Pass a JSON array: [${parameterNames(script).join(', ')}].`;
   if (!Array.isArray(args)) {
-    throw new ToolcribError('INVALID_PARAMS', `${script.name} is a UDF, which takes a list of arguments.`, {
-      hint,
-    });
+    throw new ToolcribError(
+      'INVALID_PARAMS',
+      `${script.name} is ${kindOf(script).noun}, which takes a list of arguments.`,
+      {
+        hint,
+      },
+    );
   }
   const fault = arityFault(script.name, arityOf(script), args.length);
   if (fault) throw new ToolcribError('INVALID_PARAMS', fault, { hint });

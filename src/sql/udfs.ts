@@ -4,6 +4,7 @@ import type { Resolved } from '../catalog/catalog';
 import { ambiguousName } from '../catalog/names';
 import { ToolcribError } from '../base/errors';
 import { isInside } from '../base/paths';
+import { kindOf } from '../kinds';
 import type { Declaration, UdfSource } from '../protocol/sql-guest';
 import type { ChildConfig } from '../run/call';
 import { loadRequestFor, type Program } from '../run/program';
@@ -66,7 +67,7 @@ export class Udfs {
     const before = new Map([...this.udfs.values()].map((udf) => [udf.script.file, udf]));
     const files = new Set([
       ...before.keys(),
-      ...listed.flatMap(({ kind, file }) => (kind === 'udf' ? file : [])),
+      ...listed.flatMap((script) => (kindOf(script).sqlFunction ? script.file : [])),
     ]);
     const udfs = new Map<string, Udf>();
     for (const file of files) {
@@ -117,7 +118,7 @@ export class Udfs {
   private async current(file: string, old: Udf | undefined, activity?: Activity): Promise<Udf | undefined> {
     const { catalog, runner } = this.parts;
     const resolved = await catalog.resolve(file).catch(() => undefined);
-    if (resolved?.script.kind !== 'udf') return undefined;
+    if (!resolved || !kindOf(resolved.script).sqlFunction) return undefined;
     const isSame = old?.resolved.source === resolved.source;
     const udf = isSame ? old : { resolved, script: resolved.script, version: ++this.lastVersion, rivals: [] };
     udf.rivals = [];

@@ -4,7 +4,8 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { applyEdits, SEVERITY_OF } from '../../src/language/findings';
 import { MAX_FINDINGS_PER_FILE } from '../../src/language/inspect';
-import { action, eidosTool, promptxTool, udf } from '../../src/language/template-texts';
+import { KINDS } from '../../src/kinds';
+import { promptxTool } from '../../src/language/template-texts';
 import { checkerFor, marked, script, tool, WAYS_TO_SAVE } from './setup';
 
 const PROJECT = path.join(__dirname, '..', '..');
@@ -143,7 +144,7 @@ describe('a cut or mutated script', () => {
   const sources = [
     ...['slugify/slugify.tool.js', 'csv-profile/csv-profile.tool.js', 'text-diff.ts'].map(example),
     ['a.tool.js', promptxTool('a')],
-    ...[eidosTool, action, udf].map((template) => ['a.ts', template('a', 'a').replaceAll('\n', '\r\n')]),
+    ...KINDS.map(({ template }) => ['a.ts', template.text('a', 'a').replaceAll('\n', '\r\n')]),
   ];
   const pieces = [
     '',

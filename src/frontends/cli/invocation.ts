@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
+import { hasSourceExtension } from '../../base/source-files';
 import type { Workspace } from '../../workspace';
 import type { Output } from './output';
 
@@ -50,7 +51,7 @@ export class Invocation<Options = object> {
 
   /** A script's file is looked for in the workspace, then in the current folder. A name is left as it is. */
   target(text: string): string {
-    if (!/\.[cm]?[jt]sx?$/i.test(text)) return text;
+    if (!hasSourceExtension(text.toLowerCase())) return text;
     const inWorkspace = path.resolve(this.options.workspace ?? '.', text);
     return !fs.existsSync(inWorkspace) && fs.existsSync(text) ? path.resolve(text) : text;
   }

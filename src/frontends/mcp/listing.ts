@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import { ToolcribError } from '../../base/errors';
 import { Semaphore } from '../../base/semaphore';
+import { kindOf } from '../../kinds';
 import { Validators } from '../../schema/validators';
 import type { Script } from '../../model/script';
 import type { Workspace } from '../../workspace';
@@ -62,7 +63,7 @@ export class Listing {
 
   /** Walks the disk, and reads what has changed. `retry` also asks again for computed metadata that failed. */
   async update(retry: boolean): Promise<void> {
-    const tools = (await this.workspace.catalog.list()).filter(({ kind }) => kind === 'tool');
+    const tools = (await this.workspace.catalog.list()).filter((script) => kindOf(script).forAgents);
     this.readings = new Map(
       tools.map((source) => {
         const known = this.readings.get(source.file);

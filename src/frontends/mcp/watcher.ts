@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../base/paths';
+import { hasSourceExtension } from '../../base/source-files';
 
 const QUIET_MS = 50;
 const LEAST_POLL_MS = 1000;
 /** Searching may take one part in this many of the server's time. */
 const POLL_RATIO = 100;
 const MOST_WATCHED = 512;
-const RELEVANT = /\.(?:[cm]?[jt]sx?|manual\.md|gitignore)$|^\.?[^.]*$/;
+/** Beside source files: manuals, ignore rules, and a name with no extension, which may be a folder. */
+const ALSO_RELEVANT = /\.(?:manual\.md|gitignore)$|^\.?[^.]*$/;
 
 /**
  * Says when to search for scripts again. A recursive watch would cover every node_modules, so the folders on
@@ -50,7 +52,7 @@ export class ScriptWatcher {
     if (this.watchers.has(folder)) return;
     try {
       const watcher = fs.watch(folder, (_event, name) => {
-        if (!RELEVANT.test(name ?? '')) return;
+        if (name && !hasSourceExtension(name) && !ALSO_RELEVANT.test(name)) return;
         this.sawChange = true;
         this.searchWithin(QUIET_MS);
       });

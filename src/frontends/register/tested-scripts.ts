@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { hasSourceExtension } from '../../base/source-files';
 import { asCompiledExports, withDefaultAndNamedExports } from '../../processes/guest/loader/interop';
 import { Packages } from '../../processes/guest/loader/packages';
 import { ToolcribError } from '../../base/errors';
@@ -18,8 +19,7 @@ interface TestedScript extends Installation {
 
 /** A quick look, so that a process is started only for likely files. */
 function mayBeScript(file: string): boolean {
-  if (!/\.[cm]?[jt]sx?$/.test(file) || /[\\/]node_modules[\\/]/.test(file) || !fs.existsSync(file))
-    return false;
+  if (!hasSourceExtension(file) || /[\\/]node_modules[\\/]/.test(file) || !fs.existsSync(file)) return false;
   return /\.tool\.\w+$/.test(file) || /\bmeta\b[^]*\bfuncName\b/.test(decodeSource(fs.readFileSync(file)));
 }
 

@@ -1,4 +1,5 @@
 import type { Catalog, Resolved } from '../../catalog/catalog';
+import { kindOf } from '../../kinds';
 import { pack } from '../../protocol/eidos';
 import { ToolcribError } from '../../base/errors';
 import type { Denial, Outcome } from '../../model/outcome';
@@ -16,7 +17,7 @@ export async function resolveAction(catalog: Catalog, target: string): Promise<R
   } catch (error) {
     const [only, other] = catalog
       .current()
-      .filter(({ kind, entry }) => kind === 'action' && entry?.name === target);
+      .filter((script) => kindOf(script).input === 'rows' && script.entry?.name === target);
     if (!only || other || ToolcribError.from(error).code !== 'NOT_FOUND') throw error;
     return catalog.resolve(only.file);
   }
@@ -24,8 +25,9 @@ export async function resolveAction(catalog: Catalog, target: string): Promise<R
 
 function checkReady({ script }: Resolved, database: Database): void {
   if (script.error) throw ToolcribError.fromInfo(script.error);
-  if (script.kind !== 'action') {
-    throw new ToolcribError('INVALID_SCRIPT', `${script.name} is a ${script.kind}, not an action.`, {
+  const { input, noun } = kindOf(script);
+  if (input !== 'rows') {
+    throw new ToolcribError('INVALID_SCRIPT', `${script.name} is ${noun}, not an action.`, {
       hint: 'Run `toolcrib list` to see the actions.',
     });
   }

@@ -5,6 +5,7 @@ import { importedFiles } from '../../../cases/imports';
 import { ToolcribError } from '../../../base/errors';
 import { hashOf } from '../../../base/hash';
 import { decodeSource } from '../../../base/text';
+import { kindOf } from '../../../kinds';
 import type { Format } from '../../../store/json-file';
 import { grantLines } from '../permissions/wording';
 import { plain } from '../services/text';
@@ -48,7 +49,7 @@ async function unapprovedWithCallees(ref: ScriptRef): Promise<Unapproved[]> {
   const { workspace, script } = ref;
   const callsOthers = (await sourcesOf(ref)).some((source) => source.includes('callTool'));
   const others = (callsOthers ? await workspace.catalog.list() : []).filter(
-    ({ kind, file }) => kind === 'tool' && file !== script.file,
+    (other) => kindOf(other).forAgents && other.file !== script.file,
   );
   const callees = others.map((other) => unapproved({ workspace, script: other }, true));
   return (await Promise.all([unapproved(ref, false), ...callees])).flat();

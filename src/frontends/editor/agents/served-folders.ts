@@ -1,5 +1,6 @@
 import { isFolder } from '../../../catalog/discovery';
 import { isInside } from '../../../base/paths';
+import { kindOf } from '../../../kinds';
 import type { Script } from '../../../model/script';
 import type { Workspace } from '../../../workspace';
 import { toolFolders } from '../services/settings';
@@ -20,7 +21,7 @@ export function servedFolders(workspaces: Workspaces): ServedFolder[] {
       toolFolders: at === 0 ? toolFolders().filter(isFolder) : [],
       tools: workspace.catalog
         .current()
-        .filter(({ kind, file }) => kind === 'tool' && (at === 0 || isInside(file, workspace.root))),
+        .filter((script) => kindOf(script).forAgents && (at === 0 || isInside(script.file, workspace.root))),
     }))
     .filter(({ tools }) => tools.length > 0);
 }

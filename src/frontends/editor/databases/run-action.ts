@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../../base/errors';
+import { kindOf } from '../../../kinds';
 import type { GridValue, Interval } from '../../../protocol/grid';
 import type { Outcome } from '../../../model/outcome';
 import { whyNoActions } from '../notebook/grid/row-actions';
@@ -80,7 +81,7 @@ export async function runAction(
   if (!services.trust.check()) return undefined;
   const ref = await chooseScript(services.workspaces, argument, {
     placeHolder: vscode.l10n.t('Choose a row action to run'),
-    filter: ({ kind }) => kind === 'action',
+    filter: (script) => kindOf(script).input === 'rows',
     none: vscode.l10n.t('No row actions yet. Add one with "Toolcrib: New Script".'),
   });
   if (!ref) return undefined;

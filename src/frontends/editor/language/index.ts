@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { globOf, SOURCE_EXTENSIONS } from '../../../base/source-files';
 import { SEVERITY_OF } from '../../../language/findings';
 import { shippedFile } from '../../../shipped';
 import type { Services } from '../services/services';
@@ -6,7 +7,7 @@ import { QuickFixes } from './code-actions';
 import { OPEN_RULE } from './diagnostic';
 import { Problems } from './problems';
 
-const SOURCES = { scheme: 'file', pattern: '**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}' };
+const SOURCES = { scheme: 'file', pattern: globOf(SOURCE_EXTENSIONS) };
 
 /** Findings, their fixes, and New Script. None of it runs a script, so none of it needs trust. */
 export function activate(services: Services): { problems: Problems; quickFixes: QuickFixes } {

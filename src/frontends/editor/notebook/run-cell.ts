@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ErrorInfo } from '../../../base/errors';
+import { kindOf } from '../../../kinds';
 import type { StatementResult } from '../../../model/sql';
 import { statementsOf } from '../../../model/sql-lexer';
 import type { CellOutcome, TableImport } from '../../../sql/connection';
@@ -64,7 +65,7 @@ function isOnlyFor(text: string, folder: string, failed: TableImport): boolean {
 /** As with Run Tool, the functions that run and the data that is read are those on screen. */
 async function saveInputs({ workspace }: Link, imports: TableImport[]): Promise<void> {
   for (const entry of imports) await saveIfDirty(realPathOf(vscode.Uri.file(entry.path)));
-  const functions = workspace.catalog.current().filter(({ kind }) => kind === 'udf');
+  const functions = workspace.catalog.current().filter((script) => kindOf(script).sqlFunction);
   for (const { file } of functions) await saveWithImports(workspace, file);
 }
 

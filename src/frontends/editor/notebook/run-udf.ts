@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../../base/errors';
+import { kindOf } from '../../../kinds';
 import type { Observer, Outcome } from '../../../model/outcome';
 import { quoteName } from '../../../model/sql';
 import type { FunctionParameter, Script } from '../../../model/script';
@@ -51,7 +52,7 @@ export async function runUdf(
   if (!services.trust.check()) return undefined;
   const chosen = await chooseScript(services.workspaces, argument, {
     placeHolder: vscode.l10n.t('Choose a SQL function to run'),
-    filter: ({ kind }) => kind === 'udf',
+    filter: (script) => kindOf(script).input === 'arguments',
     none: vscode.l10n.t('There is no SQL function here. Add one with "Toolcrib: New Script".'),
   });
   if (!chosen) return undefined;

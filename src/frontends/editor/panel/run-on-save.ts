@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
+import { isImportable } from '../../../base/source-files';
 import { uniteGrants, type Grants } from '../../../model/grants';
 import { isInsideAny } from '../../../base/paths';
 import { grantLines } from '../permissions/wording';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
-
-const IMPORTABLE = /\.([cm]?[jt]sx?|json)$/;
 
 /** Decides whether a save runs a tool: the file must be part of it, and its effects must be agreed to. */
 export class RunOnSave {
@@ -15,7 +14,7 @@ export class RunOnSave {
   async concerns({ workspace, script }: ScriptRef, saved: string): Promise<boolean> {
     if (!this.isOn || !vscode.workspace.isTrusted) return false;
     if (saved === script.file) return true;
-    if (!IMPORTABLE.test(saved) || saved.endsWith('.cases.json')) return false;
+    if (!isImportable(saved) || saved.endsWith('.cases.json')) return false;
     try {
       const { graph } = await workspace.load(await workspace.catalog.resolve(script.file));
       return isInsideAny(saved, graph.readable);

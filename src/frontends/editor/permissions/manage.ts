@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../../base/errors';
+import { kindOf } from '../../../kinds';
 import type { Grants } from '../../../model/grants';
 import { LIMITS } from '../../../base/limits';
 import { parseHostGrant } from '../../../sandbox/network/host-grants';
@@ -15,7 +16,7 @@ type Choice = vscode.QuickPickItem & { run?: () => Promise<unknown> };
 export async function managePermissions(services: Services, argument: ScriptArgument): Promise<void> {
   const ref = await chooseScript(services.workspaces, argument, {
     placeHolder: vscode.l10n.t('Choose the script whose permissions to manage'),
-    filter: ({ kind }) => kind !== 'udf',
+    filter: (script) => kindOf(script).grantable,
     none: vscode.l10n.t('No script here can be given permissions.'),
   });
   while (ref) {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { manualOf } from '../../../catalog/manual';
+import { kindOf } from '../../../kinds';
 import { realPathOf } from '../services/documents';
 import type { CommandId, Services } from '../services/services';
 
@@ -22,7 +23,7 @@ export class RunLenses implements vscode.CodeLensProvider, vscode.Disposable {
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const { readScript } = await import('../../../formats/read');
     const script = readScript(realPathOf(document.uri), document.getText());
-    if (script?.kind !== 'tool') return [];
+    if (!script || kindOf(script).editor.runCommand) return [];
     const range = new vscode.Range(script.line - 1, 0, script.line - 1, 0);
     const lens = (title: string, command: CommandId) =>
       new vscode.CodeLens(range, { title, command, arguments: [document.uri] });

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { hasSourceExtension } from '../../../base/source-files';
 import type { Catalog } from '../../../catalog/catalog';
 import { isInsideAny } from '../../../base/paths';
 import { realPathOf } from './documents';
 
 const QUIET_MS = 200;
-const SOURCE = /\.[cm]?[jt]sx?$/;
 const NEVER_SCRIPTS = /[\\/](node_modules|\.git)([\\/]|$)/;
 
 /** Keeps a catalog in step with the disk and with unsaved edits. Only views depend on it; calls never do. */
@@ -21,7 +21,7 @@ export class CatalogWatcher implements vscode.Disposable {
   ) {
     const realFolders = folders.map(realPathOf);
     const edited = ({ uri }: vscode.TextDocument) => {
-      if (uri.scheme !== 'file' || !SOURCE.test(uri.path)) return;
+      if (uri.scheme !== 'file' || !hasSourceExtension(uri.path)) return;
       if (isInsideAny(realPathOf(uri), realFolders)) this.note(uri, false);
     };
     this.listeners = [
@@ -43,7 +43,7 @@ export class CatalogWatcher implements vscode.Disposable {
   private note(uri: vscode.Uri, mayAffectOthers: boolean): void {
     if (NEVER_SCRIPTS.test(uri.path)) return;
     if (mayAffectOthers) this.needsWalk = true;
-    else if (SOURCE.test(uri.path)) this.changedFiles.add(realPathOf(uri));
+    else if (hasSourceExtension(uri.path)) this.changedFiles.add(realPathOf(uri));
     else return;
     this.timer ??= setTimeout(() => void this.flush(), QUIET_MS);
   }

@@ -36,7 +36,7 @@ export function activate(services: Services): SessionsTree {
     dropMimeTypes: ['text/uri-list', 'files'],
     handleDrag(nodes, dragged) {
       const uris = nodes.flatMap((node) =>
-        node.kind === 'entry' ? [uriOf(node.session, node.path).toString()] : [],
+        node.type === 'entry' ? [uriOf(node.session, node.path).toString()] : [],
       );
       if (uris.length > 0) dragged.set('text/uri-list', new vscode.DataTransferItem(uris.join('\r\n')));
     },

@@ -71,29 +71,29 @@ export class SessionsModel implements vscode.Disposable {
   private async childrenOf(parent?: SessionNode): Promise<SessionNode[]> {
     if (!parent) {
       const lists = [this.local.list(), this.remote.list()].map(async (listing) => {
-        return (await listing).map((session): SessionNode => ({ kind: 'session', session }));
+        return (await listing).map((session): SessionNode => ({ type: 'session', session }));
       });
       return (await Promise.all(lists.map(orNote))).flat();
     }
     const { session } = parent;
-    if (parent.kind === 'session') {
+    if (parent.type === 'session') {
       const sandboxes = parent.session.sandboxes.map((sandbox): SessionNode => ({
-        kind: 'sandbox',
+        type: 'sandbox',
         session: session!,
         sandbox,
       }));
       return [
         ...sandboxes,
-        { kind: 'entry', session: parent.session, path: [], entry: { kind: 'folder', size: 0 } },
+        { type: 'entry', session: parent.session, path: [], entry: { kind: 'folder', size: 0 } },
       ];
     }
-    if (parent.kind === 'sandbox')
+    if (parent.type === 'sandbox')
       return orNote(
         this.toolsOf(parent.sandbox).then((tools) =>
-          tools.map((tool) => ({ ...parent, kind: 'tool', tool })),
+          tools.map((tool) => ({ ...parent, type: 'tool', tool })),
         ),
       );
-    return parent.kind === 'entry' ? orNote(this.entriesIn(parent.session, parent.path)) : [];
+    return parent.type === 'entry' ? orNote(this.entriesIn(parent.session, parent.path)) : [];
   }
 
   private async entriesIn(session: ShownSession, path: string[]): Promise<SessionNode[]> {
@@ -101,14 +101,14 @@ export class SessionsModel implements vscode.Disposable {
     const entries = await (isRemote(session) ? this.once([session.id, ...path].join('/'), list) : list());
     const shown = entries.sort(foldersFirst).slice(0, MOST_ENTRIES);
     const nodes = shown.map((entry): SessionNode => ({
-      kind: 'entry',
+      type: 'entry',
       session,
       path: [...path, entry.name],
       entry,
     }));
     const rest = entries.length - shown.length;
     return rest > 0
-      ? [...nodes, { kind: 'note', text: vscode.l10n.t('{0} more are not shown', rest) }]
+      ? [...nodes, { type: 'note', text: vscode.l10n.t('{0} more are not shown', rest) }]
       : nodes;
   }
 
@@ -122,7 +122,7 @@ function orNote(nodes: Promise<SessionNode[]>): Promise<SessionNode[]> {
   return nodes.catch((thrown: unknown) => {
     const timedOut = thrown instanceof ToolcribError && thrown.code === 'CANCELLED';
     return [
-      { kind: 'note', text: timedOut ? vscode.l10n.t('The service does not answer.') : messageOf(thrown) },
+      { type: 'note', text: timedOut ? vscode.l10n.t('The service does not answer.') : messageOf(thrown) },
     ];
   });
 }

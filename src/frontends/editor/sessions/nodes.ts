@@ -21,11 +21,11 @@ export interface ShownSession {
 export type ShownSandbox = Sandbox & Partial<Pick<SeenSandbox, 'summary' | 'openTerminal'>>;
 
 export type SessionNode =
-  | { kind: 'session'; session: ShownSession }
-  | { kind: 'sandbox'; session: ShownSession; sandbox: ShownSandbox }
-  | { kind: 'tool'; session: ShownSession; sandbox: ShownSandbox; tool: ToolInfo }
-  | { kind: 'entry'; session: ShownSession; path: string[]; entry: Pick<Entry, 'kind' | 'size'> }
-  | { kind: 'note'; session?: undefined; text: string };
+  | { type: 'session'; session: ShownSession }
+  | { type: 'sandbox'; session: ShownSession; sandbox: ShownSandbox }
+  | { type: 'tool'; session: ShownSession; sandbox: ShownSandbox; tool: ToolInfo }
+  | { type: 'entry'; session: ShownSession; path: string[]; entry: Pick<Entry, 'kind' | 'size'> }
+  | { type: 'note'; session?: undefined; text: string };
 
 export function isRemote({ owner }: ShownSession): boolean {
   return owner !== undefined && 'url' in owner;

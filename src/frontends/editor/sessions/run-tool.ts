@@ -28,11 +28,11 @@ async function chooseTool(
   { model }: Context,
   node?: SessionNode,
 ): Promise<(Target & { tool: ToolInfo }) | undefined> {
-  if (node?.kind === 'tool') return node;
+  if (node?.type === 'tool') return node;
   const session = await chooseSession(model, node);
   if (!session) return undefined;
   const targets = new Map<string, Target & { tool: ToolInfo }>();
-  for (const sandbox of node?.kind === 'sandbox' ? [node.sandbox] : session.sandboxes) {
+  for (const sandbox of node?.type === 'sandbox' ? [node.sandbox] : session.sandboxes) {
     for (const tool of await model.toolsOf(sandbox))
       if (!targets.has(tool.name)) targets.set(tool.name, { session, sandbox, tool });
   }

@@ -46,7 +46,7 @@ export async function openTerminal({ services, model }: Context, node?: SessionN
   const session =
     services.trust.check() && (await chooseSession(model, node, (candidate) => !isRemote(candidate)));
   if (!session) return;
-  const sandbox = node?.kind === 'sandbox' ? node.sandbox : session.sandboxes[0]!;
+  const sandbox = node?.type === 'sandbox' ? node.sandbox : session.sandboxes[0]!;
   const pty = new SandboxTerminal(sandbox, (error) => void services.errors.show(error));
   const name = `${nameOf(session)} (${sandbox.type})`;
   vscode.window.createTerminal({ name, pty, iconPath: new vscode.ThemeIcon('vm'), isTransient: true }).show();

@@ -45,7 +45,7 @@ async function mayReplace(target: vscode.Uri): Promise<boolean> {
 }
 
 function folderOf(node: SessionNode | undefined): string[] {
-  if (node?.kind !== 'entry') return [];
+  if (node?.type !== 'entry') return [];
   return node.entry.kind === 'folder' ? node.path : node.path.slice(0, -1);
 }
 
@@ -94,7 +94,7 @@ export async function dropFiles(
 
 export async function saveOut(_context: Context, node?: SessionNode, given?: unknown): Promise<void> {
   // The editor names no row while it redraws that row's folder.
-  if (node?.kind !== 'entry')
+  if (node?.type !== 'entry')
     return void notify('info', vscode.l10n.t('The list of files was changing. Choose the file again.'));
   const source = uriOf(node.session, node.path);
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;

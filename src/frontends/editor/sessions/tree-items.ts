@@ -42,7 +42,7 @@ function sizeText(bytes: number): string {
   return bytes < MIB ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / MIB).toFixed(1)} MiB`;
 }
 
-function entryItem({ session, path, entry }: Extract<SessionNode, { kind: 'entry' }>): vscode.TreeItem {
+function entryItem({ session, path, entry }: Extract<SessionNode, { type: 'entry' }>): vscode.TreeItem {
   const uri = uriOf(session, path);
   const shared = {
     id: uri.toString(),
@@ -66,13 +66,13 @@ function entryItem({ session, path, entry }: Extract<SessionNode, { kind: 'entry
   return { ...shared, description: sizeText(entry.size), command };
 }
 
-/** A row's `viewItem` is its kind, then `terminal` and `browser` where those commands apply. */
+/** A row's `viewItem` is its type, then `terminal` and `browser` where those commands apply. */
 export function itemFor(node: SessionNode): vscode.TreeItem {
   const abilities = (sandboxes: ShownSandbox[]) => [
     ...(sandboxes.some(({ openTerminal }) => openTerminal) ? ['terminal'] : []),
     ...(sandboxes.some(({ type }) => type === 'browser') ? ['browser'] : []),
   ];
-  switch (node.kind) {
+  switch (node.type) {
     case 'session':
       return {
         id: node.session.id,

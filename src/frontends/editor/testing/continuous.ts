@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 
+import { globOf, IMPORTABLE_EXTENSIONS } from '../../../base/source-files';
 import { realPathOf } from '../services/documents';
 import type { Services } from '../services/services';
 import type { CaseTree, Suite } from './case-tree';
@@ -43,7 +44,7 @@ export function runOnChange(
     timer = changed.size > 0 ? setTimeout(() => void flush(), QUIET_MS) : undefined;
   }
 
-  const watcher = vscode.workspace.createFileSystemWatcher('**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx,json}');
+  const watcher = vscode.workspace.createFileSystemWatcher(globOf(IMPORTABLE_EXTENSIONS));
   for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) {
     event((uri) => {
       changed.add(realPathOf(uri));

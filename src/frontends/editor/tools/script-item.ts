@@ -25,9 +25,11 @@ function stateOf(
   return { icon: 'pass', color: 'testing.iconPassed', text: durationText(last.durationMs) };
 }
 
-/** Its `contextValue` is like `script tool promptx manual packages`, for menus to match. */
+/** Its `contextValue` is like `script tool promptx panel grantable manual packages`, for menus to match. */
 export function scriptItem({ workspace, script }: ScriptRef, activity: ScriptRunStatus): vscode.TreeItem {
   const { icon, color, text } = stateOf(script, activity);
+  const { grantable, editor } = kindOf(script);
+  const abilities = [...(editor.runCommand ? [] : ['panel']), ...(grantable ? ['grantable'] : [])];
   const details = [
     ...(manualOf(script) ? ['manual'] : []),
     ...(workspace.packagesOf(script).length > 0 ? ['packages'] : []),
@@ -48,7 +50,7 @@ export function scriptItem({ workspace, script }: ScriptRef, activity: ScriptRun
     accessibilityInformation: { label: `${script.name}, ${text}` },
     iconPath: new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined),
     collapsibleState: details.length > 0 ? Collapsed : None,
-    contextValue: ['script', script.kind, script.format, ...details].join(' '),
+    contextValue: ['script', script.kind, script.format, ...abilities, ...details].join(' '),
     command: {
       command: 'vscode.open',
       title: vscode.l10n.t('Open Script'),

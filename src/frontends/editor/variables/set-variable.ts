@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { kindOf } from '../../../kinds';
 import { isSecretVariable } from '../../../model/variables';
 import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/choose-script';
 import type { Services } from '../services/services';
@@ -11,7 +12,7 @@ const CONFIRMATION_MS = 8000;
 export async function setVariable(services: Services, argument: ScriptArgument): Promise<void> {
   const chosen = await chooseScript(services.workspaces, argument, {
     placeHolder: vscode.l10n.t('Choose the script whose variable to set'),
-    filter: ({ kind }) => kind !== 'udf',
+    filter: (script) => kindOf(script).grantable,
     none: vscode.l10n.t('No script here takes variables.'),
   });
   if (!chosen) return;

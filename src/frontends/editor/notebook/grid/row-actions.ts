@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../../../base/errors';
+import { kindOf } from '../../../../kinds';
 import { NO_GRANTS, uniteGrants, type Grants } from '../../../../model/grants';
 import { countIn, GRID_LIMITS, type GridParams, type RowActions } from '../../../../protocol/grid';
 import type { Outcome } from '../../../../model/outcome';
@@ -31,7 +32,7 @@ export function whyNoActions(reason: NonNullable<RowSource['reason']>): string {
 export async function actionsFor({ workspace, result }: ShownResult): Promise<RowActions> {
   if (result.source.reason) return { actions: [], reason: whyNoActions(result.source.reason) };
   const actions = (await workspace.catalog.list())
-    .filter(({ kind }) => kind === 'action')
+    .filter((script) => kindOf(script).input === 'rows')
     .map(({ file, name, description }) => ({ file, name, description }));
   if (actions.length > 0) return { actions };
   return { actions, reason: vscode.l10n.t('No row actions yet. Add one with "Toolcrib: New Script".') };
