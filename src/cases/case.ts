@@ -7,7 +7,6 @@ import type { Script } from '../model/script';
 import type { Store } from '../store/store';
 
 export const CASES_VERSION = 1;
-export const CASES_SUFFIX = '.cases.json';
 export const CASE_FILE_BYTES = 4 * MIB;
 
 export type Expectation = { value: unknown } | { match: unknown } | { error: string; message?: string };

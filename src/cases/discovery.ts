@@ -1,25 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { caseFilesFor, CASES_SUFFIX } from '../catalog/case-files';
 import { discover, isFolder } from '../catalog/discovery';
 import { ToolcribError } from '../base/errors';
 import { isInside } from '../base/paths';
-import { isSourceFile, stemOf } from '../formats/recognise';
+import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
 import { namesIn } from '../store/disk';
 import { realPathOf } from '../base/real-path';
-import { CASES_SUFFIX, type CaseParts } from './case';
+import type { CaseParts } from './case';
 import { readCases } from './file';
 
 export interface CaseFile {
   file: string;
   /** Those that its name fits. It can run only where that is exactly one. */
   scripts: Script[];
-}
-
-/** `greet.tool.cases.json`, and the shorter `greet.cases.json` that people also write. */
-export function caseFilesFor(scriptFile: string): [string, string] {
-  const { dir, name } = path.parse(scriptFile);
-  return [path.join(dir, name + CASES_SUFFIX), path.join(dir, stemOf(scriptFile) + CASES_SUFFIX)];
 }
 
 export function withScripts(file: string, scripts: readonly Script[]): CaseFile {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CASES_SUFFIX } from '../../../cases/case';
+import { CASES_SUFFIX } from '../../../catalog/case-files';
 import { findCaseFiles } from '../../../cases/discovery';
 import { junitReport } from '../../../cases/junit';
 import { runCaseFile, type CaseResult } from '../../../cases/run';

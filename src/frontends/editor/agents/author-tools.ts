@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { caseFilesFor, findCaseFiles } from '../../../cases/discovery';
+import { caseFilesFor } from '../../../catalog/case-files';
+import { findCaseFiles } from '../../../cases/discovery';
 import { runCaseFile } from '../../../cases/run';
 import { maskerFor } from '../../../cases/secrecy';
 import { Checker } from '../../../language/check';

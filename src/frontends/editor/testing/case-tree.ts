@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { CASE_FILE_BYTES, CASES_SUFFIX, type PlacedCase } from '../../../cases/case';
+import { CASES_SUFFIX } from '../../../catalog/case-files';
+import { CASE_FILE_BYTES, type PlacedCase } from '../../../cases/case';
 import type { CaseFile } from '../../../cases/discovery';
 import { messageOf } from '../../../base/errors';
 import { FileSnapshot } from '../../../store/file-snapshot';
