@@ -1,154 +1,121 @@
-// Builds dist/. Each file in scripts/bundles/ describes some bundles, and files to copy beside them.
-const fs = require('node:fs');
-const path = require('node:path');
+// Builds dist/. `--sourcemap` adds source maps, and changes nothing else.
 const esbuild = require('esbuild');
-const { noticesFor } = require('./scripts/release/notices');
+const { assets } = require('./scripts/build/assets');
+const { DIST, writeDist } = require('./scripts/build/dist');
+const { noticesFor } = require('./scripts/build/notices');
 
-const DIST = path.join(__dirname, 'dist');
-const FOR_DEBUGGER = process.argv.includes('--sourcemap');
-const DESCRIPTIONS = path.join(__dirname, 'scripts', 'bundles');
-const descriptions = fs.readdirSync(DESCRIPTIONS).map((name) => require(path.join(DESCRIPTIONS, name)));
-
-const isOwn = (file) => file.startsWith(path.join(__dirname, 'src'));
-
-// Large libraries get a file each, so a process that never uses one never parses it.
-const LAZY_LIBRARIES = Object.assign({}, ...descriptions.map((description) => description.lazyLibraries));
-
-const lazyLibraries = {
-  name: 'lazy-libraries',
-  setup(build) {
-    build.onResolve({ filter: /^[@a-z]/ }, ({ path: name, kind }) =>
-      kind !== 'entry-point' && Object.hasOwn(LAZY_LIBRARIES, name)
-        ? { path: `./lib-${LAZY_LIBRARIES[name]}.js`, external: true }
-        : undefined,
-    );
-  },
+/** Large libraries get a file each, so a process that never uses one never parses it. */
+const LIBRARIES = {
+  'lib-babel-parser': '@babel/parser',
+  'lib-iconv-lite': 'iconv-lite',
+  'lib-jschardet': 'jschardet',
+  'lib-sucrase': 'sucrase',
 };
-
-// esbuild copies every property of such a module for each file that imports it. This makes it once.
-const sharedModules = {
-  name: 'shared-modules',
-  setup(build) {
-    const namespace = 'shared';
-    build.onResolve(
-      { filter: /^(vscode|node:(fs|os|path))$/, namespace: 'file' },
-      ({ path: name, importer }) => (isOwn(importer) ? { path: name, namespace } : undefined),
-    );
-    build.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
-      contents: `export ${name === 'vscode' ? '*' : '{ default }'} from '${name}';`,
-    }));
-  },
-};
-
-/** Replaces a file in one step, and only if it changed: a running editor may be reading it. */
-function emit(name, contents, mode) {
-  const file = path.resolve(DIST, name);
-  if (fs.existsSync(file) && fs.readFileSync(file).equals(Buffer.from(contents))) return;
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(`${file}.${process.pid}`, contents, { mode });
-  fs.renameSync(`${file}.${process.pid}`, file);
-}
 
 const COMMON = {
   absWorkingDir: __dirname,
+  outdir: DIST,
   bundle: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
   // Bundles name their inputs, and would give away where a linked node_modules really lies.
   preserveSymlinks: true,
   write: false,
   metafile: true,
-  platform: 'node',
-  format: 'cjs',
-  target: 'node20',
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  supported: { 'dynamic-import': false },
-  external: ['vscode'],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  sourcemap: FOR_DEBUGGER,
-  plugins: [lazyLibraries, sharedModules],
   logLevel: 'warning',
 };
 
-/** @returns the source files that went in */
-async function bundle({ entry, out, executable, split: _split, ...options }) {
-  const where = { entryPoints: [entry], outfile: path.join(DIST, out) };
-  const { outputFiles, metafile } = await esbuild.build({ ...COMMON, ...where, ...options });
-  for (const file of outputFiles) emit(file.path, file.contents, executable ? 0o755 : 0o644);
-  return Object.keys(metafile.inputs);
-}
+const NODE = { ...COMMON, platform: 'node', format: 'cjs', target: 'node20' };
 
-/**
- * esbuild makes a piece for each set of importers, and a start would open dozens. Every `import()` is made to import
- * `modules` too, so they share one piece with all that they import; what the entry itself imports shares another.
- */
-function inOnePiece(modules) {
-  const namespace = 'with-start';
-  const imports = modules.map((file) => `import './${file}';`).join('');
-  const setup = (build) => {
-    build.onResolve({ filter: /^\./, namespace: 'file' }, ({ path: name, kind, resolveDir, importer }) =>
-      kind === 'dynamic-import' && isOwn(importer)
-        ? { path: path.relative(__dirname, path.join(resolveDir, name)), namespace }
-        : undefined,
-    );
-    build.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
-      contents: `${imports} export * from ${JSON.stringify(`./${name}`)};`,
-      resolveDir: __dirname,
-    }));
-  };
-  return { name: namespace, setup };
-}
+const OWN_CODE = {
+  ...NODE,
+  external: ['vscode', './lib-*'],
+  alias: {
+    ...Object.fromEntries(Object.entries(LIBRARIES).map(([file, name]) => [name, `./${file}.js`])),
+    '@modelcontextprotocol/sdk/client/index.js': './lib-mcp.js',
+    '@modelcontextprotocol/sdk/server/index.js': './lib-mcp.js',
+    '@modelcontextprotocol/sdk/types.js': './lib-mcp.js',
+    // Its default build requires its own files in a way that no bundler can follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+  },
+};
 
-/**
- * The same, with what lies behind each `import()` in files of its own, which are parsed only when needed. esbuild
- * splits only ES modules, so each piece is then turned into CommonJS.
- */
-async function splitBundle({ entry, out, executable, split: startModules }) {
-  const name = path.basename(out, '.js');
-  const { outputFiles, metafile } = await esbuild.build({
-    ...COMMON,
-    plugins: [inOnePiece(startModules), ...COMMON.plugins],
-    entryPoints: [{ in: entry, out: name }],
-    outdir: DIST,
+const BROWSER = {
+  ...COMMON,
+  platform: 'browser',
+  target: 'es2022',
+  minify: true,
+  tsconfig: 'src/processes/webview/tsconfig.json',
+};
+
+const BUILDS = [
+  { ...NODE, entryPoints: { ...LIBRARIES, 'lib-mcp': 'scripts/build/mcp-sdk.mjs' } },
+  {
+    ...OWN_CODE,
+    // `import()` becomes `require`, which also works under Jest and does not start Node's ES module loader.
+    supported: { 'dynamic-import': false },
+    entryPoints: {
+      extension: 'src/frontends/editor/extension.ts',
+      cli: 'src/frontends/cli/main.ts',
+      index: 'src/frontends/library/index.ts',
+      register: 'src/frontends/register/index.ts',
+      'register-install': 'src/frontends/register/install.ts',
+      'mcp-bridge': 'src/frontends/serve/mcp-bridge/main.ts',
+      'guest-build': 'src/processes/guest/build/main.ts',
+      'guest-session': 'src/processes/guest/session/main.ts',
+      tsplugin: 'src/processes/tsplugin/plugin.ts',
+      'database-file': 'src/sql/files/main.ts',
+      'pnpm/entry': 'src/packages/pnpm-entry.ts',
+    },
+  },
+  {
+    // These load users' ES modules, so they keep `import()`.
+    ...OWN_CODE,
+    entryPoints: {
+      'guest-script': 'src/processes/guest/script/main.ts',
+      'guest-sql': 'src/processes/guest/sql/main.ts',
+      'register-hooks': 'src/frontends/register/hooks.ts',
+    },
+  },
+  {
+    ...BROWSER,
+    format: 'iife',
+    loader: { '.ttf': 'file' },
+    assetNames: 'panel/[name]',
+    entryPoints: {
+      'panel/main': 'src/processes/webview/panel/main.tsx',
+      'panel/worker': 'src/processes/webview/panel/json/worker.ts',
+    },
+  },
+  {
+    // A notebook renderer is one ES module, with its styles inside.
+    ...BROWSER,
     format: 'esm',
-    splitting: true,
-    supported: {},
-    chunkNames: `${name}.[hash]`,
-  });
-  const { platform, format, target, supported, minifyWhitespace } = COMMON;
-  for (const file of outputFiles) {
-    const { code } = await esbuild.transform(file.text, {
-      platform,
-      format,
-      target,
-      supported,
-      minifyWhitespace,
-    });
-    emit(file.path, code, executable && path.basename(file.path) === out ? 0o755 : 0o644);
-  }
-  const current = outputFiles.map((file) => path.basename(file.path));
-  for (const file of fs.readdirSync(DIST)) {
-    if (new RegExp(`^${name}\\.\\w{8}\\.js$`).test(file) && !current.includes(file))
-      fs.rmSync(path.join(DIST, file));
-  }
-  return Object.keys(metafile.inputs);
+    loader: { '.css': 'text', '.svg': 'dataurl' },
+    entryPoints: { grid: 'src/processes/webview/grid/main.tsx' },
+  },
+];
+
+/** @returns the contents of each output file by its path, and the files that went in */
+async function bundle({ sourcemap = false } = {}) {
+  const results = await Promise.all(BUILDS.map((options) => esbuild.build({ ...options, sourcemap })));
+  return {
+    outputs: new Map(
+      results.flatMap(({ outputFiles }) => outputFiles.map((file) => [file.path, file.contents])),
+    ),
+    inputs: results.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+  };
 }
 
-async function build() {
-  const bundles = [
-    ...Object.entries(LAZY_LIBRARIES).map(([entry, name]) => ({ entry, out: `lib-${name}.js` })),
-    ...descriptions.flatMap((description) => description.bundles ?? []),
-  ];
-  const inputs = await Promise.all(
-    bundles.map((each) => (each.split && !FOR_DEBUGGER ? splitBundle(each) : bundle(each))),
-  );
-  for (const description of descriptions) await description.after?.({ emit, dist: DIST });
-  emit('THIRD-PARTY-NOTICES.txt', noticesFor(inputs.flat()));
+async function build(options) {
+  const { outputs, inputs } = await bundle(options);
+  writeDist([...outputs, ...assets(), ['THIRD-PARTY-NOTICES.txt', noticesFor(inputs)]]);
 }
 
-module.exports = { build };
+module.exports = { build, bundle };
 
 if (require.main === module) {
-  build().catch((error) => {
+  build({ sourcemap: process.argv.includes('--sourcemap') }).catch((error) => {
     if (!error.errors) console.error(error);
     process.exitCode = 1;
   });

@@ -2,7 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
-const { PLUGIN_PACKAGE } = require('./bundles/tsplugin');
+const { PLUGIN_PACKAGE } = require('./build/typescript-plugin');
 const { ROOT, main } = require('./setup/commands');
 const { installDependencies } = require('./setup/dependencies');
 

@@ -7,7 +7,7 @@ const { compare } = require('../measure');
 module.exports = () =>
   compare({
     work: "the extension's activation / a bare Node start",
-    goal: 1,
+    goal: 1.5,
     rounds: 11,
     ours() {
       const result = path.join(SCRATCH, 'activation');

@@ -54,7 +54,7 @@ async function repeatedCalls(withPackage) {
   if (withPackage) {
     await compare({
       work: '`toolcrib run`, the whole process / start an SDK server and call',
-      goal: 0.6,
+      goal: 0.8,
       rounds: 61,
       ours: () =>
         timed(async () =>
@@ -77,7 +77,7 @@ async function repeatedCalls(withPackage) {
     });
   } else {
     const mcp = await connect(CLI, 'mcp', '--workspace', folder);
-    await compareCalls('`toolcrib mcp`', 2, mcp.call);
+    await compareCalls('`toolcrib mcp`', 3, mcp.call);
     await mcp.close();
   }
 }

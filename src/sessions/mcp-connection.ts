@@ -5,6 +5,7 @@ import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/t
 import { version } from '../../package.json';
 import { messageOf, ToolcribError } from '../base/errors';
 import { LIMITS, LONGEST_TIMER_MS, MIB } from '../base/limits';
+import { LineReader } from '../protocol/lines';
 import type { ProgramRequest } from '../protocol/session-guest';
 import type { ToolInfo } from './backend';
 import type { Arguments } from './parameters';
@@ -43,19 +44,16 @@ class ProgramTransport implements Transport {
   }
 
   private async receive(): Promise<void> {
-    let partial = '';
+    const lines = new LineReader(LIMITS.valueBytes, {
+      onLine: (line) => this.deliver(line),
+      onOverflow: () => {
+        const message = `${this.name} sent more than ${LIMITS.valueBytes / MIB} MiB at once.`;
+        this.ended = new ToolcribError('TOO_LARGE', message);
+        this.program.stop();
+      },
+    });
     for (let text; (text = await this.program.read()) !== undefined;) {
-      if (this.ended) continue;
-      const lines = text.split('\n');
-      lines[0] = partial + lines[0];
-      partial = lines.pop()!;
-      for (const line of lines) this.deliver(line);
-      if (partial.length <= LIMITS.valueBytes) continue;
-      this.ended = new ToolcribError(
-        'TOO_LARGE',
-        `${this.name} sent more than ${LIMITS.valueBytes / MIB} MiB at once.`,
-      );
-      this.program.stop();
+      if (!this.ended) lines.push(Buffer.from(text));
     }
     this.ended ??= new ToolcribError(
       'CRASHED',

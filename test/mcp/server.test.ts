@@ -153,6 +153,10 @@ describe('toolcrib mcp', () => {
     await assert.rejects(agent.client.listPrompts(), { code: -32601 });
   });
 
+  it('takes null for no arguments', async () => {
+    assert.deepEqual(await agent.call('env', null), await agent.call('env', {}));
+  });
+
   it('refuses an oversized request and goes on', async () => {
     await assert.rejects(agent.call('env', { text: 'x'.repeat(34 << 20) }), /TOO_LARGE.*33 MiB/);
     assert.equal((await agent.call('env', {})).isError, undefined);

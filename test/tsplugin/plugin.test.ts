@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { PLUGIN_PACKAGE } from '../../scripts/bundles/tsplugin';
+import { PLUGIN_PACKAGE } from '../../scripts/build/typescript-plugin';
 import { ROOT } from '../../scripts/setup/commands';
 import { Installer } from '../../src/packages/installer';
 import { Store } from '../../src/store/store';

@@ -3,7 +3,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { PLUGIN_PACKAGE } from '../../scripts/bundles/tsplugin';
+import { PLUGIN_PACKAGE } from '../../scripts/build/typescript-plugin';
 import { ROOT } from '../../scripts/setup/commands';
 import { makeFolder } from '../support/folders';
 

@@ -1,9 +1,16 @@
 import type { Readable, Writable } from 'node:stream';
-import type { Resource, Tool } from '@modelcontextprotocol/sdk/types.js';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import {
+  ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
+  ListToolsRequestSchema,
+  ReadResourceRequestSchema,
+  type Resource,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
-import { loadSdk } from './load-sdk';
-import { isToolCall, ToolCalls, type CallTool } from './tool-calls';
-import { LineTransport } from './transport';
+import { handleToolCall, ToolCallSchema, type CallTool } from './tool-calls';
+import { StdioTransport } from './transport';
 
 const RESOURCE_NOT_FOUND = -32002;
 
@@ -29,40 +36,36 @@ const protocolError = (code: number, message: string) => Object.assign(new Error
 
 /** Serves until the input ends or the signal is aborted. */
 export async function serve(
-  offering: ToolProvider,
+  provider: ToolProvider,
   { input, output, signal, onWarning }: Channel,
 ): Promise<void> {
-  const sdk = loadSdk();
   const capabilities = { tools: { listChanged: true }, resources: { listChanged: true } };
-  const server = new sdk.Server({ name: 'toolcrib', version }, { capabilities });
+  const server = new Server({ name: 'toolcrib', version }, { capabilities });
   const warn = (error: Error) => onWarning(error.message);
   server.onerror = warn;
 
-  server.setRequestHandler(sdk.ListToolsRequestSchema, async () => ({ tools: await offering.listTools() }));
-  server.setRequestHandler(sdk.ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
-  server.setRequestHandler(sdk.ListResourcesRequestSchema, async () => ({
-    resources: (await offering.listManuals?.()) ?? [],
+  server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: await provider.listTools() }));
+  server.setRequestHandler(ToolCallSchema, (request, extra) =>
+    handleToolCall(provider.callTool.bind(provider), request, extra),
+  );
+  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
+  server.setRequestHandler(ListResourcesRequestSchema, async () => ({
+    resources: (await provider.listManuals?.()) ?? [],
   }));
-  server.setRequestHandler(sdk.ReadResourceRequestSchema, async ({ params: { uri } }) => {
-    const text = await offering.readManual?.(uri);
+  server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
+    const text = await provider.readManual?.(uri);
     if (text !== undefined) return { contents: [{ uri, mimeType: 'text/markdown', text }] };
     throw protocolError(RESOURCE_NOT_FOUND, `There is no manual ${uri}.`);
   });
-  offering.onChange = (what) =>
+  provider.onChange = (what) =>
     void (what === 'tools' ? server.sendToolListChanged() : server.sendResourceListChanged()).catch(warn);
 
   const closed = new Promise<void>((resolve) => (server.onclose = resolve));
   const stop = () => void server.close();
-  const calls = new ToolCalls(offering.callTool.bind(offering), (message) => void transport.send(message));
-  const transport = new LineTransport(input, output, {
-    check: (message) => (isToolCall(message) ? message : sdk.JSONRPCMessageSchema.parse(message)),
-    take: (message) => calls.take(message),
-  });
-  await server.connect(transport);
+  await server.connect(new StdioTransport(input, output));
   if (signal.aborted) stop();
   signal.addEventListener('abort', stop);
   await closed;
-  calls.dispose();
   signal.removeEventListener('abort', stop);
-  offering.onChange = undefined;
+  provider.onChange = undefined;
 }

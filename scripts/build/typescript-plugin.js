@@ -1,4 +1,4 @@
-// The TypeScript server plugin, and the declarations that it shows to scripts.
+// The package that leads the TypeScript server to the plugin, and the declarations that the plugin shows to scripts.
 const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT } = require('../setup/commands');
@@ -19,21 +19,21 @@ function abridge(declarations) {
   });
 }
 
-function copyTypes(emit, name, target) {
+function typesOf(name, target) {
   const folder = path.join(ROOT, 'node_modules', name);
-  for (const file of fs.readdirSync(folder, { recursive: true })) {
-    if (!/\.d\.ts$|^LICENSE$/.test(file) || file.includes('node_modules')) continue;
-    emit(`typings/${target}/${file}`, abridge(fs.readFileSync(path.join(folder, file), 'utf8')));
-  }
+  return fs
+    .readdirSync(folder, { recursive: true })
+    .filter((file) => /\.d\.ts$|^LICENSE$/.test(file) && !file.includes('node_modules'))
+    .map((file) => [`typings/${target}/${file}`, abridge(fs.readFileSync(path.join(folder, file), 'utf8'))]);
 }
 
-module.exports = {
-  PLUGIN_PACKAGE,
-  bundles: [{ entry: 'src/processes/tsplugin/plugin.ts', out: 'tsplugin.js' }],
-  after({ emit }) {
-    emit('typings/toolcrib-env.d.ts', fs.readFileSync(path.join(ROOT, 'typings', 'toolcrib-env.d.ts')));
-    copyTypes(emit, '@types/node', 'node');
-    copyTypes(emit, 'undici-types', 'undici-types');
-    for (const [file, contents] of Object.entries(PLUGIN_PACKAGE)) emit(path.join(ROOT, file), contents);
-  },
-};
+function pluginFiles() {
+  return [
+    ['typings/toolcrib-env.d.ts', fs.readFileSync(path.join(ROOT, 'typings', 'toolcrib-env.d.ts'))],
+    ...typesOf('@types/node', 'node'),
+    ...typesOf('undici-types', 'undici-types'),
+    ...Object.entries(PLUGIN_PACKAGE).map(([file, contents]) => [path.join(ROOT, file), contents]),
+  ];
+}
+
+module.exports = { PLUGIN_PACKAGE, pluginFiles };

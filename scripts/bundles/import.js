@@ -1,1 +1,0 @@
-module.exports = { lazyLibraries: { 'iconv-lite': 'iconv-lite', jschardet: 'jschardet' } };
