@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { clip, columns, plain, toJson } from '../../src/frontends/cli/text';
+import { clip, columns } from '../../src/frontends/cli/columns';
+import { plain, toJson } from '../../src/frontends/cli/text';
 
 describe('text for a terminal', () => {
   const unit = fc.constantFrom(...'\x1b[]P\\;0m\x07\r\n\b\x9b\x9d\x7f\u202e a字');
@@ -24,5 +25,12 @@ describe('text for a terminal', () => {
       ['工具  a', 'abc   b'],
     );
     assert.equal(clip('工具工具', 6), '工具…');
+  });
+
+  it('counts an emoji as two cells and a combining accent as none, and cuts neither apart', () => {
+    const family = '👨\u200d👩\u200d👧';
+    const rows = ['✅', family, 'e\u0301'].map((cell) => [cell, '|']);
+    assert.deepEqual(columns(rows), ['✅  |', `${family}  |`, 'e\u0301   |']);
+    assert.equal(clip(family.repeat(3), 5), `${family}${family}…`);
   });
 });

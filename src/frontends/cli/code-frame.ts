@@ -1,14 +1,15 @@
 import path from 'node:path';
+import stringWidth from 'string-width';
 import type { Finding } from '../../language/findings';
 import { LINE_BREAK } from '../../language/lines';
 import { LIMITS } from '../../base/limits';
 import { decodeSource } from '../../base/text';
 import { FileSnapshot } from '../../store/file-snapshot';
 import type { Colors } from './output';
-import { oneLine, plain, widthOf } from './text';
+import { oneLine, plain } from './text';
 
 /** How much of a long line is shown before the mark, within it and after it. */
-const REACH = 80;
+const MOST_SHOWN = 80;
 
 function shown(code: string): string {
   return plain(code).replaceAll('\t', '  ');
@@ -22,14 +23,14 @@ function frameOf(
 ): string[] {
   const code = lines[line - 1];
   if (code === undefined || endColumn <= column) return [];
-  const [start, end] = [column - 1, Math.min(endColumn - 1, column - 1 + REACH)];
-  const before = (start > REACH ? '…' : '') + shown(code.slice(Math.max(0, start - REACH), start));
+  const [start, end] = [column - 1, Math.min(endColumn - 1, column - 1 + MOST_SHOWN)];
+  const before = (start > MOST_SHOWN ? '…' : '') + shown(code.slice(Math.max(0, start - MOST_SHOWN), start));
   const marked = shown(code.slice(start, end));
-  const after = shown(code.slice(end, end + REACH)) + (code.length > end + REACH ? '…' : '');
+  const after = shown(code.slice(end, end + MOST_SHOWN)) + (code.length > end + MOST_SHOWN ? '…' : '');
   const margin = (label: string) => dim(`  ${label.padStart(String(line).length)} |`);
   return [
     `${margin(String(line))} ${before}${marked}${after}`,
-    `${margin('')} ${' '.repeat(widthOf(before))}${paint('^'.repeat(Math.max(1, widthOf(marked))))}`,
+    `${margin('')} ${' '.repeat(stringWidth(before))}${paint('^'.repeat(Math.max(1, stringWidth(marked))))}`,
   ];
 }
 

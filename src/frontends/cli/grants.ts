@@ -1,6 +1,7 @@
 import type { StoredGrants } from '../../model/grants';
 import type { Output } from './output';
-import { columns, oneLine } from './text';
+import { columns } from './columns';
+import { oneLine } from './text';
 
 export function printGrants(output: Output, target: string, grants: StoredGrants): void {
   output.result(grants, () => {

@@ -2,11 +2,14 @@ import { createColors } from 'picocolors';
 import { systemCodeOf } from '../../base/errors';
 import type { LogEntry, Progress } from '../../model/outcome';
 import { causeOfWriteFault } from '../../store/disk';
-import { clip, oneLine, plain, toJson } from './text';
+import { oneLine, plain, toJson } from './text';
 
 const BAR_CELLS = 20;
 const REPEAT_PROGRESS_MS = 1000;
 const CLEAR_LINE = '\r\x1b[K';
+
+/** The terminal cuts this text at its edge, so that the next bar can overwrite it. */
+const withoutWrapping = (text: string) => `\x1b[?7l${text}\x1b[?7h`;
 
 export type Colors = ReturnType<typeof createColors>;
 
@@ -25,7 +28,7 @@ function barOf(step: number, total: number): string {
 
 /** Standard output carries the result and nothing else; everything on the way goes to standard error. */
 export class Output {
-  /** For notes. */
+  /** For standard error. */
   readonly colors = colorsFor(process.stderr);
   private barShown = false;
   private lastProgress = { message: '', at: -Infinity };
@@ -79,7 +82,7 @@ export class Output {
     const text = oneLine(count + message);
     if (isTerminal(process.stderr)) {
       const bar = step !== undefined && total ? barOf(step, total) : '';
-      process.stderr.write(CLEAR_LINE + clip(bar + text, (process.stderr.columns || 80) - 1));
+      process.stderr.write(CLEAR_LINE + withoutWrapping(bar + text));
       this.barShown = true;
       return;
     }

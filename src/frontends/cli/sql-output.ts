@@ -3,7 +3,8 @@ import type { Outcome } from '../../model/outcome';
 import type { SqlValue } from '../../model/sql';
 import { plainText } from '../../sql/export/row-formatter';
 import type { QueryResult } from '../../sql/query';
-import { columns, toJson } from './text';
+import { columns } from './columns';
+import { toJson } from './text';
 
 const counted = (count: number) => `${count} row${count === 1 ? '' : 's'}`;
 

@@ -1,5 +1,5 @@
 import { EXIT, type ExitCode, type Invocation } from '../invocation';
-import { columns } from '../text';
+import { columns } from '../columns';
 
 const MEANING = {
   os: 'The operating system confines every script, and every program that it starts.',

@@ -1,7 +1,8 @@
 import { MIB } from '../../../base/limits';
 import { readText } from '../input';
 import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
-import { columns, oneLine } from '../text';
+import { columns } from '../columns';
+import { oneLine } from '../text';
 
 const HOW_TO_SET =
   'Pipe the value in, which keeps it out of the process list: echo "$VALUE" | toolcrib env set TARGET KEY';

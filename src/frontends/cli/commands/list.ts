@@ -1,5 +1,6 @@
+import { clip, columns } from '../columns';
 import { EXIT, type ExitCode, type Invocation } from '../invocation';
-import { clip, columns, oneLine } from '../text';
+import { oneLine } from '../text';
 
 export async function execute(invocation: Invocation): Promise<ExitCode> {
   const { output } = invocation;

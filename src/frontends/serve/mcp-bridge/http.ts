@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
-import { createInterface } from 'node:readline';
 import tls from 'node:tls';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
 
 /** A program in a sandbox has no network but the proxy, which lets granted hosts through. */
 async function connectTo({ protocol, hostname, port }: URL): Promise<net.Socket> {
@@ -51,16 +51,13 @@ export async function request(
   );
 }
 
-/** The server-sent events of a response. */
-export async function* eventsIn(
-  response: http.IncomingMessage,
-): AsyncGenerator<{ name: string; data: string }> {
-  let event = { name: 'message', data: '' };
-  for await (const line of createInterface({ input: response, crlfDelay: Infinity })) {
-    if (line.startsWith('event:')) event.name = line.slice('event:'.length).trim();
-    if (line.startsWith('data:')) event.data += line.slice('data:'.length).trim();
-    if (line) continue;
-    if (event.data) yield event;
-    event = { name: 'message', data: '' };
+/** The server-sent events of a response, without the empty ones that only keep it open. */
+export async function* eventsIn(response: http.IncomingMessage): AsyncGenerator<EventSourceMessage> {
+  const events: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (event) => event.data && events.push(event) });
+  const decoder = new TextDecoder();
+  for await (const bytes of response as AsyncIterable<Buffer>) {
+    parser.feed(decoder.decode(bytes, { stream: true }));
+    yield* events.splice(0);
   }
 }

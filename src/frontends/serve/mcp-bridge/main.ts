@@ -1,5 +1,5 @@
-// Runs inside a sandbox, and carries MCP between its standard streams and a server at a URL. It is passed as one
-// argument, which leaves no room for the SDK's transports.
+// Runs inside a sandbox, and carries MCP between its standard streams and a server at a URL. Its source is passed
+// as one command-line argument, and the SDK's transports are too large for that.
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -9,7 +9,7 @@ import { eventsIn, request } from './http';
 
 type Send = (json: string) => Promise<void>;
 
-/** The host shows these last words, and starts another bridge at the next call. */
+/** The host shows this message, and starts another bridge at the next call. */
 function fail(cause: unknown): never {
   console.error(messageOf(cause));
   process.exit(1);
@@ -48,12 +48,12 @@ function streamable(url: URL, headers: OutgoingHttpHeaders): Send {
 async function eventStream(url: URL, headers: OutgoingHttpHeaders): Promise<Send> {
   const events = eventsIn(await request(url, headers));
   const first = await events.next();
-  if (first.done || first.value.name !== 'endpoint')
+  if (first.done || first.value.event !== 'endpoint')
     fail('The server named no endpoint. Try the type streamable_http.');
   const endpoint = new URL(first.value.data, url);
   if (endpoint.origin !== url.origin) fail(`The server's endpoint is on another origin, ${endpoint.origin}.`);
   void (async () => {
-    for await (const { name, data } of events) if (name === 'message') deliver(data);
+    for await (const { event = 'message', data } of events) if (event === 'message') deliver(data);
     throw new Error('The server closed its event stream.');
   })().catch(fail);
   return async (json) => void (await request(endpoint, headers, json)).resume();
