@@ -2,13 +2,15 @@ import type { StatementRange } from './sql';
 
 export interface Token {
   /** A `name` is quoted, a `word` is bare. */
-  kind: 'word' | 'name' | 'string' | 'symbol';
-  /** A word in lower case, or a symbol. Empty for anything in quotes, which is never a keyword. */
+  kind: 'word' | 'name' | 'string' | 'symbol' | 'comment';
+  /** A word in lower case, or a symbol. Empty for a comment and for anything in quotes. */
   key: string;
   start: number;
   end: number;
   /** How many parentheses are open around it. */
   depth: number;
+  /** Text typed at its end would be part of it: a line comment, or something whose closer is missing. */
+  isOpen?: boolean;
 }
 
 export interface Statement extends StatementRange {
@@ -16,30 +18,41 @@ export interface Statement extends StatementRange {
   tokens: Token[];
 }
 
-const LEXEME = /([ \t\r\n\f\ufeff]+|--[^\n]*)|([\w$\u0080-\uffff]+)|\/\*|[^]/y;
-const CLOSERS: Record<string, string> = { "'": "'", '"': '"', '`': '`', '[': ']', '/*': '*/' };
+const LEXEME = /([ \t\r\n\f\ufeff]+)|(--[^\n]*)|([\w$\u0080-\uffff]+)|\/\*|[^]/y;
+const QUOTES: Record<string, { closer: string; kind: Token['kind'] }> = {
+  "'": { closer: "'", kind: 'string' },
+  '"': { closer: '"', kind: 'name' },
+  '`': { closer: '`', kind: 'name' },
+  '[': { closer: ']', kind: 'name' },
+  '/*': { closer: '*/', kind: 'comment' },
+};
 const VERBS = ['select', 'values', 'insert', 'replace', 'update', 'delete'];
 
-function endOfQuoted(text: string, opener: string, from: number): number {
-  const closer = CLOSERS[opener]!;
+function endOfQuoted(text: string, opener: string, from: number): number | undefined {
+  const { closer } = QUOTES[opener]!;
   for (let at = text.indexOf(closer, from); at >= 0; at = text.indexOf(closer, at + 2)) {
     if (opener !== closer || text[at + 1] !== closer) return at + closer.length;
   }
-  return text.length;
+  return undefined;
 }
 
-function* tokensOf(text: string): Generator<Token> {
+/** With `editing`, comments are tokens too, and the quote of a name that is not closed yet is a symbol. */
+export function* tokensOf(text: string, editing = false): Generator<Token> {
   let depth = 0;
   for (let start = 0, end: number; start < text.length; start = end) {
     LEXEME.lastIndex = start;
-    const [lexeme, blank, word] = LEXEME.exec(text)!;
+    const [lexeme, blank, comment, word] = LEXEME.exec(text)!;
     end = start + lexeme.length;
     if (blank) continue;
     if (word) {
       yield { kind: 'word', key: word.toLowerCase(), start, end, depth };
-    } else if (lexeme in CLOSERS) {
-      end = endOfQuoted(text, lexeme, end);
-      if (lexeme !== '/*') yield { kind: lexeme === "'" ? 'string' : 'name', key: '', start, end, depth };
+      continue;
+    }
+    const kind = comment ? 'comment' : QUOTES[lexeme]?.kind;
+    const closedAt = kind && !comment ? endOfQuoted(text, lexeme, end) : undefined;
+    if (kind && !(editing && kind === 'name' && !closedAt)) {
+      if (!comment) end = closedAt ?? text.length;
+      if (editing || kind !== 'comment') yield { kind, key: '', start, end, depth, isOpen: !closedAt };
     } else {
       if (lexeme === ')') depth--;
       if (lexeme === ';') depth = 0;

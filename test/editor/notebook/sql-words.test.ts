@@ -39,6 +39,11 @@ describe('reading half-typed SQL', () => {
     assert.deepEqual(offered('select o.to| from orders o join [Order Lines] l'), ['orders', '', false]);
   });
 
+  it('reads on after a quote that is not closed yet', () => {
+    const { start, end, columnsOf } = candidatesAt('select "to from orders', 10, TABLES);
+    assert.deepEqual([start, end, columnsOf], [8, 10, [TABLES[0]]]);
+  });
+
   it('offers nothing in a string or a comment', () => {
     for (const text of ["select 'a|'", "select '|", '-- database: ./|', '/* | */'])
       assert.equal(offered(text), undefined, text);
