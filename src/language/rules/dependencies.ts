@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type * as t from '@babel/types';
+import { manifestIn } from '../../base/installed-packages';
 import { packageNameOf, isFileSpecifier } from '../../base/specifiers';
 import { dependencyProblem } from '../../model/dependencies';
 import { isBuiltinDependency, splitDependency } from '../../formats/declarations';
 import { fieldOf, isContainer, isUndefined, type Container, type Value } from '../../syntax/value';
 import type { Edit, Fix } from '../findings';
 import { fix } from '../fixes/writer';
-import { manifestIn, workspaceHolderOf } from '../installed';
+import { workspaceHolderOf } from '../installed';
 import { loadsOf, type Load } from '../loads';
 import { misspelt, didYouMean } from '../spelling';
 import { entriesOf, isAbsent, stringIn, type RuleContext } from '../rule-context';

@@ -1,10 +1,11 @@
 import type * as t from '@babel/types';
+import { hasPackage } from '../../base/installed-packages';
 import { isFileSpecifier, packageNameOf } from '../../base/specifiers';
 import { isBuiltinDependency } from '../../formats/declarations';
 import type { CallNode } from '../../syntax/nodes';
 import type { Edit } from '../findings';
 import { fix, insertion, replacement } from '../fixes/writer';
-import { hasPackage, isEsmOnly, workspaceHolderOf } from '../installed';
+import { isEsmOnly, workspaceHolderOf } from '../installed';
 import type { Load } from '../loads';
 import { entryOf, type RuleContext } from '../rule-context';
 

@@ -1,22 +1,17 @@
-import fs from 'node:fs';
 import Module, { createRequire, isBuiltin } from 'node:module';
 import path from 'node:path';
 import { messageOf, systemCodeOf } from '../../../base/errors';
+import { hasCondition, hasPackage, moduleTypeOf } from '../../../base/installed-packages';
 import type { LoadRequest } from '../../../protocol/script-guest';
 import { packageNameOf } from '../../../base/specifiers';
 import { asCompiledExports, inertModule } from './interop';
 
 type Importer = (specifier: string) => Promise<object>;
 
-/** A place whose node_modules packages are looked for in. */
+/** A folder that has a node_modules. */
 interface Source {
   folder: string;
   require: NodeJS.Require;
-}
-
-interface Manifest {
-  type?: string;
-  exports?: unknown;
 }
 
 // Taken now: the loader later redirects `createRequire` for the user's files.
@@ -34,27 +29,6 @@ function importerAt(folder: string): Importer {
   return module.exports as Importer;
 }
 
-function readManifest(folder: string): Manifest | undefined {
-  try {
-    return JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8')) as Manifest;
-  } catch {
-    return undefined;
-  }
-}
-
-function isEsmFile(file: string): boolean {
-  if (!file.endsWith('.js')) return file.endsWith('.mjs');
-  for (
-    let folder = path.dirname(file);
-    path.basename(folder) !== 'node_modules';
-    folder = path.dirname(folder)
-  ) {
-    const manifest = readManifest(folder);
-    if (manifest || folder === path.dirname(folder)) return manifest?.type === 'module';
-  }
-  return false;
-}
-
 function coded(code: string, message: string, hint: string): Error {
   return Object.assign(new Error(message), { code, hint });
 }
@@ -63,7 +37,7 @@ function coded(code: string, message: string, hint: string): Error {
 export class Packages {
   private readonly sources: Source[];
   private readonly imported = new Map<string, unknown>();
-  private readonly places = new Map<string, { source: Source; esm: boolean }>();
+  private readonly located = new Map<string, { source: Source; esm: boolean }>();
 
   constructor(private readonly request: LoadRequest) {
     this.sources = [...(request.toolbox ? [request.toolbox] : []), ...request.packageFolders].map(sourceAt);
@@ -72,9 +46,10 @@ export class Packages {
   /** Node 20.19 and later would load an ES module here. Refusing it on every version keeps a script portable. */
   require(specifier: string): unknown {
     if (isBuiltin(specifier)) return nativeCreateRequire(__filename)(specifier);
-    const place = this.locate(specifier);
-    if (!place) return inertModule();
-    if (!place.esm || this.hasSyncEntry(place.source, specifier)) return place.source.require(specifier);
+    const found = this.locate(specifier);
+    if (!found) return inertModule();
+    if (!found.esm || hasCondition(specifier, found.source.folder, 'module-sync'))
+      return found.source.require(specifier);
     const use = `await loadModule('${specifier}')`;
     throw coded(
       'ERR_REQUIRE_ESM',
@@ -84,9 +59,9 @@ export class Packages {
   }
 
   async import(specifier: string): Promise<{ exports: unknown }> {
-    const place = isBuiltin(specifier) ? undefined : this.locate(specifier);
-    if (place?.esm && !this.imported.has(specifier)) {
-      this.imported.set(specifier, asCompiledExports(await importerAt(place.source.folder)(specifier)));
+    const found = isBuiltin(specifier) ? undefined : this.locate(specifier);
+    if (found?.esm && !this.imported.has(specifier)) {
+      this.imported.set(specifier, asCompiledExports(await importerAt(found.source.folder)(specifier)));
     }
     // Boxed, since a module may be a thenable.
     return { exports: this.importedOrRequired(specifier) };
@@ -104,9 +79,9 @@ export class Packages {
   }
 
   private locate(specifier: string): { source: Source; esm: boolean } | undefined {
-    if (this.places.has(specifier)) return this.places.get(specifier);
+    if (this.located.has(specifier)) return this.located.get(specifier);
     const name = packageNameOf(specifier);
-    const source = this.sources.find(({ folder }) => fs.existsSync(path.join(folder, 'node_modules', name)));
+    const source = this.sources.find(({ folder }) => hasPackage(folder, name));
     if (!source && this.request.withoutPackages) return undefined;
     if (!source) {
       const hint = `Declare "${name}" among the script's dependencies, and it is installed at the next run.`;
@@ -116,17 +91,15 @@ export class Packages {
         hint,
       );
     }
-    const place = { source, esm: this.isEsm(source, specifier) };
-    this.places.set(specifier, place);
-    return place;
+    const found = { source, esm: this.isEsm(source, specifier) };
+    this.located.set(specifier, found);
+    return found;
   }
 
   private isEsm(source: Source, specifier: string): boolean {
     try {
-      return isEsmFile(source.require.resolve(specifier));
+      return moduleTypeOf(specifier, source.require) !== 'commonjs';
     } catch (error) {
-      // It offers only an `import` entry, or none at all, which `import()` will then say.
-      if (systemCodeOf(error) === 'ERR_PACKAGE_PATH_NOT_EXPORTED') return true;
       const message = messageOf(error).split('\nRequire stack')[0]!;
       throw coded(
         systemCodeOf(error) ?? 'MODULE_NOT_FOUND',
@@ -134,11 +107,5 @@ export class Packages {
         'Check the path against the files of the package.',
       );
     }
-  }
-
-  /** A dual package may point `require` at its ES build on purpose. */
-  private hasSyncEntry({ folder }: Source, specifier: string): boolean {
-    const manifest = readManifest(path.join(folder, 'node_modules', packageNameOf(specifier)));
-    return JSON.stringify(manifest?.exports ?? '').includes('"module-sync"');
   }
 }
