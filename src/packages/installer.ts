@@ -46,7 +46,7 @@ type InstallObserver = Observer & { reinstall?: boolean };
 /** Gives each script a private node_modules that fits its declaration. */
 export class Installer {
   private readonly records: PerScript<InstallRecord>;
-  private readonly shelf: ToolboxFolders;
+  private readonly folders: ToolboxFolders;
   private readonly toolboxes = new WeakMap<object, Toolbox>();
   private readonly running = new Map<AbortController, Promise<unknown>>();
   private disposed = false;
@@ -56,7 +56,7 @@ export class Installer {
     private readonly options: InstallerOptions = {},
   ) {
     this.records = store.perScript('packages.json', INSTALL_RECORD);
-    this.shelf = new ToolboxFolders(store.home, (key) => this.records.get(key).current?.id);
+    this.folders = new ToolboxFolders(store.home, (key) => this.records.get(key).current?.id);
   }
 
   installed({ key, dependencies }: Declaration): Toolbox | undefined {
@@ -67,7 +67,7 @@ export class Installer {
       const { id, versions, pendingBuilds } = current;
       this.toolboxes.set(
         current,
-        (toolbox = { folder: this.shelf.folderOf(id), id, versions, pendingBuilds }),
+        (toolbox = { folder: this.folders.folderOf(id), id, versions, pendingBuilds }),
       );
     }
     return fs.existsSync(`${toolbox.folder}${path.sep}node_modules`) ? toolbox : undefined;
@@ -84,7 +84,7 @@ export class Installer {
     const stop = new AbortController();
     const abort = () => stop.abort();
     observer.signal?.addEventListener('abort', abort);
-    const install = this.installInTurn(request, { ...observer, signal: stop.signal });
+    const install = this.installUnderLock(request, { ...observer, signal: stop.signal });
     this.running.set(stop, install);
     try {
       return await install;
@@ -96,10 +96,22 @@ export class Installer {
     }
   }
 
+  /** Before a script's record moves from one key to another: waits for its install, and keeps its toolbox. */
+  async reassign(from: string, to: string): Promise<void> {
+    if (!fs.existsSync(this.store.stateFolderOf(from))) return;
+    const lock = await acquireLock(this.lockOf(from));
+    try {
+      const id = this.records.get(from).current?.id;
+      if (id) await this.folders.reassign(id, to);
+    } finally {
+      lock.release();
+    }
+  }
+
   /** Removes the toolboxes of scripts that are gone, or with `all` every one, but none in use. @returns their names */
   prune({ all }: { all: boolean }): Promise<string[]> {
     // A key that is no path belongs to a server of the sessions.
-    return this.shelf.prune((key) => all || (path.isAbsolute(key) && !fs.existsSync(key)));
+    return this.folders.prune((key) => all || (path.isAbsolute(key) && !fs.existsSync(key)));
   }
 
   /** Call it once the children that use its toolboxes have ended. */
@@ -107,19 +119,23 @@ export class Installer {
     this.disposed = true;
     for (const stop of this.running.keys()) stop.abort();
     await Promise.allSettled(this.running.values());
-    await this.shelf.releaseAll();
+    await this.folders.releaseAll();
+  }
+
+  private lockOf(key: string): string {
+    return path.join(this.store.stateFolderOf(key), 'install.lock');
   }
 
   private leased(declaration: InstallRequest): Toolbox | undefined {
     const toolbox = this.installed(declaration);
     if (toolbox?.pendingBuilds.some((name) => declaration.build?.packages.includes(name))) return undefined;
     // Another process may have replaced and swept it just before the lease was there.
-    return toolbox && this.shelf.lease(toolbox.id) ? this.leased(declaration) : toolbox;
+    return toolbox && this.folders.lease(toolbox.id) ? this.leased(declaration) : toolbox;
   }
 
-  private async installInTurn(request: InstallRequest, observer: InstallObserver): Promise<Toolbox> {
+  private async installUnderLock(request: InstallRequest, observer: InstallObserver): Promise<Toolbox> {
     const askedAt = Date.now();
-    const lock = await acquireLock(path.join(this.store.stateFolderOf(request.key), 'install.lock'), {
+    const lock = await acquireLock(this.lockOf(request.key), {
       signal: observer.signal,
       onWait: () => observer.onProgress?.({ message: `Waiting for another install for ${request.name}` }),
     });
@@ -157,19 +173,19 @@ export class Installer {
     const { name, key, dependencies } = request;
     const { stage } = await import('./stage');
     const previous = observer.reinstall ? undefined : this.records.get(key).current;
-    const staging = this.shelf.newStagingFolder();
+    const staging = this.folders.newStagingFolder();
     try {
       const contents = await stage(staging, request, {
         ...this.options,
         ...observer,
         cacheFolder: path.join(this.store.cacheFolder, 'pnpm'),
-        previousFolder: previous && this.shelf.folderOf(previous.id),
+        previousFolder: previous && this.folders.folderOf(previous.id),
       });
       if (request.build)
         contents.pendingBuilds = await this.build(staging, contents.pendingBuilds, request.build, observer);
       const id = folderName(name, randomUUID());
-      const folder = this.shelf.folderOf(id);
-      this.shelf.lease(id);
+      const folder = this.folders.folderOf(id);
+      this.folders.lease(id);
       await renamePatiently(staging, folder);
       await this.records.update(key, () => ({ current: { id, dependencies, ...contents } }));
       return { folder, id, ...contents };
@@ -181,7 +197,7 @@ export class Installer {
       throw error;
     } finally {
       await removeTree(staging).catch(() => {});
-      await this.shelf.sweep().catch(() => {});
+      await this.folders.sweep().catch(() => {});
     }
   }
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makePrivateFolder, namesIn, removeTree } from '../store/disk';
+import { makePrivateFolder, namesIn, removeTree, replaceFile } from '../store/disk';
 import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';
 
 // What a process on another machine or in another container left cannot be checked, only outlived.
@@ -60,6 +60,16 @@ export class ToolboxFolders {
       await fs.promises.unlink(file).catch(() => {});
       await this.removeIfSuperseded(id).catch(() => {});
     }
+  }
+
+  /** Names another script as the one whose record keeps a toolbox. */
+  async reassign(id: string, script: string): Promise<void> {
+    const file = path.join(this.folderOf(id), 'package.json');
+    this.lease(id);
+    if (!fs.existsSync(file)) return;
+    const manifest = JSON.parse(fs.readFileSync(file, 'utf8')) as { toolcrib: object };
+    const changed = { ...manifest, toolcrib: { ...manifest.toolcrib, script } };
+    await replaceFile(file, `${JSON.stringify(changed, null, 2)}\n`);
   }
 
   /** Clears what dead processes left, and superseded toolboxes. What cannot go now goes at the next sweep. */

@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { StoredGrants } from '../model/grants';
-import { explainWriteFault, makePrivateFolder } from './disk';
+import { explainWriteFault, makePrivateFolder, namesIn } from './disk';
+import { FileSnapshot } from './file-snapshot';
 import { GRANTS, STORAGE, VARIABLES, type StoredItems, type Variables } from './formats';
 import { cacheFolderOf } from './home';
 import { JsonFile, type Format } from './json-file';
@@ -8,6 +10,9 @@ import { folderName } from './names';
 import { realPathToBe } from '../base/real-path';
 
 const REMEMBERED_FILES = 4096;
+
+/** The file in a state folder that holds the path of its script, which the folder's name has only as a hash. */
+export const SCRIPT_NOTE = 'script.txt';
 
 /** One stored value for each script file. */
 export interface PerScript<T> {
@@ -35,7 +40,7 @@ export class Store {
 
   constructor(
     home: string,
-    private readonly onWarning?: (message: string) => void,
+    readonly onWarning?: (message: string) => void,
   ) {
     this.home = realPathToBe(path.resolve(home));
     this.cacheFolder = cacheFolderOf(this.home);
@@ -50,7 +55,10 @@ export class Store {
       });
     return {
       get: (scriptFile) => fileOf(scriptFile).get(),
-      update: (scriptFile, change) => fileOf(scriptFile).update(change),
+      update: (scriptFile, change) => {
+        this.noteScript(scriptFile);
+        return fileOf(scriptFile).update(change);
+      },
     };
   }
 
@@ -62,17 +70,47 @@ export class Store {
 
   /** `data` is the script's own writable folder, and is created. No guest ever sees `state`. */
   foldersOf(scriptFile: string): { data: string; state: string } {
-    const data = path.join(this.home, 'data', this.folderNameOf(scriptFile));
+    const data = this.dataFolderOf(scriptFile);
     try {
       makePrivateFolder(data);
     } catch (error) {
       throw explainWriteFault(error, this.home);
     }
+    this.noteScript(scriptFile);
     return { data, state: this.stateFolderOf(scriptFile) };
+  }
+
+  dataFolderOf(scriptFile: string): string {
+    return path.join(this.home, 'data', this.folderNameOf(scriptFile));
   }
 
   stateFolderOf(scriptFile: string): string {
     return path.join(this.home, 'state', this.folderNameOf(scriptFile));
+  }
+
+  noteScript(scriptFile: string): void {
+    const folder = this.stateFolderOf(scriptFile);
+    if (this.scriptNotedIn(folder)) return;
+    try {
+      makePrivateFolder(folder);
+      fs.writeFileSync(path.join(folder, SCRIPT_NOTE), scriptFile, { mode: 0o600 });
+    } catch {
+      // Without the note, the state is only never listed as orphaned.
+    }
+  }
+
+  /** The script files that state folders are known to belong to. */
+  notedScripts(): string[] {
+    const parent = path.join(this.home, 'state');
+    return namesIn(parent)
+      .flatMap((name) => this.scriptNotedIn(path.join(parent, name)) ?? [])
+      .filter((file) => path.isAbsolute(file));
+  }
+
+  /** Only a note that fits the folder's hash counts. */
+  private scriptNotedIn(folder: string): string | undefined {
+    const noted = new FileSnapshot(path.join(folder, SCRIPT_NOTE)).bytes?.toString();
+    return noted && this.stateFolderOf(noted) === folder ? noted : undefined;
   }
 
   private folderNameOf(scriptFile: string): string {

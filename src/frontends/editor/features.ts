@@ -2,6 +2,7 @@ import * as agents from './agents';
 import * as assist from './assist';
 import * as databases from './databases';
 import * as language from './language';
+import * as moves from './moves';
 import * as notebook from './notebook';
 import * as permissions from './permissions';
 import * as run from './run';
@@ -32,6 +33,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   assist,
   databases,
   language,
+  moves,
   notebook,
   sessions,
   testing,

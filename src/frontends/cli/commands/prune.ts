@@ -1,10 +1,31 @@
-import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import { forgetState, orphanedScripts } from '../../../access/script-state';
+import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
+import { oneLine } from '../text';
 
-export async function execute(invocation: Invocation<{ all?: boolean }>): Promise<ExitCode> {
-  const { installer } = await invocation.workspace();
-  const removed = await installer.prune({ all: invocation.options.all === true });
-  invocation.output.result({ removed }, () =>
-    removed.length > 0 ? `Removed ${removed.join(', ')}.` : 'There was nothing to remove.',
+const HOW_TO_GO_ON = [
+  'A script may only be on another branch. If it has moved, run `toolcrib move OLD NEW`.',
+  'To remove this state for good, run `toolcrib prune --state --yes`.',
+];
+
+export async function execute(
+  invocation: Invocation<{ all?: boolean; state?: boolean; yes?: boolean }>,
+): Promise<ExitCode> {
+  const { all = false, state, yes } = invocation.options;
+  if (yes && !state) throw new UsageError('--yes confirms --state.', 'Give both, or neither.');
+  const { installer, store } = await invocation.workspace();
+  const removed = await installer.prune({ all });
+  const found = orphanedScripts(store);
+  const [forgotten, orphaned] = yes ? [found, []] : [[], found];
+  for (const file of forgotten) await forgetState(store, file);
+  const lines = [
+    ...(removed.length > 0 ? [`Removed ${removed.join(', ')}.`] : []),
+    ...forgotten.map((file) => `Removed the state of ${file}`),
+    ...orphaned.map((file) => `State is kept for a script that is gone: ${file}`),
+    ...(orphaned.length > 0 ? HOW_TO_GO_ON : []),
+  ];
+  invocation.output.result(
+    { removed, orphaned, forgotten },
+    () => lines.map((line) => oneLine(line)).join('\n') || 'There was nothing to remove.',
   );
   return EXIT.ok;
 }

@@ -51,10 +51,21 @@ export const SCRIPT_COMMANDS: readonly CommandRow[] = [
     load: () => import('../commands/env'),
   },
   {
+    name: 'move',
+    summary: 'move or rename a script, with its cases, manual, grants, variables and other state',
+    takes: () => [
+      new Argument('<old>', "a script's name or file, or a folder of scripts"),
+      new Argument('<new>', 'its new path; if it is already there, only the rest is moved'),
+    ],
+    load: () => import('../commands/move'),
+  },
+  {
     name: 'prune',
-    summary: 'remove the packages of scripts that no longer exist',
+    summary: 'remove the packages of scripts that no longer exist, and list the state that they left',
     takes: () => [
       new Option('--all', 'those of every script that is not running; the next run installs them again'),
+      new Option('--state', 'with --yes, remove that state too: grants, variables, storage and history'),
+      new Option('--yes', 'confirm --state'),
     ],
     load: () => import('../commands/prune'),
   },

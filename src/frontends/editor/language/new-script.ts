@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
 import type { TemplateKind } from '../../../language/templates';
+import { forgetState } from '../../../access/script-state';
+import { realPathToBe } from '../../../base/real-path';
 import { ToolcribError } from '../../../base/errors';
 import type { Workspace } from '../../../workspace';
 import { uriOf } from '../services/documents';
@@ -86,6 +88,7 @@ export async function newScript(
         });
   if (name === undefined) return undefined;
   const files = await createScript(root, choice.template, name.trim(), catalog.current());
+  await forgetState(workspace.store, realPathToBe(files[0]!));
   completeStep('hasCreated');
   await catalog.refresh(files[0]!);
   // A tab without an input is one of the editor's own pages, such as the walkthrough, which should stay in sight.

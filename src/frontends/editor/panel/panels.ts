@@ -1,4 +1,6 @@
+import fs from 'node:fs';
 import * as vscode from 'vscode';
+import { MoveLog } from '../../../access/move-log';
 import { isRecord } from '../../../base/json';
 import { findScript } from '../services/choose-script';
 import type { ScriptRef } from '../services/workspaces';
@@ -7,13 +9,16 @@ import { VIEW_TYPE } from './view-type';
 
 /** The open run panels: one tab for each tool, all in one group beside the code. */
 export class Panels implements vscode.Disposable {
-  private readonly byFile = new Map<string, RunPanel>();
+  private readonly panels = new Set<RunPanel>();
+  private readonly listener: vscode.Disposable;
 
-  constructor(private readonly parts: PanelParts) {}
+  constructor(private readonly parts: PanelParts) {
+    this.listener = parts.services.stateRemoved.event((files) => this.followOrClose(files));
+  }
 
   /** The tool's panel, in front. It does not take the keyboard. */
   open(ref: ScriptRef): RunPanel {
-    const known = this.byFile.get(ref.script.file);
+    const known = this.panelOf(ref.script.file);
     if (known) {
       known.reveal();
       return known;
@@ -23,11 +28,25 @@ export class Panels implements vscode.Disposable {
     return this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, ref.script.name, place, options), ref);
   }
 
+  private panelOf(file: string): RunPanel | undefined {
+    return [...this.panels].find(({ session }) => session.ref.script.file === file);
+  }
+
+  private followOrClose(files: string[]): void {
+    const { runner, services } = this.parts;
+    runner.lastFile &&= new MoveLog(services.store).currentPathOf(runner.lastFile);
+    for (const { session, view } of files.flatMap((file) => this.panelOf(file) ?? [])) {
+      session.followMove();
+      if (!fs.existsSync(session.ref.script.file)) view.dispose();
+      else session.refresh().catch((thrown) => services.errors.record(thrown));
+    }
+  }
+
   private adopt(view: vscode.WebviewPanel, ref: ScriptRef): RunPanel {
     try {
       const panel = new RunPanel(this.parts, view, ref);
-      this.byFile.set(ref.script.file, panel);
-      view.onDidDispose(() => this.byFile.delete(ref.script.file));
+      this.panels.add(panel);
+      view.onDidDispose(() => this.panels.delete(panel));
       return panel;
     } catch (thrown) {
       view.dispose();
@@ -37,17 +56,19 @@ export class Panels implements vscode.Disposable {
 
   /** After a reload of the window. A tab whose tool is gone, or has another tab by now, closes. */
   async restore(view: vscode.WebviewPanel, state: unknown): Promise<void> {
-    const { workspaces } = this.parts.services;
+    const { workspaces, store } = this.parts.services;
     await workspaces.listed();
-    const file = isRecord(state) && typeof state.file === 'string' ? state.file : undefined;
+    const file =
+      isRecord(state) && typeof state.file === 'string' && new MoveLog(store).currentPathOf(state.file);
     const ref = file && (await findScript(workspaces, file, { save: false }).catch(() => undefined));
-    if (ref && !this.byFile.has(ref.script.file)) this.adopt(view, ref);
+    if (ref && !this.panelOf(ref.script.file)) this.adopt(view, ref);
     else view.dispose();
   }
 
   dispose(): void {
+    this.listener.dispose();
     // The tabs stay, for the next start to restore.
-    for (const { session } of this.byFile.values()) session.dispose();
+    for (const { session } of this.panels) session.dispose();
   }
 }
 

@@ -8,12 +8,14 @@ import type { ScriptRef } from '../services/workspaces';
 /** One tool's history and last input. The latest run is also held whole, as it was before masking. */
 export class PastRuns {
   private readonly history: History;
-  private readonly file: string;
   private latest: Run | undefined;
 
   constructor(private readonly ref: () => ScriptRef) {
     this.history = new History(ref().workspace.store);
-    this.file = ref().script.file;
+  }
+
+  private get file(): string {
+    return this.ref().script.file;
   }
 
   /** Undefined where nothing was kept. */

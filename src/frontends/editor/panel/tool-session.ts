@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type * as vscode from 'vscode';
+import { MoveLog } from '../../../access/move-log';
 import { NO_GRANTS, uniteGrants, type Grants } from '../../../model/grants';
 import type { JsonSchema } from '../../../base/json';
 import type { Outcome } from '../../../model/outcome';
@@ -154,8 +156,18 @@ export class ToolSession implements vscode.Disposable {
   dispose(): void {
     this.onSave.isOn = false;
     this.cancel();
-    if (this.hasInput)
+    this.followMove();
+    // Input that is kept for a deleted script would bring its forgotten state back.
+    if (this.hasInput && fs.existsSync(this.ref.script.file))
       this.past.keepInput(this.state.input).catch((thrown) => this.services.errors.record(thrown));
+  }
+
+  /** Goes on with the script at its new path, if it was moved here or on the command line. */
+  followMove(): void {
+    const { workspaces, store } = this.services;
+    const file = new MoveLog(store).currentPathOf(this.ref.script.file);
+    if (file !== this.ref.script.file)
+      this.ref = { workspace: workspaces.forFile(file), script: { ...this.ref.script, file } };
   }
 
   private get schema(): JsonSchema {
@@ -164,6 +176,7 @@ export class ToolSession implements vscode.Disposable {
 
   /** @param lastKnown stands in while the schema is unknown, so that the form stays as it was */
   private async readScript(lastKnown?: JsonSchema): Promise<void> {
+    this.followMove();
     const { file } = this.ref.script;
     const workspace = this.services.workspaces.forFile(file);
     const script = workspace.known((await workspace.catalog.resolve(file)).script);
@@ -207,6 +220,7 @@ export class ToolSession implements vscode.Disposable {
     const entered = input ? { params: input.params, schema: this.schema } : this.entered;
     const live = (this.live = new LiveCall((state) => this.update({ live: state })));
     try {
+      this.followMove();
       this.isPreparing = true;
       const prepared = await this.runner
         .prepare(this.ref, askDeclared)

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { resolveHome } from '../../../store/home';
+import { Store } from '../../../store/store';
 import { RunStatus } from './run-status';
 import { ErrorDisplay } from './errors';
 import { Secrets } from './secrets';
@@ -12,6 +14,9 @@ export class Services {
   readonly log: vscode.LogOutputChannel;
   readonly errors: ErrorDisplay;
   readonly trust = new TrustGuard();
+  readonly store: Store;
+  /** Fired with the script files whose state was moved away or forgotten. */
+  readonly stateRemoved: vscode.EventEmitter<string[]>;
   readonly secrets: Secrets;
   readonly activity: RunStatus;
   readonly workspaces: Workspaces;
@@ -19,7 +24,10 @@ export class Services {
   constructor(readonly context: vscode.ExtensionContext) {
     this.log = this.own(vscode.window.createOutputChannel('Toolcrib', { log: true }));
     this.errors = new ErrorDisplay(this.log);
-    this.secrets = this.own(new Secrets(context.secrets));
+    const record = (thrown: unknown) => this.errors.record(thrown);
+    this.store = new Store(resolveHome(), record);
+    this.stateRemoved = this.own(new vscode.EventEmitter());
+    this.secrets = this.own(new Secrets(context.secrets, this.store, record));
     this.activity = this.own(new RunStatus());
     this.workspaces = this.own(new Workspaces(this.secrets, this.errors));
   }

@@ -1,0 +1,89 @@
+// Only an editor can open its SecretStorage. So a move changes which entry there belongs to which script, and never
+// the entries, and works the same from the command line.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { isRecord } from '../base/json';
+import { isStringList, isStringRecord } from '../store/formats';
+import { JsonFile, type Format } from '../store/json-file';
+import type { Store } from '../store/store';
+
+export interface Move {
+  from: string;
+  to: string;
+}
+
+interface Moves {
+  /** By script file: the key of its secrets in the editor, where that is not the file's path. */
+  secretKeys: Record<string, string>;
+  /** By former script file. */
+  movedTo: Record<string, string>;
+  /** The keys of forgotten secrets that no editor has deleted yet. */
+  forgotten: string[];
+}
+
+const MOVES: Format<Moves> = {
+  subject: 'moved scripts',
+  version: 1,
+  empty: { secretKeys: {}, movedTo: {}, forgotten: [] },
+  read(data) {
+    if (!isRecord(data)) return undefined;
+    const { secretKeys, movedTo, forgotten } = data;
+    const wellFormed = isStringRecord(secretKeys) && isStringRecord(movedTo) && isStringList(forgotten);
+    return wellFormed ? { secretKeys, movedTo, forgotten } : undefined;
+  },
+};
+
+/** Where scripts were moved to, and what that means for the secrets that an editor keeps. */
+export class MoveLog {
+  private readonly file: JsonFile<Moves>;
+
+  constructor(store: Store) {
+    this.file = new JsonFile(path.join(store.home, 'moves.json'), MOVES, store.onWarning);
+  }
+
+  secretKeyOf(scriptFile: string): string {
+    return this.file.get().secretKeys[scriptFile] ?? scriptFile;
+  }
+
+  /** The file itself, unless it is gone and is known to have moved. */
+  currentPathOf(scriptFile: string): string {
+    const next = fs.existsSync(scriptFile) ? undefined : this.file.get().movedTo[scriptFile];
+    return next ? this.currentPathOf(next) : scriptFile;
+  }
+
+  async add(moves: readonly Move[]): Promise<void> {
+    await this.edit((log) => {
+      for (const { from, to } of moves) {
+        log.secretKeys[to] = log.secretKeys[from] ?? from;
+        log.secretKeys[from] = randomUUID();
+        log.movedTo[from] = to;
+        delete log.movedTo[to];
+      }
+    });
+  }
+
+  async forget(scriptFile: string): Promise<void> {
+    await this.edit((log) => {
+      log.forgotten.push(log.secretKeys[scriptFile] ?? scriptFile);
+      log.secretKeys[scriptFile] = randomUUID();
+      delete log.movedTo[scriptFile];
+    });
+  }
+
+  /** For the editor, which deletes the entry of each key. */
+  async deleteForgotten(deleteEntry: (key: string) => PromiseLike<void>): Promise<void> {
+    const keys = this.file.get().forgotten;
+    if (keys.length === 0) return;
+    for (const key of keys) await deleteEntry(key);
+    await this.edit((log) => (log.forgotten = log.forgotten.filter((key) => !keys.includes(key))));
+  }
+
+  private edit(change: (log: Moves) => void): Promise<Moves> {
+    return this.file.update((old) => {
+      const log = structuredClone(old);
+      change(log);
+      return log;
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { LIMITS } from '../base/limits';
+import { realPathToBe } from '../base/real-path';
+import { decodeSource } from '../base/text';
+import { caseFilesFor } from '../catalog/case-files';
+import { manualOf } from '../catalog/manual';
+import { readScript } from '../formats/read';
+import { isSourceFile, stemOf } from '../formats/recognise';
+import type { Script } from '../model/script';
+import { namesIn } from '../store/disk';
+import { FileSnapshot } from '../store/file-snapshot';
+import type { Store } from '../store/store';
+import type { Move } from './move-log';
+import { hasState } from './script-state';
+
+/** What follows when a file or a folder goes from one real path to another. */
+export interface MovePlan extends Move {
+  scripts: Move[];
+  /** Case files and manuals. One that another script still uses is copied. */
+  companions: (Move & { copy?: boolean })[];
+}
+
+/** Resolves the links above a file, and not the file: moving a link moves no script. */
+export function realLocationOf(file: string): string {
+  return path.join(realPathToBe(path.dirname(file)), path.basename(file));
+}
+
+/** The script that the text of `file` is, or would be at the path `at`. */
+export function scriptIn(file: string, at = file): Script | undefined {
+  const bytes = isSourceFile(at) && new FileSnapshot(file, LIMITS.sourceBytes).bytes;
+  return bytes ? readScript(at, decodeSource(bytes)) : undefined;
+}
+
+function filesAt(target: string): string[] {
+  const stats = fs.lstatSync(target, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.isFile() ? [target] : [];
+  return namesIn(target)
+    .filter((name) => name !== 'node_modules' && name !== '.git')
+    .flatMap((name) => filesAt(path.join(target, name)));
+}
+
+/** The scripts at or below `from`, whose files now lie at `now`. A broken one is known only by its state. */
+export function scriptFilesAt(store: Store, from: string, now = from): string[] {
+  return filesAt(now).flatMap((file) => {
+    const old = path.join(from, path.relative(now, file));
+    const isSource = isSourceFile(old) || isSourceFile(file);
+    return isSource && (hasState(store, old) || scriptIn(file, old)) ? [old] : [];
+  });
+}
+
+function companionsOf({ from, to }: Move, script: Script | undefined): MovePlan['companions'] {
+  const folder = path.dirname(from);
+  const others = namesIn(folder)
+    .map((name) => path.join(folder, name))
+    .flatMap((file) => (file === from || file === to ? [] : (scriptIn(file) ?? [])));
+  const companions: MovePlan['companions'] = [...new Set(caseFilesFor(from))]
+    .map((file, form) => ({ from: file, to: caseFilesFor(to)[form]! }))
+    .filter((cases) => !others.some(({ file }) => caseFilesFor(file)[0] === cases.from));
+  const manual = script && manualOf(script);
+  if (manual) {
+    const name = path.basename(manual);
+    // A manual that the script's text names keeps that name.
+    const followsFile = name === `${stemOf(from)}.manual.md` && script.manual !== stemOf(from);
+    companions.push({
+      from: manual,
+      to: path.join(path.dirname(to), followsFile ? `${stemOf(to)}.manual.md` : name),
+      copy: others.some((other) => manualOf(other) === manual),
+    });
+  }
+  return companions.filter((file) => file.from !== file.to && fs.existsSync(file.from));
+}
+
+/** Changes nothing. `now` is whichever of the two paths has the file or folder. */
+export function planMove(store: Store, { from, to }: Move, now: string): MovePlan {
+  const scripts = scriptFilesAt(store, from, now).map((file) => ({
+    from: file,
+    to: path.join(to, path.relative(from, file)),
+  }));
+  // A folder takes its scripts' companions with it.
+  const isOneScript = scripts[0]?.from === from;
+  return {
+    from,
+    to,
+    scripts,
+    companions: isOneScript ? companionsOf({ from, to }, scriptIn(now, from)) : [],
+  };
+}

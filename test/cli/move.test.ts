@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { CASING_PACKAGE, toolSource } from '../editor/support/tools';
+import { commandLine } from '../support/cli';
+import { makeFolder } from '../support/folders';
+import { startRegistry } from '../support/registry';
+
+const COUNT = `const n = (this.api.storage.getItem('n') ?? 0) + 1; this.api.storage.setItem('n', n);
+  return [n, (await loadModule('title-casing'))(process.env.WORD)];`;
+
+describe("a script's state on the command line", () => {
+  it('follows `move`, with its installed packages', async () => {
+    const registry = await startRegistry([CASING_PACKAGE]);
+    const root = makeFolder({
+      '.npmrc': `registry=${registry.url}\n`,
+      'count.tool.js': toolSource('count', COUNT, { dependencies: { 'title-casing': '^1.0.0' } }),
+    });
+    const cli = commandLine(root);
+    await cli.run(['env', 'set', 'count', 'WORD'], { input: 'hi' });
+    const first = await cli.json(['run', 'count']).finally(() => registry.close());
+    assert.deepEqual(first.document.value, [1, 'Hi'], first.stdout);
+    assert.deepEqual((await cli.json(['move', 'count', 'lib/'])).document, {
+      moved: [{ from: 'count.tool.js', to: path.join('lib', 'count.tool.js') }],
+    });
+    assert.deepEqual((await cli.json(['prune'])).document, { removed: [], orphaned: [], forgotten: [] });
+    assert.deepEqual((await cli.json(['run', 'count'])).document.value, [2, 'Hi']);
+  });
+
+  it('outlives its file until `prune --state --yes`, and is not inherited by `new`', async () => {
+    const root = makeFolder();
+    const cli = commandLine(root);
+    const file = path.join(root, 'scripts', 'greet.ts');
+    async function createGrantAndDelete() {
+      await cli.run(['new', 'eidos-tool', 'greet']);
+      assert.equal((await cli.json(['grant', 'greet'])).document.run, false);
+      await cli.run(['grant', 'greet', '--allow-run']);
+      fs.rmSync(file);
+    }
+    await createGrantAndDelete();
+    await createGrantAndDelete();
+    assert.equal((await cli.run(['prune', '--yes'])).code, 2);
+    assert.deepEqual((await cli.json(['prune', '--all', '--state'])).document.orphaned, [file]);
+    assert.deepEqual((await cli.json(['prune', '--state', '--yes'])).document.forgotten, [file]);
+    assert.deepEqual(fs.readdirSync(path.join(cli.home, 'state')), []);
+  });
+});
