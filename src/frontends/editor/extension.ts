@@ -7,7 +7,7 @@ interface TestAccess {
   features: Record<string, unknown>;
 }
 
-/** Registers everything and waits for nothing. Only the extension's own tests get its insides. */
+/** Registers everything and waits for nothing. Only the extension's own tests get its internals. */
 export function activate(context: vscode.ExtensionContext): TestAccess | undefined {
   const services = new Services(context);
   const features: Record<string, unknown> = {};

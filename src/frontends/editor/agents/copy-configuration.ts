@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { notify } from '../services/notify';
+import { pick } from '../services/pick';
 import type { Services } from '../services/services';
 import { completeStep } from '../walkthrough/steps';
 import { CLIENT_FORMATS, serversFor } from './configurations';
@@ -39,10 +40,7 @@ export async function copyConfiguration({
       description: format.place,
       format,
     }));
-    const chosen = await vscode.window.showQuickPick(items, {
-      placeHolder: vscode.l10n.t('Choose the client to copy it for'),
-      ignoreFocusOut: true,
-    });
+    const chosen = await pick(items, vscode.l10n.t('Choose the client to copy it for'));
     if (chosen) await copy(chosen.format);
   }
 

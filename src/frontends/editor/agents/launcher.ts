@@ -16,7 +16,7 @@ const GONE =
 
 const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
-/** The path, then a pattern for its successors: an update replaces a folder that is named for its version. */
+/** The path, then a pattern for later versions of it: an update replaces the folder, whose name has the version. */
 function candidates(file: string, version: RegExp): string {
   return `${quoted(file)} ${file.split(version).map(quoted).join('*')}`;
 }

@@ -27,7 +27,7 @@ export class SecretServer {
     this.listening = once(this.server.listen(this.socket), 'listening');
   }
 
-  /** Good for one connection, so a copy of a server's environment opens nothing. */
+  /** Valid for one connection, so a token that is copied from a server's environment is useless. */
   async addressFor(root: string): Promise<EditorAddress> {
     await this.listening;
     const token = randomUUID();

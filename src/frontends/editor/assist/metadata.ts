@@ -7,7 +7,7 @@ import type { Services } from '../services/services';
 type Document = vscode.TextDocument;
 
 /** Undefined for most files, which so never load the parser. */
-function placeOf(document: Document, position: vscode.Position): [string, string, number] | undefined {
+function cursorOf(document: Document, position: vscode.Position): [string, string, number] | undefined {
   const [file, text] = [realPathOf(document.uri), document.getText()];
   return mayBeScript(file, text) ? [file, text, document.offsetAt(position)] : undefined;
 }
@@ -22,10 +22,10 @@ export class MetadataAssistant
     document: Document,
     position: vscode.Position,
   ): Promise<vscode.CompletionItem[]> {
-    const place = placeOf(document, position);
-    if (!place) return [];
+    const cursor = cursorOf(document, position);
+    if (!cursor) return [];
     const { completionsAt } = await import('../../../language/assist/completion');
-    return completionsAt(...place).map((completion, order) => ({
+    return completionsAt(...cursor).map((completion, order) => ({
       label: completion.label,
       kind:
         completion.kind === 'field' ? vscode.CompletionItemKind.Property : vscode.CompletionItemKind.Value,
@@ -39,19 +39,19 @@ export class MetadataAssistant
   }
 
   async provideHover(document: Document, position: vscode.Position): Promise<vscode.Hover | undefined> {
-    const place = placeOf(document, position);
-    const found = place && (await import('../../../language/assist/explanation')).explanationAt(...place);
-    if (!place || !found) return undefined;
+    const cursor = cursorOf(document, position);
+    const found = cursor && (await import('../../../language/assist/explanation')).explanationAt(...cursor);
+    if (!cursor || !found) return undefined;
     const contents = new vscode.MarkdownString();
     if ('doc' in found) contents.appendMarkdown(found.doc);
     else if (found.isBuiltin) contents.appendText(vscode.l10n.t('{0} is part of Node.', found.dependency));
-    else contents.appendText(await this.installState(place[0], place[1], found.dependency));
+    else contents.appendText(await this.installState(cursor[0], cursor[1], found.dependency));
     return new vscode.Hover(contents, rangeIn(document, found));
   }
 
   async provideDefinition(document: Document, position: vscode.Position): Promise<vscode.LocationLink[]> {
-    const place = placeOf(document, position);
-    const found = place && (await import('../../../language/assist/explanation')).functionNamedAt(...place);
+    const cursor = cursorOf(document, position);
+    const found = cursor && (await import('../../../language/assist/explanation')).functionNamedAt(...cursor);
     if (!found) return [];
     const [originSelectionRange, targetRange] = [rangeIn(document, found.from), rangeIn(document, found.to)];
     return [{ originSelectionRange, targetUri: document.uri, targetRange }];

@@ -44,15 +44,15 @@ export async function connectTo({ trust, workspaces }: Services, file: string): 
   return (await workspaces.forFile(file).sql()).connect({ db: file });
 }
 
-/** For one errand, after which no guest is left holding the database. */
+/** Closes the connection afterwards, so that no guest keeps the database open. */
 export async function withConnection<T>(
   services: Services,
   file: string,
-  errand: (connection: Connection) => Promise<T>,
+  work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   const connection = await connectTo(services, file);
   try {
-    return await errand(connection);
+    return await work(connection);
   } finally {
     await connection.close();
   }

@@ -10,6 +10,7 @@ import { NOTEBOOK_TYPE } from '../notebook/ids';
 import { importedText } from '../notebook/notices';
 import { realPathOf } from '../services/documents';
 import { notify } from '../services/notify';
+import { pick } from '../services/pick';
 import { withProgress } from '../services/progress';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
@@ -45,7 +46,7 @@ async function pickDestination(services: Services, source: string): Promise<Dest
     { label: vscode.l10n.t('A new notebook'), description, iconPath, destination: { notebook: undefined } },
   ];
   const placeHolder = vscode.l10n.t('Choose where to import {0}', path.basename(source));
-  const chosen = await vscode.window.showQuickPick(items, { placeHolder, ignoreFocusOut: true });
+  const chosen = await pick(items, placeHolder);
   if (!chosen || chosen.destination) return chosen?.destination;
   const uri = await vscode.window.showSaveDialog({
     defaultUri: vscode.Uri.file(path.join(path.dirname(source), `${path.parse(source).name}.db`)),
@@ -109,8 +110,9 @@ export async function importData(
   const source = realPathOf(uri);
   const destination = given.database ? { file: given.database } : await pickDestination(services, source);
   if (!destination) return;
-  const place = 'file' in destination ? path.basename(destination.file) : vscode.l10n.t('a notebook');
-  const choices = await previewImport(source, place);
+  const destinationName =
+    'file' in destination ? path.basename(destination.file) : vscode.l10n.t('a notebook');
+  const choices = await previewImport(source, destinationName);
   if (!choices) return;
   if ('notebook' in destination) return addImport(services, source, choices, destination.notebook?.notebook);
   const imported = await withConnection(services, destination.file, (connection) =>

@@ -4,12 +4,13 @@ import type { ErrorInfo } from '../../../base/errors';
 import type { ImportChoices } from '../../../import/choices';
 import type { ImportedTable, ImportedValue, SkippedRow } from '../../../import/table';
 import { rowsText } from '../notebook/grid/strings';
+import { escapeHtml } from '../services/html';
 
 export interface ImportPage {
   title: string;
   choices: ImportChoices;
   result: { table: ImportedTable } | { error: ErrorInfo };
-  /** The id of the control that has the keyboard. */
+  /** The id of the control that has the focus. */
   focus: string;
 }
 
@@ -50,15 +51,13 @@ form.addEventListener('submit', (event) => event.preventDefault());
 document.getElementById('accept').addEventListener('click', (event) => send(event, true));
 document.getElementById(document.body.dataset.focus)?.focus();`;
 
-const escaped = (text: string | number | bigint): string =>
-  String(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-const shortened = (text: string): string => escaped(text.length > 200 ? `${text.slice(0, 200)}…` : text);
+const shortened = (text: string): string => escapeHtml(text.length > 200 ? `${text.slice(0, 200)}…` : text);
 
 function controls({ encoding, header, decimal, dates }: ImportChoices): string {
   const detect = vscode.l10n.t('Detect');
-  const input = (name: string, label: string, value: string | number, offers: string[]): string =>
-    `<label>${label}<input id="${name}" name="${name}" value="${escaped(value)}" placeholder="${detect}" list="${name}s"></label>
-     <datalist id="${name}s">${offers.map((offer) => `<option value="${offer}">`).join('')}</datalist>`;
+  const input = (name: string, label: string, value: string | number, suggestions: string[]): string =>
+    `<label>${label}<input id="${name}" name="${name}" value="${escapeHtml(value)}" placeholder="${detect}" list="${name}s"></label>
+     <datalist id="${name}s">${suggestions.map((text) => `<option value="${text}">`).join('')}</datalist>`;
   const select = (name: string, label: string, value: string, options: Record<string, string>): string =>
     `<label>${label}<select id="${name}" name="${name}">${Object.entries(options)
       .map(([key, text]) => `<option value="${key}"${key === value ? ' selected' : ''}>${text}</option>`)
@@ -82,7 +81,7 @@ function controls({ encoding, header, decimal, dates }: ImportChoices): string {
 
 function textBox(name: string, index: number, { text = [] }: ImportChoices, label: string): string {
   const checked = text.includes(name) ? ' checked' : '';
-  return `<label><input type="checkbox" id="text${index}" name="text" value="${escaped(name)}"${checked}>${label}</label>`;
+  return `<label><input type="checkbox" id="text${index}" name="text" value="${escapeHtml(name)}"${checked}>${label}</label>`;
 }
 
 function cell(value: ImportedValue): string {
@@ -117,15 +116,15 @@ function preview({ columns, rows, skipped, detected }: ImportedTable, choices: I
   const count = rowsText(rows.length);
   return `<h2>${rows.length > FIRST_ROWS ? vscode.l10n.t('The first {0} of {1}', FIRST_ROWS, count) : count}</h2>
     <div class="scroll"><table id="rows"><thead><tr>${head.join('')}</tr></thead><tbody>${body.join('')}</tbody></table></div>
-    <h2>${vscode.l10n.t('Detected')}</h2><ul>${detected.map((note) => `<li>${escaped(note)}</li>`).join('')}</ul>
+    <h2>${vscode.l10n.t('Detected')}</h2><ul>${detected.map((note) => `<li>${escapeHtml(note)}</li>`).join('')}</ul>
     <h2>${vscode.l10n.t('Skipped rows')}</h2>${skippedRows(skipped)}`;
 }
 
-/** The text columns stay on offer, since one of them may be the fault. */
+/** Still shows the "Keep as text" boxes, since one of them may have caused the error. */
 function failure({ message, hint = '' }: ErrorInfo, choices: ImportChoices): string {
-  const boxes = (choices.text ?? []).map((name, index) => textBox(name, index, choices, escaped(name)));
+  const boxes = (choices.text ?? []).map((name, index) => textBox(name, index, choices, escapeHtml(name)));
   const kept = boxes.length > 0 ? `<h2>${vscode.l10n.t('Keep as text')}</h2>${boxes.join(' ')}` : '';
-  return `<p role="alert">${escaped(message)}</p><p>${escaped(hint)}</p>${kept}`;
+  return `<p role="alert">${escapeHtml(message)}</p><p>${escapeHtml(hint)}</p>${kept}`;
 }
 
 export function importPage({ title, choices, result, focus }: ImportPage): string {
@@ -134,7 +133,7 @@ export function importPage({ title, choices, result, focus }: ImportPage): strin
   return `<!doctype html><html lang="${vscode.env.language}"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
     <style nonce="${nonce}">${STYLE}</style></head>
-    <body data-focus="${escaped(focus)}"><h1>${escaped(title)}</h1><form>
+    <body data-focus="${escapeHtml(focus)}"><h1>${escapeHtml(title)}</h1><form>
     <div class="choices">${controls(choices)}
     <button type="button" id="accept"${isReady ? '' : ' disabled'}>${vscode.l10n.t('Import')}</button></div>
     ${isReady ? preview(result.table, choices) : failure(result.error, choices)}

@@ -9,6 +9,7 @@ import { countText, rowsText } from '../notebook/grid/strings';
 import { briefText } from '../notebook/grid/cell-text';
 import { chooseScript, type ScriptArgument } from '../services/choose-script';
 import { notify } from '../services/notify';
+import { pickIfSeveral } from '../services/pick';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
 import { databaseItems, tablesOf } from './files';
@@ -21,13 +22,11 @@ const WHOLE_TABLE = { filter: '' };
 /** A list of one needs no asking. */
 async function pickOne<Item extends vscode.QuickPickItem>(
   items: Item[],
-  options: vscode.QuickPickOptions,
+  { placeHolder, ...options }: vscode.QuickPickOptions,
   none: string,
 ): Promise<Item | undefined> {
   if (items.length === 0) void notify('info', none);
-  return items.length > 1
-    ? vscode.window.showQuickPick(items, { ...options, ignoreFocusOut: true })
-    : items[0];
+  return pickIfSeveral(items, placeHolder, options);
 }
 
 async function pickTable(
@@ -87,12 +86,12 @@ export async function runAction(
   if (!ref) return undefined;
   const { name, file, error } = ref.script;
   if (error) throw ToolcribError.fromInfo(error);
-  const place = await pickTable(services, plain(name));
-  const table = place && (await viewers.show(place.file, place.table));
+  const target = await pickTable(services, plain(name));
+  const table = target && (await viewers.show(target.file, target.table));
   if (!table) return undefined;
   const { reason } = table.shown.result.source;
   if (reason) return void notify('info', whyNoActions(reason));
-  const rows = await pickRows(table, plain(`${name}: ${place.table}`));
+  const rows = await pickRows(table, plain(`${name}: ${target.table}`));
   if (rows.length === 0) return undefined;
   const ran = await table.viewer.grids.act(table.grid.id, { view: WHOLE_TABLE, rows, file });
   if (ran?.outcome.ok) void notify('info', vscode.l10n.t('Ran {0} on {1}', name, rowsText(rows.length)));

@@ -7,7 +7,7 @@ import type { Services } from '../services/services';
 import { DATABASE_GLOB, findDatabases, shownPathOf, tablesOf } from './files';
 import { databaseRow, noteRow, tableRow, type DatabaseRow } from './rows';
 
-const QUIET_MS = 300;
+const DEBOUNCE_MS = 300;
 
 /** Databases, then their tables, then columns and indexes. It searches and watches only once it is shown. */
 export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow>, vscode.Disposable {
@@ -80,9 +80,9 @@ export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow>, vsco
   private watch(): vscode.Disposable {
     const watchers = [DATABASE_GLOB, `${DATABASE_GLOB}-wal`].map((glob) => {
       const watcher = vscode.workspace.createFileSystemWatcher(glob);
-      watcher.onDidChange((uri) => this.note(uri, false));
-      watcher.onDidCreate((uri) => this.note(uri, true));
-      watcher.onDidDelete((uri) => this.note(uri, true));
+      watcher.onDidChange((uri) => this.onFileEvent(uri, false));
+      watcher.onDidCreate((uri) => this.onFileEvent(uri, true));
+      watcher.onDidDelete((uri) => this.onFileEvent(uri, true));
       return watcher;
     });
     return vscode.Disposable.from(
@@ -95,12 +95,12 @@ export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow>, vsco
     );
   }
 
-  private note(uri: vscode.Uri, cameOrWent: boolean): void {
-    if (cameOrWent) this.files = undefined;
+  private onFileEvent(uri: vscode.Uri, wasCreatedOrDeleted: boolean): void {
+    if (wasCreatedOrDeleted) this.files = undefined;
     this.tables.delete(realPathOf(uri.with({ path: uri.path.replace(/-wal$/, '') })));
-    // It waits for quiet, since a program that writes all the time must not keep a guest reading.
+    // Debounced, so that a program that writes constantly does not cause constant reading.
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.changed.fire(), QUIET_MS);
+    this.timer = setTimeout(() => this.changed.fire(), DEBOUNCE_MS);
   }
 
   dispose(): void {

@@ -81,7 +81,7 @@ export class Viewer implements vscode.Disposable {
     return found;
   }
 
-  /** A view only where there is no table, as it may be slow; and none that may call a UDF, as opening runs no script. */
+  /** What to show first. A view may be slow, so tables come first. No view if any may call a UDF: opening runs no script. */
   private async firstOf(connection: Connection, tables: TableInfo[]): Promise<TableInfo | undefined> {
     const table = tables.find(({ kind }) => kind === 'table');
     if (table || tables.length === 0) return table;

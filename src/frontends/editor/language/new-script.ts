@@ -5,6 +5,7 @@ import { realPathToBe } from '../../../base/real-path';
 import { ToolcribError } from '../../../base/errors';
 import type { Workspace } from '../../../workspace';
 import { uriOf } from '../services/documents';
+import { pick } from '../services/pick';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
 import type { Workspaces } from '../services/workspaces';
@@ -48,12 +49,7 @@ async function chooseFolder(workspaces: Workspaces): Promise<Workspace | undefin
     description: plain(workspace.root),
     workspace,
   }));
-  return (
-    await vscode.window.showQuickPick(items, {
-      placeHolder: vscode.l10n.t('In which folder?'),
-      ignoreFocusOut: true,
-    })
-  )?.workspace;
+  return (await pick(items, vscode.l10n.t('In which folder?')))?.workspace;
 }
 
 /** Asks for what it was not given, writes the script and opens it. Gives the files. */
@@ -68,10 +64,7 @@ export async function newScript(
   const choices = kindChoices();
   const choice =
     choices.find(({ template }) => template === givenKind) ??
-    (await vscode.window.showQuickPick(choices, {
-      placeHolder: vscode.l10n.t('What kind of script?'),
-      ignoreFocusOut: true,
-    }));
+    (await pick(choices, vscode.l10n.t('What kind of script?')));
   if (!choice) return undefined;
   const { createScript, newNameProblem } = await import('../../../language/templates');
   await workspaces.listed();

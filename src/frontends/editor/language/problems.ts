@@ -8,6 +8,7 @@ import type { Script } from '../../../model/script';
 import type { Workspace } from '../../../workspace';
 import { realPathOf, uriOf } from '../services/documents';
 import type { Services } from '../services/services';
+import { hasTab } from '../services/tabs';
 import { diagnosticOf } from './diagnostic';
 
 // Shorter than the catalog watcher's pause, so that the catalog and the checker share one parse.
@@ -47,7 +48,7 @@ export class Problems implements vscode.Disposable {
   private readonly listeners: vscode.Disposable[];
   private catalogListeners: vscode.Disposable[] = [];
   private timer?: NodeJS.Timeout;
-  private isBehind = false;
+  private hasPendingChanges = false;
   private manualsMayDiffer = false;
   private isDisposed = false;
 
@@ -96,13 +97,13 @@ export class Problems implements vscode.Disposable {
 
   /** One pass at a time: what changes meanwhile waits for the next. */
   private schedule(): void {
-    this.isBehind = true;
+    this.hasPendingChanges = true;
     if (this.timer || this.isDisposed) return;
     this.timer = setTimeout(async () => {
-      this.isBehind = false;
+      this.hasPendingChanges = false;
       await this.update().catch((thrown) => this.services.errors.record(thrown));
       this.timer = undefined;
-      if (this.isBehind) this.schedule();
+      if (this.hasPendingChanges) this.schedule();
     }, PAUSE_MS);
   }
 
@@ -167,7 +168,7 @@ export class Problems implements vscode.Disposable {
     const targets = new Map<string, Target>();
     for (const [document, file] of this.open) {
       // The editor holds on to a document for minutes after its file is deleted or its folder is closed.
-      if (!listed.has(file) && !isInTab(document)) continue;
+      if (!listed.has(file) && !hasTab(document.uri, vscode.TabInputText)) continue;
       const { workspace = workspaces.forFile(file), script, revision: onDisk } = listed.get(file) ?? {};
       const revision = document.isDirty ? `edit ${document.version}` : `saved ${document.version} ${onDisk}`;
       targets.set(file, { workspace, script, document, revision });
@@ -188,10 +189,4 @@ export class Problems implements vscode.Disposable {
     clearTimeout(this.timer);
     for (const owned of [...this.listeners, ...this.catalogListeners, this.collection]) owned.dispose();
   }
-}
-
-function isInTab({ uri }: vscode.TextDocument): boolean {
-  return vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .some(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString());
 }

@@ -85,14 +85,14 @@ async function functionAt(
 }
 
 export async function definitionAt(
-  ...place: Parameters<typeof functionAt>
+  ...args: Parameters<typeof functionAt>
 ): Promise<vscode.Location | undefined> {
-  const location = (await functionAt(...place))?.location;
+  const location = (await functionAt(...args))?.location;
   return location && locationOf(location);
 }
 
-export async function hoverAt(...place: Parameters<typeof functionAt>): Promise<vscode.Hover | undefined> {
-  const udf = await functionAt(...place);
+export async function hoverAt(...args: Parameters<typeof functionAt>): Promise<vscode.Hover | undefined> {
+  const udf = await functionAt(...args);
   if (!udf) return undefined;
   const text = new vscode.MarkdownString().appendCodeblock(signatureOf(udf), 'typescript');
   return new vscode.Hover(text.appendText(udf.description));

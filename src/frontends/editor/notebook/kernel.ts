@@ -32,10 +32,10 @@ export class Kernel implements vscode.Disposable {
     this.queues.set(notebook, queue);
     const executions = cells.map((cell) => this.controller.createNotebookCellExecution(cell));
     const batch = queue.last.then(async () => {
-      let goesOn = true;
+      let shouldRun = true;
       for (const execution of executions) {
-        goesOn &&= !execution.token.isCancellationRequested && !notebook.isClosed;
-        if (goesOn && execution.cell.index >= 0) goesOn = await this.run(execution, ++queue.runs);
+        shouldRun &&= !execution.token.isCancellationRequested && !notebook.isClosed;
+        if (shouldRun && execution.cell.index >= 0) shouldRun = await this.run(execution, ++queue.runs);
         else execution.end(undefined);
       }
     });
@@ -46,8 +46,8 @@ export class Kernel implements vscode.Disposable {
     const { cell } = execution;
     const { version } = cell.document;
     const open = this.notebooks.get(cell.notebook);
-    const aborter = new AbortController();
-    const cancellation = execution.token.onCancellationRequested(() => aborter.abort());
+    const controller = new AbortController();
+    const cancellation = execution.token.onCancellationRequested(() => controller.abort());
     const show = (outputs: vscode.NotebookCellOutput[]) =>
       execution.replaceOutput(outputs).then(undefined, (thrown) => this.services.errors.record(thrown));
     const notes: string[] = [];
@@ -60,7 +60,7 @@ export class Kernel implements vscode.Disposable {
     let succeeded = false;
     try {
       const onProgress = (message: string) => void show(textOutput([message]));
-      const { outcome, outputs } = await runCell(this.services, open, cell, aborter.signal, onProgress);
+      const { outcome, outputs } = await runCell(this.services, open, cell, controller.signal, onProgress);
       if (cell.document.version === version) this.marks.mark(cell.document, outcome);
       await show([...textOutput(notes), ...outputs]);
       succeeded = outcome.ok;
@@ -69,7 +69,7 @@ export class Kernel implements vscode.Disposable {
     }
     cancellation.dispose();
     open.running = undefined;
-    execution.end(aborter.signal.aborted && !succeeded ? undefined : succeeded, Date.now());
+    execution.end(controller.signal.aborted && !succeeded ? undefined : succeeded, Date.now());
     return succeeded;
   }
 

@@ -1,4 +1,4 @@
-// A notebook that is saved under a new name, or moved, goes on with the same files.
+// When a notebook is moved or saved under a new name, its relative paths are rewritten to name the same files.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';

@@ -16,7 +16,7 @@ import { textCellOf } from './serializer';
 
 const UNTITLED = 'untitled.sqlnb';
 
-export interface Link {
+export interface NotebookConnection {
   workspace: Workspace;
   connection: Connection;
   /** As the `database` line names it. */
@@ -34,9 +34,9 @@ export class OpenNotebook implements vscode.Disposable {
   /** While a cell runs, notices go into its output. */
   running: { cell: vscode.NotebookCell; notes: string[] } | undefined;
   private readonly gridsByCell = new Map<vscode.NotebookCell, string[]>();
-  private link: Link | undefined;
+  private link: NotebookConnection | undefined;
   /** Kept while the `database` line names a file, since nothing else has its data. */
-  private inMemory: Link | undefined;
+  private inMemory: NotebookConnection | undefined;
   /** After a move: a file of the workspace that its connection belongs to. */
   private connectedAs: string | undefined;
   private hasRun = false;
@@ -59,7 +59,7 @@ export class OpenNotebook implements vscode.Disposable {
     return this.services.workspaces.forFile(this.connectedAs ?? this.file);
   }
 
-  /** Goes on under a new name, with the same connection. The editor does not carry the outputs over. */
+  /** Follows a rename, and keeps the connection. The editor does not carry the outputs over. */
   continueIn(notebook: vscode.NotebookDocument): void {
     if (this.hasRun && this.link) this.connectedAs = path.join(this.link.workspace.root, UNTITLED);
     for (const cell of this.gridsByCell.keys()) this.setGrids(cell, []);
@@ -73,7 +73,7 @@ export class OpenNotebook implements vscode.Disposable {
   }
 
   /** The connection for the notebook's `database` line as it reads now, and its imports. */
-  async prepare(): Promise<Link & { imports: TableImport[] }> {
+  async prepare(): Promise<NotebookConnection & { imports: TableImport[] }> {
     const { db, imports } = this.directives();
     this.hasRun = true;
     return { ...(await this.connect(db)), imports };
@@ -94,7 +94,7 @@ export class OpenNotebook implements vscode.Disposable {
   }
 
   /** Frees the results of cells that were deleted or cleared. */
-  sweep(): void {
+  freeHiddenGrids(): void {
     for (const cell of this.gridsByCell.keys()) {
       const isShown = cell.index >= 0 && cell.outputs.length > 0;
       if (!isShown && cell !== this.running?.cell) this.setGrids(cell, []);
@@ -130,7 +130,7 @@ export class OpenNotebook implements vscode.Disposable {
     };
   }
 
-  private async connect(db: string | undefined): Promise<Link> {
+  private async connect(db: string | undefined): Promise<NotebookConnection> {
     const { workspace } = this;
     const sql = await workspace.sql();
     if (this.isClosed) throw new vscode.CancellationError();
@@ -142,17 +142,17 @@ export class OpenNotebook implements vscode.Disposable {
     if (this.link !== this.inMemory) this.close(this.link);
     if (db === undefined && this.inMemory) return (this.link = this.inMemory);
     const connection = sql.connect({ db });
-    connection.onNotice((notice) => this.tell(connection, notice));
+    connection.onNotice((notice) => this.showNotice(connection, notice));
     this.link = { workspace, connection, db };
     if (db === undefined) this.inMemory = this.link;
     return this.link;
   }
 
-  private close(link: Link | undefined): void {
+  private close(link: NotebookConnection | undefined): void {
     link?.connection.close().catch((thrown) => this.services.errors.record(thrown));
   }
 
-  private tell(connection: Connection, notice: Notice): void {
+  private showNotice(connection: Connection, notice: Notice): void {
     if (notice.kind === 'restarted') this.grids.forgetAll();
     this.grids.checkUndo();
     if (notice.kind === 'reindex') offerReindex(this.services, connection, notice);

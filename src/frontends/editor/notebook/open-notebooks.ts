@@ -1,37 +1,34 @@
 import * as vscode from 'vscode';
 import type { Message } from '../../../protocol/rpc';
 import type { Services } from '../services/services';
+import { hasTab } from '../services/tabs';
 import { renamed, type Renames } from './moves';
 import { OpenNotebook } from './open-notebook';
 
 /** How long the editor may take to show a notebook under its new name. */
 const MOVE_MS = 10_000;
 
-function hasTab(uri: string): boolean {
-  return vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .some(({ input }) => input instanceof vscode.TabInputNotebook && input.uri.toString() === uri);
-}
-
-/** What each notebook holds, by its address. A new name closes its document, and must not end its connection. */
+/** What each notebook holds, by its URI. A rename closes its document, but must not end its connection. */
 export class OpenNotebooks implements vscode.Disposable {
   private readonly byUri = new Map<string, OpenNotebook>();
   /** These outlive their documents, for as long as they have a tab. */
   private readonly moving = new WeakSet<OpenNotebook>();
   private timer: NodeJS.Timeout | undefined;
   private readonly listeners = vscode.Disposable.from(
-    vscode.workspace.onDidChangeNotebookDocument(({ notebook }) => this.byUri.get(keyOf(notebook))?.sweep()),
+    vscode.workspace.onDidChangeNotebookDocument(({ notebook }) =>
+      this.byUri.get(keyOf(notebook))?.freeHiddenGrids(),
+    ),
     vscode.workspace.onDidCloseNotebookDocument((notebook) => {
       const open = this.byUri.get(keyOf(notebook));
       if (open && !this.moving.has(open)) this.close(keyOf(notebook));
     }),
     vscode.workspace.onWillRenameFiles(({ files }) => {
-      for (const { open } of this.movedBy(files)) this.hold(open);
+      for (const { open } of this.movedBy(files)) this.markMoving(open);
     }),
     vscode.workspace.onDidRenameFiles(({ files }) => {
       for (const { from, to } of this.movedBy(files)) this.move(from, to);
     }),
-    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length > 0 && this.closeUnseenLater()),
+    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length > 0 && this.closeTablessLater()),
   );
 
   constructor(
@@ -56,7 +53,7 @@ export class OpenNotebooks implements vscode.Disposable {
     this.close(to.toString());
     if (!open) return;
     this.byUri.set(to.toString(), open);
-    this.hold(open);
+    this.markMoving(open);
   }
 
   dispose(): void {
@@ -73,15 +70,16 @@ export class OpenNotebooks implements vscode.Disposable {
     });
   }
 
-  private hold(open: OpenNotebook): void {
+  private markMoving(open: OpenNotebook): void {
     this.moving.add(open);
-    this.closeUnseenLater();
+    this.closeTablessLater();
   }
 
-  private closeUnseenLater(): void {
+  private closeTablessLater(): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
-      for (const [key, { notebook }] of this.byUri) if (notebook.isClosed && !hasTab(key)) this.close(key);
+      for (const [key, { notebook }] of this.byUri)
+        if (notebook.isClosed && !hasTab(vscode.Uri.parse(key), vscode.TabInputNotebook)) this.close(key);
     }, MOVE_MS);
   }
 

@@ -39,7 +39,10 @@ export function statementLines(text: string, results: StatementResult[]): string
 }
 
 /** Without a stack, which is the one part that the editor searches for links and markup. */
-export function errorOutput({ code, message, hint }: ErrorInfo, places: string[]): vscode.NotebookCellOutput {
-  const error = { name: code, message: [message, ...places, hint].join('\n') };
+export function errorOutput(
+  { code, message, hint }: ErrorInfo,
+  locationLines: string[],
+): vscode.NotebookCellOutput {
+  const error = { name: code, message: [message, ...locationLines, hint].join('\n') };
   return new Output([Item.json(error, 'application/vnd.code.notebook.error')]);
 }

@@ -11,7 +11,7 @@ import { shortPath } from '../services/choose-script';
 import { realPathOf, saveIfDirty, saveWithImports } from '../services/documents';
 import { logWriter } from '../services/progress';
 import type { Services } from '../services/services';
-import type { Link, OpenNotebook } from './open-notebook';
+import type { NotebookConnection, OpenNotebook } from './open-notebook';
 import { errorOutput, gridOutput, OUTPUT_LIMITS, statementLines, textOutput } from './outputs';
 import { chartAskedIn, usesTable } from './sql-words';
 
@@ -35,7 +35,7 @@ export async function runCell(
   const outcome = await link.connection.run(text, {
     signal,
     imports,
-    // A line that fails must not stop the cells that have no need of it, least of all the one that mends it.
+    // A failed import stops only the cells that use its table, so that the user can still run one that fixes it.
     onImportError(error, failed) {
       if (usesTable(text, failed.table) || isOnlyFor(text, open.folder, failed)) throw error;
       open.running?.notes.push(`${error.message} ${error.hint}`);
@@ -49,7 +49,7 @@ export async function runCell(
   if (!outcome.ok && outcome.error.code === 'CANCELLED')
     notes.push(vscode.l10n.t('Cancelled. This cell changed nothing.'));
   else if (!outcome.ok)
-    outputs.push(errorOutput(outcome.error, placesOf(link, outcome.error, outcome.failed?.line)));
+    outputs.push(errorOutput(outcome.error, locationLines(link, outcome.error, outcome.failed?.line)));
   if (outcome.inTransaction)
     notes.push(vscode.l10n.t('A transaction is open. Its changes are saved when you commit.'));
   return { outcome, outputs: [...outputs, ...textOutput(notes)] };
@@ -63,7 +63,7 @@ function isOnlyFor(text: string, folder: string, failed: TableImport): boolean {
 }
 
 /** As with Run Tool, the functions that run and the data that is read are those on screen. */
-async function saveInputs({ workspace }: Link, imports: TableImport[]): Promise<void> {
+async function saveInputs({ workspace }: NotebookConnection, imports: TableImport[]): Promise<void> {
   for (const entry of imports) await saveIfDirty(realPathOf(vscode.Uri.file(entry.path)));
   const functions = workspace.catalog.current().filter((script) => kindOf(script).sqlFunction);
   for (const { file } of functions) await saveWithImports(workspace, file);
@@ -71,7 +71,7 @@ async function saveInputs({ workspace }: Link, imports: TableImport[]): Promise<
 
 async function resultOutputs(
   open: OpenNotebook,
-  { workspace, connection }: Link,
+  { workspace, connection }: NotebookConnection,
   cell: vscode.NotebookCell,
   text: string,
   results: StatementResult[],
@@ -99,11 +99,15 @@ async function resultOutputs(
   return [...outputs, ...textOutput(statementLines(text, listed))];
 }
 
-function placesOf({ workspace, db }: Link, { location }: ErrorInfo, line: number | undefined): string[] {
-  const places: string[] = [];
-  if (line !== undefined) places.push(vscode.l10n.t('In the statement on line {0}.', line));
-  if (location) places.push(`${shortPath(workspace, location.file)}:${location.line}:${location.column}`);
+function locationLines(
+  { workspace, db }: NotebookConnection,
+  { location }: ErrorInfo,
+  line: number | undefined,
+): string[] {
+  const lines: string[] = [];
+  if (line !== undefined) lines.push(vscode.l10n.t('In the statement on line {0}.', line));
+  if (location) lines.push(`${shortPath(workspace, location.file)}:${location.line}:${location.column}`);
   // A mistyped path opens as an empty database, and would otherwise only show as a missing table.
-  if (db !== undefined && !fs.existsSync(db)) places.push(vscode.l10n.t('{0} does not exist yet.', db));
-  return places;
+  if (db !== undefined && !fs.existsSync(db)) lines.push(vscode.l10n.t('{0} does not exist yet.', db));
+  return lines;
 }

@@ -23,7 +23,7 @@ function askFor(script: Script, parameter: FunctionParameter, value?: string): T
   });
 }
 
-/** The arguments as typed. Undefined: the user gave up. */
+/** The arguments as typed. Undefined if the user cancelled. */
 async function askForArguments(script: Script, previous: string[]): Promise<string[] | undefined> {
   const typed: string[] = [];
   for (const parameter of script.entry?.parameters ?? []) {

@@ -6,7 +6,7 @@ const REPORT_MS = 120;
 const LIVE_LINES = 200;
 const LIVE_LINE_LENGTH = 2000;
 
-/** Gathers one call's progress and logs, and reports them at a pace that no script can raise. */
+/** Gathers one call's progress and logs, and reports them at a fixed rate, however fast the script sends them. */
 export class LiveCall {
   private readonly controller = new AbortController();
   private readonly tail = new LogTail();

@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { NO_GRANTS, uniteGrants, type Grants } from '../../../model/grants';
 import { grantsFor } from '../../../access/grant-advice';
+import { pick } from '../services/pick';
 
 function textsIn(value: unknown): unknown[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [value];
@@ -11,7 +12,7 @@ function textsIn(value: unknown): unknown[] {
 export class PickedPaths {
   private readonly grants = new Map<unknown, Partial<Grants>>();
 
-  /** Undefined: the user gave up. */
+  /** Undefined if the user cancelled. */
   async pick(root: string): Promise<string | undefined> {
     const defaultUri = vscode.Uri.file(root + path.sep);
     const open = (folder: boolean) => async () =>
@@ -30,7 +31,7 @@ export class PickedPaths {
       { label: `$(edit) ${vscode.l10n.t('A folder to write in…')}`, permission: 'write', ask: open(true) },
     ] as const;
     const placeHolder = vscode.l10n.t('What you pick is allowed for the calls that name it');
-    const chosen = await vscode.window.showQuickPick(choices, { placeHolder, ignoreFocusOut: true });
+    const chosen = await pick(choices, placeHolder);
     const target = (await chosen?.ask())?.fsPath;
     if (chosen && target) this.grants.set(target, grantsFor([{ permission: chosen.permission, target }]));
     return target;

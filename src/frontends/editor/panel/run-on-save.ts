@@ -23,7 +23,7 @@ export class RunOnSave {
     }
   }
 
-  /** Asks once about each thing that the tool may do to the world. A refusal turns the switch off. */
+  /** Asks once about each side effect that the tool may have. A refusal turns Run on Save off. */
   async confirm({ workspace, script }: ScriptRef, picked: Grants, dryRun: boolean): Promise<boolean> {
     const { write, net, run } = uniteGrants(picked, workspace.store.grants.get(script.file));
     const effects = dryRun ? [] : grantLines(workspace, { write, net, run }).map(({ text }) => text);

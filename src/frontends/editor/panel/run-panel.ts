@@ -16,7 +16,7 @@ export interface PanelParts {
   documents: ResultDocuments;
 }
 
-/** A prompt that closes does not give the keyboard back to a webview. */
+/** A prompt that closes does not give the focus back to a webview. */
 const PROMPTING: FromPanel['type'][] = [
   'saveCase',
   'pickPath',
@@ -68,12 +68,12 @@ export class RunPanel {
     refresh();
   }
 
-  /** Brings the panel to the front, and leaves the keyboard where it is. */
+  /** Brings the panel to the front, and leaves the focus where it is. */
   reveal(): void {
     if (!this.view.visible) this.view.reveal(undefined, true);
   }
 
-  /** Moves the keyboard into the form, where Enter then does `intent`. */
+  /** Moves the focus into the form, where Enter then does `intent`. */
   focus(intent: Intent): void {
     this.view.reveal();
     this.session.update({ focus: { intent, revision: this.session.state.focus.revision + 1 } });

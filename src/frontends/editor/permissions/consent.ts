@@ -19,7 +19,7 @@ export async function applyConsent(
   return {};
 }
 
-/** True at once, unless these grants would lift every wall. */
+/** True at once, unless these grants would let the script out of the sandbox: then the user must confirm. */
 export async function confirmIfUnconfined(
   { workspace, script }: ScriptRef,
   grants: Partial<Grants>,

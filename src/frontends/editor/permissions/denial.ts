@@ -6,6 +6,7 @@ import type { Outcome } from '../../../model/outcome';
 import { isInside, outermost } from '../../../base/paths';
 import { grantable, grantsFor } from '../../../access/grant-advice';
 import type { Workspace } from '../../../workspace';
+import { pick } from '../services/pick';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 import { confirmIfUnconfined, type Consent } from './consent';
@@ -17,7 +18,7 @@ export function allowable(workspace: Workspace, { denied = [] }: Outcome, dryRun
   return grantsFor(wanted.filter(({ permission }) => !dryRun || permission === 'read'));
 }
 
-/** Consent to `grants` for one call, or with `choose`, to what the user picks. Undefined: they gave up. */
+/** Consent to `grants` for one call, or with `choose`, to what the user picks. Undefined if they cancelled. */
 export async function consentTo(
   ref: ScriptRef,
   grants: Partial<Grants>,
@@ -76,5 +77,5 @@ async function pickConsent(
     })),
   );
   const placeHolder = vscode.l10n.t('Choose what to allow {0}, and run it again', script.name);
-  return (await vscode.window.showQuickPick(items, { placeHolder, ignoreFocusOut: true }))?.consent;
+  return (await pick(items, placeHolder))?.consent;
 }

@@ -15,7 +15,7 @@ export interface GrantLine {
   grant: Partial<Grants>;
 }
 
-function placeText(workspace: Workspace, file: string): string {
+function pathText(workspace: Workspace, file: string): string {
   if (file === workspace.root) return vscode.l10n.t('the whole workspace');
   return isFolder(file) ? path.join(shortPath(workspace, file), path.sep) : shortPath(workspace, file);
 }
@@ -30,18 +30,18 @@ function hostText(host: string): string {
 export function denialText(workspace: Workspace, { permission, target }: Denial): string {
   if (permission === 'net') return vscode.l10n.t('connect to {0}', target);
   if (permission === 'run') return vscode.l10n.t('start {0}', target);
-  const place = placeText(workspace, target);
-  return permission === 'read' ? vscode.l10n.t('read {0}', place) : vscode.l10n.t('write {0}', place);
+  const shown = pathText(workspace, target);
+  return permission === 'read' ? vscode.l10n.t('read {0}', shown) : vscode.l10n.t('write {0}', shown);
 }
 
 /** One line for each thing that `grants` allow. */
 export function grantLines(workspace: Workspace, grants: Partial<Grants>): GrantLine[] {
-  const place = (file: string) => placeText(workspace, file);
+  const shown = (file: string) => pathText(workspace, file);
   const linesFor = (key: Exclude<keyof Grants, 'run'>, textOf: (target: string) => string) =>
     (grants[key] ?? []).map((target) => ({ text: textOf(target), grant: { [key]: [target] } }));
   return [
-    ...linesFor('read', (file) => vscode.l10n.t('read {0}', place(file))),
-    ...linesFor('write', (file) => vscode.l10n.t('read and write {0}', place(file))),
+    ...linesFor('read', (file) => vscode.l10n.t('read {0}', shown(file))),
+    ...linesFor('write', (file) => vscode.l10n.t('read and write {0}', shown(file))),
     ...linesFor('net', hostText),
     ...(grants.run ? [{ text: vscode.l10n.t('start programs'), grant: { run: true } }] : []),
     ...linesFor('build', (name) => vscode.l10n.t('run the install script of {0}', name)),

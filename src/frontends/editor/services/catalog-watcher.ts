@@ -4,7 +4,7 @@ import type { Catalog } from '../../../catalog/catalog';
 import { isInsideAny } from '../../../base/paths';
 import { realPathOf } from './documents';
 
-const QUIET_MS = 200;
+const BATCH_MS = 200;
 const NEVER_SCRIPTS = /[\\/](node_modules|\.git)([\\/]|$)/;
 
 /** Keeps a catalog in step with the disk and with unsaved edits. Only views depend on it; calls never do. */
@@ -22,7 +22,7 @@ export class CatalogWatcher implements vscode.Disposable {
     const realFolders = folders.map(realPathOf);
     const edited = ({ uri }: vscode.TextDocument) => {
       if (uri.scheme !== 'file' || !hasSourceExtension(uri.path)) return;
-      if (isInsideAny(realPathOf(uri), realFolders)) this.note(uri, false);
+      if (isInsideAny(realPathOf(uri), realFolders)) this.schedule(uri, false);
     };
     this.listeners = [
       ...folders.map((folder) => this.watch(folder)),
@@ -33,19 +33,19 @@ export class CatalogWatcher implements vscode.Disposable {
 
   private watch(folder: vscode.Uri): vscode.Disposable {
     const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, '**'));
-    // A folder that comes or goes is one event, whatever it holds.
-    watcher.onDidCreate((uri) => this.note(uri, true));
-    watcher.onDidDelete((uri) => this.note(uri, true));
-    watcher.onDidChange((uri) => this.note(uri, uri.path.endsWith('/.gitignore')));
+    // Creating or deleting a folder gives one event, and none for the files in it.
+    watcher.onDidCreate((uri) => this.schedule(uri, true));
+    watcher.onDidDelete((uri) => this.schedule(uri, true));
+    watcher.onDidChange((uri) => this.schedule(uri, uri.path.endsWith('/.gitignore')));
     return watcher;
   }
 
-  private note(uri: vscode.Uri, mayAffectOthers: boolean): void {
+  private schedule(uri: vscode.Uri, mayAffectOthers: boolean): void {
     if (NEVER_SCRIPTS.test(uri.path)) return;
     if (mayAffectOthers) this.needsWalk = true;
     else if (hasSourceExtension(uri.path)) this.changedFiles.add(realPathOf(uri));
     else return;
-    this.timer ??= setTimeout(() => void this.flush(), QUIET_MS);
+    this.timer ??= setTimeout(() => void this.flush(), BATCH_MS);
   }
 
   /** One at a time: what changes meanwhile waits for the next. */
@@ -56,8 +56,8 @@ export class CatalogWatcher implements vscode.Disposable {
     await (walk ? this.catalog.list() : Promise.all(files.map((file) => this.catalog.refresh(file)))).catch(
       this.onError,
     );
-    const isBehind = this.needsWalk || this.changedFiles.size > 0;
-    this.timer = isBehind ? setTimeout(() => void this.flush(), QUIET_MS) : undefined;
+    const hasPendingChanges = this.needsWalk || this.changedFiles.size > 0;
+    this.timer = hasPendingChanges ? setTimeout(() => void this.flush(), BATCH_MS) : undefined;
   }
 
   dispose(): void {

@@ -6,6 +6,7 @@ import type { Script } from '../../../model/script';
 import type { Workspace } from '../../../workspace';
 import { realPathOf, saveWithImports } from './documents';
 import { notify } from './notify';
+import { pick } from './pick';
 import { logWriter, withProgress } from './progress';
 import type { Services } from './services';
 import { abridged, plain } from './text';
@@ -55,7 +56,7 @@ async function fileOf(workspaces: Workspaces, target: NonNullable<ScriptArgument
   const found = answers.flatMap((answer) =>
     answer.status === 'fulfilled' ? [answer.value.script.file] : [],
   );
-  const refusals = answers.flatMap((answer) =>
+  const errors = answers.flatMap((answer) =>
     answer.status === 'rejected' ? [ToolcribError.from(answer.reason)] : [],
   );
   const [file, other] = new Set(found);
@@ -65,13 +66,13 @@ async function fileOf(workspaces: Workspaces, target: NonNullable<ScriptArgument
       vscode.l10n.t('"{0}" names both {1} and {2}.', target, file, other),
     );
   }
-  const serious = refusals.find(({ code }) => code !== 'NOT_FOUND');
+  const serious = errors.find(({ code }) => code !== 'NOT_FOUND');
   if (serious) throw serious;
   if (file) return file;
-  // The folder with the most to say is the one that knows a similar name.
-  const [fullest] = refusals.sort((a, b) => (b.message + b.hint).length - (a.message + a.hint).length);
+  // The longest error is from the folder that suggests a similar name.
+  const [longest] = errors.sort((a, b) => (b.message + b.hint).length - (a.message + a.hint).length);
   throw (
-    fullest ??
+    longest ??
     new ToolcribError('NOT_FOUND', vscode.l10n.t('No folder is open, so there is no "{0}".', target))
   );
 }
@@ -98,12 +99,7 @@ async function pickScript(workspaces: Workspaces, question: ScriptQuestion): Pro
     return undefined;
   }
   const { placeHolder } = question;
-  const picked = await vscode.window.showQuickPick(items, {
-    placeHolder,
-    matchOnDescription: true,
-    matchOnDetail: true,
-    ignoreFocusOut: true,
-  });
+  const picked = await pick(items, placeHolder, { matchOnDescription: true, matchOnDetail: true });
   return picked && findScript(workspaces, picked.ref);
 }
 

@@ -16,10 +16,10 @@ export class ErrorDisplay {
   ): Promise<void> {
     const { code, message, hint, details } = ToolcribError.from(thrown);
     if (code === 'CANCELLED') return;
-    const isFault = !(thrown instanceof ToolcribError);
-    if (isFault) this.record(thrown);
+    const isUnexpected = !(thrown instanceof ToolcribError);
+    if (isUnexpected) this.record(thrown);
     const cause = abridged(subject ? `${subject}: ${message}` : message, 400);
-    const text = isFault ? cause : `${cause.replace(/(?<![.!?…。！？])$/, '.')} ${abridged(hint, 300)}`;
+    const text = isUnexpected ? cause : `${cause.replace(/(?<![.!?…。！？])$/, '.')} ${abridged(hint, 300)}`;
     const showLog = { title: vscode.l10n.t('Show Log'), run: () => this.log.show() };
     const goTo = details.location ? [goToAction(details.location)] : [];
     await notify('error', text, ...actions, ...goTo, showLog).catch((next) => this.show(next));
@@ -39,8 +39,8 @@ function goToAction(location: SourceLocation): Action {
   };
 }
 
-export async function reveal({ file, ...place }: SourceLocation): Promise<void> {
-  const position = positionOf(place);
+export async function reveal({ file, ...start }: SourceLocation): Promise<void> {
+  const position = positionOf(start);
   const shown = vscode.window.visibleTextEditors.find(({ document }) => document.uri.fsPath === file);
   await vscode.window.showTextDocument(vscode.Uri.file(file), {
     selection: new vscode.Range(position, position),

@@ -6,8 +6,8 @@ export function positionOf({ line, column }: Omit<SourceLocation, 'file'>): vsco
   return new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
 }
 
-export function locationOf(place: SourceLocation): vscode.Location {
-  return new vscode.Location(vscode.Uri.file(place.file), positionOf(place));
+export function locationOf(location: SourceLocation): vscode.Location {
+  return new vscode.Location(vscode.Uri.file(location.file), positionOf(location));
 }
 
 /** `start` and `end` are offsets into the document's text. */

@@ -3,7 +3,7 @@ import type { LogEntry, Observer, Progress } from '../../../model/outcome';
 import { abridged, plain } from './text';
 
 /** Quick work ends without a notification flashing by. */
-const QUIET_MS = 400;
+const SHOW_AFTER_MS = 400;
 
 /** Streams a script's log entries into the channel, under its name. */
 export function logWriter(log: vscode.LogOutputChannel, name: string): (entry: LogEntry) => void {
@@ -39,6 +39,6 @@ export async function withProgress<T>(title: string, work: (observer: Observer) 
       report(latest);
       return Promise.allSettled([result]);
     });
-  }, QUIET_MS);
+  }, SHOW_AFTER_MS);
   return result.finally(() => clearTimeout(timer));
 }

@@ -15,7 +15,7 @@ function isJson(text: string): boolean {
   }
 }
 
-/** Text is taken as typed, and anything else as JSON. False if the user gave up. */
+/** Text is taken as typed, and anything else as JSON. False if the user cancelled. */
 async function askOne(tool: string, name: string, schema: unknown, values: Values): Promise<boolean> {
   const { type, description } = isRecord(schema) ? schema : ({} as Values);
   const isText = type === 'string';

@@ -4,6 +4,7 @@ import { parseHostGrant } from '../../../sandbox/network/host-grants';
 import type { SessionIds } from '../../../sessions/key';
 import { SANDBOX_TYPES } from '../../../sessions/types';
 import type { Workspace } from '../../../workspace';
+import { pickIfSeveral } from '../services/pick';
 import { logWriter, withProgress } from '../services/progress';
 import { plain } from '../services/text';
 import type { Context } from './context';
@@ -22,36 +23,20 @@ interface Choice extends Pick<SessionIds, 'sessionId'> {
 
 const hostsIn = (text: string) => text.split(/[\s,，]+/).filter(Boolean);
 
-async function askPlace({
-  services: { workspaces },
-  model,
-}: Context): Promise<Pick<Choice, 'remote' | 'workspace'> | undefined> {
+type Location = Pick<Choice, 'remote' | 'workspace'>;
+
+async function askLocation({ services: { workspaces }, model }: Context): Promise<Location | undefined> {
   const open = workspaces.all();
-  const here = vscode.l10n.t('On this machine');
-  const places = [
-    ...(open.length > 0 ? open : [undefined]).map((workspace) => {
-      return {
-        label: here,
-        description: workspace && plain(workspaces.nameOf(workspace)),
-        place: { workspace },
-      };
-    }),
-    ...(model.remote.url
-      ? [
-          {
-            label: vscode.l10n.t('On the remote service'),
-            description: plain(model.remote.url),
-            place: { remote: true },
-          },
-        ]
-      : []),
-  ];
-  const placeHolder = vscode.l10n.t('Where should the session run?');
-  return (
-    places.length > 1
-      ? await vscode.window.showQuickPick(places, { placeHolder, ignoreFocusOut: true })
-      : places[0]
-  )?.place;
+  const items = (open.length > 0 ? open : [undefined]).map((workspace) => ({
+    label: vscode.l10n.t('On this machine'),
+    description: workspace && plain(workspaces.nameOf(workspace)),
+    location: { workspace } as Location,
+  }));
+  if (model.remote.url) {
+    const label = vscode.l10n.t('On the remote service');
+    items.push({ label, description: plain(model.remote.url), location: { remote: true } });
+  }
+  return (await pickIfSeveral(items, vscode.l10n.t('Where should the session run?')))?.location;
 }
 
 async function askTypes(): Promise<string[] | undefined> {
@@ -91,8 +76,8 @@ async function askHosts(): Promise<string[] | undefined> {
 
 async function ask(context: Context): Promise<Choice | undefined> {
   const { model } = context;
-  const place = await askPlace(context);
-  if (!place || (place.remote && !(await model.remote.hasToken()) && !(await setRemoteToken(context))))
+  const location = await askLocation(context);
+  if (!location || (location.remote && !(await model.remote.hasToken()) && !(await setRemoteToken(context))))
     return undefined;
   const taken = (await model.sessions()).map(({ sessionId }) => sessionId);
   let number = 1;
@@ -104,8 +89,9 @@ async function ask(context: Context): Promise<Choice | undefined> {
   });
   const sandboxTypes = sessionId ? await askTypes() : undefined;
   if (!sessionId || !sandboxTypes?.length) return undefined;
-  const net = place.remote || (await model.local.has(place.workspace, sessionId)) ? [] : await askHosts();
-  return net && { ...place, sessionId, sandboxTypes, net };
+  const net =
+    location.remote || (await model.local.has(location.workspace, sessionId)) ? [] : await askHosts();
+  return net && { ...location, sessionId, sandboxTypes, net };
 }
 
 export async function connect(context: Context, given?: Partial<Choice>): Promise<void> {

@@ -4,12 +4,13 @@ import { itemFor } from './tree-items';
 interface Row {
   node: SessionNode;
   id: unknown;
-  look: string;
+  /** Its tree item, to tell whether that has changed. */
+  json: string;
 }
 
 function rowFor(node: SessionNode): Row {
   const item = itemFor(node);
-  return { node, id: item.id ?? item.label, look: JSON.stringify(item) };
+  return { node, id: item.id ?? item.label, json: JSON.stringify(item) };
 }
 
 /**
@@ -42,11 +43,11 @@ export class DrawnRows {
       return this.replace(parent);
     await Promise.all(
       shown.map((row, index) => {
-        const { node, look } = now[index]!;
+        const { node, json } = now[index]!;
         // The editor knows a row by its object.
         Object.assign(row.node, node);
-        if (look === row.look) return this.update(row.node);
-        row.look = look;
+        if (json === row.json) return this.update(row.node);
+        row.json = json;
         return this.replace(row.node);
       }),
     );

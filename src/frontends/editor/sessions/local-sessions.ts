@@ -22,7 +22,7 @@ export class LocalSessions {
 
   async list(): Promise<ShownSession[]> {
     const open = this.services.workspaces.all();
-    // Each time: the window before a reload may let go of its sessions only after this one has started.
+    // Adopts at every listing: after a reload, the old window may give up its sessions later than this one starts.
     const folders = open.length > 0 ? open : [undefined];
     for (const manager of await Promise.all(folders.map((workspace) => this.managerFor(workspace))))
       await manager.adopt();

@@ -19,7 +19,7 @@ export class SessionsModel implements vscode.Disposable {
   readonly remote: RemoteSessions;
   private readonly listeners: vscode.Disposable[];
   /** What costs a call into a sandbox is kept until the next refresh. */
-  private readonly remembered = new Map<string, Promise<unknown>>();
+  private readonly cache = new Map<string, Promise<unknown>>();
   private readonly rows: DrawnRows;
 
   constructor(
@@ -46,7 +46,7 @@ export class SessionsModel implements vscode.Disposable {
   async toolsOf(sandbox: ShownSandbox): Promise<ToolInfo[]> {
     // Listing runs a script whose metadata is computed.
     this.services.trust.assert();
-    return this.once(sandbox.id, () => sandbox.listTools());
+    return this.cached(sandbox.id, () => sandbox.listTools());
   }
 
   draw(parent?: SessionNode): Promise<SessionNode[]> {
@@ -57,9 +57,9 @@ export class SessionsModel implements vscode.Disposable {
     return this.rows.update();
   }
 
-  /** Looks again, at what is remembered too. */
+  /** Clears the cache, then polls. */
   refresh(): void {
-    this.remembered.clear();
+    this.cache.clear();
     this.remote.forget();
     this.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
   }
@@ -75,11 +75,10 @@ export class SessionsModel implements vscode.Disposable {
       });
       return (await Promise.all(lists.map(orNote))).flat();
     }
-    const { session } = parent;
     if (parent.type === 'session') {
       const sandboxes = parent.session.sandboxes.map((sandbox): SessionNode => ({
         type: 'sandbox',
-        session: session!,
+        session: parent.session,
         sandbox,
       }));
       return [
@@ -98,7 +97,7 @@ export class SessionsModel implements vscode.Disposable {
 
   private async entriesIn(session: ShownSession, path: string[]): Promise<SessionNode[]> {
     const list = () => session.files.list(path);
-    const entries = await (isRemote(session) ? this.once([session.id, ...path].join('/'), list) : list());
+    const entries = await (isRemote(session) ? this.cached([session.id, ...path].join('/'), list) : list());
     const shown = entries.sort(foldersFirst).slice(0, MOST_ENTRIES);
     const nodes = shown.map((entry): SessionNode => ({
       type: 'entry',
@@ -112,9 +111,9 @@ export class SessionsModel implements vscode.Disposable {
       : nodes;
   }
 
-  private once<T>(key: string, load: () => Promise<T>): Promise<T> {
-    if (!this.remembered.has(key)) this.remembered.set(key, load());
-    return this.remembered.get(key) as Promise<T>;
+  private cached<T>(key: string, load: () => Promise<T>): Promise<T> {
+    if (!this.cache.has(key)) this.cache.set(key, load());
+    return this.cache.get(key) as Promise<T>;
   }
 }
 

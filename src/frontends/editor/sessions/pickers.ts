@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { notify } from '../services/notify';
+import { pickIfSeveral } from '../services/pick';
 import { plain } from '../services/text';
 import type { SessionsModel } from './model';
 import type { SessionNode, ShownSession } from './nodes';
@@ -19,16 +20,10 @@ export async function chooseSession(
       run: () => vscode.commands.executeCommand('toolcrib.connectSession'),
     });
   }
-  if (sessions.length < 2) return sessions[0];
   const items = sessions.map((session) => ({
     label: plain(nameOf(session)),
     description: plain(detailsOf(session)),
     session,
   }));
-  return (
-    await vscode.window.showQuickPick(items, {
-      placeHolder: vscode.l10n.t('Choose a session'),
-      ignoreFocusOut: true,
-    })
-  )?.session;
+  return (await pickIfSeveral(items, vscode.l10n.t('Choose a session')))?.session;
 }

@@ -8,9 +8,9 @@ import type { ShownSession } from './nodes';
 /** Its scope is "machine": a workspace that could set it would be sent the user's files. */
 export const REMOTE_SETTING = 'toolcrib.sessions.remoteUrl';
 const LIST_EVERY_MS = 15_000;
-const LIST_PATIENCE_MS = 5000;
+const LIST_TIMEOUT_MS = 5000;
 
-// By address, so that changing the setting never sends one service's token to another.
+// By URL, so that changing the setting never sends one service's token to another.
 const tokenKey = (url: string) => `sessions/token/v1/${url}`;
 const namesKey = (url: string) => `sessions/remote/v1/${url}`;
 
@@ -33,7 +33,7 @@ export class RemoteSessions {
 
   list(): Promise<ShownSession[]> {
     if (!this.listed || Date.now() - this.listed.at > LIST_EVERY_MS)
-      this.listed = { at: Date.now(), sessions: this.ask() };
+      this.listed = { at: Date.now(), sessions: this.fetchSessions() };
     return this.listed.sessions;
   }
 
@@ -51,11 +51,11 @@ export class RemoteSessions {
     await this.context.secrets.store(tokenKey(this.url), token.trim());
   }
 
-  private async ask(): Promise<ShownSession[]> {
+  private async fetchSessions(): Promise<ShownSession[]> {
     const { url } = this;
     const lists = this.names(url).map(async (sessionId): Promise<ShownSession[]> => {
       const service = await this.service(url);
-      const sandboxes = await service.connect({ sessionId, signal: AbortSignal.timeout(LIST_PATIENCE_MS) });
+      const sandboxes = await service.connect({ sessionId, signal: AbortSignal.timeout(LIST_TIMEOUT_MS) });
       if (!sandboxes[0]) return [];
       const release = async () => {
         await service.release({ sessionId });

@@ -4,6 +4,7 @@ import { isRecord } from '../../../base/json';
 import type { Outcome } from '../../../model/outcome';
 import type { ToolInfo } from '../../../sessions/backend';
 import { isMcpResult, type McpContent } from '../../../sessions/results';
+import { pick } from '../services/pick';
 import { logWriter, withProgress } from '../services/progress';
 import { abridged, plain } from '../services/text';
 import { askArguments } from './arguments';
@@ -40,7 +41,7 @@ async function chooseTool(
     return { label: plain(name), description: plain(abridged(target.tool.description, 120)), target };
   });
   const placeHolder = vscode.l10n.t('Choose a tool to run in {0}', plain(nameOf(session)));
-  return (await vscode.window.showQuickPick(items, { placeHolder, ignoreFocusOut: true }))?.target;
+  return (await pick(items, placeHolder))?.target;
 }
 
 function lineFor({ text = '', description }: McpContent): string {

@@ -93,7 +93,7 @@ export async function dropFiles(
 }
 
 export async function saveOut(_context: Context, node?: SessionNode, given?: unknown): Promise<void> {
-  // The editor names no row while it redraws that row's folder.
+  // The editor passes no row while it redraws that row's folder.
   if (node?.type !== 'entry')
     return void notify('info', vscode.l10n.t('The list of files was changing. Choose the file again.'));
   const source = uriOf(node.session, node.path);

@@ -30,16 +30,16 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
     return (await this.model()).draw(parent);
   }
 
-  /** Memory, age and other processes' files announce no change, so a visible view looks for itself. */
+  /** No event reports a change of memory, age or another process's files, so the view polls while it is visible. */
   setVisible(visible: boolean): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (!visible) return;
-    const look = async () => {
+    const poll = async () => {
       await this.lazyModel.value?.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
       if (this.timer === timer) timer.refresh();
     };
-    const timer = (this.timer = setTimeout(() => void look(), POLL_MS));
+    const timer = (this.timer = setTimeout(() => void poll(), POLL_MS));
   }
 
   dispose(): void {

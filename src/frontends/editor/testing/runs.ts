@@ -21,7 +21,7 @@ function messageFor(result: CaseResult): vscode.TestMessage {
   return shown;
 }
 
-/** The Test Explorer's output is a terminal, which a script's text must not steer. */
+/** The Test Explorer's output is a terminal, so a script's text must not reach it with control characters. */
 function terminalText(text: string): string {
   return `${text.replace(/(?![\n\t])\p{Cc}/gu, '').replaceAll('\n', '\r\n')}\r\n`;
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { kindOf } from '../../../kinds';
 import { isSecretVariable } from '../../../model/variables';
 import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/choose-script';
+import { pickIfSeveral } from '../services/pick';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
@@ -38,10 +39,7 @@ async function pickVariable({ workspace, script }: ScriptRef): Promise<Variable 
     variable: undefined,
   };
   const placeHolder = vscode.l10n.t('Choose a variable of {0}', script.name);
-  const picked =
-    items.length > 0
-      ? await vscode.window.showQuickPick([...items, another], { placeHolder, ignoreFocusOut: true })
-      : another;
+  const picked = await pickIfSeveral([...items, another], placeHolder);
   if (picked !== another) return picked?.variable;
 
   const name = await vscode.window.showInputBox({

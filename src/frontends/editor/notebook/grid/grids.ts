@@ -23,7 +23,7 @@ interface Grid extends ShownResult {
   revision: number;
 }
 
-/** The grids of one notebook or database editor: keeps their results, and serves what they ask. */
+/** The grids of one notebook or database editor: keeps their results, and answers their requests. */
 export class Grids {
   private readonly grids = new Map<string, Grid>();
   /** The grid that offers Undo. */
@@ -51,7 +51,7 @@ export class Grids {
     this.grids.delete(id);
   }
 
-  /** For when their results are lost already. */
+  /** Drops every grid without releasing its result: the connection that held them is gone. */
   forgetAll(): void {
     this.grids.clear();
     this.checkUndo();

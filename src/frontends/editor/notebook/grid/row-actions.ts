@@ -50,7 +50,7 @@ async function positionsOf(shown: ShownResult, { view, rows }: GridParams<'act'>
   return positions;
 }
 
-/** What to allow for this call, or undefined if the user gave up. */
+/** What to allow for this call, or undefined if the user cancelled. */
 async function prepare(services: Services, ref: ScriptRef): Promise<Grants | undefined> {
   const wanted = await ref.workspace.ungranted(ref.script.file);
   const consent = wanted ? await askForDeclared(ref, wanted) : 'without';
@@ -73,7 +73,7 @@ interface ActionWatcher {
   isCurrent(): boolean;
 }
 
-/** Runs an action on rows of a grid, asking and telling what Run Tool would. Undefined: the user gave up. */
+/** Runs an action on rows of a grid, with the same prompts and notifications as Run Tool. Undefined if the user cancelled. */
 export async function runOnRows(
   services: Services,
   shown: ShownResult,

@@ -9,7 +9,7 @@ export interface ShownResult {
   workspace: Workspace;
   connection: Connection;
   result: StatementResult;
-  /** What an action is told of the place that it was run from. */
+  /** An action's `context.viewId`: where it was run from. */
   viewId: string;
   /** Where an export is offered first. */
   folder: string;

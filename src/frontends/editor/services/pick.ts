@@ -1,0 +1,14 @@
+import * as vscode from 'vscode';
+
+/** A quick pick that stays open when the focus moves, as it does when a panel or an editor opens. */
+export function pick<Item extends vscode.QuickPickItem>(
+  items: readonly Item[],
+  placeHolder: string | undefined,
+  options?: vscode.QuickPickOptions,
+): Thenable<Item | undefined> {
+  return vscode.window.showQuickPick(items, { ...options, placeHolder, ignoreFocusOut: true });
+}
+
+/** The same, but it asks only where there are several items. */
+export const pickIfSeveral: typeof pick = async (items, ...rest) =>
+  items.length > 1 ? pick(items, ...rest) : items[0];
