@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { combineManifests } from '../../scripts/manifest/combine';
 import { EDITOR, chineseBundle, readFromFeatures } from '../../scripts/manifest/features';
+import { KINDS } from '../../src/kinds';
 import { translatableTexts } from './support/translatable';
 
 const combine = (manifests) =>
@@ -42,6 +43,16 @@ describe("the features' manifests", () => {
       assert.match(title, /^%.+%$/, command);
     }
   });
+
+  it("offer a script's commands by what its row can do, and name no kind", () => {
+    const { menus } = combineManifests(readFromFeatures('manifest.json')).contributes;
+    const clauses = menus['view/item/context']
+      .filter(({ when }) => when.startsWith('view == toolcrib.tools '))
+      .map(({ when }) => when.split('viewItem')[1]);
+    assert.ok(clauses.length > 0);
+    for (const clause of clauses)
+      for (const { name } of KINDS) assert.doesNotMatch(clause, new RegExp(`\\b${name}\\b`));
+  });
 });
 
 describe('Chinese strings', () => {
@@ -49,6 +60,16 @@ describe('Chinese strings', () => {
     readFromFeatures('zh-cn.json').map(({ feature, contents }) => [feature, contents]),
   );
   const placeholders = (text) => (text.match(/\{\w+\}/g) ?? []).sort();
+
+  for (const { name, editor, template } of KINDS) {
+    it(`of the kind ${name} are in its descriptor, and the same as in the features`, () => {
+      const bundle = chineseBundle();
+      for (const { en, zh } of [editor.title, template.label, template.detail]) {
+        assert.match(zh, /\p{Script=Han}/u, en);
+        assert.equal(bundle[en] ?? zh, zh, `A feature translates "${en}" differently.`);
+      }
+    });
+  }
 
   for (const feature of fs.readdirSync(EDITOR).filter((name) => !name.endsWith('.ts'))) {
     it(`of ${feature} are complete, used, and the same as in other features`, () => {
