@@ -52,7 +52,7 @@ export async function runUdf(
   if (!services.trust.check()) return undefined;
   const chosen = await chooseScript(services.workspaces, argument, {
     placeHolder: vscode.l10n.t('Choose a SQL function to run'),
-    filter: (script) => kindOf(script).input === 'arguments',
+    filter: (script) => kindOf(script).sqlFunction,
     none: vscode.l10n.t('There is no SQL function here. Add one with "Toolcrib: New Script".'),
   });
   if (!chosen) return undefined;

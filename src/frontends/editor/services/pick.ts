@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 
-/** A quick pick that stays open when the focus moves, as it does when a panel or an editor opens. */
+/** A quick pick that stays open without the focus, which a webview takes back just after the palette closes. */
 export function pick<Item extends vscode.QuickPickItem>(
   items: readonly Item[],
   placeHolder: string | undefined,
