@@ -3,6 +3,7 @@ import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
 import { hasSourceExtension } from '../../base/source-files';
 import type { Workspace } from '../../workspace';
+import { locate } from './locate';
 import type { Output } from './output';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
@@ -27,7 +28,7 @@ function existingFolder(flag: string, folder: string): string {
   });
 }
 
-/** What a command is handed: its arguments, where to print, and the workspace, which is closed for it. */
+/** What a command gets: its arguments, where to print, and the workspace, which is closed when it returns. */
 export class Invocation<Options = object> {
   private opened?: Workspace;
 
@@ -49,11 +50,9 @@ export class Invocation<Options = object> {
     }));
   }
 
-  /** A script's file is looked for in the workspace, then in the current folder. A name is left as it is. */
+  /** A script's name or file, as the workspace takes it. */
   target(text: string): string {
-    if (!hasSourceExtension(text.toLowerCase())) return text;
-    const inWorkspace = path.resolve(this.options.workspace ?? '.', text);
-    return !fs.existsSync(inWorkspace) && fs.existsSync(text) ? path.resolve(text) : text;
+    return hasSourceExtension(text.toLowerCase()) ? locate(this.options.workspace ?? '.', text) : text;
   }
 
   async close(): Promise<void> {

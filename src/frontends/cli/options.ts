@@ -77,7 +77,7 @@ export function envOption(): Option {
   return repeatable('--env <key[=value]>', "set a variable, or pass on this shell's", /^[^=]/);
 }
 
-/** All that holds for one call only. */
+/** The options that apply to this call only, and are not stored. */
 export function callOptions(): Option[] {
   const dryRun = new Option('--dry-run', 'use mock bridges, with no writes, network or programs');
   return [...allowOptions(), envOption(), timeoutOption(), memoryOption(), dryRun];

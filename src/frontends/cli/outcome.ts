@@ -18,12 +18,12 @@ function errorLines(
   colors: Colors,
 ): string[] {
   const label = scriptCode ? `${code} (${oneLine(scriptCode)})` : code;
-  const unsaid = problems.filter(
+  const notInMessage = problems.filter(
     (problem) => !message.includes(problem.message) || !message.includes(problem.path),
   );
   return [
     `${colors.bold(colors.red(label))}: ${plain(message)}`,
-    ...unsaid.map(
+    ...notInMessage.map(
       (problem) => `  - ${oneLine(problem.path ? `${problem.path}: ` : '')} ${oneLine(problem.message)}`,
     ),
     ...(location ? [`  at ${displayPath(location.file)}:${location.line}:${location.column}`] : []),

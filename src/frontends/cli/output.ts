@@ -26,7 +26,7 @@ function barOf(step: number, total: number): string {
   return `${'█'.repeat(filled)}${'░'.repeat(BAR_CELLS - filled)} `;
 }
 
-/** Standard output carries the result and nothing else; everything on the way goes to standard error. */
+/** Standard output carries the result and nothing else; logs and progress go to standard error. */
 export class Output {
   /** For standard error. */
   readonly colors = colorsFor(process.stderr);
@@ -86,7 +86,7 @@ export class Output {
       this.barShown = true;
       return;
     }
-    // In a log file, a count that only ticks on gets a line now and then.
+    // In a log file, the same message with a new count is printed once a second at most.
     const [last, at] = [this.lastProgress, performance.now()];
     if (!text || (message === last.message && at - last.at < REPEAT_PROGRESS_MS)) return;
     this.lastProgress = { message, at };

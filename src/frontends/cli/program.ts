@@ -18,7 +18,7 @@ function usageError({ code, message }: CommanderError, helpFor: string): UsageEr
   return new UsageError(cause.charAt(0).toUpperCase() + cause.slice(1), `See \`${helpFor} --help\`.`);
 }
 
-/** Commander takes all that begins with a dash for an option. This is asked only of those that it does not know. */
+/** Commander takes whatever begins with a dash for an option. Unknown ones that match `pattern` become arguments. */
 function takeAsArguments(command: Command, pattern: RegExp): void {
   const parseOptions = command.parseOptions.bind(command);
   command.parseOptions = (args) => {

@@ -9,6 +9,7 @@ import { directivesOf } from '../../sql/notebook-text';
 import type { Cell } from '../../sql/query';
 import { readText } from './input';
 import { UsageError } from './invocation';
+import { locate } from './locate';
 
 const LARGEST_SQL_BYTES = 256 * MIB;
 
@@ -18,15 +19,14 @@ export interface SqlInput {
   imports: TableImport[];
 }
 
-/** As a script is looked for: in the workspace, then in the current folder. A new file goes in the workspace. */
+/** The absolute path of a database or data file. One that does not exist yet goes in the workspace. */
 export function fileFrom(root: string, given: string): string {
   if (given === '') throw new UsageError('A path is empty.', 'Check the variable that should hold it.');
   if (given === ':memory:') return given;
-  const inWorkspace = path.resolve(root, given);
-  return !fs.existsSync(inWorkspace) && fs.existsSync(given) ? path.resolve(given) : inWorkspace;
+  return path.resolve(root, locate(root, given));
 }
 
-/** `select 1 -- from a.sql` ends like a file, and is none. */
+/** `select 1 -- from a.sql` ends in .sql but is SQL, not a path. */
 function fileNamedBy(root: string, argument: string): string | undefined {
   if (!/\.sql(nb)?$/i.test(argument)) return undefined;
   const file = fileFrom(root, argument);
@@ -52,7 +52,7 @@ export async function readSqlInput(root: string, argument: string, signal: Abort
   const file = fileNamedBy(root, argument);
   if (!file && argument !== '-') return { cells: [{ text: argument }], imports: [] };
   if (!file || !/\.sqlnb$/i.test(file)) {
-    // As in a notebook. To SQLite, a comment would run on past a lone CR and swallow the rest.
+    // SQLite ends a comment only at LF, so with CR line ends one comment would hide the rest.
     const text = (await readText(file ?? '-', LARGEST_SQL_BYTES, signal)).replace(/\r\n?/g, '\n');
     return { cells: [{ text, origin: file ? { file, line: 1 } : undefined }], imports: [] };
   }

@@ -6,7 +6,7 @@ import { JsonFile } from '../../store/json-file';
 const MOST_KEPT = 20;
 const REPEAT_MS = 10_000;
 
-/** Leaves word of denials in TOOLCRIB_HOME, so that an editor can offer to allow them, whoever started the server. */
+/** Records denials in TOOLCRIB_HOME, so that an editor can offer to allow them, whoever started the server. */
 export class DenialNotes {
   private readonly file: JsonFile<AgentDenial[]>;
   private readonly last = new Map<string, { text: string; at: number }>();

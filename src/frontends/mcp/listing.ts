@@ -11,8 +11,8 @@ import { advertisedInput, advertisedOutput, type Advertised } from '../../schema
 
 const DESCRIBED_AT_ONCE = 4;
 
-/** One version of one script, as far as it is known. */
-interface Reading {
+/** What is known so far about one version of a script. */
+interface ScriptState {
   /** As the catalog has it. */
   source: Script;
   script: Script;
@@ -22,7 +22,7 @@ interface Reading {
   pending?: Promise<void>;
 }
 
-export interface Entry extends Reading {
+export interface Entry extends ScriptState {
   name: string;
   manual?: Manual;
   /** What clients are shown. A broken script has none, though a call still says what is wrong with it. */
@@ -37,22 +37,22 @@ export interface ListingOptions {
   onWarning(message: string): void;
 }
 
-function entryFor(reading: Reading, name: string): Entry {
-  const { script, input, output } = reading;
+function entryFor(state: ScriptState, name: string): Entry {
+  const { script, input, output } = state;
   const manual = manualFor(script, name);
-  if (!input) return { ...reading, name, manual };
+  if (!input) return { ...state, name, manual };
   const notes = [input.conditions.join('\n'), manual && mentionOf(manual)];
   const title = script.title ?? (script.name === name ? undefined : script.name);
   const description = [script.description || script.name, ...notes].filter(Boolean).join('\n\n');
   const tool = { name, title, description, inputSchema: input.schema, outputSchema: output?.schema };
-  return { ...reading, name, manual, tool };
+  return { ...state, name, manual, tool };
 }
 
 /** A workspace's tools under the names and schemas that agents know them by. */
 export class Listing {
-  private readings = new Map<string, Reading>();
+  private scripts = new Map<string, ScriptState>();
   private readonly validators: Validators;
-  private readonly turns = new Semaphore(DESCRIBED_AT_ONCE);
+  private readonly describing = new Semaphore(DESCRIBED_AT_ONCE);
 
   constructor(
     private readonly workspace: Workspace,
@@ -64,51 +64,51 @@ export class Listing {
   /** Walks the disk, and reads what has changed. `retry` also asks again for computed metadata that failed. */
   async update(retry: boolean): Promise<void> {
     const tools = (await this.workspace.catalog.list()).filter((script) => kindOf(script).forAgents);
-    this.readings = new Map(
+    this.scripts = new Map(
       tools.map((source) => {
-        const known = this.readings.get(source.file);
-        const reading: Reading = known?.source === source ? known : { source, script: source };
-        // Computed metadata may come from an import. Asking again costs a few stats while none has changed.
-        const mayDiffer = source.computed.length > 0 && !reading.pending && (retry || reading.input);
-        const isDue = reading !== known || mayDiffer;
-        if (isDue) reading.pending = this.read(reading).finally(() => (reading.pending = undefined));
-        return [source.file, reading];
+        const known = this.scripts.get(source.file);
+        const state: ScriptState = known?.source === source ? known : { source, script: source };
+        // Computed metadata may depend on an imported file. Asking again is cheap while no file has changed.
+        const mayDiffer = source.computed.length > 0 && !state.pending && (retry || state.input);
+        const isDue = state !== known || mayDiffer;
+        if (isDue) state.pending = this.read(state).finally(() => (state.pending = undefined));
+        return [source.file, state];
       }),
     );
     await this.settled((script) => script.computed.length === 0);
   }
 
   async settled(filter: (script: Script) => boolean = () => true): Promise<void> {
-    await Promise.all([...this.readings.values()].map(({ source, pending }) => filter(source) && pending));
+    await Promise.all([...this.scripts.values()].map(({ source, pending }) => filter(source) && pending));
   }
 
   entries(): Entry[] {
-    const readings = [...this.readings.values()];
+    const states = [...this.scripts.values()];
     const names = uniqueNames(
-      readings.map(({ script }) => script),
+      states.map(({ script }) => script),
       this.workspace.root,
     );
-    return readings.map((reading, at) => entryFor(reading, names[at]!));
+    return states.map((state, at) => entryFor(state, names[at]!));
   }
 
-  private async read(reading: Reading): Promise<void> {
-    const { source } = reading;
+  private async read(state: ScriptState): Promise<void> {
+    const { source } = state;
     const needsGuest = source.computed.some((part) => part !== 'dependencies');
     try {
       if (source.error) throw ToolcribError.fromInfo(source.error);
       const script = needsGuest
-        ? await this.turns.run('', undefined, () => this.options.describe(source))
+        ? await this.describing.run('', undefined, () => this.options.describe(source))
         : source;
-      if (reading.input && script === reading.script) return;
+      if (state.input && script === state.script) return;
       const { inputSchema, outputSchema } = script;
       // Clients refuse the whole list over one schema that is not valid.
       if (inputSchema) await this.validators.codeFor(inputSchema, { applyDefaults: true });
       if (outputSchema) await this.validators.codeFor(outputSchema, { applyDefaults: false });
       const output = outputSchema && advertisedOutput(outputSchema);
-      Object.assign(reading, { script, input: advertisedInput(inputSchema), output });
+      Object.assign(state, { script, input: advertisedInput(inputSchema), output });
     } catch (thrown) {
       const { code, message } = ToolcribError.from(thrown);
-      reading.input = undefined;
+      state.input = undefined;
       if (code !== 'CANCELLED') this.options.onWarning(`${source.file} is not offered: ${message}`);
     }
     if (source.computed.length > 0) setImmediate(this.options.onRead);

@@ -15,7 +15,7 @@ export interface Manual {
 /** @param name what agents know the script by */
 export function manualFor(script: Script, name: string): Manual | undefined {
   const file = manualOf(script);
-  // A link could show an agent any file that the user can read.
+  // A symbolic link could show an agent any file that the user can read.
   const isOwn = file !== undefined && realPathOf(file)?.endsWith('.md');
   return isOwn ? { uri: `manual://${name}`, file } : undefined;
 }

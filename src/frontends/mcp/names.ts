@@ -22,19 +22,22 @@ function validName({ name, file }: Named): string {
 /** A valid name for each script. Those that would share one are told apart by their files, so a name is stable. */
 export function uniqueNames(scripts: readonly Named[], root: string): string[] {
   const wanted = scripts.map(validName);
-  const rivals = new Map<string, Named[]>();
+  const byName = new Map<string, Named[]>();
   wanted.forEach((name, at) =>
-    rivals.set(name.toLowerCase(), [...(rivals.get(name.toLowerCase()) ?? []), scripts[at]!]),
+    byName.set(name.toLowerCase(), [...(byName.get(name.toLowerCase()) ?? []), scripts[at]!]),
   );
-  const taken = new Set(rivals.keys());
+  const taken = new Set(byName.keys());
   return wanted.map((name, at) => {
-    const all = rivals.get(name.toLowerCase())!;
-    const rightful = all.length === 1 ? all : all.filter((script) => script.name === name);
-    if (rightful.length === 1 && rightful[0] === scripts[at]) return name;
+    const all = byName.get(name.toLowerCase())!;
+    // Among scripts that share a name, the one whose own name needed no change keeps it.
+    const owners = all.length === 1 ? all : all.filter((script) => script.name === name);
+    if (owners.length === 1 && owners[0] === scripts[at]) return name;
     for (let seed = shownPath(scripts[at]!.file, root); ; seed += '+') {
       const hash = createHash('sha256').update(seed).digest('hex').slice(0, HASH_LENGTH);
       const unique = `${name.slice(0, LONGEST - HASH_LENGTH - 1)}_${hash}`;
-      if (taken.size < taken.add(unique.toLowerCase()).size) return unique;
+      if (taken.has(unique.toLowerCase())) continue;
+      taken.add(unique.toLowerCase());
+      return unique;
     }
   });
 }

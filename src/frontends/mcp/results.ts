@@ -13,9 +13,6 @@ const IMAGE_TYPES = [
   [/^UklGR.{5}[BRhx]XRUJQ/, 'image/webp'],
 ] as const;
 
-/** Far below the limit, though JSON may take six bytes for a character and the structured result repeats them. */
-const SURELY_SMALL = 10_000;
-
 export const text = (content: string): ContentBlock => ({ type: 'text', text: content });
 const textOf = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
 
@@ -26,19 +23,19 @@ function imageIn(value: unknown): ContentBlock | undefined {
   return mimeType && { type: 'image', mimeType, data: Buffer.from(data, 'base64').toString('base64') };
 }
 
-export function refusals(denied: Denial[] = []): string[] {
+export function denialLines(denied: Denial[] = []): string[] {
   const list = denied.slice(0, 10).map(({ permission, target }) => `${permission} ${target}`);
   return list.length > 0 ? [`The sandbox refused: ${list.join(', ')}. Only the user can allow that.`] : [];
 }
 
 export function failureResult({ error, denied, value }: Failure): CallToolResult {
   const { code, scriptCode, message, problems = [], location, hint } = error;
-  const unsaid = problems.filter((problem) => !message.includes(problem.message));
+  const notInMessage = problems.filter((problem) => !message.includes(problem.message));
   const lines = [
     `${scriptCode ? `${code} (${scriptCode})` : code}: ${message}`,
-    ...unsaid.map((problem) => `- ${problem.path ? `${problem.path}: ` : ''}${problem.message}`),
+    ...notInMessage.map((problem) => `- ${problem.path ? `${problem.path}: ` : ''}${problem.message}`),
     ...(location ? [`At ${location.file}:${location.line}:${location.column}`] : []),
-    ...refusals(denied),
+    ...denialLines(denied),
     `Hint: ${hint}`,
     ...(value === undefined ? [] : [`It returned: ${textOf(value)}`]),
   ];
@@ -51,14 +48,11 @@ export function resultOf(outcome: Outcome, output?: { wrapped: boolean }): CallT
   const { value } = outcome;
   const image = imageIn(value);
   const structured = output?.wrapped ? { result: value } : isRecord(value) && (output || !image) && value;
-  const content = [image ?? text(textOf(value)), ...refusals(outcome.denied).map(text)];
+  const content = [image ?? text(textOf(value)), ...denialLines(outcome.denied).map(text)];
   return structured ? { content, structuredContent: structured } : { content };
 }
 
 export function withinLimit(result: CallToolResult): CallToolResult {
-  const [only] = result.content;
-  const isShortText = result.content.length === 1 && only?.type === 'text' && only.text.length < SURELY_SMALL;
-  if (isShortText) return result;
   const bytes = Buffer.byteLength(JSON.stringify(result));
   if (bytes <= MCP_LIMITS.resultBytes) return result;
   const size = `${(bytes / MIB).toFixed(1)} MiB, over the ${MCP_LIMITS.resultBytes / MIB} MiB that an agent is sent`;

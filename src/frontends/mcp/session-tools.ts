@@ -9,7 +9,7 @@ import { isMcpResult, type McpContent } from '../../sessions/results';
 import type { Workspace } from '../../workspace';
 import { manualFor, manualText, mentionOf, resourcesOf, type Manual } from './manuals';
 import { uniqueNames } from './names';
-import { refusals, resultOf, text } from './results';
+import { denialLines, resultOf, text } from './results';
 import { advertisedInput } from '../../schema/agents/advertised';
 import type { ToolProvider } from './server';
 import { ScriptWatcher } from './watcher';
@@ -80,7 +80,10 @@ export class SessionTools implements ToolProvider {
     // The error's message is already the text of that result, unless it has what was printed before a timeout.
     if (!outcome.ok && outcome.error.code !== 'TIMEOUT') return resultOf({ ...outcome, value: undefined });
     const content = outcome.value.content.flatMap(labelled) as CallToolResult['content'];
-    return { content: [...content, ...refusals(outcome.denied).map(text)], isError: outcome.value.isError };
+    return {
+      content: [...content, ...denialLines(outcome.denied).map(text)],
+      isError: outcome.value.isError,
+    };
   }
 
   dispose(): void {

@@ -5,7 +5,7 @@ import { hasSourceExtension } from '../../base/source-files';
 
 const QUIET_MS = 50;
 const LEAST_POLL_MS = 1000;
-/** Searching may take one part in this many of the server's time. */
+/** The pause between polls is this many times as long as a search takes. */
 const POLL_RATIO = 100;
 const MOST_WATCHED = 512;
 /** Beside source files: manuals, ignore rules, and a name with no extension, which may be a folder. */

@@ -17,7 +17,7 @@ interface TestedScript extends Installation {
   packages: Packages;
 }
 
-/** A quick look, so that a process is started only for likely files. */
+/** A cheap check, so that a process is started only for likely files. */
 function mayBeScript(file: string): boolean {
   if (!hasSourceExtension(file) || /[\\/]node_modules[\\/]/.test(file) || !fs.existsSync(file)) return false;
   return /\.tool\.\w+$/.test(file) || /\bmeta\b[^]*\bfuncName\b/.test(decodeSource(fs.readFileSync(file)));
@@ -30,7 +30,7 @@ function packagesAt(file: string, toolbox?: string): Packages {
   return new Packages({ toolbox, packageFolders } as Partial<LoadRequest> as LoadRequest);
 }
 
-/** The scripts that a test process has met, and the packages of each. */
+/** The scripts that a test process has loaded, and the packages of each. */
 export class TestedScripts {
   /** For a script's file and for each that it imports. Undefined for any other file that was looked at. */
   private readonly owners = new Map<string, TestedScript | undefined>();
@@ -38,7 +38,7 @@ export class TestedScripts {
   /** What `require` must give, or undefined to leave it to the test runner. */
   require(from: string, specifier: string): { exports: unknown } | undefined {
     if (isBuiltin(specifier) || /[\\/]node_modules[\\/]/.test(from)) return undefined;
-    if (isFileSpecifier(specifier)) return void this.notice(from, specifier);
+    if (isFileSpecifier(specifier)) return void this.installFor(from, specifier);
     const owner = this.ownerOf(from);
     if (!owner?.declared.includes(packageNameOf(specifier))) return undefined;
     return { exports: this.packagesOf(owner, specifier).require(specifier) };
@@ -61,8 +61,8 @@ export class TestedScripts {
     return withDefaultAndNamedExports((await packages.import(specifier)).exports);
   }
 
-  /** Installs as a test file loads its script, where no test's time limit is running yet. */
-  private notice(from: string, specifier: string): void {
+  /** Installs a script's packages when a test file requires it, before any test's time limit starts. */
+  private installFor(from: string, specifier: string): void {
     let file;
     try {
       file = createRequire(from).resolve(specifier);
@@ -77,7 +77,7 @@ export class TestedScripts {
     this.owners.set(file, undefined);
     if (!mayBeScript(file)) return undefined;
     const printed = execFileSync(process.execPath, [shippedFile('register-install.js'), file], {
-      // It may preload this very module.
+      // NODE_OPTIONS may preload toolcrib/register, which the child must not load.
       env: { ...process.env, NODE_OPTIONS: '' },
       encoding: 'utf8',
     });

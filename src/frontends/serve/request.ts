@@ -7,7 +7,7 @@ import { LIMITS, MIB } from '../../base/limits';
 /** Room for the largest arguments that a tool takes. */
 export const BODY_BYTES = LIMITS.valueBytes + MIB;
 
-/** A request that gets no `data`. AgentScope's protocol has 500 for whatever has no status of its own. */
+/** An error response. AgentScope's protocol uses status 500 for any error without a status of its own. */
 export class Refusal extends Error {
   constructor(
     message: string,

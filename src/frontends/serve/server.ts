@@ -11,7 +11,7 @@ import { TOOL_ROUTES } from './tool-routes';
 
 const ROUTES = new Map(Object.entries({ ...SANDBOX_ROUTES, ...TOOL_ROUTES }));
 
-/** Longer than a session's pauses mostly are: Python's client fails if its connection closes as it sends. */
+/** Long, because the Python client fails if an idle connection closes just as it sends a request. */
 const KEEP_ALIVE_MS = 10 * 60_000;
 
 export interface ServerOptions extends Omit<Service, 'claimed'> {
@@ -32,7 +32,7 @@ function checkMethod({ method }: http.IncomingMessage, allow: string): void {
   if (method !== allow) throw new Refusal(`This route takes ${allow}, not ${method}.`, 405, { allow });
 }
 
-/** AgentScope's manager protocol over HTTP. It borrows the sessions, and does not stop them. */
+/** AgentScope's manager protocol over HTTP. The caller owns the sessions, and stops them. */
 export class SessionServer {
   private readonly service: Service;
   private readonly token: string;
@@ -62,7 +62,7 @@ export class SessionServer {
     return this.server.address() as AddressInfo;
   }
 
-  /** Hangs up on every client, which cancels their calls. */
+  /** Disconnects every client, which cancels their calls. */
   close(): Promise<void> {
     return new Promise((resolve) => {
       this.server.close(() => resolve());
@@ -71,10 +71,10 @@ export class SessionServer {
   }
 
   private async handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
-    const hangUp = new AbortController();
-    response.on('close', () => response.writableFinished || hangUp.abort());
+    const disconnected = new AbortController();
+    response.on('close', () => response.writableFinished || disconnected.abort());
     try {
-      send(response, 200, await this.answer(request, hangUp.signal));
+      send(response, 200, await this.answer(request, disconnected.signal));
     } catch (error) {
       const { status, message, headers } = error instanceof Refusal ? error : new Refusal(explained(error));
       send(response, status, { detail: message }, headers);

@@ -1,17 +1,13 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { Checker } from '../../../language/check';
 import { summaryOf } from '../../../language/findings';
 import { findingsReport } from '../code-frame';
 import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import { locate } from '../locate';
 
 export async function execute(invocation: Invocation): Promise<ExitCode> {
   const workspace = await invocation.workspace();
   const { root } = workspace;
-  // As with a script's file, a path is looked for in the workspace, then in the current folder.
-  const paths = invocation.args.map((given) =>
-    !fs.existsSync(path.resolve(root, given)) && fs.existsSync(given) ? path.resolve(given) : given,
-  );
+  const paths = invocation.args.map((given) => locate(root, given));
   const findings = await new Checker(workspace).check(paths, invocation.signal);
   const isEmpty = paths.length === 0 && findings.length === 0 && workspace.catalog.current().length === 0;
   invocation.output.result({ findings: findings.map(summaryOf) }, (colors) =>

@@ -20,8 +20,8 @@ interface Options extends ImportChoices {
   timeout?: number;
 }
 
-/** For what has already been printed: only a failure has more to say. */
-function conclude(output: Output, outcome: Outcome): ExitCode {
+/** Prints the error, if any, after rows that were already printed. */
+function printFailure(output: Output, outcome: Outcome): ExitCode {
   return outcome.ok ? EXIT.ok : printOutcome(output, { ...outcome, value: undefined });
 }
 
@@ -32,7 +32,7 @@ async function print(output: Output, outcome: Outcome<QueryResult[]>): Promise<E
   }
   const tables = ((outcome.value ?? []) as QueryResult[]).map(tableOf).filter(Boolean);
   await output.write(tables.join('\n'));
-  return conclude(output, outcome);
+  return printFailure(output, outcome);
 }
 
 /** Page by page, so that the size of a result has no limit. */
@@ -51,10 +51,10 @@ async function stream(
     const pages = connection.pages(id, {}, options.signal);
     for await (const piece of exportRows(format, columns, pages)) await output.write(piece);
   });
-  return conclude(output, outcome);
+  return printFailure(output, outcome);
 }
 
-async function importForGood(
+async function importIntoDatabase(
   output: Output,
   connection: Connection,
   files: TableImport[],
@@ -100,7 +100,7 @@ export async function execute(invocation: Invocation<Options>): Promise<ExitCode
     onProgress: (progress) => output.progress(progress),
   };
   if (argument === undefined && db && files.length > 0) {
-    return importForGood(output, service.connect({ db }), files, settings);
+    return importIntoDatabase(output, service.connect({ db }), files, settings);
   }
   if (argument === undefined && process.stdin.isTTY) {
     throw new UsageError('There is no SQL to run.', 'Give statements, a .sql file or a .sqlnb notebook.');

@@ -8,6 +8,7 @@ import { shownPath } from '../../../catalog/names';
 import { cancelled } from '../../../base/errors';
 import { causeOfWriteFault, makeFolder } from '../../../store/disk';
 import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import { locate } from '../locate';
 import { callSettingsFrom, type CallOptions } from '../options';
 import { displayPath } from '../outcome';
 import type { Colors, Output } from '../output';
@@ -51,9 +52,7 @@ export async function execute(invocation: TestInvocation): Promise<ExitCode> {
   const { options, output, signal } = invocation;
   const workspace = await invocation.workspace();
   const { root } = workspace;
-  const targets = invocation.args.map((given) =>
-    !fs.existsSync(path.resolve(root, given)) && fs.existsSync(given) ? path.resolve(given) : given,
-  );
+  const targets = invocation.args.map((given) => locate(root, given));
   const { update, allowDeclared } = options;
   const settings = { ...callSettingsFrom(invocation, root), update, allowDeclared };
   const results: CaseResult[] = [];

@@ -6,7 +6,7 @@ export interface CommandRow {
   alias?: string;
   summary: string;
   takes?: () => (Argument | Option)[];
-  /** Matches an argument that begins like an option, and is none. */
+  /** Matches a positional argument that begins with a dash. */
   notAnOption?: RegExp;
   /** Only the command that was asked for is loaded. */
   load(): Promise<{ execute(invocation: Invocation<never>): Promise<ExitCode> }>;

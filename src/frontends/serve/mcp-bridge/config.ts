@@ -13,7 +13,7 @@ export interface BridgeTarget {
 }
 
 /**
- * An MCP server at a URL becomes a program that stands in for it. That program runs inside the sandbox, so a client
+ * Turns the config of an MCP server at a URL into that of a stdio proxy. The proxy runs inside the sandbox, so a client
  * reaches only the hosts that its session may.
  */
 export function asProgram(config: unknown): unknown {
