@@ -8,7 +8,7 @@ import tseslint from 'typescript-eslint';
 const SHARED = ['base', 'model', 'protocol'];
 const CORE = [
   ...SHARED,
-  ...['shipped.ts', 'store', 'schema', 'syntax', 'kinds', 'formats', 'catalog', 'language'],
+  ...['shipped.ts', 'store', 'schema', 'syntax', 'kinds', 'authoring', 'formats', 'catalog', 'language'],
   ...[
     'sandbox',
     'packages',

@@ -12,9 +12,9 @@ import type { Script } from '../model/script';
 import { decodeSource } from '../base/text';
 import { FileSnapshot } from '../store/file-snapshot';
 import { realPathOf } from '../base/real-path';
-import { SEVERITY_OF, type Finding, type RuleCode } from './findings';
+import { SEVERITY_OF, type Finding, type RuleCode } from '../authoring/findings';
 import { inspect } from './inspect';
-import type { WorkspaceInfo } from './rule-context';
+import type { WorkspaceInfo } from '../authoring/rule-context';
 
 const NOT_A_SCRIPT =
   'This is no script. A script is a *.tool.js file with getMetadata() and execute(), or a file that exports a `meta` with a funcName.';

@@ -2,20 +2,20 @@ import type { File } from '@babel/types';
 import { shownPath } from '../catalog/names';
 import type { Reading } from '../formats/read';
 import { fieldOf } from '../syntax/value';
-import { SEVERITY_OF, type Finding, type RuleCode, type Span } from './findings';
-import { Writer } from './fixes/writer';
-import { Lines } from './lines';
+import { SEVERITY_OF, type Finding, type RuleCode, type Span } from '../authoring/findings';
+import { Writer } from '../authoring/writer';
+import { Lines } from '../authoring/lines';
 import { repair, spanOfSyntaxError } from './repair';
-import { checkApi } from './rules/api';
+import { checkApi } from '../formats/promptx/api-rule';
 import { checkComputed } from './rules/computed';
 import { checkDependencies } from './rules/dependencies';
-import { checkEidos } from './rules/eidos';
+import { checkEidos } from '../formats/eidos/rules';
 import { checkManual, checkName } from './rules/neighbours';
 import { checkParameters } from './rules/parameters';
-import { checkPromptx } from './rules/promptx';
+import { checkPromptx } from '../formats/promptx/rules';
 import { checkSchemas } from './rules/schemas';
-import { checkUdf } from './rules/udf';
-import { contains, entryOf, type Fault, type Rule, type WorkspaceInfo } from './rule-context';
+import { checkUdf } from '../formats/eidos/udf-rules';
+import { contains, entryOf, type Fault, type Rule, type WorkspaceInfo } from '../authoring/rule-context';
 
 const RULES: readonly Rule[] = [
   ...[checkPromptx, checkEidos, checkSchemas, checkParameters, checkDependencies],

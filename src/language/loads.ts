@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
 import { isCall, type CallNode } from '../syntax/nodes';
-import { stringIn, type RuleContext } from './rule-context';
+import { stringIn, type RuleContext } from '../authoring/rule-context';
 
 const LOADERS = ['loadModule', 'importModule', 'importx', 'require'];
 

@@ -1,7 +1,7 @@
 import type { SourceLocation } from '../base/errors';
 import { readSource, type Reading } from '../formats/read';
-import type { Span } from './findings';
-import { lineEndAt, lineStartAt } from './lines';
+import type { Span } from '../authoring/findings';
+import { lineEndAt, lineStartAt } from '../authoring/lines';
 
 const TOKEN = /^(?:[\p{ID_Continue}$]+|(["'`]).*?(?:\1|$)|.)/u;
 const MAX_LINES_BACK = 2;

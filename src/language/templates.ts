@@ -6,9 +6,9 @@ import { KINDS } from '../kinds';
 import { udfNameProblem } from '../kinds/sql-names';
 import type { Script } from '../model/script';
 import { causeOfWriteFault, makeFolder, removeTree } from '../store/disk';
-import { isVariableName } from './fixes/style';
+import { isVariableName } from '../authoring/style';
 import { manualText } from './manual-text';
-import { promptxTool } from './template-texts';
+import { promptxTool } from '../formats/promptx/template';
 
 export const TEMPLATE_KINDS = ['tool', 'eidos-tool', 'action', 'udf'] as const;
 export type TemplateKind = (typeof TEMPLATE_KINDS)[number];

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { applyEdits, SEVERITY_OF } from '../../src/language/findings';
+import { applyEdits, SEVERITY_OF } from '../../src/authoring/findings';
 import { MAX_FINDINGS_PER_FILE } from '../../src/language/inspect';
 import { KINDS } from '../../src/kinds';
-import { promptxTool } from '../../src/language/template-texts';
+import { promptxTool } from '../../src/formats/promptx/template';
 import { checkerFor, marked, script, tool, WAYS_TO_SAVE } from './setup';
 
 const PROJECT = path.join(__dirname, '..', '..');

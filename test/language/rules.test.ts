@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import initSqlJs from 'sql.js';
 import { createApi } from '../../src/processes/guest/script/api';
 import { createBridge } from '../../src/processes/guest/script/bridge';
-import { API_MEMBERS } from '../../src/language/rules/api';
+import { API_MEMBERS } from '../../src/formats/promptx/api-rule';
 import { udfNameProblem } from '../../src/kinds/sql-names';
 import { checkerFor, eidosTool, finds, PACKAGES, script, silent, tool } from './setup';
 

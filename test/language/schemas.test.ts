@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { DRAFT_7 } from '../../src/language/schema/keywords';
+import { DRAFT_7 } from '../../src/authoring/schema-keywords';
 import { compileSchema } from '../../src/schema/compile';
 import { checkerFor, finds, silent, tool } from './setup';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { Catalog } from '../../src/catalog/catalog';
 import { Checker } from '../../src/language/check';
-import { applyEdits } from '../../src/language/findings';
+import { applyEdits } from '../../src/authoring/findings';
 import { makeFolder, writeFiles } from '../support/folders';
 
 const packageOf = (name, manifest) => ({

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import stringWidth from 'string-width';
-import type { Finding } from '../../language/findings';
-import { LINE_BREAK } from '../../language/lines';
+import type { Finding } from '../../authoring/findings';
+import { LINE_BREAK } from '../../authoring/lines';
 import { LIMITS } from '../../base/limits';
 import { decodeSource } from '../../base/text';
 import { FileSnapshot } from '../../store/file-snapshot';

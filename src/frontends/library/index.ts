@@ -1,4 +1,4 @@
-import type { FindingSummary } from '../../language/findings';
+import type { FindingSummary } from '../../authoring/findings';
 import type { Outcome } from '../../model/outcome';
 import type { RunOptions } from '../../model/run-options';
 import type { QueryOptions, QueryResult } from '../../sql/query';
@@ -54,7 +54,7 @@ export async function openWorkspace(folder: string, opening?: OpenOptions | null
     async check(paths) {
       const [{ Checker }, { summaryOf }] = [
         await import('../../language/check'),
-        await import('../../language/findings'),
+        await import('../../authoring/findings'),
       ];
       return (await new Checker(workspace).check(paths ?? undefined)).map(summaryOf);
     },

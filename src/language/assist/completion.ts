@@ -5,7 +5,7 @@ import { isContainer } from '../../syntax/value';
 import { textIn, written, type Span } from './parts';
 import { metadataFieldsIn, type MetadataField } from './metadata-fields';
 import { CURSOR, outlineAround, tokenAt, type Token } from './repair';
-import type { Shape } from './shapes';
+import type { Shape } from '../../authoring/shapes';
 
 /** Replaces its span by its snippet. */
 export interface Completion extends Span {

@@ -1,7 +1,7 @@
 import type { Outline } from '../../formats/read';
 import { isContainer, type Container, type Field, type Value } from '../../syntax/value';
-import { rootsOf } from './metadata-shapes';
-import type { Shape } from './shapes';
+import { rootsOf } from '../../formats/promptx/assist';
+import type { Shape } from '../../authoring/shapes';
 
 /** One field or item of a script's metadata. */
 export interface MetadataField extends Field {

@@ -1,7 +1,7 @@
 import type * as t from '@babel/types';
 import { METADATA_FIELDS } from '../../formats/promptx/metadata';
 import { fieldOf, isContainer, type Value } from '../../syntax/value';
-import { entriesOf, type RuleContext } from '../rule-context';
+import { entriesOf, type RuleContext } from '../../authoring/rule-context';
 
 function firstComputed(values: Value[]): t.Node | undefined {
   const pending = new Set(values);

@@ -4,7 +4,7 @@ import { manualOf } from '../../catalog/manual';
 import { stemOf } from '../../formats/recognise';
 import { fieldOf } from '../../syntax/value';
 import { manualText } from '../manual-text';
-import { stringIn, type RuleContext } from '../rule-context';
+import { stringIn, type RuleContext } from '../../authoring/rule-context';
 
 const MAX_NAMESAKES = 5;
 

@@ -2,14 +2,14 @@ import type * as t from '@babel/types';
 import { nearest } from '../../base/nearest';
 import { dottedName, isMember, memberName } from '../../syntax/nodes';
 import { fieldOf, type Value } from '../../syntax/value';
-import type { Fix } from '../findings';
-import { isVariableName } from '../fixes/style';
-import { fix, insertion, replacement } from '../fixes/writer';
-import { ReadFinder, type ParameterFinder, type Read } from '../reads';
+import type { Fix } from '../../authoring/findings';
+import { isVariableName } from '../../authoring/style';
+import { fix, insertion, replacement } from '../../authoring/writer';
+import { ReadFinder, type ParameterFinder, type Read } from '../../authoring/reads';
 import { propertyNamesOf } from '../schema/structure';
-import { TYPES } from '../schema/keywords';
-import { didYouMean } from '../spelling';
-import { entryOf, schemasOf, type RuleContext } from '../rule-context';
+import { TYPES } from '../../authoring/schema-keywords';
+import { didYouMean } from '../../authoring/spelling';
+import { entryOf, schemasOf, type RuleContext } from '../../authoring/rule-context';
 
 export function parametersOf(fn: t.Function | undefined): t.Node[] {
   return fn?.params.filter((parameter) => dottedName(parameter) !== 'this') ?? [];

@@ -3,11 +3,11 @@ import { hasPackage } from '../../base/installed-packages';
 import { isFileSpecifier, packageNameOf } from '../../base/specifiers';
 import { isBuiltinDependency } from '../../formats/declarations';
 import type { CallNode } from '../../syntax/nodes';
-import type { Edit } from '../findings';
-import { fix, insertion, replacement } from '../fixes/writer';
+import type { Edit } from '../../authoring/findings';
+import { fix, insertion, replacement } from '../../authoring/writer';
 import { isEsmOnly, workspaceHolderOf } from '../installed';
 import type { Load } from '../loads';
-import { entryOf, type RuleContext } from '../rule-context';
+import { entryOf, type RuleContext } from '../../authoring/rule-context';
 
 /** The edits that let `await` stand at `node`. A helper is left alone, since its callers would break. */
 function allowingAwait({ index, outline, script }: RuleContext, node: t.Node): Edit[] | undefined {

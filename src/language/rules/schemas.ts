@@ -1,11 +1,11 @@
 import { fieldOf, isUndefined, toJson, type Container } from '../../syntax/value';
-import { fix } from '../fixes/writer';
+import { fix } from '../../authoring/writer';
 import { jsonTypeOf } from '../schema/defaults';
-import { TYPES } from '../schema/keywords';
+import { TYPES } from '../../authoring/schema-keywords';
 import { typesOf } from '../schema/structure';
 import { SchemaWalk } from '../schema/walk';
-import { misspelt } from '../spelling';
-import { entriesOf, keyOf, schemasOf, stringIn, type RuleContext } from '../rule-context';
+import { misspelt } from '../../authoring/spelling';
+import { entriesOf, keyOf, schemasOf, stringIn, type RuleContext } from '../../authoring/rule-context';
 
 /** Whether a keyword is missing, and not only misspelt, which has a finding of its own. */
 function lacks(schema: Container, keyword: string): boolean {

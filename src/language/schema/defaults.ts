@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../base/json';
 import { fieldOf, isUndefined, toJson, type Value } from '../../syntax/value';
-import { TYPES } from './keywords';
+import { TYPES } from '../../authoring/schema-keywords';
 import { typesOf } from './structure';
 
 type Comparison = (actual: number, limit: number) => boolean;

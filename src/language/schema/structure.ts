@@ -1,7 +1,7 @@
 import { referenceKeys } from '../../base/json-pointer';
 import { computed, fieldOf, isContainer, type Value } from '../../syntax/value';
-import { entriesOf, isAbsent, stringIn } from '../rule-context';
-import { IN_PLACE } from './keywords';
+import { entriesOf, isAbsent, stringIn } from '../../authoring/rule-context';
+import { IN_PLACE } from '../../authoring/schema-keywords';
 
 /** What a `#/…` reference leads to. Undefined where it certainly leads nowhere. */
 export function resolvePointer(root: Value, reference: string): Value | undefined {

@@ -2,11 +2,11 @@ import type * as t from '@babel/types';
 import { messageOf } from '../../base/errors';
 import { nearest } from '../../base/nearest';
 import { toJson, UNKNOWN, type Value } from '../../syntax/value';
-import type { Fix } from '../findings';
-import { fix, replacement, type Writer } from '../fixes/writer';
-import { didYouMean } from '../spelling';
-import { entriesOf, stringIn } from '../rule-context';
-import { TYPE_ALIASES, TYPES, type Shape } from './keywords';
+import type { Fix } from '../../authoring/findings';
+import { fix, replacement, type Writer } from '../../authoring/writer';
+import { didYouMean } from '../../authoring/spelling';
+import { entriesOf, stringIn } from '../../authoring/rule-context';
+import { TYPE_ALIASES, TYPES, type Shape } from '../../authoring/schema-keywords';
 
 export type Refuse = (at: t.Node, message: string, fix?: Fix) => void;
 

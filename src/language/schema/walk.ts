@@ -1,11 +1,11 @@
 import type * as t from '@babel/types';
 import { nearest } from '../../base/nearest';
 import { fieldOf, isUndefined, toJson, UNKNOWN, type Container, type Value } from '../../syntax/value';
-import type { Fix, RuleCode } from '../findings';
-import { didYouMean, misspelt } from '../spelling';
-import { entriesOf, stringIn, type RuleContext } from '../rule-context';
+import type { Fix, RuleCode } from '../../authoring/findings';
+import { didYouMean, misspelt } from '../../authoring/spelling';
+import { entriesOf, stringIn, type RuleContext } from '../../authoring/rule-context';
 import { whyRefused } from './defaults';
-import { DRAFT_7, FORMATS, IN_PLACE, LATER_DRAFTS, TYPES, type Shape } from './keywords';
+import { DRAFT_7, FORMATS, IN_PLACE, LATER_DRAFTS, TYPES, type Shape } from '../../authoring/schema-keywords';
 import { propertyNamesOf, resolvePointer, typesOf } from './structure';
 import { patternProblem, ValueCheck } from './value-check';
 

@@ -1,5 +1,5 @@
 import type ts from 'typescript';
-import type { Insertion } from '../../language/assist/annotations';
+import type { Insertion } from '../../authoring/annotator';
 
 /** A text with insertions, and the way between its offsets and those of the original. */
 export class AnnotatedText {

@@ -1,5 +1,5 @@
 import type ts from 'typescript';
-import { annotationsFor, OWN_INPUT, type Insertion } from '../../language/assist/annotations';
+import { annotationsFor, OWN_INPUT, type Insertion } from '../../authoring/annotator';
 import { declareKnown } from '../../language/assist/declarations';
 import { inputSchemaOf, packagesOf, readableSchema, tryOutline } from '../../language/assist/parts';
 import { LIMITS } from '../../base/limits';

@@ -1,5 +1,5 @@
 import { Checker } from '../../../language/check';
-import { summaryOf } from '../../../language/findings';
+import { summaryOf } from '../../../authoring/findings';
 import { findingsReport } from '../code-frame';
 import { EXIT, type ExitCode, type Invocation } from '../invocation';
 import { locate } from '../locate';

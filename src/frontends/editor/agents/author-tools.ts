@@ -7,7 +7,7 @@ import { findCaseFiles } from '../../../cases/discovery';
 import { runCaseFile } from '../../../cases/run';
 import { maskerFor } from '../../../cases/secrecy';
 import { Checker } from '../../../language/check';
-import { summaryOf } from '../../../language/findings';
+import { summaryOf } from '../../../authoring/findings';
 import { ToolcribError } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
 import { failure, type LogEntry } from '../../../model/outcome';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Finding, Fix } from '../../../language/findings';
+import type { Finding, Fix } from '../../../authoring/findings';
 import { uriOf } from '../services/documents';
 import { rangeIn } from '../services/positions';
 import { diagnosticOf, rangeOf } from './diagnostic';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Finding } from '../../../language/findings';
+import type { Finding } from '../../../authoring/findings';
 import { uriOf } from '../services/documents';
 import { positionOf } from '../services/positions';
 

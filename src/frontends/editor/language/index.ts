@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { globOf, SOURCE_EXTENSIONS } from '../../../base/source-files';
-import { SEVERITY_OF } from '../../../language/findings';
+import { SEVERITY_OF } from '../../../authoring/findings';
 import { shippedFile } from '../../../shipped';
 import type { Services } from '../services/services';
 import { QuickFixes } from './code-actions';

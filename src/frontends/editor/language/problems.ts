@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Checker } from '../../../language/check';
-import type { Finding } from '../../../language/findings';
+import type { Finding } from '../../../authoring/findings';
 import { manualOf } from '../../../catalog/manual';
 import { isSourceFile, mayBeScript } from '../../../formats/recognise';
 import type { Script } from '../../../model/script';

@@ -12,10 +12,10 @@ import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { loadValidator } from '../validator';
 import { createApi, type ScriptHost } from './api';
-import { eidosAdapter } from './eidos-adapter';
+import { eidosAdapter } from '../formats/eidos';
 import { problemsFailure, returnedFailure, thrownFailure } from './failures';
-import { promptxAdapter } from './promptx-adapter';
-import type { CallContext, ScriptAdapter } from './adapter';
+import { promptxAdapter } from '../formats/promptx';
+import type { CallContext, ScriptAdapter } from '../formats/adapter';
 
 type Validator = ReturnType<typeof loadValidator>;
 

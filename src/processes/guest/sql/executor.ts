@@ -4,7 +4,7 @@ import type { SqlFailure, SqlHostApi } from '../../../protocol/sql-guest';
 import type { HostLink } from '../host-link';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
-import { functionOf } from '../script/eidos-adapter';
+import { functionOf } from '../formats/eidos';
 import { thrownFailure } from '../script/failures';
 import type { Fault, Functions, Slot } from './functions';
 import type { Handle, Rows } from './handle';

@@ -1,11 +1,11 @@
 import type * as t from '@babel/types';
-import type { EidosOutline } from '../../formats/eidos/read';
-import type { PromptxOutline } from '../../formats/promptx/read';
-import type { Outline } from '../../formats/read';
-import type { Script } from '../../model/script';
-import { dottedName } from '../../syntax/nodes';
-import { isContainer, type Value } from '../../syntax/value';
-import { entryOf, written } from './parts';
+import type { EidosOutline } from '../formats/eidos/read';
+import type { PromptxOutline } from '../formats/promptx/read';
+import type { Outline } from '../formats/read';
+import type { Script } from '../model/script';
+import { dottedName } from '../syntax/nodes';
+import { isContainer, type Value } from '../syntax/value';
+import { entryOf, written } from '../language/assist/parts';
 
 /** Text to add at an offset. */
 export interface Insertion {

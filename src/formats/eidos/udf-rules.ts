@@ -3,10 +3,10 @@ import { nearest } from '../../base/nearest';
 import { dottedName, isCall, isFunction } from '../../syntax/nodes';
 import type { SyntaxIndex } from '../../syntax/syntax-index';
 import { fieldOf, type Container } from '../../syntax/value';
-import { fix, replacement } from '../fixes/writer';
-import { didYouMean } from '../spelling';
+import { fix, replacement } from '../../authoring/writer';
+import { didYouMean } from '../../authoring/spelling';
 import { udfNameProblem } from '../../kinds/sql-names';
-import { contains, entryOf, stringIn, type RuleContext } from '../rule-context';
+import { contains, entryOf, stringIn, type RuleContext } from '../../authoring/rule-context';
 
 const FIELDS = ['name', 'description', 'deterministic'];
 const CHANGING_MEMBERS =

@@ -1,11 +1,11 @@
-import { KIND_OF_TYPE, sectionNamesOf } from '../../formats/eidos/metadata';
-import type { EidosOutline } from '../../formats/eidos/read';
-import type { PromptxOutline } from '../../formats/promptx/read';
-import type { Outline } from '../../formats/read';
+import { KIND_OF_TYPE, sectionNamesOf } from '../eidos/metadata';
+import type { EidosOutline } from '../eidos/read';
+import type { PromptxOutline } from './read';
+import type { Outline } from '../read';
 import { isContainer, type Value } from '../../syntax/value';
-import { isEnvelope, written } from './parts';
-import { schema } from './schema-shape';
-import { flag, list, map, object, text, type Shape } from './shapes';
+import { isEnvelope, written } from '../../language/assist/parts';
+import { schema } from '../../authoring/schema-shape';
+import { flag, list, map, object, text, type Shape } from '../../authoring/shapes';
 
 const DESCRIPTION = text('What it does. An agent reads this to decide when to call it.');
 const INPUT = schema('The JSON Schema of the input. Defaults are applied, then the input is checked.');

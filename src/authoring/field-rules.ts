@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
-import { fieldOf, type Container } from '../../syntax/value';
-import { isAbsent, stringIn, type RuleContext } from '../rule-context';
+import { fieldOf, type Container } from '../syntax/value';
+import { isAbsent, stringIn, type RuleContext } from './rule-context';
 
 export function checkFieldType(
   { report }: RuleContext,

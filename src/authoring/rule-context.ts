@@ -6,7 +6,7 @@ import type { Script } from '../model/script';
 import type { SyntaxIndex } from '../syntax/syntax-index';
 import { fieldOf, isContainer, isUndefined, type Value } from '../syntax/value';
 import type { Finding, Fix, RuleCode, Severity, Span } from './findings';
-import type { Writer } from './fixes/writer';
+import type { Writer } from './writer';
 
 /** What a rule may ask about the world outside the file. */
 export interface WorkspaceInfo {

@@ -1,17 +1,17 @@
 import type * as t from '@babel/types';
 import { nearest } from '../../base/nearest';
-import type { EidosOutline } from '../../formats/eidos/read';
-import { KIND_OF_TYPE, sectionNamesOf } from '../../formats/eidos/metadata';
-import type { NamedFunction } from '../../formats/eidos/signature';
-import { stemOf } from '../../formats/recognise';
+import type { EidosOutline } from './read';
+import { KIND_OF_TYPE, sectionNamesOf } from './metadata';
+import type { NamedFunction } from './signature';
+import { stemOf } from '../recognise';
 import { fieldOf, isUndefined, type Container } from '../../syntax/value';
-import type { Edit } from '../findings';
-import { isVariableName } from '../fixes/style';
-import { fix, insertion, replacement } from '../fixes/writer';
-import { didYouMean, misspelt } from '../spelling';
-import { keyOf, namedFunctionOf, stringIn, type Fault, type RuleContext } from '../rule-context';
-import { checkDescription, checkFieldType } from './fields';
-import { parametersOf, schemaFromCode } from './parameters';
+import type { Edit } from '../../authoring/findings';
+import { isVariableName } from '../../authoring/style';
+import { fix, insertion, replacement } from '../../authoring/writer';
+import { didYouMean, misspelt } from '../../authoring/spelling';
+import { keyOf, namedFunctionOf, stringIn, type Fault, type RuleContext } from '../../authoring/rule-context';
+import { checkDescription, checkFieldType } from '../../authoring/field-rules';
+import { parametersOf, schemaFromCode } from '../../language/rules/parameters';
 
 const PARAMETERS_OF: Record<string, string> = { tool: 'params', action: 'row, context', udf: 'value' };
 

@@ -1,13 +1,13 @@
 import type * as t from '@babel/types';
-import type { PromptxOutline } from '../../formats/promptx/read';
-import { stemOf } from '../../formats/recognise';
+import type { PromptxOutline } from './read';
+import { stemOf } from '../recognise';
 import { fieldOf, isUndefined } from '../../syntax/value';
-import type { Edit } from '../findings';
-import { fix } from '../fixes/writer';
-import { didYouMean, misspelt } from '../spelling';
-import { isAbsent, keyOf, type RuleContext } from '../rule-context';
-import { checkDescription, checkFieldType } from './fields';
-import { schemaFromCode } from './parameters';
+import type { Edit } from '../../authoring/findings';
+import { fix } from '../../authoring/writer';
+import { didYouMean, misspelt } from '../../authoring/spelling';
+import { isAbsent, keyOf, type RuleContext } from '../../authoring/rule-context';
+import { checkDescription, checkFieldType } from '../../authoring/field-rules';
+import { schemaFromCode } from '../../language/rules/parameters';
 
 const METHODS = {
   execute: 'so there is nothing to call',

@@ -2,8 +2,8 @@ import { types } from 'node:util';
 import { messageOf, ToolcribError, type Problem } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
 import type { OpenRequest } from '../../../protocol/script-guest';
-import type { ToolApi } from './api';
-import { createBridge } from './bridge';
+import type { ToolApi } from '../script/api';
+import { createBridge } from '../script/bridge';
 import type { ScriptAdapter } from './adapter';
 
 type Tool = Record<string, unknown>;

@@ -1,8 +1,8 @@
 import { nearest } from '../../base/nearest';
 import { LOG_LEVELS } from '../../model/outcome';
-import { ReadFinder, type Read } from '../reads';
-import { didYouMean } from '../spelling';
-import type { RuleContext } from '../rule-context';
+import { ReadFinder, type Read } from '../../authoring/reads';
+import { didYouMean } from '../../authoring/spelling';
+import type { RuleContext } from '../../authoring/rule-context';
 
 /** The members of `this.api`, and those of each that is an object. */
 export const API_MEMBERS: Readonly<Record<string, readonly string[] | undefined>> = {

@@ -1,8 +1,8 @@
 import type * as t from '@babel/types';
-import { isRecord } from '../../base/json';
-import type { SyntaxIndex } from '../../syntax/syntax-index';
-import type { Edit, Fix } from '../findings';
-import { indentAt, lineEndAt, lineStartAt } from '../lines';
+import { isRecord } from '../base/json';
+import type { SyntaxIndex } from '../syntax/syntax-index';
+import type { Edit, Fix } from './findings';
+import { indentAt, lineEndAt, lineStartAt } from './lines';
 import { isPlainName, quoted, styleOf, type Style } from './style';
 
 const COMMA_AHEAD = /(?:\s|\/\/.*$|\/\*(?:[^*]|\*(?!\/))*\*\/)*,/my;

@@ -1,4 +1,4 @@
-import { FORMAT_MEANINGS, KEYWORDS, TYPE_MEANINGS, type Shape as Kind } from '../schema/keywords';
+import { FORMAT_MEANINGS, KEYWORDS, TYPE_MEANINGS, type Shape as Kind } from './schema-keywords';
 import { flag, list, map, number, object, text, type Shape } from './shapes';
 
 const TYPE: Shape = { values: TYPE_MEANINGS };
