@@ -13,8 +13,7 @@ import type { Engine } from './run/engine';
 import { missingGrants } from './access/grant-rules';
 import { addGrants, removeGrants, type GrantRequest } from './access/stored-grants';
 import type { Program } from './run/program';
-import { checkVariable, type SecretSource } from './run/call-config';
-import { variableStates, type VariableState } from './access/variable-states';
+import { changeVariables, variableStates, type SecretSource, type VariableState } from './access/variables';
 import type { SandboxReport } from './sandbox/level';
 import type { Script, ScriptSummary } from './model/script';
 import type { QueryOptions, QueryResult } from './sql/query';
@@ -199,11 +198,7 @@ export class Workspace {
 
   /** Undefined removes it. */
   async setVariable(target: string, name: string, value: string | undefined): Promise<void> {
-    checkVariable(name, value ?? '');
-    const { file } = await this.knownScript(target);
-    await this.store.variables.update(file, ({ [name]: _old, ...rest }) =>
-      value === undefined ? rest : { ...rest, [name]: value },
-    );
+    await changeVariables(this.store, (await this.knownScript(target)).file, { [name]: value });
   }
 
   packagesOf(script: Script): PackageState[] {

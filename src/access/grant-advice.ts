@@ -1,15 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Grants } from '../model/grants';
+import { isMasked } from '../model/masker';
 import type { Denial, Permission } from '../model/outcome';
 import { isInside, isInsideAny, outermost } from '../base/paths';
 import { hostGrantFor } from '../sandbox/network/host-grants';
 import { nearestExisting } from '../base/real-path';
 
-/** Without the files in Toolcrib's own folder, which no grant opens. */
+/** Without the files in Toolcrib's own folder, which no grant opens, nor a target that is masked. */
 export function grantable(denied: readonly Denial[], home: string): Denial[] {
   return denied.filter(
-    ({ permission, target }) => permission === 'net' || permission === 'run' || !isInside(target, home),
+    ({ permission, target }) =>
+      permission === 'run' || (!isMasked(target) && (permission === 'net' || !isInside(target, home))),
   );
 }
 

@@ -1,6 +1,6 @@
 const unescaped = (step: string) => step.replaceAll('~1', '/').replaceAll('~0', '~');
 
-function percentDecoded(step: string): string {
+export function percentDecoded(step: string): string {
   try {
     return decodeURIComponent(step);
   } catch {

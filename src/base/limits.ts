@@ -9,6 +9,8 @@ export const LIMITS = {
   valueBytes: 32 * MIB,
   valueDepth: 200,
   logBytes: MIB,
+  /** How much of a bad value a validator's message quotes. */
+  quotedCharacters: 60,
   sourceBytes: 2 * MIB,
   storageBytes: 10 * MIB,
   callDepth: 8,

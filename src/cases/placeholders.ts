@@ -1,6 +1,6 @@
 // `${workspace}` and `${tmp}` keep a case true on every machine. `${$}` is a dollar sign.
 import path from 'node:path';
-import { mapText } from './value-paths';
+import { mapText } from '../base/json';
 
 export interface PlaceholderFolders {
   workspace: string;

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { maskerFor } from '../access/masking';
+import { declaredAmong } from '../access/variables';
 import { ToolcribError } from '../base/errors';
 import { NO_GRANTS, uniteGrants } from '../model/grants';
 import { failure, type Outcome } from '../model/outcome';
@@ -12,8 +14,6 @@ import { scriptOf, type CaseFile } from './discovery';
 import { editCases, readCases, type CaseEdit } from './file';
 import { inFreshScope } from './fresh-scope';
 import { expand, type PlaceholderFolders } from './placeholders';
-import { maskerFor } from './secrecy';
-import { variablesFor } from './variables';
 import { errorVerdict, judge, recorded, type Verdict } from './verdict';
 
 export interface CaseResult extends Verdict {
@@ -60,7 +60,7 @@ async function callOptionsFor(
           allow: allowing(script),
         })
       : { script };
-  return { ...call, allow: allowing(described.script), env: variablesFor(described.script, env) };
+  return { ...call, allow: allowing(described.script), env: declaredAmong(described.script, env) };
 }
 
 async function runCase(
@@ -73,7 +73,7 @@ async function runCase(
   const known = parts.known(script);
   const secret = Object.keys(item.env ?? {}).find((name) => isSecretVariable(name, known));
   if (secret) {
-    const hint = `Remove it there, and give it with --env ${secret} or \`toolcrib env set\`.`;
+    const hint = `Remove it there, and give it with --env ${secret} or \`toolcrib env set\`. If it is no secret, give it \`writeOnly: false\`.`;
     return failure(
       new ToolcribError('INVALID_DATA', `${secret} is secret, so a case may not set it.`, { hint }),
     );
@@ -126,18 +126,19 @@ export async function runCaseFile(
     const cases = all.slice(0, all.findLastIndex(isWanted) + 1);
     if (cases.length === 0) return results;
     const call = await callOptionsFor(parts, script, options);
-    const mask = await maskerFor(parts, script, call.env);
+    // Shared, as a later case can read what an earlier one stored.
+    const masker = await maskerFor(parts, script, { env: call.env });
     const rewrites: (Rewrite & { result: CaseResult })[] = [];
 
     await inFreshScope(parts, async (scope, places) => {
       for (const item of cases) {
         if (isWanted(item)) options.onStart?.(item.name);
-        const outcome = await runCase(parts, script, item, { ...call, scope }, places);
+        const outcome = await runCase(parts, script, item, { ...call, scope, masker }, places);
         if (wasCancelled(outcome) && options.signal?.aborted) return;
         if (!isWanted(item)) continue;
         const about = { file, name: item.name, line: item.line, durationMs: outcome.durationMs };
-        const verdict = judge(item, outcome, { places, mask });
-        const fields = options.update && !verdict.ok && recorded(item, outcome, { places, mask });
+        const verdict = judge(item, outcome, { places, masker });
+        const fields = options.update && !verdict.ok && recorded(item, outcome, { places, masker });
         if (fields)
           rewrites.push({ old: item, fields, result: { ...about, ok: true, message: '', updated: true } });
         else report({ ...about, ...verdict });

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { maskerFor } from '../access/masking';
 import { ToolcribError } from '../base/errors';
 import type { Outcome } from '../model/outcome';
 import type { RunOptions } from '../model/run-options';
@@ -10,8 +11,7 @@ import { withScripts } from './discovery';
 import { editCases } from './file';
 import { inFreshScope } from './fresh-scope';
 import { collapse } from './placeholders';
-import { maskerFor } from './secrecy';
-import { expectedError, recorded } from './verdict';
+import { expectedError, recorded, secretPaths } from './verdict';
 
 export { differingPaths } from './compare';
 
@@ -42,23 +42,23 @@ export function rehearse(
 export async function saveCase(parts: CaseParts, script: Script, given: NewCase): Promise<{ file: string }> {
   const { name, outcome, dryRun, ignore } = given;
   const places = { workspace: parts.root };
-  const mask = await maskerFor(parts, script, given.env);
+  const masker = await maskerFor(parts, script, given);
   const known = parts.known(script);
   const env = Object.entries(given.env ?? {}).filter(([key]) => !isSecretVariable(key, known));
-  const [exposed] = mask({ name, params: given.params, env: Object.fromEntries(env) }).paths;
+  const [exposed] = secretPaths({ params: given.params, env: Object.fromEntries(env), name }, masker);
   if (exposed) {
     throw new ToolcribError(
       'INVALID_PARAMS',
       `${exposed} holds a secret, and a case file is for committing.`,
       {
-        hint: 'Have the script read the secret from its environment, and save that run.',
+        hint: 'Have the script read the secret from its environment, and save that run. If it is no secret, give it `writeOnly: false`.',
       },
     );
   }
   // Whoever saves a failed run means to expect that failure, whatever its code.
   const fields = outcome.ok
-    ? recorded({ ignore }, outcome, { places, mask })
-    : { expect: expectedError(outcome.error.code, outcome.error.message, { places, mask }) };
+    ? recorded({ ignore }, outcome, { places, masker })
+    : { expect: expectedError(outcome.error.code, outcome.error.message, { places, masker }) };
   const saved: Case = {
     name,
     params: collapse(given.params, places),

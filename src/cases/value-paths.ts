@@ -1,8 +1,8 @@
 // Places in a JSON value, written as `data.items[0].id`. `*` is every key or index, and `$` the whole value.
-import { isRecord } from '../base/json';
+import type { Steps } from '../base/json';
 import { pointerKeys } from '../base/json-pointer';
 
-export type Steps = readonly (string | number)[];
+export type { Steps };
 
 const PLAIN_KEY = /^(?![$/])[^\s.[\]*"]+$/;
 const STEP = /(?:^|\.)([^.[\]]+)|\[(\d+|\*)\]|\[("(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")\]/gy;
@@ -36,19 +36,5 @@ export function isCovered(steps: Steps, patterns: readonly Pattern[]): boolean {
   return patterns.some(
     (pattern) =>
       pattern.length <= steps.length && pattern.every((step, at) => step === ANY || step === `${steps[at]}`),
-  );
-}
-
-/** A copy in which each string, keys included, has gone through `change`. */
-export function mapText(
-  value: unknown,
-  change: (text: string, at: Steps) => string,
-  at: Steps = [],
-): unknown {
-  if (typeof value === 'string') return change(value, at);
-  if (Array.isArray(value)) return value.map((item, index) => mapText(item, change, [...at, index]));
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [change(key, at), mapText(item, change, [...at, key])]),
   );
 }

@@ -1,10 +1,11 @@
 import type { ErrorCode, ErrorInfo, SourceLocation } from '../base/errors';
+import { mapText } from '../base/json';
 import type { Outcome } from '../model/outcome';
-import { SECRET_MASK } from '../sandbox/activity';
+import { SECRET_MASK, type Masker } from '../model/masker';
 import type { Case, Expectation } from './case';
 import { comparable, describeDifferences, differences, type Difference } from './compare';
 import { collapse, expand, type PlaceholderFolders } from './placeholders';
-import type { Masker } from './secrecy';
+import { pathText } from './value-paths';
 
 /** Failures that are the script's own answer. Any other says more about the machine than about the script. */
 const ANSWERS: readonly ErrorCode[] = ['INVALID_PARAMS', 'TOOL_FAILED', 'INVALID_RESULT'];
@@ -19,9 +20,9 @@ export interface Verdict {
   location?: SourceLocation;
 }
 
-export interface Lens {
+export interface CaseContext {
   places: PlaceholderFolders;
-  mask: Masker;
+  masker: Masker;
 }
 
 const PASSED: Verdict = { ok: true, message: '' };
@@ -31,26 +32,45 @@ export function errorVerdict({ code, scriptCode, message, hint, location }: Erro
   return { ok: false, message: `${lead}${label}: ${message}\n${hint}`, location };
 }
 
-function contains(message: string, wanted: string, places: PlaceholderFolders): boolean {
-  return message.includes(expand(wanted, places) as string);
+/** The paths at which a value has a secret. */
+export function secretPaths(value: unknown, { mask }: Masker): string[] {
+  const paths = new Set<string>();
+  mapText(value, (text, at) => {
+    const masked = mask(text);
+    if (masked !== text) paths.add(pathText(at));
+    return masked;
+  });
+  return [...paths];
+}
+
+/** A failure's message is masked, so the wanted text is too. */
+function contains(message: string, wanted: string, { places, masker }: CaseContext): boolean {
+  const text = expand(wanted, places) as string;
+  return message.includes(text) || message.includes(masker.mask(text));
 }
 
 /** Expects this code and this message. Where the message held a secret, only its longest part without one. */
-export function expectedError(code: string, message: string, { places, mask }: Lens): Expectation {
-  const parts = (mask(message).value as string).split(SECRET_MASK).map((part) => part.trim());
+export function expectedError(code: string, message: string, { places, masker }: CaseContext): Expectation {
+  const parts = masker
+    .mask(message)
+    .split(SECRET_MASK)
+    .map((part) => part.trim());
   const longest = parts.reduce((best, part) => (part.length > best.length ? part : best));
   return { error: code, ...(longest && { message: collapse(longest, places) as string }) };
 }
 
-export function judge({ expect, ignore }: Case, outcome: Outcome, { places, mask }: Lens): Verdict {
+export function judge({ expect, ignore }: Case, outcome: Outcome, { places, masker }: CaseContext): Verdict {
   if (expect && 'error' in expect) {
     const wording =
-      expect.message === undefined ? '' : ` with ${JSON.stringify(expect.message)} in its message`;
+      expect.message === undefined
+        ? ''
+        : ` with ${JSON.stringify(masker.mask(expect.message))} in its message`;
     const lead = `Expected the error ${expect.error}${wording}, but `;
     if (outcome.ok) return { ok: false, message: `${lead}it succeeded.` };
     const { code, scriptCode, message } = outcome.error;
     const isExpected =
-      [code, scriptCode].includes(expect.error) && contains(message, expect.message ?? '', places);
+      [code, scriptCode].includes(expect.error) &&
+      contains(message, expect.message ?? '', { places, masker });
     return isExpected ? PASSED : errorVerdict(outcome.error, `${lead}got `);
   }
   if (!outcome.ok) return errorVerdict(outcome.error);
@@ -60,7 +80,7 @@ export function judge({ expect, ignore }: Case, outcome: Outcome, { places, mask
   const got = comparable(wanted, outcome.value, { listedOnly, ignore });
   if (differences(wanted, got).next().done) return PASSED;
 
-  const [expected, actual] = [wanted, got].map((side) => collapse(mask(side).value, places));
+  const [expected, actual] = [wanted, got].map((side) => collapse(masker.maskValue(side), places));
   const isText = typeof expected === 'string' && typeof actual === 'string';
   const shown = (side: unknown) => (isText ? (side as string) : JSON.stringify(side, undefined, 2));
   return {
@@ -76,24 +96,23 @@ const isLostField = ({ at, actual }: Difference) => actual === undefined && type
 export function recorded(
   { expect, ignore = [] }: Pick<Case, 'expect' | 'ignore'>,
   outcome: Outcome,
-  { places, mask }: Lens,
+  { places, masker }: CaseContext,
 ): Pick<Case, 'expect' | 'ignore'> | undefined {
   if (!outcome.ok) {
     const { code, scriptCode, message } = outcome.error;
     // A case that has begun to fail needs mending, not recording.
     if ((expect && !('error' in expect)) || !ANSWERS.includes(code)) return undefined;
     const error = expect && scriptCode ? scriptCode : code;
-    const stillHolds = expect?.message !== undefined && contains(message, expect.message, places);
-    return { expect: stillHolds ? { ...expect, error } : expectedError(error, message, { places, mask }) };
+    const stillHolds = expect?.message !== undefined && contains(message, expect.message, { places, masker });
+    return { expect: stillHolds ? { ...expect, error } : expectedError(error, message, { places, masker }) };
   }
   const listedOnly = expect !== undefined && 'match' in expect;
   const listed = listedOnly ? expand(expect.match, places) : undefined;
   const kept = listedOnly ? comparable(listed, outcome.value, { listedOnly, ignore }) : outcome.value;
   // Dropping a field that has gone would leave a match that checks less, or nothing at all.
   if (listedOnly && [...differences(listed, kept)].some(isLostField)) return undefined;
-  const masked = mask(kept ?? null);
-  const value = collapse(masked.value, places);
-  const ignored = [...new Set([...ignore, ...masked.paths])];
+  const value = collapse(masker.maskValue(kept ?? null), places);
+  const ignored = [...new Set([...ignore, ...secretPaths(kept, masker)])];
   return {
     expect: listedOnly ? { match: value } : { value },
     ...(ignored.length > 0 && { ignore: ignored }),

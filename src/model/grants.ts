@@ -28,3 +28,7 @@ export function uniteGrants(first: Grants, second: Partial<Grants>): Grants {
     build: both('build'),
   };
 }
+
+export function grantsAnything({ read, write, net, run, build }: Grants): boolean {
+  return run || read.length + write.length + net.length + build.length > 0;
+}

@@ -1,5 +1,6 @@
 import { isRecord } from '../base/json';
 import type { Script } from './script';
+import { isSecret } from './secrets';
 
 export interface Variable {
   name: string;
@@ -8,8 +9,6 @@ export interface Variable {
   secret: boolean;
   default?: string;
 }
-
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 
 /** The variables in a script's `environment` schema. A required one may still have a default. */
 export function declaredVariables({ environmentSchema }: Script): Variable[] {
@@ -24,7 +23,7 @@ export function declaredVariables({ environmentSchema }: Script): Variable[] {
       name,
       ...(typeof description === 'string' && { description }),
       required: listed.includes(name) || schema.required === true,
-      secret: schema.writeOnly === true || schema.format === 'password' || SECRET_NAME.test(name),
+      secret: isSecret(name, schema, environmentSchema),
       ...(fallback != null && {
         default: typeof fallback === 'string' ? fallback : JSON.stringify(fallback),
       }),
@@ -33,6 +32,6 @@ export function declaredVariables({ environmentSchema }: Script): Variable[] {
 }
 
 export function isSecretVariable(name: string, script?: Script): boolean {
-  if (SECRET_NAME.test(name)) return true;
-  return !!script && declaredVariables(script).some((variable) => variable.name === name && variable.secret);
+  const declared = script && declaredVariables(script).find((variable) => variable.name === name);
+  return declared?.secret ?? isSecret(name);
 }

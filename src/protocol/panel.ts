@@ -145,21 +145,3 @@ export type PanelText =
   | 'noGrants';
 
 export type PanelTexts = Record<PanelText, string>;
-
-/** `filePath`, `file-path` and `file_path` all give `file_path`. */
-export function wordsOf(name: string): string {
-  return name
-    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
-    .replaceAll('-', '_')
-    .toLowerCase();
-}
-
-/** The form hides such a parameter, and the history masks it. */
-export function isSecretParameter(name: string, schema: JsonSchema = {}): boolean {
-  const isNamedSo = /(^|_)(password|passphrase|secret|api_?key|(access|auth|api)_token)$|^token$/;
-  return schema.writeOnly === true || schema.format === 'password' || isNamedSo.test(wordsOf(name));
-}
-
-export function durationText(milliseconds: number): string {
-  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
-}

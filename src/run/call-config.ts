@@ -3,26 +3,15 @@ import { kindOf } from '../kinds';
 import { NO_GRANTS, uniteGrants, type Grants } from '../model/grants';
 import { LIMITS } from '../base/limits';
 import type { Script } from '../model/script';
-import { declaredVariables, isSecretVariable } from '../model/variables';
+import { declaredVariables } from '../model/variables';
 import type { Store } from '../store/store';
 import type { Call, ChildConfig } from './call';
 import { commandFor } from '../access/grant-advice';
 import { checkLimits, intersectGrants, resolveGrants } from '../access/grant-rules';
+import { secretValues } from '../access/masking';
+import { checkVariable, type SecretSource } from '../access/variables';
 
 const NO_VARIABLES = Object.freeze({});
-
-export type SecretSource = (script: Script) => Promise<Record<string, string>>;
-
-export function checkVariable(name: string, value: unknown): void {
-  if (!/^[^=\0\s]+$/.test(name)) {
-    throw new ToolcribError('INVALID_PARAMS', `"${name}" is not a name for a variable.`, {
-      hint: 'Use a name such as API_KEY, without spaces or "=".',
-    });
-  }
-  if (typeof value !== 'string' || value.includes('\0')) {
-    throw new ToolcribError('INVALID_PARAMS', `The value of ${name} must be text.`);
-  }
-}
 
 /** Works out the grants, variables and limits of a call from what is stored and what the caller gave. */
 export class CallConfig {
@@ -76,10 +65,7 @@ export class CallConfig {
     const secrets = isUsers ? await this.secretsOf?.(script) : undefined;
     const given = { ...(isUsers && this.store.variables.get(script.file)), ...secrets, ...options.env };
     if (!script.environmentSchema && Object.keys(given).length === 0) return NO_VARIABLES;
-    const hidden = Object.entries(given).filter(
-      ([name]) => secrets?.[name] || isSecretVariable(name, script),
-    );
-    if (hidden.length > 0) activity.hideSecrets(hidden.map(([, value]) => value));
+    activity.masker.add(secretValues(script, given, secrets));
     const defaults = declaredVariables(script).flatMap(({ name, default: value }) =>
       value === undefined ? [] : [[name, value] as const],
     );

@@ -1,5 +1,6 @@
 import type { Resolved } from '../catalog/catalog';
 import type { Grants } from '../model/grants';
+import type { Masker } from '../model/masker';
 import type { SandboxLevel } from '../model/outcome';
 import type { RunOptions } from '../model/run-options';
 import type { Activity } from '../sandbox/activity';
@@ -19,6 +20,8 @@ export interface Scope {
 /** What other parts of the core may add to a call. */
 export interface CallOptions extends RunOptions {
   scope?: Scope;
+  /** Learns the secrets of the call and of the scripts that it calls, for a caller that shows the value. */
+  masker?: Masker;
   /** The parameters are the function's list of arguments. */
   spread?: boolean;
   /** More that the guest may ask of the host during this call. */

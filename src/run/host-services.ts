@@ -5,11 +5,11 @@ import { LIMITS } from '../base/limits';
 import type { UntrustedHandlers } from '../protocol/rpc';
 import type { ScriptHostApi } from '../protocol/script-guest';
 import { parseValue, PARAMETERS } from '../protocol/json-encoding';
-import { isSecretVariable } from '../model/variables';
 import type { Store } from '../store/store';
 import type { Call } from './call';
 import { itemOf, SharedStorage, throwawayCopyOf, type CallStorage } from './call-storage';
-import { checkVariable } from './call-config';
+import { secretValues } from '../access/masking';
+import { changeVariables, checkVariable } from '../access/variables';
 
 export type CallTool = (name: string, params: unknown, signal: AbortSignal) => Promise<unknown>;
 
@@ -83,17 +83,9 @@ export class HostServices {
     const { options, resolved, activity } = this.call;
     const size = Buffer.byteLength(JSON.stringify(changes));
     if (size > LIMITS.storageBytes) throw tooLarge('The change to the variables', size, LIMITS.storageBytes);
-    for (const [name, value] of Object.entries(changes)) {
-      checkVariable(name, value ?? '');
-      if (value && isSecretVariable(name, resolved.script)) activity.hideSecrets([String(value)]);
-    }
-    // These keep the change in the guest alone.
-    if (options.dryRun || options.scope) return;
-    await this.store.variables.update(resolved.script.file, (old) => {
-      const entries = Object.entries({ ...old, ...changes });
-      return Object.fromEntries(
-        entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
-      );
-    });
+    for (const [name, value] of Object.entries(changes)) checkVariable(name, value ?? '');
+    activity.masker.add(secretValues(resolved.script, changes));
+    // A dry run or a scope keeps the change in the guest alone.
+    if (!options.dryRun && !options.scope) await changeVariables(this.store, resolved.script.file, changes);
   }
 }

@@ -6,6 +6,8 @@ import { elapsedSince, type Denial, type Outcome, type OutcomeDetails } from '..
 import type { Call } from './call';
 import { databaseInReadOnlyFolder } from '../access/database-advice';
 import { grantable, grantCommand, grantsFor } from '../access/grant-advice';
+import { maskOutcome } from '../access/masking';
+import { isMasked } from '../model/masker';
 import type { Program } from './program';
 import type { Answer } from './script-child';
 import { isSystemProbe } from '../access/system-probes';
@@ -38,6 +40,8 @@ function adviceOn(
     return 'A dry run may not write, connect or start programs. Give that step a mock in getBridges(), or run it for real.';
   }
   const wanted = grantable(denied, home);
+  if (wanted.length === 0 && denied.some(({ target }) => isMasked(target)))
+    return 'What was refused has a secret in its name. Grant it with `toolcrib grant`. If it is no secret, give the parameter or variable `writeOnly: false`.';
   if (wanted.length === 0)
     return "No grant opens Toolcrib's own folder. Write to getInfo().sandboxPath instead.";
   return [...new Set([grantCommand(target(), root, grantsFor(wanted)), ...calleeHints])].join(' && ');
@@ -48,7 +52,7 @@ function relevant(denials: Denial[], error?: { message: string }): Denial[] {
   return denials.filter((denial) => !isSystemProbe(denial) || error?.message.includes(denial.target));
 }
 
-function explain(error: ErrorInfo, call: Call, circumstances: OutcomeContext): ErrorInfo {
+function explain(error: ErrorInfo, call: Call, context: OutcomeContext): ErrorInfo {
   if (!SCRIPT_FAILURES.includes(error.code)) return error;
   const denied = relevant(call.activity.denied, error);
   const refusals = relevant(call.activity.refusals, error);
@@ -57,26 +61,26 @@ function explain(error: ErrorInfo, call: Call, circumstances: OutcomeContext): E
     const cause = error.message.includes(first.target)
       ? ''
       : ` (denied: ${first.permission} ${first.target})`;
-    const hint = adviceOn(refusals, call, circumstances);
+    const hint = adviceOn(refusals, call, context);
     return { ...error, code: 'PERMISSION_DENIED', message: error.message + cause, hint };
   }
-  const database = circumstances.grants && databaseInReadOnlyFolder(error.message, circumstances.grants);
+  const database = context.grants && databaseInReadOnlyFolder(error.message, context.grants);
   if (database) {
-    const advice = adviceOn([{ permission: 'write', target: path.dirname(database) }], call, circumstances);
+    const advice = adviceOn([{ permission: 'write', target: path.dirname(database) }], call, context);
     return {
       ...error,
       hint: `SQLite writes files beside a database, in WAL mode even to read it. For ${database}: ${advice}`,
     };
   }
   if (denied.length > 0) {
-    const advice = adviceOn(denied, call, circumstances);
+    const advice = adviceOn(denied, call, context);
     return { ...error, hint: `${error.hint} It was told that a path it may not read is absent: ${advice}` };
   }
-  const unbuilt = circumstances.program?.toolbox?.pendingBuilds ?? [];
+  const unbuilt = context.program?.toolbox?.pendingBuilds ?? [];
   const named = unbuilt.filter((name) => error.message.includes(name));
   if (unbuilt.length > 0 && (named.length > 0 || MISSING_BUILD.test(error.message))) {
     const build = named.length > 0 ? named : unbuilt;
-    const command = grantCommand(circumstances.target(), circumstances.root, { build });
+    const command = grantCommand(context.target(), context.root, { build });
     return {
       ...error,
       hint: `The install script of ${build.join(', ')} has not run. To run it in the sandbox: ${command}`,
@@ -85,38 +89,15 @@ function explain(error: ErrorInfo, call: Call, circumstances: OutcomeContext): E
   return error;
 }
 
-function masked(error: ErrorInfo, { activity }: Call): ErrorInfo {
-  const mask = (text: string) => activity.mask(text);
-  const { message, hint, scriptCode, problems } = error;
-  return {
-    ...error,
-    message: mask(message),
-    hint: mask(hint),
-    ...(scriptCode && { scriptCode: mask(scriptCode) }),
-    ...(problems && {
-      problems: problems.map((item) => ({ path: mask(item.path), message: mask(item.message) })),
-    }),
-  };
-}
-
 /** The Outcome of a call that gave `answer`, in the light of what the sandbox refused meanwhile. */
-export function outcomeOf(
-  answer: Answer,
-  call: Call,
-  circumstances: OutcomeContext,
-  startedAt: number,
-): Outcome {
+export function outcomeOf(answer: Answer, call: Call, context: OutcomeContext, startedAt: number): Outcome {
   const { activity, level } = call;
   const denied = relevant(activity.denied, answer.error);
   const details: OutcomeDetails = { durationMs: elapsedSince(startedAt) };
   if (level) details.sandbox = level;
   if (denied.length > 0) details.denied = denied;
   if (!answer.error) return { ok: true, value: answer.value ?? null, ...details };
-  const error = explain(ToolcribError.from(answer.error).toJSON(), call, circumstances);
-  return {
-    ok: false,
-    error: masked(error, call),
-    ...('value' in answer && { value: answer.value }),
-    ...details,
-  };
+  const error = explain(ToolcribError.from(answer.error).toJSON(), call, context);
+  const value = 'value' in answer && { value: answer.value };
+  return maskOutcome({ ok: false, error, ...value, ...details }, activity.masker);
 }

@@ -20,7 +20,9 @@ import { HostServices, type CallTool } from './host-services';
 import type { Program } from './program';
 import { Programs } from './programs';
 import type { Answer, ScriptChild } from './script-child';
-import { CallConfig, type SecretSource } from './call-config';
+import { CallConfig } from './call-config';
+import type { SecretSource } from '../access/variables';
+import { secretsIn } from '../model/secrets';
 import { Semaphore } from '../base/semaphore';
 
 export interface RunnerParts {
@@ -58,7 +60,7 @@ export class Runner {
   /** Never rejects. */
   async run(resolved: Resolved, params: unknown, options: CallOptions = {}): Promise<Outcome> {
     const startedAt = performance.now();
-    const call: Call = { resolved, options, activity: new Activity(options) };
+    const call: Call = { resolved, options, activity: new Activity(options, options.masker) };
     const { root, store } = this.parts;
     const { name, file } = resolved.script;
     const target = () => (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
@@ -93,6 +95,8 @@ export class Runner {
     const { options } = call;
     const bytes = encodeValue(params, PARAMETERS);
     const program = (circumstances.program = await this.programs.load(call));
+    // A list of arguments, such as an action's row, has no schema by which a name could opt out.
+    if (!options.spread) call.activity.masker.add(secretsIn(params, program.script.inputSchema));
     const { setting, timeoutMs } = await this.settings.termsFor(program.script, call);
     circumstances.grants = setting.grants;
     this.settings.requireVariables(program.script, setting, circumstances.target);
@@ -164,7 +168,14 @@ export class Runner {
       const onLog: CallOptions['onLog'] = ({ level, message }) =>
         activity.log(level, `[${callee.script.name}] ${message}`);
       const outcome = await nested.run('', signal, () =>
-        this.run(callee, params, { signal, onLog, dryRun, scope: options.scope, caller: { grants, files } }),
+        this.run(callee, params, {
+          signal,
+          onLog,
+          dryRun,
+          scope: options.scope,
+          masker: activity.masker,
+          caller: { grants, files },
+        }),
       );
       const wasRefused = !outcome.ok && outcome.error.code === 'PERMISSION_DENIED';
       for (const denial of outcome.denied ?? []) activity.deny(denial, !wasRefused);

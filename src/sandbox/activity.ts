@@ -1,13 +1,11 @@
 import type { BaseHostApi } from '../protocol/guest';
+import { Masker } from '../model/masker';
 import { LOG_LEVELS, type Denial, type LogLevel, type Observer, type Permission } from '../model/outcome';
 import type { UntrustedHandlers } from '../protocol/rpc';
 
 const PERMISSIONS: readonly unknown[] = ['read', 'write', 'net', 'run'] satisfies Permission[];
 const MOST_DENIALS = 100;
 const LONGEST_TARGET = 4096;
-export const SECRET_MASK = '••••••';
-// Masking a shorter value would garble ordinary text and hide nothing.
-const SHORTEST_SECRET = 4;
 
 const finite = (value: unknown) => (typeof value === 'number' && Number.isFinite(value) ? value : undefined);
 
@@ -15,7 +13,6 @@ const finite = (value: unknown) => (typeof value === 'number' && Number.isFinite
 export class Activity {
   private readonly denials = new Map<string, Denial>();
   private readonly refused = new Set<Denial>();
-  private secrets: string[] = [];
 
   readonly handlers: UntrustedHandlers<BaseHostApi> = {
     log: ({ level, message }) =>
@@ -24,7 +21,7 @@ export class Activity {
       this.observer.onProgress?.({
         ...(finite(step) !== undefined && { step: finite(step) }),
         ...(finite(total) !== undefined && { total: finite(total) }),
-        ...(typeof message === 'string' && { message: this.mask(message) }),
+        ...(typeof message === 'string' && { message: this.masker.mask(message) }),
       }),
     denied: ({ permission, target, probe }) => {
       if (!PERMISSIONS.includes(permission) || typeof target !== 'string') return;
@@ -35,7 +32,10 @@ export class Activity {
     },
   };
 
-  constructor(readonly observer: Observer) {}
+  constructor(
+    readonly observer: Observer,
+    readonly masker = new Masker(),
+  ) {}
 
   /** Everything that was refused, in order, once each. */
   get denied(): Denial[] {
@@ -51,31 +51,16 @@ export class Activity {
     const key = `${permission} ${target}`;
     // Probes have a lower bound, so that they cannot crowd out the refusal that matters.
     if (this.denials.size >= (probe ? MOST_DENIALS : 2 * MOST_DENIALS) && !this.denials.has(key)) return;
-    const denial = this.denials.get(key) ?? { permission, target: this.mask(target) };
+    const denial = this.denials.get(key) ?? { permission, target: this.masker.mask(target) };
     this.denials.set(key, denial);
     if (!probe) this.refused.add(denial);
   }
 
   log(level: LogLevel, message: string): void {
     try {
-      this.observer.onLog?.({ level, message: this.mask(message) });
+      this.observer.onLog?.({ level, message: this.masker.mask(message) });
     } catch {
       // A faulty listener is no reason to lose the call.
     }
-  }
-
-  hideSecrets(values: readonly string[]): void {
-    const forms = values
-      .filter((value) => value.length >= SHORTEST_SECRET)
-      .flatMap((value) => [
-        value,
-        JSON.stringify(value).slice(1, -1),
-        new URLSearchParams({ '': value }).toString().slice(1),
-      ]);
-    this.secrets = [...new Set([...this.secrets, ...forms])].sort((a, b) => b.length - a.length);
-  }
-
-  mask(text: string): string {
-    return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, SECRET_MASK), text);
   }
 }

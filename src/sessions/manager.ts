@@ -3,7 +3,7 @@ import { LONGEST_TIMER_MS } from '../base/limits';
 import type { Observer } from '../model/outcome';
 import type { Engine } from '../run/engine';
 import { resolveGrants } from '../access/grant-rules';
-import { checkVariable } from '../run/call-config';
+import { checkVariable } from '../access/variables';
 import { Semaphore } from '../base/semaphore';
 import type { Mechanism } from '../sandbox/mechanism';
 import type { LocalOptions, Needs } from './backend';

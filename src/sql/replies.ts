@@ -108,11 +108,11 @@ export async function readStatementError(
 
   const [fault, program] = [udfs.faultOf(udf), udfs.programOf(udf)];
   const { message, details } = fault ?? (program ? await readFailure(sent, program.graph) : stated);
-  const named = activity.mask(`${udf}(): ${message}`);
+  const named = activity.masker.mask(`${udf}(): ${message}`);
   if (!fault && activity.refusals.length > 0) {
     const hint = 'A UDF can be granted nothing. Do this in a tool or an action.';
     return new ToolcribError('PERMISSION_DENIED', named, { ...details, hint });
   }
   const hint = fault?.hint ?? details.hint ?? 'Correct the UDF, or the arguments that it gets.';
-  return new ToolcribError(fault?.code ?? code, named, { ...details, hint: activity.mask(hint) });
+  return new ToolcribError(fault?.code ?? code, named, { ...details, hint: activity.masker.mask(hint) });
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { requireApproval } from '../../src/access/approval';
 import { keyOf } from '../../src/sessions/key';
 import { SessionManager } from '../../src/sessions/manager';
 import { decodeNotebook, encodeNotebook } from '../../src/sql/notebook-bytes';
@@ -34,6 +35,17 @@ describe('What release f50182b stored', () => {
       build: [],
       timeoutMs: 45_000,
     });
+  });
+
+  it('keeps an approval, until the script is edited', async () => {
+    const { script } = await workspace.catalog.resolve('ping');
+    const asked = [];
+    const refuse = async (pending) => (asked.push(...pending.map(({ script }) => script.name)), false);
+    await requireApproval(workspace, script, refuse);
+    assert.deepEqual(asked, []);
+    fs.appendFileSync(script.file, '// edited\n');
+    await assert.rejects(requireApproval(workspace, script, refuse), { code: 'CANCELLED' });
+    assert.deepEqual(asked, ['ping']);
   });
 
   it('runs with its variables, storage, own folder and installed packages', async () => {

@@ -2,14 +2,15 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
+import { maskRun } from '../../src/access/masking';
 import { MIB } from '../../src/base/limits';
+import { Masker } from '../../src/model/masker';
 import { History, HISTORY_LIMITS } from '../../src/store/history';
 import { LogTail } from '../../src/store/log-tail';
 import { Store } from '../../src/store/store';
 import { makeFolder } from '../support/folders';
 
 const FILE = path.resolve('greet.tool.js');
-const same = (text) => text;
 const runOf = (id, { params = {}, value = 1, entries = [], ...more } = {}) => ({
   id: `${id}`,
   startedAt: 0,
@@ -30,8 +31,8 @@ describe('the history of runs', () => {
   });
 
   it('keeps the newest runs and the last input, for another process to read', async () => {
-    for (let id = 0; id <= HISTORY_LIMITS.runs; id++) await history.add(FILE, runOf(id), same);
-    await history.keepInput(FILE, { params: { name: '阿达' }, dryRun: true }, same);
+    for (let id = 0; id <= HISTORY_LIMITS.runs; id++) await history.add(FILE, runOf(id));
+    await history.keepInput(FILE, { params: { name: '阿达' }, dryRun: true });
     const other = new History(new Store(store.home));
     const ids = other.runsOf(FILE).map(({ id }) => Number(id));
     assert.deepEqual([ids.length, ids[0], ids.at(-1)], [30, 30, 1]);
@@ -39,15 +40,15 @@ describe('the history of runs', () => {
   });
 
   it('stays within its size, and says what it left out', async () => {
-    for (let id = 0; id < 6; id++) await history.add(FILE, runOf(id, { value: 'x'.repeat(0.9 * MIB) }), same);
-    await history.add(FILE, runOf('huge', { value: 'x'.repeat(2 * MIB) }), same);
+    for (let id = 0; id < 6; id++) await history.add(FILE, runOf(id, { value: 'x'.repeat(0.9 * MIB) }));
+    await history.add(FILE, runOf('huge', { value: 'x'.repeat(2 * MIB) }));
     const [huge, ...rest] = history.runsOf(FILE);
     assert.deepEqual([huge.omitted, huge.outcome.value, rest.length], [['value'], undefined, 4]);
     assert.ok(fs.statSync(onDisk('history.json')).size < HISTORY_LIMITS.bytes);
   });
 
   it('writes no secret, wherever in a run it stands', async () => {
-    const mask = (text) => text.replaceAll('731942', '***');
+    const masker = new Masker().add(['731942']);
     const error = { code: 'TOOL_FAILED', message: 'bad 731942', hint: '731942', scriptCode: '731942' };
     const denied = [{ permission: 'read', target: '/731942' }];
     const run = runOf(1, {
@@ -55,9 +56,9 @@ describe('the history of runs', () => {
       entries: [{ level: 'info', message: 'using 731942' }],
       outcome: { ok: false, error, denied, value: { 731942: 'a 731942' }, durationMs: 1 },
     });
-    await history.add(FILE, run, mask);
-    await history.keepInput(FILE, run, mask);
-    await history.add(FILE, runOf(2), mask);
+    await history.add(FILE, maskRun(run, masker));
+    await history.keepInput(FILE, maskRun(run, masker));
+    await history.add(FILE, maskRun(runOf(2), masker));
     for (const name of ['history.json', 'input.json'])
       assert.doesNotMatch(fs.readFileSync(onDisk(name), 'utf8'), /731942/);
     assert.deepEqual(
@@ -67,11 +68,11 @@ describe('the history of runs', () => {
   });
 
   it('sets a damaged file aside, and leaves a newer format alone', async () => {
-    await history.add(FILE, runOf(1), same);
+    await history.add(FILE, runOf(1));
     fs.writeFileSync(onDisk('history.json'), '{"version":1,"data":[{"id":"1"}]}');
     assert.deepEqual([history.runsOf(FILE), warnings.length], [[], 1]);
     fs.writeFileSync(onDisk('history.json'), '{"version":2,"data":{}}');
-    await assert.rejects(history.add(FILE, runOf(2), same), /newer Toolcrib/);
+    await assert.rejects(history.add(FILE, runOf(2)), /newer Toolcrib/);
   });
 });
 

@@ -1,4 +1,4 @@
-import { AGENT_DENIALS, agentDenialsFile, type AgentDenial } from '../../protocol/agents';
+import { AGENT_DENIALS, agentDenialsFile, type AgentDenial } from '../../store/agent-denials';
 import { messageOf } from '../../base/errors';
 import type { Denial } from '../../model/outcome';
 import { JsonFile } from '../../store/json-file';

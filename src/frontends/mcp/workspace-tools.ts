@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { CallToolResult, Resource, Tool } from '@modelcontextprotocol/sdk/types.js';
-import { variablesFor } from '../../cases/variables';
+import { declaredAmong } from '../../access/variables';
 import { messageOf, ToolcribError } from '../../base/errors';
 import { nearest } from '../../base/nearest';
 import type { LogEntry, Observer } from '../../model/outcome';
@@ -75,7 +75,7 @@ export class WorkspaceTools implements ToolProvider {
       signal: observer.signal,
       onProgress: observer.onProgress,
       onLog: this.logOf(script),
-      env: variablesFor(script, this.options.env),
+      env: declaredAmong(script, this.options.env),
       timeoutMs: this.options.timeoutMs,
     };
     const outcome = await (isCurrent

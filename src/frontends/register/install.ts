@@ -1,5 +1,5 @@
 // A process of its own, because `require` cannot wait: installs one script's packages as a run does.
-import { importedFiles } from '../../cases/imports';
+import { importedFiles } from '../../modules/imported-files';
 import { ToolcribError } from '../../base/errors';
 import { Workspace } from '../../workspace';
 import type { Installation } from './installation';

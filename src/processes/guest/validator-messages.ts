@@ -1,8 +1,9 @@
 import type { ErrorObject } from 'ajv';
 import { isRecord } from '../../base/json';
+import { LIMITS } from '../../base/limits';
 import { nearest } from '../../base/nearest';
+import { isSecret } from '../../model/secrets';
 
-const SHOWN_CHARACTERS = 60;
 const SHOWN_CHOICES = 30;
 
 function show(value: unknown): string {
@@ -10,11 +11,12 @@ function show(value: unknown): string {
   if (isRecord(value)) return 'an object';
   if (value === undefined) return 'nothing';
   if (typeof value !== 'string') return String(value);
-  return JSON.stringify(value.length > SHOWN_CHARACTERS ? `${value.slice(0, SHOWN_CHARACTERS)}…` : value);
+  const start = value.slice(0, LIMITS.quotedCharacters);
+  return JSON.stringify(start === value ? value : `${start}…`);
 }
 
 function given({ data, parentSchema }: ErrorObject): string {
-  return parentSchema?.writeOnly || parentSchema?.format === 'password' ? 'a secret value' : show(data);
+  return isSecret('', parentSchema) ? 'a secret value' : show(data);
 }
 
 function listOf(values: unknown[]): string {

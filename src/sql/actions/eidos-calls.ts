@@ -31,7 +31,7 @@ export class EidosCalls {
       return answer;
     },
     notify: ({ message }) => {
-      const text = this.activity.mask(textOf(message).slice(0, LONGEST_NOTICE));
+      const text = this.activity.masker.mask(textOf(message)).slice(0, LONGEST_NOTICE);
       if (this.options.onNotify) this.options.onNotify(text);
       else this.activity.log('info', text);
     },

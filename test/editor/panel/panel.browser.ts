@@ -267,11 +267,14 @@ describe('the run panel in the packaged extension', () => {
     await panel.getByLabel('shop').fill('12');
     await panel.getByLabel('password').fill('open sesame');
     await keyboard.press('Enter');
-    await seeResult(
-      editor,
-      'echo',
-      /size: "small" ship: \{2\} kind: "pickup" shop: 12 password: "open sesame"$/,
-    );
+    await seeResult(editor, 'echo', /size: "small" ship: \{2\} kind: "pickup" shop: 12 password: "••••••"$/);
+    await panel.getByRole('tab', { name: 'JSON' }).click();
+    const json = panel.getByLabel('Parameters as JSON');
+    assert.equal(JSON.parse(await json.inputValue()).password, '••••••');
+    await json.fill((await json.inputValue()).replace('small', 'large'));
+    await editor.screenshot('masked');
+    await panel.getByRole('tab', { name: 'Form' }).click();
+    assert.equal(await panel.getByLabel('password').inputValue(), 'open sesame');
     await panel.getByRole('button', { name: 'History 1' }).waitFor();
     const state = path.join(editor.home, 'state');
     const files = fs.readdirSync(state, { recursive: true }).filter((name) => /^echo.*\.json$/.test(name));

@@ -4,8 +4,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { caseFilesFor } from '../../../catalog/case-files';
 import { findCaseFiles } from '../../../cases/discovery';
+import { requireApproval } from '../../../access/approval';
+import { maskerFor } from '../../../access/masking';
 import { runCaseFile } from '../../../cases/run';
-import { maskerFor } from '../../../cases/secrecy';
 import { Checker } from '../../../language/check';
 import { summaryOf } from '../../../authoring/findings';
 import { ToolcribError } from '../../../base/errors';
@@ -16,7 +17,7 @@ import { realPathOf, saveIfDirty } from '../services/documents';
 import { logWriter } from '../services/progress';
 import type { Services } from '../services/services';
 import type { ScriptRef } from '../services/workspaces';
-import { requireApproval } from './approval';
+import { askForApproval } from './approval';
 import { offerToAllow } from './offer';
 
 // What is returned goes into a model's context.
@@ -65,7 +66,12 @@ async function approvedScript(services: Services, { script, signal }: Request): 
   services.trust.assert();
   const ref = await findScript(services.workspaces, await fileOf(services, script));
   if (ref.script.error) throw ToolcribError.fromInfo(ref.script.error);
-  await requireApproval(ref, signal);
+  await requireApproval(
+    ref.workspace,
+    ref.script,
+    (pending) => askForApproval(ref.workspace, pending),
+    signal,
+  );
   return ref;
 }
 
@@ -97,12 +103,13 @@ async function runScript(services: Services, request: Request): Promise<object> 
   const { workspace, script } = ref;
   const { params, dryRun, signal } = request;
   const logs = logCollector(services, script.name);
+  const masker = await maskerFor(workspace, script);
   const outcome = await services.activity.track(script.file, () =>
-    workspace.run(script.file, params, { dryRun, signal, onLog: logs.onLog }),
+    workspace.run(script.file, params, { dryRun, signal, masker, onLog: logs.onLog }),
   );
   if (outcome.denied && !dryRun)
     offerToAllow(ref, outcome.denied).catch((thrown) => services.errors.show(thrown));
-  const { value } = (await maskerFor(workspace, script))(outcome.value);
+  const value = masker.maskValue(outcome.value);
   const json = JSON.stringify(value) ?? '';
   const shown =
     json.length > LONGEST_VALUE

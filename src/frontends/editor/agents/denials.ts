@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { AGENT_DENIALS, agentDenialsFile, type AgentDenial } from '../../../protocol/agents';
+import { AGENT_DENIALS, agentDenialsFile, type AgentDenial } from '../../../store/agent-denials';
 import { makePrivateFolder } from '../../../store/disk';
 import { JsonFile } from '../../../store/json-file';
 import { resolveHome } from '../../../store/home';

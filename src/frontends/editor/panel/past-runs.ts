@@ -1,14 +1,14 @@
-import { historyMaskFor } from '../../../cases/secrecy';
-import { withoutMasked } from '../../../cases/secret-parameters';
+import { maskerFor, maskRun, withoutMasked } from '../../../access/masking';
+import type { Masker } from '../../../model/masker';
 import type { Input, Run, RunSummary } from '../../../protocol/panel';
-import { History, type Mask } from '../../../store/history';
+import { History } from '../../../store/history';
 import { abridged } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 
 /** One tool's history and last input. The latest run is also held whole, as it was before masking. */
 export class PastRuns {
   private readonly history: History;
-  private latest: Run | undefined;
+  private latest: { exact: Run; masked: Run } | undefined;
 
   constructor(private readonly ref: () => ScriptRef) {
     this.history = new History(ref().workspace.store);
@@ -24,17 +24,26 @@ export class PastRuns {
     return params === undefined ? undefined : { params: withoutMasked(params), dryRun };
   }
 
-  async keepInput(input: Input): Promise<void> {
-    await this.history.keepInput(this.file, input, await this.maskFor(input.params));
+  async keepInput({ params, dryRun }: Input): Promise<void> {
+    const { workspace, script } = this.ref();
+    const masker = await maskerFor(workspace, script, { params });
+    await this.history.keepInput(this.file, { params: masker.maskValue(params), dryRun });
   }
 
-  async add(run: Run): Promise<void> {
-    this.latest = run;
-    await this.history.add(this.file, run, await this.maskFor(run.params));
+  /** It can be found at once. The promise is for writing it. */
+  add(run: Run, masker: Masker): Promise<void> {
+    this.latest = { exact: run, masked: maskRun(run, masker) };
+    return this.history.add(this.file, this.latest.masked);
   }
 
   find(id: string): Run | undefined {
-    return this.latest?.id === id ? this.latest : this.stored(id);
+    return this.latest?.exact.id === id ? this.latest.exact : this.stored(id);
+  }
+
+  /** With its outcome and logs masked. The parameters are not shown: the form compares them with its own. */
+  forDisplay(run: Run): Run {
+    if (run !== this.latest?.exact) return run;
+    return { ...run, outcome: this.latest.masked.outcome, logs: this.latest.masked.logs };
   }
 
   /** As it is on disk: masked, and perhaps without its largest parts. */
@@ -55,10 +64,5 @@ export class PastRuns {
       failure: outcome.ok ? undefined : outcome.error.code,
       params: abridged(JSON.stringify(params) ?? '…', 200),
     }));
-  }
-
-  private maskFor(params: unknown): Promise<Mask> {
-    const { workspace, script } = this.ref();
-    return historyMaskFor(workspace, script, params);
   }
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { secretsIn, withoutMasked } from '../../../cases/secret-parameters';
+import { withoutMasked } from '../../../access/masking';
 import { uniteGrants } from '../../../model/grants';
+import { secretsIn } from '../../../model/secrets';
 import type { FromPanel, Remedy, Run, ToPanel } from '../../../protocol/panel';
 import { applyConsent } from '../permissions/consent';
 import { allowable, consentTo } from '../permissions/denial';
@@ -116,8 +117,9 @@ export function requestHandlers(
     },
     openResult: () => session.state.shown && documents.open(session.ref.script.name, session.state.shown),
     async saveCase() {
-      if (!session.state.shown?.canSave) return undefined;
-      const { params, outcome, dryRun } = session.state.shown;
+      const run = session.state.shown?.canSave && past.find(session.state.shown.id);
+      if (!run) return undefined;
+      const { params, outcome, dryRun } = run;
       const { file, inputSchema } = session.ref.script;
       if (secretsIn(params, inputSchema).length > 0)
         return notify(
@@ -126,10 +128,7 @@ export function requestHandlers(
             'A case file holds no secret, and this input has one. Read it from a variable instead.',
           ),
         );
-      const allowed = uniteGrants(
-        session.mannerOf(session.state.shown).once,
-        session.picked.grantsFor(params),
-      );
+      const allowed = uniteGrants(session.mannerOf(run).once, session.picked.grantsFor(params));
       await vscode.commands.executeCommand('toolcrib.saveCase', {
         file,
         params,

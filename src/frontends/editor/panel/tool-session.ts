@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type * as vscode from 'vscode';
 import { MoveLog } from '../../../access/move-log';
+import { maskerFor } from '../../../access/masking';
+import type { Masker } from '../../../model/masker';
 import { NO_GRANTS, uniteGrants, type Grants } from '../../../model/grants';
 import type { JsonSchema } from '../../../base/json';
 import type { Outcome } from '../../../model/outcome';
@@ -99,7 +101,7 @@ export class ToolSession implements vscode.Disposable {
   }
 
   show(run: Run): void {
-    this.update({ shown: shownRun(this.ref, run) });
+    this.update({ shown: shownRun(this.ref, this.past.forDisplay(run)) });
   }
 
   /** Reads the script, its variables and its grants again. It runs nothing. */
@@ -233,17 +235,17 @@ export class ToolSession implements vscode.Disposable {
       const [id, grants] = [randomUUID(), uniteGrants(once, prepared.allow)];
       this.manners.set(id, { intent, once: grants });
       const allow = uniteGrants(grants, this.picked.grantsFor(params));
+      const masker = await maskerFor(prepared.ref.workspace, prepared.ref.script, { params });
       const startedAt = Date.now();
       const outcome = await this.runner.execute(
         prepared.ref,
         params,
-        { ...live.observer, allow, dryRun },
+        { ...live.observer, allow, dryRun, masker },
         intent,
       );
       live.dispose();
       const run = { id, startedAt, params, dryRun, outcome, logs: live.logs };
-      this.update({ live: null, shown: shownRun(this.ref, run) });
-      await this.remember(run).catch((thrown) => void this.services.errors.show(thrown));
+      await this.finish(run, masker).catch((thrown) => void this.services.errors.show(thrown));
       return outcome;
     } finally {
       live.dispose();
@@ -251,10 +253,12 @@ export class ToolSession implements vscode.Disposable {
     }
   }
 
-  private async remember(run: Run): Promise<void> {
-    // First, because the script as it ran says which parameters are secret.
-    await this.refresh().catch((thrown) => this.services.errors.record(thrown));
-    await this.past.add(run);
+  /** Shows the run, and keeps it with the input. */
+  private async finish(run: Run, masker: Masker): Promise<void> {
+    const written = this.past.add(run, masker);
+    this.update({ live: null, shown: shownRun(this.ref, this.past.forDisplay(run)) });
+    // The script as it ran says which parameters of the input are secret.
+    await Promise.all([written, this.refresh().catch((thrown) => this.services.errors.record(thrown))]);
     await this.past.keepInput(this.state.input);
     this.update({ history: this.past.summaries() });
   }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Grants } from '../../../model/grants';
 import { failure, type LogEntry, type Outcome } from '../../../model/outcome';
 import type { Intent } from '../../../protocol/panel';
-import type { RunOptions } from '../../../model/run-options';
+import type { CallOptions } from '../../../run/call';
 import { withDebugger } from '../debug/attach';
 import { applyConsent, askForDeclared } from '../permissions/consent';
 import { findScript, fullyDescribed } from '../services/choose-script';
@@ -58,7 +58,7 @@ export class InteractiveRuns {
     });
   }
 
-  async execute(ref: ScriptRef, params: unknown, options: RunOptions, intent?: Intent): Promise<Outcome> {
+  async execute(ref: ScriptRef, params: unknown, options: CallOptions, intent?: Intent): Promise<Outcome> {
     const { workspace, script } = ref;
     const { log, activity } = this.services;
     const write = logWriter(log, script.name);

@@ -54,7 +54,7 @@ export async function saveWithImports(workspace: Workspace, scriptFile: string):
   const saved = new Set([scriptFile]);
   // A file's new text may import what its old text did not, so the imports are read again after each save.
   while (dirtyDocuments().length > 0) {
-    const { importedFiles } = await import('../../../cases/imports');
+    const { importedFiles } = await import('../../../modules/imported-files');
     // Where they cannot be read, running the script says why.
     const imported = await importedFiles(workspace, scriptFile).catch(() => []);
     const next = imported.find((file) => !saved.has(file) && dirtyDocumentOf(file));

@@ -1,4 +1,4 @@
-export { durationText } from '../../../protocol/panel';
+export { durationText } from '../../../base/words';
 
 const ZERO_WIDTH_SPACE = '\u200b';
 

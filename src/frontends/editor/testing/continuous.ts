@@ -12,7 +12,7 @@ async function isAffected({ workspaces }: Services, suite: Suite, changed: strin
   const [script] = suite.scripts;
   if (changed.includes(suite.file) || (script && changed.includes(script.file))) return true;
   if (!script) return false;
-  const { importedFiles } = await import('../../../cases/imports');
+  const { importedFiles } = await import('../../../modules/imported-files');
   const imported = await importedFiles(workspaces.forFile(script.file), script.file).catch(() => []);
   return imported.some((file) => changed.includes(file));
 }

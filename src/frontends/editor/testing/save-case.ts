@@ -5,7 +5,7 @@ import type { Case } from '../../../cases/case';
 import { readCases } from '../../../cases/file';
 import { runCaseFile } from '../../../cases/run';
 import { caseFileOf, differingPaths, rehearse, saveCase } from '../../../cases/save';
-import { maskerFor } from '../../../cases/secrecy';
+import { maskerFor } from '../../../access/masking';
 import { judge, type Verdict } from '../../../cases/verdict';
 import type { Grants } from '../../../model/grants';
 import type { Outcome } from '../../../model/outcome';
@@ -152,7 +152,7 @@ async function verdictOn(
   }
   return judge(saved, second, {
     places: { workspace: workspace.root },
-    mask: await maskerFor(workspace, script),
+    masker: await maskerFor(workspace, script, saved),
   });
 }
 

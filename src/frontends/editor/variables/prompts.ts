@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { VariableState as Variable } from '../../../access/variable-states';
+import type { VariableState as Variable } from '../../../access/variables';
+import { isMasked } from '../../../model/masker';
 import { notify } from '../services/notify';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
@@ -30,14 +31,14 @@ export async function askForValue(services: Services, ref: ScriptRef, variable: 
     title: vscode.l10n.t('{0} for {1}', name, ref.script.name),
     prompt: plain(abridged(description, 300)) || undefined,
     placeHolder: canRemove ? vscode.l10n.t('Leave empty to remove the value') : undefined,
-    value: secret ? '' : variable.value,
-    password: secret,
+    value: secret || isMasked(variable.value) ? '' : variable.value,
+    password: secret || isMasked(variable.value),
     ignoreFocusOut: true,
     validateInput: (text) =>
       text === '' && required && !source ? vscode.l10n.t('It needs a value.') : undefined,
   });
   if (value === undefined) return false;
-  // A secret that was shared stays shared, so that no face goes on with the old value.
+  // A secret that was shared stays shared, so that no front end goes on with the old value.
   if (value !== '' && secret && source !== 'stored') await keepSecret(services, ref, name, value);
   else await keepShared(services, ref, name, value || undefined);
   return true;

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { durationText, type RunSummary } from '../../../protocol/panel';
+import { durationText } from '../../../base/words';
+import type { RunSummary } from '../../../protocol/panel';
 import { Button, Fold } from './controls';
 import { useHost } from './host';
 import { OutcomeIcon } from './result/result';

@@ -1,16 +1,18 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { roundedNumbersIn } from '../../../base/exact-numbers';
+import { isMasked } from '../../../model/masker';
 import type { Intent, PanelState } from '../../../protocol/panel';
 import { Button, Switch, Tabs } from './controls';
 import { Form } from './form/fields';
 import { paramsOf } from './form/entered';
 import { useHost, type Host } from './host';
 import { JsonEditor } from './json/editor';
+import { hideSecrets, restoreSecrets, type HiddenSecrets } from './json/hidden-secrets';
 import type { Finding } from './json/language';
 
 /** The form edits a value; the JSON view edits text, which may stand for no value yet. */
-type Draft = { view: 'form'; value: unknown } | { view: 'json'; text: string };
+type Draft = { view: 'form'; value: unknown } | { view: 'json'; text: string; hidden: HiddenSecrets };
 
 const CHECK_AFTER_MS = 150;
 const MOST_ROUNDED = 20;
@@ -65,13 +67,16 @@ export function InputSection({ state }: { state: PanelState }): VNode {
   const [dryRun, setDryRun] = useState(input.dryRun);
   const schemaText = useMemo(() => JSON.stringify(script.schema ?? {}), [script.schema]);
   const schema = useMemo(() => script.schema ?? {}, [schemaText]);
-  const paramsIn = (it: Draft) => (it.view === 'form' ? paramsOf(schema, it.value) : parsed(it.text));
+  const paramsIn = (it: Draft) =>
+    it.view === 'form' ? paramsOf(schema, it.value) : restoreSecrets(parsed(it.text), it.hidden);
   const params = paramsIn(draft);
   const text = draft.view === 'json' ? draft.text : pretty(params);
-  const findings = useFindings(schemaText, text);
+  // A mask need not fit the schema of the secret that it stands for.
+  const isOnMask = ({ start, end }: Finding) => text[start] === '"' && isMasked(text.slice(start, end));
+  const findings = useFindings(schemaText, text).filter((finding) => !isOnMask(finding));
 
   const draftOf = (view: Draft['view'], value: unknown): Draft =>
-    view === 'form' ? { view, value } : { view, text: pretty(value) };
+    view === 'form' ? { view, value } : { view, ...hideSecrets(value, schema) };
   useLayoutEffect(() => {
     setDraft(draftOf(draft.view, input.params));
     setDryRun(input.dryRun);
@@ -140,7 +145,7 @@ export function InputSection({ state }: { state: PanelState }): VNode {
             {...{ schemaText, text }}
             findings={[...roundingFindings(text, t), ...findings]}
             isBroken={params === undefined}
-            onChange={(text) => edit({ view: 'json', text })}
+            onChange={(text) => edit({ ...draft, text })}
           />
         )}
       </Tabs>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { JsonSchema } from '../../../../base/json';
-import { isSecretParameter } from '../../../../protocol/panel';
+import { isSecret } from '../../../../model/secrets';
 import { Button, Icon } from '../controls';
 import { useHost, useMessages } from '../host';
 import { choicesOf, isPath, isSame, listOf, own } from './shape';
@@ -61,11 +61,13 @@ export function TextInput({ name, shape, value, required, control, onChange }: I
   useMessages(
     (message) => message.type === 'picked' && message.field === control.id && onChange(message.path),
   );
-  if (isSecretParameter(name, shape))
-    return <input type="password" {...props} onInput={(event) => onText(event.currentTarget.value)} />;
   return (
     <>
-      <Lines {...props} onText={onText} />
+      {isSecret(name, shape) ? (
+        <input type="password" {...props} onInput={(event) => onText(event.currentTarget.value)} />
+      ) : (
+        <Lines {...props} onText={onText} />
+      )}
       {isPath(name, shape) && (
         <Button
           look="icon"
@@ -81,6 +83,7 @@ export function TextInput({ name, shape, value, required, control, onChange }: I
 /** A number, or JSON of any type. It keeps the text as typed, so that `1.` does not turn into `1`. */
 export function ParsedInput({
   kind,
+  name,
   shape,
   value,
   control,
@@ -104,6 +107,7 @@ export function ParsedInput({
     return (
       <div class="grow">
         <input
+          type={isSecret(name, shape) ? 'password' : 'text'}
           inputMode="decimal"
           {...control}
           value={text}

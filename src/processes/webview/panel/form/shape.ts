@@ -1,6 +1,6 @@
 import { isRecord, type JsonSchema } from '../../../../base/json';
 import { referent } from '../../../../base/json-pointer';
-import { wordsOf } from '../../../../protocol/panel';
+import { snakeCase } from '../../../../base/words';
 
 export type Kind = 'choice' | 'text' | 'number' | 'object' | 'array' | 'json';
 
@@ -126,5 +126,5 @@ export function itemSchemaOf({ prefixItems, items, additionalItems }: JsonSchema
 }
 
 export function isPath(name: string, { format }: JsonSchema): boolean {
-  return PATH_WORD.test(wordsOf(name)) || /path|file|directory/.test(String(format));
+  return PATH_WORD.test(snakeCase(name)) || /path|file|directory/.test(String(format));
 }

@@ -1,10 +1,14 @@
+import type { Catalog } from '../catalog/catalog';
 import { isFolder } from '../catalog/discovery';
-import { Compiler } from '../modules/compilation';
-import { ModuleGraph } from '../modules/module-graph';
-import type { CaseParts } from './case';
+import { Compiler } from './compilation';
+import { ModuleGraph } from './module-graph';
+import type { Store } from '../store/store';
 
 /** The script's own file and those that it imports, found without running or installing anything. */
-export async function importedFiles({ catalog, store }: CaseParts, scriptFile: string): Promise<string[]> {
+export async function importedFiles(
+  { catalog, store }: { catalog: Catalog; store: Store },
+  scriptFile: string,
+): Promise<string[]> {
   const compiler = new Compiler(store.cacheFolder);
   const graph = await ModuleGraph.read(await catalog.resolve(scriptFile), compiler, store.home);
   return graph.readable.filter((file) => !isFolder(file));
