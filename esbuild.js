@@ -30,7 +30,11 @@ const NODE = { ...COMMON, platform: 'node', format: 'cjs', target: 'node20' };
 const OWN_CODE = {
   ...NODE,
   external: ['vscode', './lib-*'],
+  // `import()` becomes `require`, which also works under Jest and does not start Node's ES module loader.
+  supported: { 'dynamic-import': false },
   alias: {
+    vscode: './scripts/build/vscode.mjs',
+    'vscode-external': 'vscode',
     ...Object.fromEntries(Object.entries(LIBRARIES).map(([file, name]) => [name, `./${file}.js`])),
     '@modelcontextprotocol/sdk/client/index.js': './lib-mcp.js',
     '@modelcontextprotocol/sdk/server/index.js': './lib-mcp.js',
@@ -51,12 +55,14 @@ const BROWSER = {
 const BUILDS = [
   { ...NODE, entryPoints: { ...LIBRARIES, 'lib-mcp': 'scripts/build/mcp-sdk.mjs' } },
   {
+    // Much of their start is parsing, so their names are shortened too.
     ...OWN_CODE,
-    // `import()` becomes `require`, which also works under Jest and does not start Node's ES module loader.
-    supported: { 'dynamic-import': false },
+    minify: true,
+    entryPoints: { extension: 'src/frontends/editor/extension.ts', cli: 'src/frontends/cli/main.ts' },
+  },
+  {
+    ...OWN_CODE,
     entryPoints: {
-      extension: 'src/frontends/editor/extension.ts',
-      cli: 'src/frontends/cli/main.ts',
       index: 'src/frontends/library/index.ts',
       register: 'src/frontends/register/index.ts',
       'register-install': 'src/frontends/register/install.ts',
@@ -71,6 +77,7 @@ const BUILDS = [
   {
     // These load users' ES modules, so they keep `import()`.
     ...OWN_CODE,
+    supported: {},
     entryPoints: {
       'guest-script': 'src/processes/guest/script/main.ts',
       'guest-sql': 'src/processes/guest/sql/main.ts',

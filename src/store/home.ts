@@ -6,5 +6,3 @@ export function resolveHome(home?: string): string {
   // An agent's JSON configuration passes through no shell, so a tilde arrives as typed.
   return path.resolve(chosen.replace(/^~(?=$|[\\/])/, () => os.homedir()));
 }
-
-export const cacheFolderOf = (home: string): string => path.join(home, 'cache');

@@ -4,7 +4,6 @@ import type { StoredGrants } from '../model/grants';
 import { explainWriteFault, makePrivateFolder, namesIn } from './disk';
 import { FileSnapshot } from './file-snapshot';
 import { GRANTS, STORAGE, VARIABLES, type StoredItems, type Variables } from './formats';
-import { cacheFolderOf } from './home';
 import { JsonFile, type Format } from './json-file';
 import { folderName } from './names';
 import { realPathToBe } from '../base/real-path';
@@ -43,7 +42,7 @@ export class Store {
     readonly onWarning?: (message: string) => void,
   ) {
     this.home = realPathToBe(path.resolve(home));
-    this.cacheFolder = cacheFolderOf(this.home);
+    this.cacheFolder = path.join(this.home, 'cache');
   }
 
   /** A kind of file, kept in each script's state folder. */
