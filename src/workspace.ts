@@ -16,6 +16,8 @@ import type { Program } from './run/program';
 import { changeVariables, variableStates, type SecretSource, type VariableState } from './access/variables';
 import type { SandboxReport } from './sandbox/level';
 import type { Script, ScriptSummary } from './model/script';
+import type { LocalOptions } from './sessions/backend';
+import type { ManagerOptions, SessionManager } from './sessions/manager';
 import type { QueryOptions, QueryResult } from './sql/query';
 import type { SqlService } from './sql/service';
 import { udfArguments } from './sql/signature';
@@ -100,11 +102,9 @@ export class Workspace {
   }
 
   /** Throws NOT_FOUND where the root is no folder. */
-  checkRoot(): void {
-    if (isFolder(this.root)) return;
-    throw new ToolcribError('NOT_FOUND', `There is no folder ${this.root}.`, {
-      hint: 'Name the folder that holds your scripts.',
-    });
+  checkRoot(hint = 'Name the folder that holds your scripts.'): void {
+    if (!isFolder(this.root))
+      throw new ToolcribError('NOT_FOUND', `There is no folder ${this.root}.`, { hint });
   }
 
   async list(): Promise<ScriptSummary[]> {
@@ -169,6 +169,12 @@ export class Workspace {
     } catch (error) {
       return failure(error, startedAt);
     }
+  }
+
+  /** Sessions on this workspace's engine, by default with its tools. The caller starts and stops the manager. */
+  async newSessionManager(options?: ManagerOptions, withTools = true): Promise<SessionManager> {
+    const [{ SessionManager }, engine] = await Promise.all([import('./sessions/manager'), this.engine()]);
+    return new SessionManager({ ...engine, catalog: withTools ? this.catalog : undefined }, options);
   }
 
   async grantsOf(target: string): Promise<StoredGrants> {
@@ -240,4 +246,16 @@ export class Workspace {
   private async knownScript(target: string): Promise<Script> {
     return this.known((await this.resolve(target)).script);
   }
+}
+
+/** A session manager with a workspace of its own, which closes when the manager stops. */
+export async function openSessions({
+  workspace: root,
+  home,
+  ...options
+}: LocalOptions & ManagerOptions): Promise<SessionManager> {
+  const workspace = new Workspace({ root: root ?? resolveHome(home), home, keepWarm: false });
+  const hasTools = root !== undefined;
+  if (hasTools) workspace.checkRoot('Name the folder that holds your scripts, or leave the workspace out.');
+  return workspace.newSessionManager({ ...options, onStopped: () => workspace.close() }, hasTools);
 }

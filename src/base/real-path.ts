@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { tryOr } from './errors';
+
+/** Undefined where the path leads nowhere, or cannot be read. */
+export function statOf(file: string): fs.Stats | undefined {
+  return tryOr(() => fs.statSync(file, { throwIfNoEntry: false }), undefined);
+}
 
 /** Undefined where the path leads nowhere. */
 export function realPathOf(file: string): string | undefined {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => fs.realpathSync.native(file), undefined);
 }
 
 /** Resolves links in the part of the path that exists. */

@@ -5,7 +5,7 @@ interface Queue {
   waiting: Set<() => void>;
 }
 
-/** Lets `width` holders of each key work at once. The others wait, in order. */
+/** Lets `permits` holders of each key work at once. The others wait, in order. */
 export class Semaphore {
   private readonly queues = new Map<string, Queue>();
 

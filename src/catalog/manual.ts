@@ -1,20 +1,12 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { statOf } from '../base/real-path';
 import { stemOf } from '../formats/recognise';
 import type { Script } from '../model/script';
-
-function isFile(file: string): boolean {
-  try {
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** The `<name>.manual.md` beside a script, if there is one now. A name cannot lead to another folder. */
 export function manualOf(script: Script): string | undefined {
   return [script.manual, stemOf(script.file), script.name]
     .filter((name) => name && !/[\\/]/.test(name))
     .map((name) => path.join(path.dirname(script.file), `${name}.manual.md`))
-    .find(isFile);
+    .find((file) => statOf(file)?.isFile());
 }

@@ -2,7 +2,7 @@ import { ToolcribError } from '../base/errors';
 
 export const DATE_ORDERS = ['auto', 'dmy', 'mdy'] as const;
 
-/** What a user may say in place of each guess of an import. */
+/** The user's overrides for what an import would otherwise detect. */
 export interface ImportChoices {
   /** For a file without a byte-order mark. */
   encoding?: string;
@@ -17,7 +17,7 @@ export interface ImportChoices {
   textIsShared?: boolean;
 }
 
-/** Choices come from JavaScript callers and from typed lines, so their types promise nothing. */
+/** Choices come from JavaScript callers and from notebook text, so their types are checked here. */
 export function checkChoices({ encoding, header, decimal, text, dates }: ImportChoices): void {
   const rules: [string, unknown, boolean, string][] = [
     ['encoding', encoding, typeof encoding === 'string', 'a name, such as windows-1252'],

@@ -1,6 +1,7 @@
 import { currencyOf, isTooPrecise, isWhole, plainNumber, storedNumber, type DecimalMark } from './numbers';
 
-export interface Sighting {
+/** A cell that a message can quote. */
+export interface CellExample {
   text: string;
   line: number;
 }
@@ -9,7 +10,7 @@ const MISSING = /^(?:#?n\/?a|nan|null|none|nil|\\N|[-–—?.]|--|#(?:DIV\/0|VAL
 
 export const isMissing = (text: string): boolean => text.length < 8 && MISSING.test(text);
 
-export function truthOf(text: string): 0 | 1 | undefined {
+export function booleanOf(text: string): 0 | 1 | undefined {
   const word = text.length < 6 && text.toLowerCase();
   return word === 'true' ? 1 : word === 'false' ? 0 : undefined;
 }
@@ -17,28 +18,28 @@ export function truthOf(text: string): 0 | 1 | undefined {
 /** What the texts of one column could be, gathered one value at a time. */
 export class ColumnSurvey {
   numbers = 0;
-  truths = 0;
+  booleans = 0;
   others = 0;
-  firstOther?: Sighting;
-  firstMissing?: Sighting;
+  firstOther?: CellExample;
+  firstMissing?: CellExample;
   /** The first number that reads differently with each decimal mark, such as 1,234. */
-  ambiguous?: Sighting;
+  ambiguous?: CellExample;
   /** The first number that only this decimal mark explains. */
-  readonly needs: Partial<Record<DecimalMark, Sighting>> = {};
+  readonly needs: Partial<Record<DecimalMark, CellExample>> = {};
   readonly hasFraction = { '.': false, ',': false };
   /** The first negative number that is written as accounts do: (5) or 5-. */
   debit?: string;
   /** The first number with a plus sign, or with spaces between its digits, which a code might have too. */
-  ornate?: string;
+  signedOrSpaced?: string;
   /** The first value such as 12E3, which is a code unless the column has decimals or clearer exponents. */
-  bareExponent?: Sighting;
+  bareExponent?: CellExample;
   hasClearReal = false;
   /** The first number whose last decimals a REAL rounds. */
-  tooPrecise?: Sighting;
+  tooPrecise?: CellExample;
   /** The first such number whose whole part is too long as well, as an id's may be. */
-  tooLong?: Sighting;
+  tooLong?: CellExample;
   /** The first short fraction that ends in a zero, as version 1.10 does. */
-  trailingZero?: Sighting;
+  trailingZero?: CellExample;
   hasBigInteger = false;
   readonly currencies = new Set<string>();
 
@@ -52,8 +53,8 @@ export class ColumnSurvey {
       this.numbers++;
     } else if (isMissing(text)) {
       this.firstMissing ??= { text, line };
-    } else if (truthOf(text) !== undefined) {
-      this.truths++;
+    } else if (booleanOf(text) !== undefined) {
+      this.booleans++;
     } else {
       this.others++;
       this.firstOther ??= { text, line };
@@ -78,7 +79,7 @@ export class ColumnSurvey {
     if (/[.,]\d{1,5}0$/.test(text)) this.trailingZero ??= { text, line };
     if (text === plain) return true;
     if (value !== 0 && /[)-]$/.test(text)) this.debit ??= text;
-    if (/^\+|\d \d/.test(text)) this.ornate ??= text;
+    if (/^\+|\d \d/.test(text)) this.signedOrSpaced ??= text;
     const currency = currencyOf(text.trim());
     if (currency) this.currencies.add(currency);
     return true;

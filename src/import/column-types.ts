@@ -1,4 +1,4 @@
-import { ColumnSurvey, isMissing, truthOf, type Sighting } from './column-survey';
+import { ColumnSurvey, isMissing, booleanOf, type CellExample } from './column-survey';
 import { digitsOf, plainNumber, storedNumber, type DecimalMark } from './numbers';
 import { DataFault, isTimeToPause, quoted, type ColumnType, type ImportedValue, type Work } from './table';
 
@@ -19,13 +19,13 @@ interface Reading {
   convert?(text: string): ImportedValue;
 }
 
-const seen = ({ text, line }: Sighting): string => `${quoted(text)} on line ${line}`;
+const seen = ({ text, line }: CellExample): string => `${quoted(text)} on line ${line}`;
 
 /** Why a column that holds numbers can't be a column of numbers. */
 function obstacleIn(survey: ColumnSurvey, decimal?: DecimalMark): string | undefined {
   const { '.': point, ',': comma } = survey.needs;
   if (survey.firstOther) return seen(survey.firstOther);
-  if (survey.truths) return 'true or false among its numbers';
+  if (survey.booleans) return 'true or false among its numbers';
   const stray = decimal && (decimal === '.' ? comma : point);
   if (stray) return `${seen(stray)}, which is no number with --decimal ${decimal}`;
   if (survey.bareExponent && !survey.hasClearReal) return `${seen(survey.bareExponent)}, which may be a code`;
@@ -43,7 +43,7 @@ function markOf(name: string, survey: ColumnSurvey, fileMarks: DecimalMark[], ta
   if (needs['.'] || !ambiguous) return '.';
   if (table.decimal) return table.decimal;
   const { text, line } = ambiguous;
-  // 1.234 is the standard spelling, and only in doubt where the file has a habit of decimal commas.
+  // 1.234 is the standard spelling, and only in doubt where the file uses decimal commas elsewhere.
   if (text.includes('.') && table.separator === ',') return '.';
   if (fileMarks.length === 1 && fileMarks[0]) return fileMarks[0];
   if (table.separator === ',' || (text.includes('.') && table.separator !== ';')) return '.';
@@ -97,10 +97,10 @@ function readingOf(
   const note = (text: string): unknown => table.detected.push(`column ${quoted(name)} ${text}`);
   const noteMissing = (): unknown =>
     survey.firstMissing && note(`has NULL for ${quoted(survey.firstMissing.text)}`);
-  if (survey.truths && !survey.numbers && !survey.others) {
+  if (survey.booleans && !survey.numbers && !survey.others) {
     note('has 1 and 0 for true and false');
     noteMissing();
-    return { type: 'INTEGER', convert: (text) => truthOf(text) ?? null };
+    return { type: 'INTEGER', convert: (text) => booleanOf(text) ?? null };
   }
   if (!survey.numbers) return { type: 'TEXT' };
   const obstacle = obstacleIn(survey, table.decimal);
@@ -123,7 +123,8 @@ function readingOf(
   if (mark === ',') note(survey.hasFraction[','] ? 'has decimal commas' : 'has points between thousands');
   else if (survey.ambiguous?.text.includes(','))
     note(`has commas between thousands${table.decimal ? '' : ' (--decimal , reads them as decimals)'}`);
-  if (survey.ornate) note(`has numbers written like ${quoted(survey.ornate)} (--text keeps them so)`);
+  if (survey.signedOrSpaced)
+    note(`has numbers written like ${quoted(survey.signedOrSpaced)} (--text keeps them so)`);
   if (survey.debit) note(`has negative numbers written like ${quoted(survey.debit)}`);
   for (const currency of survey.currencies) note(`has amounts in ${currency}`);
   noteMissing();

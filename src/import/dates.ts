@@ -1,5 +1,5 @@
 import type { ImportChoices } from './choices';
-import { isMissing, type Sighting } from './column-survey';
+import { isMissing, type CellExample } from './column-survey';
 import { DataFault, isTimeToPause, quoted, type TableContent, type Work } from './table';
 
 type Order = 'dmy' | 'mdy';
@@ -62,11 +62,13 @@ function readingsOf(text: string): Readings | undefined {
 export const isDate = (text: string): boolean => ISO.test(text) || readingsOf(text) !== undefined;
 
 /** The first value of each sort in a column of text. */
-type Sightings = Partial<Record<Order | 'date' | 'ambiguous' | 'shortYear' | 'missing' | 'other', Sighting>>;
+type DateExamples = Partial<
+  Record<Order | 'date' | 'ambiguous' | 'shortYear' | 'missing' | 'other', CellExample>
+>;
 
 /** Nothing for a column that is not mostly dates, or whose dates are all ISO. */
-function* surveyDates({ rows, lines }: TableContent, column: number): Work<Sightings | undefined> {
-  const first: Sightings = {};
+function* surveyDates({ rows, lines }: TableContent, column: number): Work<DateExamples | undefined> {
+  const first: DateExamples = {};
   let lead = 0;
   for (const [index, row] of rows.entries()) {
     if (isTimeToPause(index)) yield;
@@ -76,27 +78,27 @@ function* surveyDates({ rows, lines }: TableContent, column: number): Work<Sight
       lead++;
       continue;
     }
-    const sighting = { text, line: lines?.[index] ?? 0 };
+    const example = { text, line: lines?.[index] ?? 0 };
     const readings = readingsOf(text);
     if (readings) {
       lead++;
-      first.date ??= sighting;
-      if (readings.hasShortYear) first.shortYear ??= sighting;
-      if (!readings.mdy) first.dmy ??= sighting;
-      else if (!readings.dmy) first.mdy ??= sighting;
-      else if (readings.dmy !== readings.mdy) first.ambiguous ??= sighting;
+      first.date ??= example;
+      if (readings.hasShortYear) first.shortYear ??= example;
+      if (!readings.mdy) first.dmy ??= example;
+      else if (!readings.dmy) first.mdy ??= example;
+      else if (readings.dmy !== readings.mdy) first.ambiguous ??= example;
     } else if (isMissing(text)) {
-      first.missing ??= sighting;
+      first.missing ??= example;
     } else {
-      first.other ??= sighting;
+      first.other ??= example;
       if (--lead < -100) return undefined;
     }
   }
   return first.date && lead >= 0 ? first : undefined;
 }
 
-function orderOf(name: string, first: Sightings, choice: NonNullable<ImportChoices['dates']>): Order {
-  const fault = ({ text, line }: Sighting, problem: string, hint: string): DataFault =>
+function orderOf(name: string, first: DateExamples, choice: NonNullable<ImportChoices['dates']>): Order {
+  const fault = ({ text, line }: CellExample, problem: string, hint: string): DataFault =>
     new DataFault(
       `${quoted(text)} in column ${quoted(name)} ${problem}.`,
       `${hint}, or keep the column as typed with --text.`,

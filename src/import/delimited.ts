@@ -1,6 +1,6 @@
 import type { ImportChoices } from './choices';
 import { typeColumns } from './column-types';
-import { findTop, type Top } from './header';
+import { findTop, type TableStart } from './header';
 import { marginsOf } from './margins';
 import { columnNames, textColumns } from './names';
 import { isBlank, recordsOf, type TextRecord } from './records';
@@ -41,7 +41,7 @@ function fitted({ fields, line }: TextRecord, width: number): Fields {
   return fields.slice(0, width);
 }
 
-function topOf(text: string, separator: string, header: ImportChoices['header']): Top {
+function topOf(text: string, separator: string, header: ImportChoices['header']): TableStart {
   if (typeof header === 'number') {
     for (const record of recordsOf(text, separator)) {
       if (record.line === header && !isBlank(record)) return { record, hasHeader: true };
@@ -62,7 +62,7 @@ function topOf(text: string, separator: string, header: ImportChoices['header'])
   return { ...top, record: { ...top.record, fields: fitted(top.record, width) } };
 }
 
-function* readRows(records: Iterable<TextRecord>, { record: top, hasHeader }: Top): Work<Body> {
+function* readRows(records: Iterable<TextRecord>, { record: top, hasHeader }: TableStart): Work<Body> {
   const body: Body = { rows: [], lines: [], skipped: [], detected: [] };
   const { rows, lines, skipped, detected } = body;
   const width = top.fields.length;
@@ -97,7 +97,7 @@ function* readRows(records: Iterable<TextRecord>, { record: top, hasHeader }: To
   return body;
 }
 
-function dropMargins(body: Body, top: Top, keepsAll: boolean): void {
+function dropMargins(body: Body, top: TableStart, keepsAll: boolean): void {
   const margins = marginsOf(body.rows, top.hasHeader ? top.record.fields : undefined);
   const option = `--header ${top.hasHeader ? top.record.line : 'none'}`;
   const notes = new Map<string, number[]>();

@@ -6,7 +6,7 @@ import { commonest } from './separator';
 
 const MOST_TITLE_ROWS = 30;
 
-export interface Top {
+export interface TableStart {
   /** The header, or else the first row. */
   record: TextRecord;
   hasHeader: boolean;
@@ -59,7 +59,7 @@ function usualCount(records: TextRecord[]): number {
   return several.length * 2 >= body.length ? commonest(several).value : 1;
 }
 
-/** Whether the first of these records is so clearly a header that the slighter rows above it can't be the table's. */
+/** Whether the first of these records is so clearly a header that the shorter rows above it can't be the table's. */
 function isHeaderUnder(above: TextRecord[], [record, ...below]: TextRecord[]): boolean {
   if (!record || below.length === 0) return false;
   const names = filledIn(record);
@@ -112,7 +112,7 @@ function isSeries(record: TextRecord, below: TextRecord[]): boolean {
 }
 
 /** Where the table begins among a file's first records. Those before it are titles. */
-export function findTop(sample: TextRecord[]): Top | undefined {
+export function findTop(sample: TextRecord[]): TableStart | undefined {
   const records = withoutSideNotes(sample);
   let index = titleCount(records);
   const [top, ...below] = records.slice(index);

@@ -7,7 +7,7 @@ import type { SkippedRow } from './table';
 type Fields = TextRecord['fields'];
 
 /** A row below the header that looks like no data. */
-export interface Margin {
+export interface NonDataRow {
   index: number;
   reason: SkippedRow['reason'];
   /** Why it could be data after all. */
@@ -64,20 +64,20 @@ function addsUp(rows: Fields[]): boolean {
 const repeats = (header: Fields, row: Fields): boolean =>
   header.every((name, column) => name === row[column]);
 
-function repeatsOf(header: Fields, rows: Fields[], others: Fields[]): Margin[] {
+function repeatsOf(header: Fields, rows: Fields[], others: Fields[]): NonDataRow[] {
   const isValue = (text: string): boolean => isNumeric(text) || isDate(text);
   const isOutOfPlace = header.some(
     (name, column) => name && !isValue(name) && holdsOnly(others, column, isValue),
   );
   const doubt = isOutOfPlace ? undefined : 'it repeats the header, but could be data';
-  return rows.flatMap((row, index): Margin | [] =>
+  return rows.flatMap((row, index): NonDataRow | [] =>
     repeats(header, row) ? { index, reason: 'header', doubt } : [],
   );
 }
 
 /** The units or the rule under the header, its repeats, and the totals. */
-export function marginsOf(rows: Fields[], header: Fields | undefined): Margin[] {
-  const margins: Margin[] = [];
+export function marginsOf(rows: Fields[], header: Fields | undefined): NonDataRow[] {
+  const margins: NonDataRow[] = [];
   const [first = []] = rows;
   const sample = rows
     .slice(0, SAMPLE_ROWS)

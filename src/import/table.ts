@@ -19,7 +19,7 @@ export interface TableContent {
   skipped: SkippedRow[];
   /** The positions of the columns that the user wants as typed. */
   asText: Set<number>;
-  /** What was found out about the file, and each liberty taken with it, as short phrases. */
+  /** What was found out about the file, and each change made to its data, as short phrases. */
   detected: string[];
 }
 

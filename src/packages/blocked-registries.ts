@@ -40,7 +40,7 @@ export function blockedRegistries(workspace: WorkspaceSettings, env: NodeJS.Proc
     blocked.push({ key, address: `blocked://registry-${blocked.length}/`, cause, hint });
 
   for (const [key, value] of Object.entries(workspace.ignoredRegistries)) {
-    // The user's line for a scope stands in. Their default registry may well be a public one.
+    // The user's own line for a scope is used instead. Their default registry is not: it may be a public one.
     if (key === 'registry' ? own.get(key)?.value === value : own.has(key)) continue;
     const cause = `${key} in ${workspace.file} was ignored, as a workspace's settings must be plain text without \${…}`;
     const hint = 'Write the address out there, or put that same line in your own ~/.npmrc.';

@@ -82,14 +82,16 @@ export async function buildPackage(
   const searchFirst = [path.join(toolbox, 'node_modules', '.bin'), ...tools.bin];
   for (const folder of copiesOf(name, toolbox)) {
     const steps = scriptsOf(folder);
-    const walls = {
+    const policy = {
       cwd: folder,
       read: tools.folders,
       hidden: [home],
       ownRead: [toolbox],
       ownWrite: [folder],
+      net: grant.net,
+      run: true,
+      memoryMiB: LIMITS.buildMemoryMiB,
     };
-    const policy = { ...walls, net: grant.net, run: true, memoryMiB: LIMITS.buildMemoryMiB };
     const guest = await grant.launcher.startGuest<BuildGuestApi>(shippedFile('guest-build.js'), policy);
     const activity = new Activity(observer);
     try {

@@ -55,7 +55,7 @@ function subjectOf(report: InstallReport): string {
 }
 
 /** The line that says what went wrong, without the stack or the source around it. */
-function gistOf(text: string): string {
+function errorLineOf(text: string): string {
   const lines = stripVTControlCharacters(text).trim().split('\n');
   return (lines.find((line) => /^\s*\w*error\b/i.test(line)) ?? lines[0] ?? '').trim().slice(0, 300);
 }
@@ -78,12 +78,12 @@ export function installFailure(
   if (end.silentMs) return fail(`the registry sent nothing for ${end.silentMs / 1000} s`, CHECK_NETWORK);
 
   const { error } = report;
-  const said = error?.err?.message ?? error?.message ?? end.output;
-  const needed = blocked.find(({ address }) => said.includes(address));
+  const output = error?.err?.message ?? error?.message ?? end.output;
+  const needed = blocked.find(({ address }) => output.includes(address));
   if (needed) return fail(needed.cause, needed.hint, []);
-  const gist = gistOf(said).replace(/\.$/, '');
-  const known = CAUSES.find(([pattern]) => pattern.test(`${error?.err?.code ?? error?.code} ${gist}`));
-  if (!known) return fail(gist, 'Check the name and range of the package, and your npm settings.');
+  const errorLine = errorLineOf(output).replace(/\.$/, '');
+  const known = CAUSES.find(([pattern]) => pattern.test(`${error?.err?.code ?? error?.code} ${errorLine}`));
+  if (!known) return fail(errorLine, 'Check the name and range of the package, and your npm settings.');
   const latest = error?.packageMeta?.['dist-tags']?.latest;
-  return fail(`${known[1]} (${gist})`, latest ? `${known[2]} The latest is ${latest}.` : known[2]);
+  return fail(`${known[1]} (${errorLine})`, latest ? `${known[2]} The latest is ${latest}.` : known[2]);
 }

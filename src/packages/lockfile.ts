@@ -14,14 +14,14 @@ function lockfileIn(folder: string): string {
 
 /** pnpm blocks git and URL sources, but lets a package ask for any folder of this machine, for its guest to read. */
 export function refuseLocalSources(folder: string): void {
-  let needer = '';
+  let dependent = '';
   for (const line of lockfileIn(folder).split(/\r?\n/)) {
-    needer = ENTRY.exec(line)?.[1] ?? needer;
+    dependent = ENTRY.exec(line)?.[1] ?? dependent;
     const source = LOCAL_DEPENDENCY.exec(line)?.[1];
     if (source === undefined) continue;
     throw new ToolcribError(
       'INSTALL_FAILED',
-      `Cannot install ${needer}: it depends on something that is not in a registry (${source}).`,
+      `Cannot install ${dependent}: it depends on something that is not in a registry (${source}).`,
       { hint: 'Only registry packages are installed. Choose another version or another package.' },
     );
   }
@@ -32,7 +32,7 @@ export function removeLockfileCredentials(folder: string): void {
   fs.writeFileSync(path.join(folder, LOCKFILE), withoutCredentials(withoutQueries));
 }
 
-export function carryLockfile(from: string, to: string): void {
+export function copyLockfile(from: string, to: string): void {
   if (!fs.existsSync(path.join(from, LOCKFILE))) return;
   const locked = lockfileIn(from);
   // A recorded download address has lost its credentials, and may belong to a registry no longer in use.

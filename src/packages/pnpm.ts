@@ -89,19 +89,23 @@ export function runPnpm(
   signal?.throwIfAborted();
   const store = path.join(cacheFolder, 'store');
   forgetMovedFolders(store);
-  const places = [
+  const folderFlags = [
     `--store-dir=${store}`,
     `--config.cache-dir=${path.join(cacheFolder, 'metadata')}`,
     `--config.state-dir=${path.join(cacheFolder, 'state')}`,
   ];
-  const child = spawn(process.execPath, [shippedFile('pnpm', 'entry.js'), 'install', ...FLAGS, ...places], {
-    cwd: folder,
-    env: environmentFrom(env),
-    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-    // Out of the terminal's process group, so that Ctrl-C is a cancellation and not a failed install.
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-  });
+  const child = spawn(
+    process.execPath,
+    [shippedFile('pnpm', 'entry.js'), 'install', ...FLAGS, ...folderFlags],
+    {
+      cwd: folder,
+      env: environmentFrom(env),
+      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+      // Out of the terminal's process group, so that Ctrl-C is a cancellation and not a failed install.
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    },
+  );
 
   let output = '';
   let silentMs: number | undefined;

@@ -16,7 +16,7 @@ export interface PnpmEvent {
 }
 
 /** `name` from `name@1.2.3` or `@scope/name@1.2.3(peer@4)`. */
-export function packageNameOf(id: string): string {
+export function nameInPackageId(id: string): string {
   return /^@?[^@]+/.exec(id)?.[0] ?? id;
 }
 
@@ -52,7 +52,7 @@ export class InstallReport {
 
   /** The packages that the install was still waiting for, as nearly as can be told. */
   unfinished(): string[] {
-    const found = new Set([...this.resolved].map(packageNameOf));
+    const found = new Set([...this.resolved].map(nameInPackageId));
     const declared = Object.entries(this.dependencies);
     const label = ([name, range]: [string, string]) => `${name}@${range}`;
     const waiting = [

@@ -6,13 +6,13 @@ import type { Observer } from '../model/outcome';
 import { dependencyProblem } from '../model/dependencies';
 import { blockedRegistries } from './blocked-registries';
 import { installFailure } from './failure';
-import { carryLockfile, refuseLocalSources, removeLockfileCredentials } from './lockfile';
+import { copyLockfile, refuseLocalSources, removeLockfileCredentials } from './lockfile';
 import { workspaceSettings } from './npmrc';
 import { runPnpm, type PnpmOptions } from './pnpm';
 import type { Dependencies, GoodInstall } from './record';
-import { InstallReport, packageNameOf, withoutCredentials } from './report';
+import { InstallReport, nameInPackageId, withoutCredentials } from './report';
 
-// pnpm's notes to itself. They name registries, whose addresses may hold a password.
+// pnpm's own state files. They name registries, whose addresses may hold a password.
 const BOOKKEEPING = ['.modules.yaml', '.pnpm', '.pnpm-workspace-state-v1.json'];
 
 type Contents = Pick<GoodInstall, 'versions' | 'pendingBuilds'>;
@@ -48,7 +48,7 @@ function contentsOf(folder: string, dependencies: Dependencies): Contents {
   const versions = Object.fromEntries(Object.keys(dependencies).map((name) => [name, versionOf(name)]));
   // Despite its name, the shipped pnpm writes this file as JSON.
   const { pendingBuilds = [] } = readJson<{ pendingBuilds?: string[] }>(modules, '.modules.yaml');
-  return { versions, pendingBuilds: [...new Set(pendingBuilds.map(packageNameOf))].sort() };
+  return { versions, pendingBuilds: [...new Set(pendingBuilds.map(nameInPackageId))].sort() };
 }
 
 /** A guest can read all of its toolbox. */
@@ -79,7 +79,7 @@ export async function stage(
   fs.writeFileSync(path.join(folder, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
   // As a project's file, not merged into the user's: pnpm ties each file's credentials to that file's registry.
   fs.writeFileSync(path.join(folder, '.npmrc'), text, { mode: 0o600 });
-  if (options.previousFolder) carryLockfile(options.previousFolder, folder);
+  if (options.previousFolder) copyLockfile(options.previousFolder, folder);
 
   const report = new InstallReport(dependencies, options);
   const end = await runPnpm(folder, (event) => report.add(event), options);

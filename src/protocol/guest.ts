@@ -29,7 +29,7 @@ export function mayAccess(rules: FileRules, access: 'read' | 'write', file: stri
 export interface Confinement {
   level: SandboxLevel;
   files: FileRules;
-  /** Links outside the walls that lead to a granted place: the link's path, and its real target. */
+  /** Links outside the sandbox that lead to a granted path: the link's path, and its real target. */
   aliases: Record<string, string>;
   net: readonly string[];
   /** The socket of the host's network broker, where connections go through it. */

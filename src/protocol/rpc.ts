@@ -43,7 +43,7 @@ export function handlerIn(source: HandlerSource | undefined, method: string): Ha
 
 /** Rebuilds an error that the other end sent, keeping only well-formed fields. */
 export function errorFromWire(sent: unknown): ToolcribError {
-  const { code, message, hint, scriptCode } = isRecord(sent) ? sent : ({} as Record<string, unknown>);
+  const { code, message, hint, scriptCode } = fieldsOf(sent);
   const known = ERROR_CODES.includes(code as ErrorCode) ? (code as ErrorCode) : 'CRASHED';
   return new ToolcribError(known, typeof message === 'string' ? message : 'An unknown error.', {
     hint: typeof hint === 'string' ? hint : undefined,
@@ -107,9 +107,14 @@ export class Peer<Remote> {
     try {
       const handler = handlerIn(this.handlers, method);
       if (!handler) throw new ToolcribError('TOOL_FAILED', `${method} is not available here.`);
-      reply({ re: id, blocking, body: await handler((isRecord(body) ? body : {}) as never) });
+      reply({ re: id, blocking, body: await handler(fieldsOf(body) as never) });
     } catch (error) {
       reply({ re: id, blocking, error: ToolcribError.from(error).toJSON() });
     }
   }
+}
+
+/** The fields of an untrusted value: none, unless it is an object. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return isRecord(value) ? value : {};
 }

@@ -43,7 +43,7 @@ export interface WireRows {
   values: WireValue[];
 }
 
-/** The place of a table, and the columns that tell its rows apart. */
+/** A table, and the columns that tell its rows apart. */
 export interface TableKey {
   schema: string;
   table: string;
@@ -52,8 +52,8 @@ export interface TableKey {
 
 export interface SqlGuestApi {
   /** Takes one file for the next `load`. */
-  place(request: { suffix: FileSuffix; bytes: Uint8Array }): void;
-  /** Makes the placed files the main database. Temp tables stay; an open transaction is rolled back. */
+  addFile(request: { suffix: FileSuffix; bytes: Uint8Array }): void;
+  /** Makes the added files the main database. Temp tables stay; an open transaction is rolled back. */
   load(request: object): void;
   /** Gives the indexes that use a function whose version has changed. */
   declare(request: { udfs: Declaration[] }): { udf: string; indexes: string[] }[];
@@ -70,8 +70,12 @@ export interface SqlGuestApi {
     changes?: number;
     failure?: SqlFailure;
   };
-  /** `bytes` is the whole main database, where something was committed since the last time and `wanted`. */
-  settle(request: { wanted: boolean }): { bytes?: Uint8Array; inTransaction: boolean; canUndo: boolean };
+  /** `bytes` is the whole main database, if asked for and something was committed since the last call. */
+  takeCommitted(request: { withBytes: boolean }): {
+    bytes?: Uint8Array;
+    inTransaction: boolean;
+    canUndo: boolean;
+  };
   /** Rolls back. `changed` says that something was committed all the same. */
   abandon(request: object): { changed: boolean };
   page(request: PageRequest & { result: number }): Omit<Page, 'rows'> & { rows: WireRows };

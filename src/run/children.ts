@@ -64,7 +64,7 @@ export class Children {
     const guest = spare?.guest ?? (await this.startGuest(policy));
     const callTool = () => Promise.reject(new Error('cleanup() cannot call other tools.'));
     const farewell = () => new HostServices(call, this.store, callTool);
-    return new ScriptChild(guest, program, setting, data ?? guest.process.walls.tmp, farewell);
+    return new ScriptChild(guest, program, setting, data ?? guest.process.spec.tmp, farewell);
   }
 
   release(call: Call, child: ScriptChild, wasWarm: boolean): void {
@@ -73,7 +73,7 @@ export class Children {
     else this.warm.retire(child);
     if (wasWarm || singleUse || call.options.scope || !this.keepSpares) return;
     // Later, so that starting it does not hold up the result.
-    setImmediate(() => void this.addSpare(child.guest.process.walls.policy).catch(() => undefined));
+    setImmediate(() => void this.addSpare(child.guest.process.spec.policy).catch(() => undefined));
   }
 
   /** Ends the warm children of one scope. */

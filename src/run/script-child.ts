@@ -47,7 +47,7 @@ export class ScriptChild {
     call.level = this.guest.process.level;
     const module = async ({ from, specifier }: Record<string, unknown>) => {
       const loaded = await this.program.graph.load(from, specifier, (file) => {
-        if (mayAccess(this.guest.process.walls.files, 'read', file)) return;
+        if (mayAccess(this.guest.process.spec.files, 'read', file)) return;
         activity.deny({ permission: 'read', target: file });
         throw new ToolcribError('PERMISSION_DENIED', `The sandbox denied importing ${file}`);
       });

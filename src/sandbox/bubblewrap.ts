@@ -6,7 +6,7 @@ import type { Mechanism, Obstacle } from './mechanism';
 import { isBrokered, sharesNetwork } from './policy';
 import { unixSocketFilter } from './seccomp';
 import { findProgram, networkPaths, programPaths, runtimePaths } from './system-paths';
-import type { Walls } from './walls';
+import type { SandboxSpec } from './spec';
 
 const ISOLATION = ['--unshare-all', '--cap-drop', 'ALL', '--new-session', '--die-with-parent'];
 // Chromium and others refuse to run as root, and a guest has no use for being it.
@@ -50,13 +50,13 @@ export class Bubblewrap implements Mechanism {
   }
 
   /** Programs and the broker need Unix sockets. Nothing else does. */
-  input({ policy }: Walls): Buffer | undefined {
+  input({ policy }: SandboxSpec): Buffer | undefined {
     return policy.run || isBrokered(policy) ? undefined : unixSocketFilter();
   }
 
-  wrap(walls: Walls, command: readonly string[], lifeline: number): string[] {
-    const { policy, files } = walls;
-    const system = this.systemPaths(walls);
+  wrap(spec: SandboxSpec, command: readonly string[], hostFd: number): string[] {
+    const { policy, files } = spec;
+    const system = this.systemPaths(spec);
     const masked = files.hidden.filter((folder) =>
       isInsideAny(folder, [...files.read, ...files.write, ...system]),
     );
@@ -64,14 +64,14 @@ export class Bubblewrap implements Mechanism {
       ...system.map(systemMount),
       { target: '/proc', args: ['--proc', '/proc'] },
       { target: '/dev', args: ['--dev', '/dev'] },
-      ...(policy.run ? [bind('--bind', walls.tmp, '/dev/shm')] : []),
+      ...(policy.run ? [bind('--bind', spec.tmp, '/dev/shm')] : []),
       ...files.read.map((file) => bind('--ro-bind', file)),
       ...files.write.map((file) => bind('--bind', file)),
       ...masked.flatMap((folder) => mask(folder, files.write)),
       ...files.ownRead.map((file) => bind('--ro-bind', file)),
       ...files.ownWrite.map((file) => bind('--bind', file)),
       ...(policy.mounts ?? []).map(({ source, target }) => bind('--bind', source, target)),
-      ...Object.entries(walls.aliases).map(([link, real]) => ({
+      ...Object.entries(spec.aliases).map(([link, real]) => ({
         target: link,
         args: ['--symlink', real, link],
       })),
@@ -84,7 +84,7 @@ export class Bubblewrap implements Mechanism {
       ...ISOLATION,
       ...(process.getuid?.() === 0 ? NOT_ROOT : []),
       ...(sharesNetwork(policy) ? ['--share-net'] : []),
-      ...(this.input(walls) ? ['--seccomp', String(lifeline)] : []),
+      ...(this.input(spec) ? ['--seccomp', String(hostFd)] : []),
       ...mounts.sort((a, b) => a.target.length - b.target.length).flatMap(({ args }) => args),
       ...(needsCwd ? ['--dir', policy.cwd] : []),
       ...scratch.flatMap((folder) => ['--remount-ro', folder]),
@@ -92,7 +92,7 @@ export class Bubblewrap implements Mechanism {
     ];
   }
 
-  private systemPaths({ policy, files }: Walls): string[] {
+  private systemPaths({ policy, files }: SandboxSpec): string[] {
     const wanted = [
       ...this.runtime,
       ...(policy.net?.length ? networkPaths() : []),

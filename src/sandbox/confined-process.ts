@@ -7,7 +7,7 @@ import { environmentFor } from './environment';
 import type { Mechanism } from './mechanism';
 import { killIfAlive, killTree, memoryOf } from './process-tree';
 import { removeFolder } from './temp-folders';
-import type { Walls } from './walls';
+import type { SandboxSpec } from './spec';
 
 const BUSY_POLL_MS = process.platform === 'linux' ? 50 : 500;
 const IDLE_POLL_MS = 2000;
@@ -22,7 +22,7 @@ export interface Exit {
   error: ToolcribError;
 }
 
-/** Any program inside walls, with its memory watched. When it ends, so does all that it started. */
+/** A program in a sandbox, with its memory watched. When it ends, so does all that it started. */
 export class ConfinedProcess {
   readonly level: SandboxLevel;
   /** Standard input, output and error, then the extra pipes. */
@@ -38,17 +38,17 @@ export class ConfinedProcess {
 
   constructor(
     mechanism: Mechanism,
-    readonly walls: Walls,
+    readonly spec: SandboxSpec,
     command: readonly string[],
     extraPipes = 0,
   ) {
     this.level = mechanism.level;
-    const lifeline = 3 + extraPipes;
-    const [program, ...args] = mechanism.wrap(walls, command, lifeline);
+    const hostFd = 3 + extraPipes;
+    const [program, ...args] = mechanism.wrap(spec, command, hostFd);
     this.child = spawn(program!, args, {
-      cwd: mechanism.canMount ? '/' : walls.policy.cwd,
-      env: environmentFor(walls),
-      stdio: Array.from({ length: lifeline + 1 }, () => 'pipe'),
+      cwd: mechanism.canMount ? '/' : spec.policy.cwd,
+      env: environmentFor(spec),
+      stdio: Array.from({ length: hostFd + 1 }, () => 'pipe'),
       detached: process.platform !== 'win32',
       windowsHide: true,
     });
@@ -57,12 +57,12 @@ export class ConfinedProcess {
     this.pipes = (this.child.stdio ?? []) as unknown as Socket[];
     // A broken pipe only repeats what the exit says.
     for (const pipe of this.pipes) pipe.on('error', () => undefined);
-    this.pipes[lifeline]?.resume();
-    const input = mechanism.input?.(walls);
+    this.pipes[hostFd]?.resume();
+    const input = mechanism.input?.(spec);
     if (input) {
       // So little is written at once. end() would keep the reader waiting until the event loop turns.
-      this.pipes[lifeline]?.write(input);
-      this.pipes[lifeline]?.destroy();
+      this.pipes[hostFd]?.write(input);
+      this.pipes[hostFd]?.destroy();
     }
     this.pipes[2]?.on('data', (chunk: Buffer | string) => {
       this.stderrTail = (this.stderrTail + chunk.toString()).slice(-STDERR_TAIL_LENGTH);
@@ -79,7 +79,7 @@ export class ConfinedProcess {
   }
 
   /** The end of what it printed to standard error. */
-  get complaint(): string {
+  get stderr(): string {
     return this.stderrTail.trim();
   }
 
@@ -114,7 +114,7 @@ export class ConfinedProcess {
   }
 
   private get memoryMiB(): number {
-    return this.walls.policy.memoryMiB ?? LIMITS.memoryMiB;
+    return this.spec.policy.memoryMiB ?? LIMITS.memoryMiB;
   }
 
   private holdHostOpen(hold: boolean): void {
@@ -137,10 +137,10 @@ export class ConfinedProcess {
     this.exited = true;
     clearInterval(this.memoryWatch);
     if (this.pid !== undefined && process.platform !== 'win32') killIfAlive(-this.pid);
-    const impatience = setTimeout(() => this.pipes.forEach((pipe) => pipe.destroy()), LAST_OUTPUT_WAIT_MS);
+    const giveUp = setTimeout(() => this.pipes.forEach((pipe) => pipe.destroy()), LAST_OUTPUT_WAIT_MS);
     await closed;
-    clearTimeout(impatience);
-    await removeFolder(this.walls.tmp);
+    clearTimeout(giveUp);
+    await removeFolder(this.spec.tmp);
     return { code, signal, error: this.killedFor ?? this.explain(code, signal) };
   }
 

@@ -1,13 +1,13 @@
 import os from 'node:os';
 import path from 'node:path';
-import type { Walls } from './walls';
+import type { SandboxSpec } from './spec';
 
 const INHERITED = /^(NODE_ENV|PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 // Without these, Node cannot start, or find a program, on Windows.
 const INHERITED_ON_WINDOWS = /^(Path|PATHEXT|SystemRoot|SystemDrive|ComSpec|USERPROFILE|windir)$/i;
 
 /** The whole environment of a confined program. A script's own variables go over the channel instead. */
-export function environmentFor({ policy, tmp }: Walls): Record<string, string> {
+export function environmentFor({ policy, tmp }: SandboxSpec): Record<string, string> {
   const windows = process.platform === 'win32';
   const inherited = Object.entries(process.env).filter(
     ([name]) => INHERITED.test(name) || (windows && INHERITED_ON_WINDOWS.test(name)),
@@ -20,6 +20,5 @@ export function environmentFor({ policy, tmp }: Walls): Record<string, string> {
     ...(windows ? { TEMP: tmp, TMP: tmp } : { TMPDIR: tmp }),
     ...(certificates && { NODE_EXTRA_CA_CERTS: path.resolve(certificates) }),
     ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),
-    ...policy.env,
   };
 }

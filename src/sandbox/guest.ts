@@ -12,13 +12,13 @@ const DEFAULT_FRAME_LIMITS: FrameLimits = { jsonBytes: LIMITS.valueBytes + MIB, 
 const QUICK_CALL_MS = 20;
 const STOP_GRACE_MS = 100;
 
-/** One stretch of work in a guest. */
-export interface Visit {
+/** The limits, logging and handlers that apply while a guest does one piece of work. */
+export interface Supervision {
   activity: Activity;
   /** Gives what the guest may ask for meanwhile, besides logging. */
   handlers?: () => object;
-  /** Infinity for none. */
-  timeoutMs: number;
+  /** None by default. */
+  timeoutMs?: number;
   /** Warns the guest of a timeout or cancellation, a moment before it is killed. */
   beforeStop?: () => void;
 }
@@ -26,9 +26,9 @@ export interface Visit {
 /** The host's end of a confined Node process that answers `Api`. */
 export class Guest<Api> {
   readonly peer: Peer<Api & BaseGuestApi>;
-  /** Whether it came up inside its walls. Never rejects. */
+  /** Whether it started and has applied its confinement. Never rejects. */
   readonly started: Promise<boolean>;
-  private visit: Visit | undefined;
+  private supervision: Supervision | undefined;
   private stopped = false;
 
   constructor(
@@ -39,7 +39,8 @@ export class Guest<Api> {
     this.peer = new Peer(
       (message) => this.send(message),
       (method) =>
-        handlerIn(this.visit?.activity.handlers, method) ?? handlerIn(this.visit?.handlers?.(), method),
+        handlerIn(this.supervision?.activity.handlers, method) ??
+        handlerIn(this.supervision?.handlers?.(), method),
     );
     const decoder = new FrameDecoder((message) => this.peer.receive(message), limits);
     process.pipes[FROM_GUEST_FD]?.on('data', (chunk: Buffer) => {
@@ -63,26 +64,27 @@ export class Guest<Api> {
 
   /** Whether it can take work: it is alive, and its mounts still show the files that are on disk. */
   isUsable(unchangedFile?: string): boolean {
-    return !this.stopped && this.process.alive && this.process.walls.isCurrent(unchangedFile);
+    return !this.stopped && this.process.alive && this.process.spec.isCurrent(unchangedFile);
   }
 
   /** Runs `work`, which calls `peer`. A timeout or cancellation kills the guest and rejects those calls. */
-  async during<T>(visit: Visit, work: () => Promise<T>): Promise<T> {
-    const { signal } = visit.activity.observer;
+  async during<T>(supervision: Supervision, work: () => Promise<T>): Promise<T> {
+    const { activity, timeoutMs = Infinity, beforeStop } = supervision;
+    const { signal } = activity.observer;
     if (signal?.aborted) throw cancelled();
-    const cancel = () => this.stop(cancelled(), visit.beforeStop);
+    const cancel = () => this.stop(cancelled(), beforeStop);
     const timeOut = () => {
-      const error = new ToolcribError('TIMEOUT', `It did not finish within ${visit.timeoutMs / 1000} s.`);
-      this.stop(error, visit.beforeStop);
+      const error = new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`);
+      this.stop(error, beforeStop);
     };
-    const quickMs = Math.min(visit.timeoutMs, QUICK_CALL_MS);
+    const quickMs = Math.min(timeoutMs, QUICK_CALL_MS);
     let timer = setTimeout(() => {
       this.process.setBusy(true);
-      timer = setTimeout(timeOut, Math.min(visit.timeoutMs - quickMs, LONGEST_TIMER_MS));
+      timer = setTimeout(timeOut, Math.min(timeoutMs - quickMs, LONGEST_TIMER_MS));
     }, quickMs);
     signal?.addEventListener('abort', cancel);
     const startedAt = performance.now();
-    this.visit = visit;
+    this.supervision = supervision;
     try {
       const result = await work();
       const overrun = performance.now() - startedAt > QUICK_CALL_MS && (await this.process.checkMemory());
@@ -93,14 +95,14 @@ export class Guest<Api> {
       signal?.removeEventListener('abort', cancel);
       // An outcome must not arrive while the script can still act.
       if (this.stopped) await this.process.ended;
-      this.visit = undefined;
+      this.supervision = undefined;
       this.process.setBusy(false);
     }
   }
 
   /** For what the host itself refused this guest. */
   noteDenial(denial: Denial): void {
-    this.visit?.activity.deny(denial);
+    this.supervision?.activity.deny(denial);
   }
 
   async dispose(): Promise<void> {
@@ -126,10 +128,10 @@ export class Guest<Api> {
   /** `console` goes over the channel; this carries what started programs print. */
   private forwardOutput(fd: number, level: LogLevel): void {
     this.process.pipes[fd]?.setEncoding('utf8').on('data', (text: string) => {
-      // V8's dying words are pages of addresses, and the outcome says the same in a line.
+      // V8's crash report is pages of addresses, and the outcome says the same in a line.
       if (/<--- (Last few GCs|JS stacktrace)|FATAL ERROR|Native stack trace|^ ?\d+: 0x/m.test(text)) return;
       if (/^(Debugger (listening|attached|ending)|For help, see)/.test(text)) return;
-      if (text.trim()) this.visit?.activity.log(level, text.trimEnd());
+      if (text.trim()) this.supervision?.activity.log(level, text.trimEnd());
     });
   }
 }

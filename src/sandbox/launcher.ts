@@ -1,46 +1,35 @@
-import path from 'node:path';
 import { ToolcribError } from '../base/errors';
 import type { FrameLimits } from '../protocol/frames';
 import { DEBUG_ARGUMENT, FROM_GUEST_FD, type FileRules } from '../protocol/guest';
 import { realPathOf } from '../base/real-path';
 import { ConfinedProcess } from './confined-process';
 import { Guest } from './guest';
-import { chooseMechanism, likelyMechanism, PROBE_TIMEOUT_MS, type Choice } from './level';
+import { chooseMechanism, likelyMechanism, PROBE_TIMEOUT_MS, type MechanismChoice } from './level';
 import type { Mechanism } from './mechanism';
 import { nodeFlagsFor } from './node-flags';
 import { isBrokered, type Policy } from './policy';
 import { programPaths } from './system-paths';
-import { makeTempFolder, sweepTempFolders } from './temp-folders';
-import { Walls } from './walls';
+import { makeTempFolder, socketIn, sweepTempFolders } from './temp-folders';
+import { SandboxSpec } from './spec';
 
 const HARMLESS_DEVICES = ['/dev/null', '/dev/zero', '/dev/urandom', '/dev/random'];
 
-export interface GuestOptions {
-  frameLimits?: FrameLimits;
-}
-
-/** Starts every confined program, and owns it until it ends. */
+/** Starts every guest, and owns it until it ends. */
 export class Launcher {
   private readonly running = new Set<ConfinedProcess>();
-  private choice: Promise<Choice> | undefined;
+  private choice: Promise<MechanismChoice> | undefined;
   private sweeping: Promise<void> | undefined;
   private disposed = false;
 
   /** The mechanism in use, probed once. */
-  choose(): Promise<Choice> {
+  choose(): Promise<MechanismChoice> {
     return (this.choice ??= chooseMechanism());
   }
 
-  /** Starts any program. At level `process` nothing confines it, so check the level first. */
-  async launch(policy: Policy, command: readonly string[]): Promise<ConfinedProcess> {
-    const { mechanism } = await this.choose();
-    return this.own(new ConfinedProcess(mechanism, this.wallsFor(policy), command));
-  }
-
   /** Starts the guest bundle `entry`. It takes calls at once, and answers them when it is up. */
-  async startGuest<Api>(entry: string, policy: Policy, options: GuestOptions = {}): Promise<Guest<Api>> {
-    const start = (mechanism: Mechanism) => this.startGuestUnder<Api>(mechanism, entry, policy, options);
-    // A guest that comes up proves all that a probe would. Only one that does not needs the probe, to say why.
+  async startGuest<Api>(entry: string, policy: Policy, frameLimits?: FrameLimits): Promise<Guest<Api>> {
+    const start = (mechanism: Mechanism) => this.startGuestUnder<Api>(mechanism, entry, policy, frameLimits);
+    // A first guest that starts shows that the mechanism works. The probe runs only to explain a failure.
     const likely = this.choice ? undefined : likelyMechanism();
     if (likely) {
       const guest = await start(likely);
@@ -66,30 +55,31 @@ export class Launcher {
     mechanism: Mechanism,
     entry: string,
     policy: Policy,
-    options: GuestOptions,
+    frameLimits: FrameLimits | undefined,
   ): Promise<Guest<Api>> {
     const network = isBrokered(policy) ? await import('./network/broker') : undefined;
     const { level } = mechanism;
     const bundle = realPathOf(entry) ?? entry;
-    const walls = this.wallsFor(policy, [bundle]);
-    const files = rulesSeenInside(walls, mechanism);
+    this.checkOpen();
+    const spec = new SandboxSpec(policy, makeTempFolder(), [bundle]);
+    const files = rulesSeenInside(spec, mechanism);
     const command = [
       process.execPath,
-      ...nodeFlagsFor(level, policy, files, Object.keys(walls.aliases)),
+      ...nodeFlagsFor(level, policy, files, Object.keys(spec.aliases)),
       bundle,
       ...(policy.debug ? [DEBUG_ARGUMENT] : []),
     ];
-    const child = this.own(new ConfinedProcess(mechanism, walls, command, FROM_GUEST_FD - 2));
-    const broker = network && new network.Broker(socketIn(walls.tmp), policy.net ?? []);
+    const child = this.own(new ConfinedProcess(mechanism, spec, command, FROM_GUEST_FD - 2));
+    const broker = network && new network.Broker(socketIn(spec.tmp, '.net'), policy.net ?? []);
     const confinement = {
       level,
       files,
-      aliases: walls.aliases,
+      aliases: spec.aliases,
       net: policy.net ?? [],
       broker: broker?.socketPath,
       run: policy.run ?? false,
     };
-    const guest = new Guest<Api>(child, confinement, options.frameLimits);
+    const guest = new Guest<Api>(child, confinement, frameLimits);
     if (broker) broker.onDenied = (target) => guest.noteDenial({ permission: 'net', target });
     void child.ended.then(() => broker?.dispose());
     return guest;
@@ -97,11 +87,6 @@ export class Launcher {
 
   private checkOpen(): void {
     if (this.disposed) throw new ToolcribError('CANCELLED', 'The sandbox was closed.');
-  }
-
-  private wallsFor(policy: Policy, programFiles?: string[]): Walls {
-    this.checkOpen();
-    return new Walls(policy, makeTempFolder(), programFiles);
   }
 
   private own(child: ConfinedProcess): ConfinedProcess {
@@ -112,12 +97,8 @@ export class Launcher {
   }
 }
 
-function socketIn(folder: string): string {
-  return process.platform === 'win32' ? `\\\\.\\pipe\\${path.basename(folder)}` : path.join(folder, '.net');
-}
-
 /** The rules for a guest's own file calls. One that may start programs may look for them too. */
-function rulesSeenInside({ files, policy }: Walls, { canMount }: Mechanism): FileRules {
+function rulesSeenInside({ files, policy }: SandboxSpec, { canMount }: Mechanism): FileRules {
   const programs = policy.run ? programPaths().flatMap((file) => [file, realPathOf(file) ?? file]) : [];
   const mounted = canMount ? (policy.mounts ?? []).map(({ target }) => target) : [];
   return {

@@ -5,7 +5,7 @@ import { ConfinedProcess } from './confined-process';
 import { NODE_PERMISSIONS_ONLY, type Mechanism, type Obstacle } from './mechanism';
 import { SEATBELT } from './seatbelt';
 import { makeTempFolder } from './temp-folders';
-import { Walls } from './walls';
+import { SandboxSpec } from './spec';
 
 export const PROBE_TIMEOUT_MS = 20_000;
 
@@ -16,32 +16,30 @@ export interface SandboxReport extends Partial<Obstacle> {
   platform: string;
 }
 
-export interface Choice {
+export interface MechanismChoice {
   mechanism: Mechanism;
   /** Why the level is not `os`. */
   obstacle?: Obstacle;
 }
 
-/** Being installed proves nothing, so this starts Node inside the real walls. Resolves to the complaint, if any. */
-async function tryOut(mechanism: Mechanism): Promise<string | undefined> {
+/** Being installed proves nothing, so this starts Node in a real sandbox. Resolves to the error text, if any. */
+async function probe(mechanism: Mechanism): Promise<string | undefined> {
   // Under bubblewrap a Node that loads at all also runs, and `--version` is five times quicker.
   const trial = mechanism === SEATBELT ? ['--eval', '0'] : ['--version'];
-  const walls = new Walls({ cwd: '/' }, makeTempFolder());
-  const child = new ConfinedProcess(mechanism, walls, [process.execPath, ...trial]);
+  const spec = new SandboxSpec({ cwd: '/' }, makeTempFolder());
+  const child = new ConfinedProcess(mechanism, spec, [process.execPath, ...trial]);
   child.pipes[1]?.resume();
   const timer = setTimeout(() => void child.kill(), PROBE_TIMEOUT_MS);
   const { code, signal } = await child.ended;
   clearTimeout(timer);
-  return code === 0 ? undefined : child.complaint || `it ended with ${code ?? signal}.`;
+  return code === 0 ? undefined : child.stderr || `it ended with ${code ?? signal}.`;
 }
 
 async function findOsMechanism(): Promise<Mechanism | Obstacle> {
   if (process.platform === 'darwin') {
-    const complaint = await tryOut(SEATBELT);
+    const error = await probe(SEATBELT);
     const hint = 'It cannot start inside another sandbox. Run the editor or the command directly.';
-    return complaint === undefined
-      ? SEATBELT
-      : { reason: `sandbox-exec does not work here: ${complaint}`, hint };
+    return error === undefined ? SEATBELT : { reason: `sandbox-exec does not work here: ${error}`, hint };
   }
   if (process.platform !== 'linux') {
     return {
@@ -51,11 +49,11 @@ async function findOsMechanism(): Promise<Mechanism | Obstacle> {
   }
   const found = Bubblewrap.find();
   if ('reason' in found) return found;
-  const complaint = await tryOut(found);
-  return complaint === undefined ? found : Bubblewrap.refusal(complaint);
+  const error = await probe(found);
+  return error === undefined ? found : Bubblewrap.refusal(error);
 }
 
-/** What `chooseMechanism` will choose if all is well, where a first guest may as well be the probe. */
+/** What `chooseMechanism` will choose if all is well, where starting the first guest can replace the probe. */
 export function likelyMechanism(): Mechanism | undefined {
   if (process.platform !== 'linux' || (process.env.TOOLCRIB_SANDBOX || 'os') !== 'os') return undefined;
   const found = Bubblewrap.find();
@@ -63,7 +61,7 @@ export function likelyMechanism(): Mechanism | undefined {
 }
 
 /** The strongest mechanism that works here, within what TOOLCRIB_SANDBOX asks for. */
-export async function chooseMechanism(): Promise<Choice> {
+export async function chooseMechanism(): Promise<MechanismChoice> {
   const wanted = process.env.TOOLCRIB_SANDBOX;
   if (wanted && wanted !== 'os' && wanted !== 'process') {
     throw new ToolcribError(

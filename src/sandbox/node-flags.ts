@@ -13,7 +13,7 @@ const supported = (...flags: string[]) =>
  * Patterns that Node's matcher gets right. It denies `src` when `src-gen` is granted too, so such neighbours
  * become one wildcard. That opens more than was granted, and the guest's guard then checks exactly.
  */
-export function nodePathPatterns(paths: readonly string[]): string[] {
+function nodePathPatterns(paths: readonly string[]): string[] {
   const minimal = outermost(paths.map((file) => file.split('*')[0]!));
   const isPrefix = (file: string) =>
     !paths.includes(file) || minimal.some((other) => other !== file && other.startsWith(file));
@@ -55,7 +55,7 @@ export function nodeFlagsFor(
     ...basics,
     ...(policy.run ? ['--allow-child-process'] : []),
     ...(policy.net?.length ? supported('--allow-net') : []),
-    // At level os the kernel keeps the files, and does so exactly.
+    // At level os the kernel enforces the file rules, and does so exactly.
     ...(level === 'os'
       ? ['--allow-fs-read=*', '--allow-fs-write=*', ...supported('--allow-worker', '--allow-addons')]
       : [...fileFlags(files, aliases), ...supported('--no-experimental-sqlite')]),

@@ -13,13 +13,11 @@ export interface Policy {
   mounts?: readonly { source: string; target: string }[];
   net?: readonly string[];
   run?: boolean;
-  /** For a debugger: no permission model, and the machine's network, so that only the guest's guards keep `net`. */
+  /** For a debugger: no permission model, and the machine's network, so only the guest's guards enforce `net`. */
   debug?: boolean;
   memoryMiB?: number;
   /** The guest runs none of a user's JavaScript, so the watch on its memory is enough, with no limit on its heap. */
   ownCodeOnly?: boolean;
-  /** Reaches the launcher's own programs too, so never a value that a script or a workspace chose. */
-  env?: Readonly<Record<string, string>>;
 }
 
 export const ANY_HOST = '*';

@@ -1,23 +1,11 @@
 import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { tryOr } from '../base/errors';
 
 const KIB = 1024;
 
-function readProc(file: string): string {
-  try {
-    return fs.readFileSync(`/proc/${file}`, 'latin1');
-  } catch {
-    return '';
-  }
-}
-
-function threadsOf(pid: number): string[] {
-  try {
-    return fs.readdirSync(`/proc/${pid}/task`);
-  } catch {
-    return [];
-  }
-}
+const readProc = (file: string) => tryOr(() => fs.readFileSync(`/proc/${file}`, 'latin1'), '');
+const threadsOf = (pid: number) => tryOr(() => fs.readdirSync(`/proc/${pid}/task`), []);
 
 /** A process and its descendants, on Linux. */
 export function processTree(root: number): number[] {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { withWatchdog, type Mechanism } from './mechanism';
 import { sharesNetwork } from './policy';
 import { networkPaths, programPaths } from './system-paths';
-import type { Walls } from './walls';
+import type { SandboxSpec } from './spec';
 
 const SYSTEM = [
   '/usr/lib',
@@ -24,7 +24,7 @@ function rule(head: string, paths: readonly string[]): string[] {
 }
 
 /** The last rule that matches decides. */
-export function seatbeltProfile({ policy, files, tmp }: Walls): string {
+function seatbeltProfile({ policy, files, tmp }: SandboxSpec): string {
   const application = /^.*?\.app(?=\/)/.exec(process.execPath)?.[0];
   const runtime = [application ?? process.execPath, path.join(process.execPath, '../../lib')];
   const extra = [
@@ -72,6 +72,6 @@ export const SEATBELT: Mechanism = {
   name: 'sandbox-exec',
   level: 'os',
   canMount: false,
-  wrap: (walls, command, lifeline) =>
-    withWatchdog(['/usr/bin/sandbox-exec', '-p', seatbeltProfile(walls), ...command], lifeline),
+  wrap: (spec, command, hostFd) =>
+    withWatchdog(['/usr/bin/sandbox-exec', '-p', seatbeltProfile(spec), ...command], hostFd),
 };

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { systemCodeOf, ToolcribError } from '../base/errors';
+import { ToolcribError } from '../base/errors';
 import { causeOfWriteFault, removeTree } from '../store/disk';
+import { isRunning } from '../store/owner';
 
 // The folder holds a Unix socket, whose whole path may have about 100 bytes.
 const LONGEST_PARENT = 50;
@@ -19,14 +21,6 @@ function prefix(): string {
   return `toolcrib-${namespace.toString(36)}-`;
 }
 
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return systemCodeOf(error) === 'EPERM';
-  }
-}
-
 /** A private folder, named after this process so that a later one can tell when it is abandoned. */
 export function makeTempFolder(): string {
   try {
@@ -40,6 +34,11 @@ export function makeTempFolder(): string {
       },
     );
   }
+}
+
+/** The address for a local socket in a temporary folder. Windows has named pipes instead. */
+export function socketIn(folder: string, name: string): string {
+  return process.platform === 'win32' ? `\\\\.\\pipe\\toolcrib-${randomUUID()}` : path.join(folder, name);
 }
 
 export async function removeFolder(folder: string): Promise<void> {

@@ -1,16 +1,19 @@
 import { messageOf, ToolcribError } from '../base/errors';
-import { isRecord } from '../base/json';
 import { LIMITS } from '../base/limits';
+import { fieldsOf } from '../protocol/rpc';
+import type { ProgramRequest } from '../protocol/session-guest';
 import { isStringList, isStringRecord } from '../store/formats';
 import type { ToolInfo } from './backend';
 import { withDeadline } from './deadline';
 import { SESSION_LIMITS } from './limits';
-import type { McpServerConfig } from './local';
 import { McpServer } from './mcp-connection';
 import type { SandboxGuest } from './sandbox-guest';
 
+/** A stdio MCP server, started inside the sandbox. */
+export type McpServerConfig = ProgramRequest;
+
 function checked(config: unknown): McpServerConfig {
-  const { command, args, env } = isRecord(config) ? config : ({} as Record<string, unknown>);
+  const { command, args, env } = fieldsOf(config);
   const [list, variables] = [args ?? [], env ?? {}];
   if (typeof command === 'string' && command && isStringList(list) && isStringRecord(variables))
     return { command, args: list, env: variables };

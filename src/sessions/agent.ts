@@ -1,14 +1,10 @@
 import { failure, type Outcome } from '../model/outcome';
 import type { ToolCallOptions, ToolInfo } from './backend';
-import { SessionManager, type ManagerOptions } from './manager';
+import type { SessionManager } from './manager';
 import { checkedKey } from './request';
 import { infoOf, SANDBOX_TYPES, typeOfTool } from './types';
 import { BASE } from './types/base';
 import type { TypeServer } from './types/sandbox-type';
-
-export interface AgentSessionOptions extends Omit<ManagerOptions, 'keptFor'> {
-  sessionId: string;
-}
 
 export interface AgentSession {
   /** The workspace's tools, and those of every type that can run on this machine. */
@@ -30,13 +26,9 @@ function canRun(server: TypeServer): boolean {
   }
 }
 
-/** One session for one agent, which sees its sandboxes as a single set of tools. */
-export async function openAgentSession({
-  sessionId,
-  ...options
-}: AgentSessionOptions): Promise<AgentSession> {
+/** One session for one agent, which sees its sandboxes as a single set of tools. It owns the manager. */
+export async function openAgentSession(manager: SessionManager, sessionId: string): Promise<AgentSession> {
   const key = checkedKey({ sessionId, userId: 'agent' });
-  const manager = new SessionManager(options);
   try {
     await manager.start();
     await manager.create(BASE.name, { key });

@@ -30,7 +30,7 @@ export interface Needs {
 }
 
 /**
- * Where a `SandboxService` keeps its sessions. A key is opaque text (see `keyOf`). The service checks
+ * Where a `SessionService` keeps its sessions. A key is opaque text (see `keyOf`). The service checks
  * arguments, calls `start` before all else, and never overlaps two calls that name the same key.
  */
 export interface SessionBackend {
@@ -53,11 +53,7 @@ export interface RemoteOptions {
   bearerToken?: string;
 }
 
-export interface LocalOptions {
-  /** The folder whose tools every sandbox has. Without one, there are only the built-in tools. */
-  workspace?: string;
-  /** TOOLCRIB_HOME or ~/.toolcrib by default. */
-  home?: string;
+export interface SessionOptions {
   /** The hosts that sessions may reach. None by default. */
   allow?: { net?: readonly string[] };
   /** Lets a shell run below sandbox level `os`, where nothing confines it. */
@@ -65,4 +61,11 @@ export interface LocalOptions {
   maxSessions?: number;
   /** How long a session may go unused before its processes end. */
   idleMs?: number;
+}
+
+export interface LocalOptions extends SessionOptions {
+  /** The folder whose tools every sandbox has. Without one, there are only the built-in tools. */
+  workspace?: string;
+  /** TOOLCRIB_HOME or ~/.toolcrib by default. */
+  home?: string;
 }

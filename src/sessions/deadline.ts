@@ -2,7 +2,7 @@ import { ToolcribError } from '../base/errors';
 import { LONGEST_TIMER_MS } from '../base/limits';
 
 /** Settles like `work`, or rejects with the signal's reason as soon as there is one. */
-export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason as Error);
     if (signal.aborted) abort();
@@ -18,15 +18,15 @@ export async function withDeadline<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   outer.throwIfAborted();
-  const clock = new AbortController();
+  const aborter = new AbortController();
   const timeOut = () => {
     const hint = 'Start long work in the background, with its output in a file, or allow more time.';
-    clock.abort(new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`, { hint }));
+    aborter.abort(new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`, { hint }));
   };
   const timer = setTimeout(timeOut, Math.min(timeoutMs, LONGEST_TIMER_MS));
-  outer.addEventListener('abort', () => clock.abort(outer.reason), { signal: clock.signal });
+  outer.addEventListener('abort', () => aborter.abort(outer.reason), { signal: aborter.signal });
   try {
-    return await untilAborted(clock.signal, work(clock.signal));
+    return await untilAborted(aborter.signal, work(aborter.signal));
   } finally {
     clearTimeout(timer);
   }

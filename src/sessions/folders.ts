@@ -7,10 +7,10 @@ import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';
 
 const RECORD = 'session.json';
 const VERSION = 1;
-const SHELVED = 'shelved_';
-// An owner on another machine or in another container cannot be asked, but it touches its folders.
+const ORPHAN_PREFIX = 'shelved_';
+// An owner on another machine or in another container cannot be checked by its process id, so it touches its folders.
 export const HEARTBEAT_MS = 60 * 60_000;
-const SILENT_FOR_GOOD_MS = 7 * 24 * HEARTBEAT_MS;
+const OWNER_GONE_AFTER_MS = 7 * 24 * HEARTBEAT_MS;
 
 export interface SessionRecord {
   key?: string;
@@ -64,9 +64,9 @@ export class SessionFolder {
     return path.join(this.path, ...names);
   }
 
-  get isOwnerless(): boolean {
+  get isOrphaned(): boolean {
     const name = path.basename(this.path);
-    return name.startsWith(SHELVED) || !(isOwnerAlive(name) ?? ageOf(this.path) < SILENT_FOR_GOOD_MS);
+    return name.startsWith(ORPHAN_PREFIX) || !(isOwnerAlive(name) ?? ageOf(this.path) < OWNER_GONE_AFTER_MS);
   }
 
   /** Undefined where it is missing or damaged; `newer` where a later Toolcrib wrote it. */
@@ -103,11 +103,11 @@ export class SessionFolder {
 
   /** Gives it up, for the next owner. */
   disown(): void {
-    this.renamed(`${SHELVED}${newOwnerTag()}`);
+    this.renamed(`${ORPHAN_PREFIX}${newOwnerTag()}`);
   }
 
   async remove(): Promise<void> {
-    // What still resists is swept up once this process has ended.
+    // What cannot be removed now is swept up after this process has ended.
     await removeTree(this.path).catch(() => undefined);
   }
 
@@ -125,7 +125,7 @@ export class SessionFolder {
 /** Removes what killed processes left, apart from sessions that were meant to outlive them. */
 export async function sweepSessions(toolcribHome: string): Promise<void> {
   for (const folder of SessionFolder.allIn(toolcribHome)) {
-    if (!folder.isOwnerless) continue;
+    if (!folder.isOrphaned) continue;
     const record = folder.read();
     if (record !== 'newer' && record?.keptFor === undefined) await folder.claim()?.remove();
   }

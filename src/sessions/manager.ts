@@ -1,47 +1,51 @@
 import { ToolcribError } from '../base/errors';
 import { LONGEST_TIMER_MS } from '../base/limits';
 import type { Observer } from '../model/outcome';
-import type { Engine } from '../run/engine';
 import { resolveGrants } from '../access/grant-rules';
 import { checkVariable } from '../access/variables';
 import { Semaphore } from '../base/semaphore';
 import type { Mechanism } from '../sandbox/mechanism';
-import type { LocalOptions, Needs } from './backend';
+import type { Needs, SessionBackend, SessionOptions } from './backend';
 import { ControlServer } from './control/server';
 import { HEARTBEAT_MS, SessionFolder, sweepSessions } from './folders';
 import { SESSION_LIMITS } from './limits';
-import type { CreateOptions, LocalSessions } from './local';
-import { partsFor, type Parts } from './parts';
-import { SessionEnvironment } from './session-environment';
+import { SessionEnvironment, type SessionEngine } from './session-environment';
 import type { LocalSandbox } from './sandbox';
 import { Session } from './session';
 import { Tasks } from './tasks';
 import { SANDBOX_TYPES, typeNamed } from './types';
-import { findWorkspaceTool } from './workspace-tools';
+import { findWorkspaceTool } from './session-scripts';
 
-export interface ManagerOptions extends Omit<LocalOptions, 'workspace'> {
-  /** An open workspace is borrowed, and not closed. */
-  workspace?: string | Engine;
+export interface ManagerOptions extends SessionOptions {
   /** With this, sessions outlive `stop` and a crash, and the next manager that gives the same name has them. */
   keptFor?: string;
+  onStopped?(): Promise<void>;
 }
 
-/** `net` replaces the manager's hosts, for a session that does not exist yet. */
-type Request = CreateOptions & { net?: readonly string[] };
+interface CreateOptions extends Observer {
+  /** Without one, the sandbox has a folder to itself and `keys` does not list it. */
+  key?: string;
+  /** More variables for the programs inside. */
+  environment?: Readonly<Record<string, string>>;
+  /** Replaces the manager's hosts, for a session that does not exist yet. */
+  net?: readonly string[];
+}
 
-/** The sessions of this process. */
-export class SessionManager implements LocalSessions {
-  private readonly parts: Parts;
+/** The sessions of this process, by key and by sandbox id. */
+export class SessionManager implements SessionBackend {
   private readonly net: readonly string[];
   private readonly all = new Set<Session>();
   private readonly byKey = new Map<string, Session>();
-  private readonly turns = new Semaphore(1);
+  private readonly keyLocks = new Semaphore(1);
   private readonly tasks = new Tasks();
   private readonly control = new ControlServer(this);
   private heartbeat: NodeJS.Timeout | undefined;
   private stopping: Promise<void> | undefined;
 
-  constructor(private readonly options: ManagerOptions = {}) {
+  constructor(
+    private readonly engine: SessionEngine,
+    private readonly options: ManagerOptions = {},
+  ) {
     for (const name of ['maxSessions', 'idleMs'] as const) {
       const limit = options[name];
       if (limit !== undefined && !(limit >= 1 && limit <= LONGEST_TIMER_MS))
@@ -50,12 +54,11 @@ export class SessionManager implements LocalSessions {
           `${name} must be from 1 to ${LONGEST_TIMER_MS}, not ${limit}.`,
         );
     }
-    this.parts = partsFor(options.workspace, options.home);
     this.net = this.checkedHosts(options.allow?.net);
   }
 
   get home(): string {
-    return this.parts.store.home;
+    return this.engine.store.home;
   }
 
   /** Those that have a sandbox, oldest first. */
@@ -65,25 +68,25 @@ export class SessionManager implements LocalSessions {
 
   async start(): Promise<void> {
     this.checkOpen();
-    const touch = () => this.all.forEach(({ setting }) => setting.place.folder.touch());
+    const touch = () => this.all.forEach(({ config }) => config.environment.folder.touch());
     this.heartbeat ??= setInterval(touch, HEARTBEAT_MS).unref();
-    await Promise.all([this.parts.launcher.choose(), sweepSessions(this.home), this.adopt()]);
+    await Promise.all([this.engine.launcher.choose(), sweepSessions(this.home), this.adopt()]);
   }
 
   async health(): Promise<boolean> {
     return this.heartbeat !== undefined && !this.stopping;
   }
 
-  /** Takes over the sessions that were kept for this manager and have no owner now. */
+  /** Takes over the sessions that an earlier manager with the same `keptFor` left behind. */
   async adopt(): Promise<void> {
     const { keptFor } = this.options;
     if (keptFor === undefined) return;
-    for (const left of SessionFolder.allIn(this.home)) {
-      const record = left.isOwnerless ? left.read() : undefined;
+    for (const orphan of SessionFolder.allIn(this.home)) {
+      const record = orphan.isOrphaned ? orphan.read() : undefined;
       if (typeof record !== 'object' || record.keptFor !== keptFor) continue;
-      await this.inTurn(record.key, undefined, async () => {
-        const { mechanism } = await this.parts.launcher.choose();
-        const folder = this.byKey.has(record.key!) ? undefined : left.claim();
+      await this.withKeyLock(record.key, undefined, async () => {
+        const { mechanism } = await this.engine.launcher.choose();
+        const folder = this.byKey.has(record.key!) ? undefined : orphan.claim();
         if (!folder) return;
         const session = this.open(record.key, folder, record.net, mechanism);
         const known = record.sandboxes.filter(({ type }) => SANDBOX_TYPES.some(({ name }) => name === type));
@@ -96,17 +99,18 @@ export class SessionManager implements LocalSessions {
   async connect(
     key: string,
     { types, workspaceTools }: Needs,
-    request: Request = {},
+    request: CreateOptions = {},
   ): Promise<LocalSandbox[]> {
     for (const name of workspaceTools) {
-      if (await findWorkspaceTool(this.parts, name)) continue;
+      if (await findWorkspaceTool(this.engine, name)) continue;
       throw new ToolcribError('NOT_FOUND', `There is no tool "${name}", built in or in the workspace.`);
     }
-    return this.provide(types, { ...request, key });
+    return this.ensureSandboxes(types, { ...request, key });
   }
 
+  /** A key's existing sandbox of that type, or a new one. NOT_FOUND for an unknown type, TOO_LARGE when full. */
   async create(type: string, options: CreateOptions = {}): Promise<LocalSandbox> {
-    return (await this.provide([type], options)).find((sandbox) => sandbox.type === type)!;
+    return (await this.ensureSandboxes([type], options)).find((sandbox) => sandbox.type === type)!;
   }
 
   find(id: string): LocalSandbox | undefined {
@@ -118,18 +122,19 @@ export class SessionManager implements LocalSessions {
   }
 
   keys(): string[] {
-    return this.sessions.flatMap(({ setting }) => setting.key ?? []);
+    return this.sessions.flatMap(({ config }) => config.key ?? []);
   }
 
   async release(key: string): Promise<boolean> {
     if (this.stopping) return false;
-    return this.inTurn(key, undefined, () => this.discard(this.byKey.get(key)));
+    return this.withKeyLock(key, undefined, () => this.discard(this.byKey.get(key)));
   }
 
+  /** False for an unknown id. A session's files go with its last sandbox. */
   async releaseSandbox(id: string): Promise<boolean> {
     const session = this.sessionOf(id);
     if (!session || this.stopping) return false;
-    return this.inTurn(session.setting.key, undefined, async () => {
+    return this.withKeyLock(session.config.key, undefined, async () => {
       const sandbox = this.find(id);
       if (sandbox) await (session.sandboxes.length > 1 ? session.remove(sandbox) : this.discard(session));
       return sandbox !== undefined;
@@ -139,7 +144,7 @@ export class SessionManager implements LocalSessions {
   async releaseAll(): Promise<void> {
     await Promise.all(
       this.sessions.map((session) =>
-        this.inTurn(session.setting.key, undefined, () => this.discard(session)),
+        this.withKeyLock(session.config.key, undefined, () => this.discard(session)),
       ),
     );
   }
@@ -155,25 +160,25 @@ export class SessionManager implements LocalSessions {
       [...this.all].map((session) => this.discard(session, this.options.keptFor !== undefined)),
     );
     await this.control.close();
-    await this.parts.close();
+    await this.options.onStopped?.();
   }
 
-  private provide(
+  private ensureSandboxes(
     names: readonly string[],
-    { key, environment, net, ...observer }: Request,
+    { key, environment, net, ...observer }: CreateOptions,
   ): Promise<LocalSandbox[]> {
-    return this.inTurn(key, observer.signal, async (signal) => {
+    return this.withKeyLock(key, observer.signal, async (signal) => {
       const types = names.map(typeNamed);
       for (const [name, value] of Object.entries(environment ?? {})) checkVariable(name, value);
       const existing = key === undefined ? undefined : this.byKey.get(key);
       const missing = types.filter(({ name }) => !existing?.sandboxes.some(({ type }) => type === name));
       if (missing.length === 0) return [...(existing?.sandboxes ?? [])];
 
-      const { mechanism } = await this.parts.launcher.choose();
+      const { mechanism } = await this.engine.launcher.choose();
       const session = existing ?? this.openNew(key, net ? this.checkedHosts(net) : this.net, mechanism);
-      await this.fill(
+      await this.startAll(
         session,
-        missing.map((type) => session.prepare(type, { environment })),
+        missing.map((type) => session.prepare(type, { variables: environment })),
         { ...observer, signal },
       );
       return [...session.sandboxes];
@@ -181,7 +186,7 @@ export class SessionManager implements LocalSessions {
   }
 
   /** All of them, or none. */
-  private async fill(session: Session, made: LocalSandbox[], observer: Observer): Promise<void> {
+  private async startAll(session: Session, made: LocalSandbox[], observer: Observer): Promise<void> {
     try {
       await Promise.all(made.map((sandbox) => sandbox.start(observer)));
       observer.signal?.throwIfAborted();
@@ -211,8 +216,7 @@ export class SessionManager implements LocalSessions {
   ): Session {
     const { unconfined, keptFor, idleMs = SESSION_LIMITS.idleMs } = this.options;
     const session = new Session({
-      parts: this.parts,
-      place: new SessionEnvironment(folder, net, canMount, this.parts),
+      environment: new SessionEnvironment(folder, net, canMount, this.engine),
       mayRunPrograms: level === 'os' || unconfined === true,
       address: this.control.listen(),
       key,
@@ -226,23 +230,23 @@ export class SessionManager implements LocalSessions {
 
   private async discard(session: Session | undefined, keepFiles = false): Promise<boolean> {
     if (!session || !this.all.delete(session)) return false;
-    const { key, place } = session.setting;
+    const { key, environment } = session.config;
     if (key !== undefined) this.byKey.delete(key);
     await session.close();
-    if (keepFiles) place.folder.disown();
-    else await place.folder.remove();
+    if (keepFiles) environment.folder.disown();
+    else await environment.folder.remove();
     return true;
   }
 
-  /** Changes to one key take turns, and `stop` waits for all of them. */
-  private async inTurn<T>(
+  /** Changes to one key run one at a time, and `stop` waits for all of them. */
+  private async withKeyLock<T>(
     key: string | undefined,
     outer: AbortSignal | undefined,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     this.checkOpen();
     return this.tasks.run(outer, (signal) =>
-      key === undefined ? work(signal) : this.turns.run(key, signal, () => work(signal)),
+      key === undefined ? work(signal) : this.keyLocks.run(key, signal, () => work(signal)),
     );
   }
 
@@ -251,7 +255,7 @@ export class SessionManager implements LocalSessions {
   }
 
   private checkedHosts(net: readonly string[] | undefined): readonly string[] {
-    return resolveGrants({ net }, { root: this.parts.root, home: this.home }).net;
+    return resolveGrants({ net }, { root: this.engine.root, home: this.home }).net;
   }
 
   private checkOpen(): void {

@@ -57,7 +57,7 @@ class ProgramTransport implements Transport {
     }
     this.ended ??= new ToolcribError(
       'CRASHED',
-      `The MCP server ${this.name} ended. ${this.program.lastWords}`.trim(),
+      `The MCP server ${this.name} ended. ${this.program.stderrTail}`.trim(),
     );
     this.onclose?.();
   }

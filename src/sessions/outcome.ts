@@ -6,7 +6,7 @@ import { outcomeOfResult, type McpResult } from './results';
 interface SessionOutcomeContext {
   startedAt: number;
   level: SandboxLevel;
-  place: SessionEnvironment;
+  environment: SessionEnvironment;
   /** Addresses that the sandbox refused during the call. */
   refused: string[];
   notice?: string;
@@ -14,7 +14,7 @@ interface SessionOutcomeContext {
   unfinished?: McpResult;
 }
 
-/** A model reads the result and nothing else, so news goes in it. The exit code stays last. */
+/** A model reads the result and nothing else, so notices go in it. The exit code stays last. */
 function withNotice(result: McpResult, text: string | undefined): McpResult {
   if (!text) return result;
   const content = [...result.content];
@@ -24,11 +24,8 @@ function withNotice(result: McpResult, text: string | undefined): McpResult {
 }
 
 /** The Outcome of a call to any tool but a workspace's. */
-export function sessionOutcomeOf(
-  answer: McpResult | ToolcribError,
-  circumstances: SessionOutcomeContext,
-): Outcome {
-  const { startedAt, level, place, refused, notice, unfinished } = circumstances;
+export function sessionOutcomeOf(answer: McpResult | ToolcribError, context: SessionOutcomeContext): Outcome {
+  const { startedAt, level, environment, refused, notice, unfinished } = context;
   const denied = refused.map((target): Denial => ({ permission: 'net', target }));
   const details = { sandbox: level, ...(denied.length > 0 && { denied }) };
   if (answer instanceof ToolcribError) {
@@ -42,11 +39,12 @@ export function sessionOutcomeOf(
     };
   }
 
-  const reach = place.net.length > 0 ? `it may reach only ${place.net.join(', ')}` : 'it has no network';
+  const reach =
+    environment.net.length > 0 ? `it may reach only ${environment.net.join(', ')}` : 'it has no network';
   const refusal = refused[0] && `The session was denied ${refused.join(', ')}: ${reach}.`;
   const value = withNotice(withNotice(answer, notice), refusal);
   const outcome = outcomeOfResult(value, startedAt);
   if (outcome.ok || !refusal) return { ...outcome, ...details };
-  const error = new ToolcribError('PERMISSION_DENIED', refusal, { hint: place.adviceFor(refused[0]!) });
+  const error = new ToolcribError('PERMISSION_DENIED', refusal, { hint: environment.adviceFor(refused[0]!) });
   return { ...failure(error, startedAt), value, ...details };
 }

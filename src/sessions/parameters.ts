@@ -37,6 +37,10 @@ export function schemaOf(parameters: Parameters): JsonSchema {
   return { type: 'object', properties: Object.fromEntries(properties), required };
 }
 
+export function invalidParameter(path: string, message: string): ToolcribError {
+  return new ToolcribError('INVALID_PARAMS', `${path} ${message}.`, { problems: [{ path, message }] });
+}
+
 function fits(value: unknown, { type, items }: Pick<JsonSchema, string>): boolean {
   if (type === 'array') return Array.isArray(value) && value.every((item) => fits(item, items as JsonSchema));
   if (type === 'integer') return Number.isInteger(value);

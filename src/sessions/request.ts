@@ -1,10 +1,11 @@
-import { ToolcribError } from '../base/errors';
 import { isRecord } from '../base/json';
 import type { Observer } from '../model/outcome';
+import { fieldsOf } from '../protocol/rpc';
 import { isStringList } from '../store/formats';
 import type { Needs } from './backend';
 import { keyOf, type SessionIds } from './key';
 import { SESSION_LIMITS } from './limits';
+import { invalidParameter } from './parameters';
 import { typeOfTool } from './types';
 import { BASE } from './types/base';
 
@@ -17,16 +18,12 @@ export interface ConnectRequest extends SessionIds, Observer {
   tools?: readonly (string | { name: string })[];
 }
 
-function invalid(path: string, message: string): ToolcribError {
-  return new ToolcribError('INVALID_PARAMS', `${path} ${message}.`, { problems: [{ path, message }] });
-}
-
 export function checkedKey(ids: SessionIds): string {
-  const { sessionId, userId = '' } = isRecord(ids) ? ids : ({} as Partial<SessionIds>);
+  const { sessionId, userId = '' } = fieldsOf(ids);
   for (const [name, id] of Object.entries({ sessionId, userId })) {
-    if (typeof id !== 'string') throw invalid(name, 'must be text');
+    if (typeof id !== 'string') throw invalidParameter(name, 'must be text');
     if (id.length > SESSION_LIMITS.idLength)
-      throw invalid(name, `must have at most ${SESSION_LIMITS.idLength} characters`);
+      throw invalidParameter(name, `must have at most ${SESSION_LIMITS.idLength} characters`);
   }
   return keyOf(ids);
 }
@@ -36,7 +33,7 @@ function namesIn(field: string, list: unknown): string[] {
     ? list.map((item: unknown) => (isRecord(item) ? item.name : item))
     : (list ?? []);
   if (isStringList(names)) return names;
-  throw invalid(field, 'must be a list of names');
+  throw invalidParameter(field, 'must be a list of names');
 }
 
 export function needsOf({ sandboxTypes, envTypes, tools }: ConnectRequest): Needs {

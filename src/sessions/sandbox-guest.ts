@@ -18,7 +18,7 @@ export interface GuestProgram {
   read(): Promise<string | undefined>;
   stop(): void;
   /** The end of its standard error, once it has ended. */
-  readonly lastWords: string;
+  readonly stderrTail: string;
 }
 
 /** Calls overlap, and a refused connection does not say whose it was, so each call under way hears of it. */
@@ -30,12 +30,12 @@ class SharedActivity extends Activity {
   }
 }
 
-/** One life of a sandbox's processes: a guest, and all that it starts. */
+/** A sandbox's guest, and all that it starts. A restart makes a new one. */
 export class SandboxGuest {
   readonly ended: Promise<void>;
   private readonly activity = new SharedActivity({});
   private lastId = 0;
-  private visit = { begun: Promise.resolve(), over: Promise.resolve(), end: () => {} };
+  private supervision = { begun: Promise.resolve(), over: Promise.resolve(), end: () => {} };
 
   private constructor(
     private readonly guest: Guest<SessionGuestApi>,
@@ -69,15 +69,15 @@ export class SandboxGuest {
   }
 
   /** Runs `work` with the guest's memory closely watched and its denials reported. It may overlap with others. */
-  async attend<T>(onDenial: DenialListener, work: () => Promise<T>): Promise<T> {
+  async supervise<T>(onDenial: DenialListener, work: () => Promise<T>): Promise<T> {
     const { listeners } = this.activity;
-    if (listeners.add(onDenial).size === 1) this.beginVisit();
+    if (listeners.add(onDenial).size === 1) this.beginSupervision();
     try {
-      await this.visit.begun;
+      await this.supervision.begun;
       return await work();
     } finally {
       listeners.delete(onDenial);
-      if (listeners.size === 0) this.visit.end();
+      if (listeners.size === 0) this.supervision.end();
     }
   }
 
@@ -107,13 +107,13 @@ export class SandboxGuest {
     const id = ++this.lastId;
     await peer.call(name, { ...request, id } as never);
     const program = {
-      lastWords: '',
+      stderrTail: '',
       write: (text: string) => peer.notify('write', { id, text }),
       stop: () => peer.notify('stop', { id }),
       async read() {
         const answer = (await peer.call('read', { id }).catch(() => undefined)) as
           Record<string, unknown> | undefined;
-        if (typeof answer?.ended === 'string') program.lastWords = answer.ended;
+        if (typeof answer?.ended === 'string') program.stderrTail = answer.ended;
         return typeof answer?.text === 'string' ? answer.text : undefined;
       },
     };
@@ -125,14 +125,14 @@ export class SandboxGuest {
     await this.ended;
   }
 
-  private beginVisit(): void {
+  private beginSupervision(): void {
     let end = () => {};
     const ended = new Promise<void>((resolve) => (end = resolve));
-    const begun = this.visit.over;
+    const begun = this.supervision.over;
     const over = begun
       .then(() => this.guest.during({ activity: this.activity, timeoutMs: Infinity }, () => ended))
       // Whatever ends the guest also fails the calls that wait on it.
       .catch(() => undefined);
-    this.visit = { begun, over, end };
+    this.supervision = { begun, over, end };
   }
 }

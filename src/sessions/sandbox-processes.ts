@@ -3,29 +3,27 @@ import { ToolcribError } from '../base/errors';
 import type { Observer } from '../model/outcome';
 import type { ProgramRequest, Variables } from '../protocol/session-guest';
 import { Semaphore } from '../base/semaphore';
-import type { Parts } from './parts';
 import type { SessionEnvironment } from './session-environment';
 import { SandboxGuest } from './sandbox-guest';
 import type { SandboxType } from './types/sandbox-type';
 
-export interface ProcessSetting {
-  parts: Parts;
-  place: SessionEnvironment;
+export interface ProcessConfig {
+  environment: SessionEnvironment;
   id: string;
   type: SandboxType;
-  environment?: Variables;
+  variables?: Variables;
   /** False below level `os`, unless the user opted in. */
   mayRunPrograms: boolean;
 }
 
 /** Starts a sandbox's guest, installing what its type needs, and starts another when that one has ended. */
 export class SandboxProcesses {
-  private readonly turns = new Semaphore(1);
+  private readonly mutex = new Semaphore(1);
   private guest: SandboxGuest | undefined;
   private packageFolder = '';
   private loss: string | undefined;
 
-  constructor(private readonly setting: ProcessSetting) {}
+  constructor(private readonly config: ProcessConfig) {}
 
   get current(): SandboxGuest | undefined {
     return this.guest?.process.alive ? this.guest : undefined;
@@ -33,13 +31,13 @@ export class SandboxProcesses {
 
   async ensure(observer: Observer): Promise<SandboxGuest> {
     return (
-      this.current ?? this.turns.run('', observer.signal, async () => this.current ?? this.start(observer))
+      this.current ?? this.mutex.run('', observer.signal, async () => this.current ?? this.start(observer))
     );
   }
 
   /** `why` completes "State was lost, because…" in the next result. */
   end(why?: string): Promise<void> {
-    return this.turns.run('', undefined, async () => {
+    return this.mutex.run('', undefined, async () => {
       const { guest } = this;
       this.guest = undefined;
       if (guest) this.loss ??= why;
@@ -63,24 +61,24 @@ export class SandboxProcesses {
 
   /** The command of the type's own server. */
   serverCommand(): ProgramRequest {
-    const { type, place, id } = this.setting;
+    const { type, environment, id } = this.config;
     const { name, entry } = type.server!.package;
     const launch = type.server!.launch({
       entry: path.join(this.packageFolder, 'node_modules', name, entry),
-      workspace: place.workspace,
-      state: path.join(place.folder.home, `.${id}`),
+      workspace: environment.workspace,
+      state: path.join(environment.folder.home, `.${id}`),
     });
     return { command: process.execPath, ...launch };
   }
 
   private async start(observer: Observer): Promise<SandboxGuest> {
-    const { parts, place, type, environment, mayRunPrograms } = this.setting;
+    const { environment, type, variables, mayRunPrograms } = this.config;
     if (!mayRunPrograms) {
       throw new ToolcribError(
         'SANDBOX_UNAVAILABLE',
         'A shell, Python or an MCP server needs sandbox level os, which is not in use here.',
         {
-          hint: 'Run `toolcrib doctor` to see how to reach it. To let them run with no walls at all, pass `unconfined` or --unconfined.',
+          hint: 'Run `toolcrib doctor` to see how to reach it. To let them run with no sandbox at all, pass `unconfined` or --unconfined.',
         },
       );
     }
@@ -92,33 +90,36 @@ export class SandboxProcesses {
     const read = type.server?.needs?.();
     const ownRead = await this.install(observer);
     const policy = {
-      ...place.policy,
-      ownWrite: [...(place.policy.ownWrite ?? []), place.folder.home],
+      ...environment.policy,
+      ownWrite: [...(environment.policy.ownWrite ?? []), environment.folder.home],
       read,
       ownRead,
-      hidden: [parts.store.home],
-      net: place.net,
+      hidden: [environment.engine.store.home],
+      net: environment.net,
       run: true,
       ownCodeOnly: true,
       memoryMiB: type.memoryMiB,
     };
-    return (this.guest = await SandboxGuest.start(parts.launcher, policy, {
-      HOME: place.folder.home,
-      ...environment,
+    return (this.guest = await SandboxGuest.start(environment.engine.launcher, policy, {
+      HOME: environment.folder.home,
+      ...variables,
     }));
   }
 
   private async install(observer: Observer): Promise<string[]> {
-    const { parts, type } = this.setting;
+    const { environment, type } = this.config;
     if (!type.server) return [];
     const { name, version } = type.server.package;
     // All workspaces share the install, so no workspace's .npmrc may choose its registry.
     const request = {
       name: `${type.name} sandbox`,
       key: `${type.name}-sandbox.${version}`,
-      workspace: parts.store.home,
+      workspace: environment.engine.store.home,
     };
-    const toolbox = await parts.installer.ensure({ ...request, dependencies: { [name]: version } }, observer);
+    const toolbox = await environment.engine.installer.ensure(
+      { ...request, dependencies: { [name]: version } },
+      observer,
+    );
     this.packageFolder = toolbox!.folder;
     return [this.packageFolder];
   }

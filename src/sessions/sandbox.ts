@@ -6,38 +6,46 @@ import { kindOf } from '../kinds';
 import { failure, type Denial, type Observer, type Outcome } from '../model/outcome';
 import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
 import { checkLimits } from '../access/grant-rules';
-import { AddedServers } from './added-servers';
-import type { ToolCallOptions, ToolInfo } from './backend';
+import { AddedServers, type McpServerConfig } from './added-servers';
+import type { Sandbox, ToolCallOptions, ToolInfo } from './backend';
 import { sessionOutcomeOf } from './outcome';
 import { withDeadline } from './deadline';
-import type { ManagedSandbox, McpServerConfig, SandboxState } from './local';
 import { McpServer } from './mcp-connection';
 import { checkArguments } from './parameters';
 import type { McpResult } from './results';
 import type { GuestProgram } from './sandbox-guest';
-import { SandboxProcesses, type ProcessSetting } from './sandbox-processes';
+import { SandboxProcesses, type ProcessConfig } from './sandbox-processes';
 import { Tasks } from './tasks';
-import { infoOf, typeOfTool } from './types';
+import { builtInToolsOf, infoOf, typeOfTool } from './types';
 import { GENERIC_TOOLS } from './types/base';
-import type { BuiltInTool, ToolContext } from './types/sandbox-type';
-import { findWorkspaceTool, type WorkspaceTools } from './workspace-tools';
+import type { ToolContext } from './types/sandbox-type';
+import { findWorkspaceTool, type SessionScripts } from './session-scripts';
 
 const GENERIC = 'generic';
-/** How long a tool that has timed out may take to hand over its output. */
-const HANDOVER_MS = 2000;
+/** How long a tool that has timed out may take to deliver its partial output. */
+const PARTIAL_OUTPUT_MS = 2000;
 
-export interface SandboxSetting extends ProcessSetting {
+/** `stopped`: it has no process just now. The next call starts one, on the same files. */
+export type SandboxState = 'running' | 'stopped';
+
+export interface SandboxConfig extends ProcessConfig {
   key: string | undefined;
   createdAt: number;
-  workspaceTools: WorkspaceTools;
+  sessionScripts: SessionScripts;
   /** Called when a piece of work has ended. */
-  onRest(): void;
+  onWorkEnd(): void;
+}
+
+export function sandboxReleased(id: string): ToolcribError {
+  return new ToolcribError('NOT_FOUND', `The sandbox ${id} was released.`, {
+    hint: 'Connect the session again.',
+  });
 }
 
 type Invoke = (context: ToolContext) => Promise<McpResult>;
 
 /** One sandbox on this machine: it finds the tool that a name stands for, and calls it. */
-export class LocalSandbox implements ManagedSandbox {
+export class LocalSandbox implements Sandbox {
   readonly id: string;
   readonly type: string;
   readonly key: string | undefined;
@@ -48,11 +56,11 @@ export class LocalSandbox implements ManagedSandbox {
   private readonly added: AddedServers;
   private closed = false;
 
-  constructor(private readonly setting: SandboxSetting) {
-    ({ id: this.id, key: this.key, createdAt: this.createdAt } = setting);
-    this.type = setting.type.name;
-    this.processes = new SandboxProcesses(setting);
-    const group = setting.type.server?.group ?? GENERIC;
+  constructor(private readonly config: SandboxConfig) {
+    ({ id: this.id, key: this.key, createdAt: this.createdAt } = config);
+    this.type = config.type.name;
+    this.processes = new SandboxProcesses(config);
+    const group = config.type.server?.group ?? GENERIC;
     this.server = new McpServer(group, () => this.processes.serverCommand());
     this.added = new AddedServers([GENERIC, group]);
   }
@@ -67,10 +75,11 @@ export class LocalSandbox implements ManagedSandbox {
 
   async start(observer: Observer = {}): Promise<void> {
     // Without programs, a base sandbox still has the workspace's tools.
-    if (!this.setting.mayRunPrograms && !this.setting.type.server) return;
+    if (!this.config.mayRunPrograms && !this.config.type.server) return;
     await this.use(observer.signal, (signal) => this.processes.ensure({ ...observer, signal }));
   }
 
+  /** Ends its processes and keeps its files. */
   async stop(): Promise<void> {
     await this.tasks.cancel();
     await this.processes.end('it was stopped');
@@ -82,9 +91,10 @@ export class LocalSandbox implements ManagedSandbox {
     return this.stop();
   }
 
+  /** `generic` (shell, Python and the workspace's tools), the type's own server, then added servers. */
   async toolsByGroup(): Promise<Map<string, ToolInfo[]>> {
-    const { type, workspaceTools } = this.setting;
-    const scripts = await this.use(undefined, (signal) => workspaceTools.list(signal));
+    const { type, sessionScripts } = this.config;
+    const scripts = await this.use(undefined, (signal) => sessionScripts.list(signal));
     const own: [string, ToolInfo[]][] = type.server
       ? [[type.server.group, type.server.tools.map(infoOf)]]
       : [];
@@ -99,6 +109,7 @@ export class LocalSandbox implements ManagedSandbox {
     return [...tools.values()];
   }
 
+  /** Whether `callTool(name)` gives an MCP result, as every tool does but the workspace's. */
   async givesMcpResult(name: string): Promise<boolean> {
     return !(await this.scriptNamed(name).catch(() => undefined));
   }
@@ -116,6 +127,7 @@ export class LocalSandbox implements ManagedSandbox {
     }
   }
 
+  /** Skips a name that is present unless `overwrite`. Rejects, naming them, if any fail to start; the rest stay. */
   addMcpServers(servers: Readonly<Record<string, McpServerConfig>>, overwrite = false): Promise<void> {
     return this.use(undefined, async (signal) =>
       this.added.add(await this.processes.ensure({ signal }), servers, overwrite, signal),
@@ -142,16 +154,12 @@ export class LocalSandbox implements ManagedSandbox {
     signal: AbortSignal | undefined,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    if (this.closed) {
-      throw new ToolcribError('NOT_FOUND', `The sandbox ${this.id} was released.`, {
-        hint: 'Connect the session again.',
-      });
-    }
-    return this.tasks.run(signal, work).finally(() => this.setting.onRest());
+    if (this.closed) throw sandboxReleased(this.id);
+    return this.tasks.run(signal, work).finally(() => this.config.onWorkEnd());
   }
 
   private async scriptNamed(name: string): ReturnType<typeof findWorkspaceTool> {
-    return typeOfTool(name) ? undefined : findWorkspaceTool(this.setting.parts, name);
+    return typeOfTool(name) ? undefined : findWorkspaceTool(this.config.environment.engine, name);
   }
 
   private async dispatch(
@@ -161,12 +169,12 @@ export class LocalSandbox implements ManagedSandbox {
     startedAt: number,
   ): Promise<Outcome> {
     const script = await this.scriptNamed(name);
-    if (script) return this.setting.workspaceTools.call(script, args, options);
+    if (script) return this.config.sessionScripts.call(script, args, options);
     encodeValue(args, PARAMETERS);
     const invoke = this.builtIn(name, args) ?? this.fromAddedServer(name, args);
     if (!invoke) throw this.notFound(name);
 
-    const { place, type } = this.setting;
+    const { environment, type } = this.config;
     const guest = await this.processes.ensure(options);
     const refused = new Set<string>();
     const onDenial = ({ permission, target }: Denial) => {
@@ -174,40 +182,38 @@ export class LocalSandbox implements ManagedSandbox {
         type.server?.ownTraffic?.test(target) && !JSON.stringify(args).includes(target.split(':')[0]!);
       if (permission === 'net' && !isNoise) refused.add(target);
     };
-    let left: Promise<McpResult | undefined> = Promise.resolve(undefined);
-    const leave: ToolContext['leave'] = (unfinished) => void (left = unfinished);
+    let partial: Promise<McpResult | undefined> = Promise.resolve(undefined);
+    const setPartialResult: ToolContext['setPartialResult'] = (unfinished) => void (partial = unfinished);
     const call = (signal: AbortSignal) => {
       const server: ToolContext['server'] = async (...request) =>
         (await this.server.in(guest)).call(...request, signal);
-      return invoke({ guest, signal, server, leave, refused, net: place.net });
+      return invoke({ guest, signal, server, setPartialResult, refused, net: environment.net });
     };
     const answer = await guest
-      .attend(onDenial, () => withDeadline(options.timeoutMs ?? LIMITS.timeoutMs, options.signal, call))
+      .supervise(onDenial, () => withDeadline(options.timeoutMs ?? LIMITS.timeoutMs, options.signal, call))
       .catch((error: unknown) => ToolcribError.from(error));
     const notice = answer instanceof ToolcribError ? undefined : this.processes.takeNotice();
     const unfinished =
       answer instanceof ToolcribError && answer.code === 'TIMEOUT'
-        ? await withDeadline(HANDOVER_MS, options.signal, () => left).catch(() => undefined)
+        ? await withDeadline(PARTIAL_OUTPUT_MS, options.signal, () => partial).catch(() => undefined)
         : undefined;
     return sessionOutcomeOf(answer, {
       startedAt,
       unfinished,
       notice,
       refused: [...refused],
-      place,
+      environment,
       level: guest.process.level,
     });
   }
 
   private builtIn(name: string, given: unknown): Invoke | undefined {
-    const { type, place } = this.setting;
-    const tool: BuiltInTool | undefined = [...GENERIC_TOOLS, ...(type.server?.tools ?? [])].find(
-      (known) => known.name === name,
-    );
+    const { type, environment } = this.config;
+    const tool = builtInToolsOf(type).find((known) => known.name === name);
     if (!tool) return undefined;
     const args = checkArguments(name, given, tool.parameters);
     for (const key of Object.keys(args)) {
-      if (tool.parameters[key]!.isPath) args[key] = place.withRealPaths(args[key]);
+      if (tool.parameters[key]!.isPath) args[key] = environment.withRealPaths(args[key]);
     }
     return (context) => (tool.call ? tool.call(args, context) : context.server(name, args));
   }
@@ -222,10 +228,9 @@ export class LocalSandbox implements ManagedSandbox {
 
   private notFound(name: string): ToolcribError {
     const owner = typeOfTool(name)?.name;
-    const scripts = this.setting.parts.catalog?.current() ?? [];
+    const scripts = this.config.environment.engine.catalog?.current() ?? [];
     const known = [
-      ...GENERIC_TOOLS,
-      ...(this.setting.type.server?.tools ?? []),
+      ...builtInToolsOf(this.config.type),
       ...scripts.filter((script) => kindOf(script).forAgents),
     ];
     const near = nearest(

@@ -1,23 +1,16 @@
 import { ToolcribError } from '../base/errors';
 import { Semaphore } from '../base/semaphore';
-import type { LocalOptions, RemoteOptions, Sandbox, SessionBackend } from './backend';
+import type { Sandbox, SessionBackend } from './backend';
 import type { SessionIds } from './key';
-import { SessionManager } from './manager';
 import { checkedKey, needsOf, type ConnectRequest } from './request';
 
-/** With `baseUrl` the sessions are a remote service's, and it chooses their workspace, network and limits. */
-export type SandboxServiceOptions = LocalOptions & Partial<RemoteOptions>;
-
-/** Sandboxes by session and user, on this machine or on a remote service. */
-export class SandboxService implements AsyncDisposable {
-  private readonly options: SandboxServiceOptions;
-  private readonly turns = new Semaphore(1);
+/** Starts and stops a backend, checks its arguments, and runs the calls for one session one at a time. */
+export class SessionService implements AsyncDisposable {
+  private readonly keyLocks = new Semaphore(1);
   private backend: Promise<SessionBackend> | undefined;
   private stopped: Promise<void> = Promise.resolve();
 
-  constructor(options?: SandboxServiceOptions | null) {
-    this.options = options ?? {};
-  }
+  constructor(private readonly createBackend: () => Promise<SessionBackend>) {}
 
   /** Also clears what a killed service left on disk. Starting twice does no harm. */
   async start(): Promise<void> {
@@ -47,7 +40,7 @@ export class SandboxService implements AsyncDisposable {
       throw new ToolcribError('SANDBOX_UNAVAILABLE', 'The service is not started.', {
         hint: 'Call start() first.',
       });
-    return this.turns.run(key, signal, async () =>
+    return this.keyLocks.run(key, signal, async () =>
       (await backend).connect(key, needs, { signal, onLog, onProgress }),
     );
   }
@@ -56,7 +49,7 @@ export class SandboxService implements AsyncDisposable {
   async release(ids: SessionIds): Promise<boolean> {
     const key = checkedKey(ids);
     const { backend } = this;
-    return backend ? this.turns.run(key, undefined, async () => (await backend).release(key)) : false;
+    return backend ? this.keyLocks.run(key, undefined, async () => (await backend).release(key)) : false;
   }
 
   /** Releases the sessions that this service made. It can be started again. */
@@ -77,11 +70,7 @@ export class SandboxService implements AsyncDisposable {
 
   private async openBackend(): Promise<SessionBackend> {
     await this.stopped.catch(() => undefined);
-    const { baseUrl, bearerToken } = this.options;
-    const backend =
-      baseUrl === undefined
-        ? new SessionManager(this.options)
-        : (await import('./remote/client')).createRemoteBackend({ baseUrl, bearerToken });
+    const backend = await this.createBackend();
     await backend.start().catch(async (error: unknown) => {
       await backend.stop();
       throw error;

@@ -2,22 +2,25 @@ import os from 'node:os';
 import { isRecord } from '../base/json';
 import { LIMITS } from '../base/limits';
 import { isInside } from '../base/paths';
+import type { Engine } from '../run/engine';
 import { hostGrantFor } from '../sandbox/network/host-grants';
 import type { Policy } from '../sandbox/policy';
 import { foldersOnPath } from '../sandbox/system-paths';
 import { shippedFile } from '../shipped';
 import type { SessionFolder } from './folders';
-import type { Parts } from './parts';
 
 const WORKSPACE = '/workspace';
 
-/** Where the machine's own /workspace holds what a sandbox needs, that would be mounted among the session's files. */
-function isNameFree({ root, store }: Parts): boolean {
+/** The workspace's engine. Sessions without a workspace have no catalog. */
+export type SessionEngine = Omit<Engine, 'catalog' | 'dispose'> & Partial<Pick<Engine, 'catalog'>>;
+
+/** False where a sandbox needs files from this machine's own /workspace: they would show among the session's. */
+function canUseMountPoint({ root, store }: SessionEngine): boolean {
   const needed = [root, store.home, shippedFile(), process.execPath, os.tmpdir(), ...foldersOnPath()];
   return !needed.some((file) => isInside(file, WORKSPACE));
 }
 
-/** What all the sandboxes and tools of one session share: its folder and its network. */
+/** What all the sandboxes and tools of one session share: its folder, its network and the engine. */
 export class SessionEnvironment {
   /** The session's working folder, as its programs see it. */
   readonly workspace: string;
@@ -27,9 +30,9 @@ export class SessionEnvironment {
     readonly folder: SessionFolder,
     readonly net: readonly string[],
     canMount: boolean,
-    parts: Parts,
+    readonly engine: SessionEngine,
   ) {
-    const isMounted = canMount && isNameFree(parts);
+    const isMounted = canMount && canUseMountPoint(engine);
     this.workspace = isMounted ? WORKSPACE : folder.workspace;
     this.policy = isMounted
       ? { cwd: WORKSPACE, mounts: [{ source: folder.workspace, target: WORKSPACE }] }

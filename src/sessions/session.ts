@@ -1,15 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import type { Variables } from '../protocol/session-guest';
 import type { SessionRecord } from './folders';
-import type { Parts } from './parts';
 import type { SessionEnvironment } from './session-environment';
 import { LocalSandbox } from './sandbox';
 import type { SandboxType } from './types/sandbox-type';
-import { WorkspaceTools } from './workspace-tools';
+import { SessionScripts } from './session-scripts';
 
-export interface SessionSetting extends Pick<SessionRecord, 'key' | 'address' | 'keptFor'> {
-  parts: Parts;
-  place: SessionEnvironment;
+export interface SessionConfig extends Pick<SessionRecord, 'key' | 'address' | 'keptFor'> {
+  environment: SessionEnvironment;
   mayRunPrograms: boolean;
   idleMs: number;
 }
@@ -17,42 +15,41 @@ export interface SessionSetting extends Pick<SessionRecord, 'key' | 'address' | 
 interface SandboxOrigin {
   id?: string;
   createdAt?: number;
-  environment?: Variables;
+  variables?: Variables;
 }
 
 /** The sandboxes that share one folder. It ends their processes when none has been used for a while. */
 export class Session {
   /** Oldest first. */
   readonly sandboxes: LocalSandbox[] = [];
-  private readonly workspaceTools: WorkspaceTools;
+  private readonly sessionScripts: SessionScripts;
   private readonly idleTimer: NodeJS.Timeout;
 
-  constructor(readonly setting: SessionSetting) {
-    this.workspaceTools = new WorkspaceTools(setting.parts, setting.place);
-    this.idleTimer = setTimeout(() => void this.rest(), setting.idleMs).unref();
+  constructor(readonly config: SessionConfig) {
+    this.sessionScripts = new SessionScripts(config.environment);
+    this.idleTimer = setTimeout(() => void this.stopIfIdle(), config.idleMs).unref();
   }
 
   /** A sandbox that is not started, and not yet part of the session. */
   prepare(type: SandboxType, origin: SandboxOrigin = {}): LocalSandbox {
-    const { parts, place, key, mayRunPrograms } = this.setting;
+    const { environment, key, mayRunPrograms } = this.config;
     const {
       id = `${type.name}-${randomBytes(12).toString('hex')}`,
       createdAt = Date.now(),
-      environment,
+      variables,
     } = origin;
-    const { workspaceTools } = this;
-    const onRest = () => void this.idleTimer.refresh();
+    const { sessionScripts } = this;
+    const onWorkEnd = () => void this.idleTimer.refresh();
     return new LocalSandbox({
-      parts,
-      place,
+      environment,
       key,
       mayRunPrograms,
       id,
       type,
       createdAt,
-      environment,
-      workspaceTools,
-      onRest,
+      variables,
+      sessionScripts,
+      onWorkEnd,
     });
   }
 
@@ -71,18 +68,18 @@ export class Session {
   async close(): Promise<void> {
     clearTimeout(this.idleTimer);
     await Promise.all(this.sandboxes.map((sandbox) => sandbox.close()));
-    await this.workspaceTools.endProcesses();
+    await this.sessionScripts.endProcesses();
   }
 
   private save(all: readonly LocalSandbox[]): Promise<void> {
-    const { key, address, keptFor, place } = this.setting;
+    const { key, address, keptFor, environment } = this.config;
     const sandboxes = all.map(({ id, type, createdAt }) => ({ id, type, createdAt }));
-    return place.folder.write({ key, net: place.net, address, keptFor, sandboxes });
+    return environment.folder.write({ key, net: environment.net, address, keptFor, sandboxes });
   }
 
-  private async rest(): Promise<void> {
+  private async stopIfIdle(): Promise<void> {
     if (!this.sandboxes.every((sandbox) => sandbox.idle)) return;
     const ending = this.sandboxes.map(({ processes }) => processes.end('the session was idle'));
-    await Promise.all([...ending, this.workspaceTools.endProcesses()]);
+    await Promise.all([...ending, this.sessionScripts.endProcesses()]);
   }
 }

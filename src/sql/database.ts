@@ -1,13 +1,14 @@
 import { cancelled, ToolcribError } from '../base/errors';
+import { fieldsOf } from '../protocol/rpc';
 import { quoteName, type SqlValue } from '../model/sql';
 import { toWire } from '../protocol/sql-values';
-import type { Activity } from '../sandbox/activity';
+import type { Engine } from '../run/engine';
+import { Activity } from '../sandbox/activity';
 import type { Notice } from './connection';
-import { SqlEngine, type Supervision } from './engine';
+import { SqlGuest } from './sql-guest';
 import { isDatabase } from './files/faults';
 import type { DatabaseStore } from './files/database-store';
-import type { SqlParts } from './parts';
-import { countOf, fieldsOf, listOf, readRows, readStatementError, textOf } from './replies';
+import { countOf, listOf, readRows, readStatementError, textOf } from './replies';
 import { Udfs } from './udfs';
 
 export interface Executed {
@@ -19,23 +20,22 @@ export interface Executed {
 const RESTARTED =
   'SQL was restarted. Temp tables, pragmas and any open transaction are gone; all that was committed is still there.';
 
-/** Keeps a guest's copy of a database in step with its keeper. Its caller takes one step at a time. */
+/** Keeps a guest's copy of a database in sync with its store. Its methods must be called one at a time. */
 export class Database {
   readonly udfs: Udfs;
   inTransaction = false;
   canUndo = false;
-  private running: SqlEngine | undefined;
-  /** The guest holds a change that was not saved. */
-  private isAhead = false;
+  private running: SqlGuest | undefined;
+  private hasUnsavedChange = false;
   private closed = false;
 
   constructor(
-    private readonly parts: SqlParts,
-    readonly keeper: DatabaseStore,
+    private readonly engine: Engine,
+    readonly store: DatabaseStore,
     private readonly file: string | undefined,
     private readonly notify: (notice: Notice) => void,
   ) {
-    this.udfs = new Udfs(parts);
+    this.udfs = new Udfs(engine);
   }
 
   get isRunning(): boolean {
@@ -43,7 +43,7 @@ export class Database {
   }
 
   /** Throws where `open` has not been called since the guest was lost. */
-  get engine(): SqlEngine {
+  get guest(): SqlGuest {
     if (this.running) return this.running;
     throw new ToolcribError('NOT_FOUND', 'These rows are no longer kept.', { hint: 'Run the cell again.' });
   }
@@ -52,15 +52,15 @@ export class Database {
   async open(activity?: Activity): Promise<void> {
     this.noticeLoss();
     await this.udfs.update(activity);
-    if (!this.running || this.isAhead) await this.load();
-    else if (!this.inTransaction && !(await this.keeper.isCurrent())) {
+    if (!this.running || this.hasUnsavedChange) await this.load();
+    else if (!this.inTransaction && !(await this.store.isCurrent())) {
       await this.load();
       this.notify({
         kind: 'reloaded',
         message: `${this.file} was changed by another program, and read again.`,
       });
     }
-    const changed = await this.engine.call(
+    const changed = await this.guest.call(
       'declare',
       { udfs: this.udfs.declarations },
       activity && { activity },
@@ -71,12 +71,12 @@ export class Database {
   }
 
   /** One of Toolcrib's own statements, once for each list of parameters. */
-  async execute(sql: string, bindings: SqlValue[][], supervision: Supervision): Promise<Executed> {
+  async execute(sql: string, bindings: SqlValue[][] = [[]], activity = new Activity({})): Promise<Executed> {
     const request = { sql, bindings: bindings.map((parameters) => parameters.map(toWire)) };
     const { columns, rows, changes, failure } = fieldsOf(
-      await this.engine.call('execute', request, supervision),
+      await this.guest.call('execute', request, { activity }),
     );
-    if (failure) throw await readStatementError(failure, this.udfs, supervision.activity);
+    if (failure) throw await readStatementError(failure, this.udfs, activity);
     return { columns: listOf(columns).map(textOf), rows: readRows(rows), changes: countOf(changes) };
   }
 
@@ -84,16 +84,16 @@ export class Database {
   async save(): Promise<void> {
     try {
       const { bytes, inTransaction, canUndo } = fieldsOf(
-        await this.engine.call('settle', { wanted: !!this.keeper.write }),
+        await this.guest.call('takeCommitted', { withBytes: !!this.store.write }),
       );
       if (bytes instanceof Uint8Array) {
         if (!isDatabase(bytes))
           throw new ToolcribError('CRASHED', 'What the process gave to save is no database.');
-        await this.keeper.write?.(bytes);
+        await this.store.write?.(bytes);
       }
       [this.inTransaction, this.canUndo] = [inTransaction === true, canUndo === true];
     } catch (error) {
-      [this.isAhead, this.inTransaction, this.canUndo] = [true, false, false];
+      [this.hasUnsavedChange, this.inTransaction, this.canUndo] = [true, false, false];
       throw error;
     }
   }
@@ -101,8 +101,8 @@ export class Database {
   /** Undoes all since the last `save`. */
   async abandon(): Promise<void> {
     this.inTransaction = this.canUndo = false;
-    const reply = this.isRunning ? await this.engine.call('abandon', {}).catch(() => undefined) : undefined;
-    this.isAhead ||= fieldsOf(reply).changed !== false;
+    const reply = this.isRunning ? await this.guest.call('abandon', {}).catch(() => undefined) : undefined;
+    this.hasUnsavedChange ||= fieldsOf(reply).changed !== false;
   }
 
   /** Tells the listeners, once, if the guest has ended. */
@@ -119,26 +119,26 @@ export class Database {
   }
 
   private async load(): Promise<void> {
-    this.isAhead = true;
-    const files = await this.keeper.read();
+    this.hasUnsavedChange = true;
+    const files = await this.store.read();
     const size = [...files.values()].reduce((sum, { length }) => sum + length, 0);
     const isNew = !this.running;
-    const engine = (this.running ??= await SqlEngine.start(this.parts, this.udfs, size));
+    const guest = (this.running ??= await SqlGuest.start(this.engine, this.udfs, size));
     try {
       if (this.closed) throw cancelled();
-      for (const [suffix, bytes] of files) await engine.call('place', { suffix, bytes });
-      await engine.call('load', {});
+      for (const [suffix, bytes] of files) await guest.call('addFile', { suffix, bytes });
+      await guest.call('load', {});
     } catch (thrown) {
       if (isNew) {
         this.running = undefined;
-        await engine.dispose();
+        await guest.dispose();
       }
       const { code, message, details } = ToolcribError.from(thrown);
       if (code !== 'INVALID_DATA' && code !== 'SQL_ERROR') throw thrown;
       const hint = code === 'INVALID_DATA' ? details.hint : undefined;
       throw new ToolcribError('INVALID_DATA', `Cannot open ${this.file}. ${message}`, { hint });
     }
-    this.isAhead = this.inTransaction = this.canUndo = false;
+    this.hasUnsavedChange = this.inTransaction = this.canUndo = false;
   }
 
   private offerReindex(udf: string, indexes: string[]): void {

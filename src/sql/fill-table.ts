@@ -1,7 +1,6 @@
 import { ToolcribError } from '../base/errors';
 import { MIB } from '../base/limits';
 import { quoteName, type SqlValue } from '../model/sql';
-import { Activity } from '../sandbox/activity';
 import type { Imported, ImportOptions } from './connection';
 import type { Database } from './database';
 import { constraintsOf } from '../import/constraints';
@@ -23,35 +22,33 @@ export async function fillTable(database: Database, file: string, options: Impor
   const { readTable } = await import('../import/read');
   const { name, columns, rows, detected } = await readTable(file, options);
   const table = options.table ?? name;
-  const place = `${temporary ? 'temp' : 'main'}.${quoteName(table)}`;
-  // Without the signal, which is checked between batches: cancelling an import need not cost the guest.
-  const supervision = { activity: new Activity({}) };
-  const execute = (sql: string, bindings: SqlValue[][] = [[]]) =>
-    database.execute(sql, bindings, supervision);
+  const qualifiedName = `${temporary ? 'temp' : 'main'}.${quoteName(table)}`;
+  // The signal is only checked between batches, so that cancelling an import does not kill the guest.
+  const execute = database.execute.bind(database);
 
   // In any schema: a temp table would hide the real one, and swallow the changes meant for it.
-  const namesakes = await execute("select 1 from pragma_table_list(?) where schema in ('main', 'temp')", [
+  const existing = await execute("select 1 from pragma_table_list(?) where schema in ('main', 'temp')", [
     [table],
   ]);
-  if (namesakes.rows.length > 0 && !replace) {
+  if (existing.rows.length > 0 && !replace) {
     throw new ToolcribError('SQL_ERROR', `There is already a table ${table}, so ${file} was not imported.`, {
       hint: 'Import it under another name, as in `data.csv as other`, or drop that table.',
       scriptCode: 'TABLE_EXISTS',
     });
   }
 
-  if (namesakes.rows.length > 0 && !temporary) {
+  if (existing.rows.length > 0 && !temporary) {
     const lost = await constraintsOf(table, async (sql) => (await execute(sql)).rows);
     if (lost.length > 0) detected.push(`the replaced table's constraints are gone: ${lost.join(', ')}`);
   }
 
   await execute('savepoint toolcrib_import');
   try {
-    await execute(`drop table if exists ${place}`);
+    await execute(`drop table if exists ${qualifiedName}`);
     await execute(
-      `create table ${place} (${columns.map(({ name, type }) => `${quoteName(name)} ${type}`).join(', ')})`,
+      `create table ${qualifiedName} (${columns.map(({ name, type }) => `${quoteName(name)} ${type}`).join(', ')})`,
     );
-    const insert = `insert into ${place} values (${columns.map(() => '?').join(', ')})`;
+    const insert = `insert into ${qualifiedName} values (${columns.map(() => '?').join(', ')})`;
     let step = 0;
     for (const batch of batchesOf(rows)) {
       signal?.throwIfAborted();

@@ -1,10 +1,12 @@
 import path from 'node:path';
 import { ToolcribError } from '../base/errors';
+import { fieldsOf } from '../protocol/rpc';
 import { elapsedSince, type Observer, type Outcome, type SandboxLevel } from '../model/outcome';
 import type { Page, PageRequest, SqlValue, TableInfo, View } from '../model/sql';
 import { calledNames, onlyReads } from '../model/sql-lexer';
 import { checkLimits } from '../access/grant-rules';
 import { Semaphore } from '../base/semaphore';
+import type { Engine } from '../run/engine';
 import { Activity } from '../sandbox/activity';
 import { invoke, resolveAction } from './actions/invocation';
 import type {
@@ -20,22 +22,13 @@ import type {
 import { Database } from './database';
 import type { DatabaseStore } from './files/database-store';
 import { describeImport, fillTable } from './fill-table';
-import { blamingMissingFile } from './missing-database';
-import type { SqlParts } from './parts';
-import {
-  fieldsOf,
-  listOf,
-  readPage,
-  readResult,
-  readSpan,
-  readStatementError,
-  readTableInfo,
-} from './replies';
+import { explainMissingFile } from './missing-database';
+import { listOf, readPage, readResult, readRange, readStatementError, readTableInfo } from './replies';
 import { repeatCheckFor } from './repeatable';
 import { TempImports } from './temp-imports';
 
 const ROWS_PER_PAGE = 20_000;
-const MOST_RUNS = 10;
+const MAX_RUNS = 10;
 /** Less than the five seconds for which most SQLite drivers wait. */
 const RESERVATION_MS = 3000;
 
@@ -44,7 +37,7 @@ type Access = 'read' | 'write' | 'reserve';
 
 export interface ConnectionSetup {
   file: string | undefined;
-  keeper: DatabaseStore;
+  store: DatabaseStore;
   /** Whether results remember their rows, for actions. */
   traceRows: boolean;
   onClose(): Promise<void>;
@@ -55,7 +48,7 @@ type Limited = Observer & { timeoutMs?: number };
 export class GuestConnection implements Connection {
   readonly file: string | undefined;
   private readonly database: Database;
-  private readonly turns = new Semaphore(1);
+  private readonly mutex = new Semaphore(1);
   private readonly listeners = new Set<(notice: Notice) => void>();
   private readonly imports: TempImports;
   private readonly closing = new AbortController();
@@ -64,12 +57,12 @@ export class GuestConnection implements Connection {
   private level: SandboxLevel | undefined;
 
   constructor(
-    private readonly parts: SqlParts,
+    private readonly engine: Engine,
     private readonly setup: ConnectionSetup,
   ) {
     this.file = setup.file;
-    this.database = new Database(parts, setup.keeper, setup.file, (notice) => this.notify(notice));
-    this.imports = new TempImports(this.database, parts.root, (imported) =>
+    this.database = new Database(engine, setup.store, setup.file, (notice) => this.notify(notice));
+    this.imports = new TempImports(this.database, engine.root, (imported) =>
       this.notify({ kind: 'imported', imported, message: describeImport(imported) }),
     );
   }
@@ -85,17 +78,17 @@ export class GuestConnection implements Connection {
       await this.imports.update(options, activity.observer);
       await database.udfs.prepare(() => calledNames(text), activity);
       const { reply, results } = await this.runAndSave(text, activity, options.timeoutMs);
-      cell = { results, ...(!!reply.failure && { failed: readSpan(reply.failed) }) };
+      cell = { results, ...(!!reply.failure && { failed: readRange(reply.failed) }) };
       if (reply.failure)
-        throw blamingMissingFile(await readStatementError(reply.failure, database.udfs, activity), this.file);
+        throw explainMissingFile(await readStatementError(reply.failure, database.udfs, activity), this.file);
       return { ok: true, value: undefined, durationMs: 0 };
     });
     return { ...outcome, ...cell, inTransaction: database.inTransaction };
   }
 
   page(result: number, request: PageRequest): Promise<Page> {
-    return this.inTurn(undefined, async () =>
-      readPage(await this.database.engine.call('page', { ...request, result })),
+    return this.exclusively(undefined, async () =>
+      readPage(await this.database.guest.call('page', { ...request, result })),
     );
   }
 
@@ -111,21 +104,23 @@ export class GuestConnection implements Connection {
 
   release(results: number[]): void {
     // Without a guest there is nothing to free.
-    this.inTurn(undefined, () => this.database.engine.call('release', { results })).catch(() => undefined);
+    this.exclusively(undefined, () => this.database.guest.call('release', { results })).catch(
+      () => undefined,
+    );
   }
 
   schema(signal?: AbortSignal): Promise<TableInfo[]> {
-    return this.inTurn(signal, async () => {
+    return this.exclusively(signal, async () => {
       await this.database.open();
-      return listOf(await this.database.engine.call('schema', {})).map(readTableInfo);
+      return listOf(await this.database.guest.call('schema', {})).map(readTableInfo);
     });
   }
 
   runAction(target: string, rows: RowSelection, options: ActionOptions = {}): Promise<Outcome<unknown[]>> {
     return this.operate(options, options.dryRun ? 'write' : 'reserve', async (activity) => {
-      const resolved = await resolveAction(this.parts.catalog, target);
+      const resolved = await resolveAction(this.engine.catalog, target);
       const { signal } = activity.observer;
-      const outcome = await invoke(this.parts.runner, this.database, resolved, rows, { ...options, signal });
+      const outcome = await invoke(this.engine.runner, this.database, resolved, rows, { ...options, signal });
       if (!outcome.ok) return outcome;
       this.lastAction = { name: resolved.script.name, result: 'result' in rows ? rows.result : undefined };
       await this.refreshActedOn(activity);
@@ -135,7 +130,7 @@ export class GuestConnection implements Connection {
 
   undo(): Promise<Outcome<undefined>> {
     return this.operate({}, 'reserve', async (activity) => {
-      await this.database.engine.call('undo', {});
+      await this.database.guest.call('undo', {});
       await this.database.save();
       await this.refreshActedOn(activity);
       return { ok: true, value: undefined, durationMs: 0 };
@@ -144,7 +139,7 @@ export class GuestConnection implements Connection {
 
   import(file: string, options: ImportOptions = {}): Promise<Outcome<Imported>> {
     return this.operate(options, options.temporary ? 'read' : 'reserve', async ({ observer: { signal } }) => {
-      const value = await fillTable(this.database, path.resolve(this.parts.root, file), {
+      const value = await fillTable(this.database, path.resolve(this.engine.root, file), {
         ...options,
         signal,
       });
@@ -162,11 +157,11 @@ export class GuestConnection implements Connection {
     this.closing.abort();
     await this.database.close();
     // A save that has begun is finished.
-    await this.turns.run('', undefined, async () => this.setup.onClose());
+    await this.mutex.run('', undefined, async () => this.setup.onClose());
   }
 
-  private inTurn<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-    return this.turns.run('', signal, async () => {
+  private exclusively<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    return this.mutex.run('', signal, async () => {
       if (this.closing.signal.aborted) {
         throw new ToolcribError('CANCELLED', 'The database is closed.', { hint: 'Open it again.' });
       }
@@ -179,7 +174,7 @@ export class GuestConnection implements Connection {
     });
   }
 
-  /** Runs `work` on the database as it is now, with the turn to write unless it only reads. Never rejects. */
+  /** Runs `work` on the database as it is now, holding the write lock unless it only reads. Never rejects. */
   private async operate<T>(
     options: Limited,
     access: Access,
@@ -189,17 +184,17 @@ export class GuestConnection implements Connection {
     const { onLog, onProgress, timeoutMs = Infinity } = options;
     const signal = AbortSignal.any([this.closing.signal, ...(options.signal ? [options.signal] : [])]);
     const activity = new Activity({ signal, onLog, onProgress });
-    const outcome = await this.inTurn(signal, async () => {
+    const outcome = await this.exclusively(signal, async () => {
       checkLimits({ timeoutMs: options.timeoutMs });
-      const { keeper } = this.setup;
-      const lock = access === 'read' ? undefined : await keeper.lock?.(activity.observer, timeoutMs);
+      const { store } = this.setup;
+      const lock = access === 'read' ? undefined : await store.lock?.(activity.observer, timeoutMs);
       try {
-        if (access === 'reserve') await keeper.reserve?.(RESERVATION_MS);
+        if (access === 'reserve') await store.reserve?.(RESERVATION_MS);
         await this.database.open(activity);
-        this.level = this.database.engine.level;
+        this.level = this.database.guest.level;
         return await work(activity);
       } finally {
-        if (access !== 'read') await keeper.release?.();
+        if (access !== 'read') await store.release?.();
         lock?.release();
       }
     }).catch((error: unknown) => ({ ok: false as const, error: ToolcribError.from(error).toJSON() }));
@@ -218,24 +213,23 @@ export class GuestConnection implements Connection {
    */
   private async runAndSave(text: string, activity: Activity, timeoutMs = Infinity) {
     const { database } = this;
-    const { keeper } = database;
+    const { store } = database;
     const deadline = performance.now() + timeoutMs;
     const left = () => Math.ceil(deadline - performance.now());
-    const isRepeatable =
-      keeper.reserve && !onlyReads(text) ? await repeatCheckFor(database, text) : undefined;
+    const isRepeatable = store.reserve && !onlyReads(text) ? await repeatCheckFor(database, text) : undefined;
     for (let run = 1; ; run++) {
       const request = { text, traceRows: this.setup.traceRows, firstId: this.nextResult };
       const supervision = { activity, timeoutMs: run === 1 ? timeoutMs : Math.max(left(), 1) };
-      const reply = fieldsOf(await database.engine.call('run', request, supervision));
+      const reply = fieldsOf(await database.guest.call('run', request, supervision));
       const results = listOf(reply.results).map((result) => readResult(result, this.nextResult++));
       try {
         await database.save();
         return { reply, results };
       } catch (error) {
         this.release(results.map(({ id }) => id));
-        const isConflict = ToolcribError.from(error).code === 'DATABASE_BUSY' && !(await keeper.isCurrent());
-        if (!isConflict || run === MOST_RUNS || !(await isRepeatable?.())) throw error;
-        if (left() <= 0 || !(await keeper.reserve?.(left()))) throw error;
+        const isConflict = ToolcribError.from(error).code === 'DATABASE_BUSY' && !(await store.isCurrent());
+        if (!isConflict || run === MAX_RUNS || !(await isRepeatable?.())) throw error;
+        if (left() <= 0 || !(await store.reserve?.(left()))) throw error;
         await database.open(activity);
       }
     }
@@ -245,7 +239,7 @@ export class GuestConnection implements Connection {
   private async refreshActedOn(activity: Activity): Promise<void> {
     const result = this.lastAction?.result;
     if (result !== undefined)
-      await this.database.engine.call('refresh', { result }, { activity }).catch(() => undefined);
+      await this.database.guest.call('refresh', { result }, { activity }).catch(() => undefined);
   }
 
   private notify(notice: Notice): void {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ToolcribError } from '../base/errors';
+import { ToolcribError, tryOr } from '../base/errors';
 import { nearest } from '../base/nearest';
 
 /** What to do about a database file that is not there. */
@@ -13,18 +13,13 @@ export function adviceForMissing(file: string): string {
 
 function databasesLike(name: string, folder: string): string[] {
   const ending = path.extname(name);
-  try {
-    return fs
-      .readdirSync(folder)
-      .filter((other) => other !== name)
-      .filter((other) => /\.(db3?|sqlite3?)$/i.test(other) || (ending !== '' && other.endsWith(ending)));
-  } catch {
-    return [];
-  }
+  return tryOr(() => fs.readdirSync(folder), [])
+    .filter((other) => other !== name)
+    .filter((other) => /\.(db3?|sqlite3?)$/i.test(other) || (ending !== '' && other.endsWith(ending)));
 }
 
 /** A missing file opens as an empty database, so a mistyped path first shows as a missing table. */
-export function blamingMissingFile(error: ToolcribError, file: string | undefined): ToolcribError {
+export function explainMissingFile(error: ToolcribError, file: string | undefined): ToolcribError {
   const lacksSchema =
     error.code === 'SQL_ERROR' && /^no such (table|view|index|trigger):/.test(error.message);
   if (!lacksSchema || file === undefined || fs.existsSync(file)) return error;

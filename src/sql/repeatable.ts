@@ -1,5 +1,4 @@
 import { statementsOf, unquoted, verbOf, type Statement } from '../model/sql-lexer';
-import { Activity } from '../sandbox/activity';
 import type { Database } from './database';
 
 /** They tell of the connection's last change, which a first run replaces. */
@@ -18,7 +17,7 @@ function targetOf(text: string, statement: Statement): string | undefined {
 }
 
 /** Whether the statements leave temp tables' rows alone, and each would start as it did the first time. */
-function leavesNoTrace(text: string, tempNames: string[]): boolean {
+function canRunTwice(text: string, tempNames: string[]): boolean {
   let [isOpening, hasInserted] = [true, false];
   for (const statement of statementsOf(text)) {
     const { key } = verbOf(statement);
@@ -41,8 +40,7 @@ function leavesNoTrace(text: string, tempNames: string[]): boolean {
  */
 export async function repeatCheckFor(database: Database, text: string): Promise<() => Promise<boolean>> {
   if (database.inTransaction) return async () => false;
-  const rowsOf = async (sql: string) =>
-    (await database.execute(sql, [[]], { activity: new Activity({}) })).rows;
+  const rowsOf = async (sql: string) => (await database.execute(sql)).rows;
   const tempVersion = async () => (await rowsOf('pragma temp.schema_version'))[0]?.[0];
   const before = await tempVersion();
   return async () => {
@@ -51,7 +49,7 @@ export async function repeatCheckFor(database: Database, text: string): Promise<
     if (schemas.some(([, name]) => name !== 'main' && name !== 'temp')) return false;
     const temp = await rowsOf('select type, name from temp.sqlite_schema');
     if (temp.some(([type]) => type === 'trigger')) return false;
-    return leavesNoTrace(
+    return canRunTwice(
       text,
       temp.map(([, name]) => String(name).toLowerCase()),
     );

@@ -1,7 +1,6 @@
 // UDFs run in the guest, so its replies are read as untrusted input.
 import { ToolcribError, type ErrorCode } from '../base/errors';
-import { isRecord } from '../base/json';
-import { errorFromWire } from '../protocol/rpc';
+import { errorFromWire, fieldsOf } from '../protocol/rpc';
 import type { Page, RowSource, StatementRange, SqlValue, StatementResult, TableInfo } from '../model/sql';
 import { fromWire } from '../protocol/sql-values';
 import { readFailure } from '../run/reported-failure';
@@ -18,7 +17,6 @@ const GUEST_CODES: readonly ErrorCode[] = [
 const REASONS = ['not-a-query', 'several-tables', 'no-table', 'summary', 'read-only'] as const;
 const TABLE_KINDS = ['table', 'view', 'virtual'] as const;
 
-export const fieldsOf = (sent: unknown): Record<string, unknown> => (isRecord(sent) ? sent : {});
 export const listOf = (sent: unknown): unknown[] => (Array.isArray(sent) ? sent : []);
 export const textOf = (sent: unknown): string => (typeof sent === 'string' ? sent : '');
 export const countOf = (sent: unknown): number =>
@@ -46,7 +44,7 @@ export function readPage(sent: unknown): Page {
   };
 }
 
-export function readSpan(sent: unknown): StatementRange {
+export function readRange(sent: unknown): StatementRange {
   const { start, end, line } = fieldsOf(sent);
   return { start: countOf(start), end: countOf(end), line: countOf(line) };
 }
@@ -62,7 +60,7 @@ export function readResult(sent: unknown, id: number): StatementResult {
   const { span, columns, rowCount, changes, source } = fieldsOf(sent);
   return {
     id,
-    span: readSpan(span),
+    span: readRange(span),
     columns: listOf(columns).map(textOf),
     rowCount: countOf(rowCount),
     changes: countOf(changes),

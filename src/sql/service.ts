@@ -2,11 +2,11 @@ import path from 'node:path';
 import { ToolcribError } from '../base/errors';
 import { kindOf } from '../kinds';
 import type { Outcome } from '../model/outcome';
+import type { Engine } from '../run/engine';
 import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
 import { MemoryStore, NO_STORE, type DatabaseStore } from './files/database-store';
 import { GuestConnection } from './guest-connection';
-import type { SqlParts } from './parts';
 import { query, type QueryOptions, type QueryResult } from './query';
 import { parameterNames } from './signature';
 
@@ -21,7 +21,7 @@ export interface ConnectOptions {
 export class SqlService {
   private readonly connections = new Set<Connection>();
 
-  constructor(private readonly parts: SqlParts) {}
+  constructor(private readonly engine: Engine) {}
 
   /** Starts nothing yet. The caller closes it; closing the workspace closes those that are left. */
   connect({ db, brief = false }: ConnectOptions = {}): Connection {
@@ -30,14 +30,14 @@ export class SqlService {
         hint: 'Leave it out for a database in memory.',
       });
     }
-    const file = db === undefined || db === ':memory:' ? undefined : path.resolve(this.parts.root, db);
-    const keeper: DatabaseStore = file ? new DatabaseFile(file) : brief ? NO_STORE : new MemoryStore();
-    const connection: Connection = new GuestConnection(this.parts, {
+    const file = db === undefined || db === ':memory:' ? undefined : path.resolve(this.engine.root, db);
+    const store: DatabaseStore = file ? new DatabaseFile(file) : brief ? NO_STORE : new MemoryStore();
+    const connection: Connection = new GuestConnection(this.engine, {
       file,
-      keeper,
+      store,
       traceRows: !brief,
       onClose: async () => {
-        await keeper.close?.();
+        await store.close?.();
         this.connections.delete(connection);
       },
     });
@@ -58,7 +58,7 @@ export class SqlService {
 
   /** The workspace's UDFs, from their text alone. */
   async functions(): Promise<FunctionInfo[]> {
-    const { catalog, runner } = this.parts;
+    const { catalog, runner } = this.engine;
     return (await catalog.list())
       .filter((listed) => kindOf(listed).sqlFunction)
       .map((listed) => runner.programs.known(listed))

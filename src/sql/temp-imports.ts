@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { ToolcribError } from '../base/errors';
 import type { Observer } from '../model/outcome';
 import type { SqlValue } from '../model/sql';
-import { Activity } from '../sandbox/activity';
 import type { CellOptions, Imported, TableImport } from './connection';
 import type { Database } from './database';
 import { fillTable } from './fill-table';
@@ -81,7 +80,7 @@ export class TempImports {
   }
 
   private async valueOf(sql: string, ...parameters: SqlValue[]): Promise<SqlValue | undefined> {
-    return (await this.database.execute(sql, [parameters], { activity: new Activity({}) })).rows[0]?.[0];
+    return (await this.database.execute(sql, [parameters])).rows[0]?.[0];
   }
 }
 

@@ -8,10 +8,10 @@ import { kindOf } from '../kinds';
 import type { Declaration, UdfSource } from '../protocol/sql-guest';
 import type { ChildConfig } from '../run/call';
 import { loadRequestFor, type Program } from '../run/program';
+import type { Engine } from '../run/engine';
 import type { Activity } from '../sandbox/activity';
 import type { Script } from '../model/script';
 import { realPathOf } from '../base/real-path';
-import type { SqlParts } from './parts';
 import { arityOf } from './signature';
 
 interface Udf {
@@ -20,7 +20,7 @@ interface Udf {
   script: Script;
   version: number;
   /** The other scripts of its name. */
-  rivals: Script[];
+  duplicates: Script[];
   /** What the guest was given. */
   loaded?: { program: Program; variables: Record<string, string> };
 }
@@ -33,7 +33,7 @@ export class Udfs {
   /** Why a UDF could not be had in the current operation, so that no install is tried twice. */
   private readonly faults = new Map<string, ToolcribError>();
 
-  constructor(private readonly parts: SqlParts) {}
+  constructor(private readonly engine: Engine) {}
 
   get declarations(): Declaration[] {
     return [...this.udfs.values()].map(({ script, version }) => ({
@@ -46,7 +46,7 @@ export class Udfs {
 
   /** The node_modules folders of the workspace that may supply a package that a UDF does not declare. */
   get packageFolders(): string[] {
-    const folders = new Set([this.parts.root]);
+    const folders = new Set([this.engine.root]);
     for (const { script, folder } of [...this.udfs.values()].map(({ resolved }) => resolved)) {
       for (let at = script.file; at !== folder && isInside(at, folder);) folders.add((at = path.dirname(at)));
     }
@@ -60,7 +60,7 @@ export class Udfs {
    * Without `activity`, no script is run for its computed metadata.
    */
   async update(activity: Activity | undefined, walk = false): Promise<void> {
-    const { catalog } = this.parts;
+    const { catalog } = this.engine;
     const listed = walk || !this.hasWalked ? await catalog.list() : catalog.current();
     this.hasWalked = true;
     if (!walk) this.faults.clear();
@@ -75,7 +75,7 @@ export class Udfs {
       if (!udf) continue;
       const namesake = udfs.get(udf.script.name.toLowerCase());
       if (!namesake) udfs.set(udf.script.name.toLowerCase(), udf);
-      else if (namesake.rivals.push(udf.script) && namesake.loaded) this.renew(namesake);
+      else if (namesake.duplicates.push(udf.script) && namesake.loaded) this.renew(namesake);
     }
     this.udfs = udfs;
   }
@@ -94,8 +94,9 @@ export class Udfs {
       const udf = this.udfs.get(key);
       if (!udf) throw new ToolcribError('NOT_FOUND', `There is no UDF ${name}.`);
       if (this.faults.has(key)) throw this.faults.get(key)!;
-      if (udf.rivals.length > 0) throw ambiguousName(name, [udf.script, ...udf.rivals], this.parts.root);
-      const { runner } = this.parts;
+      if (udf.duplicates.length > 0)
+        throw ambiguousName(name, [udf.script, ...udf.duplicates], this.engine.root);
+      const { runner } = this.engine;
       const program = await runner.load(udf.resolved, activity.observer);
       const setting = await this.settingOf(udf, activity);
       runner.settings.requireVariables(program.script, setting, () => udf.script.name);
@@ -116,12 +117,14 @@ export class Udfs {
   }
 
   private async current(file: string, old: Udf | undefined, activity?: Activity): Promise<Udf | undefined> {
-    const { catalog, runner } = this.parts;
+    const { catalog, runner } = this.engine;
     const resolved = await catalog.resolve(file).catch(() => undefined);
     if (!resolved || !kindOf(resolved.script).sqlFunction) return undefined;
     const isSame = old?.resolved.source === resolved.source;
-    const udf = isSame ? old : { resolved, script: resolved.script, version: ++this.lastVersion, rivals: [] };
-    udf.rivals = [];
+    const udf = isSame
+      ? old
+      : { resolved, script: resolved.script, version: ++this.lastVersion, duplicates: [] };
+    udf.duplicates = [];
     if (activity && udf.loaded && !(await this.isLoadedCurrent(udf, activity))) this.renew(udf);
     if (activity && udf.script.computed.length > 0 && !udf.script.error) {
       // It is asked once. If that fails, the statements that call it will say why.
@@ -143,7 +146,7 @@ export class Udfs {
   }
 
   private async settingOf({ script, resolved }: Udf, activity: Activity): Promise<ChildConfig> {
-    return (await this.parts.runner.settings.termsFor(script, { resolved, options: {}, activity })).setting;
+    return (await this.engine.runner.settings.termsFor(script, { resolved, options: {}, activity })).setting;
   }
 
   private renew(udf: Udf): void {

@@ -1,23 +1,13 @@
 import fs from 'node:fs';
+import { tryOr } from '../base/errors';
+import { statOf } from '../base/real-path';
 
 /** Two saves within one tick of the file system's clock can share a timestamp. One without fractions may be FAT's. */
 const clockTickMs = ({ mtimeMs }: fs.Stats) => (Number.isInteger(mtimeMs) ? 2000 : 100);
 
-function statOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.statSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 function bytesOf(file: string, stats: fs.Stats | undefined, maxBytes: number): Buffer | undefined {
   if (!stats?.isFile() || stats.size > maxBytes) return undefined;
-  try {
-    return fs.readFileSync(file);
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => fs.readFileSync(file), undefined);
 }
 
 /** A file as it was at one moment, with a cheap and certain way to tell whether it has changed since. */

@@ -11,19 +11,19 @@ import { ageOf, isOwnerAlive, newOwnerTag } from './owner';
 
 const HEARTBEAT_MS = 1000;
 const UNKNOWN_HOLDER_MS = 10_000;
-// A process that seems alive and never beats has inherited the holder's id.
+// A live process that sends no heartbeat for this long is another one, which has reused the holder's id.
 const SILENT_HOLDER_MS = 60_000;
 
 export interface Lock {
   release(): void;
 }
 
-function vacate(lock: string, holder?: string): void {
+function removeLock(lock: string, holder?: string): void {
   try {
     if (holder) fs.rmSync(path.join(lock, holder), { recursive: true, force: true });
     fs.rmdirSync(lock);
   } catch {
-    // The next holder has already moved in, or another waiter has tidied up.
+    // The next holder has already taken it, or another waiter has removed it.
   }
 }
 
@@ -36,7 +36,7 @@ function isAbandoned(lock: string, holder: string): boolean {
 export function tryLock(lock: string): Lock | undefined {
   const [holder] = namesIn(lock);
   if (holder && !isAbandoned(lock, holder)) return undefined;
-  vacate(lock, holder);
+  removeLock(lock, holder);
 
   const tag = newOwnerTag();
   const claim = `${lock}.${tag}`;
@@ -44,7 +44,7 @@ export function tryLock(lock: string): Lock | undefined {
   try {
     fs.renameSync(claim, lock);
   } catch (error) {
-    vacate(claim, tag);
+    removeLock(claim, tag);
     const taken = process.platform === 'win32' ? ['EPERM', 'EEXIST'] : ['ENOTEMPTY', 'EEXIST'];
     if (taken.includes(systemCodeOf(error) ?? '')) return undefined;
     throw error;
@@ -55,7 +55,7 @@ export function tryLock(lock: string): Lock | undefined {
   return {
     release() {
       clearInterval(heartbeat);
-      vacate(lock, tag);
+      removeLock(lock, tag);
     },
   };
 }

@@ -1,16 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
-import { systemCodeOf } from '../base/errors';
+import { systemCodeOf, tryOr } from '../base/errors';
 import { shortHash } from '../base/hash';
 
 /** A process id means something only on one machine, and on Linux only in one namespace. */
 function processSpace(): string {
-  try {
-    return shortHash(os.hostname() + fs.readlinkSync('/proc/self/ns/pid'));
-  } catch {
-    return shortHash(os.hostname());
-  }
+  return shortHash(os.hostname() + tryOr(() => fs.readlinkSync('/proc/self/ns/pid'), ''));
 }
 
 /** A unique file name that tells other processes who made the file. */
@@ -21,9 +17,12 @@ export function newOwnerTag(): string {
 /** Whether the process behind a tag still runs; undefined where that cannot be told from here. */
 export function isOwnerAlive(tag: string): boolean | undefined {
   const [space, pid] = tag.split('_');
-  if (space !== processSpace() || !(Number(pid) > 0)) return undefined;
+  return space === processSpace() && Number(pid) > 0 ? isRunning(Number(pid)) : undefined;
+}
+
+export function isRunning(pid: number): boolean {
   try {
-    return process.kill(Number(pid), 0);
+    return process.kill(pid, 0);
   } catch (error) {
     return systemCodeOf(error) === 'EPERM';
   }

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { requireApproval } from '../../src/access/approval';
 import { keyOf } from '../../src/sessions/key';
-import { SessionManager } from '../../src/sessions/manager';
 import { decodeNotebook, encodeNotebook } from '../../src/sql/notebook-bytes';
 import { History } from '../../src/store/history';
 import { Workspace } from '../../src/workspace';
@@ -104,7 +103,7 @@ describe('What release f50182b stored', () => {
 
   it('brings back its kept session, with the files', async function () {
     if (process.platform !== 'linux') this.skip();
-    const manager = new SessionManager({ workspace: await workspace.engine(), keptFor: root });
+    const manager = await workspace.newSessionManager({ keptFor: root });
     try {
       await manager.start();
       const [sandbox] = manager.sandboxesOf(keyOf({ sessionId: 'night_shift', userId: 'u1' }));

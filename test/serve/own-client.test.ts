@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { SandboxService } from '../../src/sessions';
+import { SandboxService } from '../../src/frontends/library/sessions';
 import { makeFolder } from '../support/folders';
 import { toolWith } from '../support/sandbox';
 import { serve, TOKEN } from './serving';

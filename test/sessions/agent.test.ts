@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { openAgentSession } from '../../src/sessions/agent';
+import { openSessions } from '../../src/workspace';
 import { findSessions } from '../../src/sessions/control/client';
 import { makeFolder } from '../support/folders';
 import { valueOf } from '../support/sandbox';
@@ -10,7 +11,10 @@ describe("an agent's session", function () {
   let agent;
   beforeEach(
     async () =>
-      (agent = await openAgentSession({ workspace: makeFolder(TOOLS), home: HOME, sessionId: 'job' })),
+      (agent = await openAgentSession(
+        await openSessions({ workspace: makeFolder(TOOLS), home: HOME }),
+        'job',
+      )),
   );
   afterEach(() => agent.close());
   const seenTypes = async () =>

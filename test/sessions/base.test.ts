@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { OUTPUT_BYTES } from '../../src/protocol/session-guest';
-import { SessionManager } from '../../src/sessions/manager';
 import { Workspace } from '../../src/workspace';
 import { eventually } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
@@ -27,7 +26,7 @@ describe('a base sandbox', () => {
       root: makeFolder({ ...TOOLS, 'spy.tool.js': spy, 'private.txt': '' }),
       home: makeFolder(),
     });
-    manager = new SessionManager({ workspace: await workspace.engine() });
+    manager = await workspace.newSessionManager();
     await manager.start();
   });
   beforeEach(async () => (box = await manager.create('base')));

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { processTree } from '../../src/sandbox/process-tree';
-import { createEnvironmentManager } from '../../src/sessions';
+import { createEnvironmentManager } from '../../src/frontends/library/sessions';
 import { findSessions } from '../../src/sessions/control/client';
-import { SessionManager } from '../../src/sessions/manager';
+import { openSessions } from '../../src/workspace';
 import { eventually, until } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
 import { processesWith, valueOf } from '../support/sandbox';
@@ -16,7 +16,7 @@ const base = async (service, sessionId = 'one') =>
   (await service.connect({ sessionId, sandboxTypes: ['base'] }))[0];
 
 const HUNDRED_SESSIONS = `
-const { SandboxService } = require(${JSON.stringify(require.resolve('../../src/sessions'))});
+const { SandboxService } = require(${JSON.stringify(require.resolve('../../src/frontends/library/sessions'))});
 const service = new SandboxService({ home: process.argv[1] });
 const each = (work) => Promise.all(Array.from({ length: 100 }, (_, index) => work(String(index))));
 const sh = async (sessionId, command) => {
@@ -148,7 +148,9 @@ describe('the life of sessions', function () {
 
   it('hands kept sessions to the next manager of that name only', async () => {
     const home = makeFolder();
-    const managers = ['mine', 'other', 'mine'].map((keptFor) => new SessionManager({ home, keptFor }));
+    const managers = await Promise.all(
+      ['mine', 'other', 'mine'].map((keptFor) => openSessions({ home, keptFor })),
+    );
     try {
       await managers[0].start();
       const { id } = await managers[0].create('base', { key: 'k' });

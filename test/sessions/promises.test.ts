@@ -1,6 +1,6 @@
 // Each test runs twice: against a service in this process, and through `toolcrib serve`.
 import assert from 'node:assert/strict';
-import { createEnvironmentManager, SandboxService } from '../../src/sessions';
+import { createEnvironmentManager, SandboxService } from '../../src/frontends/library/sessions';
 import { eventually } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
 import { processesWith, startServer, valueOf } from '../support/sandbox';

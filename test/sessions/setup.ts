@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { SandboxService } from '../../src/sessions';
+import { SandboxService } from '../../src/frontends/library/sessions';
 import { commandLine } from '../support/cli';
 import { makeFolder } from '../support/folders';
 import { toolWith, valueOf } from '../support/sandbox';

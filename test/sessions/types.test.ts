@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { SessionManager } from '../../src/sessions/manager';
+import { openSessions } from '../../src/workspace';
 import { typeNamed } from '../../src/sessions/types';
 import { startServer, valueOf } from '../support/sandbox';
 import { codeOf, HOME, sh, textOf } from './setup';
@@ -18,7 +18,7 @@ describe('the types with an MCP server', function () {
 
   /** `call` gives a successful result's text. `untried()` names the tools that it was never given. */
   async function open(type, net = []) {
-    manager = new SessionManager({ home: HOME, allow: { net } });
+    manager = await openSessions({ home: HOME, allow: { net } });
     await manager.start();
     const box = await manager.create(type);
     const untried = new Set(typeNamed(type).server.tools.map(({ name }) => name));

@@ -8,7 +8,11 @@ import { Workspace } from '../../workspace';
 export type { ErrorCode, ErrorInfo } from '../../base/errors';
 export type { Grants } from '../../model/grants';
 export type { Denial, LogEntry, Outcome, Progress } from '../../model/outcome';
-export * from '../../sessions';
+export type { Sandbox, ToolCallOptions, ToolInfo } from '../../sessions/backend';
+export type { SessionIds } from '../../sessions/key';
+export type { ConnectRequest } from '../../sessions/request';
+export type { McpContent, McpResult } from '../../sessions/results';
+export * from './sessions';
 export type { FindingSummary, QueryOptions, QueryResult, RunOptions, ScriptSummary };
 
 export interface OpenOptions {

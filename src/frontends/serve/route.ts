@@ -1,15 +1,16 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { ToolcribError } from '../../base/errors';
-import type { LocalSessions, ManagedSandbox } from '../../sessions/local';
+import type { SessionManager } from '../../sessions/manager';
+import type { LocalSandbox } from '../../sessions/sandbox';
 import type { Reply } from '../../sessions/remote/wire';
 import type { Arguments } from './arguments';
 import { shown } from './request';
 
 /** What lasts as long as the server. */
 export interface Service {
-  sessions: LocalSessions;
+  sessions: SessionManager;
   /** The sandboxes that some client has been told it made. */
-  claimed: WeakSet<ManagedSandbox>;
+  claimed: WeakSet<LocalSandbox>;
   /** The time limit of a call that names none. */
   timeoutMs?: number;
   onWarning(message: string): void;
@@ -30,7 +31,7 @@ export interface Route {
 /** A newer AgentScope client sends `get_info`'s id as `args`. */
 export const identityIn = (args: Arguments): string => args.text(args.has('args') ? 'args' : 'identity');
 
-export function sandboxIn({ sessions, args }: RouteRequest): ManagedSandbox {
+export function sandboxIn({ sessions, args }: RouteRequest): LocalSandbox {
   const id = identityIn(args);
   const sandbox = sessions.find(id);
   if (sandbox) return sandbox;

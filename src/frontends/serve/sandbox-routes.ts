@@ -1,6 +1,6 @@
 import { version } from '../../../package.json';
 import { SESSION_LIMITS } from '../../sessions/limits';
-import type { ManagedSandbox } from '../../sessions/local';
+import type { LocalSandbox } from '../../sessions/sandbox';
 import { IMAGE_PREFIX, type Reply } from '../../sessions/remote/wire';
 import { typeNamed } from '../../sessions/types';
 import { isStringRecord } from '../../store/formats';
@@ -34,7 +34,7 @@ async function create({ args, sessions, claimed, signal, onWarning }: RouteReque
   }
 }
 
-function infoOf({ id, type, key, state }: ManagedSandbox): object {
+function infoOf({ id, type, key, state }: LocalSandbox): object {
   return {
     session_id: id,
     container_id: id,
@@ -53,7 +53,7 @@ function infoOf({ id, type, key, state }: ManagedSandbox): object {
 }
 
 /** A route that answers `unknown`, and no error, for an id that it doesn't know. */
-function about(unknown: unknown, act: (sandbox: ManagedSandbox) => unknown): Route {
+function about(unknown: unknown, act: (sandbox: LocalSandbox) => unknown): Route {
   return {
     takes: ['identity'],
     async answer({ sessions, args }) {

@@ -1,6 +1,6 @@
 import { failure, type LogEntry, type Outcome } from '../../model/outcome';
 import type { ToolInfo } from '../../sessions/backend';
-import type { McpServerConfig } from '../../sessions/local';
+import type { McpServerConfig } from '../../sessions/added-servers';
 import {
   TIMEOUT_HEADER,
   WIRE_HEADER,

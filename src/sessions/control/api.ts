@@ -1,6 +1,6 @@
 import type { LogEntry, Outcome, Progress } from '../../model/outcome';
 import type { ToolInfo } from '../backend';
-import type { SandboxState } from '../local';
+import type { SandboxState } from '../sandbox';
 
 export interface SandboxSummary {
   id: string;

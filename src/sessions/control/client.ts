@@ -8,7 +8,7 @@ import { SessionFolder } from '../folders';
 import type { ControlApi, ControlEvents, SandboxSummary, SessionSummary, TerminalSize } from './api';
 
 // An owner that is paused in a debugger must not hold up the list.
-const LIST_PATIENCE_MS = 5000;
+const LIST_TIMEOUT_MS = 5000;
 
 export interface Terminal {
   type(text: string): void;
@@ -94,12 +94,12 @@ export class SeenSandbox implements Sandbox {
 
 /** The sessions of every running process that uses this home, oldest first. */
 export async function findSessions(home: string): Promise<SeenSession[]> {
-  const records = SessionFolder.allIn(home).map((folder) => (folder.isOwnerless ? undefined : folder.read()));
+  const records = SessionFolder.allIn(home).map((folder) => (folder.isOrphaned ? undefined : folder.read()));
   const addresses = new Set(
     records.flatMap((record) => (typeof record === 'object' && record.address) || []),
   );
   const lists = [...addresses].map(async (address) => {
-    const answer = await ask(address, 'list', {}, { signal: AbortSignal.timeout(LIST_PATIENCE_MS) }).catch(
+    const answer = await ask(address, 'list', {}, { signal: AbortSignal.timeout(LIST_TIMEOUT_MS) }).catch(
       () => undefined,
     );
     return (answer?.sessions ?? []).map((session) => ({

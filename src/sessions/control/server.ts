@@ -1,11 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import net from 'node:net';
-import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
 import { socketPeer } from '../../protocol/frames';
 import type { Peer } from '../../protocol/rpc';
-import { makeTempFolder, removeFolder } from '../../sandbox/temp-folders';
-import type { LocalSandbox } from '../sandbox';
+import { makeTempFolder, removeFolder, socketIn } from '../../sandbox/temp-folders';
+import { sandboxReleased, type LocalSandbox } from '../sandbox';
 import type { GuestProgram } from '../sandbox-guest';
 import type { Session } from '../session';
 import type { ControlApi, ControlEvents, SessionSummary } from './api';
@@ -16,12 +14,17 @@ interface Owner {
   releaseSandbox(id: string): Promise<boolean>;
 }
 
-async function summaryOf({ setting, sandboxes }: Session): Promise<SessionSummary> {
+async function summaryOf({ config, sandboxes }: Session): Promise<SessionSummary> {
   const summaries = sandboxes.map(async ({ id, type, state, createdAt, processes }) => {
     return { id, type, state, createdAt, memoryBytes: (await processes.current?.process.memoryBytes()) ?? 0 };
   });
-  const { key, place } = setting;
-  return { key, folder: place.folder.workspace, net: place.net, sandboxes: await Promise.all(summaries) };
+  const { key, environment } = config;
+  return {
+    key,
+    folder: environment.folder.workspace,
+    net: environment.net,
+    sandboxes: await Promise.all(summaries),
+  };
 }
 
 /** Shows a process's sessions to the editor. The socket lies in a folder that only the user can open and no sandbox sees. */
@@ -36,8 +39,7 @@ export class ControlServer {
     if (this.listening) return this.listening.address;
     try {
       const folder = makeTempFolder();
-      const address =
-        process.platform === 'win32' ? `\\\\.\\pipe\\toolcrib-${randomUUID()}` : path.join(folder, 'control');
+      const address = socketIn(folder, 'control');
       const server = net.createServer((socket) => this.serve(socket)).on('error', () => undefined);
       this.listening = { server: server.listen(address).unref(), folder, address };
       return address;
@@ -56,9 +58,7 @@ export class ControlServer {
   private sandbox(id: string): LocalSandbox {
     const sandbox = this.owner.find(id);
     if (sandbox) return sandbox;
-    throw new ToolcribError('NOT_FOUND', `The sandbox ${id} was released.`, {
-      hint: 'Connect the session again.',
-    });
+    throw sandboxReleased(id);
   }
 
   private serve(socket: net.Socket): void {
@@ -93,7 +93,7 @@ export class ControlServer {
           // Reads on after the editor has gone, so that the guest can let go of the program.
           for (let text; (text = await shell.read()) !== undefined;)
             await peer.call('show', { text }).catch(() => undefined);
-          if (shell.lastWords) throw new ToolcribError('CRASHED', `The terminal ended: ${shell.lastWords}`);
+          if (shell.stderrTail) throw new ToolcribError('CRASHED', `The terminal ended: ${shell.stderrTail}`);
         }),
       type: ({ text }) => send(text),
       resize: ({ rows, columns }) => send([rows, columns]),

@@ -7,7 +7,7 @@ import { Tasks } from '../tasks';
 import { PREPARATION_MS, RemoteSandbox } from './sandbox';
 import { Transport } from './transport';
 
-const HEALTH_WAIT_MS = 5000;
+const HEALTH_TIMEOUT_MS = 5000;
 const RELEASES_AT_ONCE = 16;
 
 const isInfo = (data: unknown): data is { version: string } =>
@@ -27,7 +27,7 @@ class RemoteBackend implements SessionBackend {
 
   /** `GET /health` would not check the token. */
   async health(): Promise<boolean> {
-    const probe = this.tasks.run(undefined, (signal) => this.idsOf('health', signal, HEALTH_WAIT_MS));
+    const probe = this.tasks.run(undefined, (signal) => this.idsOf('health', signal, HEALTH_TIMEOUT_MS));
     return probe.then(
       () => true,
       () => false,
@@ -164,7 +164,7 @@ class RemoteBackend implements SessionBackend {
   }
 }
 
-/** The backend behind `baseUrl`. `SandboxService` makes a new one at each start. */
+/** The backend behind `baseUrl`. `SessionService` makes a new one at each start. */
 export function createRemoteBackend(options: RemoteOptions): SessionBackend {
   return new RemoteBackend(new Transport(options));
 }

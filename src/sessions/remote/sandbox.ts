@@ -8,8 +8,7 @@ import type { Sandbox, ToolCallOptions, ToolInfo } from '../backend';
 import { checkArguments } from '../parameters';
 import { isMcpResult, outcomeOfResult } from '../results';
 import type { Tasks } from '../tasks';
-import { infoOf, SANDBOX_TYPES } from '../types';
-import { GENERIC_TOOLS } from '../types/base';
+import { builtInToolsOf, infoOf, SANDBOX_TYPES } from '../types';
 import type { BuiltInTool } from '../types/sandbox-type';
 import type { RequestOptions, Transport } from './transport';
 import { IMAGE_PREFIX, TIMEOUT_HEADER, type OutcomeReply } from './wire';
@@ -105,7 +104,7 @@ export class RemoteSandbox implements Sandbox {
     const hint = 'It may still be running there. Allow more time, or release the session to end it.';
     return {
       waitMs,
-      late: new ToolcribError('TIMEOUT', `It did not finish within ${waitMs / 1000} s.`, { hint }),
+      timeoutError: new ToolcribError('TIMEOUT', `It did not finish within ${waitMs / 1000} s.`, { hint }),
     };
   }
 
@@ -118,8 +117,9 @@ export class RemoteSandbox implements Sandbox {
   }
 
   private builtIn(name: string): BuiltInTool | undefined {
-    const own = SANDBOX_TYPES.find((type) => type.name === this.type)?.server?.tools ?? [];
-    return [...GENERIC_TOOLS, ...own].find((tool) => tool.name === name);
+    return builtInToolsOf(SANDBOX_TYPES.find((type) => type.name === this.type)).find(
+      (tool) => tool.name === name,
+    );
   }
 
   private described(name: string, entry: unknown): ToolInfo {

@@ -1,6 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
-import { messageOf, systemCodeOf, ToolcribError } from '../../base/errors';
+import { messageOf, systemCodeOf, ToolcribError, tryOr } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import { LIMITS, LONGEST_TIMER_MS, MIB } from '../../base/limits';
 import type { RemoteOptions } from '../backend';
@@ -14,16 +14,8 @@ export interface RequestOptions {
   signal?: AbortSignal;
   waitMs?: number;
   /** What running out of time means, where it is not a fault of the service. */
-  late?: ToolcribError;
+  timeoutError?: ToolcribError;
   headers?: Record<string, string>;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 const excerpt = (text: string): string => text.slice(0, 600).replace(/\s+/g, ' ').trim();
@@ -82,18 +74,18 @@ export class Transport {
   }
 
   async post(route: string, body: object, options: RequestOptions = {}): Promise<Reply> {
-    const { signal, waitMs = DEFAULT_WAIT_MS, late, headers } = options;
+    const { signal, waitMs = DEFAULT_WAIT_MS, timeoutError, headers } = options;
     signal?.throwIfAborted();
-    const ending = new AbortController();
-    const silence = late ?? this.fault(route, `no answer came within ${waitMs / 1000} s.`);
-    const timer = setTimeout(() => ending.abort(silence), Math.min(waitMs, LONGEST_TIMER_MS));
-    const cancel = (): void => ending.abort(signal?.reason);
+    const aborter = new AbortController();
+    const timedOut = timeoutError ?? this.fault(route, `no answer came within ${waitMs / 1000} s.`);
+    const timer = setTimeout(() => aborter.abort(timedOut), Math.min(waitMs, LONGEST_TIMER_MS));
+    const cancel = (): void => aborter.abort(signal?.reason);
     signal?.addEventListener('abort', cancel);
     try {
-      const response = await this.send(route, JSON.stringify(body), ending.signal, headers);
+      const response = await this.send(route, JSON.stringify(body), aborter.signal, headers);
       return this.replyOf(route, response, await this.textOf(route, response));
     } catch (thrown) {
-      ending.signal.throwIfAborted();
+      aborter.signal.throwIfAborted();
       if (thrown instanceof ToolcribError) throw thrown;
       const [message, code = ''] = [messageOf(thrown), systemCodeOf(thrown)];
       const cause = message.includes(code) ? message : `${message} ${code}`.trim();
@@ -134,7 +126,7 @@ export class Transport {
   }
 
   private replyOf(route: string, { statusCode = 0, headers }: http.IncomingMessage, text: string): Reply {
-    const body = parsed(text);
+    const body = tryOr((): unknown => JSON.parse(text), undefined);
     const detail = isRecord(body) && typeof body.detail === 'string' ? body.detail : undefined;
     if (statusCode >= 300) {
       const cause = headers.location ? `It redirects to ${headers.location}` : (detail ?? text);

@@ -1,6 +1,5 @@
-import { ToolcribError } from '../../base/errors';
 import { isRecord } from '../../base/json';
-import { text, type Arguments } from '../parameters';
+import { invalidParameter, text, type Arguments } from '../parameters';
 import type { McpContent, McpResult } from '../results';
 import type { BuiltInTool, SandboxType, ToolContext } from './sandbox-type';
 
@@ -35,25 +34,29 @@ async function unfinished(answer: Promise<unknown>): Promise<McpResult | undefin
   return stdout || stderr ? resultOf({ stdout, stderr }, []) : undefined;
 }
 
-function refuse(name: string, message: string): ToolcribError {
-  return new ToolcribError('INVALID_PARAMS', `${name} ${message}.`, { problems: [{ path: name, message }] });
-}
-
-function filled(name: string, value: unknown): string {
-  if (value === '') throw refuse(name, 'must not be empty');
-  if (String(value).includes('\0')) throw refuse(name, 'must not hold a NUL character');
+function nonEmptyText(name: string, value: unknown): string {
+  if (value === '') throw invalidParameter(name, 'must not be empty');
+  if (String(value).includes('\0')) throw invalidParameter(name, 'must not hold a NUL character');
   return String(value);
 }
 
-async function runCommand({ command }: Arguments, { guest, signal, leave }: ToolContext): Promise<McpResult> {
-  const request = { command: filled('command', command) };
-  const printed = await guest.job('runCommand', request, signal, (soFar) => leave(unfinished(soFar)));
+async function runCommand(
+  { command }: Arguments,
+  { guest, signal, setPartialResult }: ToolContext,
+): Promise<McpResult> {
+  const request = { command: nonEmptyText('command', command) };
+  const printed = await guest.job('runCommand', request, signal, (soFar) =>
+    setPartialResult(unfinished(soFar)),
+  );
   return resultOf(printed, [item('returncode', printed.code)]);
 }
 
-async function runCell({ code }: Arguments, { guest, signal, leave }: ToolContext): Promise<McpResult> {
-  const request = { code: filled('code', code) };
-  const printed = await guest.job('runCell', request, signal, (soFar) => leave(unfinished(soFar)));
+async function runCell(
+  { code }: Arguments,
+  { guest, signal, setPartialResult }: ToolContext,
+): Promise<McpResult> {
+  const request = { code: nonEmptyText('code', code) };
+  const printed = await guest.job('runCell', request, signal, (soFar) => setPartialResult(unfinished(soFar)));
   return resultOf(printed, printed.restarted ? [item('notice', PYTHON_RESTARTED)] : []);
 }
 

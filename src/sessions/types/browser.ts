@@ -39,7 +39,7 @@ function findBrowser(): string {
   const candidates = chosen ? [chosen] : [...PROGRAMS.map((name) => findProgram(name)), ...INSTALLATIONS];
   const found = candidates
     .map((file) => (file && fs.existsSync(file) ? realPathOf(file) : undefined))
-    // A snap needs its daemon, which is outside the walls.
+    // A snap needs its daemon, which is outside the sandbox.
     .find((file) => file && path.basename(file) !== 'snap');
   if (found) return found;
   const message = chosen

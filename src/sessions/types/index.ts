@@ -17,10 +17,14 @@ export function typeNamed(name: string): SandboxType {
   });
 }
 
+export function builtInToolsOf(type: SandboxType | undefined): BuiltInTool[] {
+  return [...GENERIC_TOOLS, ...(type?.server?.tools ?? [])];
+}
+
 /** The type that brings a built-in tool. Undefined for any other name. */
 export function typeOfTool(name: string): SandboxType | undefined {
-  const has = (tools: readonly BuiltInTool[] = []) => tools.some((tool) => tool.name === name);
-  return has(GENERIC_TOOLS) ? BASE : SANDBOX_TYPES.find(({ server }) => has(server?.tools));
+  // BASE comes first, and so has the tools that all types share.
+  return SANDBOX_TYPES.find((type) => builtInToolsOf(type).some((tool) => tool.name === name));
 }
 
 export function infoOf({ name, description, parameters }: BuiltInTool): ToolInfo {

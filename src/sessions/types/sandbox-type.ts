@@ -11,8 +11,8 @@ export interface ToolContext {
   net: readonly string[];
   /** The `host:port` of each connection refused so far. A tool may add one that only it can know of. */
   refused: Set<string>;
-  /** For a tool that is being stopped: hands over what it has to show, if anything. */
-  leave(unfinished: Promise<McpResult | undefined>): void;
+  /** For a tool that is being stopped: supplies its output so far, if anything. */
+  setPartialResult(unfinished: Promise<McpResult | undefined>): void;
   /** Calls a tool of the type's MCP server. */
   server(name: string, args: Arguments): Promise<McpResult>;
 }
@@ -26,7 +26,7 @@ export interface BuiltInTool {
 }
 
 /** Where a server runs. Paths are as they appear inside the sandbox. */
-export interface ServerPlace {
+export interface ServerPaths {
   /** The server's own script. */
   entry: string;
   workspace: string;
@@ -42,8 +42,8 @@ export interface TypeServer {
   /** What it must read on this machine. Throws SANDBOX_UNAVAILABLE where that is missing. */
   needs?(): string[];
   /** The arguments for Node. */
-  launch(place: ServerPlace): Omit<ProgramRequest, 'command'>;
-  /** Addresses that it tries by itself. Refusing them is no news to the user. */
+  launch(paths: ServerPaths): Omit<ProgramRequest, 'command'>;
+  /** Addresses that it contacts by itself, such as for updates. Their denials are not reported. */
   ownTraffic?: RegExp;
 }
 

@@ -13,8 +13,7 @@ const OPERATORS = [...COMPARISONS.keys(), ...PATTERNS.keys(), 'not', 'in', 'notI
 /** Prisma's ways to change a value. Eidos's API looks like Prisma's, and has none of them. */
 const UPDATE_OPERATORS = ['increment', 'decrement', 'multiply', 'divide', 'set', 'push'];
 
-const isFields = (value: unknown): value is Fields =>
-  isRecord(value) && !Array.isArray(value) && !(value instanceof Uint8Array);
+const isFields = (value: unknown): value is Fields => isRecord(value) && !(value instanceof Uint8Array);
 
 export function misuse(message: string): ToolcribError {
   return new ToolcribError('INVALID_PARAMS', message, { hint: 'Correct the call in the action.' });

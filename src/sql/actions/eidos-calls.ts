@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { pack, unpack, type EidosHostApi, type EidosMethod } from '../../protocol/eidos';
 import { cancelled } from '../../base/errors';
 import type { UntrustedHandlers } from '../../protocol/rpc';
@@ -46,7 +45,7 @@ export class EidosCalls {
 
   readonly execute: Execute = async (sql, parameters = []) => {
     if (!this.isOpen) throw cancelled();
-    return this.database.execute(sql, [parameters], { activity: this.activity });
+    return this.database.execute(sql, [parameters], this.activity);
   };
 
   /** So that the name of the selected table means that table, even where a temp table hides it. */
@@ -65,13 +64,9 @@ export class EidosCalls {
   /** Refuses the calls that are waiting, and sees the running one to its end. */
   async close(): Promise<void> {
     this.isOpen = false;
-    const ended = new AbortController();
-    delay(GRACE_MS, undefined, { signal: ended.signal }).then(
-      () => this.kill.abort(),
-      () => undefined,
-    );
+    const timer = setTimeout(() => this.kill.abort(), GRACE_MS);
     await this.queue;
-    ended.abort();
+    clearTimeout(timer);
   }
 
   private async serve(name: string, method: string, args: unknown[]): Promise<unknown> {

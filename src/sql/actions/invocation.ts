@@ -79,19 +79,19 @@ export async function invoke(
 ): Promise<Outcome<unknown[]>> {
   checkReady(resolved, database);
   const calls = new EidosCalls(database, options);
-  const selected = await select(database.engine, calls.execute, selection, {
+  const selected = await select(database.guest, calls.execute, selection, {
     activity: new Activity(options),
   });
-  // This teaches the activity the action's secrets, which a notice must not show.
+  // This registers the action's secrets with the activity, so that notices mask them.
   await runner.settings.termsFor(resolved.script, { resolved, options, activity: calls.activity });
   calls.remember(selected.rows);
   let isCommitted = false;
   try {
-    await database.engine.call('beginUndoable', {});
+    await database.guest.call('beginUndoable', {});
     const outcome = await runOnEach(runner, resolved, selected, calls, options);
     if (!outcome.ok || options.dryRun) return outcome;
     options.signal?.throwIfAborted();
-    await database.engine.call('commitUndoable', {});
+    await database.guest.call('commitUndoable', {});
     await database.save();
     isCommitted = true;
     return outcome;

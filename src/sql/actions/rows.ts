@@ -22,13 +22,13 @@ export class Rows {
   async find(where: Clause, { select, orderBy, take, skip }: Fields = {}): Promise<Row[]> {
     const { table } = this;
     const tail = `${orderClause(table, orderBy)} ${limitClause(take, skip)}`;
-    const sql = `select ${columnList(table, select)} from ${table.place} where ${where.sql} ${tail}`;
+    const sql = `select ${columnList(table, select)} from ${table.qualifiedName} where ${where.sql} ${tail}`;
     return recordsOf(await this.execute(sql, where.parameters));
   }
 
   async count(where: Clause): Promise<number> {
     const { rows } = await this.execute(
-      `select count(*) from ${this.table.place} where ${where.sql}`,
+      `select count(*) from ${this.table.qualifiedName} where ${where.sql}`,
       where.parameters,
     );
     return Number(rows[0]?.[0]);
@@ -45,7 +45,7 @@ export class Rows {
     const values = `(${names.join(', ')}) values (${names.map(() => '?').join()})`;
     const body =
       names.length === 0 ? 'default values' : skipDuplicates ? `${values} on conflict do nothing` : values;
-    const sql = `insert into ${table.place} ${body} returning ${columnList(table, select)}`;
+    const sql = `insert into ${table.qualifiedName} ${body} returning ${columnList(table, select)}`;
     return (
       recordsOf(
         await this.execute(
@@ -63,7 +63,7 @@ export class Rows {
     if (entries.length === 0) return this.find(where, { select });
     for (const [name, value] of entries) checkNewValue(name, value);
     const changes = entries.map(([name]) => `${table.column(name)} = ?`).join(', ');
-    const sql = `update ${table.place} set ${changes} where ${where.sql} returning ${columnList(table, select)}`;
+    const sql = `update ${table.qualifiedName} set ${changes} where ${where.sql} returning ${columnList(table, select)}`;
     return recordsOf(
       await this.execute(sql, [...entries.map(([, value]) => toSqlValue(value)), ...where.parameters]),
     );
@@ -71,7 +71,7 @@ export class Rows {
 
   /** @returns the rows as they were */
   async delete(where: Clause, select?: unknown): Promise<Row[]> {
-    const sql = `delete from ${this.table.place} where ${where.sql} returning ${columnList(this.table, select)}`;
+    const sql = `delete from ${this.table.qualifiedName} where ${where.sql} returning ${columnList(this.table, select)}`;
     return recordsOf(await this.execute(sql, where.parameters));
   }
 

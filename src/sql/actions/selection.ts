@@ -1,8 +1,10 @@
 import { ToolcribError } from '../../base/errors';
+import { fieldsOf } from '../../protocol/rpc';
 import { quoteName } from '../../model/sql';
+import type { Supervision } from '../../sandbox/guest';
 import type { RowSelection } from '../connection';
-import type { SqlEngine, Supervision } from '../engine';
-import { fieldsOf, listOf, readRows, textOf } from '../replies';
+import type { SqlGuest } from '../sql-guest';
+import { listOf, readRows, textOf } from '../replies';
 import { Rows } from './rows';
 import { Table, type Execute } from './table';
 
@@ -13,15 +15,15 @@ export interface Selected {
 }
 
 async function fromResult(
-  engine: SqlEngine,
+  guest: SqlGuest,
   execute: Execute,
   { result, positions }: { result: number; positions: number[] },
   supervision: Supervision,
 ): Promise<Selected> {
-  const reply = fieldsOf(await engine.call('keys', { result, positions }, supervision));
+  const reply = fieldsOf(await guest.call('keys', { result, positions }, supervision));
   const table = await Table.find(execute, textOf(reply.table), textOf(reply.schema));
   const test = listOf(reply.columns).map((name) => `${table.column(textOf(name))} is ?`);
-  const sql = `select ${table.idColumns.map(quoteName).join()} from ${table.place} where ${test.join(' and ')}`;
+  const sql = `select ${table.idColumns.map(quoteName).join()} from ${table.qualifiedName} where ${test.join(' and ')}`;
   const ids: string[] = [];
   for (const key of readRows(reply.rows)) {
     const [id] = (await execute(sql, key)).rows;
@@ -46,14 +48,14 @@ async function fromResult(
 
 /** Checks the whole selection before any action runs, since an action may also act outside the database. */
 export async function select(
-  engine: SqlEngine,
+  guest: SqlGuest,
   execute: Execute,
   selection: RowSelection,
   supervision: Supervision,
 ): Promise<Selected> {
   const { rows, ids } =
     'result' in selection
-      ? await fromResult(engine, execute, selection, supervision)
+      ? await fromResult(guest, execute, selection, supervision)
       : {
           rows: new Rows(await Table.find(execute, selection.table), execute),
           ids: selection.rowIds.map(String),

@@ -28,7 +28,7 @@ const idText = (value: SqlValue) =>
   value instanceof Uint8Array ? Buffer.from(value).toString('hex') : String(value);
 
 /** What a column may hold where its id reads as `text`. A column without a type converts nothing by itself. */
-function readingsOf(text: string): SqlValue[] {
+function candidatesFor(text: string): SqlValue[] {
   const isInteger = /^(0|-?[1-9]\d*)$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
   return [
     text,
@@ -41,8 +41,8 @@ function readingsOf(text: string): SqlValue[] {
 export class Table {
   private constructor(
     readonly name: string,
-    /** As it stands in SQL. */
-    readonly place: string,
+    /** With its schema, and quoted. */
+    readonly qualifiedName: string,
     readonly columns: string[],
     /** What a `rowId` is made of: `_id`, else a one-column primary key, else the rowid, else the whole key. */
     readonly idColumns: string[],
@@ -58,7 +58,7 @@ export class Table {
       `select schema, name, wr, type from pragma_table_list where schema in ('main', 'temp')
        and name not like 'sqlite\\_%' escape '\\' order by schema = 'temp' desc, name`,
     );
-    const tables = rows.filter(([place]) => !schema || place === schema) as [
+    const tables = rows.filter(([tableSchema]) => !schema || tableSchema === schema) as [
       string,
       string,
       number,
@@ -74,10 +74,10 @@ export class Table {
         tables.map(([, name]) => name),
       );
 
-    const [place, name, withoutRowid, type] = found;
+    const [tableSchema, name, withoutRowid, type] = found;
     const info = await execute(
       'select name, pk, type, dflt_value from pragma_table_xinfo(?, ?) where hidden <> 1',
-      [name, place],
+      [name, tableSchema],
     );
     const columns = info.rows.map(([column]) => String(column));
     const primary = info.rows.filter(([, pk]) => pk !== 0).map(([column]) => String(column));
@@ -88,7 +88,7 @@ export class Table {
       ([column, , declared, fallback]) =>
         column === '_id' && fallback === null && !/int/i.test(String(declared)),
     );
-    return new Table(name, `${place}.${quoteName(name)}`, columns, id, key, needsId);
+    return new Table(name, `${tableSchema}.${quoteName(name)}`, columns, id, key, needsId);
   }
 
   /** The quoted name. SQLite would take an unknown one in quotes for a string. */
@@ -113,11 +113,11 @@ export class Table {
       });
     }
     const parts = this.idColumns.length === 1 ? [idText(id)] : this.partsOf(idText(id));
-    const readings = parts.map(readingsOf);
+    const candidates = parts.map(candidatesFor);
     const tests = this.idColumns.map(
-      (name, at) => `${quoteName(name)} in (${readings[at]!.map(() => '?').join()})`,
+      (name, at) => `${quoteName(name)} in (${candidates[at]!.map(() => '?').join()})`,
     );
-    return { sql: tests.join(' and '), parameters: readings.flat() };
+    return { sql: tests.join(' and '), parameters: candidates.flat() };
   }
 
   private partsOf(id: string): string[] {

@@ -1,4 +1,5 @@
-import { plainText, type SqlValue, type RowFormatter } from './row-formatter';
+import type { SqlValue } from '../../model/sql';
+import { plainText, type RowFormatter } from './row-formatter';
 
 const FORMULA_START = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
 const SIGNED_NUMBER = /^[+-]\d+(?:\.\d+)?$/;
@@ -21,6 +22,6 @@ function field(value: SqlValue): string {
 // Readers skip a line with nothing but commas, which would lose a row of NULLs.
 const line = (values: SqlValue[]): string => `${values.map(field).join(',').replace(/^,*$/, '""$&')}\n`;
 
-export function csvWriter(columns: string[]): RowFormatter {
+export function csvFormatter(columns: string[]): RowFormatter {
   return { head: line(columns), row: line, tail: () => '' };
 }

@@ -1,13 +1,11 @@
-import { csvWriter } from './csv';
-import { jsonWriter } from './json';
-import { markdownWriter } from './markdown';
-import type { SqlValue } from './row-formatter';
+import type { SqlValue } from '../../model/sql';
+import { csvFormatter } from './csv';
+import { jsonFormatter } from './json';
+import { markdownFormatter } from './markdown';
 
-export type { SqlValue };
+const FORMATTERS = { csv: csvFormatter, json: jsonFormatter, markdown: markdownFormatter };
 
-const WRITERS = { csv: csvWriter, json: jsonWriter, markdown: markdownWriter };
-
-export type ExportFormat = keyof typeof WRITERS;
+export type ExportFormat = keyof typeof FORMATTERS;
 
 export interface ExportOptions {
   /** Begins CSV with a byte-order mark, without which Excel misreads UTF-8. Leave it off for a pipe or the clipboard. */
@@ -21,10 +19,10 @@ export async function* exportRows(
   pages: AsyncIterable<SqlValue[][]> | Iterable<SqlValue[][]>,
   { toFile = false }: ExportOptions = {},
 ): AsyncIterable<string> {
-  const writer = WRITERS[format](columns);
-  yield (toFile && format === 'csv' ? '\uFEFF' : '') + writer.head;
+  const formatter = FORMATTERS[format](columns);
+  yield (toFile && format === 'csv' ? '\uFEFF' : '') + formatter.head;
   let count = 0;
-  for await (const page of pages) yield page.map((row) => writer.row(row, count++)).join('');
-  const tail = writer.tail(count);
+  for await (const page of pages) yield page.map((row) => formatter.row(row, count++)).join('');
+  const tail = formatter.tail(count);
   if (tail) yield tail;
 }

@@ -1,5 +1,6 @@
 import { distinctNames } from '../../import/names';
-import { plainText, type SqlValue, type RowFormatter } from './row-formatter';
+import type { SqlValue } from '../../model/sql';
+import { plainText, type RowFormatter } from './row-formatter';
 
 function literal(value: SqlValue): string {
   if (value === null || Number.isNaN(value)) return 'null';
@@ -8,7 +9,7 @@ function literal(value: SqlValue): string {
 }
 
 /** An array with one object on each line. Columns of one name get a number, so that no value is lost. */
-export function jsonWriter(columns: string[]): RowFormatter {
+export function jsonFormatter(columns: string[]): RowFormatter {
   const keys = distinctNames(columns, (name) => name).map((name) => JSON.stringify(name));
   return {
     head: '[',

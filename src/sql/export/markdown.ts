@@ -1,4 +1,5 @@
-import { plainText, type SqlValue, type RowFormatter } from './row-formatter';
+import type { SqlValue } from '../../model/sql';
+import { plainText, type RowFormatter } from './row-formatter';
 
 // An underscore inside a word marks nothing up. The last three choices are what makes an address a link.
 const MARKUP = /[\\`*[\]<>&|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\.|@/giu;
@@ -12,6 +13,6 @@ function cell(value: SqlValue): string {
 
 const line = (values: SqlValue[]): string => `| ${values.map(cell).join(' | ')} |\n`;
 
-export function markdownWriter(columns: string[]): RowFormatter {
+export function markdownFormatter(columns: string[]): RowFormatter {
   return { head: line(columns) + line(columns.map(() => '---')), row: line, tail: () => '' };
 }

@@ -1,4 +1,4 @@
-export type SqlValue = null | number | bigint | string | Uint8Array;
+import type { SqlValue } from '../../model/sql';
 
 /** How one format spells a result, piece by piece. */
 export interface RowFormatter {

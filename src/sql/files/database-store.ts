@@ -11,7 +11,7 @@ export interface DatabaseStore {
   read(): Promise<DatabaseFiles>;
   /** Absent where nothing needs to outlive the guest. */
   write?(bytes: Uint8Array): Promise<void>;
-  /** Waits for the turn to write, where there may be other writers. */
+  /** Waits for the write lock, where there may be other writers. */
   lock?(observer: Observer, timeoutMs: number): Promise<Lock | undefined>;
   /** Keeps other programs from writing until `write`, `release` or the time is up. False where it cannot. */
   reserve?(forMs: number): Promise<boolean>;

@@ -10,7 +10,7 @@ import { SharedFile } from './shared-file';
 import { areSameStamps, stampsOf, type Stamps } from './stamp';
 import { UnlockedFile } from './unlocked-file';
 
-const PATIENCE_MS = 3000;
+const BUSY_TIMEOUT_MS = 3000;
 const LONGEST_PAUSE_MS = 20;
 const WAL_INDEX_BYTES = 32 * 1024;
 
@@ -108,7 +108,7 @@ export class LockedFile implements DatabaseStore {
     checkDatabase(this.file, stamps.main, stamps.wal?.stats.size ?? 0);
     if (!mayWrite(file, stamps) || namesSuperJournal(file, stamps) || lacksRoom(file, stamps)) return false;
     try {
-      await this.patiently(async (shared) => {
+      await this.retryWhileBusy(async (shared) => {
         shared.reserve();
         const content = await shared.snapshot();
         const expiry = setTimeout(() => void this.release(), forMs).unref();
@@ -143,7 +143,7 @@ export class LockedFile implements DatabaseStore {
         fs.closeSync(fs.openSync(file, 'a', 0o644));
         isCreated = true;
       }
-      await this.patiently(async (shared) => {
+      await this.retryWhileBusy(async (shared) => {
         const unchanged = async () => {
           const content = await shared.snapshot();
           if (versionOf(content) !== known.version) throw changedMeanwhile(this.file);
@@ -186,7 +186,7 @@ export class LockedFile implements DatabaseStore {
     this.wasFull = lacksRoom(file, stamps);
     if (this.wasFull || !mayWrite(file, stamps) || namesSuperJournal(file, stamps)) return undefined;
     try {
-      return await this.patiently((shared) => shared.snapshot());
+      return await this.retryWhileBusy((shared) => shared.snapshot());
     } catch (error) {
       this.wasFull = isFull(error);
       if (this.wasFull) return undefined;
@@ -197,8 +197,8 @@ export class LockedFile implements DatabaseStore {
   }
 
   /** Tries again while another program holds a lock. `backup` has no busy timeout. It uses up a reservation. */
-  private async patiently<T>(work: (shared: SharedFile) => Promise<T>): Promise<T> {
-    const deadline = performance.now() + PATIENCE_MS;
+  private async retryWhileBusy<T>(work: (shared: SharedFile) => Promise<T>): Promise<T> {
+    const deadline = performance.now() + BUSY_TIMEOUT_MS;
     for (let attempt = 1; ; attempt++) {
       const shared = this.reserved?.shared ?? new SharedFile(this.sqlite, destinationOf(this.file));
       clearTimeout(this.reserved?.expiry);

@@ -1,25 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { systemCodeOf } from '../../base/errors';
+import { systemCodeOf, tryOr } from '../../base/errors';
 
 /** libuv's UV_FS_O_EXLOCK: on Windows, opens a file only if nobody else has it open. */
 const EXCLUSIVE = 0x10000000;
 const LSOF_MS = 10_000;
 
-/** Processes and their descriptors come and go, and those of other users are closed to us. */
-function orElse<T>(look: () => T, otherwise: T): T {
-  try {
-    return look();
-  } catch {
-    return otherwise;
-  }
-}
-
 /** The list of locks shows other users' processes too. A program that has read a WAL database holds one. */
 function isLocked({ dev, ino }: fs.BigIntStats): boolean {
   const parts = [(dev >> 8n) & 0xfffn, (dev & 0xffn) | ((dev >> 12n) & 0xfff00n)];
   const device = parts.map((part) => part.toString(16).padStart(2, '0')).join(':');
-  return orElse(() => fs.readFileSync('/proc/locks', 'utf8'), '').includes(` ${device}:${ino} `);
+  return tryOr(() => fs.readFileSync('/proc/locks', 'utf8'), '').includes(` ${device}:${ino} `);
 }
 
 function isOpenOnLinux(file: string): boolean {
@@ -30,11 +21,12 @@ function isOpenOnLinux(file: string): boolean {
     const { dev, ino } = fs.statSync(descriptor, { bigint: true });
     return dev === stats.dev && ino === stats.ino;
   };
+  // Processes and their descriptors come and go, and those of other users cannot be read.
   const hasOpen = (pid: string) =>
-    orElse(() => fs.readdirSync(`/proc/${pid}/fd`), []).some((fd) =>
-      orElse(() => isFile(`/proc/${pid}/fd/${fd}`), false),
+    tryOr(() => fs.readdirSync(`/proc/${pid}/fd`), []).some((fd) =>
+      tryOr(() => isFile(`/proc/${pid}/fd/${fd}`), false),
     );
-  const pids = orElse(() => fs.readdirSync('/proc'), []).filter((name) => /^\d+$/.test(name));
+  const pids = tryOr(() => fs.readdirSync('/proc'), []).filter((name) => /^\d+$/.test(name));
   return pids.some(hasOpen) || isLocked(stats);
 }
 

@@ -43,7 +43,7 @@ async function overwrite(file: string, bytes: Uint8Array): Promise<void> {
 }
 
 /**
- * For a file that a rename would part from its owner or its other names. It is written in place as SQLite
+ * For a file that would lose its owner or its hard links in a rename. It is written in place as SQLite
  * writes: behind a journal, from which the next reader restores the old file if the write is cut short.
  */
 export async function overwriteWithJournal(

@@ -10,11 +10,11 @@ import { canReplace, replaceByRename } from './replace';
 import { areSameStamps, isSameWalRun, stampsOf, type Stamps } from './stamp';
 
 const READ_ATTEMPTS = 20;
-// A reader, an indexer or a virus scanner soon lets go.
-const PATIENCE_MS = 500;
+// A reader, an indexer or a virus scanner soon closes the file.
+const BUSY_TIMEOUT_MS = 500;
 const PAUSE_MS = 25;
 
-/** A database file where SQLite's locks are not to be had. It is written only while no other program has it open. */
+/** A database file where SQLite's locks are not available. It is written only while no other program has it open. */
 export class UnlockedFile implements DatabaseStore {
   private known: Stamps | undefined;
 
@@ -57,7 +57,7 @@ export class UnlockedFile implements DatabaseStore {
 
   /** The stamps come last: they also tell of a program that came and went during the search. */
   private async checkUndisturbed(file: string): Promise<void> {
-    const deadline = performance.now() + PATIENCE_MS;
+    const deadline = performance.now() + BUSY_TIMEOUT_MS;
     while (isOpenElsewhere(file)) {
       if (performance.now() > deadline) throw openElsewhere(this.file);
       await delay(PAUSE_MS);

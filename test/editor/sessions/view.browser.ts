@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { openAgentSession } from '../../../src/sessions/agent';
+import { openSessions } from '../../../src/workspace';
 import { findSessions } from '../../../src/sessions/control/client';
 import { serve, sessionFolders, sh } from '../../sessions/setup';
 import { makeFolder } from '../../support/folders';
@@ -151,7 +152,7 @@ describe('the Sessions view', () => {
   });
 
   it("shows an agent's session live, and works inside it", async () => {
-    const agent = await openAgentSession({ home: editor.home, sessionId: 'errand' });
+    const agent = await openAgentSession(await openSessions({ home: editor.home }), 'errand');
     try {
       await sh(agent, 'echo agent > /tmp/private; touch plan.md');
       await row('errand')

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import { inspect } from 'node:util';
-import { SandboxService } from '../../../src/sessions';
+import { SandboxService } from '../../../src/frontends/library/sessions';
 
 const IDS = { sessionId: 's', userId: 'u' };
 const listed = (name: string) => ({

@@ -44,12 +44,10 @@ async function serveSession(invocation: McpInvocation, sessionId: string, channe
   const workspace = await invocation.workspace();
   const { openAgentSession } = await import('../../../sessions/agent');
   const allow = { net: options.allowNet ?? [] };
-  const session = await openAgentSession({
-    workspace: await workspace.engine(),
+  const session = await openAgentSession(
+    await workspace.newSessionManager({ allow, unconfined: options.unconfined }),
     sessionId,
-    allow,
-    unconfined: options.unconfined,
-  });
+  );
   const calls = { ...limitsFrom(options), onLog: (entry: LogEntry) => output.log(entry) };
   const tools = new SessionTools(session, workspace, calls);
   try {

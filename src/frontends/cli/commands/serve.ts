@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { SessionServer } from '../../serve/server';
-import { SessionManager } from '../../../sessions/manager';
 import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
 import { limitsFrom } from '../options';
 
@@ -27,8 +26,8 @@ export async function execute(invocation: Invocation<ServeOptions>): Promise<Exi
   const given = options.token ?? (process.env.TOOLCRIB_TOKEN || undefined);
   const token = given === undefined ? randomBytes(24).toString('hex') : checked('The token', given);
 
-  const sessions = new SessionManager({
-    workspace: await (await invocation.workspace()).engine(),
+  const workspace = await invocation.workspace();
+  const sessions = await workspace.newSessionManager({
     allow: { net: options.allowNet },
     unconfined: options.unconfined,
     maxSessions: options.maxSessions,

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
-import path from 'node:path';
 import { cancelled } from '../../../base/errors';
 import type { EditorAddress, EditorApi } from '../../../protocol/agents';
 import { socketPeer } from '../../../protocol/frames';
-import { makeTempFolder, removeFolder } from '../../../sandbox/temp-folders';
+import { makeTempFolder, removeFolder, socketIn } from '../../../sandbox/temp-folders';
 
 const MAX_UNAUTHENTICATED_BYTES = 1024;
 
@@ -14,8 +13,7 @@ export class SecretServer {
   private readonly folder = makeTempFolder();
   private readonly server = net.createServer((socket) => this.accept(socket));
   private readonly listening: Promise<unknown>;
-  private readonly socket =
-    process.platform === 'win32' ? `\\\\.\\pipe\\toolcrib-${randomUUID()}` : path.join(this.folder, 's');
+  private readonly socket = socketIn(this.folder, 's');
   /** The folder that each token was made for. */
   private readonly roots = new Map<string, string>();
   private readonly connections = new Map<net.Socket, string | undefined>();

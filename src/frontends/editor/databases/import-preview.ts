@@ -4,7 +4,8 @@ import * as vscode from 'vscode';
 import { ToolcribError } from '../../../base/errors';
 import { headerFrom, type ImportChoices } from '../../../import/choices';
 import { readTable } from '../../../import/read';
-import { fieldsOf, listOf } from '../../../sql/replies';
+import { fieldsOf } from '../../../protocol/rpc';
+import { listOf } from '../../../sql/replies';
 import { withProgress } from '../services/progress';
 import { importPage, type ImportPage } from './import-page';
 

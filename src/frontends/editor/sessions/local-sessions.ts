@@ -1,11 +1,11 @@
 import { findSessions } from '../../../sessions/control/client';
 import { FilesOnDisk } from '../../../sessions/files/on-disk';
 import { idsOf } from '../../../sessions/key';
-import { SessionManager } from '../../../sessions/manager';
+import type { SessionManager } from '../../../sessions/manager';
 import { checkedKey, needsOf, type ConnectRequest } from '../../../sessions/request';
 import { shortHash } from '../../../base/hash';
 import { resolveHome } from '../../../store/home';
-import type { Workspace } from '../../../workspace';
+import { openSessions, type Workspace } from '../../../workspace';
 import type { Services } from '../services/services';
 import type { ShownSession } from './nodes';
 
@@ -15,7 +15,7 @@ const NO_FOLDER = 'an empty window';
 export class LocalSessions {
   private readonly managers = new Map<
     Workspace | undefined,
-    { manager: SessionManager; started: Promise<void> }
+    { manager: Promise<SessionManager>; started: Promise<void> }
   >();
 
   constructor(private readonly services: Services) {}
@@ -62,11 +62,11 @@ export class LocalSessions {
   }
 
   private async managerFor(workspace: Workspace | undefined): Promise<SessionManager> {
-    const engine = await workspace?.engine();
     let entry = this.managers.get(workspace);
     if (!entry) {
-      const manager = new SessionManager({ workspace: engine, keptFor: workspace?.root ?? NO_FOLDER });
-      this.managers.set(workspace, (entry = { manager, started: manager.start() }));
+      const manager =
+        workspace?.newSessionManager({ keptFor: workspace.root }) ?? openSessions({ keptFor: NO_FOLDER });
+      this.managers.set(workspace, (entry = { manager, started: manager.then((made) => made.start()) }));
     }
     await entry.started;
     return entry.manager;
@@ -76,7 +76,7 @@ export class LocalSessions {
     for (const [workspace, { manager }] of this.managers) {
       if (!test(workspace)) continue;
       this.managers.delete(workspace);
-      manager.stop().catch((thrown: unknown) => this.services.errors.record(thrown));
+      manager.then((made) => made.stop()).catch((thrown: unknown) => this.services.errors.record(thrown));
     }
   }
 }

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { FilesByShell } from '../../../sessions/files/by-shell';
 import type { ConnectRequest } from '../../../sessions/request';
-import { SandboxService } from '../../../sessions/service';
+import { createRemoteBackend } from '../../../sessions/remote/client';
+import { SessionService } from '../../../sessions/service';
 import { shortHash } from '../../../base/hash';
 import type { ShownSession } from './nodes';
 
@@ -16,7 +17,7 @@ const namesKey = (url: string) => `sessions/remote/v1/${url}`;
 
 /** The sessions that this workspace connected on the remote service. They stay there until they are released. */
 export class RemoteSessions {
-  private opened: { identity: string; service: SandboxService } | undefined;
+  private opened: { identity: string; service: SessionService } | undefined;
   private listed: { at: number; sessions: Promise<ShownSession[]> } | undefined;
 
   constructor(private readonly context: vscode.ExtensionContext) {}
@@ -89,11 +90,14 @@ export class RemoteSessions {
   }
 
   /** It is never stopped, which would release its sessions. It holds nothing but an address. */
-  private async service(baseUrl: string): Promise<SandboxService> {
+  private async service(baseUrl: string): Promise<SessionService> {
     const bearerToken = (await this.context.secrets.get(tokenKey(baseUrl))) || undefined;
     const identity = JSON.stringify([baseUrl, bearerToken]);
     if (this.opened?.identity !== identity)
-      this.opened = { identity, service: new SandboxService({ baseUrl, bearerToken }) };
+      this.opened = {
+        identity,
+        service: new SessionService(async () => createRemoteBackend({ baseUrl, bearerToken })),
+      };
     const { service } = this.opened;
     await service.start();
     return service;

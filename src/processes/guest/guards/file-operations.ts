@@ -3,7 +3,7 @@ import fs from 'node:fs';
 /** What an operation does with one path argument. */
 export interface PathUse {
   access: 'read' | 'write';
-  /** Whether a link in the last place is followed. */
+  /** Whether a link in the last path segment is followed. */
   follow: boolean;
 }
 

@@ -1,6 +1,6 @@
 export type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
 
-/** Replaces a method, if it exists, keeping what hangs on it: its name, `.native`, its promisified form. */
+/** Replaces a method, if it exists, keeping its properties: its name, `.native`, its promisified form. */
 export function patch(owner: object, name: string, replace: (original: AnyFunction) => AnyFunction): void {
   const methods = owner as Record<string, unknown>;
   const original = methods[name];

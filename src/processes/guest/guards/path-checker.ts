@@ -23,7 +23,7 @@ export class PathChecker {
     ];
   }
 
-  /** Where `file` really is. With `follow` false, a link in the last place stands for itself. */
+  /** Where `file` really is. With `follow` false, a link in the last path segment stands for itself. */
   resolve(file: string, follow: boolean): string {
     // Not path.resolve: that would drop `link/..` unread, where the kernel follows the link first.
     const absolute =
@@ -38,7 +38,7 @@ export class PathChecker {
     return mayAccess(this.confinement.files, access, real);
   }
 
-  /** A folder above a granted place. That it exists is no secret, and common packages check. */
+  /** A folder above a granted path. That it exists is no secret, and common packages check. */
   isAncestor(real: string): boolean {
     return this.landmarks.some((landmark) => isInside(landmark, real));
   }

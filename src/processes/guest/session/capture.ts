@@ -60,13 +60,16 @@ function captureUntil(stream: Readable, marker: string): Capture {
   return { whole, soFar };
 }
 
-export interface Output {
+export interface CapturedOutput {
   whole: Promise<[stdout: Captured, stderr: Captured]>;
   soFar(): Printed;
 }
 
 /** Collects both streams of a program, each up to the marker. */
-export function captureOutput(program: { stdout: Readable; stderr: Readable }, marker: string): Output {
+export function captureOutput(
+  program: { stdout: Readable; stderr: Readable },
+  marker: string,
+): CapturedOutput {
   const [out, err] = [captureUntil(program.stdout, marker), captureUntil(program.stderr, marker)];
   return {
     whole: Promise.all([out.whole, err.whole]),

@@ -4,7 +4,7 @@ import { handlerIn, type Handlers } from '../../../protocol/rpc';
 import type { SessionGuestApi } from '../../../protocol/session-guest';
 import { HostLink } from '../host-link';
 import { Jobs } from './jobs';
-import { Programs } from './programs';
+import { RunningPrograms } from './running-programs';
 import { Python } from './python';
 import { runCommand } from './shell';
 import { terminalCommand } from './terminal';
@@ -12,7 +12,7 @@ import { terminalCommand } from './terminal';
 function handlersFor({ level, broker }: Confinement): Handlers<SessionGuestApi> {
   const jobs = new Jobs(level);
   const python = new Python(jobs);
-  const programs = new Programs(jobs);
+  const programs = new RunningPrograms(jobs);
   return {
     async prepare({ env }) {
       jobs.setVariables(env);

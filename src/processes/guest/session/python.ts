@@ -1,14 +1,14 @@
 import type { Printed } from '../../../protocol/session-guest';
-import { captureOutput, newMarker, type Output } from './capture';
+import { captureOutput, newMarker, type CapturedOutput } from './capture';
 import { started, type Child, type Jobs } from './jobs';
 import { KERNEL, PYTHON } from './python-kernel';
 
-const INTERRUPT_PATIENCE_MS = 1000;
+const INTERRUPT_TIMEOUT_MS = 1000;
 
 /** One Python that lasts from cell to cell. */
 export class Python {
   private kernel: Child | undefined;
-  private lostUnseen = false;
+  private hasUnreportedRestart = false;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly jobs: Jobs) {}
@@ -16,28 +16,28 @@ export class Python {
   /** Cells run in order. Stopping one interrupts it, and ends Python only if that does not help. */
   run(id: number, code: string): Promise<Printed & { restarted: boolean }> {
     const stop = new AbortController();
-    let output: Output | undefined;
-    const turn = this.queue.then(() => this.runNow(code, stop.signal, (begun) => (output = begun)));
-    this.queue = turn.catch(() => undefined);
+    let output: CapturedOutput | undefined;
+    const cell = this.queue.then(() => this.runNow(code, stop.signal, (begun) => (output = begun)));
+    this.queue = cell.catch(() => undefined);
     const interrupt = () => {
       stop.abort();
       return output?.soFar();
     };
-    return this.jobs.track(id, interrupt, turn);
+    return this.jobs.track(id, interrupt, cell);
   }
 
   private async runNow(
     code: string,
     signal: AbortSignal,
-    onBegin: (output: Output) => void,
+    onBegin: (output: CapturedOutput) => void,
   ): Promise<Printed & { restarted: boolean }> {
     signal.throwIfAborted();
     const kernel = this.kernel ?? (await this.start());
     signal.throwIfAborted();
-    let impatience: NodeJS.Timeout | undefined;
+    let killTimer: NodeJS.Timeout | undefined;
     signal.onabort = () => {
       this.jobs.signal(kernel, 'SIGINT');
-      impatience = setTimeout(() => this.jobs.signal(kernel, 'SIGKILL'), INTERRUPT_PATIENCE_MS);
+      killTimer = setTimeout(() => this.jobs.signal(kernel, 'SIGKILL'), INTERRUPT_TIMEOUT_MS);
     };
     const marker = newMarker();
     kernel.stdin.write(`${JSON.stringify({ code, marker })}\n`);
@@ -45,12 +45,12 @@ export class Python {
     onBegin(output);
     const [out, err] = await output.whole;
     signal.onabort = null;
-    clearTimeout(impatience);
+    clearTimeout(killTimer);
     if (out.status === undefined) this.forget(kernel);
-    // Nobody reads the result of a stopped cell, so the next one brings the news.
+    // Nobody reads the result of a stopped cell, so the next one reports the restart.
     signal.throwIfAborted();
-    const restarted = this.lostUnseen;
-    this.lostUnseen = false;
+    const restarted = this.hasUnreportedRestart;
+    this.hasUnreportedRestart = false;
     return { stdout: out.text, stderr: err.text, restarted };
   }
 
@@ -65,7 +65,7 @@ export class Python {
   private forget(kernel: Child): void {
     if (this.kernel !== kernel) return;
     this.kernel = undefined;
-    this.lostUnseen = true;
+    this.hasUnreportedRestart = true;
     // What it started would hold its streams open.
     this.jobs.signal(kernel, 'SIGKILL');
   }

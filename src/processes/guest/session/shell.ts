@@ -1,5 +1,5 @@
 import type { Printed } from '../../../protocol/session-guest';
-import { captureOutput, newMarker, type Output } from './capture';
+import { captureOutput, newMarker, type CapturedOutput } from './capture';
 import { started, type Jobs } from './jobs';
 
 // Node hands a child sockets, on which `> /dev/stderr` fails. Through `cat`, the command gets real pipes.
@@ -23,7 +23,7 @@ export async function runCommand(
     process.platform === 'win32' ? jobs.spawn({ command }, true) : jobs.spawn({ command: '/bin/sh', args });
   const exited = new Promise<number | null>((resolve) => child.once('exit', resolve));
 
-  let output: Output | undefined;
+  let output: CapturedOutput | undefined;
   const stop = () => {
     jobs.signal(child, 'SIGKILL');
     return output?.soFar();

@@ -7,7 +7,7 @@ import { StatementError, type Executor } from './executor';
 import { sqlFor } from './file-statements';
 import { Result, type Origin } from './result';
 import { traceRows, type Tracing } from './row-source';
-import type { Storage } from './storage';
+import type { MainDatabase } from './main-database';
 
 const CHANGING_VERBS = ['insert', 'replace', 'update', 'delete'];
 
@@ -16,7 +16,7 @@ export class Cells {
   private readonly results = new Map<number, Result>();
 
   constructor(
-    private readonly storage: Storage,
+    private readonly database: MainDatabase,
     private readonly executor: Executor,
   ) {}
 
@@ -44,7 +44,7 @@ export class Cells {
   async keysAt(id: number, positions: number[]): Promise<ResultOf<SqlGuestApi['keys']>> {
     const shown = this.get(id);
     const keys = shown.keysAt(positions);
-    if (shown.origin!.revision === this.storage.revision) return keys;
+    if (shown.origin!.revision === this.database.revision) return keys;
     const current = await this.runAgain(shown.origin!);
     if (current && shown.areIn(current, positions)) return keys;
     throw new ToolcribError(
@@ -70,7 +70,7 @@ export class Cells {
   }
 
   private asOfNow({ sql, key }: Origin): Origin {
-    return { sql, key, revision: this.storage.main.inTransaction ? undefined : this.storage.revision };
+    return { sql, key, revision: this.database.main.inTransaction ? undefined : this.database.revision };
   }
 
   /** Undefined where the query now fails. */
@@ -89,7 +89,7 @@ export class Cells {
     statement: Statement,
     traces: boolean,
   ): Promise<StatementResult> {
-    const sql = sqlFor(text, statement, this.storage);
+    const sql = sqlFor(text, statement, this.database);
     const tracing = traces ? this.trace(text, statement, sql) : ({ reason: 'not-a-query' } as const);
     const origin = tracing.reason ? undefined : tracing;
     const rows = await this.executor.execute(origin?.sql ?? sql);
@@ -108,7 +108,7 @@ export class Cells {
 
   /** Tracing never changes what a statement gives, be it rows or an error. */
   private trace(text: string, statement: Statement, sql: string): Tracing {
-    const { main } = this.storage;
+    const { main } = this.database;
     try {
       const tracing = traceRows(text, statement, main);
       return !tracing.reason && !main.accepts(tracing.sql) && main.accepts(sql)

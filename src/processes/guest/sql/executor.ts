@@ -6,7 +6,7 @@ import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { functionOf } from '../formats/eidos';
 import { thrownFailure } from '../script/failures';
-import type { Fault, Functions, Slot } from './functions';
+import type { Fault, Functions, FunctionEntry } from './functions';
 import type { Handle, Rows } from './handle';
 import { quoteCalls, unquoteCalls } from './keyword-names';
 import { newUdfContext } from './udf-context';
@@ -82,30 +82,35 @@ export class Executor {
     }
   }
 
-  private async recoverFrom({ slot, thrown, misuse }: Fault): Promise<void> {
+  private async recoverFrom({ entry, thrown, misuse }: Fault): Promise<void> {
     if (misuse) throw new StatementError({ code: 'SQL_ERROR', message: misuse });
-    if (thrown) throw udfError(slot, 'SQL_ERROR', thrown.value, slot.implementation!.files());
-    const udf = slot.declaration.name;
+    if (thrown) throw udfError(entry, 'SQL_ERROR', thrown.value, entry.implementation!.files());
+    const udf = entry.declaration.name;
     let loader: Loader | undefined;
     try {
       const source = await this.host.call('udf', { name: udf });
       const context = newUdfContext(source.variables);
       loader = new Loader(source, (link) => this.host.callSync('module', { udf, ...link }), context);
       const call = functionOf(await loader.loadEntry(), source.functionName ?? '');
-      slot.implementation = { call, arity: source.arity, files: () => loader!.files };
+      entry.implementation = { call, arity: source.arity, files: () => loader!.files };
     } catch (error) {
-      throw udfError(slot, 'INVALID_SCRIPT', error, loader?.files ?? []);
+      throw udfError(entry, 'INVALID_SCRIPT', error, loader?.files ?? []);
     }
   }
 }
 
-function udfError(slot: Slot, code: SqlFailure['code'], thrown: unknown, files: string[]): StatementError {
+function udfError(
+  entry: FunctionEntry,
+  code: SqlFailure['code'],
+  thrown: unknown,
+  files: string[],
+): StatementError {
   const { message, hint } = thrownFailure(thrown, code);
   return new StatementError({
     code,
     message,
     hint,
-    udf: slot.declaration.name,
+    udf: entry.declaration.name,
     location: locateError(thrown, files),
   });
 }

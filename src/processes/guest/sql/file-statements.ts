@@ -1,6 +1,6 @@
 import { unquoted, type Statement } from '../../../model/sql-lexer';
 import { StatementError } from './executor';
-import type { Storage } from './storage';
+import type { MainDatabase } from './main-database';
 
 const JOURNAL_MODES = ['delete', 'truncate', 'persist', 'memory', 'wal', 'off'];
 
@@ -12,7 +12,7 @@ function refusal(message: string, hint: string): StatementError {
  * The SQL to run for a statement. It differs for those that concern files and locks: the database here is a copy
  * in memory, where they would seem to work, or would stand in the way of saving.
  */
-export function sqlFor(text: string, statement: Statement, storage: Storage): string {
+export function sqlFor(text: string, statement: Statement, database: MainDatabase): string {
   const { tokens, start, end } = statement;
   const sql = text.slice(start, end);
   if (sql.includes('\0')) throw refusal('The statement holds a NUL character.', 'Write it as char(0).');
@@ -34,23 +34,23 @@ export function sqlFor(text: string, statement: Statement, storage: Storage): st
     case 'begin':
       return tokens[1]?.key === 'exclusive' ? `begin immediate${text.slice(tokens[1].end, end)}` : sql;
     case 'pragma':
-      return pragmaFor(text, statement, storage) ?? sql;
+      return pragmaFor(text, statement, database) ?? sql;
     default:
       return sql;
   }
 }
 
-function pragmaFor(text: string, { tokens }: Statement, storage: Storage): string | undefined {
+function pragmaFor(text: string, { tokens }: Statement, database: MainDatabase): string | undefined {
   const words = tokens.slice(1, 6).map((token) => unquoted(text, token).toLowerCase());
   const [schema, name, , value] = words[1] === '.' ? [words[0], ...words.slice(2)] : ['main', ...words];
   if (name === 'cache_spill') return 'pragma cache_spill';
   if (name === 'locking_mode') return 'pragma locking_mode';
   if (name !== 'journal_mode' || schema !== 'main') return undefined;
-  if (value && JOURNAL_MODES.includes(value) && !storage.main.inTransaction) {
+  if (value && JOURNAL_MODES.includes(value) && !database.main.inTransaction) {
     // As in SQLite, this gives an empty database its first page.
-    if (value === 'wal' && storage.main.value('pragma page_count') === 0)
-      storage.main.query('pragma user_version = 0');
-    storage.journalMode = value;
+    if (value === 'wal' && database.main.value('pragma page_count') === 0)
+      database.main.query('pragma user_version = 0');
+    database.journalMode = value;
   }
-  return `select '${storage.journalMode}' as journal_mode`;
+  return `select '${database.journalMode}' as journal_mode`;
 }

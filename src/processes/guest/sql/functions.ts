@@ -12,7 +12,7 @@ export interface Implementation {
 }
 
 /** A function's name, and the one callback that SQLite has for it however often its code changes. */
-export interface Slot {
+export interface FunctionEntry {
   declaration: Declaration;
   callback: Pointer;
   /** Absent until a statement calls it. */
@@ -21,7 +21,7 @@ export interface Slot {
 
 /** Why a function ended a statement. Without `thrown` or `misuse`, its code has yet to be loaded. */
 export interface Fault {
-  slot: Slot;
+  entry: FunctionEntry;
   thrown?: { value: unknown };
   misuse?: string;
 }
@@ -31,12 +31,12 @@ const REGEXP: Declaration = { name: 'regexp', deterministic: true, version: BUIL
 
 /** The JavaScript functions that SQL can call. */
 export class Functions {
-  private readonly slots = new Map<string, Slot>();
+  private readonly entries = new Map<string, FunctionEntry>();
   private declared = new Set<string>();
   private fault: Fault | undefined;
 
   constructor(
-    private readonly engine: Library,
+    private readonly library: Library,
     private readonly handle: Handle,
   ) {
     this.declare([]);
@@ -55,47 +55,48 @@ export class Functions {
   /** @returns the names whose code has changed */
   declare(udfs: Declaration[]): string[] {
     const wanted = new Map([REGEXP, ...udfs].map((udf) => [udf.name.toLowerCase(), udf]));
-    for (const key of this.declared) if (!wanted.has(key)) this.register(this.slots.get(key)!.declaration, 0);
+    for (const key of this.declared)
+      if (!wanted.has(key)) this.register(this.entries.get(key)!.declaration, 0);
     const changed: string[] = [];
     for (const [key, declaration] of wanted) {
-      const known = this.slots.get(key);
+      const known = this.entries.get(key);
       const isSame = known?.declaration.version === declaration.version;
       if (isSame && this.declared.has(key)) continue;
       if (known && !isSame) changed.push(declaration.name);
-      const slot = known ?? this.newSlot(declaration);
-      slot.declaration = declaration;
-      slot.implementation = declaration === REGEXP ? regexpFunction() : undefined;
-      this.slots.set(key, slot);
-      this.register(declaration, slot.callback);
+      const entry = known ?? this.newEntry(declaration);
+      entry.declaration = declaration;
+      entry.implementation = declaration === REGEXP ? regexpFunction() : undefined;
+      this.entries.set(key, entry);
+      this.register(declaration, entry.callback);
     }
     this.declared = new Set(wanted.keys());
     return changed;
   }
 
   private register({ name, deterministic }: Declaration, callback: Pointer): void {
-    const { c } = this.engine;
+    const { c } = this.library;
     const flags = SQLITE.utf8 | (deterministic ? SQLITE.deterministic : 0);
     const text = c.stringToNewUTF8(name);
     c._sqlite3_create_function_v2(this.handle.pointer, text, -1, flags, 0, callback, 0, 0, 0);
     c._free(text);
   }
 
-  private newSlot(declaration: Declaration): Slot {
-    const { c, heap, values } = this.engine;
+  private newEntry(declaration: Declaration): FunctionEntry {
+    const { c, heap, values } = this.library;
     const { argument, result } = values;
-    const slot: Slot = { declaration, callback: 0, implementation: undefined };
-    const fail = (context: Pointer, fault: Omit<Fault, 'slot'>) => {
-      this.fault = { slot, ...fault };
-      const length = heap.putText(`${slot.declaration.name}() failed`);
+    const entry: FunctionEntry = { declaration, callback: 0, implementation: undefined };
+    const fail = (context: Pointer, fault: Omit<Fault, 'entry'>) => {
+      this.fault = { entry, ...fault };
+      const length = heap.putText(`${entry.declaration.name}() failed`);
       c._sqlite3_result_error(context, heap.scratch, length);
     };
     const at = (list: Pointer, index: number) => argument(heap.pointerAt(list + 4 * index));
-    slot.callback = c.addFunction((context: Pointer, count: number, list: Pointer) => {
-      const { implementation } = slot;
+    entry.callback = c.addFunction((context: Pointer, count: number, list: Pointer) => {
+      const { implementation } = entry;
       if (!implementation) return fail(context, {});
       const { call, arity } = implementation;
       if (count < arity.least || (arity.most !== undefined && count > arity.most)) {
-        return fail(context, { misuse: arityFault(slot.declaration.name, arity, count) });
+        return fail(context, { misuse: arityFault(entry.declaration.name, arity, count) });
       }
       // Nothing may be thrown through SQLite's own frames.
       try {
@@ -111,6 +112,6 @@ export class Functions {
       for (let index = 0; index < count; index++) all.push(at(list, index));
       return all;
     }
-    return slot;
+    return entry;
   }
 }

@@ -2,7 +2,7 @@ import type { Database } from 'sql.js';
 import { ToolcribError } from '../../../base/errors';
 import type { SqlValue } from '../../../model/sql';
 import { SQLITE, type Pointer, type Sqlite } from './sqlite';
-import type { Values } from './value-conversion';
+import type { ValueConverter } from './value-conversion';
 
 export interface Rows {
   columns: string[];
@@ -12,7 +12,7 @@ export interface Rows {
   changes: number;
 }
 
-export type Library = Sqlite & { values: Values };
+export type Library = Sqlite & { values: ValueConverter };
 
 const DAMAGE_HINT = 'Restore it from a backup, or save what is left with the .recover command of sqlite3.';
 
@@ -27,12 +27,12 @@ export class Handle {
 
   /** `bytes` makes the file, and is written to from then on. */
   constructor(
-    private readonly engine: Library,
+    private readonly library: Library,
     readonly name: string,
     bytes?: Uint8Array,
   ) {
     // sql.js would choose a random name, and then no journal or second connection could find the file.
-    class Named extends engine.c.Database {}
+    class Named extends library.c.Database {}
     Object.defineProperty(Named.prototype, 'filename', { get: () => name, set: () => undefined });
     this.database = new Named(bytes);
     this.pointer = (this.database as unknown as { db: Pointer }).db;
@@ -44,7 +44,7 @@ export class Handle {
       c,
       heap,
       values: { column, bind },
-    } = this.engine;
+    } = this.library;
     const step = c._sqlite3_step;
     const statement = this.prepare(sql);
     try {
@@ -88,7 +88,7 @@ export class Handle {
   /** Whether SQLite accepts the statement. It is not run. */
   accepts(sql: string): boolean {
     try {
-      this.engine.c._sqlite3_finalize(this.prepare(sql));
+      this.library.c._sqlite3_finalize(this.prepare(sql));
       return true;
     } catch {
       return false;
@@ -112,7 +112,7 @@ export class Handle {
 
   /** Replaces all of `schema` with that of `source`. */
   copyFrom(source: Handle, sourceSchema = 'main', schema = 'main'): void {
-    const { c } = this.engine;
+    const { c } = this.library;
     const names = [schema, sourceSchema].map((name) => c.stringToNewUTF8(name));
     const backup = c._sqlite3_backup_init(this.pointer, names[0]!, source.pointer, names[1]!);
     for (const name of names) c._free(name);
@@ -136,7 +136,7 @@ export class Handle {
   }
 
   private prepare(sql: string): Pointer {
-    const { c, heap } = this.engine;
+    const { c, heap } = this.library;
     // The first four bytes receive the statement.
     const length = heap.putText(`    ${sql}`);
     const status = c._sqlite3_prepare_v2(this.pointer, heap.scratch + 4, length - 4, heap.scratch, 0);
@@ -145,7 +145,7 @@ export class Handle {
   }
 
   private lastError(): ToolcribError {
-    const { c, heap } = this.engine;
+    const { c, heap } = this.library;
     const message = heap.terminatedText(c._sqlite3_errmsg(this.pointer));
     const code = c._sqlite3_extended_errcode(this.pointer) & 0xff;
     if (code === SQLITE.corrupt || code === SQLITE.notADatabase) return damaged(`${message}.`);

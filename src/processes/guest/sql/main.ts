@@ -9,7 +9,7 @@ import { Executor, StatementError } from './executor';
 import { Functions } from './functions';
 import { indexesUsing, tablesOf } from './schema';
 import { loadSqlite } from './sqlite';
-import { Storage } from './storage';
+import { MainDatabase } from './main-database';
 import { Undo } from './undo';
 import { valuesOf } from './value-conversion';
 
@@ -17,34 +17,34 @@ type Files = Map<FileSuffix, Uint8Array>;
 
 async function open(host: HostLink<SqlHostApi>, files: Files) {
   const sqlite = await loadSqlite();
-  const engine = { ...sqlite, values: valuesOf(sqlite) };
-  const storage = new Storage(engine, files);
-  const functions = new Functions(engine, storage.main);
-  const executor = new Executor(host, storage.main, functions);
+  const library = { ...sqlite, values: valuesOf(sqlite) };
+  const database = new MainDatabase(library, files);
+  const functions = new Functions(library, database.main);
+  const executor = new Executor(host, database.main, functions);
   return {
-    storage,
+    database,
     functions,
     executor,
-    cells: new Cells(storage, executor),
-    undo: new Undo(engine, storage),
+    cells: new Cells(database, executor),
+    undo: new Undo(library, database),
   };
 }
 
 function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
   // A UDF's stray timer or promise is no reason to lose the temp tables.
   process.on('uncaughtException', (error) => console.error(`Uncaught in a UDF: ${messageOf(error)}`));
-  const placed: Files = new Map();
+  const added: Files = new Map();
   let db: Awaited<ReturnType<typeof open>>;
   return {
-    place: ({ suffix, bytes }) => void placed.set(suffix, bytes),
+    addFile: ({ suffix, bytes }) => void added.set(suffix, bytes),
     async load() {
-      const files = new Map(placed);
-      placed.clear();
-      if (db) db.storage.reload(files);
+      const files = new Map(added);
+      added.clear();
+      if (db) db.database.reload(files);
       else db = await open(host, files);
     },
     declare: ({ udfs }) =>
-      db.functions.declare(udfs).map((udf) => ({ udf, indexes: indexesUsing(db.storage.main, udf) })),
+      db.functions.declare(udfs).map((udf) => ({ udf, indexes: indexesUsing(db.database.main, udf) })),
     run: ({ text, traceRows, firstId }) => db.cells.run(text, traceRows, firstId),
     async execute({ sql, bindings }) {
       try {
@@ -56,21 +56,21 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
         throw error;
       }
     },
-    settle: ({ wanted }) => ({
-      bytes: wanted && db.storage.changed ? db.storage.export() : undefined,
-      inTransaction: db.storage.main.inTransaction,
+    takeCommitted: ({ withBytes }) => ({
+      bytes: withBytes && db.database.changed ? db.database.export() : undefined,
+      inTransaction: db.database.main.inTransaction,
       canUndo: db.undo.isPossible,
     }),
     abandon() {
-      db.storage.main.rollBack();
+      db.database.main.rollBack();
       db.undo.forget();
-      return { changed: db.storage.changed };
+      return { changed: db.database.changed };
     },
     page: ({ result, ...request }) => db.cells.get(result).page(request),
     keys: ({ result, positions }) => db.cells.keysAt(result, positions),
     refresh: ({ result }) => db.cells.refresh(result),
     release: ({ results }) => db.cells.release(results),
-    schema: () => tablesOf(db.storage.main),
+    schema: () => tablesOf(db.database.main),
     beginUndoable: () => db.undo.begin(),
     commitUndoable: () => db.undo.commit(),
     undo: () => db.undo.undo(),

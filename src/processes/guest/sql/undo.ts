@@ -1,6 +1,6 @@
 import { ToolcribError } from '../../../base/errors';
 import { Handle, type Library } from './handle';
-import type { Storage } from './storage';
+import type { MainDatabase } from './main-database';
 
 const SCHEMAS = ['main', 'temp'];
 
@@ -10,8 +10,8 @@ export class Undo {
   private stateAfter: string | undefined;
 
   constructor(
-    private readonly engine: Library,
-    private readonly storage: Storage,
+    private readonly library: Library,
+    private readonly database: MainDatabase,
   ) {}
 
   /** Forgets the copies once anything else has changed the data. */
@@ -23,14 +23,14 @@ export class Undo {
   begin(): void {
     this.forget();
     for (const schema of SCHEMAS) {
-      this.copies.push(new Handle(this.engine, `before-${schema}`));
-      this.copies.at(-1)!.copyFrom(this.storage.main, schema);
+      this.copies.push(new Handle(this.library, `before-${schema}`));
+      this.copies.at(-1)!.copyFrom(this.database.main, schema);
     }
-    this.storage.main.query('begin');
+    this.database.main.query('begin');
   }
 
   commit(): void {
-    this.storage.main.query('commit');
+    this.database.main.query('commit');
     this.stateAfter = this.state;
   }
 
@@ -40,7 +40,7 @@ export class Undo {
         hint: 'An action can be undone until the data changes again.',
       });
     }
-    SCHEMAS.forEach((schema, at) => this.storage.restore(this.copies[at]!, schema));
+    SCHEMAS.forEach((schema, at) => this.database.restore(this.copies[at]!, schema));
     this.forget();
   }
 
@@ -50,6 +50,6 @@ export class Undo {
   }
 
   private get state(): string {
-    return this.copies.length === 0 ? '' : this.storage.revision;
+    return this.copies.length === 0 ? '' : this.database.revision;
   }
 }

@@ -23,7 +23,7 @@ const MEM = {
 const fitsInteger = (value: number) => Number.isInteger(value) && value >= -(2 ** 63) && value < 2 ** 63;
 
 /** The four ways that a value crosses between SQLite and JavaScript. */
-export interface Values {
+export interface ValueConverter {
   column(statement: Pointer, index: number): SqlValue;
   bind(statement: Pointer, index: number, value: SqlValue): void;
   argument(value: Pointer): SqlValue;
@@ -31,7 +31,7 @@ export interface Values {
 }
 
 /** Closures over constants, so that V8 can inline the calls into WebAssembly. */
-export function valuesOf({ c, heap }: Sqlite): Values {
+export function valuesOf({ c, heap }: Sqlite): ValueConverter {
   const {
     _sqlite3_column_type: columnType,
     _sqlite3_column_double: columnDouble,

@@ -4,20 +4,20 @@ import { LIMITS, MIB } from '../base/limits';
 import type { SandboxLevel } from '../model/outcome';
 import type { ArgumentOf, UntrustedHandlers } from '../protocol/rpc';
 import { LARGEST_DATABASE_BYTES, type SqlGuestApi, type SqlHostApi } from '../protocol/sql-guest';
+import type { Engine } from '../run/engine';
 import { Activity } from '../sandbox/activity';
-import type { Guest } from '../sandbox/guest';
+import type { Guest, Supervision } from '../sandbox/guest';
 import { shippedFile } from '../shipped';
 import { explainWriteFault, makePrivateFolder } from '../store/disk';
-import type { SqlParts } from './parts';
 import { textOf } from './replies';
 import type { Udfs } from './udfs';
 
 const MEMORY_PER_DATABASE_BYTE = 3;
 // Loading, saving and paging cannot be cancelled, yet a UDF's stray timer may have the guest in an endless loop.
-const OWN_WORK_MS = 180_000;
+const INTERNAL_TIMEOUT_MS = 180_000;
 const FRAME_LIMITS = { jsonBytes: 256 * MIB, rawBytes: LARGEST_DATABASE_BYTES };
 // After any other error, SQLite may have been stopped halfway through its work.
-const HARMLESS: readonly ErrorCode[] = [
+const RECOVERABLE: readonly ErrorCode[] = [
   'NOT_FOUND',
   'INVALID_PARAMS',
   'SQL_ERROR',
@@ -26,24 +26,18 @@ const HARMLESS: readonly ErrorCode[] = [
 ];
 const MEMORY_HINT = 'Ask for fewer rows with `limit` or `where`, or look for a recursion that never ends.';
 
-/** What a call that runs the user's SQL or UDFs needs. Its signal and its time limit kill the guest. */
-export interface Supervision {
-  activity: Activity;
-  timeoutMs?: number;
-}
-
 /** The guest in which one connection's SQLite and UDFs run. */
-export class SqlEngine {
+export class SqlGuest {
   private constructor(
     private readonly guest: Guest<SqlGuestApi>,
     private readonly udfs: Udfs,
   ) {}
 
   static async start(
-    { root, store, launcher }: SqlParts,
+    { root, store, launcher }: Engine,
     udfs: Udfs,
     databaseBytes: number,
-  ): Promise<SqlEngine> {
+  ): Promise<SqlGuest> {
     // All of it, so that a package which is installed later needs no new guest.
     const toolboxes = path.join(store.home, 'toolbox');
     try {
@@ -58,10 +52,8 @@ export class SqlEngine {
       ownRead: [toolboxes, shippedFile('sqlite.wasm')],
       memoryMiB: LIMITS.memoryMiB + Math.ceil((MEMORY_PER_DATABASE_BYTE * databaseBytes) / MIB),
     };
-    const guest = await launcher.startGuest<SqlGuestApi>(shippedFile('guest-sql.js'), policy, {
-      frameLimits: FRAME_LIMITS,
-    });
-    return new SqlEngine(guest, udfs);
+    const guest = await launcher.startGuest<SqlGuestApi>(shippedFile('guest-sql.js'), policy, FRAME_LIMITS);
+    return new SqlGuest(guest, udfs);
   }
 
   get alive(): boolean {
@@ -76,16 +68,16 @@ export class SqlEngine {
   async call<Name extends keyof SqlGuestApi>(
     method: Name,
     request: ArgumentOf<SqlGuestApi[Name]>,
-    { activity, timeoutMs = Infinity }: Supervision = { activity: new Activity({}), timeoutMs: OWN_WORK_MS },
+    { activity, timeoutMs }: Supervision = { activity: new Activity({}), timeoutMs: INTERNAL_TIMEOUT_MS },
   ): Promise<unknown> {
     activity.observer.signal?.throwIfAborted();
     try {
       const handlers = this.handlersFor(activity);
-      const visit = { activity, timeoutMs, handlers: () => handlers };
-      return await this.guest.during(visit, () => this.guest.peer.call(method, request as never));
+      const supervision = { activity, timeoutMs, handlers: () => handlers };
+      return await this.guest.during(supervision, () => this.guest.peer.call(method, request as never));
     } catch (thrown) {
       const error = ToolcribError.from(thrown);
-      if (!HARMLESS.includes(error.code)) await this.dispose();
+      if (!RECOVERABLE.includes(error.code)) await this.dispose();
       throw error.code === 'OUT_OF_MEMORY'
         ? new ToolcribError(error.code, error.message, { hint: MEMORY_HINT })
         : error;

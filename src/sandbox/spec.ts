@@ -1,22 +1,13 @@
-import fs from 'node:fs';
 import type { FileRules } from '../protocol/guest';
 import { isInsideAny, outermost } from '../base/paths';
-import { realPathOf } from '../base/real-path';
+import { realPathOf, statOf } from '../base/real-path';
 import type { Policy } from './policy';
 
-function identityOf(file: string): number | undefined {
-  try {
-    return fs.statSync(file, { throwIfNoEntry: false })?.ino;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A policy's paths, checked against the disk at the moment of a launch. */
-export class Walls {
+export class SandboxSpec {
   readonly files: FileRules;
   readonly aliases: Record<string, string> = {};
-  private readonly identities: [string, number | undefined][];
+  private readonly inodes: [string, number | undefined][];
 
   constructor(
     readonly policy: Policy,
@@ -45,7 +36,7 @@ export class Walls {
       const target = realPathOf(file);
       if (target && isInsideAny(target, open)) this.aliases[file] = target;
     }
-    this.identities = [...open, ...others, ...ownWrite].map((file) => [file, identityOf(file)]);
+    this.inodes = [...open, ...others, ...ownWrite].map((file) => [file, statOf(file)?.ino]);
   }
 
   /**
@@ -53,6 +44,6 @@ export class Walls {
    * `unchanged`, which has been the same file since before the launch.
    */
   isCurrent(unchanged?: string): boolean {
-    return this.identities.every(([file, identity]) => file === unchanged || identityOf(file) === identity);
+    return this.inodes.every(([file, inode]) => file === unchanged || statOf(file)?.ino === inode);
   }
 }

@@ -11,7 +11,7 @@ interface Running {
 }
 
 /** Long-running programs that the host talks to. It pulls their output, so a fast one cannot flood it. */
-export class Programs {
+export class RunningPrograms {
   private readonly running = new Map<number, Running>();
 
   constructor(private readonly jobs: Jobs) {}

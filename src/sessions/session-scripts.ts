@@ -7,14 +7,16 @@ import type { Script } from '../model/script';
 import { makePrivateFolder } from '../store/disk';
 import { folderName } from '../store/names';
 import type { ToolCallOptions, ToolInfo } from './backend';
-import type { Parts } from './parts';
-import type { SessionEnvironment } from './session-environment';
+import type { SessionEngine, SessionEnvironment } from './session-environment';
 import { typeOfTool } from './types';
 
 const ANY_OBJECT = { type: 'object', properties: {} };
 
 /** The workspace's tool of this name, if there is one. Never by path: that would run any file on the disk. */
-export async function findWorkspaceTool({ catalog }: Parts, name: string): Promise<Resolved | undefined> {
+export async function findWorkspaceTool(
+  { catalog }: SessionEngine,
+  name: string,
+): Promise<Resolved | undefined> {
   const resolved = await catalog?.resolve(`@tool://${name}`).catch((error: { code?: string }) => {
     if (error.code !== 'NOT_FOUND') throw error;
   });
@@ -22,19 +24,16 @@ export async function findWorkspaceTool({ catalog }: Parts, name: string): Promi
 }
 
 /** The workspace's tools as one session has them: in its folder, with its network and its own storage. */
-export class WorkspaceTools {
+export class SessionScripts {
   private readonly scope: Scope;
 
-  constructor(
-    private readonly parts: Parts,
-    private readonly place: SessionEnvironment,
-  ) {
+  constructor(private readonly environment: SessionEnvironment) {
     this.scope = {
-      id: place.folder.path,
-      grants: { ...NO_GRANTS, net: place.net },
-      policy: place.policy,
+      id: environment.folder.path,
+      grants: { ...NO_GRANTS, net: environment.net },
+      policy: environment.policy,
       foldersOf({ name, file }) {
-        const inner = (part: string) => place.folder.join('scripts', folderName(name, file), part);
+        const inner = (part: string) => environment.folder.join('scripts', folderName(name, file), part);
         const folders = { data: inner('data'), state: inner('state') };
         Object.values(folders).forEach(makePrivateFolder);
         return folders;
@@ -44,7 +43,7 @@ export class WorkspaceTools {
 
   /** Without those that cannot be called: broken ones, and those whose name is taken. */
   async list(signal: AbortSignal): Promise<ToolInfo[]> {
-    const scripts = (await this.parts.catalog?.list()) ?? [];
+    const scripts = (await this.environment.engine.catalog?.list()) ?? [];
     const counts = new Map<string, number>();
     for (const { name } of scripts) counts.set(name, (counts.get(name) ?? 0) + 1);
     const tools: ToolInfo[] = [];
@@ -68,14 +67,18 @@ export class WorkspaceTools {
     { signal, timeoutMs, onLog, onProgress }: ToolCallOptions,
   ): Promise<Outcome> {
     const options = { signal, timeoutMs, onLog, onProgress, scope: this.scope };
-    const outcome = await this.parts.runner.run(tool, this.place.withRealPaths(args), options);
+    const outcome = await this.environment.engine.runner.run(
+      tool,
+      this.environment.withRealPaths(args),
+      options,
+    );
     if (outcome.ok) return outcome;
     const hint = this.hintFor(outcome.error.code, outcome.denied?.[0]);
     return hint ? { ...outcome, error: { ...outcome.error, hint } } : outcome;
   }
 
   endProcesses(): Promise<void> {
-    return this.parts.runner.closeScope(this.scope);
+    return this.environment.engine.runner.closeScope(this.scope);
   }
 
   /** The usual advice, to store a grant or a variable, would not help here. */
@@ -84,15 +87,15 @@ export class WorkspaceTools {
       return 'A session gets none of the stored variables. Run this tool outside it.';
     if (code !== 'PERMISSION_DENIED') return undefined;
     return denial?.permission === 'net'
-      ? this.place.adviceFor(denial.target)
+      ? this.environment.adviceFor(denial.target)
       : 'In a session, a tool reaches the files in /workspace only and starts no programs.';
   }
 
   private async described(script: Script, signal: AbortSignal): Promise<Script> {
     if (script.computed.length === 0) return script;
     try {
-      const resolved = await this.parts.catalog!.resolve(script.file);
-      return (await this.parts.runner.load(resolved, { scope: this.scope, signal })).script;
+      const resolved = await this.environment.engine.catalog!.resolve(script.file);
+      return (await this.environment.engine.runner.load(resolved, { scope: this.scope, signal })).script;
     } catch {
       // A call says what is wrong with it.
       return script;

@@ -10,35 +10,35 @@ const WAL_FORMAT = 2;
 const CACHE_KIB = 64 * 1024;
 
 /** The main database: how files become it, and how what is committed becomes a file again. */
-export class Storage {
+export class MainDatabase {
   /** The connection that every statement runs on. */
   readonly main: Handle;
   /** What `pragma journal_mode` says. In memory there is one journal, whatever the file has. */
   journalMode = 'delete';
   /** A second connection: it sees exactly what is committed, also while `main` is in a transaction. */
-  private readonly witness: Handle;
+  private readonly reader: Handle;
   private savedState = '';
   private isChecked = false;
 
   constructor(
-    private readonly engine: Library,
+    private readonly library: Library,
     files: Map<FileSuffix, Uint8Array>,
   ) {
     this.main = this.open('main', files);
-    this.witness = new Handle(engine, 'main');
-    // Spilling would lock the witness out in the middle of a transaction.
+    this.reader = new Handle(library, 'main');
+    // Spilling would lock the reader out in the middle of a transaction.
     for (const pragma of ['journal_mode = memory', 'synchronous = off', 'cache_spill = off']) {
       this.main.query(`pragma ${pragma}`);
     }
     // Each page that misses the cache is a call out to JavaScript.
     this.main.query(`pragma cache_size = -${CACHE_KIB}`);
-    this.witness.query('pragma ignore_check_constraints = on');
+    this.reader.query('pragma ignore_check_constraints = on');
     this.markSaved();
   }
 
   /** Differs after each commit that changed the main database. */
   get state(): string {
-    return `${this.witness.value('pragma data_version') as number} ${this.journalMode === 'wal'}`;
+    return `${this.reader.value('pragma data_version') as number} ${this.journalMode === 'wal'}`;
   }
 
   /** Differs after any change, of a temp table too. A rollback does not count. */
@@ -77,11 +77,11 @@ export class Storage {
 
   /** The committed database, as a file. */
   export(): Uint8Array {
-    const number = (pragma: string) => this.witness.value(`pragma ${pragma}`) as number;
+    const number = (pragma: string) => this.reader.value(`pragma ${pragma}`) as number;
     const size = number('page_count') * number('page_size');
     if (size > LARGEST_DATABASE_BYTES) throw tooLarge('The database', size, LARGEST_DATABASE_BYTES);
     this.checkOnce();
-    const bytes = this.witness.export();
+    const bytes = this.reader.export();
     if (bytes.length > 0) {
       if (this.journalMode === 'wal') bytes.fill(WAL_FORMAT, FORMAT_VERSIONS, FORMAT_VERSIONS + 2);
       new DataView(bytes.buffer, bytes.byteOffset).setInt32(SCHEMA_COOKIE, number('schema_version'));
@@ -99,7 +99,7 @@ export class Storage {
     if (this.isChecked) return;
     let report: unknown;
     try {
-      report = this.witness.value('pragma quick_check(1)');
+      report = this.reader.value('pragma quick_check(1)');
     } catch (error) {
       // A function or collation that only the file's own program has is no damage.
       if (!(error instanceof ToolcribError) || error.code !== 'SQL_ERROR') throw error;
@@ -114,9 +114,9 @@ export class Storage {
   private open(name: string, files: Map<FileSuffix, Uint8Array>): Handle {
     const isWal = files.get('')?.[FORMAT_VERSIONS] === WAL_FORMAT;
     const beside = [...files].flatMap(([suffix, bytes]) =>
-      suffix ? [new Handle(this.engine, name + suffix, bytes)] : [],
+      suffix ? [new Handle(this.library, name + suffix, bytes)] : [],
     );
-    const handle = new Handle(this.engine, name, files.get(''));
+    const handle = new Handle(this.library, name, files.get(''));
     try {
       handle.query('select count(*) from sqlite_schema');
       handle.query('pragma journal_mode = delete');
