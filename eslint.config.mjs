@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import js from '@eslint/js';
 import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
@@ -64,6 +64,22 @@ const noPatchedNetwork = {
   message:
     'VS Code replaces this, and picks the route itself. Use net.createConnection, and requestOver in sandbox/network/request.ts.',
 };
+const namesOfDescriptors = (folder) =>
+  readdirSync(new URL(`src/${folder}`, import.meta.url), { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => readFileSync(new URL(`src/${folder}/${file}`, import.meta.url), 'utf8'))
+    .flatMap((text) => /: (?:Kind|Format) = \{\s+name: '([\w-]+)'/.exec(text)?.[1] ?? []);
+const NAME = `Literal[value=/^(${['kinds', 'formats'].flatMap(namesOfDescriptors).join('|')})$/]`;
+const INCLUDES = 'CallExpression[callee.property.name="includes"]';
+const noNameComparison = {
+  selector: [
+    `BinaryExpression[operator=/^[!=]==?$/] > ${NAME}`,
+    `SwitchCase > ${NAME}`,
+    `${INCLUDES} > ${NAME}`,
+    `${INCLUDES} > MemberExpression > ArrayExpression > ${NAME}`,
+  ].join(', '),
+  message: 'Only kinds/ and formats/ compare the name of a kind or format. Ask its descriptor.',
+};
 const scriptGlobals = {
   loadModule: 'readonly',
   importModule: 'readonly',
@@ -101,7 +117,7 @@ export default tseslint.config(
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
       'import-x/no-restricted-paths': ['error', { zones }],
       'no-restricted-imports': ['error', { paths: [noVscode] }],
-      'no-restricted-syntax': ['error', noModuleState],
+      'no-restricted-syntax': ['error', noModuleState, noNameComparison],
     },
   },
   {
@@ -109,6 +125,10 @@ export default tseslint.config(
     files: [...CORE, 'frontends/editor'].map(
       (part) => `src/${part}${part.endsWith('.ts') ? '' : '/**/*.ts'}`,
     ),
+    rules: { 'no-restricted-syntax': ['error', noModuleState, noPatchedNetwork, noNameComparison] },
+  },
+  {
+    files: ['src/**/{kinds,formats}/**'],
     rules: { 'no-restricted-syntax': ['error', noModuleState, noPatchedNetwork] },
   },
   {

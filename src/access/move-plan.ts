@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { readSource } from '../formats/read';
 import { LIMITS } from '../base/limits';
 import { realPathToBe } from '../base/real-path';
 import { decodeSource } from '../base/text';
 import { caseFilesFor } from '../catalog/case-files';
 import { manualOf } from '../catalog/manual';
-import { readScript } from '../formats/read';
-import { isSourceFile, stemOf } from '../formats/recognise';
-import type { Script } from '../model/script';
+import { isSourceFile } from '../formats/recognise';
+import { stemOf, type Script } from '../model/script';
 import { namesIn } from '../store/disk';
 import { FileSnapshot } from '../store/file-snapshot';
 import type { Store } from '../store/store';
@@ -29,7 +29,7 @@ export function realLocationOf(file: string): string {
 /** The script that the text of `file` is, or would be at the path `at`. */
 export function scriptIn(file: string, at = file): Script | undefined {
   const bytes = isSourceFile(at) && new FileSnapshot(file, LIMITS.sourceBytes).bytes;
-  return bytes ? readScript(at, decodeSource(bytes)) : undefined;
+  return bytes ? readSource(at, decodeSource(bytes)).scripts[0] : undefined;
 }
 
 function filesAt(target: string): string[] {

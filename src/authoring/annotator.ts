@@ -1,11 +1,7 @@
 import type * as t from '@babel/types';
-import type { EidosOutline } from '../formats/eidos/read';
-import type { PromptxOutline } from '../formats/promptx/read';
-import type { Outline } from '../formats/read';
 import type { Script } from '../model/script';
-import { dottedName } from '../syntax/nodes';
-import { isContainer, type Value } from '../syntax/value';
-import { entryOf, written } from '../language/assist/parts';
+import { parametersOf } from '../syntax/nodes';
+import { written, type Value } from '../syntax/value';
 
 /** Text to add at an offset. */
 export interface Insertion {
@@ -14,16 +10,18 @@ export interface Insertion {
 }
 
 /** The key of a script's own input in `Toolcrib.Inputs`, which holds while its name is being typed. */
-export const OWN_INPUT = '.';
-const PARAMS = `Toolcrib.Inputs['${OWN_INPUT}']`;
-const MEMBERS = [
-  ['api', 'Toolcrib.Api', 'Logs, variables, storage, bridges, programs and other tools.'],
-  ['__toolDir', 'string', "This tool's own writable folder."],
-  ['__toolName', 'string', "This tool's name."],
-] as const;
+export function inputKeyOf(script: Script): string {
+  return `.${script.export ?? ''}`;
+}
+
+export function inputTypeOf(script: Script): string {
+  return `Toolcrib.Inputs[${JSON.stringify(inputKeyOf(script))}]`;
+}
+
 const VAGUE_TYPE = /^\s*(?:object|any|\*)\s*$/i;
 
-class Annotator {
+/** Collects the annotations that tell TypeScript how the sandbox calls a script. */
+export class Annotator {
   readonly insertions: Insertion[] = [];
 
   constructor(
@@ -32,8 +30,8 @@ class Annotator {
   ) {}
 
   /** Gives each parameter the type at its position, unless its author gave it one. */
-  parameters(owner: t.Function, types: string[]): void {
-    const parameters = owner.params.filter((parameter) => dottedName(parameter) !== 'this');
+  parameters(owner: t.Function, types: readonly string[]): void {
+    const parameters = parametersOf(owner);
     for (const [position, parameter] of parameters.slice(0, types.length).entries()) {
       const target = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
       if (target.type === 'RestElement' || this.isTyped(owner, target, position)) continue;
@@ -51,11 +49,11 @@ class Annotator {
   }
 
   /** Adds what the sandbox puts on `this`. */
-  members(tool: Value): void {
+  members(tool: Value, members: [name: string, type: string, doc: string][]): void {
     const { node } = tool;
     const isClass = node.type === 'ClassDeclaration' || node.type === 'ClassExpression';
     if (!isClass && node.type !== 'ObjectExpression') return;
-    for (const [name, type, doc] of MEMBERS.filter(([member]) => !written(tool, member))) {
+    for (const [name, type, doc] of members.filter(([member]) => !written(tool, member))) {
       const inTypeScript = isClass ? `declare ${name}: ${type};` : `${name}: 0 as any as ${type},`;
       const inJavaScript = isClass ? `${name} = /** @type {any} */ (0);` : `${name}: /** @type {any} */ (0),`;
       this.add(
@@ -85,37 +83,4 @@ class Annotator {
   private add(at: number, text: string): void {
     this.insertions.push({ at, text });
   }
-}
-
-function annotatePromptx(annotator: Annotator, { tool, evaluator }: PromptxOutline): void {
-  const done = new Set<t.Node>();
-  const annotate = (method: Value | undefined, ...types: string[]) => {
-    if (method?.kind !== 'function' || done.has(method.node)) return;
-    done.add(method.node);
-    annotator.parameters(method.node, types);
-  };
-  annotator.members(tool);
-  annotate(written(tool, 'execute'), PARAMS, 'Toolcrib.Context');
-  annotate(written(tool, 'validate'), PARAMS);
-  const getBridges = written(tool, 'getBridges');
-  const bridges = getBridges?.kind === 'function' ? evaluator.resultOf(getBridges, tool) : undefined;
-  for (const { value } of isContainer(bridges) ? bridges.fields.values() : []) {
-    for (const mode of ['real', 'mock']) annotate(written(value, mode), 'any', 'Toolcrib.Api');
-  }
-}
-
-function annotateEidos(annotator: Annotator, outline: EidosOutline, { kind, entry }: Script): void {
-  const node = entryOf(outline)?.entry.node;
-  if (!node || kind === 'udf') return;
-  if (kind === 'action') return annotator.parameters(node, ['Toolcrib.Row', 'Toolcrib.ActionContext']);
-  const byName = entry?.bindByName && entry.parameters.map(({ name }) => `${PARAMS}['${name}']`);
-  annotator.parameters(node, byName || [PARAMS, 'Toolcrib.Context']);
-}
-
-/** The annotations that tell TypeScript how the sandbox calls this script, in the order of the text. */
-export function annotationsFor(script: Script, text: string, outline: Outline): Insertion[] {
-  const annotator = new Annotator(text, /\.[cm]?tsx?$/.test(script.file));
-  if (outline.format === 'promptx') annotatePromptx(annotator, outline);
-  else annotateEidos(annotator, outline, script);
-  return annotator.insertions.sort((a, b) => a.at - b.at);
 }

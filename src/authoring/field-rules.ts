@@ -1,6 +1,7 @@
 import type * as t from '@babel/types';
-import { fieldOf, type Container } from '../syntax/value';
-import { isAbsent, stringIn, type RuleContext } from './rule-context';
+import { kindOf } from '../kinds';
+import { fieldOf, isAbsent, stringIn, type Container } from '../syntax/value';
+import type { RuleContext } from './rule-context';
 
 export function checkFieldType(
   { report }: RuleContext,
@@ -19,7 +20,7 @@ export function checkFieldType(
 export function checkDescription({ report, script }: RuleContext, owner: Container, holder: t.Node): void {
   const value = fieldOf(owner, 'description');
   if (!isAbsent(value) && stringIn(value)?.trim() !== '') return;
-  const reader = script.kind === 'tool' ? 'an agent' : 'a user';
+  const reader = kindOf(script).forAgents ? 'an agent' : 'a user';
   const message = `The ${script.kind} has no description, so ${reader} cannot tell when to use it.`;
   report({ code: 'missing-description', at: isAbsent(value) ? holder : value.node, message });
 }

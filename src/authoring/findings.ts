@@ -1,3 +1,5 @@
+import type { Node } from '@babel/types';
+
 export type Severity = 'error' | 'warning' | 'info';
 
 /** Every rule, with its usual severity. docs/rules.md has a section for each. */
@@ -82,4 +84,16 @@ export function applyEdits(text: string, edits: Edit[]): string {
     (result, edit) => result.slice(0, edit.start) + edit.text + result.slice(edit.end),
     text,
   );
+}
+
+export function spanOf(node: Node): Span {
+  return { start: node.start!, end: node.end! };
+}
+
+export function touches({ start, end }: Span, offset: number): boolean {
+  return start <= offset && offset <= end;
+}
+
+export function contains(outer: Node, inner: Node | Span): boolean {
+  return outer.start! <= inner.start! && inner.end! <= outer.end!;
 }

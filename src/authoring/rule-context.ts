@@ -1,11 +1,11 @@
 import type * as t from '@babel/types';
-import type { EidosOutline } from '../formats/eidos/read';
-import { isSchemaEnvelope } from '../formats/promptx/metadata';
-import type { Outline } from '../formats/read';
 import type { Script } from '../model/script';
+import type { Evaluator } from '../syntax/evaluator';
 import type { SyntaxIndex } from '../syntax/syntax-index';
-import { fieldOf, isContainer, isUndefined, type Value } from '../syntax/value';
-import type { Finding, Fix, RuleCode, Severity, Span } from './findings';
+import type { Value } from '../syntax/value';
+import type { Annotator } from './annotator';
+import type { Edit, Finding, Fix, RuleCode, Severity, Span } from './findings';
+import type { Shape } from './shapes';
 import type { Writer } from './writer';
 
 /** What a rule may ask about the world outside the file. */
@@ -28,6 +28,47 @@ export interface Fault {
   fixes?: (Fix | undefined)[];
 }
 
+/**
+ * One script with the syntax behind each of its parts. Every format gives these same fields, so that the
+ * checker, completion and the TypeScript plugin need not know the format.
+ */
+export interface Outline {
+  script: Script;
+  evaluator: Evaluator;
+  /** Set where the format allows this script but Toolcrib cannot run it. It gets this finding, and is not listed. */
+  unsupported?: Fault;
+  /** The file only may be of this format. Where another format reads it too, that one counts. */
+  uncertain?: boolean;
+
+  /** The object that holds its `id` or `name`, and its `manual`. */
+  naming: Value;
+  /** Those that it has. */
+  schemas: Partial<Record<'input' | 'output' | 'environment', Value>>;
+  /** An object or array of packages; the primitive `undefined` where it declares none. */
+  dependencies: Value;
+  /** Its metadata, in groups. The first computed value of each group gets a finding. */
+  metadata: Value[][];
+  /** The function that a call runs, where it is written in this file. */
+  entry?: t.Function;
+  /** Where the metadata names that function in a string, and where the function's own name is. */
+  entryReference?: { from: Span; to: Span };
+  /** Other functions whose first parameter is the input. */
+  inputReaders?: t.Function[];
+  /** What `this` is in those functions. */
+  self?: Value;
+  /** Using a package of the workspace without declaring it is usual in this format, and no finding. */
+  usesWorkspacePackages?: boolean;
+
+  /** The format's own rules. Those of language/rules/ hold for every format. */
+  rules: Rule[];
+  /** The edits that declare these packages where `dependencies` is absent. */
+  addDependencies(context: RuleContext, packages: Record<string, string>): Edit[] | undefined;
+  /** For completion and hover: the outermost pieces of its metadata, each with what it may hold. */
+  shapes(): [Value, Shape][];
+  /** Tells TypeScript how the sandbox calls the script. */
+  annotate(annotator: Annotator): void;
+}
+
 /** The script that the rules look at. */
 export interface RuleContext {
   text: string;
@@ -40,66 +81,3 @@ export interface RuleContext {
 }
 
 export type Rule = (subject: RuleContext) => void;
-
-export function stringIn(value: Value | undefined): string | undefined {
-  return value?.kind === 'primitive' && typeof value.value === 'string' ? value.value : undefined;
-}
-
-export function isAbsent(value: Value): boolean {
-  return value.kind === 'primitive' && value.value == null;
-}
-
-/** The key that holds `name`, else the owner itself. */
-export function keyOf(owner: Value, name: string): t.Node {
-  return (isContainer(owner) && owner.fields.get(name)?.key) || owner.node;
-}
-
-/** Each field that JSON would keep. One that other code may change is computed. */
-export function entriesOf(owner: Value): { name: string; key: t.Node; value: Value }[] {
-  if (!isContainer(owner)) return [];
-  return [...owner.fields]
-    .map(([name, { key }]) => ({ name, key, value: fieldOf(owner, name) }))
-    .filter(({ value }) => owner.kind === 'array' || (!isUndefined(value) && value.kind !== 'function'));
-}
-
-/** The schemas that the script has. */
-export function schemasOf({
-  outline,
-  script,
-}: RuleContext): Partial<Record<'input' | 'output' | 'environment', Value>> {
-  const present = (value: Value | undefined) => (value && !isAbsent(value) ? value : undefined);
-  if (outline.format === 'eidos') {
-    const section = script.kind === 'tool' ? outline.section : undefined;
-    return {
-      input: present(section && fieldOf(section, 'inputJSONSchema')),
-      output: present(section && fieldOf(section, 'outputJSONSchema')),
-      environment: present(fieldOf(outline.meta, 'environment')),
-    };
-  }
-  const { schema } = outline.parts;
-  if (schema.kind !== 'object') return { input: present(schema) };
-  const isEnvelope = isSchemaEnvelope((key) => schema.fields.has(key));
-  return {
-    input: present(isEnvelope ? fieldOf(schema, 'parameters') : schema),
-    environment: present(fieldOf(schema, 'environment')),
-  };
-}
-
-export function namedFunctionOf({
-  meta,
-  functions,
-}: EidosOutline): EidosOutline['functions'][number] | undefined {
-  const funcName = stringIn(fieldOf(meta, 'funcName'));
-  return functions.find(({ name }) => name === funcName);
-}
-
-/** The function that a call runs, where it is written in this file. */
-export function entryOf(outline: Outline): t.Function | undefined {
-  if (outline.format === 'eidos') return namedFunctionOf(outline)?.node;
-  const execute = fieldOf(outline.tool, 'execute');
-  return execute.kind === 'function' ? execute.node : undefined;
-}
-
-export function contains(outer: t.Node, inner: t.Node | Span): boolean {
-  return outer.start! <= inner.start! && inner.end! <= outer.end!;
-}

@@ -10,8 +10,10 @@ export interface Shape {
   each?: Shape;
   /** The usual values, each with its meaning. */
   values?: Readonly<Record<string, string>>;
-  /** For a value that refers to something else. */
-  refersTo?: 'function' | 'manual' | 'package' | 'property';
+  /** For a value that names something else: the names that there are. */
+  names?: readonly string[];
+  /** For a value whose meaning depends on where it stands. */
+  refersTo?: 'package' | 'property';
 }
 
 export const text = (doc: string): Shape => ({ doc, fill: "'$0'" });

@@ -9,3 +9,10 @@ export function isFileSpecifier(specifier: string): boolean {
 export function packageNameOf(specifier: string): string {
   return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
 }
+
+/** The globals through which a script loads a module of either type. They are one function. */
+export const LOADER_NAMES = ['loadModule', 'importModule', 'importx'];
+
+export function loaderGlobals<Load>(load: Load): Record<string, Load> {
+  return Object.fromEntries(LOADER_NAMES.map((name) => [name, load]));
+}

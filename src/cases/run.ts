@@ -7,7 +7,7 @@ import { NO_GRANTS, uniteGrants } from '../model/grants';
 import { failure, type Outcome } from '../model/outcome';
 import type { RunOptions } from '../model/run-options';
 import type { CallOptions } from '../run/call';
-import type { Script } from '../model/script';
+import { scriptId, type Script } from '../model/script';
 import { isSecretVariable } from '../model/variables';
 import type { Case, CaseParts, PlacedCase } from './case';
 import { scriptOf, type CaseFile } from './discovery';
@@ -55,7 +55,7 @@ async function callOptionsFor(
     script.computed.length > 0
       ? await (
           await parts.engine()
-        ).runner.load(await parts.catalog.resolve(script.file), {
+        ).runner.load(await parts.catalog.resolve(scriptId(script)), {
           ...call,
           allow: allowing(script),
         })
@@ -79,7 +79,7 @@ async function runCase(
     );
   }
   const env = { ...call.env, ...item.env };
-  return parts.run(script.file, expand(item.params, places), {
+  return parts.run(scriptId(script), expand(item.params, places), {
     ...call,
     env,
     dryRun: call.dryRun || item.dryRun,

@@ -3,7 +3,7 @@ import { maskerFor } from '../access/masking';
 import { ToolcribError } from '../base/errors';
 import type { Outcome } from '../model/outcome';
 import type { RunOptions } from '../model/run-options';
-import type { Script } from '../model/script';
+import { scriptId, type Script } from '../model/script';
 import { isSecretVariable } from '../model/variables';
 import type { Case, CaseParts } from './case';
 import { caseFilesFor } from '../catalog/case-files';
@@ -35,7 +35,7 @@ export function rehearse(
   params: unknown,
   options: RunOptions,
 ): Promise<Outcome> {
-  return inFreshScope(parts, (scope) => parts.run(script.file, params, { ...options, scope }));
+  return inFreshScope(parts, (scope) => parts.run(scriptId(script), params, { ...options, scope }));
 }
 
 /** Adds a case that expects this outcome, in place of any of that name. Secrets are left out. */

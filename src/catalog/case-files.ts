@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { stemOf } from '../formats/recognise';
+import { stemOf } from '../model/script';
 
 export const CASES_SUFFIX = '.cases.json';
 

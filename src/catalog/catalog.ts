@@ -2,13 +2,13 @@ import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LIMITS } from '../base/limits';
 import { isInside } from '../base/paths';
+import { realPathOf } from '../base/real-path';
 import type { Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
 import { discover, isDiscoverable, isFolder } from './discovery';
-import { realPathOf } from '../base/real-path';
-import { ambiguousName, byName, notAScript, notFound, scriptsNamed } from './names';
+import { ambiguousName, byName, noSingleScript, notAScript, notFound, scriptsNamed } from './names';
 import { oversizedScript, ScriptReader } from './reader';
 import { SourceFile, type Saved } from './source-file';
 
@@ -76,22 +76,19 @@ export class Catalog {
   }
 
   /** Takes note that a file, a folder or a .gitignore changed, appeared or went. */
-  refresh(changed: string): Promise<Script | undefined> {
+  refresh(changed: string): Promise<void> {
     return this.inTurn(async () => {
       const file = this.locate(changed);
       const real = realPathOf(file);
-      if (this.affectsMany(file, real)) return void (await this.walk());
+      if (this.affectsMany(file, real)) return this.walk();
       const known = this.members.get(file) ?? this.files.get(real ?? file);
       const isFound = !!real && this.folders().some((folder) => isDiscoverable(folder, file));
-      const before = known?.saved;
       const wasCandidate = known?.isCandidate;
       const entry = isFound ? this.fileAt(real) : known;
-      const shown = this.members.get(file)?.shown;
       await entry?.update(this.unsavedText);
       if (entry && isFound) this.members.set(file, entry);
       else this.members.delete(file);
-      if (before || shown || wasCandidate || entry?.isCandidate) this.publish();
-      return entry?.shown && this.scripts.includes(entry.shown) ? entry.shown : undefined;
+      if (wasCandidate || entry?.isCandidate) this.publish();
     });
   }
 
@@ -106,31 +103,47 @@ export class Catalog {
     return { dispose: () => void this.scanListeners.delete(listener) };
   }
 
-  /** The script that a name, `@tool://name` or file stands for, as it is on disk now. */
+  /** The script that a name, `@tool://name`, file or `scriptId` stands for, as it is on disk now. */
   async resolve(target: string): Promise<Resolved> {
     const known = this.resolved.get(target);
     const isSameFile = known && (!known.link || realPathOf(known.link) === known.result.script.file);
     if (isSameFile && known.result.source.isCurrent()) return known.result;
 
     const isPath = !target.startsWith(TOOL_SCHEME) && /[\\/]|\.\w+$/.test(target);
-    const given = path.resolve(this.root, target);
-    const real = isPath && !isFolder(given) ? realPathOf(given) : undefined;
+    const { given, real, exported } = this.fileNamedBy(target, isPath);
     const { script, source } = await this.inTurn(() =>
-      real ? this.resolveFile(real) : this.resolveName(target, isPath),
+      real ? this.resolveFile(real, exported) : this.resolveName(target, isPath),
     );
     const folder =
       this.folders().find((candidate) => isInside(script.file, candidate)) ?? path.dirname(script.file);
-    const same = [...this.resolved.values()].find(({ result }) => result.source === source);
+    const same = [...this.resolved.values()].find(({ result }) => result.script === script);
     const result = same?.result ?? { script, source, folder };
     this.resolved.set(target, { result, link: real && real !== given ? given : undefined });
     return result;
   }
 
-  private async resolveFile(file: string): Promise<Saved> {
+  /** A `#` starts an export's name only where the whole target is no file. */
+  private fileNamedBy(target: string, isPath: boolean): { given: string; real?: string; exported?: string } {
+    const locate = (name: string) => {
+      const given = path.resolve(this.root, name);
+      return { given, real: isFolder(given) ? undefined : realPathOf(given) };
+    };
+    const whole = isPath ? locate(target) : undefined;
+    const [, file, exported] = /^(.+\.\w+)#(.+)$/.exec(target) ?? [];
+    return whole?.real || !file ? (whole ?? { given: target }) : { ...locate(file), exported };
+  }
+
+  private async resolveFile(file: string, exported: string | undefined): Promise<Saved> {
     const entry = this.fileAt(file);
     await entry.update(this.unsavedText);
     this.publish();
-    if (entry.saved) return entry.saved;
+    const scripts = entry.saved.map(({ script }) => script);
+    // A file that cannot be parsed has that error for each export, known or not.
+    const [match, another] = entry.saved.filter(
+      ({ script }) => exported === undefined || script.export === exported || script.unread,
+    );
+    if (match && (!another || match.script.unread)) return match;
+    if (scripts.length > 0) throw noSingleScript(file, exported, scripts, this.root);
     const source = new FileSnapshot(file, LIMITS.sourceBytes);
     const isOversized = isSourceFile(file) && (source.stats?.size ?? 0) > LIMITS.sourceBytes;
     if (isOversized) return { script: oversizedScript(file), source };
@@ -149,7 +162,7 @@ export class Catalog {
     const matches = candidates();
     if (matches.length > 1) throw ambiguousName(name, matches, this.root);
     if (!matches[0]) throw notFound(name, isPath, this.savedScripts(), this.root);
-    return this.files.get(matches[0].file)!.saved!;
+    return this.files.get(matches[0].file)!.saved.find(({ script }) => script === matches[0])!;
   }
 
   private async walk(): Promise<void> {
@@ -166,7 +179,8 @@ export class Catalog {
       }
     }
     const kept = new Set(members.values());
-    for (const [file, entry] of this.files) if (!kept.has(entry) && !entry.saved) this.files.delete(file);
+    for (const [file, entry] of this.files)
+      if (!kept.has(entry) && entry.saved.length === 0) this.files.delete(file);
     [this.members, this.hasWalked] = [members, true];
     this.publish(true);
   }
@@ -175,10 +189,10 @@ export class Catalog {
     const saved = this.savedScripts();
     for (const [target, { result }] of this.resolved) {
       const matches = scriptsNamed(target.replace(TOOL_SCHEME, ''), saved);
-      const isOutdated = this.files.get(result.script.file)?.saved?.source !== result.source;
+      const isOutdated = this.files.get(result.script.file)?.saved[0]?.source !== result.source;
       if (isOutdated || matches.some((script) => script !== result.script)) this.resolved.delete(target);
     }
-    const scripts = [...new Set(this.members.values())].flatMap(({ shown }) => shown ?? []).sort(byName);
+    const scripts = [...new Set(this.members.values())].flatMap(({ shown }) => shown).sort(byName);
     const isSame = (script: Script, position: number) =>
       script === this.scripts[position] || JSON.stringify(script) === JSON.stringify(this.scripts[position]);
     const isUnchanged = scripts.length === this.scripts.length && scripts.every(isSame);
@@ -188,7 +202,7 @@ export class Catalog {
   }
 
   private savedScripts(): Script[] {
-    return [...new Set(this.members.values())].flatMap(({ saved }) => saved?.script ?? []);
+    return [...new Set(this.members.values())].flatMap(({ saved }) => saved.map(({ script }) => script));
   }
 
   private affectsMany(file: string, real: string | undefined): boolean {

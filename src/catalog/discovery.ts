@@ -1,19 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { FORMATS } from '../formats';
 import { isInside } from '../base/paths';
-import { isSourceFile } from '../formats/recognise';
 import { realPathOf } from '../base/real-path';
+import { isSourceFile } from '../formats/recognise';
 import { IgnoreRules } from './ignore-rules';
 
 const NEVER_SEARCHED = new Set(['node_modules', '.git']);
+const HOMES = FORMATS.flatMap(({ home }) => (home ? [home] : []));
 
 /** A folder on the way down from a root. */
 interface SearchedFolder {
   /** As reached, which may be through a link. */
   folder: string;
-  /** Undefined within `.promptx/resource`, where git's rules do not count. */
+  /** Undefined within a format's `home`, where git's rules do not count. */
   rules?: IgnoreRules;
-  /** An ignored `.promptx`, entered only for its `resource`. */
+  /** An ignored folder, entered only for the `home` in it. */
   passingThrough?: boolean;
 }
 
@@ -40,8 +42,8 @@ function entriesOf(folder: string): fs.Dirent[] {
 }
 
 function startAt(folder: string): SearchedFolder {
-  const isResource = /[\\/]\.promptx[\\/]resource(?:[\\/]|$)/.test(folder);
-  return { folder, rules: isResource ? undefined : IgnoreRules.above(folder) };
+  const isInHome = HOMES.some((home) => (folder + path.sep).includes(['', ...home, ''].join(path.sep)));
+  return { folder, rules: isInHome ? undefined : IgnoreRules.above(folder) };
 }
 
 function withOwnRules(place: SearchedFolder, has: (name: string) => boolean): SearchedFolder {
@@ -53,10 +55,10 @@ function descend(
   name: string,
 ): SearchedFolder | undefined {
   const folder = path.join(parent, name);
-  if (name === 'resource' && path.basename(parent) === '.promptx') return { folder };
+  if (HOMES.some(([hidden, inner]) => name === inner && path.basename(parent) === hidden)) return { folder };
   if (passingThrough || NEVER_SEARCHED.has(name)) return undefined;
   if (!rules?.ignores(folder, true)) return { folder, rules };
-  return name === '.promptx' ? { folder, passingThrough: true } : undefined;
+  return HOMES.some(([hidden]) => name === hidden) ? { folder, passingThrough: true } : undefined;
 }
 
 function admits(

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { statOf } from '../base/real-path';
-import { stemOf } from '../formats/recognise';
-import type { Script } from '../model/script';
+import { stemOf, type Script } from '../model/script';
 
 /** The `<name>.manual.md` beside a script, if there is one now. A name cannot lead to another folder. */
 export function manualOf(script: Script): string | undefined {

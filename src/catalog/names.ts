@@ -2,11 +2,11 @@ import path from 'node:path';
 import { ToolcribError } from '../base/errors';
 import { nearest } from '../base/nearest';
 import { isInside } from '../base/paths';
-import { stemOf } from '../formats/recognise';
-import type { Script } from '../model/script';
+import { WHAT_A_SCRIPT_IS } from '../formats';
+import { scriptId, stemOf, type Script } from '../model/script';
 
 export function byName(a: Script, b: Script): number {
-  const keyOf = ({ name, file }: Script) => `${name.toLowerCase()}\0${name}\0${file}`;
+  const keyOf = (script: Script) => `${script.name.toLowerCase()}\0${script.name}\0${scriptId(script)}`;
   return keyOf(a) < keyOf(b) ? -1 : 1;
 }
 
@@ -21,7 +21,7 @@ export function shownPath(file: string, root: string): string {
 }
 
 export function ambiguousName(name: string, scripts: Script[], root: string): ToolcribError {
-  const files = scripts.map(({ file }) => shownPath(file, root)).sort();
+  const files = scripts.map((script) => shownPath(scriptId(script), root)).sort();
   return new ToolcribError(
     'AMBIGUOUS_NAME',
     `${files.length} scripts are named "${name}": ${files.join(' and ')}.`,
@@ -31,7 +31,7 @@ export function ambiguousName(name: string, scripts: Script[], root: string): To
 export function notFound(target: string, isPath: boolean, scripts: Script[], root: string): ToolcribError {
   const meant = nearest(
     target,
-    scripts.map(({ name, file }) => (isPath ? shownPath(file, root) : name)),
+    scripts.map((script) => (isPath ? shownPath(scriptId(script), root) : script.name)),
   );
   const message = isPath ? `There is no file ${target}.` : `There is no script named "${target}".`;
   return new ToolcribError('NOT_FOUND', meant ? `${message} Did you mean "${meant}"?` : message);
@@ -43,6 +43,21 @@ export function notAScript(file: string, isReadable: boolean, root: string): Too
     return new ToolcribError('INVALID_SCRIPT', `${name} cannot be read.`, { hint: 'Check its permissions.' });
   }
   return new ToolcribError('INVALID_SCRIPT', `${name} is not a script that Toolcrib runs.`, {
-    hint: 'A script is a *.tool.js file with getMetadata() and execute(), or a file that exports a `meta` of type tool, action or udf.',
+    hint: WHAT_A_SCRIPT_IS,
   });
+}
+
+/** For a target that is a file, and names none of its scripts. */
+export function noSingleScript(
+  file: string,
+  exported: string | undefined,
+  scripts: Script[],
+  root: string,
+): ToolcribError {
+  const hint = `Name one of ${scripts.map((script) => shownPath(scriptId(script), root)).join(', ')}.`;
+  return exported === undefined
+    ? new ToolcribError('AMBIGUOUS_NAME', `${shownPath(file, root)} has ${scripts.length} scripts.`, { hint })
+    : new ToolcribError('NOT_FOUND', `${shownPath(file, root)} exports no script as "${exported}".`, {
+        hint,
+      });
 }

@@ -1,23 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { version } from '../../package.json';
+import { FORMATS } from '../formats';
 import { ToolcribError } from '../base/errors';
-import { LIMITS, MIB } from '../base/limits';
-import { DiskCache } from '../store/disk-cache';
 import { hashOf } from '../base/hash';
-import type { Reading } from '../formats/read';
-import { blankScript, mayBeScript, unreadableScript } from '../formats/recognise';
-import type { Script } from '../model/script';
+import { LIMITS, MIB } from '../base/limits';
 import { decodeSource } from '../base/text';
+import { blankScript } from '../formats/declarations';
+import type { Reading } from '../formats/read';
+import { mayBeScript, unreadableScripts } from '../formats/recognise';
+import type { Script } from '../model/script';
+import { DiskCache } from '../store/disk-cache';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 /** Raise it when the same text would be read as another Script. */
-const READER_VERSION = 2;
+const READER_VERSION = 3;
 const HEAD_BYTES = 64 * 1024;
 
 interface CacheEntry {
   hash: string;
-  script?: Script;
+  scripts: Script[];
 }
 
 function headOf(file: string): string {
@@ -42,13 +44,22 @@ export function tooLarge(file: string): ToolcribError {
 
 /** For a file that was named outright and is too large to tell what it is. */
 export function oversizedScript(file: string): Script {
-  return { ...blankScript(file, 'promptx'), error: tooLarge(file).toJSON(), unread: true };
+  return { ...blankScript(file, FORMATS[0]!.name), error: tooLarge(file).toJSON(), unread: true };
 }
 
-function withLastGoodName(script: Script | undefined, previous: Script | undefined): Script | undefined {
-  if (!script?.unread || !previous) return script;
-  const { name, title, kind, description, manual } = previous;
-  return { ...script, name, kind, description, ...(title && { title }), ...(manual && { manual }) };
+/** While a file cannot be read, it keeps the scripts that it had, each with the error. */
+function withLastGoodNames(scripts: Script[], previous: Script[]): Script[] {
+  const [broken] = scripts;
+  if (!broken?.unread || previous.length === 0) return scripts;
+  return previous.map(({ export: exported, name, title, kind, description, manual }) => ({
+    ...broken,
+    name,
+    kind,
+    description,
+    ...(exported !== undefined && { export: exported }),
+    ...(title && { title }),
+    ...(manual && { manual }),
+  }));
 }
 
 /** Turns files into Scripts, and loads the parser only for text that may be a script and was not read before. */
@@ -63,14 +74,11 @@ export class ScriptReader {
   }
 
   /** Undefined where the text alone shows that the file is no script. */
-  async readSaved(
-    { file, bytes, stats }: FileSnapshot,
-    previous?: Script,
-  ): Promise<{ script?: Script } | undefined> {
+  async readSaved({ file, bytes, stats }: FileSnapshot, previous: Script[]): Promise<Script[] | undefined> {
     if (!stats?.isFile()) return undefined;
     if (stats.size > LIMITS.sourceBytes) {
-      const script = this.readOversized(file, headOf(file), previous);
-      return script && { script };
+      const scripts = this.readOversized(file, headOf(file), previous);
+      return scripts.length > 0 ? scripts : undefined;
     }
     const text = bytes && decodeSource(bytes);
     if (text === undefined || !mayBeScript(file, text)) return undefined;
@@ -78,24 +86,24 @@ export class ScriptReader {
     const key = JSON.stringify([version, READER_VERSION, file]);
     const cached = JSON.parse(this.cache?.get(key) ?? 'null') as CacheEntry | null;
     const hash = hashOf(text);
-    if (cached?.hash === hash) return cached;
-    const script = await this.readText(file, text, previous ?? cached?.script);
-    this.cache?.set(key, JSON.stringify({ hash, script } satisfies CacheEntry));
-    return { script };
+    if (cached?.hash === hash) return cached.scripts;
+    const scripts = await this.readText(file, text, previous.length > 0 ? previous : (cached?.scripts ?? []));
+    this.cache?.set(key, JSON.stringify({ hash, scripts } satisfies CacheEntry));
+    return scripts;
   }
 
-  async readText(file: string, text: string, previous?: Script): Promise<Script | undefined> {
+  async readText(file: string, text: string, previous: Script[]): Promise<Script[]> {
     if (text.length > LIMITS.sourceBytes)
       return this.readOversized(file, text.slice(0, HEAD_BYTES), previous);
-    if (!mayBeScript(file, text)) return undefined;
+    if (!mayBeScript(file, text)) return [];
     const { readSource } = await import('../formats/read');
     const { latest } = this;
     this.latest = latest?.file === file && latest.text === text ? latest : readSource(file, text);
     this.onRead?.(this.latest);
-    return withLastGoodName(this.latest.script, previous);
+    return withLastGoodNames(this.latest.scripts, previous);
   }
 
-  private readOversized(file: string, head: string, previous?: Script): Script | undefined {
-    return withLastGoodName(unreadableScript(file, head, tooLarge(file).toJSON()), previous);
+  private readOversized(file: string, head: string, previous: Script[]): Script[] {
+    return withLastGoodNames(unreadableScripts(file, head, tooLarge(file).toJSON()), previous);
   }
 }

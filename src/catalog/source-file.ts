@@ -18,17 +18,17 @@ function stampOf(stats: fs.Stats | undefined): string {
 
 /** What is known of one file, which is read again only when it has changed. */
 export class SourceFile {
-  /** The script on disk. */
-  saved?: Saved;
-  /** The script as the user sees it, which is that of the unsaved text where there is any. */
-  shown?: Script;
+  /** The scripts on disk. */
+  saved: Saved[] = [];
+  /** The scripts as the user sees them, which are those of the unsaved text where there is any. */
+  shown: Script[] = [];
   /** Rises whenever its text, saved or not, may have changed. */
   revision = 0;
   private looksLikeScript = false;
   /** All that is kept of a file that is no script, as most are. */
   private stamp?: string;
   private draft?: string;
-  private lastGood?: Script;
+  private lastGood: Script[] = [];
 
   constructor(
     readonly file: string,
@@ -37,7 +37,7 @@ export class SourceFile {
 
   /** Whether it is a script or looks like one, as those do that are of a kind that is not run. */
   get isCandidate(): boolean {
-    return this.looksLikeScript || !!this.shown;
+    return this.looksLikeScript || this.shown.length > 0;
   }
 
   async update(unsavedText?: (file: string) => string | undefined): Promise<void> {
@@ -46,7 +46,7 @@ export class SourceFile {
   }
 
   private isCurrent(): boolean {
-    if (this.saved) return this.saved.source.isCurrent();
+    if (this.saved[0]) return this.saved[0].source.isCurrent();
     try {
       return this.stamp !== undefined && this.stamp === stampOf(fs.statSync(this.file));
     } catch {
@@ -59,20 +59,24 @@ export class SourceFile {
     const readAt = Date.now();
     const source = new FileSnapshot(this.file, LIMITS.sourceBytes);
     const found = await this.reader.readSaved(source, this.lastGood);
-    const script = found?.script;
+    const scripts = found ?? [];
     this.looksLikeScript = !!found;
     this.revision++;
-    this.saved = script && { script, source };
-    this.lastGood = script ?? this.lastGood;
+    this.saved = scripts.map((script) => ({ script, source }));
+    if (scripts.length > 0) this.lastGood = scripts;
     const isSettled =
       source.stats && readAt - Math.max(source.stats.mtimeMs, source.stats.ctimeMs) > SETTLED_MS;
-    this.stamp = !script && isSettled ? stampOf(source.stats) : undefined;
+    this.stamp = scripts.length === 0 && isSettled ? stampOf(source.stats) : undefined;
   }
 
   private async readDraft(text: string | undefined): Promise<void> {
-    if (text === undefined) this.shown = this.saved?.script;
+    if (text === undefined) this.shown = this.saved.map(({ script }) => script);
     else if (text !== this.draft)
-      this.shown = await this.reader.readText(this.file, text, this.shown ?? this.lastGood);
+      this.shown = await this.reader.readText(
+        this.file,
+        text,
+        this.shown.length > 0 ? this.shown : this.lastGood,
+      );
     if (text !== this.draft) this.revision++;
     this.draft = text;
   }

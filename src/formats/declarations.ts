@@ -1,9 +1,10 @@
 import { isBuiltin } from 'node:module';
 import type { Node } from '@babel/types';
 import { ToolcribError } from '../base/errors';
-import type { Grants } from '../model/grants';
 import { isRecord, type JsonSchema } from '../base/json';
-import type { Script } from '../model/script';
+import { DEFAULT_KIND } from '../kinds';
+import type { Grants } from '../model/grants';
+import { stemOf, type Script } from '../model/script';
 
 /** Marks a script as unable to run. The first reason stands. */
 export function refuse(script: Script, message: string, hint?: string, node?: Node): void {
@@ -55,4 +56,18 @@ export function setPermissions(script: Script, declared: unknown): void {
     if (targets.length > 0) permissions[key] = targets;
   }
   if (Object.keys(permissions).length > 0) script.permissions = permissions;
+}
+
+/** A script of which nothing is known but its file. */
+export function blankScript(file: string, format: string, line = 1, kind = DEFAULT_KIND): Script {
+  return {
+    file,
+    name: stemOf(file),
+    kind: kind.name,
+    format,
+    description: '',
+    line,
+    dependencies: {},
+    computed: [],
+  };
 }

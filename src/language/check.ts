@@ -1,23 +1,23 @@
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { SEVERITY_OF, type Finding, type RuleCode } from '../authoring/findings';
+import type { WorkspaceInfo } from '../authoring/rule-context';
+import { cancelled, ToolcribError } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { realPathOf } from '../base/real-path';
+import { decodeSource } from '../base/text';
 import type { Catalog } from '../catalog/catalog';
 import { discover, isFolder } from '../catalog/discovery';
 import { shownPath } from '../catalog/names';
 import { tooLarge } from '../catalog/reader';
-import { cancelled, ToolcribError } from '../base/errors';
-import { LIMITS } from '../base/limits';
+import { WHAT_A_SCRIPT_IS } from '../formats';
 import { readSource, type Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
-import type { Script } from '../model/script';
-import { decodeSource } from '../base/text';
+import { scriptId, type Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
-import { realPathOf } from '../base/real-path';
-import { SEVERITY_OF, type Finding, type RuleCode } from '../authoring/findings';
 import { inspect } from './inspect';
-import type { WorkspaceInfo } from '../authoring/rule-context';
 
-const NOT_A_SCRIPT =
-  'This is no script. A script is a *.tool.js file with getMetadata() and execute(), or a file that exports a `meta` with a funcName.';
+const NOT_A_SCRIPT = `This is no script. ${WHAT_A_SCRIPT_IS}`;
 
 /** A Workspace is one. */
 export interface CheckerParts {
@@ -70,7 +70,7 @@ export class Checker {
         ? [this.onWholeFile(file, 'syntax', 'The file cannot be read. Check its permissions.')]
         : [];
     const reading = this.read(file, decodeSource(bytes));
-    if (reading.outline || reading.script) return inspect(reading, this.surroundings);
+    if (reading.outlines.length + reading.scripts.length > 0) return inspect(reading, this.surroundings);
     return isNamed ? [this.onWholeFile(file, 'not-a-script', NOT_A_SCRIPT)] : [];
   }
 
@@ -82,7 +82,7 @@ export class Checker {
     const early = new Map<string, Finding[]>();
     const alone = { ...this.surroundings, namesakesOf: () => [] };
     const scripts = await catalog.list((reading) => {
-      if (!wanted || (reading.script && wanted.has(reading.file)))
+      if (!wanted || (reading.scripts.length > 0 && wanted.has(reading.file)))
         early.set(reading.file, inspect(reading, alone));
     });
     for (const script of scripts) if (this.scriptsNamed(script.name).length > 1) early.delete(script.file);
@@ -130,9 +130,9 @@ export class Checker {
   }
 
   /** A file that the catalog does not list takes no name from one that it does. */
-  private namesakesOf({ name, file }: Script): Script[] {
-    const others = this.scriptsNamed(name).filter((other) => other.file !== file);
-    return others.length > 0 && this.isListed(file) ? others : [];
+  private namesakesOf(script: Script): Script[] {
+    const others = this.scriptsNamed(script.name).filter((other) => scriptId(other) !== scriptId(script));
+    return others.length > 0 && this.isListed(script.file) ? others : [];
   }
 
   private isListed(file: string): boolean {

@@ -1,25 +1,27 @@
 import type { File } from '@babel/types';
+import { contains, SEVERITY_OF, type Finding, type RuleCode, type Span } from '../authoring/findings';
+import { Lines } from '../authoring/lines';
+import type { Fault, Outline, Rule, WorkspaceInfo } from '../authoring/rule-context';
+import { Writer } from '../authoring/writer';
 import { shownPath } from '../catalog/names';
 import type { Reading } from '../formats/read';
-import { fieldOf } from '../syntax/value';
-import { SEVERITY_OF, type Finding, type RuleCode, type Span } from '../authoring/findings';
-import { Writer } from '../authoring/writer';
-import { Lines } from '../authoring/lines';
 import { repair, spanOfSyntaxError } from './repair';
-import { checkApi } from '../formats/promptx/api-rule';
 import { checkComputed } from './rules/computed';
 import { checkDependencies } from './rules/dependencies';
-import { checkEidos } from '../formats/eidos/rules';
+import { checkEidosGlobal } from './rules/eidos-global';
 import { checkManual, checkName } from './rules/neighbours';
 import { checkParameters } from './rules/parameters';
-import { checkPromptx } from '../formats/promptx/rules';
 import { checkSchemas } from './rules/schemas';
-import { checkUdf } from '../formats/eidos/udf-rules';
-import { contains, entryOf, type Fault, type Rule, type WorkspaceInfo } from '../authoring/rule-context';
 
+/** The rules for every format. */
 const RULES: readonly Rule[] = [
-  ...[checkPromptx, checkEidos, checkSchemas, checkParameters, checkDependencies],
-  ...[checkApi, checkUdf, checkManual, checkName, checkComputed],
+  checkSchemas,
+  checkParameters,
+  checkDependencies,
+  checkEidosGlobal,
+  checkManual,
+  checkName,
+  checkComputed,
 ];
 
 /** These hold whatever a blanked line said. The others may only be missing what stood there. */
@@ -40,22 +42,13 @@ export const MAX_FINDINGS_PER_FILE = 500;
 
 class EnoughFindings extends Error {}
 
-function runRules({ text, outline, script }: Reading, surroundings: WorkspaceInfo): Fault[] {
-  if (!outline) return [];
-  if (!script) {
-    const message = 'This type is legal in Eidos, but Toolcrib runs only tools, actions and UDFs.';
-    return [
-      {
-        code: 'unsupported-kind',
-        at: fieldOf(outline.format === 'eidos' ? outline.meta : outline.tool, 'type').node,
-        message,
-      },
-    ];
-  }
+function runRules(text: string, outline: Outline, surroundings: WorkspaceInfo): Fault[] {
+  const { script, unsupported } = outline;
+  if (unsupported) return [unsupported];
   const faults: Fault[] = [];
   const { index } = outline.evaluator;
   const write = new Writer(text, index);
-  for (const rule of RULES) {
+  for (const rule of [...outline.rules, ...RULES]) {
     const before = faults.length;
     const report = (fault: Fault) => {
       if (faults.push(fault) - before >= MAX_FINDINGS_PER_FILE) throw new EnoughFindings();
@@ -70,20 +63,24 @@ function runRules({ text, outline, script }: Reading, surroundings: WorkspaceInf
   return faults;
 }
 
-function faultsOfUnread(reading: Reading, surroundings: WorkspaceInfo): { faults: Fault[]; tree?: File } {
-  const { message, location } = reading.script!.error!;
-  const at = spanOfSyntaxError(reading.text, location);
-  const syntax: Fault = { code: 'syntax', at, message };
-  const repaired = location && repair(reading, at);
+function faultsOf(reading: Reading, surroundings: WorkspaceInfo): { faults: Fault[]; tree?: File } {
+  const { text, error, outlines, scripts, tree } = reading;
+  if (!error || scripts.length === 0)
+    return { faults: outlines.flatMap((outline) => runRules(text, outline, surroundings)), tree };
+  const at = spanOfSyntaxError(text, error.location);
+  const syntax: Fault = { code: 'syntax', at, message: error.message };
+  const repaired = repair(reading);
   if (!repaired) return { faults: [syntax] };
   const { blanked } = repaired;
-  const entry = entryOf(repaired.reading.outline!);
-  const isInBody = !!entry && contains(entry.body, blanked);
-  const isClear = ({ start, end }: Span) => end < blanked.start || start > blanked.end;
-  const others = runRules(repaired.reading, surroundings)
-    .filter(({ code }) => HOLD_WHEN_REPAIRED.has(code) || (isInBody && code !== 'unused-dependency'))
-    .map((fault) => ({ ...fault, fixes: fault.fixes?.filter((fix) => fix?.edits.every(isClear)) }));
-  return { faults: [syntax, ...others], tree: repaired.reading.tree };
+  const isClear = ({ start, end }: Span) => blanked.every((span) => end < span.start || start > span.end);
+  const others = repaired.outlines.flatMap((outline) => {
+    const { entry } = outline;
+    const isInBody = !!entry && blanked.every((span) => contains(entry.body, span));
+    return runRules(repaired.text, outline, surroundings)
+      .filter(({ code }) => HOLD_WHEN_REPAIRED.has(code) || (isInBody && code !== 'unused-dependency'))
+      .map((fault) => ({ ...fault, fixes: fault.fixes?.filter((fix) => fix?.edits.every(isClear)) }));
+  });
+  return { faults: [syntax, ...others], tree: repaired.tree };
 }
 
 /** Such as "12 unknown-param", for each code that a comment silences on a line. */
@@ -103,7 +100,7 @@ function silencedIn(tree: File | undefined, lines: Lines): Set<string> {
 }
 
 /** A name without its annotation, and of anything longer than a line only the first. */
-function spanOf(text: string, at: Fault['at']): Span {
+function markedSpan(text: string, at: Fault['at']): Span {
   const start = at.start!;
   const end = 'type' in at && at.type === 'Identifier' ? start + at.name.length : at.end!;
   return {
@@ -120,15 +117,13 @@ function spanOf(text: string, at: Fault['at']): Span {
 /** All findings of one file, in order of position. */
 export function inspect(reading: Reading, surroundings: WorkspaceInfo): Finding[] {
   const { text } = reading;
-  const { faults, tree } = reading.script?.unread
-    ? faultsOfUnread(reading, surroundings)
-    : { faults: runRules(reading, surroundings), tree: reading.tree };
+  const { faults, tree } = faultsOf(reading, surroundings);
   if (faults.length === 0) return [];
   const [file, lines] = [shownPath(reading.file, surroundings.root), new Lines(text)];
   const silenced = silencedIn(tree, lines);
   const findings = new Map<string, Finding>();
   for (const { code, at, message, severity = SEVERITY_OF[code], related, fixes = [] } of faults) {
-    const range = lines.rangeOf(spanOf(text, at));
+    const range = lines.rangeOf(markedSpan(text, at));
     if (code !== 'syntax' && silenced.has(`${range.line} ${code}`)) continue;
     const finding = { file, ...range, severity, code, message, ...(related && { related }) };
     // A constant that is used twice has its fault once.

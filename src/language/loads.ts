@@ -1,8 +1,11 @@
 import type * as t from '@babel/types';
+import type { RuleContext } from '../authoring/rule-context';
+import { isTypeScript } from '../base/source-files';
+import { LOADER_NAMES } from '../base/specifiers';
 import { isCall, type CallNode } from '../syntax/nodes';
-import { stringIn, type RuleContext } from '../authoring/rule-context';
+import { stringIn } from '../syntax/value';
 
-const LOADERS = ['loadModule', 'importModule', 'importx', 'require'];
+const LOADERS = [...LOADER_NAMES, 'require'];
 
 export interface Load {
   /** Undefined where it is computed. */
@@ -15,7 +18,6 @@ export interface Load {
 }
 
 function staticLoads({ index, script }: RuleContext): Load[] {
-  const isTypeScript = /\.[cm]?ts$/.test(script.file);
   const isUsed = ({ local }: { local: t.Identifier }) => index.usesOf(local.name).length > 0;
   return index.program.body.flatMap((statement): Load[] => {
     const reference = statement.type === 'TSImportEqualsDeclaration' ? statement.moduleReference : undefined;
@@ -25,7 +27,7 @@ function staticLoads({ index, script }: RuleContext): Load[] {
     const isTypeOnly =
       statement.type === 'ImportDeclaration'
         ? statement.importKind === 'type' ||
-          (isTypeScript && statement.specifiers.length > 0 && !statement.specifiers.some(isUsed))
+          (isTypeScript(script.file) && statement.specifiers.length > 0 && !statement.specifiers.some(isUsed))
         : 'exportKind' in statement && statement.exportKind === 'type';
     return [{ specifier: source.value, at: source, isTypeOnly }];
   });

@@ -1,8 +1,7 @@
+import path from 'node:path';
 import type { ErrorInfo } from '../base/errors';
 import type { Grants } from './grants';
 import type { JsonSchema } from '../base/json';
-
-export type ScriptFormat = 'promptx' | 'eidos';
 
 /** The parts of a script's metadata that may be computed, and so need a guest to be read. */
 export type MetadataPart = 'metadata' | 'schema' | 'dependencies';
@@ -25,16 +24,19 @@ export interface EntryFunction {
   bindable?: boolean;
 }
 
-/** A script of either format, as plain data that survives JSON. */
+/** A script of any format, as plain data that survives JSON. */
 export interface Script {
   /** Absolute, with links resolved. */
   file: string;
+  /** Which of the file's exports it is. Missing where its format has one script to a file. */
+  export?: string;
   name: string;
   /** A display name, where the script gives one that differs from `name`. */
   title?: string;
   /** The name of a descriptor in kinds/. */
   kind: string;
-  format: ScriptFormat;
+  /** The name of a descriptor in formats/. */
+  format: string;
   description: string;
   /** The line, from 1, where the definition starts. */
   line: number;
@@ -68,3 +70,16 @@ export interface ReportedMetadata {
 }
 
 export type ScriptSummary = Pick<Script, 'name' | 'kind' | 'format' | 'file' | 'description'>;
+
+/**
+ * `FILE` or `FILE#EXPORT`: what tells one script from another, and a target that always resolves to it.
+ * Grants, variables, storage and packages belong to the file, and are shared by its scripts.
+ */
+export function scriptId(script: Pick<Script, 'file' | 'export'>): string {
+  return script.export === undefined ? script.file : `${script.file}#${script.export}`;
+}
+
+/** The file's name without its extension and `.tool`. */
+export function stemOf(file: string): string {
+  return path.basename(file).replace(/(?:\.tool)?\.[^.]+$/, '');
+}

@@ -4,10 +4,11 @@ import { messageOf, ToolcribError } from '../base/errors';
 import { isTypeScript } from '../base/source-files';
 import { IMPORT_STAND_IN, REQUIRE_STAND_IN } from '../protocol/script-guest';
 import { parseSource } from '../syntax/parse';
-import { isCall, isFunction } from '../syntax/nodes';
+import { isCall, isFunction, namesIn } from '../syntax/nodes';
 import type { Compilation } from './compilation';
+import { LOADER_NAMES } from '../base/specifiers';
 
-const LOADERS = new Set(['require', 'loadModule', 'importModule', 'importx']);
+const LOADERS = new Set(['require', ...LOADER_NAMES]);
 
 interface Survey {
   esm: boolean;
@@ -83,30 +84,13 @@ function overwrite(text: string, offsets: number[], name: string): string {
   return offsets.reduce((result, at) => result.slice(0, at) + name + result.slice(at + name.length), text);
 }
 
-function namesBoundBy(node: Node | null): string[] {
-  switch (node?.type) {
-    case 'Identifier':
-      return [node.name];
-    case 'ObjectPattern':
-      return node.properties.flatMap((item) => namesBoundBy('value' in item ? item.value : item));
-    case 'ArrayPattern':
-      return node.elements.flatMap(namesBoundBy);
-    case 'AssignmentPattern':
-      return namesBoundBy(node.left);
-    case 'RestElement':
-      return namesBoundBy(node.argument);
-    default:
-      return [];
-  }
-}
-
 /** Sucrase loses `b` in `export const a = 1, b = 2`, so such names are exported at the end instead. */
 function exportListsLast(code: string, { body }: Program): string {
   for (const node of body) {
     const declared = node.type === 'ExportNamedDeclaration' ? node.declaration : undefined;
     if (declared?.type !== 'VariableDeclaration' || declared.declare || declared.declarations.length < 2)
       continue;
-    const names = declared.declarations.flatMap(({ id }) => namesBoundBy(id));
+    const names = declared.declarations.flatMap(({ id }) => namesIn(id)).map(({ name }) => name);
     code = `${overwrite(code, [node.start!], ' '.repeat('export'.length))}\n;export { ${names.join()} };`;
   }
   return code;

@@ -9,7 +9,7 @@ import { LIMITS } from '../base/limits';
 import { isInside } from '../base/paths';
 import type { CompiledModule } from '../protocol/script-guest';
 import { isFileSpecifier, packageNameOf } from '../base/specifiers';
-import { stemOf } from '../formats/recognise';
+import { stemOf } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
 import { realPathOf } from '../base/real-path';
 import { originalLocation, type Compilation, type Compiler } from './compilation';

@@ -25,13 +25,15 @@ export interface LoadRequest {
   packageFolders: string[];
   /** A function that may not be exported. */
   functionName?: string;
+  /** Which of the entry's exports the script is, where its format has several to a file. */
+  export?: string;
   /** Only metadata is wanted, before any package is there: a missing one loads as an inert stand-in. */
   withoutPackages?: boolean;
 }
 
 export interface OpenRequest extends LoadRequest {
   name: string;
-  format: 'promptx' | 'eidos';
+  format: string;
   kind: string;
   /** The globals that its kind gets beyond those of every script. */
   globals: readonly string[];

@@ -7,10 +7,11 @@ import type { Policy } from '../sandbox/policy';
 import { WarmPool } from '../sandbox/warm-pool';
 import { shippedFile } from '../shipped';
 import type { Store } from '../store/store';
-import type { Call, Scope, ChildConfig } from './call';
+import type { Call, ChildConfig, Scope } from './call';
 import { HostServices } from './host-services';
 import type { Program } from './program';
 import { ScriptChild } from './script-child';
+import { scriptId } from '../model/script';
 
 const SPARE_GUESTS = 2;
 
@@ -29,7 +30,7 @@ function isSameSetting(first: ChildConfig, second: ChildConfig): boolean {
 }
 
 export function childKey({ resolved, options }: Call): string {
-  return `${options.scope?.id ?? ''}\0${resolved.script.file}`;
+  return `${options.scope?.id ?? ''}\0${scriptId(resolved.script)}`;
 }
 
 /** Starts the children of scripts, keeps them warm, and keeps a guest waiting for the next version of a script. */

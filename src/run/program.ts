@@ -18,6 +18,7 @@ export function loadRequestFor({ script, graph, toolbox, withoutPackages }: Prog
     toolbox: toolbox?.folder,
     packageFolders: graph.packageFolders,
     functionName: script.entry?.name,
+    export: script.export,
     withoutPackages,
   };
 }

@@ -3,8 +3,7 @@ import { ToolcribError } from '../base/errors';
 import { isRecord } from '../base/json';
 import type { Observer } from '../model/outcome';
 import type { Launcher } from '../sandbox/launcher';
-import { withReportedMetadata } from '../formats/reported';
-import type { MetadataPart, Script } from '../model/script';
+import { scriptId, type MetadataPart, type Script } from '../model/script';
 import type { FileSnapshot } from '../store/file-snapshot';
 import type { Store } from '../store/store';
 import type { Call } from './call';
@@ -14,6 +13,7 @@ import { ModuleGraph } from '../modules/module-graph';
 import type { Program } from './program';
 import type { CallConfig } from './call-config';
 import { Semaphore } from '../base/semaphore';
+import { formatOf } from '../formats';
 
 interface Version {
   source: FileSnapshot;
@@ -29,7 +29,7 @@ function runnable(script: Script): Script {
 export class Programs {
   private readonly versions = new Map<string, Version>();
   private readonly compiler: Compiler;
-  private readonly turns = new Semaphore(1);
+  private readonly building = new Semaphore(1);
 
   constructor(
     private readonly root: string,
@@ -44,7 +44,7 @@ export class Programs {
 
   /** The script with its computed parts, as far as they are known without running anything. */
   known(script: Script): Script {
-    const version = script.computed.length > 0 ? this.versions.get(script.file) : undefined;
+    const version = script.computed.length > 0 ? this.versions.get(scriptId(script)) : undefined;
     return version?.source.isCurrent() ? version.program.script : script;
   }
 
@@ -52,17 +52,17 @@ export class Programs {
     const { script, source } = call.resolved;
     runnable(script);
     const current = () => {
-      const version = this.versions.get(script.file);
+      const version = this.versions.get(scriptId(script));
       return !reinstall && version?.source === source && this.isCurrent(version.program, call)
         ? version.program
         : undefined;
     };
-    // In turns, so that ten first calls share one Program and so their children.
+    // One at a time, so that ten first calls share one Program and so their children.
     return (
       current() ??
-      this.turns.run(script.file, call.options.signal, async () => {
+      this.building.run(script.file, call.options.signal, async () => {
         const program = current() ?? (await this.build(call, reinstall));
-        this.versions.set(script.file, { source, program });
+        this.versions.set(scriptId(script), { source, program });
         return program;
       })
     );
@@ -120,7 +120,7 @@ export class Programs {
         },
       );
       if (error) throw error;
-      return withReportedMetadata(program.script, isRecord(value) ? value : {});
+      return formatOf(program.script).withReport(program.script, isRecord(value) ? value : {});
     } finally {
       await child.retire();
     }

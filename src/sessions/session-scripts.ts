@@ -3,7 +3,7 @@ import { kindOf } from '../kinds';
 import { NO_GRANTS } from '../model/grants';
 import type { Outcome } from '../model/outcome';
 import type { Scope } from '../run/call';
-import type { Script } from '../model/script';
+import { scriptId, type Script } from '../model/script';
 import { makePrivateFolder } from '../store/disk';
 import { folderName } from '../store/names';
 import type { ToolCallOptions, ToolInfo } from './backend';
@@ -94,7 +94,7 @@ export class SessionScripts {
   private async described(script: Script, signal: AbortSignal): Promise<Script> {
     if (script.computed.length === 0) return script;
     try {
-      const resolved = await this.environment.engine.catalog!.resolve(script.file);
+      const resolved = await this.environment.engine.catalog!.resolve(scriptId(script));
       return (await this.environment.engine.runner.load(resolved, { scope: this.scope, signal })).script;
     } catch {
       // A call says what is wrong with it.

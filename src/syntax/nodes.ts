@@ -75,3 +75,7 @@ export function namesIn(pattern: t.Node | null | undefined): t.Identifier[] {
       return [];
   }
 }
+
+export function parametersOf(fn: t.Function | undefined): t.Node[] {
+  return fn?.params.filter((parameter) => dottedName(parameter) !== 'this') ?? [];
+}

@@ -43,6 +43,8 @@ export interface ClassValue {
 export interface Computed {
   kind: 'computed';
   node: t.Node;
+  /** For a field that other code may change, its value in the source. */
+  written?: Value;
 }
 
 /** One call of a function, or the file's top level. */
@@ -82,7 +84,7 @@ export function isUndefined(value: Value): boolean {
 export function fieldOf(owner: Value, key: string): Value {
   if (!isContainer(owner)) return computed(owner.node);
   const field = owner.fields.get(key);
-  if (field) return field.doubtful ? computed(field.value.node) : field.value;
+  if (field) return field.doubtful ? { ...computed(field.value.node), written: field.value } : field.value;
   if (owner.open) return computed(owner.node);
   if (owner.kind === 'array' && key === 'length') return primitive(owner.node, owner.fields.size);
   return key in (owner.kind === 'array' ? [] : {}) ? computed(owner.node) : primitive(owner.node, undefined);
@@ -121,4 +123,39 @@ export function pick(owner: Value, keys: string[]): { known: Record<string, unkn
   const entries = keys.map((key) => [key, toJson(fieldOf(owner, key))] as const);
   const known = entries.filter(([, json]) => json !== UNKNOWN);
   return { known: Object.fromEntries(known), complete: known.length === keys.length };
+}
+
+export function stringIn(value: Value | undefined): string | undefined {
+  return value?.kind === 'primitive' && typeof value.value === 'string' ? value.value : undefined;
+}
+
+export function isAbsent(value: Value): boolean {
+  return value.kind === 'primitive' && value.value == null;
+}
+
+/** The key that holds `name`, else the owner itself. */
+export function keyOf(owner: Value, name: string): t.Node {
+  return (isContainer(owner) && owner.fields.get(name)?.key) || owner.node;
+}
+
+/** Each field that JSON would keep. One that other code may change is computed. */
+export function entriesOf(owner: Value): { name: string; key: t.Node; value: Value }[] {
+  if (!isContainer(owner)) return [];
+  return [...owner.fields]
+    .map(([name, { key }]) => ({ name, key, value: fieldOf(owner, name) }))
+    .filter(({ value }) => owner.kind === 'array' || (!isUndefined(value) && value.kind !== 'function'));
+}
+
+/** A field as it is written, even if other code may change it: a good guess serves completion best. */
+export function written(owner: Value | undefined, name: string): Value | undefined {
+  return isContainer(owner) ? owner.fields.get(name)?.value : undefined;
+}
+
+/** The same guess for what fieldOf() gave. */
+export function asWritten(value: Value | undefined): Value | undefined {
+  return value?.kind === 'computed' ? value.written : value;
+}
+
+export function unlessAbsent(value: Value): Value | undefined {
+  return isAbsent(value) ? undefined : value;
 }

@@ -141,10 +141,12 @@ describe('Catalog', () => {
     assert.deepEqual(names(await catalog.list()), ['draft']);
     assert.equal((await catalog.resolve('saved')).script.name, 'saved');
     draft += '(';
-    const broken = await catalog.refresh('a.tool.js');
+    await catalog.refresh('a.tool.js');
+    const [broken] = catalog.current();
     assert.deepEqual([broken.name, broken.error.code], ['draft', 'INVALID_SCRIPT']);
     draft = undefined;
-    assert.equal((await catalog.refresh('a.tool.js')).name, 'saved');
+    await catalog.refresh('a.tool.js');
+    assert.deepEqual(names(catalog.current()), ['saved']);
   });
 
   it('follows files, folders and .gitignore, and tells only of real changes', async () => {
@@ -171,7 +173,9 @@ describe('Catalog', () => {
     const link = path.join(makeFolder(), 'link');
     fs.symlinkSync(root, link);
     const unsavedText = (file) => (file === path.join(link, 'a.tool.js') ? tool('draft') : undefined);
-    const script = await new Catalog({ root: link, unsavedText }).refresh(path.join(link, 'a.tool.js'));
+    const catalog = new Catalog({ root: link, unsavedText });
+    await catalog.refresh(path.join(link, 'a.tool.js'));
+    const [script] = catalog.current();
     assert.deepEqual([script.file, script.name], [path.join(root, 'a.tool.js'), 'draft']);
   });
 

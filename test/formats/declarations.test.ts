@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { dependencyProblem } from '../../src/model/dependencies';
 import { manualOf } from '../../src/catalog/manual';
-import { readScript } from '../../src/formats/read';
+import { readScript } from './setup';
 import { decodeSource } from '../../src/base/text';
 import { declaredVariables, isSecretVariable } from '../../src/model/variables';
 import { makeFolder } from '../support/folders';

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { readScript } from '../../src/formats/read';
-import { withReportedMetadata } from '../../src/formats/reported';
+import { readScript, withReportedMetadata } from './setup';
 
 const read = (text) => readScript('/w/stem.ts', text);
 const SCHEMA = { properties: { city: {}, days: {} } };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { parseSource } from '../../src/syntax/parse';
-import { outlineOf, readScript } from '../../src/formats/read';
+import { readSource } from '../../src/formats/read';
+import { readScript } from './setup';
 
 const FILE = '/w/a.tool.js';
 const source = (before, result, members = '', after = '') =>
@@ -107,7 +107,7 @@ describe('static evaluation', () => {
 
   it('keeps the node of each key and value', () => {
     const text = source(`const T = 'int';`, `{ 'type': T }`);
-    const { key, value } = outlineOf(FILE, text, parseSource(FILE, text)).parts.schema.fields.get('type');
+    const { key, value } = readSource(FILE, text).outlines[0].schemas.input.fields.get('type');
     assert.deepEqual(
       [key, value.node].map(({ start, end }) => text.slice(start, end)),
       [`'type'`, `'int'`],

@@ -4,8 +4,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { applyEdits, SEVERITY_OF } from '../../src/authoring/findings';
 import { MAX_FINDINGS_PER_FILE } from '../../src/language/inspect';
-import { KINDS } from '../../src/kinds';
-import { promptxTool } from '../../src/formats/promptx/template';
+import { TEMPLATES } from '../../src/formats';
 import { checkerFor, marked, script, tool, WAYS_TO_SAVE } from './setup';
 
 const PROJECT = path.join(__dirname, '..', '..');
@@ -143,8 +142,10 @@ describe('a cut or mutated script', () => {
   ];
   const sources = [
     ...['slugify/slugify.tool.js', 'csv-profile/csv-profile.tool.js', 'text-diff.ts'].map(example),
-    ['a.tool.js', promptxTool('a')],
-    ...KINDS.map(({ template }) => ['a.ts', template.text('a', 'a').replaceAll('\n', '\r\n')]),
+    ...TEMPLATES.map(({ file, text, hasManual }) => [
+      path.basename(file('a')),
+      hasManual ? text('a') : text('a').replaceAll('\n', '\r\n'),
+    ]),
   ];
   const pieces = [
     '',

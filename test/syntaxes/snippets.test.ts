@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { readScript } from '../../src/formats/read';
+import { readScript } from '../formats/setup';
 import { directivesOf, parseNotebook } from '../../src/sql/notebook-text';
 import { Workspace } from '../../src/workspace';
 import { makeFolder } from '../support/folders';

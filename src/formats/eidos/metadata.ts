@@ -1,35 +1,34 @@
 import type { Node } from '@babel/types';
 import { isRecord } from '../../base/json';
 import { nearest } from '../../base/nearest';
+import { kindOf, kindOfType, KINDS } from '../../kinds';
 import type { EntryFunction, ReportedMetadata, Script } from '../../model/script';
 import { refuse, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
 
-export const KIND_OF_TYPE: ReadonlyMap<string, string> = new Map([
-  ['tool', 'tool'],
-  ['action', 'action'],
-  ['tableAction', 'action'],
-  ['udf', 'udf'],
-]);
+export const META_TYPES = KINDS.flatMap(({ types }) => types);
 
 /** Legal in Eidos, but not run here. */
-export const LATER_TYPES: ReadonlySet<string> = new Set(['docAction', 'fileAction', 'relayHandler']);
+export const UNSUPPORTED_TYPES = ['docAction', 'fileAction', 'relayHandler'].filter(
+  (type) => !kindOfType(type),
+);
 
-/** The names that a type's section may have: an action's has two spellings. */
+/** Such as `"tool", "action" or "udf"`. */
+export const TYPE_CHOICES = KINDS.map(({ types }) => `"${types[0]}"`)
+  .join(', ')
+  .replace(/, (?=[^,]*$)/, ' or ');
+
+/** The names that a type's section may have, its own first: an action's has two spellings. */
 export function sectionNamesOf(type: string): string[] {
-  const kind = KIND_OF_TYPE.get(type);
-  return [
-    type,
-    ...[...KIND_OF_TYPE.keys()].filter((other) => other !== type && KIND_OF_TYPE.get(other) === kind),
-  ];
+  return [...new Set([type, ...(kindOfType(type)?.types ?? [])])];
 }
 
 export function refuseType(script: Script, type: unknown, node?: Node): void {
-  const meant = typeof type === 'string' ? nearest(type, KIND_OF_TYPE.keys()) : undefined;
+  const meant = typeof type === 'string' ? nearest(type, META_TYPES) : undefined;
   const message =
     type === undefined
       ? 'meta has no type.'
       : `meta.type is ${JSON.stringify(type)}, which is no kind of script.`;
-  refuse(script, message, meant ? `Did you mean "${meant}"?` : 'Set it to "tool", "action" or "udf".', node);
+  refuse(script, message, meant ? `Did you mean "${meant}"?` : `Set it to ${TYPE_CHOICES}.`, node);
 }
 
 /** Takes the fields that are present: static reading leaves out the computed ones. */
@@ -38,12 +37,11 @@ export function setMeta(
   meta: Record<string, unknown>,
   section: Record<string, unknown>,
 ): void {
-  script.name = textOf(section.name) ?? script.name;
-  script.description = textOf(section.description) ?? script.description;
-  if (script.kind === 'udf') script.deterministic = section.deterministic === true;
-  if (script.kind === 'tool') {
-    setSchema(script, 'inputSchema', section.inputJSONSchema);
-    setSchema(script, 'outputSchema', section.outputJSONSchema);
+  for (const [name, { property }] of Object.entries(kindOf(script).fields)) {
+    if (property === 'deterministic') script[property] = section[name] === true;
+    else if (property === 'name' || property === 'description')
+      script[property] = textOf(section[name]) ?? script[property];
+    else if (property) setSchema(script, property, section[name]);
   }
   setSchema(script, 'environmentSchema', meta.environment);
   setDependencies(script, meta.dependencies);
@@ -84,8 +82,8 @@ export function withEidosReport(script: Script, reported: ReportedMetadata): Scr
   }
   const { entry, entryCandidates, ...rest } = script;
   const type = String(meta.type);
-  const filled: Script = { ...rest, kind: KIND_OF_TYPE.get(type) ?? script.kind, computed: [] };
-  if (!KIND_OF_TYPE.has(type)) refuseType(filled, meta.type);
+  const filled: Script = { ...rest, kind: kindOfType(type)?.name ?? script.kind, computed: [] };
+  if (!kindOfType(type)) refuseType(filled, meta.type);
   setMeta(
     filled,
     meta,

@@ -1,16 +1,28 @@
-import { blankScript } from '../recognise';
+import { kindOf, kindOfType } from '../../kinds';
 import type { Script } from '../../model/script';
 import type { Evaluator } from '../../syntax/evaluator';
 import { isCall, unwrap } from '../../syntax/nodes';
 import type { Binding } from '../../syntax/syntax-index';
-import { computed, fieldOf, isContainer, isUndefined, pick, toJson, UNKNOWN } from '../../syntax/value';
-import type { Container, Value } from '../../syntax/value';
-import { refuse, textOf } from '../declarations';
-import { KIND_OF_TYPE, LATER_TYPES, refuseType, sectionNamesOf, setEntry, setMeta } from './metadata';
+import {
+  computed,
+  fieldOf,
+  isContainer,
+  isUndefined,
+  pick,
+  stringIn,
+  toJson,
+  UNKNOWN,
+  written,
+  type Container,
+  type Value,
+} from '../../syntax/value';
+import { blankScript, refuse, textOf } from '../declarations';
+import { META_TYPES, refuseType, sectionNamesOf, setEntry, setMeta, UNSUPPORTED_TYPES } from './metadata';
 import { aliasesIn, describeFunction, type NamedFunction } from './signature';
 
-export interface EidosOutline {
-  format: 'eidos';
+const ALL_TYPES = [...META_TYPES, ...UNSUPPORTED_TYPES];
+
+export interface EidosSyntax {
   evaluator: Evaluator;
   meta: Container;
   metaExported: boolean;
@@ -21,6 +33,8 @@ export interface EidosOutline {
   section?: Value;
   /** Everything at the top level that is or may be a function. */
   functions: NamedFunction[];
+  /** The one that `funcName` names. */
+  entry?: NamedFunction;
 }
 
 function functionsOf(evaluator: Evaluator, exported: Value): NamedFunction[] {
@@ -51,38 +65,39 @@ function literalBehind(evaluator: Evaluator, { declaration }: Binding): Value | 
   return value;
 }
 
-export function outlineEidos(evaluator: Evaluator, exported: Value): EidosOutline | undefined {
+export function syntaxOf(evaluator: Evaluator, exported: Value): EidosSyntax | undefined {
   const exportedMeta = isContainer(exported) ? exported.fields.get('meta')?.value : undefined;
   const binding = evaluator.index.topLevel().get('meta');
   const found = exportedMeta ?? (binding && evaluator.valueOf(binding));
   const meta = binding && found?.kind === 'computed' ? literalBehind(evaluator, binding) : found;
   if (meta?.kind !== 'object') return undefined;
-  const written = meta.fields.get('type')?.value;
-  const isTypeComputed = written ? written.kind === 'computed' : meta.open;
+  const typeValue = meta.fields.get('type')?.value;
+  const isTypeComputed = typeValue ? typeValue.kind === 'computed' : meta.open;
   const type = isTypeComputed
-    ? [...KIND_OF_TYPE.keys(), ...LATER_TYPES].find((name) => meta.fields.has(name))
-    : textOf(written && toJson(written));
+    ? ALL_TYPES.find((name) => meta.fields.has(name))
+    : textOf(typeValue && toJson(typeValue));
   const sectionName = type && sectionNamesOf(type).find((name) => meta.fields.has(name));
-  const isKnownType = !!type && !isTypeComputed && (KIND_OF_TYPE.has(type) || LATER_TYPES.has(type));
+  const isKnownType = !!type && !isTypeComputed && ALL_TYPES.includes(type);
   const isBlock = meta.fields.has('componentName');
   if (!meta.fields.has('funcName') && !(sectionName && (isKnownType || isBlock))) return undefined;
+  const functions = functionsOf(evaluator, exported);
   return {
-    format: 'eidos',
     evaluator,
     meta,
     metaExported: !!exportedMeta || !isContainer(exported),
     type,
-    unsupported: LATER_TYPES.has(type ?? '') || (isBlock && !isKnownType),
+    unsupported: UNSUPPORTED_TYPES.includes(type ?? '') || (isBlock && !isKnownType),
     section: sectionName ? fieldOf(meta, sectionName) : undefined,
-    functions: functionsOf(evaluator, exported),
+    functions,
+    entry: functions.find(({ name }) => name === stringIn(written(meta, 'funcName'))),
   };
 }
 
-function checkShape(script: Script, { meta, metaExported, type, section }: EidosOutline): void {
+function checkShape(script: Script, { meta, metaExported, type, section }: EidosSyntax): void {
   const typeValue = fieldOf(meta, 'type');
   if (!metaExported) refuse(script, 'meta is not exported.', 'Write `export const meta`.', meta.node);
   if (typeValue.kind === 'computed') return;
-  if (!KIND_OF_TYPE.has(type ?? '')) return refuseType(script, toJson(typeValue), typeValue.node);
+  if (!kindOfType(type)) return refuseType(script, toJson(typeValue), typeValue.node);
   const hint = `Write ${type}: { name: "…" } in meta.`;
   if (section ? section.kind !== 'object' && section.kind !== 'computed' : !meta.open) {
     return refuse(script, `meta has no ${type} section.`, hint, meta.node);
@@ -98,16 +113,24 @@ function checkShape(script: Script, { meta, metaExported, type, section }: Eidos
   }
 }
 
-export function readEidos(file: string, text: string, outline: EidosOutline): Script | undefined {
-  const { evaluator, meta, type, unsupported, section = computed(meta.node) } = outline;
-  if (unsupported) return undefined;
-  const script = blankScript(file, 'eidos', meta.node.loc?.start.line);
-  script.kind = KIND_OF_TYPE.get(type ?? '') ?? 'tool';
-  checkShape(script, outline);
+/** The fields of its section that a Script holds. It does not matter if another one is computed. */
+export function storedFieldsOf(script: Script): string[] {
+  return Object.entries(kindOf(script).fields).flatMap(([name, { property }]) => (property ? name : []));
+}
+
+export function scriptOf(file: string, text: string, syntax: EidosSyntax): Script {
+  const { evaluator, meta, type, section = computed(meta.node) } = syntax;
+  const script = blankScript(file, 'eidos', meta.node.loc?.start.line, kindOfType(type));
+  checkShape(script, syntax);
 
   const general = pick(meta, ['type', 'funcName', 'permissions']);
-  const naming = pick(section, ['name', 'description', 'deterministic']);
-  const schemas = pick(section, ['inputJSONSchema', 'outputJSONSchema']);
+  const fields = storedFieldsOf(script);
+  const isSchema = (name: string) => kindOf(script).fields[name]?.type === 'schema';
+  const naming = pick(
+    section,
+    fields.filter((name) => !isSchema(name)),
+  );
+  const schemas = pick(section, fields.filter(isSchema));
   const environment = pick(meta, ['environment']);
   const packages = pick(meta, ['dependencies']);
   setMeta(
@@ -117,7 +140,7 @@ export function readEidos(file: string, text: string, outline: EidosOutline): Sc
   );
 
   const aliases = aliasesIn(evaluator.index.program);
-  const functions = outline.functions.map((found) => describeFunction(found, text, aliases));
+  const functions = syntax.functions.map((found) => describeFunction(found, text, aliases));
   const funcName = fieldOf(meta, 'funcName');
   if (toJson(funcName) === UNKNOWN) script.entryCandidates = functions;
   else setEntry(script, toJson(funcName), functions, funcName.node);

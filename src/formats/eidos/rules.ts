@@ -1,19 +1,19 @@
 import type * as t from '@babel/types';
-import { nearest } from '../../base/nearest';
-import type { EidosOutline } from './read';
-import { KIND_OF_TYPE, sectionNamesOf } from './metadata';
-import type { NamedFunction } from './signature';
-import { stemOf } from '../recognise';
-import { fieldOf, isUndefined, type Container } from '../../syntax/value';
+import { checkDescription, checkFieldType } from '../../authoring/field-rules';
 import type { Edit } from '../../authoring/findings';
+import { schemaFromCode } from '../../authoring/parameter-reads';
+import type { Fault, RuleContext } from '../../authoring/rule-context';
+import { didYouMean, misspelt } from '../../authoring/spelling';
 import { isVariableName } from '../../authoring/style';
 import { fix, insertion, replacement } from '../../authoring/writer';
-import { didYouMean, misspelt } from '../../authoring/spelling';
-import { keyOf, namedFunctionOf, stringIn, type Fault, type RuleContext } from '../../authoring/rule-context';
-import { checkDescription, checkFieldType } from '../../authoring/field-rules';
-import { parametersOf, schemaFromCode } from '../../language/rules/parameters';
-
-const PARAMETERS_OF: Record<string, string> = { tool: 'params', action: 'row, context', udf: 'value' };
+import { nearest } from '../../base/nearest';
+import { DEFAULT_KIND, kindOf, kindOfType, type SectionField } from '../../kinds';
+import { stemOf } from '../../model/script';
+import { parametersOf } from '../../syntax/nodes';
+import { fieldOf, isUndefined, keyOf, stringIn, type Container } from '../../syntax/value';
+import { META_TYPES, sectionNamesOf, TYPE_CHOICES } from './metadata';
+import type { EidosSyntax } from './read';
+import type { NamedFunction } from './signature';
 
 interface Missing {
   owner: Container;
@@ -37,17 +37,23 @@ function reportMissing(
   report({ code: 'invalid-meta', severity, at, message: message + didYouMean(slip && name), fixes });
 }
 
-function checkType(subject: RuleContext, { meta }: EidosOutline, holder: t.Node): void {
+function checkType(subject: RuleContext, { meta }: EidosSyntax, holder: t.Node): void {
   const type = fieldOf(meta, 'type');
   const word = stringIn(type);
-  if (type.kind === 'computed' || KIND_OF_TYPE.has(word ?? '')) return;
-  const bySection = [...KIND_OF_TYPE.keys()].find((name) => meta.fields.has(name));
-  const choices = 'It must be "tool", "action" or "udf".';
+  if (type.kind === 'computed' || kindOfType(word)) return;
+  const bySection = META_TYPES.find((name) => meta.fields.has(name));
+  const choices = `It must be ${TYPE_CHOICES}.`;
   if (isUndefined(type)) {
     const message = `meta has no type. ${choices}`;
-    return reportMissing(subject, { owner: meta, holder, name: 'type', message, value: bySection ?? 'tool' });
+    return reportMissing(subject, {
+      owner: meta,
+      holder,
+      name: 'type',
+      message,
+      value: bySection ?? DEFAULT_KIND.types[0],
+    });
   }
-  const meant = bySection ?? nearest(word ?? '', KIND_OF_TYPE.keys());
+  const meant = bySection ?? nearest(word ?? '', META_TYPES);
   subject.report({
     code: 'invalid-meta',
     at: type.node,
@@ -56,21 +62,16 @@ function checkType(subject: RuleContext, { meta }: EidosOutline, holder: t.Node)
   });
 }
 
-function checkSection(
-  subject: RuleContext,
-  { meta, type = '', section }: EidosOutline,
-  holder: t.Node,
-): void {
+function checkSection(subject: RuleContext, { meta, type = '', section }: EidosSyntax, holder: t.Node): void {
   const { script, report, write } = subject;
-  if (!KIND_OF_TYPE.has(type) || section?.kind === 'computed' || (!section && meta.open)) return;
+  if (!kindOfType(type) || section?.kind === 'computed' || (!section && meta.open)) return;
   const name = stringIn(fieldOf(meta, 'funcName')) ?? stemOf(script.file);
+  const fields = Object.entries(kindOf(script).fields);
   if (!section) {
-    const description = script.kind === 'udf' ? {} : { description: `What ${name} does.` };
-    const value = {
-      name,
-      ...description,
-      ...(script.kind === 'tool' && { inputJSONSchema: schemaFromCode(subject) }),
-    };
+    const expected = fields.filter(([, { expected }]) => expected);
+    const first = (field: SectionField) =>
+      field.type === 'schema' ? schemaFromCode(subject) : `What ${name} does.`;
+    const value = { name, ...Object.fromEntries(expected.map(([key, field]) => [key, first(field)])) };
     return reportMissing(subject, {
       owner: meta,
       holder,
@@ -102,25 +103,29 @@ function checkSection(
       fixes,
     });
   }
-  checkFieldType(subject, section, 'description', 'string');
-  if (script.kind === 'udf') return checkFieldType(subject, section, 'deterministic', 'boolean');
-  checkDescription(subject, section, key);
-  if (script.kind !== 'tool' || !isUndefined(fieldOf(section, 'inputJSONSchema'))) return;
-  reportMissing(subject, {
-    owner: section,
-    holder: key,
-    name: 'inputJSONSchema',
-    message: 'The tool has no inputJSONSchema, so agents cannot tell what to pass.',
-    value: schemaFromCode(subject),
-    severity: 'warning',
-  });
+  for (const [field, { type: fieldType, property, expected }] of fields) {
+    if (fieldType !== 'schema' && property !== 'name') checkFieldType(subject, section, field, fieldType);
+    if (expected && property === 'description') checkDescription(subject, section, key);
+    else if (expected && isUndefined(fieldOf(section, field))) {
+      const isInput = property === 'inputSchema';
+      reportMissing(subject, {
+        owner: section,
+        holder: key,
+        name: field,
+        message: `The ${script.kind} has no ${field}${isInput ? ', so agents cannot tell what to pass' : ''}.`,
+        value: isInput ? schemaFromCode(subject) : undefined,
+        severity: 'warning',
+      });
+    }
+  }
 }
 
 /** An exported function without annotations gets one object, so parameters that were bound by name must unpack it. */
 function keepingArguments({ script, text }: RuleContext, { node }: NamedFunction): Edit[] | undefined {
   const { entry } = script;
   if (!node || !entry?.bindable || entry.parameters[0]?.type) return [];
-  if (!entry.bindByName) return script.kind === 'tool' && script.computed.includes('schema') ? undefined : [];
+  if (!entry.bindByName)
+    return kindOf(script).input === 'object' && script.computed.includes('schema') ? undefined : [];
   const parameters = parametersOf(node);
   if (
     parameters.some(
@@ -137,7 +142,7 @@ function keepingArguments({ script, text }: RuleContext, { node }: NamedFunction
 function checkExported(subject: RuleContext, found: NamedFunction): void {
   if (found.exported) return;
   const { name, id } = found;
-  const isUdf = subject.script.kind === 'udf';
+  const isUdf = kindOf(subject.script).sqlFunction;
   const effect = isUdf
     ? "A UDF runs without that, though Eidos's format asks for it."
     : 'It runs here, but Eidos cannot call it.';
@@ -152,17 +157,17 @@ function checkExported(subject: RuleContext, found: NamedFunction): void {
   });
 }
 
-function checkFunction(subject: RuleContext, outline: EidosOutline, holder: t.Node): void {
+function checkFunction(subject: RuleContext, syntax: EidosSyntax, holder: t.Node): void {
   const { report, write, script, index } = subject;
-  const funcName = fieldOf(outline.meta, 'funcName');
+  const funcName = fieldOf(syntax.meta, 'funcName');
   const name = stringIn(funcName);
-  const written = outline.functions.filter(({ node }) => node);
+  const written = syntax.functions.filter(({ node }) => node);
   const likeliest = (written.find(({ exported }) => exported) ?? written[0])?.name;
   if (funcName.kind === 'computed') return;
   if (isUndefined(funcName)) {
     const message = 'meta has no funcName, which names the function to call.';
     return reportMissing(subject, {
-      owner: outline.meta,
+      owner: syntax.meta,
       holder,
       name: 'funcName',
       message,
@@ -170,7 +175,7 @@ function checkFunction(subject: RuleContext, outline: EidosOutline, holder: t.No
     });
   }
   if (name === undefined) {
-    const parent = index.parentOf(keyOf(outline.meta, 'funcName'));
+    const parent = index.parentOf(keyOf(syntax.meta, 'funcName'));
     const at = parent?.type === 'ObjectProperty' ? parent.value : funcName.node;
     const isName = at.type === 'Identifier' && funcName.kind === 'function' && at.name !== 'funcName';
     const fixes = [fix('Put it in quotes', isName ? [replacement(at, write.literal(at.name))] : undefined)];
@@ -181,14 +186,13 @@ function checkFunction(subject: RuleContext, outline: EidosOutline, holder: t.No
       fixes,
     });
   }
-  const found = namedFunctionOf(outline);
-  if (found) return checkExported(subject, found);
+  if (syntax.entry) return checkExported(subject, syntax.entry);
   const meant =
     nearest(
       name,
-      outline.functions.map((other) => other.name),
+      syntax.functions.map((other) => other.name),
     ) ?? (written.length === 1 ? likeliest : undefined);
-  const body = `function ${name}(${PARAMETERS_OF[script.kind]}) {\n${write.returning(null)}\n}`;
+  const body = `function ${name}(${kindOf(script).parameters}) {\n${write.returning(null)}\n}`;
   const code = write.isCommonJs
     ? `module.exports.${name} = ${body}${write.style.semicolon}`
     : `export ${body}`;
@@ -204,11 +208,10 @@ function checkFunction(subject: RuleContext, outline: EidosOutline, holder: t.No
   });
 }
 
-export function checkEidos(subject: RuleContext): void {
-  const { outline, index, report, write } = subject;
-  if (outline.format !== 'eidos') return;
-  const holder = index.topLevel().get('meta')?.id ?? outline.meta.node;
-  if (!outline.metaExported) {
+export function checkMeta(subject: RuleContext, syntax: EidosSyntax): void {
+  const { index, report, write } = subject;
+  const holder = index.topLevel().get('meta')?.id ?? syntax.meta.node;
+  if (!syntax.metaExported) {
     const message = 'meta is not exported, so the script cannot be loaded.';
     report({
       code: 'meta-not-exported',
@@ -217,7 +220,7 @@ export function checkEidos(subject: RuleContext): void {
       fixes: [fix('Export meta', write.exporting('meta'))],
     });
   }
-  checkType(subject, outline, holder);
-  checkSection(subject, outline, holder);
-  checkFunction(subject, outline, holder);
+  checkType(subject, syntax, holder);
+  checkSection(subject, syntax, holder);
+  checkFunction(subject, syntax, holder);
 }

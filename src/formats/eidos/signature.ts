@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
 import type { EntryFunction, FunctionParameter } from '../../model/script';
-import { dottedName } from '../../syntax/nodes';
+import { dottedName, parametersOf } from '../../syntax/nodes';
 
 const BARE_TYPES = new Set([
   ...['TSStringKeyword', 'TSNumberKeyword', 'TSBooleanKeyword', 'TSBigIntKeyword'],
@@ -67,7 +67,7 @@ export function describeFunction(
 ): EntryFunction {
   // Of a function that cannot be seen, any number of arguments may be right.
   if (!node) return { name, parameters: [{ name: 'values', optional: true, rest: true }], bindByName: false };
-  const parameters = node.params.filter((parameter) => dottedName(parameter) !== 'this');
+  const parameters = parametersOf(node);
   const arePlain = parameters.every(
     (part) => part.type !== 'RestElement' && targetOf(part).type === 'Identifier',
   );

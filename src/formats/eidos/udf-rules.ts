@@ -1,14 +1,15 @@
 import type * as t from '@babel/types';
+import { contains } from '../../authoring/findings';
+import type { RuleContext } from '../../authoring/rule-context';
+import { didYouMean } from '../../authoring/spelling';
+import { fix, replacement } from '../../authoring/writer';
 import { nearest } from '../../base/nearest';
+import { kindOf } from '../../kinds';
 import { dottedName, isCall, isFunction } from '../../syntax/nodes';
 import type { SyntaxIndex } from '../../syntax/syntax-index';
-import { fieldOf, type Container } from '../../syntax/value';
-import { fix, replacement } from '../../authoring/writer';
-import { didYouMean } from '../../authoring/spelling';
-import { udfNameProblem } from '../../kinds/sql-names';
-import { contains, entryOf, stringIn, type RuleContext } from '../../authoring/rule-context';
+import { fieldOf, stringIn, type Container } from '../../syntax/value';
+import type { EidosSyntax } from './read';
 
-const FIELDS = ['name', 'description', 'deterministic'];
 const CHANGING_MEMBERS =
   /^(?:Date\.now|Math\.random|performance\.now|process\.(?:hrtime|uptime)|Temporal\.Now)$/;
 const RANDOM_FUNCTIONS = ['randomUUID', 'randomBytes', 'randomInt', 'getRandomValues'];
@@ -44,32 +45,33 @@ function isReached(index: SyntaxIndex, entry: t.Function, node: t.Node): boolean
   return false;
 }
 
-function checkFields({ report, write }: RuleContext, { fields }: Container): void {
-  const absent = FIELDS.filter((name) => !fields.has(name));
+function checkFields({ report, write, script }: RuleContext, { fields }: Container): void {
+  const known = Object.keys(kindOf(script).fields);
+  const absent = known.filter((name) => !fields.has(name));
   for (const [name, { key }] of fields) {
-    if (FIELDS.includes(name)) continue;
+    if (known.includes(name)) continue;
     const meant = nearest(name, absent);
-    const advice = `Its fields are ${FIELDS.join(', ')}. A UDF gives one value for each row: it cannot aggregate.`;
+    const advice = `Its fields are ${known.join(', ')}. A UDF gives one value for each row: it cannot aggregate.`;
     report({
       code: 'invalid-meta',
       severity: 'warning',
       at: key,
-      message: `udf has no field "${name}", so this is ignored.${didYouMean(meant, advice)}`,
+      message: `${script.kind} has no field "${name}", so this is ignored.${didYouMean(meant, advice)}`,
       fixes: [write.respell(key, meant)],
     });
   }
 }
 
-export function checkUdf(subject: RuleContext): void {
+export function checkUdf(subject: RuleContext, syntax: EidosSyntax): void {
   const { outline, script, index, text, report } = subject;
-  if (outline.format !== 'eidos' || script.kind !== 'udf') return;
-  if (outline.section?.kind === 'object') checkFields(subject, outline.section);
-  const { section = outline.meta } = outline;
+  const kind = kindOf(script);
+  if (!kind.sqlFunction) return;
+  if (syntax.section?.kind === 'object') checkFields(subject, syntax.section);
+  const { naming: section, entry } = outline;
   const name = fieldOf(section, 'name');
-  const problem = udfNameProblem(stringIn(name) ?? '');
+  const problem = kind.nameProblem?.(stringIn(name) ?? '');
   if (problem) report({ code: 'udf-name', at: name.node, message: `${problem} Choose another name.` });
 
-  const entry = entryOf(outline);
   if (!entry) return;
   if (entry.async) {
     const start = text.indexOf('async', entry.start!);

@@ -1,8 +1,9 @@
+import { ReadFinder, type Read } from '../../authoring/reads';
+import type { RuleContext } from '../../authoring/rule-context';
+import { didYouMean } from '../../authoring/spelling';
 import { nearest } from '../../base/nearest';
 import { LOG_LEVELS } from '../../model/outcome';
-import { ReadFinder, type Read } from '../../authoring/reads';
-import { didYouMean } from '../../authoring/spelling';
-import type { RuleContext } from '../../authoring/rule-context';
+import type { PromptxSyntax } from './read';
 
 /** The members of `this.api`, and those of each that is an object. */
 export const API_MEMBERS: Readonly<Record<string, readonly string[] | undefined>> = {
@@ -43,30 +44,10 @@ function checkMembers(
   }
 }
 
-const WITHOUT_EIDOS: Record<string, string> = {
-  udf: 'A UDF has no eidos: it gets only its arguments. Use an action.',
-  tool: 'A tool has no eidos here: only an action is given a database. Use an action, or pass the data as parameters.',
-};
-
-function checkEidosGlobal({ index, script, report }: RuleContext): void {
-  if (script.kind === 'action') return;
-  const uses = index.usesOf('eidos').filter((use) => {
-    const binding = index.bindingOf(use);
-    const statement = binding && index.parentOf(binding.declaration);
-    return !binding || (statement?.type === 'VariableDeclaration' && statement.declare);
-  });
-  const unguarded = uses.filter((use) => index.parentOf(use)?.type !== 'UnaryExpression');
-  // A tool that asks `typeof eidos` is written to run both here and in Eidos.
-  if (script.kind === 'tool' && unguarded.length < uses.length) return;
-  for (const at of unguarded) report({ code: 'unknown-api', at, message: WITHOUT_EIDOS[script.kind]! });
-}
-
-export function checkApi(subject: RuleContext): void {
-  const { outline, index } = subject;
-  checkEidosGlobal(subject);
-  if (outline.format === 'eidos') return;
+export function checkApi(subject: RuleContext, { methods }: PromptxSyntax): void {
+  const { index } = subject;
   const finder = new ReadFinder(index);
-  const selves = [...outline.methods.values()].flatMap(({ key, value }) => [
+  const selves = [...methods.values()].flatMap(({ key, value }) => [
     ...index.selvesIn(value.node),
     ...(value.node.type === 'ArrowFunctionExpression' ? index.selvesIn(index.parentOf(key) ?? key) : []),
   ]);

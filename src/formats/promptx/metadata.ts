@@ -1,7 +1,6 @@
 import type { Node } from '@babel/types';
 import { isRecord } from '../../base/json';
-import { stemOf } from '../recognise';
-import type { MetadataPart, ReportedMetadata, Script } from '../../model/script';
+import { stemOf, type MetadataPart, type ReportedMetadata, type Script } from '../../model/script';
 import { setDependencies, setPermissions, setSchema, textOf } from '../declarations';
 
 /** The fields of getMetadata() that a Script holds. It does not matter if another one is computed. */

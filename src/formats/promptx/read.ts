@@ -1,14 +1,22 @@
-import { blankScript, stemOf } from '../recognise';
-import type { MetadataPart, Script } from '../../model/script';
+import { stemOf, type MetadataPart, type Script } from '../../model/script';
 import { buildInstance } from '../../syntax/containers';
 import type { Evaluator } from '../../syntax/evaluator';
-import { computed, fieldOf, isContainer, isUndefined, pick, toJson, UNKNOWN } from '../../syntax/value';
-import type { Container, Field, Value } from '../../syntax/value';
-import { refuse } from '../declarations';
+import {
+  computed,
+  fieldOf,
+  isContainer,
+  isUndefined,
+  pick,
+  toJson,
+  UNKNOWN,
+  type Container,
+  type Field,
+  type Value,
+} from '../../syntax/value';
+import { blankScript, refuse } from '../declarations';
 import { METADATA_FIELDS, SET_PART } from './metadata';
 
-export interface PromptxOutline {
-  format: 'promptx';
+export interface PromptxSyntax {
   evaluator: Evaluator;
   /** The exported object, or an instance of the exported class. */
   tool: Value;
@@ -54,7 +62,7 @@ function bareFunctionIn({ index }: Evaluator, exported: Value): Value | undefine
   return value?.kind === 'function' && !mayHaveMethods ? value : undefined;
 }
 
-export function outlinePromptx(evaluator: Evaluator, exported: Value): PromptxOutline {
+export function syntaxOf(evaluator: Evaluator, exported: Value): PromptxSyntax {
   const tool = toolIn(evaluator, exported);
   const resultOf = (name: string) => {
     const method = fieldOf(tool, name);
@@ -62,7 +70,6 @@ export function outlinePromptx(evaluator: Evaluator, exported: Value): PromptxOu
     return isUndefined(method) ? method : computed(method.node);
   };
   return {
-    format: 'promptx',
     evaluator,
     tool,
     bareFunction: bareFunctionIn(evaluator, exported),
@@ -84,7 +91,7 @@ function readMetadata(script: Script, metadata: Value): void {
   if (!complete) script.computed.push('metadata');
 }
 
-export function readPromptx(file: string, { tool, methods, parts, bareFunction }: PromptxOutline): Script {
+export function scriptOf(file: string, { tool, methods, parts, bareFunction }: PromptxSyntax): Script {
   const start = tool.node.type === 'Program' ? [...methods.values()][0]?.key : tool.node;
   const script = blankScript(file, 'promptx', start?.loc?.start.line);
   readMetadata(script, parts.metadata);

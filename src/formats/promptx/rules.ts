@@ -1,13 +1,13 @@
 import type * as t from '@babel/types';
-import type { PromptxOutline } from './read';
-import { stemOf } from '../recognise';
-import { fieldOf, isUndefined } from '../../syntax/value';
-import type { Edit } from '../../authoring/findings';
-import { fix } from '../../authoring/writer';
-import { didYouMean, misspelt } from '../../authoring/spelling';
-import { isAbsent, keyOf, type RuleContext } from '../../authoring/rule-context';
 import { checkDescription, checkFieldType } from '../../authoring/field-rules';
-import { schemaFromCode } from '../../language/rules/parameters';
+import type { Edit } from '../../authoring/findings';
+import { schemaFromCode } from '../../authoring/parameter-reads';
+import type { RuleContext } from '../../authoring/rule-context';
+import { didYouMean, misspelt } from '../../authoring/spelling';
+import { fix } from '../../authoring/writer';
+import { stemOf } from '../../model/script';
+import { fieldOf, isAbsent, isUndefined, keyOf } from '../../syntax/value';
+import type { PromptxSyntax } from './read';
 
 const METHODS = {
   execute: 'so there is nothing to call',
@@ -18,7 +18,7 @@ const METHODS = {
 /** Adds a method in whichever way the tool is written. */
 export function addMethod(
   subject: RuleContext,
-  { tool }: PromptxOutline,
+  { tool }: PromptxSyntax,
   name: string,
   result: unknown,
 ): Edit[] | undefined {
@@ -44,7 +44,7 @@ function firstResultOf(subject: RuleContext, name: string): unknown {
 }
 
 /** The name that the tool is exported or declared under. */
-function headOf({ index }: RuleContext, { tool: { node }, methods }: PromptxOutline): t.Node {
+function headOf({ index }: RuleContext, { tool: { node }, methods }: PromptxSyntax): t.Node {
   if (node.type === 'Program') return [...methods.values()][0]?.key ?? node.body[0] ?? node;
   if ('id' in node && node.id) return node.id;
   const parent = index.parentOf(node);
@@ -53,9 +53,9 @@ function headOf({ index }: RuleContext, { tool: { node }, methods }: PromptxOutl
   return parent?.type === 'VariableDeclarator' ? parent.id : node;
 }
 
-function checkMethods(subject: RuleContext, outline: PromptxOutline): void {
+function checkMethods(subject: RuleContext, syntax: PromptxSyntax): void {
   const { report, write } = subject;
-  const { tool, methods } = outline;
+  const { tool, methods } = syntax;
   for (const [name, consequence] of Object.entries(METHODS)) {
     const method = fieldOf(tool, name);
     if (method.kind === 'function' || method.kind === 'computed') continue;
@@ -65,25 +65,24 @@ function checkMethods(subject: RuleContext, outline: PromptxOutline): void {
       continue;
     }
     const slip = [...methods.keys()].find((other) => misspelt(other, [name]));
-    const at = slip ? keyOf(tool, slip) : headOf(subject, outline);
-    const added = fix(`Add ${name}()`, addMethod(subject, outline, name, firstResultOf(subject, name)));
+    const at = slip ? keyOf(tool, slip) : headOf(subject, syntax);
+    const added = fix(`Add ${name}()`, addMethod(subject, syntax, name, firstResultOf(subject, name)));
     const message = `The tool has no ${name}(), ${consequence}.${didYouMean(slip && name)}`;
     report({ ...fault, at, message, fixes: [write.respell(at, slip && name), added] });
   }
 }
 
-export function checkPromptx(subject: RuleContext): void {
-  const { outline, report } = subject;
-  if (outline.format !== 'promptx') return;
-  if (outline.bareFunction) {
+export function checkTool(subject: RuleContext, syntax: PromptxSyntax): void {
+  const { report } = subject;
+  if (syntax.bareFunction) {
     const message =
       'The file exports only a function, so there is no execute() to call. Export an object with getMetadata(), getSchema() and execute(params).';
-    return report({ code: 'missing-method', at: outline.bareFunction.node, message });
+    return report({ code: 'missing-method', at: syntax.bareFunction.node, message });
   }
-  checkMethods(subject, outline);
-  const { metadata } = outline.parts;
-  if (metadata.kind === 'computed' || isUndefined(fieldOf(outline.tool, 'getMetadata'))) return;
-  const method = keyOf(outline.tool, 'getMetadata');
+  checkMethods(subject, syntax);
+  const { metadata } = syntax.parts;
+  if (metadata.kind === 'computed' || isUndefined(fieldOf(syntax.tool, 'getMetadata'))) return;
+  const method = keyOf(syntax.tool, 'getMetadata');
   if (metadata.kind !== 'object') {
     const message = 'getMetadata() must return an object, such as { id: "…", description: "…" }.';
     return report({ code: 'invalid-meta', at: isAbsent(metadata) ? method : metadata.node, message });

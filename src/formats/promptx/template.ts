@@ -1,4 +1,7 @@
-export function promptxTool(name: string): string {
+import { DEFAULT_KIND } from '../../kinds';
+import type { ScriptTemplate } from '../format';
+
+function toolText(name: string): string {
   return `module.exports = {
   getMetadata() {
     return {
@@ -32,3 +35,17 @@ export function promptxTool(name: string): string {
 };
 `;
 }
+
+export const template: ScriptTemplate = {
+  id: 'tool',
+  kind: DEFAULT_KIND,
+  label: { en: 'PromptX tool', zh: 'PromptX 工具' },
+  detail: {
+    en: 'JavaScript that an agent can call, with a manual',
+    zh: '可供智能体调用的 JavaScript，附带手册',
+  },
+  file: (name) => `.promptx/resource/tool/${name}/${name}.tool.js`,
+  text: toolText,
+  hasManual: true,
+  tryIt: (name) => `toolcrib run ${name}`,
+};

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { shownPath } from '../../catalog/names';
-import { stemOf } from '../../formats/recognise';
-import type { Script } from '../../model/script';
+import { stemOf, type Script } from '../../model/script';
 
 type Named = Pick<Script, 'name' | 'file'>;
 

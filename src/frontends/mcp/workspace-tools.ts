@@ -4,7 +4,7 @@ import { declaredAmong } from '../../access/variables';
 import { messageOf, ToolcribError } from '../../base/errors';
 import { nearest } from '../../base/nearest';
 import type { LogEntry, Observer } from '../../model/outcome';
-import type { Script } from '../../model/script';
+import { scriptId, type Script } from '../../model/script';
 import type { Workspace } from '../../workspace';
 import { DenialNotes } from './denial-notes';
 import { MCP_LIMITS } from './limits';
@@ -40,7 +40,7 @@ export class WorkspaceTools implements ToolProvider {
     const onWarning = (message: string) => options.onLog({ level: 'warn', message });
     this.listing = new Listing(workspace, {
       describe: (script) =>
-        workspace.describe(script.file, { signal: this.closing.signal, onLog: this.logOf(script) }),
+        workspace.describe(scriptId(script), { signal: this.closing.signal, onLog: this.logOf(script) }),
       onRead: () => this.publish(),
       onWarning,
     });
@@ -80,7 +80,7 @@ export class WorkspaceTools implements ToolProvider {
     };
     const outcome = await (isCurrent
       ? this.workspace.runResolved(now, params, options)
-      : this.workspace.run(script.file, params, options));
+      : this.workspace.run(scriptId(script), params, options));
     if (outcome.denied) await this.denials.leave(script.file, outcome.denied, outcome.ok);
     return resultOf(outcome, output);
   }

@@ -2,6 +2,7 @@
 import Module from 'node:module';
 import path from 'node:path';
 import { callerFiles } from './callers';
+import { loaderGlobals } from '../../base/specifiers';
 import type * as Hooks from './hooks';
 
 declare global {
@@ -21,4 +22,4 @@ const hooks = NodeModule.createRequire(__filename)(path.join(__dirname, 'registe
 const scripts = hooks.install();
 
 const load = async (specifier: string) => scripts.loadModule(String(specifier), callerFiles(load));
-Object.assign(globalThis, { loadModule: load, importModule: load, importx: load });
+Object.assign(globalThis, loaderGlobals(load));

@@ -1,11 +1,10 @@
-import { LIMITS } from '../../base/limits';
-import type { Outline } from '../../formats/read';
-import { mayBeScript, stemOf } from '../../formats/recognise';
-import { isContainer } from '../../syntax/value';
-import { textIn, written, type Span } from './parts';
-import { metadataFieldsIn, type MetadataField } from './metadata-fields';
-import { CURSOR, outlineAround, tokenAt, type Token } from './repair';
+import type { Span } from '../../authoring/findings';
 import type { Shape } from '../../authoring/shapes';
+import { LIMITS } from '../../base/limits';
+import { mayBeScript } from '../../formats/recognise';
+import { isContainer, stringIn, written } from '../../syntax/value';
+import { CURSOR, repairAtCursor, tokenAt, type Token } from '../repair';
+import { metadataFieldsIn, type MetadataField } from './metadata-fields';
 
 /** Replaces its span by its snippet. */
 export interface Completion extends Span {
@@ -32,22 +31,19 @@ function fieldsFor({ owner, ownerShape }: MetadataField, text: string, token: To
   const hasValue = /^\s*:/.test(text.slice(end));
   return Object.entries(ownerShape.fields?.() ?? {})
     .filter(([name]) => !owner.fields.has(name))
-    .map(([name, { doc, fill = '$0', values, refersTo }]) => ({
+    .map(([name, { doc, fill = '$0', values, names, refersTo }]) => ({
       label: name,
       kind: 'field',
       start: token.start,
       end,
       snippet: `${literally(name)}${token.quote ?? ''}${hasValue ? '' : `: ${fill.replaceAll("'", quote)}`}`,
       doc,
-      continues: !hasValue && !!(values ?? refersTo),
+      continues: !hasValue && !!(values ?? names ?? refersTo),
     }));
 }
 
-function referable(file: string, outline: Outline, { refersTo }: Shape, { outer }: MetadataField): string[] {
-  if (refersTo === 'manual') return [`@manual://${stemOf(file)}`];
-  if (refersTo === 'function' && outline.format === 'eidos') {
-    return outline.functions.filter(({ node, exported }) => node ?? exported).map(({ name }) => name);
-  }
+function referable({ names, refersTo }: Shape, { outer }: MetadataField): readonly string[] {
+  if (names) return names;
   const properties = refersTo === 'property' ? written(outer?.owner, 'properties') : undefined;
   return isContainer(properties) ? [...properties.fields.keys()] : [];
 }
@@ -55,7 +51,7 @@ function referable(file: string, outline: Outline, { refersTo }: Shape, { outer 
 function valuesFor(values: Values, { owner }: MetadataField, text: string, token: Token): Completion[] {
   const quote = token.quote ?? quoteOf(text);
   const [opening, closing] = [token.quote ? '' : quote, token.quote && token.closed ? '' : quote];
-  const taken = owner.kind === 'array' ? [...owner.fields.values()].map(({ value }) => textIn(value)) : [];
+  const taken = owner.kind === 'array' ? [...owner.fields.values()].map(({ value }) => stringIn(value)) : [];
   return values
     .filter(([value]) => !taken.includes(value))
     .map(([value, doc]) => {
@@ -76,12 +72,12 @@ function valuesFor(values: Values, { owner }: MetadataField, text: string, token
 /** What can be written at `offset` of a script's metadata. Nothing, anywhere else. */
 export function completionsAt(file: string, text: string, offset: number): Completion[] {
   const token = text.length <= LIMITS.sourceBytes && mayBeScript(file, text) && tokenAt(text, offset);
-  const outline = token && outlineAround(file, text, token);
-  if (!token || !outline) return [];
-  for (const place of metadataFieldsIn(outline)) {
+  const reading = token && repairAtCursor(file, text, token);
+  if (!token || !reading) return [];
+  for (const place of metadataFieldsIn(reading.outlines)) {
     if (place.name === CURSOR) return fieldsFor(place, text, token);
-    if (textIn(place.value) !== CURSOR || !place.shape) continue;
-    const names = referable(file, outline, place.shape, place).map((name): Values[number] => [name]);
+    if (stringIn(place.value) !== CURSOR || !place.shape) continue;
+    const names = referable(place.shape, place).map((name): Values[number] => [name]);
     return valuesFor([...Object.entries(place.shape.values ?? {}), ...names], place, text, token);
   }
   return [];

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
+import { kindOf } from '../../kinds';
 import { dependencyProblem } from '../../model/dependencies';
 import type { Script } from '../../model/script';
 import { shippedFile } from '../../shipped';
@@ -34,7 +35,9 @@ function isInstalledAt(folder: string, name: string): boolean {
 
 function declarationsFor(root: string, scripts: Script[]): string {
   const inputs = new Map(
-    scripts.filter(({ kind }) => kind === 'tool').map(({ name, inputSchema }) => [name, inputSchema]),
+    scripts
+      .filter((script) => kindOf(script).input === 'object')
+      .map(({ name, inputSchema }) => [name, inputSchema]),
   );
   const packages = [...new Set(scripts.flatMap(({ dependencies }) => Object.keys(dependencies)))]
     .filter((name) => !dependencyProblem(name, '*'))

@@ -1,7 +1,6 @@
-import type { Outline } from '../../formats/read';
-import { isContainer, type Container, type Field, type Value } from '../../syntax/value';
-import { rootsOf } from '../../formats/promptx/assist';
+import type { Outline } from '../../authoring/rule-context';
 import type { Shape } from '../../authoring/shapes';
+import { isContainer, type Container, type Field, type Value } from '../../syntax/value';
 
 /** One field or item of a script's metadata. */
 export interface MetadataField extends Field {
@@ -13,9 +12,9 @@ export interface MetadataField extends Field {
   outer?: MetadataField;
 }
 
-/** Every place, the outermost first. Constants are followed to where they are written. */
-export function* metadataFieldsIn(outline: Outline): Generator<MetadataField> {
-  const queue: [Value, Shape, MetadataField?][] = rootsOf(outline);
+/** Every field, the outermost first. Constants are followed to where they are written. */
+export function* metadataFieldsIn(outlines: Outline[]): Generator<MetadataField> {
+  const queue: [Value, Shape, MetadataField?][] = outlines.flatMap((outline) => outline.shapes());
   const seen = new Set<Value>();
   for (const [owner, ownerShape, outer] of queue) {
     if (!isContainer(owner) || seen.has(owner)) continue;
@@ -23,9 +22,9 @@ export function* metadataFieldsIn(outline: Outline): Generator<MetadataField> {
     const fields = owner.kind === 'object' ? ownerShape.fields?.() : undefined;
     for (const [name, field] of owner.fields) {
       const shape = !fields ? ownerShape.each : Object.hasOwn(fields, name) ? fields[name] : undefined;
-      const place = { ...field, name, shape, owner, ownerShape, outer };
-      yield place;
-      if (shape) queue.push([field.value, shape, place]);
+      const found = { ...field, name, shape, owner, ownerShape, outer };
+      yield found;
+      if (shape) queue.push([field.value, shape, found]);
     }
   }
 }

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { scriptsNamed } from '../../catalog/names';
+import type { Span } from '../../authoring/findings';
 import { manualOf } from '../../catalog/manual';
+import { scriptsNamed } from '../../catalog/names';
 import { mayBeScript } from '../../formats/recognise';
 import type { Script } from '../../model/script';
-import type { Span } from './parts';
 
 export interface Reference extends Span {
   target: string;

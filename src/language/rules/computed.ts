@@ -1,7 +1,6 @@
 import type * as t from '@babel/types';
-import { METADATA_FIELDS } from '../../formats/promptx/metadata';
-import { fieldOf, isContainer, type Value } from '../../syntax/value';
-import { entriesOf, type RuleContext } from '../../authoring/rule-context';
+import type { RuleContext } from '../../authoring/rule-context';
+import { entriesOf, isContainer, type Value } from '../../syntax/value';
 
 function firstComputed(values: Value[]): t.Node | undefined {
   const pending = new Set(values);
@@ -14,25 +13,8 @@ function firstComputed(values: Value[]): t.Node | undefined {
   return undefined;
 }
 
-function partsOf({ outline }: RuleContext): Value[][] {
-  const fields = (owner: Value, names: string[]) => names.map((name) => fieldOf(owner, name));
-  if (outline.format === 'promptx') {
-    if (outline.bareFunction) return [];
-    const { metadata, schema, dependencies } = outline.parts;
-    return [metadata.kind === 'primitive' ? [] : fields(metadata, METADATA_FIELDS), [schema], [dependencies]];
-  }
-  const { meta, section = meta } = outline;
-  const general = fields(meta, ['type', 'funcName', 'permissions', 'environment', 'dependencies']);
-  return [
-    [
-      ...general,
-      ...fields(section, ['name', 'description', 'deterministic', 'inputJSONSchema', 'outputJSONSchema']),
-    ],
-  ];
-}
-
 export function checkComputed(subject: RuleContext): void {
-  for (const part of subject.script.computed.length > 0 ? partsOf(subject) : []) {
+  for (const part of subject.script.computed.length > 0 ? subject.outline.metadata : []) {
     const at = firstComputed(part);
     // As a pattern, that is a fault with a finding of its own.
     if (!at || at.type === 'RegExpLiteral') continue;

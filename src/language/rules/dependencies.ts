@@ -1,18 +1,17 @@
 import path from 'node:path';
 import type * as t from '@babel/types';
-import { manifestIn } from '../../base/installed-packages';
-import { packageNameOf, isFileSpecifier } from '../../base/specifiers';
-import { dependencyProblem } from '../../model/dependencies';
-import { isBuiltinDependency, splitDependency } from '../../formats/declarations';
-import { fieldOf, isContainer, isUndefined, type Container, type Value } from '../../syntax/value';
 import type { Edit, Fix } from '../../authoring/findings';
+import type { RuleContext } from '../../authoring/rule-context';
+import { didYouMean, misspelt } from '../../authoring/spelling';
 import { fix } from '../../authoring/writer';
+import { manifestIn } from '../../base/installed-packages';
+import { isFileSpecifier, packageNameOf } from '../../base/specifiers';
+import { isBuiltinDependency, splitDependency } from '../../formats/declarations';
+import { dependencyProblem } from '../../model/dependencies';
+import { entriesOf, isAbsent, isContainer, stringIn, type Container, type Value } from '../../syntax/value';
 import { workspaceHolderOf } from '../installed';
 import { loadsOf, type Load } from '../loads';
-import { misspelt, didYouMean } from '../../authoring/spelling';
-import { entriesOf, isAbsent, stringIn, type RuleContext } from '../../authoring/rule-context';
 import { meantRange } from '../version-range';
-import { addMethod } from '../../formats/promptx/rules';
 import { checkRequires } from './require-esm';
 
 const FORMS = 'Write them as { "lodash": "^4.17.21" } or as ["lodash@^4.17.21"].';
@@ -91,9 +90,7 @@ function declaring(subject: RuleContext, list: Value, name: string, range: strin
   const { write, outline } = subject;
   if (list.kind === 'object') return write.addField(list.node, name, range);
   if (list.kind === 'array') return write.addItem(list.node, write.literal(`${name}@${range}`));
-  if (outline.format === 'eidos') return write.addField(outline.meta.node, 'dependencies', { [name]: range });
-  const hasMethod = !isUndefined(fieldOf(outline.tool, 'getDependencies'));
-  return hasMethod ? undefined : addMethod(subject, outline, 'getDependencies', { [name]: range });
+  return outline.addDependencies(subject, { [name]: range });
 }
 
 function checkUndeclared(subject: RuleContext, list: Value, names: string[], loads: Load[]): void {
@@ -105,8 +102,7 @@ function checkUndeclared(subject: RuleContext, list: Value, names: string[], loa
     // What is no package name is a file, a URL or a bundler's alias.
     if (declared.has(name) || name === '~' || dependencyProblem(name, '*')) continue;
     const holder = workspaceHolderOf(name, script.file, surroundings.root);
-    // Eidos has no declarations of its own, so there the workspace's package is the usual source.
-    if (holder && script.format === 'eidos') continue;
+    if (holder && subject.outline.usesWorkspacePackages) continue;
     const version = holder && manifestIn(path.join(holder, 'node_modules', name))?.version;
     const range =
       typeof version === 'string' && !dependencyProblem(name, `^${version}`) ? `^${version}` : 'latest';
@@ -128,8 +124,7 @@ function checkUndeclared(subject: RuleContext, list: Value, names: string[], loa
 
 export function checkDependencies(subject: RuleContext): void {
   const { outline, report } = subject;
-  const list =
-    outline.format === 'promptx' ? outline.parts.dependencies : fieldOf(outline.meta, 'dependencies');
+  const list = outline.dependencies;
   const loads = loadsOf(subject);
   checkRequires(subject, loads);
   if (isAbsent(list)) return checkUndeclared(subject, list, [], loads);

@@ -1,20 +1,20 @@
 import path from 'node:path';
-import { shownPath } from '../../catalog/names';
+import type { RuleContext } from '../../authoring/rule-context';
 import { manualOf } from '../../catalog/manual';
-import { stemOf } from '../../formats/recognise';
-import { fieldOf } from '../../syntax/value';
+import { shownPath } from '../../catalog/names';
+import { stemOf } from '../../model/script';
+import { fieldOf, stringIn } from '../../syntax/value';
 import { manualText } from '../manual-text';
-import { stringIn, type RuleContext } from '../../authoring/rule-context';
 
 const MAX_NAMESAKES = 5;
 
 export function checkManual({ outline, script, report, write }: RuleContext): void {
-  if (outline.format !== 'promptx' || !script.manual || manualOf(script)) return;
+  if (!script.manual || manualOf(script)) return;
   const name = `${/[\\/:*?"<>|\p{Cc}]/u.test(script.manual) ? stemOf(script.file) : script.manual}.manual.md`;
   const text = manualText(script).replace(/\r?\n/g, write.style.lineEnd);
   report({
     code: 'manual-not-found',
-    at: fieldOf(outline.parts.metadata, 'manual').node,
+    at: fieldOf(outline.naming, 'manual').node,
     message: `There is no ${name} beside this file.`,
     fixes: [
       {
@@ -29,7 +29,7 @@ export function checkManual({ outline, script, report, write }: RuleContext): vo
 export function checkName({ outline, script, surroundings, report }: RuleContext): void {
   const namesakes = surroundings.namesakesOf(script);
   if (namesakes.length === 0) return;
-  const owner = outline.format === 'promptx' ? outline.parts.metadata : (outline.section ?? outline.meta);
+  const owner = outline.naming;
   const written = [fieldOf(owner, 'id'), fieldOf(owner, 'name')].find(
     (value) => stringIn(value) === script.name,
   );

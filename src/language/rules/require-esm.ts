@@ -1,20 +1,21 @@
 import type * as t from '@babel/types';
+import type { Edit } from '../../authoring/findings';
+import type { RuleContext } from '../../authoring/rule-context';
+import { fix, insertion, replacement } from '../../authoring/writer';
 import { hasPackage } from '../../base/installed-packages';
 import { isFileSpecifier, packageNameOf } from '../../base/specifiers';
 import { isBuiltinDependency } from '../../formats/declarations';
+import { kindOf } from '../../kinds';
 import type { CallNode } from '../../syntax/nodes';
-import type { Edit } from '../../authoring/findings';
-import { fix, insertion, replacement } from '../../authoring/writer';
 import { isEsmOnly, workspaceHolderOf } from '../installed';
 import type { Load } from '../loads';
-import { entryOf, type RuleContext } from '../../authoring/rule-context';
 
 /** The edits that let `await` stand at `node`. A helper is left alone, since its callers would break. */
 function allowingAwait({ index, outline, script }: RuleContext, node: t.Node): Edit[] | undefined {
   const around = index.functionAround(node);
   if (!around) return index.closest(node, ({ type }) => type === 'ClassBody') ? undefined : [];
   if (around.async) return [];
-  if (around !== entryOf(outline) || script.kind === 'udf' || around.returnType || around.generator)
+  if (around !== outline.entry || kindOf(script).synchronous || around.returnType || around.generator)
     return undefined;
   return [insertion('key' in around ? around.key.start! : around.start!, 'async ')];
 }

@@ -1,11 +1,11 @@
-import { fieldOf, isUndefined, toJson, type Container } from '../../syntax/value';
-import { fix } from '../../authoring/writer';
-import { jsonTypeOf } from '../schema/defaults';
+import type { RuleContext } from '../../authoring/rule-context';
 import { TYPES } from '../../authoring/schema-keywords';
+import { misspelt } from '../../authoring/spelling';
+import { fix } from '../../authoring/writer';
+import { entriesOf, fieldOf, isUndefined, keyOf, stringIn, toJson, type Container } from '../../syntax/value';
+import { jsonTypeOf } from '../schema/defaults';
 import { typesOf } from '../schema/structure';
 import { SchemaWalk } from '../schema/walk';
-import { misspelt } from '../../authoring/spelling';
-import { entriesOf, keyOf, schemasOf, stringIn, type RuleContext } from '../../authoring/rule-context';
 
 /** Whether a keyword is missing, and not only misspelt, which has a finding of its own. */
 function lacks(schema: Container, keyword: string): boolean {
@@ -60,7 +60,7 @@ function checkDescriptions({ report }: RuleContext, root: Container): void {
 }
 
 export function checkSchemas(subject: RuleContext): void {
-  for (const [role, schema] of Object.entries(schemasOf(subject))) {
+  for (const [role, schema] of Object.entries(subject.outline.schemas)) {
     if (!schema || schema.kind === 'computed') continue;
     if (schema.kind !== 'object') {
       subject.report({

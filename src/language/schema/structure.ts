@@ -1,7 +1,14 @@
-import { referenceKeys } from '../../base/json-pointer';
-import { computed, fieldOf, isContainer, type Value } from '../../syntax/value';
-import { entriesOf, isAbsent, stringIn } from '../../authoring/rule-context';
 import { IN_PLACE } from '../../authoring/schema-keywords';
+import { referenceKeys } from '../../base/json-pointer';
+import {
+  computed,
+  entriesOf,
+  fieldOf,
+  isAbsent,
+  isContainer,
+  stringIn,
+  type Value,
+} from '../../syntax/value';
 
 /** What a `#/…` reference leads to. Undefined where it certainly leads nowhere. */
 export function resolvePointer(root: Value, reference: string): Value | undefined {

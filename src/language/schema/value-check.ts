@@ -1,12 +1,11 @@
 import type * as t from '@babel/types';
+import type { Fix } from '../../authoring/findings';
+import { TYPE_ALIASES, TYPES, type Shape } from '../../authoring/schema-keywords';
+import { didYouMean } from '../../authoring/spelling';
+import { fix, replacement, type Writer } from '../../authoring/writer';
 import { messageOf } from '../../base/errors';
 import { nearest } from '../../base/nearest';
-import { toJson, UNKNOWN, type Value } from '../../syntax/value';
-import type { Fix } from '../../authoring/findings';
-import { fix, replacement, type Writer } from '../../authoring/writer';
-import { didYouMean } from '../../authoring/spelling';
-import { entriesOf, stringIn } from '../../authoring/rule-context';
-import { TYPE_ALIASES, TYPES, type Shape } from '../../authoring/schema-keywords';
+import { entriesOf, stringIn, toJson, UNKNOWN, type Value } from '../../syntax/value';
 
 export type Refuse = (at: t.Node, message: string, fix?: Fix) => void;
 

@@ -1,11 +1,20 @@
 import type * as t from '@babel/types';
-import { nearest } from '../../base/nearest';
-import { fieldOf, isUndefined, toJson, UNKNOWN, type Container, type Value } from '../../syntax/value';
 import type { Fix, RuleCode } from '../../authoring/findings';
-import { didYouMean, misspelt } from '../../authoring/spelling';
-import { entriesOf, stringIn, type RuleContext } from '../../authoring/rule-context';
-import { whyRefused } from './defaults';
+import type { RuleContext } from '../../authoring/rule-context';
 import { DRAFT_7, FORMATS, IN_PLACE, LATER_DRAFTS, TYPES, type Shape } from '../../authoring/schema-keywords';
+import { didYouMean, misspelt } from '../../authoring/spelling';
+import { nearest } from '../../base/nearest';
+import {
+  entriesOf,
+  fieldOf,
+  isUndefined,
+  stringIn,
+  toJson,
+  UNKNOWN,
+  type Container,
+  type Value,
+} from '../../syntax/value';
+import { whyRefused } from './defaults';
 import { propertyNamesOf, resolvePointer, typesOf } from './structure';
 import { patternProblem, ValueCheck } from './value-check';
 

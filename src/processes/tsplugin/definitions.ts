@@ -1,11 +1,11 @@
 import type ts from 'typescript';
-import { inputSchemaOf, written } from '../../language/assist/parts';
-import { isContainer, type Value } from '../../syntax/value';
+import { asWritten, isContainer, written } from '../../syntax/value';
 import type { ScriptService } from './script-service';
+import type { Outline } from '../../authoring/rule-context';
 
 /** Where a schema declares the property `name`; the outermost, if several do. */
-function declarationIn(schema: Value | undefined, name: string): ts.TextSpan | undefined {
-  const queue = new Set([schema]);
+function declarationIn(outlines: Outline[], name: string): ts.TextSpan | undefined {
+  const queue = new Set(outlines.map(({ schemas }) => asWritten(schemas.input)));
   for (const value of queue) {
     const properties = written(value, 'properties');
     const key = isContainer(properties) && properties.fields.get(name)?.key;
@@ -17,7 +17,7 @@ function declarationIn(schema: Value | undefined, name: string): ts.TextSpan | u
 
 /** Moves definitions to files that exist. That of a parameter is its property in the schema. */
 export function definitionsIn(
-  { file, ownDeclarations, reading: { annotated, outline } }: ScriptService,
+  { file, ownDeclarations, reading: { annotated, outlines } }: ScriptService,
   definitions: readonly ts.DefinitionInfo[] | undefined,
 ): ts.DefinitionInfo[] | undefined {
   return definitions?.flatMap((definition) => {
@@ -25,7 +25,7 @@ export function definitionsIn(
     const textSpan =
       definition.fileName === file
         ? annotated.toOriginal(definition.textSpan)
-        : outline && declarationIn(inputSchemaOf(outline), definition.name.replace(/^"(.*)"$/, '$1'));
+        : declarationIn(outlines, definition.name.replace(/^"(.*)"$/, '$1'));
     return textSpan ? { ...definition, fileName: file, textSpan, contextSpan: undefined } : [];
   });
 }

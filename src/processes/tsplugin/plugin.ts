@@ -1,12 +1,11 @@
 import type ts from 'typescript';
-import type { TypeScript } from './reading';
 import { renaming } from './rename';
 import { Scripts } from './scripts';
 import { typedAnswers } from './typed-answers';
 
 type Method = (file: string, ...rest: unknown[]) => unknown;
 
-function decorate(typescript: TypeScript, info: ts.server.PluginCreateInfo): ts.LanguageService {
+function decorate(typescript: typeof ts, info: ts.server.PluginCreateInfo): ts.LanguageService {
   const { project, languageService: own } = info;
   const { logger, serverMode } = project.projectService;
   const scripts = new Scripts(typescript, project);
@@ -50,7 +49,7 @@ function decorate(typescript: TypeScript, info: ts.server.PluginCreateInfo): ts.
 }
 
 /** The TypeScript server calls this once for each project. docs/types.md explains how it works. */
-export function createPlugin({ typescript }: { typescript: TypeScript }): ts.server.PluginModule {
+export function createPlugin({ typescript }: { typescript: typeof ts }): ts.server.PluginModule {
   let project: ts.server.Project | undefined;
   return {
     create(info) {

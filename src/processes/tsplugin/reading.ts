@@ -1,13 +1,15 @@
-import type ts from 'typescript';
-import { annotationsFor, OWN_INPUT, type Insertion } from '../../authoring/annotator';
+import { Annotator, inputKeyOf, type Insertion } from '../../authoring/annotator';
 import { declareKnown } from '../../language/assist/declarations';
-import { inputSchemaOf, packagesOf, readableSchema, tryOutline } from '../../language/assist/parts';
 import { LIMITS } from '../../base/limits';
-import { readScript, scriptOf, type Outline } from '../../formats/read';
+import type { Outline } from '../../authoring/rule-context';
 import { mayBeScript } from '../../formats/recognise';
 import { AnnotatedText, carriedOver } from './annotated-text';
-
-export type TypeScript = typeof ts;
+import { LOADER_NAMES } from '../../base/specifiers';
+import { asWritten, isContainer, stringIn, written, type Value } from '../../syntax/value';
+import { splitDependency } from '../../formats/declarations';
+import { readSource } from '../../formats/read';
+import { repair } from '../../language/repair';
+import { isTypeScript } from '../../base/source-files';
 
 /** What the plugin knows of one version of a script. */
 export interface Reading {
@@ -17,57 +19,65 @@ export interface Reading {
   packages: string[];
   /** The types of this script alone: its input, and the modules that it loads. */
   declarations: string;
-  /** Missing while the text is too broken to have one. */
-  outline?: Outline;
+  /** Empty while the text is too broken to have any. */
+  outlines: Outline[];
 }
 
-const LOAD_CALL = /\b(?:loadModule|importModule|importx)\s*\(\s*(['"`])([^'"`$\\\n]+)\1/g;
+const LOAD_CALL = new RegExp(`\\b(?:${LOADER_NAMES.join('|')})\\s*\\(\\s*(['"\`])([^'"\`$\\\\\\n]+)\\1`, 'g');
+const MAX_VALUES = 50_000;
 
-/** Blanks each function body that holds a syntax error, keeping every offset. TypeScript's parser finds them. */
-function withoutBrokenBodies(typescript: TypeScript, file: string, text: string): string {
-  const source = typescript.createSourceFile(file, text, typescript.ScriptTarget.Latest);
-  const { parseDiagnostics = [] } = source as { parseDiagnostics?: ts.DiagnosticWithLocation[] };
-  let mended = text;
-  const visit = (node: ts.Node): void => {
-    if (!parseDiagnostics.some(({ start }) => node.pos <= start && start <= node.end)) return;
-    if (!typescript.isBlock(node)) return typescript.forEachChild(node, visit);
-    const [from, to] = [node.statements.pos, Math.max(node.statements.pos, node.end - 1)];
-    mended = mended.slice(0, from) + ' '.repeat(to - from) + mended.slice(to);
+/** What can be read of a schema. A computed part allows anything, and so does an object that is partly computed. */
+function readableSchema(root: Value | undefined): unknown {
+  let room = MAX_VALUES;
+  const convert = (value: Value | undefined, within: Value[]): unknown => {
+    if (value?.kind === 'primitive') return value.value;
+    if (!isContainer(value) || within.includes(value) || room-- < 0) return {};
+    const fields = [...value.fields].map(([name, field]) => [name, convert(field.value, [...within, value])]);
+    if (value.kind === 'array') return [...fields.map(([, item]) => item), ...(value.open ? [{}] : [])];
+    const properties = written(value, 'properties');
+    if (isContainer(properties) && properties.open) fields.push(['additionalProperties', true]);
+    return Object.fromEntries(fields);
   };
-  visit(source);
-  return mended;
+  return convert(root, []);
+}
+
+function packagesOf({ dependencies }: Outline): string[] {
+  const declared = asWritten(dependencies);
+  if (!isContainer(declared)) return [];
+  if (declared.kind === 'object') return [...declared.fields.keys()];
+  const items = [...declared.fields.values()].flatMap(({ value }) => stringIn(value) ?? []);
+  return items.map((item) => splitDependency(item)[0]);
 }
 
 type Facts = Omit<Reading, 'annotated' | 'declarations'>;
 
-function factsOf(typescript: TypeScript, file: string, text: string, last?: Reading): Facts | undefined {
-  const parsed = tryOutline(file, text) ?? tryOutline(file, withoutBrokenBodies(typescript, file, text));
-  if (!parsed) {
-    if (!last) return readScript(file, text) && { insertions: [], inputs: [], packages: [] };
+function factsOf(file: string, text: string, last?: Reading): Facts | undefined {
+  const typed = readSource(file, text);
+  const source = repair(typed) ?? typed;
+  const outlines = source.outlines.filter(({ unsupported }) => !unsupported);
+  // A repair may have blanked the very function that is being typed.
+  if (typed.error && last && !outlines.some(({ entry }) => entry)) {
     const insertions = carriedOver(last.insertions, last.annotated.original, text) ?? [];
-    return { insertions, inputs: last.inputs, packages: last.packages };
+    return { outlines: [], insertions, inputs: last.inputs, packages: last.packages };
   }
-  const { outline } = parsed;
-  const script = outline && scriptOf(file, text, outline);
-  if (!outline || !script) return undefined;
-  const schema = readableSchema(inputSchemaOf(outline));
+  if (source.scripts.length === 0) return undefined;
+  const annotator = new Annotator(text, isTypeScript(file));
+  for (const outline of outlines) outline.annotate(annotator);
   return {
-    outline,
-    insertions: annotationsFor(script, text, outline),
-    inputs: [...new Set([OWN_INPUT, script.name])].map((name) => [name, schema]),
-    packages: packagesOf(outline),
+    outlines,
+    insertions: annotator.insertions.sort((a, b) => a.at - b.at),
+    inputs: outlines.flatMap(({ script, schemas }) => {
+      const schema = readableSchema(asWritten(schemas.input));
+      return [...new Set([inputKeyOf(script), script.name])].map((name): [string, unknown] => [name, schema]);
+    }),
+    packages: outlines.flatMap(packagesOf),
   };
 }
 
 /** Undefined where the file is no script. Half-typed text borrows from the `last` reading. */
-export function read(
-  typescript: TypeScript,
-  file: string,
-  text: string,
-  last?: Reading,
-): Reading | undefined {
+export function read(file: string, text: string, last?: Reading): Reading | undefined {
   if (text.length > LIMITS.sourceBytes || !mayBeScript(file, text)) return undefined;
-  const facts = factsOf(typescript, file, text, last);
+  const facts = factsOf(file, text, last);
   if (!facts) return undefined;
   const loaded = [...text.matchAll(LOAD_CALL)].map(([, , specifier]) => specifier!);
   return {

@@ -1,5 +1,5 @@
 import type ts from 'typescript';
-import { entryOf, touches, type Span } from '../../language/assist/parts';
+import { touches, type Span } from '../../authoring/findings';
 import type { Scripts } from './scripts';
 
 type Renaming = Pick<ts.LanguageService, 'getRenameInfo' | 'findRenameLocations'>;
@@ -13,20 +13,15 @@ function keepsOuterName({ prefixText, suffixText }: ts.RenameLocation): boolean 
 
 /** Makes `funcName` one more place where its function's name is written. */
 export function renaming(own: ts.LanguageService, scripts: Scripts): Renaming {
-  function pairIn(file: string): { name: number; reference: Span } | undefined {
-    const outline = scripts.readingOf(file)?.outline;
-    const found = outline && entryOf(outline);
-    return found?.reference && { name: found.entry.id.start!, reference: found.reference };
-  }
-  function pairAt(file: string, position: number) {
-    const pair = pairIn(file);
-    return pair && touches(pair.reference, position) ? pair : undefined;
-  }
+  const referencesIn = (file: string) =>
+    scripts.readingOf(file)?.outlines.flatMap(({ entryReference }) => entryReference ?? []) ?? [];
+  const pairAt = (file: string, position: number) =>
+    referencesIn(file).find(({ from }) => touches(from, position));
   return {
     getRenameInfo(file, position, preferences) {
       const pair = pairAt(file, position);
-      const info = own.getRenameInfo(file, pair?.name ?? position, preferences);
-      return pair && info.canRename ? { ...info, triggerSpan: textSpanOf(pair.reference) } : info;
+      const info = own.getRenameInfo(file, pair?.to.start ?? position, preferences);
+      return pair && info.canRename ? { ...info, triggerSpan: textSpanOf(pair.from) } : info;
     },
 
     findRenameLocations(file, position, inStrings, inComments, given?: ts.UserPreferences | boolean) {
@@ -35,15 +30,23 @@ export function renaming(own: ts.LanguageService, scripts: Scripts): Renaming {
       const preferences = (
         pair ? { providePrefixAndSuffixTextForRename: false } : given
       ) as ts.UserPreferences;
-      const found = own.findRenameLocations(file, pair?.name ?? position, inStrings, inComments, preferences);
+      const found = own.findRenameLocations(
+        file,
+        pair?.to.start ?? position,
+        inStrings,
+        inComments,
+        preferences,
+      );
       if (!found) return undefined;
       const references = [...new Set(found.map(({ fileName }) => fileName))].flatMap((fileName) => {
-        const { name, reference } = pairIn(fileName) ?? {};
-        const at = (start?: number) =>
+        const at = ({ start }: Span) =>
           found.find((place) => place.fileName === fileName && place.textSpan.start === start);
-        const renamed = at(name);
-        if (!reference || !renamed || keepsOuterName(renamed) || at(reference.start)) return [];
-        return { fileName, textSpan: textSpanOf(reference) };
+        return referencesIn(fileName).flatMap(({ from, to }) => {
+          const renamed = at(to);
+          return !renamed || keepsOuterName(renamed) || at(from)
+            ? []
+            : { fileName, textSpan: textSpanOf(from) };
+        });
       });
       return [...found, ...references];
     },

@@ -3,10 +3,10 @@ import type ts from 'typescript';
 import { DECLARATION_FILE, globalDeclarationsFile } from '../../language/assist/declarations';
 import { packageNameOf } from '../../base/specifiers';
 import { shippedFile } from '../../shipped';
-import type { Reading, TypeScript } from './reading';
+import type { Reading } from './reading';
 
 export interface Surroundings {
-  typescript: TypeScript;
+  typescript: typeof ts;
   project: ts.server.Project;
   /** Apart from the server's own, which holds each script's real text under the same name. */
   registry: ts.DocumentRegistry;

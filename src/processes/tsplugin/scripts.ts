@@ -1,5 +1,5 @@
 import type ts from 'typescript';
-import { read, type Reading, type TypeScript } from './reading';
+import { read, type Reading } from './reading';
 import { ScriptService, type Surroundings } from './script-service';
 import { Toolboxes } from './toolboxes';
 
@@ -21,7 +21,7 @@ export class Scripts {
   private readonly toolboxes = new Toolboxes();
   private readonly around: Surroundings;
 
-  constructor(typescript: TypeScript, project: ts.server.Project) {
+  constructor(typescript: typeof ts, project: ts.server.Project) {
     const registry = typescript.createDocumentRegistry(
       project.useCaseSensitiveFileNames(),
       project.getCurrentDirectory(),
@@ -31,12 +31,12 @@ export class Scripts {
 
   /** Undefined for a file that is no script. */
   readingOf(file: string): Reading | undefined {
-    const { typescript, project } = this.around;
+    const { project } = this.around;
     const snapshot = project.projectService.getScriptInfo(file)?.getSnapshot();
     if (!snapshot) return undefined;
     const text = snapshot.getText(0, snapshot.getLength());
     const last = this.readings.get(file);
-    const reading = last?.text === text ? last.reading : read(typescript, file, text, last?.reading);
+    const reading = last?.text === text ? last.reading : read(file, text, last?.reading);
     keep(this.readings, file, { text, reading }, MAX_READINGS);
     return reading;
   }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import ts from 'typescript';
 import { writeDeclarations } from '../../../src/language/assist/declarations';
 import { typeOfSchema } from '../../../src/language/assist/schema-type';
-import { readScript } from '../../../src/formats/read';
+import { readScript } from '../../formats/setup';
 import { makeFolder } from '../../support/folders';
 import { eidos, promptx } from './sources';
 

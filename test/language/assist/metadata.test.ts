@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { completionsAt } from '../../../src/language/assist/completion';
 import { explanationAt, functionNamedAt } from '../../../src/language/assist/explanation';
 import { referencesIn } from '../../../src/language/assist/references';
-import { readScript } from '../../../src/formats/read';
+import { readScript } from '../../formats/setup';
 import { makeFolder } from '../../support/folders';
 import { eidos, promptx } from './sources';
 

@@ -1,4 +1,5 @@
 import { Argument } from 'commander';
+import { TEMPLATES } from '../../../formats';
 import type { CommandRow } from './row';
 
 export const LANGUAGE_COMMANDS: readonly CommandRow[] = [
@@ -12,7 +13,7 @@ export const LANGUAGE_COMMANDS: readonly CommandRow[] = [
     name: 'new',
     summary: 'write a new script that runs as it is',
     takes: () => [
-      new Argument('<kind>', '`tool` is a PromptX tool').choices(['tool', 'eidos-tool', 'action', 'udf']),
+      new Argument('<kind>', '`tool` is a PromptX tool').choices(TEMPLATES.map(({ id }) => id)),
       new Argument('<name>', 'letters, digits, hyphens and underscores'),
     ],
     load: () => import('../commands/new'),

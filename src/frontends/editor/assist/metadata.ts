@@ -58,7 +58,7 @@ export class MetadataAssistant
   }
 
   private async installState(file: string, text: string, name: string): Promise<string> {
-    const script = (await import('../../../formats/read')).readScript(file, text);
+    const [script] = (await import('../../../formats/read')).readSource(file, text).scripts;
     const packages = script ? this.services.workspaces.forFile(file).packagesOf(script) : [];
     const version = packages.find((state) => state.name === name)?.version;
     return version

@@ -1,40 +1,16 @@
 import * as vscode from 'vscode';
-import type { TemplateKind } from '../../../language/templates';
+import { TEMPLATES } from '../../../formats';
 import { forgetState } from '../../../access/script-state';
 import { realPathToBe } from '../../../base/real-path';
 import { ToolcribError } from '../../../base/errors';
 import type { Workspace } from '../../../workspace';
 import { uriOf } from '../services/documents';
+import { localized } from '../services/localized';
 import { pick } from '../services/pick';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
 import type { Workspaces } from '../services/workspaces';
 import { completeStep } from '../walkthrough/steps';
-
-function kindChoices(): (vscode.QuickPickItem & { template: TemplateKind })[] {
-  return [
-    {
-      template: 'tool',
-      label: vscode.l10n.t('PromptX tool'),
-      detail: vscode.l10n.t('JavaScript that an agent can call, with a manual'),
-    },
-    {
-      template: 'eidos-tool',
-      label: vscode.l10n.t('Eidos tool'),
-      detail: vscode.l10n.t('One TypeScript function that an agent can call'),
-    },
-    {
-      template: 'action',
-      label: vscode.l10n.t('Row action'),
-      detail: vscode.l10n.t('Runs on the rows that you select in a table'),
-    },
-    {
-      template: 'udf',
-      label: vscode.l10n.t('SQL function'),
-      detail: vscode.l10n.t('A function of your own for queries (UDF)'),
-    },
-  ];
-}
 
 async function chooseFolder(workspaces: Workspaces): Promise<Workspace | undefined> {
   const all = vscode.workspace.workspaceFolders?.length ? workspaces.all() : [];
@@ -61,12 +37,16 @@ export async function newScript(
   const workspace = await chooseFolder(workspaces);
   if (!workspace) return undefined;
   const { root, catalog } = workspace;
-  const choices = kindChoices();
+  const choices = TEMPLATES.map((template) => ({
+    template,
+    label: localized(template.label),
+    detail: localized(template.detail),
+  }));
   const choice =
-    choices.find(({ template }) => template === givenKind) ??
+    choices.find(({ template }) => template.id === givenKind) ??
     (await pick(choices, vscode.l10n.t('What kind of script?')));
   if (!choice) return undefined;
-  const { createScript, newNameProblem } = await import('../../../language/templates');
+  const { createScript, newNameProblem, scriptNameOf } = await import('../../../language/templates');
   await workspaces.listed();
   const name =
     typeof givenName === 'string'
@@ -75,7 +55,7 @@ export async function newScript(
           title: choice.label,
           ignoreFocusOut: true,
           prompt: vscode.l10n.t('Name of the new script'),
-          placeHolder: choice.template === 'udf' ? 'word_count' : 'word-count',
+          placeHolder: scriptNameOf(choice.template, 'word-count'),
           validateInput: (text) =>
             plain(newNameProblem(root, choice.template, text.trim(), catalog.current()) ?? ''),
         });

@@ -21,8 +21,8 @@ export class RunLenses implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    const { readScript } = await import('../../../formats/read');
-    const script = readScript(realPathOf(document.uri), document.getText());
+    const { readSource } = await import('../../../formats/read');
+    const [script] = readSource(realPathOf(document.uri), document.getText()).scripts;
     if (!script || kindOf(script).editor.runCommand) return [];
     const range = new vscode.Range(script.line - 1, 0, script.line - 1, 0);
     const lens = (title: string, command: CommandId) =>

@@ -1,5 +1,7 @@
 import type { Problem } from '../../../base/errors';
-import type { PrepareRequest, ScriptFailure } from '../../../protocol/script-guest';
+import type { OpenRequest, PrepareRequest, ScriptFailure } from '../../../protocol/script-guest';
+import type { LoadedScript, LoadModule } from '../loader/loader';
+import type { ScriptHost } from '../script/api';
 
 export interface CallContext {
   onProgress(progress: unknown): void;
@@ -21,3 +23,10 @@ export interface ScriptAdapter {
   explain?(message: string, thrown: unknown): Pick<ScriptFailure, 'scriptCode' | 'hint'> | undefined;
   cleanUp?(): unknown;
 }
+
+/** A format in the guest: finds the script in its evaluated file. */
+export type GuestFormat = (
+  loaded: LoadedScript,
+  request: OpenRequest,
+  services: { host: ScriptHost; loadModule: LoadModule },
+) => ScriptAdapter;

@@ -17,7 +17,7 @@ export function functionOf({ exports, local }: LoadedScript, name: string): Scri
   });
 }
 
-export function eidosAdapter(loaded: LoadedScript): ScriptAdapter {
+export function eidos(loaded: LoadedScript): ScriptAdapter {
   const meta = isRecord(loaded.exports) ? loaded.exports.meta : undefined;
   let entry: ScriptFunction;
   let argumentNames: string[] | undefined;

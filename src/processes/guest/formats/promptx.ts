@@ -1,10 +1,9 @@
 import { types } from 'node:util';
 import { messageOf, ToolcribError, type Problem } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
-import type { OpenRequest } from '../../../protocol/script-guest';
-import type { ToolApi } from '../script/api';
+import { createApi } from '../script/api';
 import { createBridge } from '../script/bridge';
-import type { ScriptAdapter } from './adapter';
+import type { GuestFormat } from './adapter';
 
 type Tool = Record<string, unknown>;
 
@@ -58,7 +57,7 @@ function matches(rule: unknown, message: string): rule is Record<string, unknown
     : typeof match === 'string' && message.includes(match);
 }
 
-export function promptxAdapter(exports: unknown, request: OpenRequest, sharedApi: ToolApi): ScriptAdapter {
+export const promptx: GuestFormat = ({ exports }, request, { host, loadModule }) => {
   const tool = findTool(exports);
   const invoke = (method: string, ...args: unknown[]): unknown =>
     typeof tool[method] === 'function'
@@ -71,7 +70,7 @@ export function promptxAdapter(exports: unknown, request: OpenRequest, sharedApi
       'This script has no bridges, so the dry run runs its real code, without writing, network or programs.',
     );
   }
-  const api = Object.assign(sharedApi, { bridge: bridge.api });
+  const api = Object.assign(createApi(host, request, loadModule), { bridge: bridge.api });
   for (const [name, value] of Object.entries({
     api,
     __toolDir: request.dataFolder,
@@ -102,4 +101,4 @@ export function promptxAdapter(exports: unknown, request: OpenRequest, sharedApi
     },
     cleanUp: () => invoke('cleanup'),
   };
-}
+};

@@ -8,7 +8,7 @@ import {
   type LoadRequest,
   type ModuleHostApi,
 } from '../../../protocol/script-guest';
-import { isFileSpecifier } from '../../../base/specifiers';
+import { isFileSpecifier, loaderGlobals } from '../../../base/specifiers';
 import { withDefaultAndNamedExports } from './interop';
 import { Packages } from './packages';
 
@@ -179,9 +179,7 @@ export class Loader {
       [IMPORT_STAND_IN]: Object.assign((specifier: string) => loadModule(specifier), { meta }),
       __filename: file,
       __dirname: meta.dirname,
-      loadModule,
-      importModule: loadModule,
-      importx: loadModule,
+      ...loaderGlobals(loadModule),
     };
   }
 }

@@ -4,18 +4,18 @@ import { ToolcribError, type ErrorCode } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
 import { isGenerator } from '../../../model/results';
 import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../../protocol/script-guest';
-import { encodeValue, parseValue, PARAMETERS, RESULT } from '../../../protocol/json-encoding';
+import { encodeValue, PARAMETERS, parseValue, RESULT } from '../../../protocol/json-encoding';
 import { createEidos, type Eidos } from '../eidos/global';
 import type { HostLink } from '../host-link';
 import { argumentsOf } from '../kinds';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { loadValidator } from '../validator';
-import { createApi, type ScriptHost } from './api';
-import { eidosAdapter } from '../formats/eidos';
+import type { ScriptHost } from './api';
+import { GUEST_FORMATS } from '../formats';
 import { problemsFailure, returnedFailure, thrownFailure } from './failures';
-import { promptxAdapter } from '../formats/promptx';
 import type { CallContext, ScriptAdapter } from '../formats/adapter';
+import { loaderGlobals } from '../../../base/specifiers';
 
 type Validator = ReturnType<typeof loadValidator>;
 
@@ -56,17 +56,14 @@ export class ScriptRuntime {
       const { request, loader } = this;
       const loadModule = loader.loadModuleFrom(request.entry.file);
       Object.assign(process.env, request.variables);
-      Object.assign(globalThis, { loadModule, importModule: loadModule, importx: loadModule });
+      Object.assign(globalThis, loaderGlobals(loadModule));
       this.redirectCreateRequire();
       if (request.globals.includes('eidos')) {
         this.eidos = createEidos(this.host as HostLink);
         Object.assign(globalThis, { eidos: this.eidos.global });
       }
       const loaded = await loader.loadEntry();
-      this.subject =
-        request.format === 'eidos'
-          ? eidosAdapter(loaded)
-          : promptxAdapter(loaded.exports, request, createApi(this.host, request, loadModule));
+      this.subject = GUEST_FORMATS[request.format]!(loaded, request, { host: this.host, loadModule });
       return {};
     });
   }

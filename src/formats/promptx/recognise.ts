@@ -3,8 +3,13 @@ import { visitChildren, type ChildVisitor } from '../../syntax/children';
 import { keyName } from '../../syntax/nodes';
 import type { SyntaxIndex } from '../../syntax/syntax-index';
 import { isContainer } from '../../syntax/value';
-import type { PromptxOutline } from './read';
+import type { PromptxSyntax } from './read';
 
+const TOOL_FILE = /\.tool\.(?:[cm]?js|ts)$/;
+const TOOL_FOLDER = /[\\/]\.promptx[\\/]resource[\\/]tool[\\/]/;
+// A call on something else, as in `Reflect.getMetadata(…)` or `db.getSchema()`, is common in other frameworks' tools.
+const TOOL_METHOD = /\bget(?:Metadata|Schema|Dependencies)\b(?:(?!\()|(?<!(?<!this|\.)\.get\w+))/;
+const DECORATOR = /^[ \t]*@[A-Za-z]\w*\(/m;
 const DESCRIBERS = ['getMetadata', 'getSchema', 'getDependencies'];
 const TOOL_METHODS = [...DESCRIBERS, 'execute'];
 
@@ -40,7 +45,7 @@ function holdsTool(index: SyntaxIndex): boolean {
  * Whether a `*.tool.*` file is another framework's, and only happens to use a name such as `getSchema`.
  * Most of those are TypeScript and most PromptX tools are not, so JavaScript gets the benefit of the doubt.
  */
-export function isForeignTool(file: string, { tool, methods, evaluator }: PromptxOutline): boolean {
+export function isForeignTool(file: string, { tool, methods, evaluator }: PromptxSyntax): boolean {
   const hasNamedExports = tool.node.type === 'Program' && methods.size > 0;
   if (!file.endsWith('.ts'))
     return hasNamedExports && !TOOL_METHODS.some((name) => methods.has(name)) && !holdsTool(evaluator.index);
@@ -49,4 +54,18 @@ export function isForeignTool(file: string, { tool, methods, evaluator }: Prompt
   if (DESCRIBERS.some((name) => methods.has(name))) return hasNamedExports && !hasToolMethods(methods);
   const mayInherit = isContainer(tool) && tool.open && methods.has('execute');
   return !mayInherit && !holdsTool(evaluator.index);
+}
+
+export function isInToolFolder(file: string): boolean {
+  return TOOL_FOLDER.test(file);
+}
+
+export function meetsPromptxRule(file: string, text: string): boolean {
+  return TOOL_FILE.test(file) && (TOOL_FOLDER.test(file) || TOOL_METHOD.test(text));
+}
+
+/** Decorators do not parse here, and frameworks such as NestJS declare their tools with them. */
+export function isDecoratedTool(file: string, text: string): boolean {
+  const definesMetadata = /(?<!\.)\bgetMetadata\(\)/.test(text);
+  return file.endsWith('.ts') && !isInToolFolder(file) && DECORATOR.test(text) && !definesMetadata;
 }

@@ -1,0 +1,24 @@
+import { DEFAULT_KIND, KINDS, type Kind } from '../../kinds';
+import { META_TYPES, UNSUPPORTED_TYPES } from './metadata';
+
+const TYPE_FIELD = `\\btype["']?\\s*:\\s*["']`;
+const META_DEFINITION = /\b(?:const|let|var|as)\s+meta\b|\bexports\.meta\b/;
+const META_CONTENT = new RegExp(
+  `\\b(?:funcName|componentName)\\b|\\b(?:${[...META_TYPES, ...UNSUPPORTED_TYPES].join('|')})["']?\\s*:`,
+);
+// At the start of a line, so that code which only quotes a script is not taken for one.
+const META_AT_TOP = /(?:^|\*\/ *)(?:export\s+)?const\s+meta\b/m;
+
+function namesType(text: string, types: readonly string[]): boolean {
+  return new RegExp(`${TYPE_FIELD}(?:${types.join('|')})["']`).test(text);
+}
+
+export function mayMatch(_file: string, text: string): boolean {
+  return META_DEFINITION.test(text) && META_CONTENT.test(text);
+}
+
+export function guessKind(_file: string, text: string): Kind | undefined {
+  const isUnsupported = /\bcomponentName\b/.test(text) || namesType(text, UNSUPPORTED_TYPES);
+  if (!META_AT_TOP.test(text) || !/\bfuncName\b/.test(text) || isUnsupported) return undefined;
+  return KINDS.findLast(({ types }) => namesType(text, types)) ?? DEFAULT_KIND;
+}

@@ -1,0 +1,15 @@
+import type { Script } from '../model/script';
+import { eidos } from './eidos';
+import type { Format } from './format';
+import { promptx } from './promptx';
+
+/** Where two formats read one file, the first counts. */
+export const FORMATS: readonly Format[] = [promptx, eidos];
+
+export const TEMPLATES = FORMATS.flatMap(({ templates }) => templates);
+
+export const WHAT_A_SCRIPT_IS = `A script is ${FORMATS.map(({ summary }) => summary).join(', or ')}.`;
+
+export function formatOf(script: Script): Format {
+  return FORMATS.find(({ name }) => name === script.format)!;
+}
