@@ -21,7 +21,7 @@ export class CallConfig {
     readonly secretsOf?: SecretSource,
   ) {}
 
-  async termsFor(script: Script, call: Call): Promise<{ setting: ChildConfig; timeoutMs: number }> {
+  async termsFor(script: Script, call: Call): Promise<{ config: ChildConfig; timeoutMs: number }> {
     const { options } = call;
     checkLimits(options);
     const stored = this.store.grants.get(script.file);
@@ -35,7 +35,7 @@ export class CallConfig {
     const memoryMiB = options.memoryMiB ?? stored.memoryMiB ?? LIMITS.memoryMiB;
     const variables = await this.variablesFor(script, call);
     return {
-      setting: { grants, variables, memoryMiB, dryRun, debug: !!options.debug },
+      config: { grants, variables, memoryMiB, dryRun, debug: !!options.debug },
       timeoutMs: options.debug ? Infinity : (options.timeoutMs ?? stored.timeoutMs ?? LIMITS.timeoutMs),
     };
   }

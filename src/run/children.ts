@@ -22,7 +22,7 @@ interface Spare {
 
 const isSingleUse = ({ dryRun, debug }: ChildConfig) => dryRun || debug;
 
-function isSameSetting(first: ChildConfig, second: ChildConfig): boolean {
+function isSameConfig(first: ChildConfig, second: ChildConfig): boolean {
   // Stored grants stay one object while their file is unchanged.
   const isSame = (key: keyof ChildConfig) =>
     first[key] === second[key] || isDeepStrictEqual(first[key], second[key]);
@@ -46,30 +46,30 @@ export class Children {
   ) {}
 
   /** A warm child that still fits, or a new one. */
-  async acquire(call: Call, program: Program, setting: ChildConfig): Promise<ScriptChild> {
+  async acquire(call: Call, program: Program, config: ChildConfig): Promise<ScriptChild> {
     const fits = (child: ScriptChild) =>
       child.program === program &&
       child.guest.isUsable(program.script.file) &&
-      isSameSetting(child.setting, setting);
+      isSameConfig(child.config, config);
     return (
-      (!isSingleUse(setting) && this.warm.take(childKey(call), fits)) || this.start(call, program, setting)
+      (!isSingleUse(config) && this.warm.take(childKey(call), fits)) || this.start(call, program, config)
     );
   }
 
-  async start(call: Call, program: Program, setting: ChildConfig): Promise<ScriptChild> {
+  async start(call: Call, program: Program, config: ChildConfig): Promise<ScriptChild> {
     const { scope } = call.options;
     const stored = () => (scope?.foldersOf(program.script) ?? this.store.foldersOf(program.script.file)).data;
-    const data = setting.dryRun ? undefined : stored();
-    const policy = this.policyFor(program, setting, data, scope);
+    const data = config.dryRun ? undefined : stored();
+    const policy = this.policyFor(program, config, data, scope);
     const spare = this.spares.take(JSON.stringify(policy), ({ guest }) => guest.isUsable());
     const guest = spare?.guest ?? (await this.startGuest(policy));
     const callTool = () => Promise.reject(new Error('cleanup() cannot call other tools.'));
-    const farewell = () => new HostServices(call, this.store, callTool);
-    return new ScriptChild(guest, program, setting, data ?? guest.process.spec.tmp, farewell);
+    const cleanupServices = () => new HostServices(call, this.store, callTool);
+    return new ScriptChild(guest, program, config, data ?? guest.process.spec.tmp, cleanupServices);
   }
 
   release(call: Call, child: ScriptChild, wasWarm: boolean): void {
-    const singleUse = isSingleUse(child.setting);
+    const singleUse = isSingleUse(child.config);
     if (child.reusable && !singleUse) this.warm.put(childKey(call), child);
     else this.warm.retire(child);
     if (wasWarm || singleUse || call.options.scope || !this.keepSpares) return;
@@ -90,8 +90,8 @@ export class Children {
     return this.launcher.startGuest<ScriptGuestApi>(shippedFile('guest-script.js'), policy);
   }
 
-  private policyFor({ graph, toolbox }: Program, setting: ChildConfig, data?: string, scope?: Scope): Policy {
-    const { read, write, net, run } = setting.grants;
+  private policyFor({ graph, toolbox }: Program, config: ChildConfig, data?: string, scope?: Scope): Policy {
+    const { read, write, net, run } = config.grants;
     return {
       cwd: this.root,
       ...scope?.policy,
@@ -102,8 +102,8 @@ export class Children {
       hidden: [this.store.home],
       ownRead: toolbox ? [toolbox.folder] : [],
       ownWrite: [...(data ? [data] : []), ...(scope?.policy?.ownWrite ?? [])],
-      memoryMiB: setting.memoryMiB,
-      debug: setting.debug,
+      memoryMiB: config.memoryMiB,
+      debug: config.debug,
     };
   }
 

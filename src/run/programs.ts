@@ -107,10 +107,10 @@ export class Programs {
 
   /** Loads the script in a guest of its own, only to hear what it says about itself. */
   private async ask(call: Call, program: Program, parts: MetadataPart[]): Promise<Script> {
-    const { setting, timeoutMs } = await this.settings.termsFor(program.script, call);
-    const child = await this.children.start(call, program, { ...setting, debug: false });
+    const { config, timeoutMs } = await this.settings.termsFor(program.script, call);
+    const child = await this.children.start(call, program, { ...config, debug: false });
     try {
-      const { value, error } = await child.visit(
+      const { value, error } = await child.supervise(
         call,
         timeoutMs,
         () => ({}),

@@ -42,7 +42,7 @@ export class Runner {
   private readonly children: Children;
   private readonly validators: Validators;
   private readonly preparations = new WeakMap<Program, Lazy<PrepareRequest>>();
-  private readonly turns = new Semaphore(LIMITS.childrenPerScript);
+  private readonly semaphore = new Semaphore(LIMITS.childrenPerScript);
 
   constructor(private readonly parts: RunnerParts) {
     const { root, store, installer, launcher } = parts;
@@ -64,14 +64,14 @@ export class Runner {
     const { root, store } = this.parts;
     const { name, file } = resolved.script;
     const target = () => (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
-    const circumstances = { root, home: store.home, target, calleeHints: [] };
+    const context = { root, home: store.home, target, calleeHints: [] };
     let answer: Answer;
     try {
-      answer = await this.answer(call, params, circumstances);
+      answer = await this.answer(call, params, context);
     } catch (thrown) {
       answer = { error: ToolcribError.from(thrown) };
     }
-    return outcomeOf(answer, call, circumstances, startedAt);
+    return outcomeOf(answer, call, context, startedAt);
   }
 
   closeScope(scope: Pick<Scope, 'id'>): Promise<void> {
@@ -90,19 +90,19 @@ export class Runner {
   private async answer(
     call: Call,
     params: unknown,
-    circumstances: OutcomeContext & { calleeHints: string[] },
+    context: OutcomeContext & { calleeHints: string[] },
   ): Promise<Answer> {
     const { options } = call;
     const bytes = encodeValue(params, PARAMETERS);
-    const program = (circumstances.program = await this.programs.load(call));
+    const program = (context.program = await this.programs.load(call));
     // A list of arguments, such as an action's row, has no schema by which a name could opt out.
     if (!options.spread) call.activity.masker.add(secretsIn(params, program.script.inputSchema));
-    const { setting, timeoutMs } = await this.settings.termsFor(program.script, call);
-    circumstances.grants = setting.grants;
-    this.settings.requireVariables(program.script, setting, circumstances.target);
+    const { config, timeoutMs } = await this.settings.termsFor(program.script, call);
+    context.grants = config.grants;
+    this.settings.requireVariables(program.script, config, context.target);
 
     const work = async () => {
-      const acquiring = this.children.acquire(call, program, setting);
+      const acquiring = this.children.acquire(call, program, config);
       const lazyPreparation = this.preparations.get(program) ?? this.startPreparing(program);
       const child = await acquiring;
       const wasWarm = child.ready;
@@ -112,13 +112,13 @@ export class Runner {
         services ??= new HostServices(
           call,
           this.parts.store,
-          this.callToolFor(call, setting, circumstances.calleeHints),
+          this.callToolFor(call, config, context.calleeHints),
         );
         return { ...services.handlers, ...options.handlers };
       };
       try {
         const preparation = wasWarm ? undefined : await lazyPreparation.get();
-        return await child.visit(call, timeoutMs, handlers, () => {
+        return await child.supervise(call, timeoutMs, handlers, () => {
           const ask = () => child.ask('call', { bytes, spread: options.spread });
           return preparation ? getReady(child, preparation).then((failed) => failed ?? ask()) : ask();
         });
@@ -127,8 +127,8 @@ export class Runner {
         this.children.release(call, child, wasWarm);
       }
     };
-    // A nested call that waited for a turn could be waiting for its own caller.
-    return await (options.caller ? work() : this.turns.run(childKey(call), options.signal, work));
+    // A nested call that waited for a permit could be waiting for its own caller.
+    return await (options.caller ? work() : this.semaphore.run(childKey(call), options.signal, work));
   }
 
   /** While the program's first guest starts. A failure is met again by the call that needs it. */
@@ -191,7 +191,7 @@ export class Runner {
 
 /** Loads the script and runs its `init()`. Gives the answer of the step that failed, if one did. */
 async function getReady(child: ScriptChild, preparation: PrepareRequest): Promise<Answer | undefined> {
-  if (child.setting.debug) await child.guest.peer.call('inspect', {});
+  if (child.config.debug) await child.guest.peer.call('inspect', {});
   const opened = await child.open();
   const prepared = opened.error ? opened : await child.ask('prepare', preparation);
   child.ready = !prepared.error;

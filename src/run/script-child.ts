@@ -21,7 +21,7 @@ export interface Answer {
 
 type Step = 'open' | 'describe' | 'prepare' | 'call';
 
-/** A guest that belongs to one version of one script, with one setting. */
+/** A guest that belongs to one version of one script, with one config. */
 export class ScriptChild {
   /** It has loaded the script and run `init()`. */
   ready = false;
@@ -31,10 +31,10 @@ export class ScriptChild {
   constructor(
     readonly guest: Guest<ScriptGuestApi>,
     readonly program: Program,
-    readonly setting: ChildConfig,
+    readonly config: ChildConfig,
     private readonly dataFolder: string,
     /** What it may still ask of the host while it cleans up. */
-    private readonly farewellServices: () => { handlers: object; dispose(): void },
+    private readonly cleanupServices: () => { handlers: object; dispose(): void },
   ) {}
 
   get reusable(): boolean {
@@ -42,7 +42,7 @@ export class ScriptChild {
   }
 
   /** Runs `work` under the call's time limit and signal, with `handlers` open to the guest. */
-  visit<T>(call: Call, timeoutMs: number, handlers: () => object, work: () => Promise<T>): Promise<T> {
+  supervise<T>(call: Call, timeoutMs: number, handlers: () => object, work: () => Promise<T>): Promise<T> {
     const { activity } = call;
     call.level = this.guest.process.level;
     const module = async ({ from, specifier }: Record<string, unknown>) => {
@@ -63,7 +63,7 @@ export class ScriptChild {
 
   open(): Promise<Answer> {
     const { name, format, kind } = this.program.script;
-    const { variables, dryRun } = this.setting;
+    const { variables, dryRun } = this.config;
     const { globals } = kindOf({ kind });
     const request = { ...loadRequestFor(this.program), name, format, kind, globals, variables, dryRun };
     return this.ask('open', { ...request, entry: this.served(request.entry), dataFolder: this.dataFolder });
@@ -81,26 +81,26 @@ export class ScriptChild {
 
   async retire(): Promise<void> {
     if (this.reusable) {
-      const services = this.farewellServices();
-      const visit = {
+      const services = this.cleanupServices();
+      const supervision = {
         activity: new Activity({}),
         timeoutMs: CLEANUP_TIMEOUT_MS,
         handlers: () => services.handlers,
       };
       // Nobody is left to tell that cleanup() failed.
-      await this.guest.during(visit, () => this.guest.peer.call('retire', {})).catch(() => undefined);
+      await this.guest.during(supervision, () => this.guest.peer.call('retire', {})).catch(() => undefined);
       services.dispose();
     }
     await this.guest.dispose();
   }
 
   private served(module: CompiledModule): CompiledModule {
-    return this.setting.debug ? this.program.graph.withSourceMap(module) : module;
+    return this.config.debug ? this.program.graph.withSourceMap(module) : module;
   }
 
   /** Only the first report counts: it is sent before any of the script has run. */
   private async attachDebugger({ options }: Call, url: unknown): Promise<void> {
-    if (!this.setting.debug || this.debuggerCalled) return;
+    if (!this.config.debug || this.debuggerCalled) return;
     this.debuggerCalled = true;
     await options
       .debug?.(String(url))

@@ -98,10 +98,10 @@ export class Udfs {
         throw ambiguousName(name, [udf.script, ...udf.duplicates], this.engine.root);
       const { runner } = this.engine;
       const program = await runner.load(udf.resolved, activity.observer);
-      const setting = await this.settingOf(udf, activity);
-      runner.settings.requireVariables(program.script, setting, () => udf.script.name);
-      udf.loaded = { program, variables: setting.variables };
-      return { ...loadRequestFor(program), arity: arityOf(program.script), variables: setting.variables };
+      const config = await this.configOf(udf, activity);
+      runner.settings.requireVariables(program.script, config, () => udf.script.name);
+      udf.loaded = { program, variables: config.variables };
+      return { ...loadRequestFor(program), arity: arityOf(program.script), variables: config.variables };
     } catch (error) {
       this.faults.set(key, ToolcribError.from(error));
       throw error;
@@ -141,12 +141,12 @@ export class Udfs {
     const { program, variables } = udf.loaded!;
     return (
       program.graph.isCurrent() &&
-      isDeepStrictEqual(variables, (await this.settingOf(udf, activity)).variables)
+      isDeepStrictEqual(variables, (await this.configOf(udf, activity)).variables)
     );
   }
 
-  private async settingOf({ script, resolved }: Udf, activity: Activity): Promise<ChildConfig> {
-    return (await this.engine.runner.settings.termsFor(script, { resolved, options: {}, activity })).setting;
+  private async configOf({ script, resolved }: Udf, activity: Activity): Promise<ChildConfig> {
+    return (await this.engine.runner.settings.termsFor(script, { resolved, options: {}, activity })).config;
   }
 
   private renew(udf: Udf): void {
