@@ -51,7 +51,7 @@ export interface Kind {
   /** Its function must return a value, not a promise. */
   synchronous: boolean;
   /** The globals that it gets beyond those of every script. */
-  globals: readonly 'eidos'[];
+  globals: readonly string[];
   /** Whether agents, sessions and `callTool` see it. */
   forAgents: boolean;
   /** Whether each SQL connection registers it as a function. */

@@ -58,3 +58,6 @@ export function unpack(packed: unknown): unknown {
   if (Object.hasOwn(packed, TAG)) return fromWire(packed[TAG]) satisfies SqlValue;
   return Object.fromEntries(Object.entries(packed).map(([key, item]) => [key, unpack(item)]));
 }
+
+/** The name of the global through which a script reaches its database. */
+export const DATABASE_GLOBAL = 'eidos';

@@ -18,7 +18,7 @@ function targetOf(scheme: string, name: string, folder: string, scripts: Script[
   if (scheme === 'manual' && fs.existsSync(beside)) return beside;
   const named = scriptsNamed(name, scripts);
   const script = named.find(({ file }) => path.dirname(file) === folder) ?? named[0];
-  return script && (scheme === 'tool' ? script.file : manualOf(script));
+  return script && (scheme === 'manual' ? manualOf(script) : script.file);
 }
 
 /** Each `@tool://name` and `@manual://name` of a script or manual that leads to a file. The nearest one wins. */

@@ -1,13 +1,12 @@
 import type { RuleContext } from '../../authoring/rule-context';
 import { kindOf } from '../../kinds';
-
-const GLOBAL = 'eidos';
+import { DATABASE_GLOBAL } from '../../protocol/eidos';
 
 /** Whatever its format, a script has the database's global only if its kind does. */
 export function checkEidosGlobal({ index, script, report }: RuleContext): void {
   const { globals, input, noun } = kindOf(script);
-  if (globals.includes(GLOBAL)) return;
-  const uses = index.usesOf(GLOBAL).filter((use) => {
+  if (globals.includes(DATABASE_GLOBAL)) return;
+  const uses = index.usesOf(DATABASE_GLOBAL).filter((use) => {
     const binding = index.bindingOf(use);
     const statement = binding && index.parentOf(binding.declaration);
     return !binding || (statement?.type === 'VariableDeclaration' && statement.declare);

@@ -89,7 +89,7 @@ export class SessionsModel implements vscode.Disposable {
     if (parent.type === 'sandbox')
       return orNote(
         this.toolsOf(parent.sandbox).then((tools) =>
-          tools.map((tool) => ({ ...parent, type: 'tool', tool })),
+          tools.map((tool) => ({ ...parent, type: 'sandboxTool', tool })),
         ),
       );
     return parent.type === 'entry' ? orNote(this.entriesIn(parent.session, parent.path)) : [];

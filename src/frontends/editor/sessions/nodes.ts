@@ -23,7 +23,7 @@ export type ShownSandbox = Sandbox & Partial<Pick<SeenSandbox, 'summary' | 'open
 export type SessionNode =
   | { type: 'session'; session: ShownSession }
   | { type: 'sandbox'; session: ShownSession; sandbox: ShownSandbox }
-  | { type: 'tool'; session: ShownSession; sandbox: ShownSandbox; tool: ToolInfo }
+  | { type: 'sandboxTool'; session: ShownSession; sandbox: ShownSandbox; tool: ToolInfo }
   | { type: 'entry'; session: ShownSession; path: string[]; entry: Pick<Entry, 'kind' | 'size'> }
   | { type: 'note'; session?: undefined; text: string };
 

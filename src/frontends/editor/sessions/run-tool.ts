@@ -29,7 +29,7 @@ async function chooseTool(
   { model }: Context,
   node?: SessionNode,
 ): Promise<(Target & { tool: ToolInfo }) | undefined> {
-  if (node?.type === 'tool') return node;
+  if (node?.type === 'sandboxTool') return node;
   const session = await chooseSession(model, node);
   if (!session) return undefined;
   const targets = new Map<string, Target & { tool: ToolInfo }>();

@@ -92,7 +92,7 @@ export function itemFor(node: SessionNode): vscode.TreeItem {
         contextValue: ['sandbox', ...abilities([node.sandbox])].join(' '),
         collapsibleState: Collapsed,
       };
-    case 'tool':
+    case 'sandboxTool':
       return {
         id: `${node.session.id}/${node.sandbox.id}/${node.tool.name}`,
         label: node.tool.name,

@@ -4,6 +4,7 @@ import { ToolcribError, type ErrorCode } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
 import { isGenerator } from '../../../model/results';
 import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../../protocol/script-guest';
+import { DATABASE_GLOBAL } from '../../../protocol/eidos';
 import { encodeValue, PARAMETERS, parseValue, RESULT } from '../../../protocol/json-encoding';
 import { createEidos, type Eidos } from '../eidos/global';
 import type { HostLink } from '../host-link';
@@ -58,7 +59,7 @@ export class ScriptRuntime {
       Object.assign(process.env, request.variables);
       Object.assign(globalThis, loaderGlobals(loadModule));
       this.redirectCreateRequire();
-      if (request.globals.includes('eidos')) {
+      if (request.globals.includes(DATABASE_GLOBAL)) {
         this.eidos = createEidos(this.host as HostLink);
         Object.assign(globalThis, { eidos: this.eidos.global });
       }
