@@ -43,7 +43,7 @@ function importsAllowedIn(part) {
 const zones = parts.map((part) => ({
   target: `./src/${part}`,
   from: './src',
-  except: [part, ...importsAllowedIn(part)].map((name) => `./${name}`),
+  except: [...new Set([part, ...importsAllowedIn(part)])].map((name) => `./${name}`),
   message: 'See the layers in docs/architecture.md.',
 }));
 
@@ -142,7 +142,9 @@ export default tseslint.config(
         'error',
         {
           paths: [noVscode],
-          patterns: [{ regex: '^node:(?!path$)', message: 'model/ and protocol/ do no I/O.' }],
+          patterns: [
+            { regex: '^node:(?!path$)', allowTypeImports: true, message: 'model/ and protocol/ do no I/O.' },
+          ],
         },
       ],
     },

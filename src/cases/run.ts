@@ -8,6 +8,7 @@ import { failure, type Outcome } from '../model/outcome';
 import type { RunOptions } from '../model/run-options';
 import type { CallOptions } from '../run/call';
 import { scriptId, type Script } from '../model/script';
+import { isRecord } from '../base/json';
 import { isSecretVariable } from '../model/variables';
 import type { Case, CaseParts, PlacedCase } from './case';
 import { scriptOf, type CaseFile } from './discovery';
@@ -42,6 +43,14 @@ interface Rewrite {
   fields: Pick<Case, 'expect' | 'ignore'>;
 }
 
+/** A case may set no secret, except those that version 1 of the format let it set, such as PASSPHRASE. Those are masked. */
+function isRefused(name: string, script: Script): boolean {
+  const properties = script.environmentSchema?.properties;
+  const { writeOnly, format } = isRecord(properties) && isRecord(properties[name]) ? properties[name] : {};
+  const wasRefused = /KEY|TOKEN|SECRET|PASSWORD/i.test(name) || writeOnly === true || format === 'password';
+  return wasRefused && isSecretVariable(name, script);
+}
+
 async function callOptionsFor(
   parts: CaseParts,
   script: Script,
@@ -71,7 +80,7 @@ async function runCase(
   places: PlaceholderFolders,
 ) {
   const known = parts.known(script);
-  const secret = Object.keys(item.env ?? {}).find((name) => isSecretVariable(name, known));
+  const secret = Object.keys(item.env ?? {}).find((name) => isRefused(name, known));
   if (secret) {
     const hint = `Remove it there, and give it with --env ${secret} or \`toolcrib env set\`. If it is no secret, give it \`writeOnly: false\`.`;
     return failure(

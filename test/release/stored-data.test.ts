@@ -75,6 +75,13 @@ describe('What release f50182b stored', () => {
     assert.deepEqual([code, document.passed, document.failed], [0, 3, 0]);
   });
 
+  it('passes a case that sets a variable which was no secret then', async () => {
+    const item = { name: 'pings', params: {}, env: { PASSPHRASE: 'a dummy' }, expect: { value: 'pong' } };
+    fs.writeFileSync(path.join(root, 'ping.cases.json'), JSON.stringify({ version: 1, cases: [item] }));
+    const { code, document } = await cli.json(['test', 'ping.cases.json']);
+    assert.deepEqual([code, document.passed], [0, 1]);
+  });
+
   it('runs its notebook, and saves it unchanged', async () => {
     const { document } = await cli.json(['sql', 'stock.sqlnb']);
     assert.deepEqual(valueOf(document).at(-1).rows, [
