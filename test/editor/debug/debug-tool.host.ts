@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { addFolder, removeFolders, typeInto } from '../support/host';
@@ -10,8 +11,8 @@ const FILES = {
   'word.js': "module.exports = 'old';",
   'again.tool.js': toolSource(
     'again',
-    `const n = (this.api.storage.getItem('n') ?? 0) + 1;
-    this.api.storage.setItem('n', n);
+    `const n = (this.api.storage.getItem(params.run) ?? 0) + 1;
+    this.api.storage.setItem(params.run, n);
     return [require('./word'), n];`,
   ),
   'half.ts': 'export function half(n: number): number {\n  return n / 2;\n}\n',
@@ -64,18 +65,25 @@ describe('toolcrib.debugTool with arguments', () => {
   });
 
   it('ends the call where it stands when the debugger is stopped', async () => {
-    tracker.dispose();
+    tracker?.dispose();
     tracker = vscode.debug.registerDebugAdapterTrackerFactory('*', {
       createDebugAdapterTracker: (session) => ({
         onDidSendMessage: ({ event }) => event === 'stopped' && vscode.debug.stopDebugging(session),
       }),
     });
+    const top = new vscode.Location(
+      vscode.Uri.file(path.join(root, 'halve.tool.js')),
+      new vscode.Position(5, 0),
+    );
+    vscode.debug.addBreakpoints([new vscode.SourceBreakpoint(top)]);
     const { error, denied } = await vscode.commands.executeCommand('toolcrib.debugTool', 'halve', { n: 8 });
     assert.deepEqual([error.code, denied], ['CANCELLED', undefined]);
   });
 
   it('starts the call anew at Restart, with the edits since, and stops at the breakpoint again', async () => {
     tracker?.dispose();
+    await until('the last debugger to end', () => !vscode.debug.activeDebugSession);
+    const run = randomUUID();
     const file = path.join(root, 'again.tool.js');
     const line = new vscode.Location(vscode.Uri.file(file), new vscode.Position(5, 0));
     vscode.debug.addBreakpoints([new vscode.SourceBreakpoint(line)]);
@@ -85,14 +93,15 @@ describe('toolcrib.debugTool with arguments', () => {
         onDidSendMessage: ({ event, body }) => event === 'stopped' && stops.push({ session, ...body }),
       }),
     });
-    const running = vscode.commands.executeCommand('toolcrib.debugTool', 'again', {});
+    const running = vscode.commands.executeCommand('toolcrib.debugTool', 'again', { run });
     await until('the breakpoint', () => stops.length === 1 && vscode.debug.activeStackItem);
-    await typeInto(path.join(root, 'word.js'), "module.exports = 'new';");
+    await until('the debugger to show it', () => vscode.window.activeTextEditor?.document.fileName === file);
+    await typeInto(path.join(root, 'word.js'), `module.exports = '${run}';`);
     await vscode.commands.executeCommand('workbench.action.debug.restart');
     const { session, threadId } = await until('the breakpoint again', () => stops[1]);
     await session.customRequest('continue', { threadId });
     // The first call never got past the breakpoint.
-    assert.deepEqual((await running).value, ['new', 1]);
+    assert.deepEqual((await running).value, [run, 1]);
     await until('the debugger to end', () => !vscode.debug.activeDebugSession);
   });
 });

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { ToolcribError } from '../../../base/errors';
 import type { Outcome } from '../../../model/outcome';
@@ -7,10 +8,16 @@ import { shippedFile } from '../../../shipped';
 import { saveWithImports } from '../services/documents';
 import type { ScriptRef } from '../services/workspaces';
 
-type Call = (options: CallOptions) => Promise<Outcome>;
+const STOP_TRIES = 15;
+
+type DebuggedCall = (options: CallOptions) => Promise<Outcome>;
 
 /** Makes a call under the editor's JavaScript debugger. Stopping the debugger cancels it, and the reverse. */
-export async function withDebugger(ref: ScriptRef, options: CallOptions, call: Call): Promise<Outcome> {
+export async function withDebugger(
+  ref: ScriptRef,
+  options: CallOptions,
+  call: DebuggedCall,
+): Promise<Outcome> {
   // The debugger's own Restart only attaches again, so the call is ended and made anew.
   for (;;) {
     const { outcome, isRestarted } = await debugOnce(ref, options, call);
@@ -22,7 +29,7 @@ export async function withDebugger(ref: ScriptRef, options: CallOptions, call: C
 async function debugOnce(
   { workspace, script }: ScriptRef,
   options: CallOptions,
-  call: Call,
+  call: DebuggedCall,
 ): Promise<{ outcome: Outcome; isRestarted: boolean }> {
   const id = randomUUID();
   const stopped = new AbortController();
@@ -76,6 +83,18 @@ async function debugOnce(
     return { outcome, isRestarted };
   } finally {
     listeners.dispose();
-    if (session) vscode.debug.stopDebugging(session).then(undefined, () => {}); // It may have ended by itself.
+    if (session) void stop(session);
+  }
+}
+
+/** Asks until the session is gone, which the editor answers with an error: one that is restarting may miss a request. */
+async function stop(session: vscode.DebugSession): Promise<void> {
+  try {
+    for (let tries = 0; tries < STOP_TRIES; tries++) {
+      await vscode.debug.stopDebugging(session);
+      await delay(1000);
+    }
+  } catch {
+    // It has ended.
   }
 }
