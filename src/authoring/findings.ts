@@ -1,5 +1,3 @@
-import type { Node } from '@babel/types';
-
 export type Severity = 'error' | 'warning' | 'info';
 
 /** Every rule, with its usual severity. docs/rules.md has a section for each. */
@@ -86,7 +84,13 @@ export function applyEdits(text: string, edits: Edit[]): string {
   );
 }
 
-export function spanOf(node: Node): Span {
+/** Not Babel's `Node`: the library's public types include this file, and users may lack Babel's. */
+interface SyntaxNode {
+  start?: number | null;
+  end?: number | null;
+}
+
+export function spanOf(node: SyntaxNode): Span {
   return { start: node.start!, end: node.end! };
 }
 
@@ -94,6 +98,6 @@ export function touches({ start, end }: Span, offset: number): boolean {
   return start <= offset && offset <= end;
 }
 
-export function contains(outer: Node, inner: Node | Span): boolean {
+export function contains(outer: SyntaxNode, inner: SyntaxNode): boolean {
   return outer.start! <= inner.start! && inner.end! <= outer.end!;
 }
