@@ -6,6 +6,7 @@ import path from 'node:path';
 import { processTree } from '../../src/sandbox/process-tree';
 import { createEnvironmentManager } from '../../src/frontends/library/sessions';
 import { findSessions } from '../../src/sessions/control/client';
+import { shippedFile } from '../../src/shipped';
 import { openSessions } from '../../src/workspace';
 import { eventually, until } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
@@ -16,7 +17,7 @@ const base = async (service, sessionId = 'one') =>
   (await service.connect({ sessionId, sandboxTypes: ['base'] }))[0];
 
 const HUNDRED_SESSIONS = `
-const { SandboxService } = require(${JSON.stringify(require.resolve('../../src/frontends/library/sessions'))});
+const { SandboxService } = require(${JSON.stringify(shippedFile('index.js'))});
 const service = new SandboxService({ home: process.argv[1] });
 const each = (work) => Promise.all(Array.from({ length: 100 }, (_, index) => work(String(index))));
 const sh = async (sessionId, command) => {
@@ -52,7 +53,7 @@ describe('the life of sessions', function () {
     let home, child, started;
     beforeEach(async () => {
       home = makeFolder();
-      child = spawn(process.execPath, ['--require', 'tsx/cjs', '-e', HUNDRED_SESSIONS, home], {
+      child = spawn(process.execPath, ['-e', HUNDRED_SESSIONS, home], {
         stdio: ['pipe', 'pipe', 'inherit'],
       });
       const [answers] = await once(child.stdout, 'data');
@@ -60,10 +61,7 @@ describe('the life of sessions', function () {
         JSON.parse(answers),
         Array.from({ length: 100 }, (_, index) => String(index)),
       );
-      const isCompiler = (pid) => fs.readFileSync(`/proc/${pid}/comm`, 'utf8') === 'esbuild\n';
-      started = processTree(child.pid).filter(
-        (pid) => pid !== child.pid && isRunning(pid) && !isCompiler(pid),
-      );
+      started = processTree(child.pid).filter((pid) => pid !== child.pid && isRunning(pid));
       assert.ok(started.length >= 400, `${started.length} processes`);
     });
     afterEach(() => void child.kill('SIGKILL'));
