@@ -20,6 +20,12 @@ const THEMES = {
 // The editor moves the focus on timers of its own, which would close a prompt that a test has just opened.
 const STEADY_PROMPTS = { 'workbench.quickOpen.closeOnFocusLost': false };
 
+// A notification hides itself after some seconds unless the mouse is over it, and a busy machine may click later.
+const KEEP_QUESTIONS = `setInterval(() => {
+  for (const button of document.querySelectorAll('.notification-toast-container .monaco-button'))
+    button.closest('.notification-toast-container').dispatchEvent(new MouseEvent('mouseover'));
+}, 1000)`;
+
 const DECLARED = Object.assign({}, ...[contributes.configuration].flat().map(({ properties }) => properties));
 
 /** A remote window takes these from its machine's file. From the user's, it keeps or drops them by a race at start. */
@@ -186,6 +192,7 @@ export async function openEditor({ files, settings = {}, userFiles, ...options }
   try {
     await launched.open();
     await launched.page.waitForFunction(() => performance.getEntriesByName('code/didLoadExtensions').length);
+    await launched.page.evaluate(KEEP_QUESTIONS);
   } catch (error) {
     await launched.stop();
     throw error;
