@@ -32,6 +32,7 @@ describe('a SQL notebook, with auto save off', () => {
     editor = await openEditor({ files });
     ({ page } = editor);
     view = editor.webview();
+    await editor.startToolcrib();
   });
   afterEach(async function () {
     await page.locator('.part.statusbar').click({ position: { x: 600, y: 10 } });
@@ -108,9 +109,6 @@ describe('a SQL notebook, with auto save off', () => {
   });
 
   it('finds its database after it is moved in the Explorer, while it is closed', async () => {
-    // Only an extension that has started hears of a move.
-    await editor.openFile('words.sqlnb');
-    await code().waitFor();
     await editor.palette('View: Show Explorer');
     const row = (label) => editor.treeRow('Files Explorer', label);
     if ((await row('data').getAttribute('aria-expanded')) !== 'true') await row('data').click();
@@ -122,6 +120,8 @@ describe('a SQL notebook, with auto save off', () => {
     await input.press('Enter');
     await editor.press('OK', editor.dialog);
     await eventually(() => assert.match(onDisk('data/sub/moving.sqlnb'), /^-- database: \.\.\/work\.db\n/));
+    await editor.palette('View: Close All Editors');
+    await page.locator('.tab').first().waitFor({ state: 'detached' });
     await runAll('data/sub/moving.sqlnb');
     await seeValues(['Glue']);
   });
@@ -163,7 +163,9 @@ describe('a SQL notebook, with auto save off', () => {
         fillText.apply(this, given);
       };
     });
-    await editor.screenshot('notebook-years'); // Each theme draws the chart again.
+    await editor.useTheme('dark'); // Another theme draws the chart again.
+    await until('the chart to be drawn', () => canvas.evaluate(() => globalThis.drawn.length));
+    await editor.screenshot('notebook-years');
     const drawn = new Set(await canvas.evaluate(() => globalThis.drawn));
     assert.deepEqual(
       [...drawn].filter((text) => /^2,?0\d\d/.test(text)),

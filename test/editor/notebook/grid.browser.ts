@@ -41,6 +41,7 @@ describe('SQL in the packaged extension', () => {
     ({ page } = editor);
     await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     view = editor.webview();
+    await editor.startToolcrib();
   });
   afterEach(async function () {
     await page.locator('.part.statusbar').click({ position: { x: 600, y: 10 } });
@@ -266,12 +267,13 @@ describe('SQL in the packaged extension', () => {
       .contentFrame()
       .frameLocator('#active-frame');
     await editor.press('Import', preview);
+    await eventually(async () => assert.equal(await page.locator('iframe.webview.ready:visible').count(), 1));
     await cell('2.25').waitFor();
     await page.keyboard.press('Control+s');
     await eventually(() =>
       assert.match(
         fs.readFileSync(path.join(editor.root, 'indexed.sqlnb'), 'utf8'),
-        /^-- import: \.\/sizes\.csv as sizes$/m,
+        /^-- import: \.\/sizes\.csv as sizes --dates auto$/m,
       ),
     );
   });
@@ -336,8 +338,12 @@ describe('SQL in the packaged extension', () => {
     await cell('2025-06-28').first().click({ button: 'right' });
     await view.getByRole('menu').waitFor();
     await editor.screenshot('notebook');
-    assert.ok((await paintedPixels()) > 1000, 'drawn again in the colours of the new theme');
     await view.getByRole('menuitem', { name: 'Extend by a week' }).click();
     await status('Ran Extend by a week on 1 row');
+    await editor.useTheme('dark');
+    await view.locator('body.vscode-dark').waitFor();
+    await eventually(async () =>
+      assert.ok((await paintedPixels()) > 1000, "drawn in the new theme's colours"),
+    );
   });
 });

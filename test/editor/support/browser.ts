@@ -141,15 +141,22 @@ class Editor {
     return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
   }
 
+  /** Until an extension has started, the editor knows no custom editor, and opens a database as text. */
+  async startToolcrib() {
+    await this.palette('Toolcrib: Check Sandbox');
+    await this.press('OK', this.dialog);
+  }
+
+  async useTheme(colorScheme) {
+    await this.page.emulateMedia({ colorScheme });
+    await this.page.locator(`.monaco-workbench.${colorScheme === 'dark' ? 'vs-dark' : 'vs'}`).waitFor();
+  }
+
   /** Writes test-results/<name>-light.png, and <name>-dark.png if TOOLCRIB_TEST_BOTH_THEMES is set. */
   async screenshot(name) {
     await this.page.mouse.move(0, 0); // Away from whatever would show a tooltip.
-    for (const [colorScheme, theme] of Object.entries({
-      ...(BOTH_THEMES && { dark: 'vs-dark' }),
-      light: 'vs',
-    })) {
-      await this.page.emulateMedia({ colorScheme });
-      await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
+    for (const colorScheme of BOTH_THEMES ? ['dark', 'light'] : ['light']) {
+      await this.useTheme(colorScheme);
       await this.page.screenshot({
         path: path.join(RESULTS, `${name}-${colorScheme}.png`),
         animations: 'disabled',
