@@ -341,7 +341,7 @@ describe('SQL in the packaged extension', () => {
     await view.getByRole('menuitem', { name: 'Extend by a week' }).click();
     await status('Ran Extend by a week on 1 row');
     await editor.useTheme('dark');
-    await view.locator('body.vscode-dark').waitFor();
+    await view.locator('body.vscode-dark').waitFor({ state: 'attached' });
     await eventually(async () =>
       assert.ok((await paintedPixels()) > 1000, "drawn in the new theme's colours"),
     );
