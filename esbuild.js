@@ -58,7 +58,11 @@ const BUILDS = [
     // Much of their start is parsing, so their names are shortened too.
     ...OWN_CODE,
     minify: true,
-    entryPoints: { extension: 'src/frontends/editor/extension.ts', cli: 'src/frontends/cli/main.ts' },
+    entryPoints: {
+      extension: 'src/frontends/editor/extension.ts',
+      'cli-main': 'src/frontends/cli/main.ts',
+      cli: 'src/frontends/cli/bin.ts',
+    },
   },
   {
     ...OWN_CODE,
