@@ -71,11 +71,13 @@ export interface ReportedMetadata {
 
 export type ScriptSummary = Pick<Script, 'name' | 'kind' | 'format' | 'file' | 'description'>;
 
+export type ScriptKey = Pick<Script, 'file' | 'export'>;
+
 /**
  * `FILE` or `FILE#EXPORT`: what tells one script from another, and a target that always resolves to it.
  * Grants, variables, storage and packages belong to the file, and are shared by its scripts.
  */
-export function scriptId(script: Pick<Script, 'file' | 'export'>): string {
+export function scriptId(script: ScriptKey): string {
   return script.export === undefined ? script.file : `${script.file}#${script.export}`;
 }
 

@@ -7,9 +7,9 @@ import type { Store } from '../store/store';
 /** The script's own file and those that it imports, found without running or installing anything. */
 export async function importedFiles(
   { catalog, store }: { catalog: Catalog; store: Store },
-  scriptFile: string,
+  target: string,
 ): Promise<string[]> {
   const compiler = new Compiler(store.cacheFolder);
-  const graph = await ModuleGraph.read(await catalog.resolve(scriptFile), compiler, store.home);
+  const graph = await ModuleGraph.read(await catalog.resolve(target), compiler, store.home);
   return graph.readable.filter((file) => !isFolder(file));
 }

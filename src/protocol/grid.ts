@@ -58,7 +58,8 @@ export interface GridData extends GridPage {
 }
 
 export interface RowActions {
-  actions: { file: string; name: string; description: string }[];
+  /** An `id` is a `scriptId`. */
+  actions: { id: string; name: string; description: string }[];
   /** Why there are none. */
   reason?: string;
 }
@@ -72,7 +73,7 @@ export interface GridMethods {
   open(params: { view: GridView; row: number; column: number }): string;
   export(params: { view: GridView; format: ExportFormat }): string;
   actions(params: object): RowActions;
-  act(params: { view: GridView; rows: Interval[]; file: string }): string;
+  act(params: { view: GridView; rows: Interval[]; action: string }): string;
   undo(params: object): string;
 }
 

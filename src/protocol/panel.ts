@@ -51,7 +51,14 @@ export interface ShownRun extends Run {
 export type Intent = 'run' | 'debug';
 
 export interface PanelState {
-  script: { file: string; name: string; description: string; schema?: JsonSchema; error?: string };
+  script: {
+    file: string;
+    export?: string;
+    name: string;
+    description: string;
+    schema?: JsonSchema;
+    error?: string;
+  };
   /** A new `revision` replaces what is in the form. */
   input: Input & { revision: number };
   /** A new `revision` moves the keyboard into the form. */

@@ -1,3 +1,4 @@
+import { shortHash } from '../base/hash';
 import { isRecord } from '../base/json';
 import { MIB } from '../base/limits';
 import type { Input, Run } from '../protocol/panel';
@@ -51,9 +52,11 @@ export class History {
   private readonly runs: PerScript<readonly Run[]>;
   private readonly inputs: PerScript<Partial<Input>>;
 
-  constructor(store: Store) {
-    this.runs = store.perScript('history.json', RUNS);
-    this.inputs = store.perScript('input.json', INPUT);
+  /** @param exported the script's export, where a file has several: each gets files of its own */
+  constructor(store: Store, exported?: string) {
+    const suffix = exported === undefined ? '' : `-${shortHash(exported)}`;
+    this.runs = store.perScript(`history${suffix}.json`, RUNS);
+    this.inputs = store.perScript(`input${suffix}.json`, INPUT);
   }
 
   runsOf(file: string): readonly Run[] {

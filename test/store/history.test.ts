@@ -30,6 +30,16 @@ describe('the history of runs', () => {
     history = new History(store);
   });
 
+  it("keeps each export's runs and input apart", async () => {
+    const [boil, other] = [new History(store, 'boil'), new History(store, 'Boil')];
+    await boil.add(FILE, runOf(1));
+    await boil.keepInput(FILE, { params: { eggs: 2 }, dryRun: false });
+    const again = new History(new Store(store.home), 'boil');
+    assert.deepEqual([again.runsOf(FILE).length, again.inputOf(FILE).params], [1, { eggs: 2 }]);
+    for (const apart of [other, history])
+      assert.deepEqual([apart.runsOf(FILE), apart.inputOf(FILE)], [[], {}]);
+  });
+
   it('keeps the newest runs and the last input, for another process to read', async () => {
     for (let id = 0; id <= HISTORY_LIMITS.runs; id++) await history.add(FILE, runOf(id));
     await history.keepInput(FILE, { params: { name: '阿达' }, dryRun: true });

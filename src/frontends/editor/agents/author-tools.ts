@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { scriptId, type ScriptKey } from '../../../model/script';
 import { caseFilesFor } from '../../../catalog/case-files';
 import { findCaseFiles } from '../../../cases/discovery';
 import { requireApproval } from '../../../access/approval';
@@ -47,16 +48,18 @@ function requestFrom(input: unknown, signal: AbortSignal): Request {
 }
 
 /** Also a file that is not yet a script. One from elsewhere on the disk is refused: its text could show in an error. */
-async function fileOf({ workspaces }: Services, target: string): Promise<string> {
+async function keyOf({ workspaces }: Services, target: string): Promise<ScriptKey> {
   const [found, other] = new Set(
     workspaces
       .all()
       .map(({ root }) => path.resolve(root, target))
       .filter((file) => path.extname(file) && fs.existsSync(file)),
   );
-  const file =
-    found && !other ? realPathOf(vscode.Uri.file(found)) : (await findScript(workspaces, target)).script.file;
-  if (workspaces.all().includes(workspaces.forFile(file))) return file;
+  const key =
+    found && !other
+      ? { file: realPathOf(vscode.Uri.file(found)) }
+      : (await findScript(workspaces, target)).script;
+  if (workspaces.all().includes(workspaces.forFile(key.file))) return key;
   throw new ToolcribError('NOT_FOUND', `${target} is not in the workspace.`, {
     hint: 'Put the script in an open folder.',
   });
@@ -64,7 +67,7 @@ async function fileOf({ workspaces }: Services, target: string): Promise<string>
 
 async function approvedScript(services: Services, { script, signal }: Request): Promise<ScriptRef> {
   services.trust.assert();
-  const ref = await findScript(services.workspaces, await fileOf(services, script));
+  const ref = await findScript(services.workspaces, { script: await keyOf(services, script) });
   if (ref.script.error) throw ToolcribError.fromInfo(ref.script.error);
   await requireApproval(
     ref.workspace,
@@ -88,7 +91,7 @@ function logCollector({ log }: Services, name: string) {
 }
 
 async function checkScript(services: Services, { script, signal }: Request): Promise<object> {
-  const file = await fileOf(services, script);
+  const { file } = await keyOf(services, script);
   const findings = await new Checker(services.workspaces.forFile(file)).check([file], signal);
   return {
     ok: findings.every(({ severity }) => severity !== 'error'),
@@ -104,8 +107,8 @@ async function runScript(services: Services, request: Request): Promise<object> 
   const { params, dryRun, signal } = request;
   const logs = logCollector(services, script.name);
   const masker = await maskerFor(workspace, script);
-  const outcome = await services.activity.track(script.file, () =>
-    workspace.run(script.file, params, { dryRun, signal, masker, onLog: logs.onLog }),
+  const outcome = await services.activity.track(script, () =>
+    workspace.run(scriptId(script), params, { dryRun, signal, masker, onLog: logs.onLog }),
   );
   if (outcome.denied && !dryRun)
     offerToAllow(ref, outcome.denied).catch((thrown) => services.errors.show(thrown));
@@ -122,7 +125,7 @@ async function runCases(services: Services, request: Request): Promise<object> {
   const { workspace, script } = await approvedScript(services, request);
   const logs = logCollector(services, script.name);
   const results = [];
-  for (const caseFile of await findCaseFiles(workspace, [script.file])) {
+  for (const caseFile of await findCaseFiles(workspace, [scriptId(script)])) {
     await saveIfDirty(caseFile.file);
     results.push(...(await runCaseFile(workspace, caseFile, { signal: request.signal, onLog: logs.onLog })));
   }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import type { Denial } from '../../../model/outcome';
 import { grantable, grantsFor } from '../../../access/grant-advice';
 import { missingGrants } from '../../../access/grant-rules';
@@ -12,12 +13,12 @@ import type { ScriptRef } from '../services/workspaces';
 export async function offerToAllow(ref: ScriptRef, denied: Denial[]): Promise<void> {
   const { workspace, script } = ref;
   const needed = grantsFor(grantable(denied, workspace.store.home));
-  const grants = missingGrants(needed, await workspace.grantsOf(script.file), workspace.root);
+  const grants = missingGrants(needed, await workspace.grantsOf(scriptId(script)), workspace.root);
   if (!grants) return;
   const wanted = grantsText(workspace, grants);
   const allow = {
     title: vscode.l10n.t('Allow'),
-    run: async () => (await confirmIfUnconfined(ref, grants)) && workspace.grant(script.file, grants),
+    run: async () => (await confirmIfUnconfined(ref, grants)) && workspace.grant(scriptId(script), grants),
   };
   const manage = {
     title: vscode.l10n.t('Manage Permissions'),

@@ -58,9 +58,9 @@ export class MetadataAssistant
   }
 
   private async installState(file: string, text: string, name: string): Promise<string> {
-    const [script] = (await import('../../../formats/read')).readSource(file, text).scripts;
-    const packages = script ? this.services.workspaces.forFile(file).packagesOf(script) : [];
-    const version = packages.find((state) => state.name === name)?.version;
+    const { scripts } = (await import('../../../formats/read')).readSource(file, text);
+    const packages = scripts.flatMap((script) => this.services.workspaces.forFile(file).packagesOf(script));
+    const version = packages.find((state) => state.name === name && state.version)?.version;
     return version
       ? vscode.l10n.t('{0} {1} is installed for this script.', name, version)
       : vscode.l10n.t('The next run installs {0}.', name);

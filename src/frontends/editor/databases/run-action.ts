@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import { ToolcribError } from '../../../base/errors';
 import { kindOf } from '../../../kinds';
 import type { GridValue, Interval } from '../../../protocol/grid';
@@ -84,7 +85,7 @@ export async function runAction(
     none: vscode.l10n.t('No row actions yet. Add one with "Toolcrib: New Script".'),
   });
   if (!ref) return undefined;
-  const { name, file, error } = ref.script;
+  const { name, error } = ref.script;
   if (error) throw ToolcribError.fromInfo(error);
   const target = await pickTable(services, plain(name));
   const table = target && (await viewers.show(target.file, target.table));
@@ -93,7 +94,11 @@ export async function runAction(
   if (reason) return void notify('info', whyNoActions(reason));
   const rows = await pickRows(table, plain(`${name}: ${target.table}`));
   if (rows.length === 0) return undefined;
-  const ran = await table.viewer.grids.act(table.grid.id, { view: WHOLE_TABLE, rows, file });
+  const ran = await table.viewer.grids.act(table.grid.id, {
+    view: WHOLE_TABLE,
+    rows,
+    action: scriptId(ref.script),
+  });
   if (ran?.outcome.ok) void notify('info', vscode.l10n.t('Ran {0} on {1}', name, rowsText(rows.length)));
   return ran?.outcome;
 }

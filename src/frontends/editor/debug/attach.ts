@@ -22,7 +22,7 @@ export async function withDebugger(
   for (;;) {
     const { outcome, isRestarted } = await debugOnce(ref, options, call);
     if (!isRestarted || options.signal?.aborted) return outcome;
-    await saveWithImports(ref.workspace, ref.script.file);
+    await saveWithImports(ref.workspace, ref.script);
   }
 }
 

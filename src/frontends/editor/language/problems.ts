@@ -20,7 +20,7 @@ interface Target {
   /** Changes with its text. */
   revision: string;
   document?: vscode.TextDocument;
-  script?: Script;
+  scripts?: Script[];
 }
 
 interface Checked {
@@ -28,7 +28,7 @@ interface Checked {
   stamp: string;
   uri: vscode.Uri;
   workspace: Workspace;
-  manual?: string;
+  manuals?: string;
 }
 
 function isSource({ uri }: vscode.TextDocument): boolean {
@@ -116,25 +116,23 @@ export class Problems implements vscode.Disposable {
       this.checked.delete(file);
       if (!this.isDisposed) this.collection.delete(uri);
     }
-    for (const [file, { workspace, revision, document, script }] of targets) {
+    for (const [file, { workspace, revision, document, scripts = [] }] of targets) {
       const checker = await this.checkerOf(workspace);
       if (this.isDisposed) return;
       const known = this.checked.get(file);
-      const manual =
-        script?.manual && (manualsMayDiffer || !known?.stamp.startsWith(`${revision}\n`))
-          ? manualOf(script)
-          : known?.manual;
-      const namesakes = script ? checker.scriptsNamed(script.name) : [];
-      const stamp = [
-        revision,
-        manual,
-        namesakes.length,
-        ...namesakes.slice(0, 6).map((other) => other.file),
-      ].join('\n');
+      const manuals =
+        manualsMayDiffer || !known?.stamp.startsWith(`${revision}\n`)
+          ? scripts.map((script) => script.manual && manualOf(script)).join()
+          : known.manuals;
+      const namesakes = scripts.flatMap(({ name }) => {
+        const named = checker.scriptsNamed(name);
+        return [named.length, ...named.slice(0, 6).map((other) => other.file)];
+      });
+      const stamp = [revision, manuals, ...namesakes].join('\n');
       if (known?.stamp === stamp && known.workspace === workspace) continue;
       const uri = document?.uri ?? uriOf(file);
       if (known && known.uri.toString() !== uri.toString()) this.collection.delete(known.uri);
-      this.checked.set(file, { stamp, uri, workspace, manual });
+      this.checked.set(file, { stamp, uri, workspace, manuals });
       this.checks++;
       const findings = document ? checker.checkText(file, document.getText()) : checker.checkFile(file);
       this.collection.set(
@@ -159,19 +157,23 @@ export class Problems implements vscode.Disposable {
   /** Every listed script, and whatever is open, though git ignores it or it lies in no folder. */
   private targets(): Map<string, Target> {
     const { workspaces } = this.services;
-    const scripts = new Map(workspaces.scripts().map((ref) => [ref.script.file, ref]));
     const listed = new Map<string, Target>();
     for (const workspace of workspaces.all()) {
       for (const [file, revision] of workspace.catalog.candidates())
-        listed.set(file, { workspace, ...scripts.get(file), revision: `disk ${revision}` });
+        listed.set(file, { workspace, revision: `disk ${revision}` });
+    }
+    for (const { workspace, script } of workspaces.scripts()) {
+      const target = listed.get(script.file);
+      if (target)
+        listed.set(script.file, { ...target, workspace, scripts: [...(target.scripts ?? []), script] });
     }
     const targets = new Map<string, Target>();
     for (const [document, file] of this.open) {
       // The editor holds on to a document for minutes after its file is deleted or its folder is closed.
       if (!listed.has(file) && !hasTab(document.uri, vscode.TabInputText)) continue;
-      const { workspace = workspaces.forFile(file), script, revision: onDisk } = listed.get(file) ?? {};
+      const { workspace = workspaces.forFile(file), scripts, revision: onDisk } = listed.get(file) ?? {};
       const revision = document.isDirty ? `edit ${document.version}` : `saved ${document.version} ${onDisk}`;
-      targets.set(file, { workspace, script, document, revision });
+      targets.set(file, { workspace, scripts, document, revision });
     }
     for (const [file, target] of listed) if (!targets.has(file)) targets.set(file, target);
     return targets;

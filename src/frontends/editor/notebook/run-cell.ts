@@ -66,7 +66,7 @@ function isOnlyFor(text: string, folder: string, failed: TableImport): boolean {
 async function saveInputs({ workspace }: NotebookConnection, imports: TableImport[]): Promise<void> {
   for (const entry of imports) await saveIfDirty(realPathOf(vscode.Uri.file(entry.path)));
   const functions = workspace.catalog.current().filter((script) => kindOf(script).sqlFunction);
-  for (const { file } of functions) await saveWithImports(workspace, file);
+  for (const script of functions) await saveWithImports(workspace, script);
 }
 
 async function resultOutputs(

@@ -3,7 +3,7 @@ import { ToolcribError } from '../../../base/errors';
 import { kindOf } from '../../../kinds';
 import type { Observer, Outcome } from '../../../model/outcome';
 import { quoteName } from '../../../model/sql';
-import type { FunctionParameter, Script } from '../../../model/script';
+import { scriptId, type FunctionParameter, type Script } from '../../../model/script';
 import type { Workspace } from '../../../workspace';
 import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/choose-script';
 import { notify } from '../services/notify';
@@ -58,22 +58,22 @@ export async function runUdf(
   if (!chosen) return undefined;
   if (chosen.script.error) throw ToolcribError.fromInfo(chosen.script.error);
   const { workspace, script } = await fullyDescribed(services, chosen);
-  const { name, file } = script;
-  const typed = await askForArguments(script, typedBefore.get(file) ?? []);
+  const { name } = script;
+  const typed = await askForArguments(script, typedBefore.get(scriptId(script)) ?? []);
   if (!typed) return undefined;
-  typedBefore.set(file, typed);
+  typedBefore.set(scriptId(script), typed);
 
   const literals = typed.map(parseArgument).map(literalOf).join(', ');
   const onLog = logWriter(services.log, name);
   const outcome = await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
-    services.activity.track(file, () =>
+    services.activity.track(script, () =>
       select(workspace, `${quoteName(name)}(${literals})`, { ...observer, onLog }),
     ),
   );
   const call = abridged(`${name}(${literals})`, 200);
   const again = {
     title: vscode.l10n.t('Run Again'),
-    run: () => vscode.commands.executeCommand('toolcrib.runUdf', file),
+    run: () => vscode.commands.executeCommand('toolcrib.runUdf', chosen),
   };
   if (outcome.ok) {
     const result = literalOf(outcome.value);

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import * as vscode from 'vscode';
+import { scriptId, type ScriptKey } from '../../../model/script';
 import { MoveLog } from '../../../access/move-log';
-import { isRecord } from '../../../base/json';
+import { fieldsOf } from '../../../protocol/rpc';
 import { findScript } from '../services/choose-script';
 import type { ScriptRef } from '../services/workspaces';
 import { RunPanel, type PanelParts } from './run-panel';
@@ -18,7 +19,7 @@ export class Panels implements vscode.Disposable {
 
   /** The tool's panel, in front. It does not take the keyboard. */
   open(ref: ScriptRef): RunPanel {
-    const known = this.panelOf(ref.script.file);
+    const known = this.panelOf(ref.script);
     if (known) {
       known.reveal();
       return known;
@@ -28,18 +29,23 @@ export class Panels implements vscode.Disposable {
     return this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, ref.script.name, place, options), ref);
   }
 
-  private panelOf(file: string): RunPanel | undefined {
-    return [...this.panels].find(({ session }) => session.ref.script.file === file);
+  private panelOf(script: ScriptKey): RunPanel | undefined {
+    return [...this.panels].find(({ session }) => scriptId(session.ref.script) === scriptId(script));
   }
 
   private followOrClose(files: string[]): void {
     const { runner, services } = this.parts;
-    runner.lastFile &&= new MoveLog(services.store).currentPathOf(runner.lastFile);
-    for (const { session, view } of files.flatMap((file) => this.panelOf(file) ?? [])) {
+    runner.lastScript &&= this.afterMoves(runner.lastScript);
+    for (const { session, view } of this.panels) {
+      if (!files.includes(session.ref.script.file)) continue;
       session.followMove();
       if (!fs.existsSync(session.ref.script.file)) view.dispose();
       else session.refresh().catch((thrown) => services.errors.record(thrown));
     }
+  }
+
+  private afterMoves(script: ScriptKey): ScriptKey {
+    return { ...script, file: new MoveLog(this.parts.services.store).currentPathOf(script.file) };
   }
 
   private adopt(view: vscode.WebviewPanel, ref: ScriptRef): RunPanel {
@@ -56,12 +62,12 @@ export class Panels implements vscode.Disposable {
 
   /** After a reload of the window. A tab whose tool is gone, or has another tab by now, closes. */
   async restore(view: vscode.WebviewPanel, state: unknown): Promise<void> {
-    const { workspaces, store } = this.parts.services;
+    const { workspaces } = this.parts.services;
     await workspaces.listed();
-    const file =
-      isRecord(state) && typeof state.file === 'string' && new MoveLog(store).currentPathOf(state.file);
-    const ref = file && (await findScript(workspaces, file, { save: false }).catch(() => undefined));
-    if (ref && !this.panelOf(ref.script.file)) this.adopt(view, ref);
+    const { file, export: exported } = fieldsOf(state);
+    const script = typeof file === 'string' && this.afterMoves({ file, export: exported?.toString() });
+    const ref = script && (await findScript(workspaces, { script }, { save: false }).catch(() => undefined));
+    if (ref && !this.panelOf(ref.script)) this.adopt(view, ref);
     else view.dispose();
   }
 

@@ -11,7 +11,7 @@ export class PastRuns {
   private latest: { exact: Run; masked: Run } | undefined;
 
   constructor(private readonly ref: () => ScriptRef) {
-    this.history = new History(ref().workspace.store);
+    this.history = new History(ref().workspace.store, ref().script.export);
   }
 
   private get file(): string {

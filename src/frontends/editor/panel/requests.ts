@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import { withoutMasked } from '../../../access/masking';
 import { uniteGrants } from '../../../model/grants';
 import { secretsIn } from '../../../model/secrets';
@@ -87,7 +88,7 @@ export function requestHandlers(
 
   async function setVariable(name: unknown): Promise<void> {
     const { workspace, script } = session.ref;
-    const variable = (await workspace.variablesOf(script.file)).find((known) => known.name === name);
+    const variable = (await workspace.variablesOf(scriptId(script))).find((known) => known.name === name);
     if (!variable) return command(REMEDIES.variables);
     await askForValue(services, session.ref, variable);
     await session.refresh();
@@ -120,8 +121,8 @@ export function requestHandlers(
       const run = session.state.shown?.canSave && past.find(session.state.shown.id);
       if (!run) return undefined;
       const { params, outcome, dryRun } = run;
-      const { file, inputSchema } = session.ref.script;
-      if (secretsIn(params, inputSchema).length > 0)
+      const { script } = session.ref;
+      if (secretsIn(params, script.inputSchema).length > 0)
         return notify(
           'warning',
           vscode.l10n.t(
@@ -130,7 +131,7 @@ export function requestHandlers(
         );
       const allowed = uniteGrants(session.mannerOf(run).once, session.picked.grantsFor(params));
       await vscode.commands.executeCommand('toolcrib.saveCase', {
-        file,
+        file: scriptId(script),
         params,
         outcome,
         allowed,

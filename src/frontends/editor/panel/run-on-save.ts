@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import { isImportable } from '../../../base/source-files';
 import { uniteGrants, type Grants } from '../../../model/grants';
 import { isInsideAny } from '../../../base/paths';
@@ -16,7 +17,7 @@ export class RunOnSave {
     if (saved === script.file) return true;
     if (!isImportable(saved) || saved.endsWith('.cases.json')) return false;
     try {
-      const { graph } = await workspace.load(await workspace.catalog.resolve(script.file));
+      const { graph } = await workspace.load(await workspace.catalog.resolve(scriptId(script)));
       return isInsideAny(saved, graph.readable);
     } catch {
       return true; // It does not load, perhaps because of this save. The run says why.

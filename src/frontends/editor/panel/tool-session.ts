@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import { MoveLog } from '../../../access/move-log';
 import { maskerFor } from '../../../access/masking';
 import type { Masker } from '../../../model/masker';
@@ -11,6 +12,7 @@ import type { Outcome } from '../../../model/outcome';
 import type { Input, Intent, PanelState, Run } from '../../../protocol/panel';
 import { grantLines } from '../permissions/wording';
 import type { InteractiveRuns } from '../run/interactive-runs';
+import { findScript } from '../services/choose-script';
 import type { Services } from '../services/services';
 import type { ScriptRef } from '../services/workspaces';
 import { stateText } from '../variables/prompts';
@@ -108,16 +110,13 @@ export class ToolSession implements vscode.Disposable {
   async refresh(): Promise<void> {
     await this.readScript();
     this.followSchema();
-    const {
-      workspace,
-      script: { file },
-    } = this.ref;
-    const variables = (await workspace.variablesOf(file)).map((variable) => ({
+    const { workspace, script } = this.ref;
+    const variables = (await workspace.variablesOf(scriptId(script))).map((variable) => ({
       name: variable.name,
       state: stateText(variable),
       missing: variable.required && !variable.source,
     }));
-    const grants = grantLines(workspace, await workspace.grantsOf(file)).map(({ text }) => text);
+    const grants = grantLines(workspace, await workspace.grantsOf(scriptId(script))).map(({ text }) => text);
     this.update({ script: scriptState(this.ref), variables, grants });
   }
 
@@ -179,9 +178,10 @@ export class ToolSession implements vscode.Disposable {
   /** @param lastKnown stands in while the schema is unknown, so that the form stays as it was */
   private async readScript(lastKnown?: JsonSchema): Promise<void> {
     this.followMove();
-    const { file } = this.ref.script;
-    const workspace = this.services.workspaces.forFile(file);
-    const script = workspace.known((await workspace.catalog.resolve(file)).script);
+    const { workspace, script: found } = await findScript(this.services.workspaces, this.ref, {
+      save: false,
+    });
+    const script = workspace.known(found);
     const isKnown = !script.error && !script.computed.includes('schema');
     const inputSchema = isKnown
       ? script.inputSchema
@@ -266,5 +266,5 @@ export class ToolSession implements vscode.Disposable {
 
 function scriptState({ script }: ScriptRef): PanelState['script'] {
   const { file, name, description, inputSchema: schema, error } = script;
-  return { file, name, description, schema, error: error?.message };
+  return { file, export: script.export, name, description, schema, error: error?.message };
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import type { Grants } from '../../../model/grants';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
@@ -15,7 +16,7 @@ export async function applyConsent(
   { grants, always }: Consent,
 ): Promise<Partial<Grants>> {
   if (!always) return grants;
-  await workspace.grant(script.file, grants);
+  await workspace.grant(scriptId(script), grants);
   return {};
 }
 

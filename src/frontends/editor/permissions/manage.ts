@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import { ToolcribError } from '../../../base/errors';
 import { kindOf } from '../../../kinds';
 import type { Grants } from '../../../model/grants';
@@ -36,15 +37,15 @@ function section(label: string, choices: Choice[]): Choice[] {
 
 async function choicesFor(ref: ScriptRef): Promise<Choice[]> {
   const { workspace, script } = ref;
-  const stored = await workspace.grantsOf(script.file);
+  const stored = await workspace.grantsOf(scriptId(script));
   const allow = async (grants: Partial<Grants> | undefined) =>
-    grants && (await confirmIfUnconfined(ref, grants)) && workspace.grant(script.file, grants);
+    grants && (await confirmIfUnconfined(ref, grants)) && workspace.grant(scriptId(script), grants);
   const allowPath = (key: 'read' | 'write', folder: boolean) => async () =>
     allow(await askPaths(ref, key, folder));
 
   const granted = grantLines(workspace, stored).map(({ text, grant }) => ({
     label: `$(close) ${plain(vscode.l10n.t('Revoke: {0}', text))}`,
-    run: () => workspace.revoke(script.file, grant),
+    run: () => workspace.revoke(scriptId(script), grant),
   }));
   const additions = [
     { label: `$(file) ${vscode.l10n.t('Read a file…')}`, run: allowPath('read', false) },
@@ -66,10 +67,10 @@ async function choicesFor(ref: ScriptRef): Promise<Choice[]> {
     limitChoice(
       vscode.l10n.t('Time limit in seconds'),
       (stored.timeoutMs ?? LIMITS.timeoutMs) / 1000,
-      (seconds) => workspace.grant(script.file, { timeoutMs: seconds * 1000 }),
+      (seconds) => workspace.grant(scriptId(script), { timeoutMs: seconds * 1000 }),
     ),
     limitChoice(vscode.l10n.t('Memory limit in MiB'), stored.memoryMiB ?? LIMITS.memoryMiB, (memoryMiB) =>
-      workspace.grant(script.file, { memoryMiB }),
+      workspace.grant(scriptId(script), { memoryMiB }),
     ),
   ];
   return [

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Script } from '../../../model/script';
 import { manualOf } from '../../../catalog/manual';
 import { kindOf } from '../../../kinds';
 import { realPathOf } from '../services/documents';
@@ -6,7 +7,7 @@ import type { CommandId, Services } from '../services/services';
 
 const SOURCES = ['javascript', 'typescript'].map((language) => ({ language, scheme: 'file' }));
 
-/** Run, Run Again, Debug and Open Manual above a tool's definition, wherever its file lies. */
+/** Run, Run Again, Debug and Open Manual above each tool's definition, wherever its file lies. */
 export class RunLenses implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly owned: vscode.Disposable;
@@ -22,12 +23,16 @@ export class RunLenses implements vscode.CodeLensProvider, vscode.Disposable {
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const { readSource } = await import('../../../formats/read');
-    const [script] = readSource(realPathOf(document.uri), document.getText()).scripts;
-    if (!script || kindOf(script).editor.runCommand) return [];
+    return readSource(realPathOf(document.uri), document.getText())
+      .scripts.filter((script) => !kindOf(script).editor.runCommand)
+      .flatMap((script) => this.lensesOf(script));
+  }
+
+  private lensesOf(script: Script): vscode.CodeLens[] {
     const range = new vscode.Range(script.line - 1, 0, script.line - 1, 0);
     const lens = (title: string, command: CommandId) =>
-      new vscode.CodeLens(range, { title, command, arguments: [document.uri] });
-    const { last, running } = this.services.activity.of(script.file);
+      new vscode.CodeLens(range, { title, command, arguments: [{ script }] });
+    const { last, running } = this.services.activity.of(script);
     return [
       lens(`$(play) ${vscode.l10n.t('Run')}`, 'toolcrib.runTool'),
       ...(last || running > 0 ? [lens(vscode.l10n.t('Run Again'), 'toolcrib.runAgain')] : []),

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import type { JsonSchema } from '../../../base/json';
 import { kindOf } from '../../../kinds';
 import type { Outcome } from '../../../model/outcome';
@@ -47,13 +48,14 @@ export class RunCommands {
   }
 
   runAgain(target: ScriptArgument): Promise<Outcome | undefined> {
-    return this.beginOnce(target ?? this.runner.lastFile, 'run', true);
+    const script = this.runner.lastScript;
+    return target ? this.beginOnce(target, 'run', true) : this.begin(script && { script }, 'run', true);
   }
 
   /** A lens or a row's button sends its command at both clicks of a double click. */
   private beginOnce(argument: ScriptArgument, intent: Intent, reuse: boolean): Promise<Outcome | undefined> {
     if (typeof argument !== 'object') return this.begin(argument, intent, reuse);
-    const on = `${intent} ${reuse} ${argument instanceof vscode.Uri ? argument.fsPath : argument.script.file}`;
+    const on = `${intent} ${reuse} ${argument instanceof vscode.Uri ? argument.fsPath : scriptId(argument.script)}`;
     const at = performance.now();
     if (this.lastClick?.on !== on || at - this.lastClick.at > DOUBLE_CLICK_MS)
       this.lastClick = { on, at, outcome: this.begin(argument, intent, reuse) };
@@ -76,10 +78,10 @@ export class RunCommands {
       none: vscode.l10n.t('There is no tool here. Make one with "Toolcrib: New Script".'),
     }).finally(() => (runner.isChoosing = false));
     if (!chosen) return undefined;
-    const { file, name } = chosen.script;
+    const { name } = chosen.script;
     const { runCommand } = kindOf(chosen.script).editor;
     if (runCommand) {
-      if (intent === 'run') return vscode.commands.executeCommand<Outcome | undefined>(runCommand, file);
+      if (intent === 'run') return vscode.commands.executeCommand<Outcome | undefined>(runCommand, chosen);
       return void notify('info', vscode.l10n.t('Only a tool can be debugged, and {0} is not one.', name));
     }
     const ref = await runner.described(chosen);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId, type ScriptKey } from '../../../model/script';
 import type { Grants } from '../../../model/grants';
 import { failure, type LogEntry, type Outcome } from '../../../model/outcome';
 import type { Intent } from '../../../protocol/panel';
@@ -16,10 +17,10 @@ import { completeStep } from '../walkthrough/steps';
 /** The editor's part of a call: trust, saving, consent, variables, the log and the debugger. */
 export class InteractiveRuns {
   /** The script that a person ran last. */
-  lastFile: string | undefined;
+  lastScript: ScriptKey | undefined;
   /** A command is choosing its script and saving it. Those saves must not start a run as well. */
   isChoosing = false;
-  /** By script file: the declared permissions that the user chose to run without. */
+  /** By `scriptId`: the declared permissions that the user chose to run without. */
   private readonly declined = new Map<string, string>();
 
   constructor(private readonly services: Services) {}
@@ -43,7 +44,7 @@ export class InteractiveRuns {
     const { services } = this;
     if (!services.trust.check()) return undefined;
     const ref = await this.described(await findScript(services.workspaces, target));
-    this.lastFile = ref.script.file;
+    this.lastScript = ref.script;
     if (ref.script.error) return { ref, allow: {} };
     const allow = askDeclared ? await this.askDeclared(ref) : {};
     return allow && (await askForMissing(services, ref)) ? { ref, allow } : undefined;
@@ -67,10 +68,10 @@ export class InteractiveRuns {
       options.onLog?.(entry);
     };
     const logged = { ...options, onLog };
-    const outcome = await activity.track(script.file, () =>
+    const outcome = await activity.track(script, () =>
       intent === 'debug'
-        ? withDebugger(ref, logged, (debugged) => workspace.run(script.file, params, debugged))
-        : workspace.run(script.file, params, logged),
+        ? withDebugger(ref, logged, (debugged) => workspace.run(scriptId(script), params, debugged))
+        : workspace.run(scriptId(script), params, logged),
     );
     const duration = durationText(outcome.durationMs);
     if (outcome.ok) {
@@ -86,12 +87,12 @@ export class InteractiveRuns {
 
   /** What to allow for this call, or undefined if it should not run. */
   private async askDeclared(ref: ScriptRef): Promise<Partial<Grants> | undefined> {
-    const { file } = ref.script;
-    const wanted = await ref.workspace.ungranted(file);
-    if (!wanted || this.declined.get(file) === JSON.stringify(wanted)) return {};
+    const id = scriptId(ref.script);
+    const wanted = await ref.workspace.ungranted(id);
+    if (!wanted || this.declined.get(id) === JSON.stringify(wanted)) return {};
     const answer = await askForDeclared(ref, wanted);
     if (answer !== 'without') return answer && applyConsent(ref, answer);
-    this.declined.set(file, JSON.stringify(wanted));
+    this.declined.set(id, JSON.stringify(wanted));
     return {};
   }
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { scriptId, type ScriptKey } from '../../../model/script';
 import { ToolcribError } from '../../../base/errors';
 import { isInside } from '../../../base/paths';
 import type { Workspace } from '../../../workspace';
@@ -49,14 +50,14 @@ export async function saveIfDirty(file: string): Promise<void> {
 }
 
 /** Saves a script and every file that it imports, at any depth. Other files stay unsaved. */
-export async function saveWithImports(workspace: Workspace, scriptFile: string): Promise<void> {
-  await saveIfDirty(scriptFile);
-  const saved = new Set([scriptFile]);
+export async function saveWithImports(workspace: Workspace, script: ScriptKey): Promise<void> {
+  await saveIfDirty(script.file);
+  const saved = new Set([script.file]);
   // A file's new text may import what its old text did not, so the imports are read again after each save.
   while (dirtyDocuments().length > 0) {
     const { importedFiles } = await import('../../../modules/imported-files');
     // Where they cannot be read, running the script says why.
-    const imported = await importedFiles(workspace, scriptFile).catch(() => []);
+    const imported = await importedFiles(workspace, scriptId(script)).catch(() => []);
     const next = imported.find((file) => !saved.has(file) && dirtyDocumentOf(file));
     if (!next) return;
     saved.add(next);

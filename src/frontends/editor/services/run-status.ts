@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId, type ScriptKey } from '../../../model/script';
 import type { ErrorCode } from '../../../base/errors';
 import type { Outcome } from '../../../model/outcome';
 
@@ -10,30 +11,30 @@ export interface ScriptRunStatus {
 
 /** What each script is doing in this window, and how its last call ended. */
 export class RunStatus implements vscode.Disposable {
-  private readonly byFile = new Map<string, ScriptRunStatus>();
+  private readonly byScript = new Map<string, ScriptRunStatus>();
   private readonly changed = new vscode.EventEmitter<string>();
   /** Gives the script's file. */
   readonly onDidChange = this.changed.event;
 
-  of(file: string): ScriptRunStatus {
-    return this.byFile.get(file) ?? { running: 0 };
+  of(script: ScriptKey): ScriptRunStatus {
+    return this.byScript.get(scriptId(script)) ?? { running: 0 };
   }
 
-  async track(file: string, call: () => Promise<Outcome>): Promise<Outcome> {
+  async track(script: ScriptKey, call: () => Promise<Outcome>): Promise<Outcome> {
     let last: ScriptRunStatus['last'];
-    this.update(file, +1);
+    this.update(script, +1);
     try {
       const outcome = await call();
       last = { durationMs: outcome.durationMs, failure: outcome.ok ? undefined : outcome.error.code };
       return outcome;
     } finally {
-      this.update(file, -1, last);
+      this.update(script, -1, last);
     }
   }
 
-  private update(file: string, started: number, last?: ScriptRunStatus['last']): void {
-    this.byFile.set(file, { running: this.of(file).running + started, last });
-    this.changed.fire(file);
+  private update(script: ScriptKey, started: number, last?: ScriptRunStatus['last']): void {
+    this.byScript.set(scriptId(script), { running: this.of(script).running + started, last });
+    this.changed.fire(script.file);
   }
 
   dispose(): void {

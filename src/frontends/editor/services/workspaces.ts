@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { isInside } from '../../../base/paths';
-import type { Script } from '../../../model/script';
+import { scriptId, type Script } from '../../../model/script';
 import { Workspace } from '../../../workspace';
 import { CatalogWatcher } from './catalog-watcher';
 import { dirtyDocumentOf, realPathOf } from './documents';
@@ -67,14 +67,14 @@ export class Workspaces implements vscode.Disposable {
 
   /** Every known script once, though tool folders and nested folders show it to several workspaces. */
   scripts(): ScriptRef[] {
-    const byFile = new Map<string, ScriptRef>();
+    const byId = new Map<string, ScriptRef>();
     for (const workspace of this.all()) {
       for (const script of workspace.catalog.current()) {
-        if (byFile.has(script.file) && this.containing(script.file) !== workspace) continue;
-        byFile.set(script.file, { workspace, script });
+        if (byId.has(scriptId(script)) && this.containing(script.file) !== workspace) continue;
+        byId.set(scriptId(script), { workspace, script });
       }
     }
-    return [...byFile.values()];
+    return [...byId.values()];
   }
 
   /** The workspace for any file: the folder that holds or lists it, else one at the file's own folder. */

@@ -63,7 +63,7 @@ export class CaseTree implements vscode.Disposable {
   private show({ file, scripts }: CaseFile, readCases: (file: string) => PlacedCase[]): void {
     const known = this.suites.get(file);
     const item = known?.item ?? this.controller.createTestItem(file, file, vscode.Uri.file(file));
-    item.label = plain(scripts[0]?.name ?? path.basename(file));
+    item.label = plain(scripts.length === 1 ? scripts[0]!.name : path.basename(file));
     item.description = plain(shortPath(this.services.workspaces.forFile(scripts[0]?.file ?? file), file));
     if (!known) this.controller.items.add(item);
     const isCurrent = known?.read.isCurrent();

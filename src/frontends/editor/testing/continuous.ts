@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 
+import { scriptId } from '../../../model/script';
 import { globOf, IMPORTABLE_EXTENSIONS } from '../../../base/source-files';
 import { realPathOf } from '../services/documents';
 import type { Services } from '../services/services';
@@ -9,12 +10,13 @@ const QUIET_MS = 200;
 
 /** Whether a change to one of the files can change what the suite gives. */
 async function isAffected({ workspaces }: Services, suite: Suite, changed: string[]): Promise<boolean> {
-  const [script] = suite.scripts;
-  if (changed.includes(suite.file) || (script && changed.includes(script.file))) return true;
-  if (!script) return false;
+  if (changed.includes(suite.file)) return true;
   const { importedFiles } = await import('../../../modules/imported-files');
-  const imported = await importedFiles(workspaces.forFile(script.file), script.file).catch(() => []);
-  return imported.some((file) => changed.includes(file));
+  for (const script of suite.scripts) {
+    const imported = await importedFiles(workspaces.forFile(script.file), scriptId(script)).catch(() => []);
+    if ([script.file, ...imported].some((file) => changed.includes(file))) return true;
+  }
+  return false;
 }
 
 /** Until the token is cancelled, calls `run` with the case files whose cases, script or imports were saved. */

@@ -92,7 +92,7 @@ export class CaseRuns implements vscode.Disposable {
       if (include && !include.some((chosen) => (chosen.parent ?? chosen).id === item.id)) continue;
       await saveIfDirty(file);
       for (const script of scripts)
-        await saveWithImports(this.services.workspaces.forFile(script.file), script.file);
+        await saveWithImports(this.services.workspaces.forFile(script.file), script);
     }
   }
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import type { Case } from '../../../cases/case';
 import { readCases } from '../../../cases/file';
 import { runCaseFile } from '../../../cases/run';
@@ -24,7 +25,7 @@ import type { ScriptRef } from '../services/workspaces';
 import { completeStep } from '../walkthrough/steps';
 
 export interface SaveRequest {
-  /** The script's. */
+  /** The script's file, or its `scriptId`. */
   file: string;
   params: unknown;
   outcome: Outcome;
@@ -68,12 +69,12 @@ async function offerGrants(ref: ScriptRef, grants: Partial<Grants>): Promise<boo
   );
   if (answer === without) return false;
   if (!answer || !(await confirmIfUnconfined(ref, grants))) return undefined;
-  await workspace.grant(script.file, grants);
+  await workspace.grant(scriptId(script), grants);
   return true;
 }
 
 async function hasEffects({ workspace, script }: ScriptRef): Promise<boolean> {
-  const { write, net, run } = await workspace.grantsOf(script.file);
+  const { write, net, run } = await workspace.grantsOf(scriptId(script));
   return write.length > 0 || net.length > 0 || run;
 }
 
@@ -115,7 +116,7 @@ async function tryCall(ref: ScriptRef, request: SaveRequest): Promise<Trial | un
   const { workspace, script } = ref;
   const { params, outcome, dryRun, allowed = {} } = request;
   const missing = async (grants: Partial<Grants>) =>
-    missingGrants(grants, await workspace.grantsOf(script.file), workspace.root);
+    missingGrants(grants, await workspace.grantsOf(scriptId(script)), workspace.root);
   let lacking = await missing(allowed);
   for (;;) {
     const isGranted = !lacking || (await offerGrants(ref, lacking));

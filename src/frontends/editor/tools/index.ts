@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import { manualOf } from '../../../catalog/manual';
 import { chooseScript, type ScriptArgument } from '../services/choose-script';
 import { notify } from '../services/notify';
@@ -59,9 +60,9 @@ async function reinstallPackages(
     none: vscode.l10n.t('No script here declares a package.'),
   });
   if (!ref) return;
-  const { name, file } = ref.script;
+  const { name } = ref.script;
   await withProgress(vscode.l10n.t('Reinstalling the packages of {0}', name), (observer) =>
-    ref.workspace.reinstall(file, { ...observer, onLog: logWriter(log, name) }),
+    ref.workspace.reinstall(scriptId(ref.script), { ...observer, onLog: logWriter(log, name) }),
   );
   void notify('info', vscode.l10n.t('Reinstalled the packages of {0}.', name));
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { manualOf } from '../../../catalog/manual';
 import { kindOf } from '../../../kinds';
-import type { Script } from '../../../model/script';
+import { scriptId, type Script } from '../../../model/script';
 import type { ScriptRunStatus } from '../services/run-status';
 import { shortPath } from '../services/choose-script';
 import { abridged, durationText } from '../services/text';
@@ -40,10 +40,10 @@ export function scriptItem({ workspace, script }: ScriptRef, activity: ScriptRun
     script.title,
     script.description,
     script.error?.message,
-    shortPath(workspace, script.file),
+    shortPath(workspace, scriptId(script)),
   ];
   return {
-    id: script.file,
+    id: scriptId(script),
     label: script.name,
     description: text,
     tooltip: tooltip.filter(Boolean).join('\n\n'),

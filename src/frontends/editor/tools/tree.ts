@@ -25,7 +25,7 @@ export class ToolsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    return 'item' in row ? row.item : scriptItem(row, this.activity.of(row.script.file));
+    return 'item' in row ? row.item : scriptItem(row, this.activity.of(row.script));
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
@@ -74,7 +74,7 @@ function detailRows({ workspace, script }: ScriptRef): Row[] {
   const manual = manualOf(script);
   if (manual) {
     const label = vscode.l10n.t('Manual');
-    const command = { command: 'toolcrib.openManual', title: label, arguments: [script.file] };
+    const command = { command: 'toolcrib.openManual', title: label, arguments: [{ script }] };
     items.unshift({
       label,
       description: path.basename(manual),

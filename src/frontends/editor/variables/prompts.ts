@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import type { VariableState as Variable } from '../../../access/variables';
 import { isMasked } from '../../../model/masker';
 import { notify } from '../services/notify';
@@ -16,7 +17,7 @@ export function stateText({ source, value = '', required }: Variable): string {
 
 /** Asks for each required variable that has no value. False: the user gave up. */
 export async function askForMissing(services: Services, ref: ScriptRef): Promise<boolean> {
-  for (const variable of await ref.workspace.variablesOf(ref.script.file)) {
+  for (const variable of await ref.workspace.variablesOf(scriptId(ref.script))) {
     const isMissing = variable.required && variable.source === undefined;
     if (isMissing && !(await askForValue(services, ref, variable))) return false;
   }
@@ -50,7 +51,7 @@ async function keepShared(
   name: string,
   value?: string,
 ) {
-  await workspace.setVariable(script.file, name, value);
+  await workspace.setVariable(scriptId(script), name, value);
   await secrets.set(script.file, name, undefined);
 }
 

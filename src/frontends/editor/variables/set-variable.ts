@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../model/script';
 import { kindOf } from '../../../kinds';
 import { isSecretVariable } from '../../../model/variables';
 import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/choose-script';
@@ -25,7 +26,7 @@ export async function setVariable(services: Services, argument: ScriptArgument):
 }
 
 async function pickVariable({ workspace, script }: ScriptRef): Promise<Variable | undefined> {
-  const variables: Variable[] = await workspace.variablesOf(script.file);
+  const variables: Variable[] = await workspace.variablesOf(scriptId(script));
   const items = variables.map((variable) => ({
     label: plain(variable.name),
     iconPath: new vscode.ThemeIcon(variable.secret ? 'key' : 'symbol-variable'),

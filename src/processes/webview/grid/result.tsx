@@ -89,8 +89,8 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
       actions: [],
       reason: message,
     }));
-    const actionItems = actions.map(({ file, name, description }): MenuItem => {
-      const run = () => report(ask('act', { view, rows: chosen.rows, file }));
+    const actionItems = actions.map(({ id, name, description }): MenuItem => {
+      const run = () => report(ask('act', { view, rows: chosen.rows, action: id }));
       return { label: name, detail: description, icon: 'action', run };
     });
     const [first = { label: reason ?? '' }, ...others] = actionItems;

@@ -9,12 +9,12 @@ import { LogList } from './result/logs';
 import { ResultSection } from './result/result';
 import { Setup } from './setup';
 
-export function App({ onScript }: { onScript(file: string): void }): VNode | null {
+export function App({ onScript }: { onScript(script: PanelState['script']): void }): VNode | null {
   const { send, t } = useHost();
   const [state, setState] = useState<Partial<PanelState>>({});
   useMessages((message) => message.type === 'state' && setState((old) => ({ ...old, ...message.patch })));
   useEffect(() => send({ type: 'ready' }), []);
-  useEffect(() => state.script && onScript(state.script.file), [state.script?.file]);
+  useEffect(() => state.script && onScript(state.script), [state.script?.file]);
   if (!isWhole(state)) return null;
 
   const { script, live, shown } = state;

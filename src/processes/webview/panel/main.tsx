@@ -27,7 +27,7 @@ root.addEventListener('focusin', ({ target }) => {
 
 render(
   <HostContext.Provider value={host}>
-    <App onScript={(file) => editor.setState({ file })} />
+    <App onScript={(script) => editor.setState({ file: script.file, export: script.export })} />
   </HostContext.Provider>,
   root,
 );

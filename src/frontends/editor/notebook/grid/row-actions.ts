@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { scriptId } from '../../../../model/script';
 import { ToolcribError } from '../../../../base/errors';
 import { kindOf } from '../../../../kinds';
 import { NO_GRANTS, uniteGrants, type Grants } from '../../../../model/grants';
@@ -33,7 +34,7 @@ export async function actionsFor({ workspace, result }: ShownResult): Promise<Ro
   if (result.source.reason) return { actions: [], reason: whyNoActions(result.source.reason) };
   const actions = (await workspace.catalog.list())
     .filter((script) => kindOf(script).input === 'rows')
-    .map(({ file, name, description }) => ({ file, name, description }));
+    .map((script) => ({ id: scriptId(script), name: script.name, description: script.description }));
   if (actions.length > 0) return { actions };
   return { actions, reason: vscode.l10n.t('No row actions yet. Add one with "Toolcrib: New Script".') };
 }
@@ -52,7 +53,7 @@ async function positionsOf(shown: ShownResult, { view, rows }: GridParams<'act'>
 
 /** What to allow for this call, or undefined if the user cancelled. */
 async function prepare(services: Services, ref: ScriptRef): Promise<Grants | undefined> {
-  const wanted = await ref.workspace.ungranted(ref.script.file);
+  const wanted = await ref.workspace.ungranted(scriptId(ref.script));
   const consent = wanted ? await askForDeclared(ref, wanted) : 'without';
   if (!consent || !(await askForMissing(services, ref))) return undefined;
   return consent === 'without' ? NO_GRANTS : uniteGrants(NO_GRANTS, await applyConsent(ref, consent));
@@ -82,10 +83,10 @@ export async function runOnRows(
 ): Promise<{ name: string; outcome: Outcome } | undefined> {
   services.trust.assert();
   const rows = { result: shown.result.id, positions: await positionsOf(shown, params) };
-  const found = await findScript(services.workspaces, params.file);
+  const found = await findScript(services.workspaces, params.action);
   if (found.script.error) throw ToolcribError.fromInfo(found.script.error);
   const ref = await fullyDescribed(services, found);
-  const { name, file } = ref.script;
+  const { name } = ref.script;
 
   async function attempt(allow: Grants): Promise<Outcome> {
     if (!watcher.isCurrent()) {
@@ -100,8 +101,8 @@ export async function runOnRows(
       onNotify: notifier(services, name),
     };
     const outcome = await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
-      services.activity.track(file, () =>
-        shown.connection.runAction(file, rows, { ...observer, ...options }),
+      services.activity.track(ref.script, () =>
+        shown.connection.runAction(scriptId(ref.script), rows, { ...observer, ...options }),
       ),
     );
     if (outcome.ok) watcher.onChanged();
