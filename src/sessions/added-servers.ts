@@ -9,10 +9,7 @@ import { SESSION_LIMITS } from './limits';
 import { McpServer } from './mcp-connection';
 import type { SandboxGuest } from './sandbox-guest';
 
-/** A stdio MCP server, started inside the sandbox. */
-export type McpServerConfig = ProgramRequest;
-
-function checked(config: unknown): McpServerConfig {
+function checked(config: unknown): ProgramRequest {
   const { command, args, env } = fieldsOf(config);
   const [list, variables] = [args ?? [], env ?? {}];
   if (typeof command === 'string' && command && isStringList(list) && isStringRecord(variables))

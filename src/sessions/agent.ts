@@ -1,3 +1,4 @@
+import { tryOr } from '../base/errors';
 import { failure, type Outcome } from '../model/outcome';
 import type { ToolCallOptions, ToolInfo } from './backend';
 import type { SessionManager } from './manager';
@@ -17,14 +18,7 @@ export interface AgentSession {
   close(): Promise<void>;
 }
 
-function canRun(server: TypeServer): boolean {
-  try {
-    server.needs?.();
-    return true;
-  } catch {
-    return false;
-  }
-}
+const canRun = ({ needs }: TypeServer): boolean => !needs || tryOr(needs, undefined) !== undefined;
 
 /** One session for one agent, which sees its sandboxes as a single set of tools. It owns the manager. */
 export async function openAgentSession(manager: SessionManager, sessionId: string): Promise<AgentSession> {

@@ -1,6 +1,8 @@
 import { ToolcribError } from '../base/errors';
 import { LONGEST_TIMER_MS } from '../base/limits';
 
+const LONG_WORK_HINT = 'Start long work in the background, with its output in a file, or allow more time.';
+
 /** Settles like `work`, or rejects with the signal's reason as soon as there is one. */
 function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -11,6 +13,10 @@ function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   });
 }
 
+export function timedOut(timeoutMs: number, hint = LONG_WORK_HINT): ToolcribError {
+  return new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`, { hint });
+}
+
 /** Runs `work` with a signal that also aborts, as TIMEOUT, after `timeoutMs`. It does not wait for `work` to notice. */
 export async function withDeadline<T>(
   timeoutMs: number,
@@ -19,11 +25,7 @@ export async function withDeadline<T>(
 ): Promise<T> {
   outer.throwIfAborted();
   const aborter = new AbortController();
-  const timeOut = () => {
-    const hint = 'Start long work in the background, with its output in a file, or allow more time.';
-    aborter.abort(new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`, { hint }));
-  };
-  const timer = setTimeout(timeOut, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  const timer = setTimeout(() => aborter.abort(timedOut(timeoutMs)), Math.min(timeoutMs, LONGEST_TIMER_MS));
   outer.addEventListener('abort', () => aborter.abort(outer.reason), { signal: aborter.signal });
   try {
     return await untilAborted(aborter.signal, work(aborter.signal));

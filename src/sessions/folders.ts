@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fieldsOf } from '../protocol/rpc';
+import { tryOr } from '../base/errors';
 import { isRecord } from '../base/json';
 import { explainWriteFault, makePrivateFolder, namesIn, removeTree, replaceFile } from '../store/disk';
 import { isStringList } from '../store/formats';
@@ -25,12 +27,8 @@ export interface SessionRecord {
 function isSessionRecord(data: unknown): data is SessionRecord {
   const isSandbox = (item: unknown) =>
     isRecord(item) && isStringList([item.id, item.type]) && typeof item.createdAt === 'number';
-  return (
-    isRecord(data) &&
-    isStringList(data.net) &&
-    Array.isArray(data.sandboxes) &&
-    data.sandboxes.every(isSandbox)
-  );
+  const { net, sandboxes } = fieldsOf(data);
+  return isStringList(net) && Array.isArray(sandboxes) && sandboxes.every(isSandbox);
 }
 
 /** A session's folder. It is named after the process that owns it, never after an id. */
@@ -55,9 +53,8 @@ export class SessionFolder {
 
   static allIn(toolcribHome: string): SessionFolder[] {
     const parent = path.join(toolcribHome, 'sessions');
-    return fs.existsSync(parent)
-      ? namesIn(parent).map((name) => new SessionFolder(path.join(parent, name)))
-      : [];
+    const names = fs.existsSync(parent) ? namesIn(parent) : [];
+    return names.map((name) => new SessionFolder(path.join(parent, name)));
   }
 
   join(...names: string[]): string {
@@ -71,16 +68,10 @@ export class SessionFolder {
 
   /** Undefined where it is missing or damaged; `newer` where a later Toolcrib wrote it. */
   read(): SessionRecord | 'newer' | undefined {
-    try {
-      const { version, data } = JSON.parse(fs.readFileSync(this.join(RECORD), 'utf8')) as Record<
-        string,
-        unknown
-      >;
-      if (Number(version) > VERSION) return 'newer';
-      return isSessionRecord(data) ? data : undefined;
-    } catch {
-      return undefined;
-    }
+    const stored = tryOr((): unknown => JSON.parse(fs.readFileSync(this.join(RECORD), 'utf8')), undefined);
+    const { version, data } = fieldsOf(stored);
+    if (Number(version) > VERSION) return 'newer';
+    return isSessionRecord(data) ? data : undefined;
   }
 
   async write(data: SessionRecord): Promise<void> {

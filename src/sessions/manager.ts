@@ -13,7 +13,7 @@ import { SessionEnvironment, type SessionEngine } from './session-environment';
 import type { LocalSandbox } from './sandbox';
 import { Session } from './session';
 import { Tasks } from './tasks';
-import { SANDBOX_TYPES, typeNamed } from './types';
+import { typeNamed, findType } from './types';
 import { findWorkspaceTool } from './session-scripts';
 
 export interface ManagerOptions extends SessionOptions {
@@ -48,11 +48,11 @@ export class SessionManager implements SessionBackend {
   ) {
     for (const name of ['maxSessions', 'idleMs'] as const) {
       const limit = options[name];
-      if (limit !== undefined && !(limit >= 1 && limit <= LONGEST_TIMER_MS))
-        throw new ToolcribError(
-          'INVALID_PARAMS',
-          `${name} must be from 1 to ${LONGEST_TIMER_MS}, not ${limit}.`,
-        );
+      if (limit === undefined || (limit >= 1 && limit <= LONGEST_TIMER_MS)) continue;
+      throw new ToolcribError(
+        'INVALID_PARAMS',
+        `${name} must be from 1 to ${LONGEST_TIMER_MS}, not ${limit}.`,
+      );
     }
     this.net = this.checkedHosts(options.allow?.net);
   }
@@ -89,8 +89,10 @@ export class SessionManager implements SessionBackend {
         const folder = this.byKey.has(record.key!) ? undefined : orphan.claim();
         if (!folder) return;
         const session = this.open(record.key, folder, record.net, mechanism);
-        const known = record.sandboxes.filter(({ type }) => SANDBOX_TYPES.some(({ name }) => name === type));
-        await session.add(known.map(({ type, ...origin }) => session.prepare(typeNamed(type), origin)));
+        const known = record.sandboxes.filter(({ type }) => findType(type));
+        await session.add(
+          known.map(({ type, id, createdAt }) => session.prepare(typeNamed(type), { id, createdAt })),
+        );
         for (const { processes } of session.sandboxes) processes.noteLoss('its owner was restarted');
       });
     }
@@ -142,11 +144,9 @@ export class SessionManager implements SessionBackend {
   }
 
   async releaseAll(): Promise<void> {
-    await Promise.all(
-      this.sessions.map((session) =>
-        this.withKeyLock(session.config.key, undefined, () => this.discard(session)),
-      ),
-    );
+    const release = (session: Session) =>
+      this.withKeyLock(session.config.key, undefined, () => this.discard(session));
+    await Promise.all(this.sessions.map(release));
   }
 
   stop(): Promise<void> {
@@ -156,9 +156,8 @@ export class SessionManager implements SessionBackend {
   private async shutDown(): Promise<void> {
     clearInterval(this.heartbeat);
     await this.tasks.cancel();
-    await Promise.all(
-      [...this.all].map((session) => this.discard(session, this.options.keptFor !== undefined)),
-    );
+    const keepFiles = this.options.keptFor !== undefined;
+    await Promise.all([...this.all].map((session) => this.discard(session, keepFiles)));
     await this.control.close();
     await this.options.onStopped?.();
   }
@@ -176,11 +175,8 @@ export class SessionManager implements SessionBackend {
 
       const { mechanism } = await this.engine.launcher.choose();
       const session = existing ?? this.openNew(key, net ? this.checkedHosts(net) : this.net, mechanism);
-      await this.startAll(
-        session,
-        missing.map((type) => session.prepare(type, { variables: environment })),
-        { ...observer, signal },
-      );
+      const made = missing.map((type) => session.prepare(type, { variables: environment }));
+      await this.startAll(session, made, { ...observer, signal });
       return [...session.sandboxes];
     });
   }

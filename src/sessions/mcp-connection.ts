@@ -55,10 +55,8 @@ class ProgramTransport implements Transport {
     for (let text; (text = await this.program.read()) !== undefined;) {
       if (!this.ended) lines.push(Buffer.from(text));
     }
-    this.ended ??= new ToolcribError(
-      'CRASHED',
-      `The MCP server ${this.name} ended. ${this.program.stderrTail}`.trim(),
-    );
+    const message = `The MCP server ${this.name} ended. ${this.program.stderrTail}`.trim();
+    this.ended ??= new ToolcribError('CRASHED', message);
     this.onclose?.();
   }
 
@@ -72,7 +70,7 @@ class ProgramTransport implements Transport {
 }
 
 /** The client of one stdio MCP server inside a sandbox. */
-export class McpConnection {
+class McpConnection {
   private constructor(
     private readonly client: Client,
     private readonly transport: ProgramTransport,
@@ -115,10 +113,8 @@ export class McpConnection {
 
   async call(name: string, args: Arguments, signal: AbortSignal): Promise<McpResult> {
     try {
-      const result = await this.client.callTool({ name, arguments: args }, undefined, {
-        signal,
-        timeout: NO_TIMEOUT,
-      });
+      const options = { signal, timeout: NO_TIMEOUT };
+      const result = await this.client.callTool({ name, arguments: args }, undefined, options);
       return {
         ...result,
         content: isMcpResult(result) ? result.content : [],

@@ -29,10 +29,7 @@ export const asPath = (parameter: Parameter): Parameter => ({ ...parameter, isPa
 
 export function schemaOf(parameters: Parameters): JsonSchema {
   const entries = Object.entries(parameters);
-  const properties = entries.map(([name, { optional: _optional, isPath: _isPath, ...schema }]) => [
-    name,
-    schema,
-  ]);
+  const properties = entries.map(([name, { optional, isPath, ...schema }]) => [name, schema]);
   const required = entries.filter(([, parameter]) => !parameter.optional).map(([name]) => name);
   return { type: 'object', properties: Object.fromEntries(properties), required };
 }
@@ -63,10 +60,14 @@ function problemsWith(given: Arguments, parameters: Parameters): Problem[] {
   return [...wrong, ...unknown];
 }
 
-/** The arguments without the unset options, which AgentScope's client sends as "" or null. Throws INVALID_PARAMS. */
-export function checkArguments(tool: string, args: unknown, parameters: Parameters): Arguments {
+export function checkIsObject(tool: string, args: unknown): asserts args is Arguments {
   if (!isRecord(args))
     throw new ToolcribError('INVALID_PARAMS', `The arguments of ${tool} must be an object.`);
+}
+
+/** The arguments without the unset options, which AgentScope's client sends as "" or null. Throws INVALID_PARAMS. */
+export function checkArguments(tool: string, args: unknown, parameters: Parameters): Arguments {
+  checkIsObject(tool, args);
   const isUnset = (name: string, value: unknown) =>
     value == null || (value === '' && parameters[name]?.optional);
   const given = Object.fromEntries(Object.entries(args).filter(([name, value]) => !isUnset(name, value)));

@@ -1,5 +1,5 @@
 import type { Denial } from '../model/outcome';
-import type { ArgumentOf, ResultOf } from '../protocol/rpc';
+import { fieldsOf, type ArgumentOf, type ResultOf } from '../protocol/rpc';
 import type { SessionGuestApi, Variables } from '../protocol/session-guest';
 import { Activity } from '../sandbox/activity';
 import type { Guest } from '../sandbox/guest';
@@ -8,7 +8,8 @@ import type { Policy } from '../sandbox/policy';
 import { makeTempFolder, removeFolder } from '../sandbox/temp-folders';
 import { shippedFile } from '../shipped';
 
-type Request<Name extends keyof SessionGuestApi> = Omit<ArgumentOf<SessionGuestApi[Name]>, 'id'>;
+export type JobName = 'runCommand' | 'runCell';
+export type GuestRequest<Name extends keyof SessionGuestApi> = Omit<ArgumentOf<SessionGuestApi[Name]>, 'id'>;
 type DenialListener = (denial: Denial) => void;
 
 /** A long-running program inside a sandbox. */
@@ -50,10 +51,8 @@ export class SandboxGuest {
     const mounts = tmp ? [...policy.mounts!, { source: tmp, target: '/tmp' }] : undefined;
     let started: SandboxGuest | undefined;
     try {
-      const guest = await launcher.startGuest<SessionGuestApi>(shippedFile('guest-session.js'), {
-        ...policy,
-        mounts,
-      });
+      const entry = shippedFile('guest-session.js');
+      const guest = await launcher.startGuest<SessionGuestApi>(entry, { ...policy, mounts });
       started = new SandboxGuest(guest, tmp);
       await guest.peer.call('prepare', { env });
       guest.process.setBusy(false);
@@ -82,9 +81,9 @@ export class SandboxGuest {
   }
 
   /** Aborting stops this job alone, so the sandbox keeps its state. `onStop` gets what it had printed. */
-  async job<Name extends 'runCommand' | 'runCell'>(
+  async job<Name extends JobName>(
     name: Name,
-    request: Request<Name>,
+    request: GuestRequest<Name>,
     signal: AbortSignal,
     onStop: (printed: Promise<unknown>) => void,
   ): Promise<ResultOf<SessionGuestApi[Name]>> {
@@ -101,7 +100,7 @@ export class SandboxGuest {
 
   async open<Name extends 'startProgram' | 'startTerminal'>(
     name: Name,
-    request: Request<Name>,
+    request: GuestRequest<Name>,
   ): Promise<GuestProgram> {
     const { peer } = this.guest;
     const id = ++this.lastId;
@@ -111,10 +110,9 @@ export class SandboxGuest {
       write: (text: string) => peer.notify('write', { id, text }),
       stop: () => peer.notify('stop', { id }),
       async read() {
-        const answer = (await peer.call('read', { id }).catch(() => undefined)) as
-          Record<string, unknown> | undefined;
-        if (typeof answer?.ended === 'string') program.stderrTail = answer.ended;
-        return typeof answer?.text === 'string' ? answer.text : undefined;
+        const { text, ended } = fieldsOf(await peer.call('read', { id }).catch(() => undefined));
+        if (typeof ended === 'string') program.stderrTail = ended;
+        return typeof text === 'string' ? text : undefined;
       },
     };
     return program;

@@ -53,10 +53,8 @@ export class SandboxProcesses {
   takeNotice(): string | undefined {
     const { loss } = this;
     this.loss = undefined;
-    return (
-      loss &&
-      `The sandbox's state was lost, because ${loss}: variables, pages and programs are gone. Files are kept.`
-    );
+    if (!loss) return undefined;
+    return `The sandbox's state was lost, because ${loss}: variables, pages and programs are gone. Files are kept.`;
   }
 
   /** The command of the type's own server. */
@@ -100,10 +98,8 @@ export class SandboxProcesses {
       ownCodeOnly: true,
       memoryMiB: type.memoryMiB,
     };
-    return (this.guest = await SandboxGuest.start(environment.engine.launcher, policy, {
-      HOME: environment.folder.home,
-      ...variables,
-    }));
+    const env = { HOME: environment.folder.home, ...variables };
+    return (this.guest = await SandboxGuest.start(environment.engine.launcher, policy, env));
   }
 
   private async install(observer: Observer): Promise<string[]> {
@@ -115,11 +111,9 @@ export class SandboxProcesses {
       name: `${type.name} sandbox`,
       key: `${type.name}-sandbox.${version}`,
       workspace: environment.engine.store.home,
+      dependencies: { [name]: version },
     };
-    const toolbox = await environment.engine.installer.ensure(
-      { ...request, dependencies: { [name]: version } },
-      observer,
-    );
+    const toolbox = await environment.engine.installer.ensure(request, observer);
     this.packageFolder = toolbox!.folder;
     return [this.packageFolder];
   }

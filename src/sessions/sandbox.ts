@@ -1,22 +1,21 @@
 import { ToolcribError } from '../base/errors';
-import { isRecord } from '../base/json';
 import { LIMITS } from '../base/limits';
 import { nearest } from '../base/nearest';
 import { kindOf } from '../kinds';
 import { failure, type Denial, type Observer, type Outcome } from '../model/outcome';
 import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
 import { checkLimits } from '../access/grant-rules';
-import { AddedServers, type McpServerConfig } from './added-servers';
+import { AddedServers } from './added-servers';
 import type { Sandbox, ToolCallOptions, ToolInfo } from './backend';
 import { sessionOutcomeOf } from './outcome';
 import { withDeadline } from './deadline';
 import { McpServer } from './mcp-connection';
-import { checkArguments } from './parameters';
+import { checkArguments, checkIsObject } from './parameters';
 import type { McpResult } from './results';
-import type { GuestProgram } from './sandbox-guest';
+import type { GuestProgram, GuestRequest } from './sandbox-guest';
 import { SandboxProcesses, type ProcessConfig } from './sandbox-processes';
 import { Tasks } from './tasks';
-import { builtInToolsOf, infoOf, typeOfTool } from './types';
+import { builtInToolsOf, infoOf, typeOfTool, findBuiltIn } from './types';
 import { GENERIC_TOOLS } from './types/base';
 import type { ToolContext } from './types/sandbox-type';
 import { findWorkspaceTool, type SessionScripts } from './session-scripts';
@@ -29,7 +28,7 @@ const PARTIAL_OUTPUT_MS = 2000;
 export type SandboxState = 'running' | 'stopped';
 
 export interface SandboxConfig extends ProcessConfig {
-  key: string | undefined;
+  key?: string;
   createdAt: number;
   sessionScripts: SessionScripts;
   /** Called when a piece of work has ended. */
@@ -95,10 +94,9 @@ export class LocalSandbox implements Sandbox {
   async toolsByGroup(): Promise<Map<string, ToolInfo[]>> {
     const { type, sessionScripts } = this.config;
     const scripts = await this.use(undefined, (signal) => sessionScripts.list(signal));
-    const own: [string, ToolInfo[]][] = type.server
-      ? [[type.server.group, type.server.tools.map(infoOf)]]
-      : [];
-    return new Map([[GENERIC, [...GENERIC_TOOLS.map(infoOf), ...scripts]], ...own, ...this.added.groups()]);
+    const groups = new Map([[GENERIC, [...GENERIC_TOOLS.map(infoOf), ...scripts]]]);
+    if (type.server) groups.set(type.server.group, type.server.tools.map(infoOf));
+    return new Map([...groups, ...this.added.groups()]);
   }
 
   async listTools(): Promise<ToolInfo[]> {
@@ -128,7 +126,7 @@ export class LocalSandbox implements Sandbox {
   }
 
   /** Skips a name that is present unless `overwrite`. Rejects, naming them, if any fail to start; the rest stay. */
-  addMcpServers(servers: Readonly<Record<string, McpServerConfig>>, overwrite = false): Promise<void> {
+  addMcpServers(servers: Readonly<Record<string, unknown>>, overwrite = false): Promise<void> {
     return this.use(undefined, async (signal) =>
       this.added.add(await this.processes.ensure({ signal }), servers, overwrite, signal),
     );
@@ -136,7 +134,7 @@ export class LocalSandbox implements Sandbox {
 
   /** Keeps the session from going idle until `work` is over. The terminal ends with it, or with `outer`. */
   withTerminal(
-    size: { rows: number; columns: number },
+    size: GuestRequest<'startTerminal'>,
     outer: AbortSignal,
     work: (terminal: GuestProgram) => Promise<void>,
   ): Promise<void> {
@@ -197,19 +195,20 @@ export class LocalSandbox implements Sandbox {
       answer instanceof ToolcribError && answer.code === 'TIMEOUT'
         ? await withDeadline(PARTIAL_OUTPUT_MS, options.signal, () => partial).catch(() => undefined)
         : undefined;
+    const { level } = guest.process;
     return sessionOutcomeOf(answer, {
       startedAt,
       unfinished,
       notice,
       refused: [...refused],
       environment,
-      level: guest.process.level,
+      level,
     });
   }
 
   private builtIn(name: string, given: unknown): Invoke | undefined {
     const { type, environment } = this.config;
-    const tool = builtInToolsOf(type).find((known) => known.name === name);
+    const tool = findBuiltIn(type, name);
     if (!tool) return undefined;
     const args = checkArguments(name, given, tool.parameters);
     for (const key of Object.keys(args)) {
@@ -221,29 +220,18 @@ export class LocalSandbox implements Sandbox {
   private fromAddedServer(name: string, args: unknown): Invoke | undefined {
     const server = this.added.serverOf(name);
     if (!server) return undefined;
-    if (!isRecord(args))
-      throw new ToolcribError('INVALID_PARAMS', `The arguments of ${name} must be an object.`);
+    checkIsObject(name, args);
     return async ({ guest, signal }) => (await server.in(guest)).call(name, args, signal);
   }
 
   private notFound(name: string): ToolcribError {
     const owner = typeOfTool(name)?.name;
     const scripts = this.config.environment.engine.catalog?.current() ?? [];
-    const known = [
-      ...builtInToolsOf(this.config.type),
-      ...scripts.filter((script) => kindOf(script).forAgents),
-    ];
-    const near = nearest(
-      name.slice(0, 200),
-      known.map((tool) => tool.name),
-    );
-    const hint = owner
-      ? `Connect a sandbox of the type ${owner}.`
-      : near
-        ? `Did you mean ${near}?`
-        : 'List its tools to see their names.';
-    return new ToolcribError('NOT_FOUND', `This ${this.type} sandbox has no tool "${name.slice(0, 200)}".`, {
-      hint,
-    });
+    const known = [...builtInToolsOf(this.config.type), ...scripts.filter((it) => kindOf(it).forAgents)];
+    const [asked, names] = [name.slice(0, 200), known.map((tool) => tool.name)];
+    const near = nearest(asked, names);
+    const advice = near ? `Did you mean ${near}?` : 'List its tools to see their names.';
+    const hint = owner ? `Connect a sandbox of the type ${owner}.` : advice;
+    return new ToolcribError('NOT_FOUND', `This ${this.type} sandbox has no tool "${asked}".`, { hint });
   }
 }

@@ -22,12 +22,8 @@ export class SessionService implements AsyncDisposable {
   }
 
   async health(): Promise<boolean> {
-    return (
-      (await this.backend?.then(
-        (backend) => backend.health(),
-        () => false,
-      )) ?? false
-    );
+    const backend = await this.backend?.catch(() => undefined);
+    return backend?.health() ?? false;
   }
 
   /** Adds the types that the session lacks, and gives all of its sandboxes, oldest first. */
@@ -56,11 +52,7 @@ export class SessionService implements AsyncDisposable {
   stop(): Promise<void> {
     const { backend } = this;
     this.backend = undefined;
-    if (backend)
-      this.stopped = backend.then(
-        (started) => started.stop(),
-        () => undefined,
-      );
+    if (backend) this.stopped = backend.catch(() => undefined).then((started) => started?.stop());
     return this.stopped;
   }
 

@@ -1,7 +1,7 @@
 import type { Resolved } from '../catalog/catalog';
 import { kindOf } from '../kinds';
 import { NO_GRANTS } from '../model/grants';
-import type { Outcome } from '../model/outcome';
+import type { Denial, Outcome } from '../model/outcome';
 import type { Scope } from '../run/call';
 import { scriptId, type Script } from '../model/script';
 import { makePrivateFolder } from '../store/disk';
@@ -25,9 +25,11 @@ export async function findWorkspaceTool(
 
 /** The workspace's tools as one session has them: in its folder, with its network and its own storage. */
 export class SessionScripts {
+  private readonly engine: SessionEngine;
   private readonly scope: Scope;
 
   constructor(private readonly environment: SessionEnvironment) {
+    this.engine = environment.engine;
     this.scope = {
       id: environment.folder.path,
       grants: { ...NO_GRANTS, net: environment.net },
@@ -43,18 +45,13 @@ export class SessionScripts {
 
   /** Without those that cannot be called: broken ones, and those whose name is taken. */
   async list(signal: AbortSignal): Promise<ToolInfo[]> {
-    const scripts = (await this.environment.engine.catalog?.list()) ?? [];
+    const scripts = (await this.engine.catalog?.list()) ?? [];
     const counts = new Map<string, number>();
     for (const { name } of scripts) counts.set(name, (counts.get(name) ?? 0) + 1);
     const tools: ToolInfo[] = [];
     for (const listed of scripts) {
-      if (
-        !kindOf(listed).forAgents ||
-        listed.error ||
-        counts.get(listed.name)! > 1 ||
-        typeOfTool(listed.name)
-      )
-        continue;
+      const isTaken = counts.get(listed.name)! > 1 || typeOfTool(listed.name);
+      if (!kindOf(listed).forAgents || listed.error || isTaken) continue;
       const { description, inputSchema = ANY_OBJECT } = await this.described(listed, signal);
       tools.push({ name: listed.name, description, inputSchema });
     }
@@ -67,22 +64,18 @@ export class SessionScripts {
     { signal, timeoutMs, onLog, onProgress }: ToolCallOptions,
   ): Promise<Outcome> {
     const options = { signal, timeoutMs, onLog, onProgress, scope: this.scope };
-    const outcome = await this.environment.engine.runner.run(
-      tool,
-      this.environment.withRealPaths(args),
-      options,
-    );
+    const outcome = await this.engine.runner.run(tool, this.environment.withRealPaths(args), options);
     if (outcome.ok) return outcome;
     const hint = this.hintFor(outcome.error.code, outcome.denied?.[0]);
     return hint ? { ...outcome, error: { ...outcome.error, hint } } : outcome;
   }
 
   endProcesses(): Promise<void> {
-    return this.environment.engine.runner.closeScope(this.scope);
+    return this.engine.runner.closeScope(this.scope);
   }
 
   /** The usual advice, to store a grant or a variable, would not help here. */
-  private hintFor(code: string, denial?: { permission: string; target: string }): string | undefined {
+  private hintFor(code: string, denial?: Denial): string | undefined {
     if (code === 'MISSING_ENV_VAR')
       return 'A session gets none of the stored variables. Run this tool outside it.';
     if (code !== 'PERMISSION_DENIED') return undefined;
@@ -94,8 +87,8 @@ export class SessionScripts {
   private async described(script: Script, signal: AbortSignal): Promise<Script> {
     if (script.computed.length === 0) return script;
     try {
-      const resolved = await this.environment.engine.catalog!.resolve(scriptId(script));
-      return (await this.environment.engine.runner.load(resolved, { scope: this.scope, signal })).script;
+      const resolved = await this.engine.catalog!.resolve(scriptId(script));
+      return (await this.engine.runner.load(resolved, { scope: this.scope, signal })).script;
     } catch {
       // A call says what is wrong with it.
       return script;

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { Variables } from '../protocol/session-guest';
 import type { SessionRecord } from './folders';
 import type { SessionEnvironment } from './session-environment';
-import { LocalSandbox } from './sandbox';
+import { LocalSandbox, type SandboxConfig } from './sandbox';
 import type { SandboxType } from './types/sandbox-type';
 import { SessionScripts } from './session-scripts';
 
@@ -12,11 +11,7 @@ export interface SessionConfig extends Pick<SessionRecord, 'key' | 'address' | '
   idleMs: number;
 }
 
-interface SandboxOrigin {
-  id?: string;
-  createdAt?: number;
-  variables?: Variables;
-}
+type SandboxOrigin = Partial<Pick<SandboxConfig, 'id' | 'createdAt' | 'variables'>>;
 
 /** The sandboxes that share one folder. It ends their processes when none has been used for a while. */
 export class Session {
@@ -32,24 +27,14 @@ export class Session {
 
   /** A sandbox that is not started, and not yet part of the session. */
   prepare(type: SandboxType, origin: SandboxOrigin = {}): LocalSandbox {
-    const { environment, key, mayRunPrograms } = this.config;
-    const {
-      id = `${type.name}-${randomBytes(12).toString('hex')}`,
-      createdAt = Date.now(),
-      variables,
-    } = origin;
-    const { sessionScripts } = this;
-    const onWorkEnd = () => void this.idleTimer.refresh();
     return new LocalSandbox({
-      environment,
-      key,
-      mayRunPrograms,
-      id,
+      ...this.config,
       type,
-      createdAt,
-      variables,
-      sessionScripts,
-      onWorkEnd,
+      id: `${type.name}-${randomBytes(12).toString('hex')}`,
+      createdAt: Date.now(),
+      ...origin,
+      sessionScripts: this.sessionScripts,
+      onWorkEnd: () => void this.idleTimer.refresh(),
     });
   }
 

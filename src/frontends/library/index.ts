@@ -44,22 +44,13 @@ export async function openWorkspace(folder: string, opening?: OpenOptions | null
     list: () => workspace.list(),
     run(target, params, options) {
       const { allow, env, timeoutMs, memoryMiB, dryRun, signal, onProgress, onLog } = options ?? {};
-      return workspace.run(target, params, {
-        allow,
-        env,
-        timeoutMs,
-        memoryMiB,
-        dryRun,
-        signal,
-        onProgress,
-        onLog,
-      });
+      // Only the public options: the others would reach into the engine.
+      const known = { allow, env, timeoutMs, memoryMiB, dryRun, signal, onProgress, onLog };
+      return workspace.run(target, params, known);
     },
     async check(paths) {
-      const [{ Checker }, { summaryOf }] = [
-        await import('../../language/check'),
-        await import('../../authoring/findings'),
-      ];
+      const { Checker } = await import('../../language/check');
+      const { summaryOf } = await import('../../authoring/findings');
       return (await new Checker(workspace).check(paths ?? undefined)).map(summaryOf);
     },
     sql: (text, options) => workspace.query(text, options ?? {}),

@@ -13,7 +13,8 @@ export class SandboxService extends SessionService {
     super(async () => {
       const { baseUrl, bearerToken, ...local } = options ?? {};
       if (baseUrl === undefined) return openSessions(local);
-      return (await import('../../sessions/remote/client')).createRemoteBackend({ baseUrl, bearerToken });
+      const { RemoteBackend } = await import('../../sessions/remote/client');
+      return new RemoteBackend({ baseUrl, bearerToken });
     });
   }
 }

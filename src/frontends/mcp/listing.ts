@@ -1,12 +1,12 @@
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import { ToolcribError } from '../../base/errors';
 import { Semaphore } from '../../base/semaphore';
 import { kindOf } from '../../kinds';
 import { Validators } from '../../schema/validators';
 import type { Script } from '../../model/script';
 import type { Workspace } from '../../workspace';
-import { manualFor, mentionOf, type Manual } from './manuals';
+import { manualFor, mentionOf } from './manuals';
 import { uniqueNames } from './names';
+import type { ToolEntry } from './tool-provider';
 import { advertisedInput, advertisedOutput, type Advertised } from '../../schema/agents/advertised';
 
 const DESCRIBED_AT_ONCE = 4;
@@ -22,12 +22,7 @@ interface ScriptState {
   pending?: Promise<void>;
 }
 
-export interface Entry extends ScriptState {
-  name: string;
-  manual?: Manual;
-  /** What clients are shown. A broken script has none, though a call still says what is wrong with it. */
-  tool?: Tool;
-}
+export type Entry = ScriptState & ToolEntry;
 
 export interface ListingOptions {
   /** Asks a guest for computed metadata. */
@@ -84,10 +79,8 @@ export class Listing {
 
   entries(): Entry[] {
     const states = [...this.scripts.values()];
-    const names = uniqueNames(
-      states.map(({ script }) => script),
-      this.workspace.root,
-    );
+    const scripts = states.map(({ script }) => script);
+    const names = uniqueNames(scripts, this.workspace.root);
     return states.map((state, at) => entryFor(state, names[at]!));
   }
 

@@ -25,16 +25,14 @@ export function mentionOf({ uri }: Manual): string {
   return `Its manual is the resource ${uri}.`;
 }
 
-export function resourcesOf(tools: Iterable<{ name: string; manual?: Manual }>): Resource[] {
-  return [...tools].flatMap(({ name, manual }) =>
-    manual
-      ? [{ uri: manual.uri, name, description: `The manual of ${name}`, mimeType: 'text/markdown' }]
-      : [],
+export function resourcesOf(tools: { name: string; manual?: Manual }[]): Resource[] {
+  return tools.flatMap(({ name, manual }) =>
+    manual ? { uri: manual.uri, name, description: `The manual of ${name}`, mimeType: 'text/markdown' } : [],
   );
 }
 
-export function manualText(tools: Iterable<{ manual?: Manual }>, uri: string): string | undefined {
-  const file = [...tools].find(({ manual }) => manual?.uri === uri)?.manual?.file;
+export function manualText(tools: { manual?: Manual }[], uri: string): string | undefined {
+  const file = tools.find(({ manual }) => manual?.uri === uri)?.manual?.file;
   const { stats, bytes } = file ? new FileSnapshot(file, MCP_LIMITS.manualBytes) : ({} as FileSnapshot);
   if (stats && stats.size > MCP_LIMITS.manualBytes)
     throw tooLarge('The manual', stats.size, MCP_LIMITS.manualBytes);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hashOf } from '../../base/hash';
 import { shownPath } from '../../catalog/names';
 import { stemOf, type Script } from '../../model/script';
 
@@ -32,7 +32,7 @@ export function uniqueNames(scripts: readonly Named[], root: string): string[] {
     const owners = all.length === 1 ? all : all.filter((script) => script.name === name);
     if (owners.length === 1 && owners[0] === scripts[at]) return name;
     for (let seed = shownPath(scripts[at]!.file, root); ; seed += '+') {
-      const hash = createHash('sha256').update(seed).digest('hex').slice(0, HASH_LENGTH);
+      const hash = hashOf(seed).slice(0, HASH_LENGTH);
       const unique = `${name.slice(0, LONGEST - HASH_LENGTH - 1)}_${hash}`;
       if (taken.has(unique.toLowerCase())) continue;
       taken.add(unique.toLowerCase());

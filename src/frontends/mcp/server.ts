@@ -5,25 +5,13 @@ import {
   ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,
   ReadResourceRequestSchema,
-  type Resource,
-  type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
-import { handleToolCall, ToolCallSchema, type CallTool } from './tool-calls';
+import type { ToolProvider } from './tool-provider';
+import { handleToolCall, ToolCallSchema } from './tool-calls';
 import { StdioTransport } from './transport';
 
 const RESOURCE_NOT_FOUND = -32002;
-
-/** What a server offers: a workspace's tools, or a session's. */
-export interface ToolProvider {
-  listTools(): Promise<Tool[]>;
-  callTool: CallTool;
-  listManuals?(): Promise<Resource[]>;
-  /** Undefined where there is no such manual. */
-  readManual?(uri: string): Promise<string | undefined>;
-  /** Set by the server. */
-  onChange?: (what: 'tools' | 'manuals') => void;
-}
 
 export interface Channel {
   input: Readable;
@@ -31,8 +19,6 @@ export interface Channel {
   signal: AbortSignal;
   onWarning(message: string): void;
 }
-
-const protocolError = (code: number, message: string) => Object.assign(new Error(message), { code });
 
 /** Serves until the input ends or the signal is aborted. */
 export async function serve(
@@ -45,17 +31,15 @@ export async function serve(
   server.onerror = warn;
 
   server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: await provider.listTools() }));
-  server.setRequestHandler(ToolCallSchema, (request, extra) =>
-    handleToolCall(provider.callTool.bind(provider), request, extra),
-  );
+  server.setRequestHandler(ToolCallSchema, (request, extra) => handleToolCall(provider, request, extra));
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ListResourcesRequestSchema, async () => ({
-    resources: (await provider.listManuals?.()) ?? [],
+    resources: await provider.listManuals(),
   }));
   server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
-    const text = await provider.readManual?.(uri);
+    const text = await provider.readManual(uri);
     if (text !== undefined) return { contents: [{ uri, mimeType: 'text/markdown', text }] };
-    throw protocolError(RESOURCE_NOT_FOUND, `There is no manual ${uri}.`);
+    throw Object.assign(new Error(`There is no manual ${uri}.`), { code: RESOURCE_NOT_FOUND });
   });
   provider.onChange = (what) =>
     void (what === 'tools' ? server.sendToolListChanged() : server.sendResourceListChanged()).catch(warn);

@@ -1,4 +1,4 @@
-import type { CallToolResult, Resource, Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../base/errors';
 import type { LogEntry, Observer } from '../../model/outcome';
 import { Semaphore } from '../../base/semaphore';
@@ -7,14 +7,17 @@ import type { Script } from '../../model/script';
 import type { AgentSession } from '../../sessions/agent';
 import { isMcpResult, type McpContent } from '../../sessions/results';
 import type { Workspace } from '../../workspace';
-import { manualFor, manualText, mentionOf, resourcesOf, type Manual } from './manuals';
+import { manualFor, mentionOf } from './manuals';
 import { uniqueNames } from './names';
 import { denialLines, resultOf, text } from './results';
 import { advertisedInput } from '../../schema/agents/advertised';
-import type { ToolProvider } from './server';
-import { ScriptWatcher } from './watcher';
+import { ToolProvider, type ToolEntry } from './tool-provider';
 
 interface Offered {
+  /** The session's name for it. */
+  name: string;
+  /** Its input is no object, so clients send it as `input`. */
+  wrapped: boolean;
   tool: Tool;
   /** Absent for a built-in tool. */
   script?: Script;
@@ -27,42 +30,21 @@ function labelled({ description, ...block }: McpContent): McpContent[] {
 }
 
 /** Offers one session's shell, files and browser, and the workspace's tools inside it. */
-export class SessionTools implements ToolProvider {
-  onChange?: ToolProvider['onChange'];
+export class SessionTools extends ToolProvider {
   private readonly validators: Validators;
-  private readonly watcher: ScriptWatcher;
-  private readonly turns = new Semaphore(1);
-  /** What the client has been told, once it has asked. */
-  private readonly told: { tools?: string; manuals?: string } = {};
+  private readonly mutex = new Semaphore(1);
   /** What `offered` was made from. */
   private scripts: Script[] | undefined;
   private offered: Offered[] = [];
-  private lastSearchMs = 0;
   private disposed = false;
-  private originals = new Map<string, { name: string; wrapped: boolean }>();
 
   constructor(
     private readonly session: AgentSession,
     private readonly workspace: Workspace,
     private readonly calls: { timeoutMs?: number; onLog(entry: LogEntry): void },
   ) {
+    super(workspace.root);
     this.validators = new Validators(workspace.store.cacheFolder);
-    this.watcher = new ScriptWatcher(workspace.root, (sawChange) =>
-      this.search(sawChange).catch((thrown) => this.warn(messageOf(thrown))),
-    );
-  }
-
-  listTools(): Promise<Tool[]> {
-    return this.tell('tools', () => this.tools());
-  }
-
-  listManuals(): Promise<Resource[]> {
-    return this.tell('manuals', () => resourcesOf(this.entries()));
-  }
-
-  async readManual(uri: string): Promise<string | undefined> {
-    await this.search();
-    return manualText(this.entries(), uri);
   }
 
   async callTool(
@@ -70,8 +52,9 @@ export class SessionTools implements ToolProvider {
     args: Record<string, unknown>,
     observer: Observer,
   ): Promise<CallToolResult> {
-    if (!this.session.isBuiltIn(advertised) && !this.originals.has(advertised)) await this.search();
-    const { name = advertised, wrapped } = this.originals.get(advertised) ?? {};
+    const find = () => this.offered.find(({ tool }) => tool.name === advertised);
+    if (!this.session.isBuiltIn(advertised) && !find()) await this.search();
+    const { name = advertised, wrapped } = find() ?? {};
     const outcome = await this.session.callTool(name, wrapped ? args.input : args, {
       ...this.calls,
       ...observer,
@@ -91,25 +74,13 @@ export class SessionTools implements ToolProvider {
     this.watcher.dispose();
   }
 
-  private warn(message: string): void {
+  protected warn(message: string): void {
     if (!this.disposed) this.calls.onLog({ level: 'warn', message });
   }
 
-  private async tell<T>(what: 'tools' | 'manuals', list: () => T): Promise<T> {
-    // The answer will be news enough.
-    delete this.told[what];
-    await this.search(what === 'tools');
-    const answer = list();
-    this.told[what] = JSON.stringify(answer);
-    return answer;
-  }
-
-  /**
-   * Asks the session only where its tools may differ: that counts as use, and would keep it from going idle.
-   * @param recompute also where no script has changed, since computed metadata may come from an import
-   */
-  private search(recompute = false): Promise<void> {
-    return this.turns.run('', undefined, async () => {
+  /** Asks the session only where its tools may differ: that counts as use, and would keep it from going idle. */
+  protected search(recompute = false): Promise<void> {
+    return this.mutex.run('', undefined, async () => {
       const startedAt = performance.now();
       let tookMs = 0;
       try {
@@ -121,29 +92,11 @@ export class SessionTools implements ToolProvider {
         const mayDiffer = !isSame || (recompute && scripts.some(({ computed }) => computed.length > 0));
         const before = new Set(this.offered.map(({ script }) => script));
         if (mayDiffer) await this.read(scripts);
-        this.announce(
-          'tools',
-          this.tools(),
-          this.offered.some(({ script }) => !before.has(script)),
-        );
-        this.announce('manuals', resourcesOf(this.entries()));
+        this.announceChanges(this.offered.some(({ script }) => !before.has(script)));
       } finally {
-        // A search that had to read scripts says little about what the next will cost.
-        this.watcher.follow(
-          (this.scripts ?? []).map(({ file }) => file),
-          Math.min(tookMs, this.lastSearchMs),
-        );
-        this.lastSearchMs = tookMs;
+        this.watcher.follow(this.scripts?.map(({ file }) => file) ?? [], tookMs);
       }
     });
-  }
-
-  private announce(what: 'tools' | 'manuals', list: unknown[], wasSaved = false): void {
-    if (this.told[what] === undefined) return;
-    const now = JSON.stringify(list);
-    if (this.told[what] === now && !wasSaved) return;
-    this.told[what] = now;
-    this.onChange?.(what);
   }
 
   private async read(scripts: Script[]): Promise<void> {
@@ -153,40 +106,31 @@ export class SessionTools implements ToolProvider {
       '',
     );
     const byName = new Map(scripts.map((script) => [script.name, script]));
-    const [offered, originals]: [Offered[], typeof this.originals] = [[], new Map()];
+    const offered: Offered[] = [];
     for (const [at, { name, description, inputSchema }] of infos.entries()) {
       try {
         const isBuiltIn = this.session.isBuiltIn(name);
         if (!isBuiltIn) await this.validators.codeFor(inputSchema, { applyDefaults: true });
         const { schema, wrapped, conditions } = advertisedInput(inputSchema);
-        originals.set(names[at]!, { name, wrapped });
-        offered.push({
-          tool: {
-            name: names[at]!,
-            description: [description, ...conditions].join('\n'),
-            inputSchema: schema,
-          },
-          script: isBuiltIn ? undefined : byName.get(name),
-        });
+        const tool = {
+          name: names[at]!,
+          description: [description, ...conditions].join('\n'),
+          inputSchema: schema,
+        };
+        offered.push({ name, wrapped, tool, script: isBuiltIn ? undefined : byName.get(name) });
       } catch (thrown) {
         this.warn(`${name} is not offered: ${messageOf(thrown)}`);
       }
     }
-    [this.scripts, this.offered, this.originals] = [scripts, offered, originals];
+    [this.scripts, this.offered] = [scripts, offered];
   }
 
   /** With the manuals that are on disk now. */
-  private entries(): { name: string; tool: Tool; manual?: Manual }[] {
-    return this.offered.map(({ tool, script }) => ({
-      name: tool.name,
-      tool,
-      manual: script && manualFor(this.workspace.known(script), tool.name),
-    }));
-  }
-
-  private tools(): Tool[] {
-    return this.entries().map(({ tool, manual }) =>
-      manual ? { ...tool, description: `${tool.description}\n\n${mentionOf(manual)}` } : tool,
-    );
+  protected entries(): ToolEntry[] {
+    return this.offered.map(({ tool, script }) => {
+      const manual = script && manualFor(this.workspace.known(script), tool.name);
+      const description = manual ? `${tool.description}\n\n${mentionOf(manual)}` : tool.description;
+      return { name: tool.name, manual, tool: { ...tool, description } };
+    });
   }
 }

@@ -7,17 +7,12 @@ import {
   type ServerNotification,
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
-import { failure, type Observer, type Progress } from '../../model/outcome';
+import { failure, type Progress } from '../../model/outcome';
 import { failureResult, withinLimit } from './results';
+import type { ToolProvider } from './tool-provider';
 
 // Small enough to leave the script's own steps their numbers.
 const LEAST_STEP = 1 / 1024;
-
-export type CallTool = (
-  name: string,
-  args: Record<string, unknown>,
-  observer: Observer,
-) => Promise<CallToolResult>;
 
 /**
  * Some clients send `null` for no arguments. The SDK's server checks the rest itself and answers "invalid params",
@@ -31,7 +26,7 @@ export const ToolCallSchema = CallToolRequestSchema.extend({
 
 /** Handles `tools/call`. Every failure becomes a result, which the model sees, and not a protocol error. */
 export async function handleToolCall(
-  callTool: CallTool,
+  provider: ToolProvider,
   { params }: CallToolRequest,
   { signal, sendNotification }: RequestHandlerExtra<ServerRequest, ServerNotification>,
 ): Promise<CallToolResult> {
@@ -47,7 +42,7 @@ export async function handleToolCall(
     });
   };
   try {
-    return withinLimit(await callTool(params.name, params.arguments ?? {}, { signal, onProgress }));
+    return withinLimit(await provider.callTool(params.name, params.arguments ?? {}, { signal, onProgress }));
   } catch (thrown) {
     return failureResult(failure(thrown));
   } finally {

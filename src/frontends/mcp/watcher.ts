@@ -20,6 +20,7 @@ export class ScriptWatcher {
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
   private sawChange = false;
+  private lastSearchMs = 0;
   private disposed = false;
 
   /** @param search never rejects */
@@ -39,7 +40,9 @@ export class ScriptWatcher {
     }
     for (const folder of [...this.watchers.keys()]) if (!folders.has(folder)) this.unwatch(folder);
     for (const folder of [...folders].slice(0, MOST_WATCHED)) this.watch(folder);
-    this.searchWithin(Math.max(LEAST_POLL_MS, searchMs * POLL_RATIO));
+    // A search that had to read scripts says little about what the next will cost.
+    this.searchWithin(Math.max(LEAST_POLL_MS, Math.min(searchMs, this.lastSearchMs) * POLL_RATIO));
+    this.lastSearchMs = searchMs;
   }
 
   dispose(): void {
@@ -56,10 +59,8 @@ export class ScriptWatcher {
         this.sawChange = true;
         this.searchWithin(QUIET_MS);
       });
-      this.watchers.set(
-        folder,
-        watcher.on('error', () => this.unwatch(folder)),
-      );
+      watcher.on('error', () => this.unwatch(folder));
+      this.watchers.set(folder, watcher);
     } catch {
       // It has gone, or the system is out of watches. The poll covers both.
     }

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { hasSourceExtension } from '../../base/source-files';
 import { asCompiledExports, withDefaultAndNamedExports } from '../../processes/guest/loader/interop';
 import { Packages } from '../../processes/guest/loader/packages';
-import { ToolcribError } from '../../base/errors';
+import { ToolcribError, tryOr } from '../../base/errors';
 import type { LoadRequest } from '../../protocol/script-guest';
 import { isFileSpecifier, packageNameOf } from '../../base/specifiers';
 import { shippedFile } from '../../shipped';
@@ -63,13 +63,8 @@ export class TestedScripts {
 
   /** Installs a script's packages when a test file requires it, before any test's time limit starts. */
   private installFor(from: string, specifier: string): void {
-    let file;
-    try {
-      file = createRequire(from).resolve(specifier);
-    } catch {
-      file = path.resolve(path.dirname(from), `${specifier.replace(/\.js$/, '')}.ts`);
-    }
-    this.ownerOf(file);
+    const asTypeScript = path.resolve(path.dirname(from), `${specifier.replace(/\.js$/, '')}.ts`);
+    this.ownerOf(tryOr(() => createRequire(from).resolve(specifier), asTypeScript));
   }
 
   private ownerOf(file: string): TestedScript | undefined {

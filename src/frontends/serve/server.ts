@@ -34,15 +34,13 @@ function checkMethod({ method }: http.IncomingMessage, allow: string): void {
 
 /** AgentScope's manager protocol over HTTP. The caller owns the sessions, and stops them. */
 export class SessionServer {
-  private readonly service: Service;
-  private readonly token: string;
+  private readonly service: Service & ServerOptions;
   private readonly server = http.createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     void this.handle(request, response);
   });
 
-  constructor({ token, ...service }: ServerOptions) {
-    this.token = token;
-    this.service = { ...service, claimed: new WeakSet() };
+  constructor(options: ServerOptions) {
+    this.service = { ...options, claimed: new WeakSet() };
   }
 
   /** Gives the address that it listens on. */
@@ -90,7 +88,7 @@ export class SessionServer {
     const route = ROUTES.get(path.slice(1).replace(/_async$/, ''));
     if (!route) throw new Refusal(`There is no route ${shown(path)}.`, 404);
     checkMethod(request, 'POST');
-    checkToken(request, this.token);
+    checkToken(request, this.service.token);
     const args = new Arguments(await bodyOf(request));
     args.only(route.takes);
     return route.answer({ ...this.service, args, headers: request.headers, signal });

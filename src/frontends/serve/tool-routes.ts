@@ -1,13 +1,7 @@
 import { failure, type LogEntry, type Outcome } from '../../model/outcome';
 import type { ToolInfo } from '../../sessions/backend';
-import type { McpServerConfig } from '../../sessions/added-servers';
-import {
-  TIMEOUT_HEADER,
-  WIRE_HEADER,
-  WIRE_VERSION,
-  type OutcomeReply,
-  type Reply,
-} from '../../sessions/remote/wire';
+import { TIMEOUT_HEADER, WIRE_HEADER, WIRE_VERSION } from '../../sessions/remote/wire';
+import type { OutcomeReply, Reply } from '../../sessions/remote/wire';
 import { isMcpResult, textResult, type McpResult } from '../../sessions/results';
 import { GENERIC_TOOLS } from '../../sessions/types/base';
 import { LogTail } from '../../store/log-tail';
@@ -58,14 +52,8 @@ async function callForOutcome(call: RouteRequest): Promise<OutcomeReply> {
   const tail = new LogTail();
   const timeoutMs = headers[TIMEOUT_HEADER] ? Number(headers[TIMEOUT_HEADER]) : call.timeoutMs;
   const onLog = (entry: LogEntry): void => tail.add(entry);
-  try {
-    return {
-      outcome: await sandboxIn(call).callTool(name, args.any('arguments'), { signal, timeoutMs, onLog }),
-      logs: tail.logs.entries,
-    };
-  } catch (error) {
-    return { outcome: failure(error), logs: tail.logs.entries };
-  }
+  const run = async () => sandboxIn(call).callTool(name, args.any('arguments'), { signal, timeoutMs, onLog });
+  return { outcome: await run().catch(failure), logs: tail.logs.entries };
 }
 
 async function addServers(call: RouteRequest): Promise<Reply> {
@@ -77,7 +65,7 @@ async function addServers(call: RouteRequest): Promise<Reply> {
   const overwrite = call.args.flag('overwrite');
   try {
     // The sandbox checks each one, and names those that it can't start.
-    await sandbox.addMcpServers(servers as Record<string, McpServerConfig>, overwrite);
+    await sandbox.addMcpServers(servers, overwrite);
     return { data: 'OK' };
   } catch (error) {
     call.onWarning(explained(error));

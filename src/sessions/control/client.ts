@@ -72,9 +72,7 @@ export class SeenSandbox implements Sandbox {
   }
 
   callTool(name: string, args?: unknown, observer?: Observer): Promise<Outcome> {
-    return ask(this.address, 'callTool', { id: this.id, name, args }, observer).catch((error: unknown) =>
-      failure(error),
-    );
+    return ask(this.address, 'callTool', { id: this.id, name, args }, observer).catch(failure);
   }
 
   release(): Promise<boolean> {
@@ -99,9 +97,8 @@ export async function findSessions(home: string): Promise<SeenSession[]> {
     records.flatMap((record) => (typeof record === 'object' && record.address) || []),
   );
   const lists = [...addresses].map(async (address) => {
-    const answer = await ask(address, 'list', {}, { signal: AbortSignal.timeout(LIST_TIMEOUT_MS) }).catch(
-      () => undefined,
-    );
+    const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);
+    const answer = await ask(address, 'list', {}, { signal }).catch(() => undefined);
     return (answer?.sessions ?? []).map((session) => ({
       ...session,
       pid: answer!.pid,

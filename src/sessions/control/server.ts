@@ -18,13 +18,8 @@ async function summaryOf({ config, sandboxes }: Session): Promise<SessionSummary
   const summaries = sandboxes.map(async ({ id, type, state, createdAt, processes }) => {
     return { id, type, state, createdAt, memoryBytes: (await processes.current?.process.memoryBytes()) ?? 0 };
   });
-  const { key, environment } = config;
-  return {
-    key,
-    folder: environment.folder.workspace,
-    net: environment.net,
-    sandboxes: await Promise.all(summaries),
-  };
+  const { folder, net } = config.environment;
+  return { key: config.key, folder: folder.workspace, net, sandboxes: await Promise.all(summaries) };
 }
 
 /** Shows a process's sessions to the editor. The socket lies in a folder that only the user can open and no sandbox sees. */

@@ -33,9 +33,8 @@ export class FilesByShell implements SessionFiles {
     checkSize(file, entry.size);
     const pieces: Buffer[] = [];
     for (let block = 0; block * READ_BYTES < entry.size; block++) {
-      pieces.push(
-        await this.run(`dd if=${quoted(file)} bs=${READ_BYTES} skip=${block} count=1 status=none | base64`),
-      );
+      const command = `dd if=${quoted(file)} bs=${READ_BYTES} skip=${block} count=1 status=none | base64`;
+      pieces.push(await this.run(command));
     }
     return Buffer.concat(pieces);
   }
@@ -56,14 +55,12 @@ export class FilesByShell implements SessionFiles {
 
   private async entries(command: string): Promise<Entry[]> {
     const lines = (await this.run(command)).toString().matchAll(/(\w) (\d+) (\S+) ([^/\0]+)\0/g);
-    return [...lines].map(([, type, size, time, name]) => {
-      return {
-        name: name!,
-        kind: KINDS[type!] ?? 'other',
-        size: Number(size),
-        modifiedAt: Number(time) * 1000,
-      };
-    });
+    return [...lines].map(([, type, size, time, name]) => ({
+      name: name!,
+      kind: KINDS[type!] ?? 'other',
+      size: Number(size),
+      modifiedAt: Number(time) * 1000,
+    }));
   }
 
   /** Gives what the command printed in base64, decoded. */

@@ -5,7 +5,7 @@ import { isStringList } from '../../store/formats';
 import type { Needs, RemoteOptions, Sandbox, SessionBackend } from '../backend';
 import { Tasks } from '../tasks';
 import { PREPARATION_MS, RemoteSandbox } from './sandbox';
-import { Transport } from './transport';
+import { Transport, SEE_ITS_LOG } from './transport';
 
 const HEALTH_TIMEOUT_MS = 5000;
 const RELEASES_AT_ONCE = 16;
@@ -15,12 +15,15 @@ const isInfo = (data: unknown): data is { version: string } =>
 const isBoolean = (data: unknown): data is boolean => typeof data === 'boolean';
 
 /** Sessions on `toolcrib serve` or on an AgentScope manager. */
-class RemoteBackend implements SessionBackend {
+export class RemoteBackend implements SessionBackend {
+  private readonly transport: Transport;
   private readonly tasks = new Tasks();
   /** The ids of the sandboxes that this client made, and so may release at `stop`. */
   private readonly made = new Set<string>();
 
-  constructor(private readonly transport: Transport) {}
+  constructor(options: RemoteOptions) {
+    this.transport = new Transport(options);
+  }
 
   /** Sends nothing: a service that is down is for `health` to report. */
   async start(): Promise<void> {}
@@ -28,10 +31,7 @@ class RemoteBackend implements SessionBackend {
   /** `GET /health` would not check the token. */
   async health(): Promise<boolean> {
     const probe = this.tasks.run(undefined, (signal) => this.idsOf('health', signal, HEALTH_TIMEOUT_MS));
-    return probe.then(
-      () => true,
-      () => false,
-    );
+    return probe.then(() => true).catch(() => false);
   }
 
   connect(key: string, { types, workspaceTools }: Needs, observer: Observer): Promise<Sandbox[]> {
@@ -69,10 +69,8 @@ class RemoteBackend implements SessionBackend {
   }
 
   private idsOf(key: string, signal?: AbortSignal, waitMs?: number): Promise<string[]> {
-    return this.transport.ask('get_session_mapping', { session_ctx_id: key }, isStringList, {
-      signal,
-      waitMs,
-    });
+    const body = { session_ctx_id: key };
+    return this.transport.ask('get_session_mapping', body, isStringList, { signal, waitMs });
   }
 
   /** The key's oldest sandbox of each type. */
@@ -81,19 +79,18 @@ class RemoteBackend implements SessionBackend {
     known: RemoteSandbox[],
     signal: AbortSignal,
   ): Promise<RemoteSandbox[]> {
-    const open = async (identity: string): Promise<RemoteSandbox> => {
-      const { version } = await this.transport.ask('get_info', { identity }, isInfo, { signal });
-      return new RemoteSandbox(identity, version, this.transport, this.tasks);
-    };
-    const openIfThere = (id: string): Promise<RemoteSandbox | []> =>
-      open(id).catch(async (error: unknown) => {
-        if ((await this.idsOf(key, signal)).includes(id)) throw error;
+    const openIfThere = async (identity: string): Promise<RemoteSandbox | []> => {
+      try {
+        const { version } = await this.transport.ask('get_info', { identity }, isInfo, { signal });
+        return new RemoteSandbox(identity, version, this.transport, this.tasks);
+      } catch (error) {
+        if ((await this.idsOf(key, signal)).includes(identity)) throw error;
         return [];
-      });
+      }
+    };
     const ids = await this.idsOf(key, signal);
-    const all = (
-      await Promise.all(ids.map(async (id) => known.find((box) => box.id === id) ?? openIfThere(id)))
-    ).flat();
+    const opening = ids.map(async (id) => known.find((box) => box.id === id) ?? openIfThere(id));
+    const all = (await Promise.all(opening)).flat();
     return all.filter((sandbox) => sandbox === all.find(({ type }) => type === sandbox.type));
   }
 
@@ -107,11 +104,8 @@ class RemoteBackend implements SessionBackend {
     let cause: string | undefined;
     // Where its pool fails, AgentScope gives null or a sandbox of no key, and `create` may still work.
     for (const route of ['create_from_pool', 'create']) {
-      const {
-        data: id,
-        detail,
-        reused,
-      } = await this.transport.post(route, body, { signal, waitMs: PREPARATION_MS });
+      const reply = await this.transport.post(route, body, { signal, waitMs: PREPARATION_MS });
+      const { data: id, detail, reused } = reply;
       if ((cause = detail)) break;
       if (id === null) continue;
       if (typeof id !== 'string') throw this.transport.unexpected(route, id);
@@ -125,12 +119,8 @@ class RemoteBackend implements SessionBackend {
       if (chosen?.id !== id && !reused) await this.releaseSandbox(id);
       if (chosen) return sandboxes;
     }
-    const hint = "See the service's own log for more.";
-    throw this.transport.fault(
-      'create_from_pool',
-      `it could not start a ${type} sandbox. ${cause ?? ''}`.trim(),
-      hint,
-    );
+    const message = `it could not start a ${type} sandbox. ${cause ?? ''}`.trim();
+    throw this.transport.fault('create_from_pool', message, SEE_ITS_LOG);
   }
 
   private async checkTools(
@@ -162,9 +152,4 @@ class RemoteBackend implements SessionBackend {
       if (batch.every(({ status }) => status === 'rejected')) return;
     }
   }
-}
-
-/** The backend behind `baseUrl`. `SessionService` makes a new one at each start. */
-export function createRemoteBackend(options: RemoteOptions): SessionBackend {
-  return new RemoteBackend(new Transport(options));
 }

@@ -1,3 +1,4 @@
+import { timedOut } from '../deadline';
 import { ERROR_CODES, ToolcribError, type ErrorCode } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import { LIMITS } from '../../base/limits';
@@ -8,7 +9,7 @@ import type { Sandbox, ToolCallOptions, ToolInfo } from '../backend';
 import { checkArguments } from '../parameters';
 import { isMcpResult, outcomeOfResult } from '../results';
 import type { Tasks } from '../tasks';
-import { builtInToolsOf, infoOf, SANDBOX_TYPES } from '../types';
+import { infoOf, SANDBOX_TYPES, findBuiltIn, findType } from '../types';
 import type { BuiltInTool } from '../types/sandbox-type';
 import type { RequestOptions, Transport } from './transport';
 import { IMAGE_PREFIX, TIMEOUT_HEADER, type OutcomeReply } from './wire';
@@ -101,10 +102,12 @@ export class RemoteSandbox implements Sandbox {
       return { waitMs: timeoutMs + PREPARATION_MS, headers: { [TIMEOUT_HEADER]: String(timeoutMs) } };
     }
     const waitMs = timeoutMs ?? LIMITS.timeoutMs + BOOT_MS;
-    const hint = 'It may still be running there. Allow more time, or release the session to end it.';
     return {
       waitMs,
-      timeoutError: new ToolcribError('TIMEOUT', `It did not finish within ${waitMs / 1000} s.`, { hint }),
+      timeoutError: timedOut(
+        waitMs,
+        'It may still be running there. Allow more time, or release the session to end it.',
+      ),
     };
   }
 
@@ -117,9 +120,7 @@ export class RemoteSandbox implements Sandbox {
   }
 
   private builtIn(name: string): BuiltInTool | undefined {
-    return builtInToolsOf(SANDBOX_TYPES.find((type) => type.name === this.type)).find(
-      (tool) => tool.name === name,
-    );
+    return findBuiltIn(findType(this.type), name);
   }
 
   private described(name: string, entry: unknown): ToolInfo {

@@ -8,7 +8,7 @@ import { WIRE_HEADER, WIRE_VERSION, type Reply } from './wire';
 
 const REPLY_BYTES = 2 * LIMITS.valueBytes;
 const DEFAULT_WAIT_MS = 30_000;
-const SEE_ITS_LOG = "See the service's own log for more.";
+export const SEE_ITS_LOG = "See the service's own log for more.";
 
 export interface RequestOptions {
   signal?: AbortSignal;
@@ -130,11 +130,8 @@ export class Transport {
     const detail = isRecord(body) && typeof body.detail === 'string' ? body.detail : undefined;
     if (statusCode >= 300) {
       const cause = headers.location ? `It redirects to ${headers.location}` : (detail ?? text);
-      throw this.fault(
-        route,
-        `HTTP ${statusCode}. ${excerpt(cause)}`,
-        statusCode >= 500 ? SEE_ITS_LOG : undefined,
-      );
+      const hint = statusCode >= 500 ? SEE_ITS_LOG : undefined;
+      throw this.fault(route, `HTTP ${statusCode}. ${excerpt(cause)}`, hint);
     }
     if (!isRecord(body) || !('data' in body)) throw this.unexpected(route, body ?? text);
     return { data: body.data, detail, reused: body.reused === true };

@@ -1,6 +1,7 @@
 import { isRecord } from '../../base/json';
 import { invalidParameter, text, type Arguments } from '../parameters';
 import type { McpContent, McpResult } from '../results';
+import type { GuestRequest, JobName } from '../sandbox-guest';
 import type { BuiltInTool, SandboxType, ToolContext } from './sandbox-type';
 
 const PYTHON_RESTARTED =
@@ -40,24 +41,10 @@ function nonEmptyText(name: string, value: unknown): string {
   return String(value);
 }
 
-async function runCommand(
-  { command }: Arguments,
-  { guest, signal, setPartialResult }: ToolContext,
-): Promise<McpResult> {
-  const request = { command: nonEmptyText('command', command) };
-  const printed = await guest.job('runCommand', request, signal, (soFar) =>
-    setPartialResult(unfinished(soFar)),
-  );
-  return resultOf(printed, [item('returncode', printed.code)]);
-}
-
-async function runCell(
-  { code }: Arguments,
-  { guest, signal, setPartialResult }: ToolContext,
-): Promise<McpResult> {
-  const request = { code: nonEmptyText('code', code) };
-  const printed = await guest.job('runCell', request, signal, (soFar) => setPartialResult(unfinished(soFar)));
-  return resultOf(printed, printed.restarted ? [item('notice', PYTHON_RESTARTED)] : []);
+/** Runs a command or a cell. If it is stopped, what it had printed becomes the partial result. */
+function runJob<Name extends JobName>(name: Name, request: GuestRequest<Name>, context: ToolContext) {
+  const { guest, signal, setPartialResult } = context;
+  return guest.job(name, request, signal, (soFar) => setPartialResult(unfinished(soFar)));
 }
 
 export const GENERIC_TOOLS: readonly BuiltInTool[] = [
@@ -66,14 +53,20 @@ export const GENERIC_TOOLS: readonly BuiltInTool[] = [
     description:
       'Runs a command in a new sh in /workspace, and gives its output and exit code. Files and background programs last.',
     parameters: { command: text('The command, as it would be typed.') },
-    call: runCommand,
+    async call({ command }: Arguments, context: ToolContext): Promise<McpResult> {
+      const printed = await runJob('runCommand', { command: nonEmptyText('command', command) }, context);
+      return resultOf(printed, [item('returncode', printed.code)]);
+    },
   },
   {
     name: 'run_ipython_cell',
     description:
       'Runs Python in /workspace, and gives what it printed and its last expression. Variables last from cell to cell.',
     parameters: { code: text('The code. It may use await, and lines that start with ! run in a shell.') },
-    call: runCell,
+    async call({ code }: Arguments, context: ToolContext): Promise<McpResult> {
+      const printed = await runJob('runCell', { code: nonEmptyText('code', code) }, context);
+      return resultOf(printed, printed.restarted ? [item('notice', PYTHON_RESTARTED)] : []);
+    },
   },
 ];
 

@@ -1,21 +1,11 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
 import { isInside } from '../../base/paths';
 import { findProgram } from '../../sandbox/system-paths';
 import { realPathOf } from '../../base/real-path';
-import {
-  asPath,
-  flag,
-  number,
-  optional,
-  text,
-  texts,
-  type Arguments,
-  type Parameter,
-  type Parameters,
-} from '../parameters';
+import { asPath, flag, number, optional, text, texts } from '../parameters';
+import type { Arguments, Parameter, Parameters } from '../parameters';
 import { textOf, textResult, type McpResult } from '../results';
 import type { BuiltInTool, SandboxType, ToolContext } from './sandbox-type';
 
@@ -38,7 +28,7 @@ function findBrowser(): string {
   const chosen = process.env.TOOLCRIB_BROWSER;
   const candidates = chosen ? [chosen] : [...PROGRAMS.map((name) => findProgram(name)), ...INSTALLATIONS];
   const found = candidates
-    .map((file) => (file && fs.existsSync(file) ? realPathOf(file) : undefined))
+    .map((file) => file && realPathOf(file))
     // A snap needs its daemon, which is outside the sandbox.
     .find((file) => file && path.basename(file) !== 'snap');
   if (found) return found;
@@ -85,6 +75,10 @@ function withTabsFromOne(result: McpResult): McpResult {
 /** The server's tool and arguments for one of AgentScope's. */
 type Translation = (args: Arguments) => [name: string, args: Arguments];
 
+async function callServer(context: ToolContext, name: string, args: Arguments): Promise<McpResult> {
+  return withRefusal(withTabsFromOne(await context.server(name, args)), context);
+}
+
 const RENAMED: Record<string, string> = { ref: 'target', startRef: 'startTarget', endRef: 'endTarget' };
 
 function tool(
@@ -93,14 +87,11 @@ function tool(
   parameters: Parameters = {},
   translate?: Translation,
 ): Required<BuiltInTool> {
-  const call = async (given: Arguments, context: ToolContext) => {
+  const call = (given: Arguments, context: ToolContext) => {
     const args = Object.fromEntries(
       Object.entries(given).map(([key, value]) => [RENAMED[key] ?? key, value]),
     );
-    return withRefusal(
-      withTabsFromOne(await context.server(...(translate?.(args) ?? [name, args]))),
-      context,
-    );
+    return callServer(context, ...(translate?.(args) ?? [name, args]));
   };
   return { name, description, parameters, call };
 }
@@ -111,7 +102,7 @@ function action(...definition: globalThis.Parameters<typeof tool>): BuiltInTool 
   const call = async (args: Arguments, context: ToolContext) => {
     const result = await plain.call(args, context);
     if (result.isError || textOf(result).includes('### Modal state')) return result;
-    const page = withRefusal(withTabsFromOne(await context.server('browser_snapshot', {})), context);
+    const page = await callServer(context, 'browser_snapshot', {});
     const own = textOf(result).replace(/^### (Page|Open tabs)\n(- .*\n?)*/gm, '');
     return textResult(`${own.trim()}\n${textOf(page)}`.trim(), page.isError);
   };

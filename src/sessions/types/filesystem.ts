@@ -54,7 +54,7 @@ const tools: BuiltInTool[] = [
     parameters: {
       path,
       pattern: text('Part of the name, in any case, or a glob such as *.csv.'),
-      excludePatterns: optional(texts('Names or globs to setPartialResult out.')),
+      excludePatterns: optional(texts('Names or globs to leave out.')),
     },
     call: ({ path, pattern, excludePatterns = [] }, { server }) =>
       server('search_files', {

@@ -8,8 +8,11 @@ import type { BuiltInTool, SandboxType } from './sandbox-type';
 
 export const SANDBOX_TYPES: readonly SandboxType[] = [BASE, FILESYSTEM, BROWSER];
 
+export const findType = (name: string): SandboxType | undefined =>
+  SANDBOX_TYPES.find((type) => type.name === name);
+
 export function typeNamed(name: string): SandboxType {
-  const type = SANDBOX_TYPES.find((candidate) => candidate.name === name);
+  const type = findType(name);
   if (type) return type;
   const names = SANDBOX_TYPES.map((known) => known.name).join(', ');
   throw new ToolcribError('NOT_FOUND', `There is no sandbox type "${name}". The types are ${names}.`, {
@@ -21,10 +24,13 @@ export function builtInToolsOf(type: SandboxType | undefined): BuiltInTool[] {
   return [...GENERIC_TOOLS, ...(type?.server?.tools ?? [])];
 }
 
+export const findBuiltIn = (type: SandboxType | undefined, name: string): BuiltInTool | undefined =>
+  builtInToolsOf(type).find((tool) => tool.name === name);
+
 /** The type that brings a built-in tool. Undefined for any other name. */
 export function typeOfTool(name: string): SandboxType | undefined {
   // BASE comes first, and so has the tools that all types share.
-  return SANDBOX_TYPES.find((type) => builtInToolsOf(type).some((tool) => tool.name === name));
+  return SANDBOX_TYPES.find((type) => findBuiltIn(type, name));
 }
 
 export function infoOf({ name, description, parameters }: BuiltInTool): ToolInfo {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { FilesByShell } from '../../../sessions/files/by-shell';
 import type { ConnectRequest } from '../../../sessions/request';
-import { createRemoteBackend } from '../../../sessions/remote/client';
+import { RemoteBackend } from '../../../sessions/remote/client';
 import { SessionService } from '../../../sessions/service';
 import { shortHash } from '../../../base/hash';
 import type { ShownSession } from './nodes';
@@ -96,7 +96,7 @@ export class RemoteSessions {
     if (this.opened?.identity !== identity)
       this.opened = {
         identity,
-        service: new SessionService(async () => createRemoteBackend({ baseUrl, bearerToken })),
+        service: new SessionService(async () => new RemoteBackend({ baseUrl, bearerToken })),
       };
     const { service } = this.opened;
     await service.start();

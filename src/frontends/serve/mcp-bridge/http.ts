@@ -40,10 +40,8 @@ export async function request(
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     (url.protocol === 'https:' ? https : http).request(url, options, resolve).on('error', reject).end(body);
   });
-  const {
-    statusCode = 0,
-    headers: { location },
-  } = response;
+  const { statusCode = 0 } = response;
+  const { location } = response.headers;
   if (statusCode < 300) return response;
   response.destroy();
   throw new Error(

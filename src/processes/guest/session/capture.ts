@@ -14,13 +14,8 @@ interface Captured {
   status?: number;
 }
 
-interface Capture {
-  whole: Promise<Captured>;
-  soFar(): string;
-}
-
 /** Collects a stream up to a marker. Waiting for its end would wait for programs left in the background. */
-function captureUntil(stream: Readable, marker: string): Capture {
+function captureUntil(stream: Readable, marker: string): { whole: Promise<Captured>; soFar(): string } {
   const kept: Buffer[] = [];
   let total = 0;
   let held: Buffer = Buffer.alloc(0);

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
 import { messageOf, systemCodeOf, ToolcribError } from '../../../base/errors';
 import type { SandboxLevel } from '../../../model/outcome';
 import type { Printed, ProgramRequest, Variables } from '../../../protocol/session-guest';
@@ -8,17 +9,14 @@ type Stopper = () => Printed | void;
 
 /** Starts the programs of a sandbox, and knows how to stop each piece of work. */
 export class Jobs {
+  /** Added to the environment of every program. */
+  variables: Variables = {};
   private readonly stoppers = new Map<number, Stopper>();
-  private variables: Variables = {};
   private readonly inGroups: boolean;
 
   constructor(level: SandboxLevel) {
     // Without a process namespace, a group of its own would let a program outlive the sandbox.
     this.inGroups = level === 'os' && process.platform === 'linux';
-  }
-
-  setVariables(variables: Variables): void {
-    this.variables = variables;
   }
 
   spawn({ command, args = [], env }: ProgramRequest, shell = false): Child {
@@ -55,14 +53,10 @@ export class Jobs {
 }
 
 /** Rejects where the program could not be started. */
-export function started(child: Child): Promise<void> {
-  return new Promise((resolve, reject) => {
-    child.once('spawn', resolve).once('error', (error) => {
-      const cause = systemCodeOf(error) === 'ENOENT' ? 'it is not on PATH' : messageOf(error);
-      const hint = 'Install it on the machine that runs the sessions, in a folder that is on PATH.';
-      reject(
-        new ToolcribError('SANDBOX_UNAVAILABLE', `${child.spawnfile} cannot start: ${cause}.`, { hint }),
-      );
-    });
+export async function started(child: Child): Promise<void> {
+  await once(child, 'spawn').catch((error: unknown) => {
+    const cause = systemCodeOf(error) === 'ENOENT' ? 'it is not on PATH' : messageOf(error);
+    const hint = 'Install it on the machine that runs the sessions, in a folder that is on PATH.';
+    throw new ToolcribError('SANDBOX_UNAVAILABLE', `${child.spawnfile} cannot start: ${cause}.`, { hint });
   });
 }

@@ -1,4 +1,4 @@
-// No script runs in this guest, and guards would not bind the programs that it starts, so it spares their time.
+// This guest loads no guards: no script runs in it, and they would not apply to the programs that it starts.
 import type { BaseGuestApi, Confinement } from '../../../protocol/guest';
 import { handlerIn, type Handlers } from '../../../protocol/rpc';
 import type { SessionGuestApi } from '../../../protocol/session-guest';
@@ -15,7 +15,7 @@ function handlersFor({ level, broker }: Confinement): Handlers<SessionGuestApi> 
   const programs = new RunningPrograms(jobs);
   return {
     async prepare({ env }) {
-      jobs.setVariables(env);
+      jobs.variables = env;
       if (broker && level === 'os') (await import('../guards/program-proxy')).offerProxyToPrograms(broker);
     },
     runCommand: ({ id, command }) => runCommand(jobs, id, command),

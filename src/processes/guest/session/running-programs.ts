@@ -27,16 +27,8 @@ export class RunningPrograms {
     child.once('exit', kill);
     const closed = new Promise<string>((resolve) => child.stderr.once('close', () => resolve(tail)));
     const output = child.stdout.setEncoding('utf8')[Symbol.asyncIterator]() as AsyncIterator<string>;
-    const exited = new Promise((resolve) => child.once('exit', resolve));
-    this.running.set(id, {
-      child,
-      output,
-      ended: this.jobs.track(
-        id,
-        kill,
-        exited.then(() => closed),
-      ),
-    });
+    const ended = new Promise((resolve) => child.once('exit', resolve)).then(() => closed);
+    this.running.set(id, { child, output, ended: this.jobs.track(id, kill, ended) });
   }
 
   write(id: number, text: string): void {
