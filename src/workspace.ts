@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { Catalog, type Resolved } from './catalog/catalog';
-import { isFolder } from './catalog/discovery';
 import { shownPath } from './catalog/names';
 import { kindOf } from './kinds';
 import { Installer } from './packages/installer';
@@ -21,7 +20,7 @@ import type { ManagerOptions, SessionManager } from './sessions/manager';
 import type { QueryOptions, QueryResult } from './sql/query';
 import type { SqlService } from './sql/service';
 import { udfArguments } from './sql/signature';
-import { realPathToBe } from './base/real-path';
+import { isFolder, realPathToBe } from './base/real-path';
 import { resolveHome } from './store/home';
 import { Store } from './store/store';
 

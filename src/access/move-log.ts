@@ -34,11 +34,20 @@ const MOVES: Format<Moves> = {
   },
 };
 
+/** How many of the latest paths are always remembered. */
+export const REMEMBERED_PATHS = 1000;
+
+/** Entries are kept in the order in which they were last set. */
+function setLast(entries: Record<string, string>, key: string, value: string): void {
+  delete entries[key];
+  entries[key] = value;
+}
+
 /** Where scripts were moved to, and what that means for the secrets that an editor keeps. */
 export class MoveLog {
   private readonly file: JsonFile<Moves>;
 
-  constructor(store: Store) {
+  constructor(private readonly store: Store) {
     this.file = new JsonFile(path.join(store.home, 'moves.json'), MOVES, store.onWarning);
   }
 
@@ -55,9 +64,9 @@ export class MoveLog {
   async add(moves: readonly Move[]): Promise<void> {
     await this.edit((log) => {
       for (const { from, to } of moves) {
-        log.secretKeys[to] = log.secretKeys[from] ?? from;
-        log.secretKeys[from] = randomUUID();
-        log.movedTo[from] = to;
+        setLast(log.secretKeys, to, log.secretKeys[from] ?? from);
+        setLast(log.secretKeys, from, randomUUID());
+        setLast(log.movedTo, from, to);
         delete log.movedTo[to];
       }
     });
@@ -66,7 +75,7 @@ export class MoveLog {
   async forget(scriptFile: string): Promise<void> {
     await this.edit((log) => {
       log.forgotten.push(log.secretKeys[scriptFile] ?? scriptFile);
-      log.secretKeys[scriptFile] = randomUUID();
+      setLast(log.secretKeys, scriptFile, randomUUID());
       delete log.movedTo[scriptFile];
     });
   }
@@ -83,7 +92,18 @@ export class MoveLog {
     return this.file.update((old) => {
       const log = structuredClone(old);
       change(log);
+      this.trim(log);
       return log;
     });
+  }
+
+  /** Drops old entries, except where that would part a script from its secrets, or give them to another. */
+  private trim({ secretKeys, movedTo, forgotten }: Moves): void {
+    for (const file of Object.keys(movedTo).slice(0, -REMEMBERED_PATHS)) delete movedTo[file];
+    const keysInUse = new Set([...Object.values(secretKeys), ...forgotten]);
+    for (const [file, key] of Object.entries(secretKeys).slice(0, -REMEMBERED_PATHS)) {
+      if (keysInUse.has(file) || path.isAbsolute(key)) continue;
+      if (![file, this.store.stateFolderOf(file)].some(fs.existsSync)) delete secretKeys[file];
+    }
   }
 }

@@ -26,10 +26,10 @@ export function realLocationOf(file: string): string {
   return path.join(realPathToBe(path.dirname(file)), path.basename(file));
 }
 
-/** The script that the text of `file` is, or would be at the path `at`. */
-export function scriptIn(file: string, at = file): Script | undefined {
+/** The scripts that the text of `file` has, or would have at the path `at`. */
+export function scriptsIn(file: string, at = file): Script[] {
   const bytes = isSourceFile(at) && new FileSnapshot(file, LIMITS.sourceBytes).bytes;
-  return bytes ? readSource(at, decodeSource(bytes)).scripts[0] : undefined;
+  return bytes ? readSource(at, decodeSource(bytes)).scripts : [];
 }
 
 function filesAt(target: string): string[] {
@@ -45,23 +45,23 @@ export function scriptFilesAt(store: Store, from: string, now = from): string[] 
   return filesAt(now).flatMap((file) => {
     const old = path.join(from, path.relative(now, file));
     const isSource = isSourceFile(old) || isSourceFile(file);
-    return isSource && (hasState(store, old) || scriptIn(file, old)) ? [old] : [];
+    return isSource && (hasState(store, old) || scriptsIn(file, old).length > 0) ? [old] : [];
   });
 }
 
-function companionsOf({ from, to }: Move, script: Script | undefined): MovePlan['companions'] {
+function companionsOf({ from, to }: Move, scripts: Script[]): MovePlan['companions'] {
   const folder = path.dirname(from);
   const others = namesIn(folder)
     .map((name) => path.join(folder, name))
-    .flatMap((file) => (file === from || file === to ? [] : (scriptIn(file) ?? [])));
+    .flatMap((file) => (file === from || file === to ? [] : scriptsIn(file)));
   const companions: MovePlan['companions'] = [...new Set(caseFilesFor(from))]
     .map((file, form) => ({ from: file, to: caseFilesFor(to)[form]! }))
     .filter((cases) => !others.some(({ file }) => caseFilesFor(file)[0] === cases.from));
-  const manual = script && manualOf(script);
-  if (manual) {
+  for (const manual of new Set(scripts.flatMap((script) => manualOf(script) ?? []))) {
     const name = path.basename(manual);
-    // A manual that the script's text names keeps that name.
-    const followsFile = name === `${stemOf(from)}.manual.md` && script.manual !== stemOf(from);
+    // A manual that a script's text names keeps that name.
+    const followsFile =
+      name === `${stemOf(from)}.manual.md` && scripts.every((one) => one.manual !== stemOf(from));
     companions.push({
       from: manual,
       to: path.join(path.dirname(to), followsFile ? `${stemOf(to)}.manual.md` : name),
@@ -78,11 +78,6 @@ export function planMove(store: Store, { from, to }: Move, now: string): MovePla
     to: path.join(to, path.relative(from, file)),
   }));
   // A folder takes its scripts' companions with it.
-  const isOneScript = scripts[0]?.from === from;
-  return {
-    from,
-    to,
-    scripts,
-    companions: isOneScript ? companionsOf({ from, to }, scriptIn(now, from)) : [],
-  };
+  const companions = scripts[0]?.from === from ? companionsOf({ from, to }, scriptsIn(now, from)) : [];
+  return { from, to, scripts, companions };
 }

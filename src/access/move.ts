@@ -6,7 +6,7 @@ import type { Installer } from '../packages/installer';
 import { makeFolder, makePrivateFolder, removeTree, renamePatiently } from '../store/disk';
 import type { Store } from '../store/store';
 import { MoveLog, type Move } from './move-log';
-import { planMove, realLocationOf, scriptIn, type MovePlan } from './move-plan';
+import { planMove, realLocationOf, scriptsIn, type MovePlan } from './move-plan';
 import { hasState } from './script-state';
 
 interface Stores {
@@ -137,15 +137,14 @@ export async function moveScripts(stores: Stores, oldPath: string, newPath: stri
   const hasLeftSomething = (script: Move) =>
     plan.companions.length > 0 || fs.existsSync(stores.store.stateFolderOf(script.from));
   if (plan.scripts.length === 0 || (isThere && !plan.scripts.some(hasLeftSomething))) {
+    const hint = "Name a script's file or a folder of scripts, and its new path.";
     throw new ToolcribError(
       'NOT_FOUND',
       `There is no script at ${from}, and nothing of one to move to ${to}.`,
-      {
-        hint: "Name a script's file or a folder of scripts, and its new path.",
-      },
+      { hint },
     );
   }
-  if (!isThere && scriptIn(from) && !scriptIn(from, to))
+  if (!isThere && scriptsIn(from, to).length < scriptsIn(from).length)
     throw refusal(`As ${path.basename(to)} it would be no script.`, 'Keep the ending of its name.');
   await applyMove(stores, plan, { files: isThere ? plan.companions : [move, ...plan.companions] });
   return plan;

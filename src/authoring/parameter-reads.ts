@@ -1,5 +1,5 @@
 import type * as t from '@babel/types';
-import { isMember, memberName, parametersOf } from '../syntax/nodes';
+import { isMember, memberName, parametersOf, withoutDefault } from '../syntax/nodes';
 import { fieldOf, type Value } from '../syntax/value';
 import { ReadFinder, type ParameterFinder, type Read } from './reads';
 import type { RuleContext } from './rule-context';
@@ -26,11 +26,12 @@ export function parameterReads(subject: RuleContext): Read[] {
   const parameters = parametersOf(outline.entry);
   const { entry } = script;
   if (entry?.bindByName || (entry?.bindable && (entry.parameters[0]?.type || parameters.length > 2))) {
-    return parameters
-      .map(
-        (parameter) => (parameter.type === 'AssignmentPattern' ? parameter.left : parameter) as t.Identifier,
-      )
-      .map((id) => ({ name: id.name, key: id, value: id, isWrite: false }));
+    return (parameters.map(withoutDefault) as t.Identifier[]).map((id) => ({
+      name: id.name,
+      key: id,
+      value: id,
+      isWrite: false,
+    }));
   }
   const finder = new ReadFinder(index, helperFinder(subject));
   const inputs = [parameters[0], ...(outline.inputReaders ?? []).map((reader) => parametersOf(reader)[0])];

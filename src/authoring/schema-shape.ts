@@ -20,38 +20,20 @@ const EXTRAS: Readonly<Record<string, Shape>> = {
 
 export const schema = (doc: string): Shape => object(doc, keywords);
 
-function shapeOf(kind: Kind, doc: string): Shape {
-  switch (kind) {
-    case 'type':
-      return { ...text(doc), ...TYPE, each: TYPE };
-    case 'schema':
-      return schema(doc);
-    case 'items':
-      return { ...schema(doc), each: schema('') };
-    case 'schemas':
-      return list(doc, schema(''));
-    case 'namedSchemas':
-      return map(doc, schema(''));
-    case 'required':
-      return list(doc, { refersTo: 'property' });
-    case 'enum':
-    case 'list':
-      return list(doc);
-    case 'text':
-    case 'pattern':
-    case 'reference':
-      return text(doc);
-    case 'flag':
-      return flag(doc);
-    default:
-      return number(doc);
-  }
-}
+/** By the kind of a keyword's value. The kinds without a row are written bare, as a number is. */
+const SHAPES: Partial<Record<Kind, (doc: string) => Shape>> = {
+  ...{ schema, list, text, flag, enum: list, pattern: text, reference: text },
+  type: (doc) => ({ ...text(doc), ...TYPE, each: TYPE }),
+  items: (doc) => ({ ...schema(doc), each: schema('') }),
+  schemas: (doc) => list(doc, schema('')),
+  namedSchemas: (doc) => map(doc, schema('')),
+  required: (doc) => list(doc, { refersTo: 'property' }),
+};
 
 function keywords(): Record<string, Shape> {
   return Object.fromEntries(
     Object.entries(KEYWORDS).flatMap(([name, [kind, doc]]) =>
-      doc ? [[name, { ...shapeOf(kind, doc), ...EXTRAS[name] }]] : [],
+      doc ? [[name, { ...(SHAPES[kind] ?? number)(doc), ...EXTRAS[name] }]] : [],
     ),
   );
 }

@@ -1,11 +1,9 @@
+import { tryOr } from './errors';
+
 const unescaped = (step: string) => step.replaceAll('~1', '/').replaceAll('~0', '~');
 
 export function percentDecoded(step: string): string {
-  try {
-    return decodeURIComponent(step);
-  } catch {
-    return step;
-  }
+  return tryOr(() => decodeURIComponent(step), step);
 }
 
 /** The keys in a JSON Pointer, such as `/edits/0`. */

@@ -20,3 +20,9 @@ export function outermost(paths: readonly string[]): string[] {
   }
   return kept;
 }
+
+/** A folder and each one above it, the nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+}

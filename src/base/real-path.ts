@@ -7,6 +7,8 @@ export function statOf(file: string): fs.Stats | undefined {
   return tryOr(() => fs.statSync(file, { throwIfNoEntry: false }), undefined);
 }
 
+export const isFolder = (file: string): boolean => statOf(file)?.isDirectory() ?? false;
+
 /** Undefined where the path leads nowhere. */
 export function realPathOf(file: string): string | undefined {
   return tryOr(() => fs.realpathSync.native(file), undefined);

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { caseFilesFor, CASES_SUFFIX } from '../catalog/case-files';
-import { discover, isFolder } from '../catalog/discovery';
+import { discover } from '../catalog/discovery';
 import { ToolcribError } from '../base/errors';
 import { isInside } from '../base/paths';
 import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
 import { namesIn } from '../store/disk';
-import { realPathOf } from '../base/real-path';
+import { isFolder, realPathOf } from '../base/real-path';
 import type { CaseParts } from './case';
 import { readCases } from './file';
 

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Semaphore } from '../base/semaphore';
 import { LIMITS } from '../base/limits';
 import { isInside } from '../base/paths';
-import { realPathOf } from '../base/real-path';
+import { isFolder, realPathOf } from '../base/real-path';
 import type { Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
-import { discover, isDiscoverable, isFolder } from './discovery';
+import { discover, isDiscoverable } from './discovery';
 import { ambiguousName, byName, noSingleScript, notAScript, notFound, scriptsNamed } from './names';
 import { oversizedScript, ScriptReader } from './reader';
 import { SourceFile, type Saved } from './source-file';
@@ -42,7 +43,8 @@ export class Catalog {
   private readonly resolved = new Map<string, { result: Resolved; link?: string }>();
   private readonly listeners = new Set<() => void>();
   private readonly scanListeners = new Set<(wasWalk: boolean) => void>();
-  private queue: Promise<unknown> = Promise.resolve();
+  /** One change at a time, so that an older reading never replaces a newer one. */
+  private readonly mutex = new Semaphore(1);
 
   constructor(private readonly options: CatalogOptions) {
     this.root = realPathOf(options.root) ?? path.resolve(options.root);
@@ -51,7 +53,7 @@ export class Catalog {
 
   /** Walks the disk, reading only the files that changed. Unsaved text counts. `onRead` sees each parse. */
   list(onRead?: (reading: Reading) => void): Promise<Script[]> {
-    return this.inTurn(async () => {
+    return this.mutex.run('', undefined, async () => {
       this.reader.onRead = onRead;
       await this.walk().finally(() => (this.reader.onRead = undefined));
       return this.scripts;
@@ -77,7 +79,7 @@ export class Catalog {
 
   /** Takes note that a file, a folder or a .gitignore changed, appeared or went. */
   refresh(changed: string): Promise<void> {
-    return this.inTurn(async () => {
+    return this.mutex.run('', undefined, async () => {
       const file = this.locate(changed);
       const real = realPathOf(file);
       if (this.affectsMany(file, real)) return this.walk();
@@ -111,7 +113,7 @@ export class Catalog {
 
     const isPath = !target.startsWith(TOOL_SCHEME) && /[\\/]|\.\w+$/.test(target);
     const { given, real, exported } = this.fileNamedBy(target, isPath);
-    const { script, source } = await this.inTurn(() =>
+    const { script, source } = await this.mutex.run('', undefined, () =>
       real ? this.resolveFile(real, exported) : this.resolveName(target, isPath),
     );
     const folder =
@@ -241,12 +243,5 @@ export class Catalog {
     const entry = this.files.get(real) ?? new SourceFile(real, this.reader);
     this.files.set(real, entry);
     return entry;
-  }
-
-  /** One change at a time, so that an older reading never replaces a newer one. */
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.queue.then(work);
-    this.queue = done.catch(() => {});
-    return done;
   }
 }

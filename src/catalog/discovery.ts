@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { tryOr } from '../base/errors';
 import { FORMATS } from '../formats';
 import { isInside } from '../base/paths';
-import { realPathOf } from '../base/real-path';
+import { isFolder, realPathOf } from '../base/real-path';
 import { isSourceFile } from '../formats/recognise';
 import { IgnoreRules } from './ignore-rules';
 
@@ -25,20 +26,9 @@ export interface FoundFile {
   real: string;
 }
 
-export function isFolder(file: string): boolean {
-  try {
-    return fs.statSync(file).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
 function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
+  const entries = tryOr(() => fs.readdirSync(folder, { withFileTypes: true }), []);
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 function startAt(folder: string): SearchedFolder {
@@ -50,10 +40,8 @@ function withOwnRules(place: SearchedFolder, has: (name: string) => boolean): Se
   return { ...place, rules: place.rules?.within(place.folder, has) };
 }
 
-function descend(
-  { folder: parent, rules, passingThrough }: SearchedFolder,
-  name: string,
-): SearchedFolder | undefined {
+function descend(place: SearchedFolder, name: string): SearchedFolder | undefined {
+  const { folder: parent, rules, passingThrough } = place;
   const folder = path.join(parent, name);
   if (HOMES.some(([hidden, inner]) => name === inner && path.basename(parent) === hidden)) return { folder };
   if (passingThrough || NEVER_SEARCHED.has(name)) return undefined;
@@ -61,11 +49,8 @@ function descend(
   return HOMES.some(([hidden]) => name === hidden) ? { folder, passingThrough: true } : undefined;
 }
 
-function admits(
-  { folder, rules, passingThrough }: SearchedFolder,
-  name: string,
-  isWanted = isSourceFile,
-): boolean {
+function admits(place: SearchedFolder, name: string, isWanted = isSourceFile): boolean {
+  const { folder, rules, passingThrough } = place;
   return isWanted(name) && !passingThrough && !rules?.ignores(path.join(folder, name), false);
 }
 

@@ -1,14 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { tryOr } from '../base/errors';
+import { statOf } from '../base/real-path';
 import { decodeSource } from '../base/text';
 
 function linesOf(file: string): string[] {
-  try {
-    return fs.statSync(file).isFile() ? decodeSource(fs.readFileSync(file)).split(/\r?\n/) : [];
-  } catch {
-    return [];
-  }
+  return statOf(file)?.isFile() ? tryOr(() => decodeSource(fs.readFileSync(file)).split(/\r?\n/), []) : [];
 }
 
 /** Rewrites a line of the .gitignore in `folder` so that it means the same at the top. */

@@ -29,10 +29,8 @@ export function ambiguousName(name: string, scripts: Script[], root: string): To
 }
 
 export function notFound(target: string, isPath: boolean, scripts: Script[], root: string): ToolcribError {
-  const meant = nearest(
-    target,
-    scripts.map((script) => (isPath ? shownPath(scriptId(script), root) : script.name)),
-  );
+  const names = scripts.map((script) => (isPath ? shownPath(scriptId(script), root) : script.name));
+  const meant = nearest(target, names);
   const message = isPath ? `There is no file ${target}.` : `There is no script named "${target}".`;
   return new ToolcribError('NOT_FOUND', meant ? `${message} Did you mean "${meant}"?` : message);
 }

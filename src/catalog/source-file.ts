@@ -1,7 +1,7 @@
-import fs from 'node:fs';
+import { statOf } from '../base/real-path';
 import { LIMITS } from '../base/limits';
 import type { Script } from '../model/script';
-import { FileSnapshot } from '../store/file-snapshot';
+import { FileSnapshot, stampOf } from '../store/file-snapshot';
 import type { ScriptReader } from './reader';
 
 // A file older than this cannot be saved again without its timestamps changing.
@@ -10,10 +10,6 @@ const SETTLED_MS = 2000;
 export interface Saved {
   script: Script;
   source: FileSnapshot;
-}
-
-function stampOf(stats: fs.Stats | undefined): string {
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
 }
 
 /** What is known of one file, which is read again only when it has changed. */
@@ -47,11 +43,7 @@ export class SourceFile {
 
   private isCurrent(): boolean {
     if (this.saved[0]) return this.saved[0].source.isCurrent();
-    try {
-      return this.stamp !== undefined && this.stamp === stampOf(fs.statSync(this.file));
-    } catch {
-      return false;
-    }
+    return !!this.stamp && this.stamp === stampOf(statOf(this.file));
   }
 
   private async readDisk(): Promise<void> {
@@ -70,13 +62,9 @@ export class SourceFile {
   }
 
   private async readDraft(text: string | undefined): Promise<void> {
+    const previous = this.shown.length > 0 ? this.shown : this.lastGood;
     if (text === undefined) this.shown = this.saved.map(({ script }) => script);
-    else if (text !== this.draft)
-      this.shown = await this.reader.readText(
-        this.file,
-        text,
-        this.shown.length > 0 ? this.shown : this.lastGood,
-      );
+    else if (text !== this.draft) this.shown = await this.reader.readText(this.file, text, previous);
     if (text !== this.draft) this.revision++;
     this.draft = text;
   }

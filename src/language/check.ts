@@ -2,12 +2,12 @@ import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SEVERITY_OF, type Finding, type RuleCode } from '../authoring/findings';
 import type { WorkspaceInfo } from '../authoring/rule-context';
-import { cancelled, ToolcribError } from '../base/errors';
+import { cancelled, ToolcribError, tryOr } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { realPathOf } from '../base/real-path';
+import { isFolder, realPathOf } from '../base/real-path';
 import { decodeSource } from '../base/text';
 import type { Catalog } from '../catalog/catalog';
-import { discover, isFolder } from '../catalog/discovery';
+import { discover } from '../catalog/discovery';
 import { shownPath } from '../catalog/names';
 import { tooLarge } from '../catalog/reader';
 import { WHAT_A_SCRIPT_IS } from '../formats';
@@ -39,13 +39,9 @@ export class Checker {
     this.surroundings = {
       root: parts.root,
       namesakesOf: (script) => this.namesakesOf(script),
-      toolboxOf: ({ name, file, dependencies }) => {
-        try {
-          return parts.installer.installed({ name, key: file, dependencies })?.folder;
-        } catch {
-          return undefined; // A record that cannot be read counts as nothing installed. The next run says why.
-        }
-      },
+      // A record that cannot be read counts as nothing installed. The next run says why.
+      toolboxOf: (script) =>
+        tryOr(() => parts.installer.installed({ ...script, key: script.file })?.folder, undefined),
     };
   }
 
@@ -62,16 +58,15 @@ export class Checker {
   checkFile(file: string, isNamed = false): Finding[] {
     const unsaved = this.parts.catalog.unsavedText(file);
     if (unsaved !== undefined) return this.checkText(file, unsaved);
-    if (!isSourceFile(file)) return isNamed ? [this.onWholeFile(file, 'not-a-script', NOT_A_SCRIPT)] : [];
+    const ifNamed = (code: RuleCode, message: string) =>
+      isNamed ? [this.onWholeFile(file, code, message)] : [];
+    if (!isSourceFile(file)) return ifNamed('not-a-script', NOT_A_SCRIPT);
     const { bytes, stats } = new FileSnapshot(file, LIMITS.sourceBytes);
     if (stats && stats.size > LIMITS.sourceBytes) return this.oversized(file, isNamed);
-    if (!bytes)
-      return isNamed
-        ? [this.onWholeFile(file, 'syntax', 'The file cannot be read. Check its permissions.')]
-        : [];
+    if (!bytes) return ifNamed('syntax', 'The file cannot be read. Check its permissions.');
     const reading = this.read(file, decodeSource(bytes));
     if (reading.outlines.length + reading.scripts.length > 0) return inspect(reading, this.surroundings);
-    return isNamed ? [this.onWholeFile(file, 'not-a-script', NOT_A_SCRIPT)] : [];
+    return ifNamed('not-a-script', NOT_A_SCRIPT);
   }
 
   /** Checks these files and folders, or else the whole workspace. Throws NOT_FOUND for a path that leads nowhere. */
@@ -146,13 +141,7 @@ export class Checker {
 
   private onWholeFile(file: string, code: RuleCode, message: string): Finding {
     const range = { line: 1, column: 1, endLine: 1, endColumn: 1 };
-    return {
-      file: shownPath(file, this.parts.root),
-      ...range,
-      severity: SEVERITY_OF[code],
-      code,
-      message,
-      fixes: [],
-    };
+    const shown = shownPath(file, this.parts.root);
+    return { file: shown, ...range, severity: SEVERITY_OF[code], code, message, fixes: [] };
   }
 }

@@ -1,4 +1,4 @@
-import { isRecord } from '../base/json';
+import { fieldsOf, isRecord } from '../base/json';
 import type { Script } from '../model/script';
 import { declaredVariables } from '../model/variables';
 
@@ -18,12 +18,7 @@ function table(title: string, head: string[], rows: unknown[][]): string[] {
 export function manualText(script: Script): string {
   const { properties, required } = script.inputSchema ?? {};
   const parameters = Object.entries(isRecord(properties) ? properties : {}).map(([name, schema]) => {
-    const {
-      type,
-      enum: choices,
-      default: fallback,
-      description,
-    } = isRecord(schema) ? schema : ({} as Record<string, unknown>);
+    const { type, enum: choices, default: fallback, description } = fieldsOf(schema);
     const kinds = Array.isArray(choices)
       ? choices.map((choice) => JSON.stringify(choice))
       : [type ?? 'any'].flat();

@@ -1,5 +1,5 @@
+import { isFolder } from '../base/real-path';
 import type { Catalog } from '../catalog/catalog';
-import { isFolder } from '../catalog/discovery';
 import { Compiler } from './compilation';
 import { ModuleGraph } from './module-graph';
 import type { Store } from '../store/store';

@@ -6,7 +6,7 @@ import { IMPORTABLE_EXTENSIONS, isImportable } from '../base/source-files';
 import type { Resolved } from '../catalog/catalog';
 import { ToolcribError, type SourceLocation } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { isInside } from '../base/paths';
+import { foldersUpFrom, isInside } from '../base/paths';
 import type { CompiledModule } from '../protocol/script-guest';
 import { isFileSpecifier, packageNameOf } from '../base/specifiers';
 import { stemOf } from '../model/script';
@@ -122,18 +122,13 @@ export class ModuleGraph {
 
   private findPackageFolders(): void {
     const { script, folder } = this.resolved;
-    for (
-      let current = path.dirname(script.file);
-      isInside(current, folder);
-      current = path.dirname(current)
-    ) {
+    for (const current of foldersUpFrom(path.dirname(script.file)).filter((one) => isInside(one, folder))) {
       const modules = path.join(current, 'node_modules');
       // A link could lead anywhere, and a workspace may not widen what its scripts read.
       if (this.snapshotOf(modules).stats && realPathOf(modules) === modules) {
         this.packageFolders.push(current);
         this.readable.push(modules);
       }
-      if (current === folder) break;
     }
   }
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { cancelled, ToolcribError } from '../base/errors';
 import type { Observer } from '../model/outcome';
 import { explainWriteFault, removeTree, renamePatiently } from '../store/disk';
-import { acquireLock } from '../store/lock';
+import { withLock } from '../store/lock';
 import { folderName } from '../store/names';
 import type { PerScript, Store } from '../store/store';
 import type { BuildGrant } from './build';
@@ -47,7 +47,7 @@ type InstallObserver = Observer & { reinstall?: boolean };
 export class Installer {
   private readonly records: PerScript<InstallRecord>;
   private readonly folders: ToolboxFolders;
-  private readonly toolboxes = new WeakMap<object, Toolbox>();
+
   private readonly running = new Map<AbortController, Promise<unknown>>();
   private disposed = false;
 
@@ -62,14 +62,8 @@ export class Installer {
   installed({ key, dependencies }: Declaration): Toolbox | undefined {
     const { current } = this.records.get(key);
     if (!current || !sameDependencies(current.dependencies, dependencies)) return undefined;
-    let toolbox = this.toolboxes.get(current);
-    if (!toolbox) {
-      const { id, versions, pendingBuilds } = current;
-      this.toolboxes.set(
-        current,
-        (toolbox = { folder: this.folders.folderOf(id), id, versions, pendingBuilds }),
-      );
-    }
+    const { id, versions, pendingBuilds } = current;
+    const toolbox = { folder: this.folders.folderOf(id), id, versions, pendingBuilds };
     return fs.existsSync(`${toolbox.folder}${path.sep}node_modules`) ? toolbox : undefined;
   }
 
@@ -99,13 +93,10 @@ export class Installer {
   /** Before a script's record moves from one key to another: waits for its install, and keeps its toolbox. */
   async reassign(from: string, to: string): Promise<void> {
     if (!fs.existsSync(this.store.stateFolderOf(from))) return;
-    const lock = await acquireLock(this.lockOf(from));
-    try {
+    await withLock(this.lockOf(from), {}, async () => {
       const id = this.records.get(from).current?.id;
       if (id) await this.folders.reassign(id, to);
-    } finally {
-      lock.release();
-    }
+    });
   }
 
   /** Removes the toolboxes of scripts that are gone, or with `all` every one, but none in use. @returns their names */
@@ -135,11 +126,9 @@ export class Installer {
 
   private async installUnderLock(request: InstallRequest, observer: InstallObserver): Promise<Toolbox> {
     const askedAt = Date.now();
-    const lock = await acquireLock(this.lockOf(request.key), {
-      signal: observer.signal,
-      onWait: () => observer.onProgress?.({ message: `Waiting for another install for ${request.name}` }),
-    });
-    try {
+    const onWait = () =>
+      observer.onProgress?.({ message: `Waiting for another install for ${request.name}` });
+    return withLock(this.lockOf(request.key), { signal: observer.signal, onWait }, async () => {
       if (!observer.reinstall) {
         const ready = this.leased(request);
         if (ready) return ready;
@@ -151,22 +140,7 @@ export class Installer {
         }
       }
       return await this.install(request, observer);
-    } finally {
-      lock.release();
-    }
-  }
-
-  /** @returns the packages that are still not built */
-  private async build(
-    folder: string,
-    pending: string[],
-    grant: BuildGrant,
-    observer: Observer,
-  ): Promise<string[]> {
-    const granted = pending.filter((name) => grant.packages.includes(name));
-    for (const name of granted)
-      await (await import('./build')).buildPackage(name, folder, this.store.home, grant, observer);
-    return pending.filter((name) => !granted.includes(name));
+    });
   }
 
   private async install(request: InstallRequest, observer: InstallObserver): Promise<Toolbox> {
@@ -181,8 +155,11 @@ export class Installer {
         cacheFolder: path.join(this.store.cacheFolder, 'pnpm'),
         previousFolder: previous && this.folders.folderOf(previous.id),
       });
-      if (request.build)
-        contents.pendingBuilds = await this.build(staging, contents.pendingBuilds, request.build, observer);
+      const { build } = request;
+      const granted = contents.pendingBuilds.filter((pending) => build?.packages.includes(pending));
+      for (const pending of granted)
+        await (await import('./build')).buildPackage(pending, staging, this.store.home, build!, observer);
+      contents.pendingBuilds = contents.pendingBuilds.filter((pending) => !granted.includes(pending));
       const id = folderName(name, randomUUID());
       const folder = this.folders.folderOf(id);
       this.folders.lease(id);

@@ -1,5 +1,5 @@
 import { ERROR_CODES, ToolcribError, type ErrorCode } from '../base/errors';
-import { isRecord } from '../base/json';
+import { fieldsOf } from '../base/json';
 
 /** A request, a notification or an answer. */
 export interface Message {
@@ -18,19 +18,14 @@ export type ArgumentOf<Method> = Method extends (argument: infer A) => unknown ?
 export type ResultOf<Method> = Method extends (argument: never) => infer R ? Awaited<R> : never;
 
 /** One end's implementation of an API. */
-export type Handlers<Api> = {
-  [Name in keyof Api]: (
-    argument: ArgumentOf<Api[Name]>,
-  ) => ResultOf<Api[Name]> | Promise<ResultOf<Api[Name]>>;
-};
+export type Handlers<Api> = { [Name in keyof Api]: (argument: ArgumentOf<Api[Name]>) => Reply<Api[Name]> };
 
 /** The same, for the host: whatever the API declares, a guest may have sent anything. */
 export type UntrustedHandlers<Api> = {
-  [Name in keyof Api]: (
-    argument: Record<string, unknown>,
-  ) => ResultOf<Api[Name]> | Promise<ResultOf<Api[Name]>>;
+  [Name in keyof Api]: (sent: Record<string, unknown>) => Reply<Api[Name]>;
 };
 
+type Reply<Method> = ResultOf<Method> | Promise<ResultOf<Method>>;
 type Handler = (argument: never) => unknown;
 
 /** The handlers themselves, or a function that finds the one for a method. */
@@ -112,9 +107,4 @@ export class Peer<Remote> {
       reply({ re: id, blocking, error: ToolcribError.from(error).toJSON() });
     }
   }
-}
-
-/** The fields of an untrusted value: none, unless it is an object. */
-export function fieldsOf(value: unknown): Record<string, unknown> {
-  return isRecord(value) ? value : {};
 }

@@ -1,4 +1,4 @@
-import type { ErrorCode, Problem, SourceLocation } from '../base/errors';
+import type { ErrorCode, ErrorDetails } from '../base/errors';
 
 /** In a compiled module this name stands for the keyword in `import()` and `import.meta`. Same length: no column moves. */
 export const IMPORT_STAND_IN = '__imp$';
@@ -51,15 +51,8 @@ export interface PrepareRequest {
   argumentNames?: string[];
 }
 
-export interface ScriptFailure {
-  code: ErrorCode;
-  message: string;
-  hint?: string;
-  scriptCode?: string;
-  problems?: Problem[];
-  /** In compiled code; the host maps it back. */
-  location?: SourceLocation;
-}
+/** Its `location` is in compiled code; the host maps it back. */
+export type ScriptFailure = ErrorDetails & { code: ErrorCode; message: string };
 
 export interface Report {
   /** The returned value as JSON text, where there is one. */

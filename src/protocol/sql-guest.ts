@@ -1,6 +1,5 @@
-import type { ErrorCode, SourceLocation } from '../base/errors';
 import { MIB } from '../base/limits';
-import type { LoadRequest, ModuleHostApi } from './script-guest';
+import type { LoadRequest, ModuleHostApi, ScriptFailure } from './script-guest';
 import type { Page, PageRequest, StatementRange, StatementResult, TableInfo } from '../model/sql';
 import type { WireValue } from './sql-values';
 
@@ -28,13 +27,9 @@ export interface UdfSource extends LoadRequest {
   variables: Record<string, string>;
 }
 
-export interface SqlFailure {
-  code: ErrorCode;
-  message: string;
-  hint?: string;
-  /** The UDF at fault, and the place in its compiled code. */
+export interface SqlFailure extends ScriptFailure {
+  /** The UDF at fault. */
   udf?: string;
-  location?: SourceLocation;
 }
 
 /** Rows, one after another. */

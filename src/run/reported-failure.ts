@@ -1,5 +1,5 @@
 import { ToolcribError, type ErrorCode, type Problem } from '../base/errors';
-import { isRecord } from '../base/json';
+import { fieldsOf, isRecord } from '../base/json';
 import { errorFromWire } from '../protocol/rpc';
 import type { ModuleGraph } from '../modules/module-graph';
 
@@ -21,8 +21,8 @@ const isPosition = (value: unknown): value is number => Number.isSafeInteger(val
 /** A guest's account of a failure, keeping only what is well formed, and located in the user's own text. */
 export async function readFailure(sent: unknown, graph: ModuleGraph): Promise<ToolcribError> {
   const { code, message, details } = errorFromWire(sent);
-  const { problems, location } = isRecord(sent) ? sent : ({} as Record<string, unknown>);
-  const { file, line, column } = isRecord(location) ? location : ({} as Record<string, unknown>);
+  const { problems, location } = fieldsOf(sent);
+  const { file, line, column } = fieldsOf(location);
   const isPlace = typeof file === 'string' && isPosition(line) && isPosition(column);
   return (
     graph.compileErrorFor(message) ??

@@ -3,6 +3,7 @@ import Ajv2019 from 'ajv/dist/2019';
 import Ajv2020 from 'ajv/dist/2020';
 import standaloneCode from 'ajv/dist/standalone';
 import addFormats from 'ajv-formats';
+import { buildPattern } from '../base/pattern';
 import { messageOf, ToolcribError } from '../base/errors';
 import { isRecord, type JsonSchema } from '../base/json';
 import { nearest } from '../base/nearest';
@@ -11,15 +12,6 @@ import { subschemasOf } from './subschemas';
 export interface CompileOptions {
   /** Whether the validator fills in missing values from `default` before it checks them. */
   applyDefaults: boolean;
-}
-
-/** Builds a pattern, which does not run it. Many in use, such as `[\w\_]`, are valid only without `u`. */
-function buildPattern(source: string): RegExp {
-  try {
-    return new RegExp(source, 'u');
-  } catch {
-    return new RegExp(source);
-  }
 }
 
 const OPTIONS: Options = {

@@ -1,6 +1,6 @@
+import { fieldsOf } from '../base/json';
 import { messageOf, ToolcribError } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { fieldsOf } from '../protocol/rpc';
 import type { ProgramRequest } from '../protocol/session-guest';
 import { isStringList, isStringRecord } from '../store/formats';
 import type { ToolInfo } from './backend';

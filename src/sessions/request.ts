@@ -1,6 +1,5 @@
-import { isRecord } from '../base/json';
+import { fieldsOf, isRecord } from '../base/json';
 import type { Observer } from '../model/outcome';
-import { fieldsOf } from '../protocol/rpc';
 import { isStringList } from '../store/formats';
 import type { Needs } from './backend';
 import { keyOf, type SessionIds } from './key';

@@ -1,5 +1,5 @@
+import { fieldsOf } from '../base/json';
 import { cancelled, ToolcribError } from '../base/errors';
-import { fieldsOf } from '../protocol/rpc';
 import { quoteName, type SqlValue } from '../model/sql';
 import { toWire } from '../protocol/sql-values';
 import type { Engine } from '../run/engine';

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { fieldsOf } from '../base/json';
 import { ToolcribError } from '../base/errors';
-import { fieldsOf } from '../protocol/rpc';
 import { elapsedSince, type Observer, type Outcome, type SandboxLevel } from '../model/outcome';
 import type { Page, PageRequest, SqlValue, TableInfo, View } from '../model/sql';
 import { calledNames, onlyReads } from '../model/sql-lexer';

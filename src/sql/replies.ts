@@ -1,6 +1,7 @@
 // UDFs run in the guest, so its replies are read as untrusted input.
+import { fieldsOf } from '../base/json';
 import { ToolcribError, type ErrorCode } from '../base/errors';
-import { errorFromWire, fieldsOf } from '../protocol/rpc';
+import { errorFromWire } from '../protocol/rpc';
 import type { Page, RowSource, StatementRange, SqlValue, StatementResult, TableInfo } from '../model/sql';
 import { fromWire } from '../protocol/sql-values';
 import { readFailure } from '../run/reported-failure';

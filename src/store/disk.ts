@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { foldersUpFrom } from '../base/paths';
 import { messageOf, systemCodeOf, ToolcribError, type ErrorCode } from '../base/errors';
 
 const ELSEWHERE = 'or set TOOLCRIB_HOME to another folder.';
@@ -33,7 +34,8 @@ export function makeFolder(folder: string, mode?: number): string | undefined {
     return fs.mkdirSync(folder, { recursive: true, mode });
   } catch (error) {
     // A recursive mkdir reports a read-only or full disk as ENOENT; a plain one gives the real cause.
-    if (systemCodeOf(error) === 'ENOENT') fs.mkdirSync(firstMissing(folder), { mode });
+    if (systemCodeOf(error) === 'ENOENT')
+      fs.mkdirSync(foldersUpFrom(folder).findLast((one) => !fs.existsSync(one)) ?? folder, { mode });
     throw error;
   }
 }
@@ -55,11 +57,6 @@ async function makeWritable(folder: string): Promise<void> {
 export async function removeTree(folder: string): Promise<void> {
   const remove = () => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(() => makeWritable(folder).then(remove));
-}
-
-function firstMissing(folder: string): string {
-  const parent = path.dirname(folder);
-  return parent === folder || fs.existsSync(parent) ? folder : firstMissing(parent);
 }
 
 /**
@@ -96,13 +93,9 @@ interface ReplaceOptions {
 export async function replaceFile(
   file: string,
   content: string | Uint8Array | ((draft: string) => Promise<void>),
-  {
-    mode,
-    flush = true,
-    draft = `${file}.${randomBytes(6).toString('hex')}.draft`,
-    check,
-  }: ReplaceOptions = {},
+  options: ReplaceOptions = {},
 ): Promise<void> {
+  const { mode, flush = true, draft = `${file}.${randomBytes(6).toString('hex')}.draft`, check } = options;
   try {
     if (typeof content === 'function') await content(draft);
     else fs.writeFileSync(draft, content, { mode, flush });

@@ -5,6 +5,11 @@ import { statOf } from '../base/real-path';
 /** Two saves within one tick of the file system's clock can share a timestamp. One without fractions may be FAT's. */
 const clockTickMs = ({ mtimeMs }: fs.Stats) => (Number.isInteger(mtimeMs) ? 2000 : 100);
 
+/** Changes when the file does, except within one tick of that clock. */
+export function stampOf(stats: fs.Stats | undefined): string {
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+}
+
 function bytesOf(file: string, stats: fs.Stats | undefined, maxBytes: number): Buffer | undefined {
   if (!stats?.isFile() || stats.size > maxBytes) return undefined;
   return tryOr(() => fs.readFileSync(file), undefined);
@@ -30,13 +35,7 @@ export class FileSnapshot {
     // Several times quicker than a stat that fails.
     if (!before) return !fs.existsSync(this.file);
     const now = statOf(this.file);
-    if (!now) return false;
-    const sameStamp =
-      before.ino === now.ino &&
-      before.size === now.size &&
-      before.mtimeMs === now.mtimeMs &&
-      before.ctimeMs === now.ctimeMs;
-    if (!sameStamp) return false;
+    if (!now || stampOf(now) !== stampOf(before)) return false;
     if (!this.bytes || this.comparedAt - Math.max(now.mtimeMs, now.ctimeMs) > clockTickMs(now)) return true;
     const checkedAt = Date.now();
     if (!bytesOf(this.file, now, this.maxBytes)?.equals(this.bytes)) return false;

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { messageOf, ToolcribError } from '../base/errors';
+import { messageOf, ToolcribError, tryOr } from '../base/errors';
 import { isRecord } from '../base/json';
 import { MIB } from '../base/limits';
 import { explainWriteFault, replaceFile } from './disk';
 import { FileSnapshot } from './file-snapshot';
-import { acquireLock, tryLock } from './lock';
+import { tryLock, withLock } from './lock';
 
 export interface Format<T> {
   /** What the file holds, for messages: "grants". */
@@ -39,18 +39,13 @@ export class JsonFile<T> {
   /** `change` runs under the lock, on the latest value. If it throws, nothing is written. */
   async update(change: (old: T) => T, signal?: AbortSignal): Promise<T> {
     try {
-      const lock = await acquireLock(`${this.file}.lock`, { signal });
-      try {
+      return await withLock(`${this.file}.lock`, { signal }, async () => {
         const old = this.valueIn(new FileSnapshot(this.file));
         if (old === undefined) this.setAside();
-        await replaceFile(this.file, this.textOf(change(old ?? this.format.empty)), {
-          mode: 0o600,
-          draft: `${this.file}.draft`,
-        });
+        const text = this.textOf(change(old ?? this.format.empty));
+        await replaceFile(this.file, text, { mode: 0o600, draft: `${this.file}.draft` });
         return this.get();
-      } finally {
-        lock.release();
-      }
+      });
     } catch (error) {
       throw explainWriteFault(error, this.file);
     }
@@ -65,12 +60,10 @@ export class JsonFile<T> {
         hint: 'Check that it is a file, and that you may read it.',
       });
     }
-    let stored: unknown;
-    try {
-      stored = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
-    } catch {
-      return undefined;
-    }
+    const stored: unknown = tryOr(
+      () => JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes)),
+      null,
+    );
     if (!isRecord(stored) || typeof stored.version !== 'number') return undefined;
     if (stored.version > version) {
       throw new ToolcribError(

@@ -60,11 +60,10 @@ export function tryLock(lock: string): Lock | undefined {
   };
 }
 
+type WaitOptions = { signal?: AbortSignal; onWait?: () => void };
+
 /** Waits for the lock for as long as a living process holds it. */
-export async function acquireLock(
-  lock: string,
-  { signal, onWait }: { signal?: AbortSignal; onWait?: () => void } = {},
-): Promise<Lock> {
+export async function acquireLock(lock: string, { signal, onWait }: WaitOptions = {}): Promise<Lock> {
   for (let attempt = 0; ; attempt++) {
     signal?.throwIfAborted();
     const held = tryLock(lock);
@@ -72,4 +71,9 @@ export async function acquireLock(
     if (attempt === 0) onWait?.();
     await delay(Math.min(2 ** attempt, 50) * (0.5 + Math.random()), undefined, { signal });
   }
+}
+
+export async function withLock<T>(lock: string, options: WaitOptions, work: () => Promise<T>): Promise<T> {
+  const held = await acquireLock(lock, options);
+  return work().finally(() => held.release());
 }

@@ -1,7 +1,17 @@
 import type * as t from '@babel/types';
 import { buildArray, buildInstance, buildObject, nameOfKey } from './containers';
 import { MutationTracker } from './mutation';
-import { dottedName, isCall, isFunction, isMember, memberName, unwrap, type CallNode } from './nodes';
+import {
+  dottedName,
+  isCall,
+  isFunction,
+  isMember,
+  memberName,
+  parametersOf,
+  unwrap,
+  withoutDefault,
+  type CallNode,
+} from './nodes';
 import { applyBinary, applyGlobal, applyMethod, applyUnary, concatenate, numberValue } from './operations';
 import type { Binding, SyntaxIndex } from './syntax-index';
 import {
@@ -127,10 +137,8 @@ export class Evaluator {
     }
     if ('id' in declaration && declaration.id === id) return this.evaluate(declaration, frame);
     if (!isFunction(declaration) || !frame.args) return computed(id);
-    const parameters = declaration.params.filter((part) => dottedName(part) !== 'this');
-    const position = parameters.findIndex(
-      (part) => (part.type === 'AssignmentPattern' ? part.left : part) === id,
-    );
+    const parameters = parametersOf(declaration);
+    const position = parameters.map(withoutDefault).indexOf(id);
     const parameter = parameters[position];
     if (!parameter) return computed(id);
     const given = frame.args[position] ?? primitive(id, undefined);

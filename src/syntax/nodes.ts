@@ -79,3 +79,7 @@ export function namesIn(pattern: t.Node | null | undefined): t.Identifier[] {
 export function parametersOf(fn: t.Function | undefined): t.Node[] {
   return fn?.params.filter((parameter) => dottedName(parameter) !== 'this') ?? [];
 }
+
+/** `a` for `a = 1`; any other pattern as it is. */
+export const withoutDefault = (node: t.Node): t.Node =>
+  node.type === 'AssignmentPattern' ? node.left : node;

@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
 import { checkDescription, checkFieldType } from '../../authoring/field-rules';
-import type { Edit } from '../../authoring/findings';
+import type { Edit, Fix } from '../../authoring/findings';
 import { schemaFromCode } from '../../authoring/parameter-reads';
 import type { Fault, RuleContext } from '../../authoring/rule-context';
 import { didYouMean, misspelt } from '../../authoring/spelling';
@@ -15,26 +15,21 @@ import { META_TYPES, sectionNamesOf, TYPE_CHOICES } from './metadata';
 import type { EidosSyntax } from './read';
 import type { NamedFunction } from './signature';
 
-interface Missing {
-  owner: Container;
-  /** Marked unless a key looks like a slip for the field. */
-  holder: t.Node;
-  name: string;
-  message: string;
-  /** What a fix gives it. */
-  value: unknown;
-  severity?: Fault['severity'];
+/** Reports a field that `owner` lacks, at `holder` or else at a key that looks like a typo for it. A fix adds `value`. */
+type ReportMissing = (name: string, message: string, value: unknown, severity?: Fault['severity']) => void;
+
+function missingIn({ report, write }: RuleContext, owner: Container, holder: t.Node): ReportMissing {
+  return (name, message, value, severity) => {
+    const slip = [...owner.fields.keys()].find((key) => key !== name && misspelt(key, [name]));
+    const at = slip ? keyOf(owner, slip) : holder;
+    const edits = value === undefined ? undefined : write.addField(owner.node, name, value);
+    const fixes = [slip ? write.respell(at, name) : fix(`Add ${name}`, edits)];
+    report({ code: 'invalid-meta', severity, at, message: message + didYouMean(slip && name), fixes });
+  };
 }
 
-function reportMissing(
-  { report, write }: RuleContext,
-  { owner, holder, name, message, value, severity }: Missing,
-): void {
-  const slip = [...owner.fields.keys()].find((key) => key !== name && misspelt(key, [name]));
-  const at = slip ? keyOf(owner, slip) : holder;
-  const added = fix(`Add ${name}`, value === undefined ? undefined : write.addField(owner.node, name, value));
-  const fixes = [slip ? write.respell(at, name) : added];
-  report({ code: 'invalid-meta', severity, at, message: message + didYouMean(slip && name), fixes });
+function invalidMeta({ report }: RuleContext, at: t.Node, message: string, remedy?: Fix): void {
+  report({ code: 'invalid-meta', at, message, fixes: [remedy] });
 }
 
 function checkType(subject: RuleContext, { meta }: EidosSyntax, holder: t.Node): void {
@@ -45,25 +40,20 @@ function checkType(subject: RuleContext, { meta }: EidosSyntax, holder: t.Node):
   const choices = `It must be ${TYPE_CHOICES}.`;
   if (isUndefined(type)) {
     const message = `meta has no type. ${choices}`;
-    return reportMissing(subject, {
-      owner: meta,
-      holder,
-      name: 'type',
-      message,
-      value: bySection ?? DEFAULT_KIND.types[0],
-    });
+    return missingIn(subject, meta, holder)('type', message, bySection ?? DEFAULT_KIND.types[0]);
   }
   const meant = bySection ?? nearest(word ?? '', META_TYPES);
-  subject.report({
-    code: 'invalid-meta',
-    at: type.node,
-    message: `${word === undefined ? 'This' : JSON.stringify(word)} is no type of script.${didYouMean(meant, choices)}`,
-    fixes: [subject.write.respell(type.node, meant)],
-  });
+  const message = `${word === undefined ? 'This' : JSON.stringify(word)} is no type of script.`;
+  invalidMeta(
+    subject,
+    type.node,
+    message + didYouMean(meant, choices),
+    subject.write.respell(type.node, meant),
+  );
 }
 
 function checkSection(subject: RuleContext, { meta, type = '', section }: EidosSyntax, holder: t.Node): void {
-  const { script, report, write } = subject;
+  const { script, write } = subject;
   if (!kindOfType(type) || section?.kind === 'computed' || (!section && meta.open)) return;
   const name = stringIn(fieldOf(meta, 'funcName')) ?? stemOf(script.file);
   const fields = Object.entries(kindOf(script).fields);
@@ -72,50 +62,27 @@ function checkSection(subject: RuleContext, { meta, type = '', section }: EidosS
     const first = (field: SectionField) =>
       field.type === 'schema' ? schemaFromCode(subject) : `What ${name} does.`;
     const value = { name, ...Object.fromEntries(expected.map(([key, field]) => [key, first(field)])) };
-    return reportMissing(subject, {
-      owner: meta,
-      holder,
-      name: type,
-      message: `meta has no ${type} section.`,
-      value,
-    });
+    return missingIn(subject, meta, holder)(type, `meta has no ${type} section.`, value);
   }
   if (section.kind !== 'object')
-    return report({
-      code: 'invalid-meta',
-      at: section.node,
-      message: `${type} must be an object with a name.`,
-    });
-  const key = keyOf(
-    meta,
-    sectionNamesOf(type).find((other) => meta.fields.has(other))!,
-  );
+    return invalidMeta(subject, section.node, `${type} must be an object with a name.`);
+  const sectionName = sectionNamesOf(type).find((other) => meta.fields.has(other))!;
+  const key = keyOf(meta, sectionName);
+  const reportMissing = missingIn(subject, section, key);
   const given = fieldOf(section, 'name');
   if (isUndefined(given)) {
-    const message = `The ${script.kind} has no name.`;
-    reportMissing(subject, { owner: section, holder: key, name: 'name', message, value: name });
+    reportMissing('name', `The ${script.kind} has no name.`, name);
   } else if (given.kind !== 'computed' && !stringIn(given)?.trim()) {
-    const fixes = [fix(`Change to "${name}"`, [replacement(given.node, write.literal(name))])];
-    report({
-      code: 'invalid-meta',
-      at: given.node,
-      message: 'name must be a string that is not empty.',
-      fixes,
-    });
+    const remedy = fix(`Change to "${name}"`, [replacement(given.node, write.literal(name))]);
+    invalidMeta(subject, given.node, 'name must be a string that is not empty.', remedy);
   }
   for (const [field, { type: fieldType, property, expected }] of fields) {
     if (fieldType !== 'schema' && property !== 'name') checkFieldType(subject, section, field, fieldType);
     if (expected && property === 'description') checkDescription(subject, section, key);
     else if (expected && isUndefined(fieldOf(section, field))) {
       const isInput = property === 'inputSchema';
-      reportMissing(subject, {
-        owner: section,
-        holder: key,
-        name: field,
-        message: `The ${script.kind} has no ${field}${isInput ? ', so agents cannot tell what to pass' : ''}.`,
-        value: isInput ? schemaFromCode(subject) : undefined,
-        severity: 'warning',
-      });
+      const message = `The ${script.kind} has no ${field}${isInput ? ', so agents cannot tell what to pass' : ''}.`;
+      reportMissing(field, message, isInput ? schemaFromCode(subject) : undefined, 'warning');
     }
   }
 }
@@ -127,13 +94,9 @@ function keepingArguments({ script, text }: RuleContext, { node }: NamedFunction
   if (!entry.bindByName)
     return kindOf(script).input === 'object' && script.computed.includes('schema') ? undefined : [];
   const parameters = parametersOf(node);
-  if (
-    parameters.some(
-      (parameter, position) =>
-        entry.parameters[position]?.type || ('optional' in parameter && parameter.optional),
-    )
-  )
-    return undefined;
+  const isAnnotated = (node: t.Node, at: number) =>
+    entry.parameters[at]?.type || ('optional' in node && node.optional);
+  if (parameters.some(isAnnotated)) return undefined;
   const [start, end] = [parameters[0]!.start!, parameters.at(-1)!.end!];
   const [open, close] = text.slice(node.start!, start).includes('(') ? ['{ ', ' }'] : ['({ ', ' })'];
   return [insertion(start, open), insertion(end, close)];
@@ -166,32 +129,18 @@ function checkFunction(subject: RuleContext, syntax: EidosSyntax, holder: t.Node
   if (funcName.kind === 'computed') return;
   if (isUndefined(funcName)) {
     const message = 'meta has no funcName, which names the function to call.';
-    return reportMissing(subject, {
-      owner: syntax.meta,
-      holder,
-      name: 'funcName',
-      message,
-      value: likeliest,
-    });
+    return missingIn(subject, syntax.meta, holder)('funcName', message, likeliest);
   }
   if (name === undefined) {
     const parent = index.parentOf(keyOf(syntax.meta, 'funcName'));
     const at = parent?.type === 'ObjectProperty' ? parent.value : funcName.node;
     const isName = at.type === 'Identifier' && funcName.kind === 'function' && at.name !== 'funcName';
-    const fixes = [fix('Put it in quotes', isName ? [replacement(at, write.literal(at.name))] : undefined)];
-    return report({
-      code: 'invalid-meta',
-      at,
-      message: "funcName must be a function's name, as a string.",
-      fixes,
-    });
+    const remedy = fix('Put it in quotes', isName ? [replacement(at, write.literal(at.name))] : undefined);
+    return invalidMeta(subject, at, "funcName must be a function's name, as a string.", remedy);
   }
   if (syntax.entry) return checkExported(subject, syntax.entry);
-  const meant =
-    nearest(
-      name,
-      syntax.functions.map((other) => other.name),
-    ) ?? (written.length === 1 ? likeliest : undefined);
+  const names = syntax.functions.map((other) => other.name);
+  const meant = nearest(name, names) ?? (written.length === 1 ? likeliest : undefined);
   const body = `function ${name}(${kindOf(script).parameters}) {\n${write.returning(null)}\n}`;
   const code = write.isCommonJs
     ? `module.exports.${name} = ${body}${write.style.semicolon}`

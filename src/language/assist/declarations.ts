@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { hasPackage } from '../../base/installed-packages';
+import { foldersUpFrom } from '../../base/paths';
 import { ToolcribError } from '../../base/errors';
 import { kindOf } from '../../kinds';
 import { dependencyProblem } from '../../model/dependencies';
@@ -28,11 +30,6 @@ export function declareKnown(inputs: [string, unknown][], specifiers: string[]):
   ]);
 }
 
-function isInstalledAt(folder: string, name: string): boolean {
-  if (fs.existsSync(path.join(folder, 'node_modules', name))) return true;
-  return path.dirname(folder) !== folder && isInstalledAt(path.dirname(folder), name);
-}
-
 function declarationsFor(root: string, scripts: Script[]): string {
   const inputs = new Map(
     scripts
@@ -44,7 +41,7 @@ function declarationsFor(root: string, scripts: Script[]): string {
     .sort();
   // A toolbox's path holds on one machine only, so packages that the project lacks are left untyped.
   const untyped = packages
-    .filter((name) => !isInstalledAt(root, name))
+    .filter((name) => !foldersUpFrom(root).some((folder) => hasPackage(folder, name)))
     .flatMap((name) => [`declare module '${name}';`, `declare module '${name}/*';`]);
   const globals = fs.readFileSync(globalDeclarationsFile(), 'utf8');
   return `${[HEADER, globals, declareKnown([...inputs], []), ...untyped].join('\n')}\n`;

@@ -1,18 +1,11 @@
-import { isRecord, type JsonSchema } from '../../base/json';
+import { isRecord, listOf, type JsonSchema } from '../../base/json';
 import { referent } from '../../base/json-pointer';
 
-const PLAIN_TYPES = new Map([
-  ['string', 'string'],
-  ['number', 'number'],
-  ['integer', 'number'],
-  ['boolean', 'boolean'],
-  ['null', 'null'],
-]);
+const PLAIN_TYPES = ['string', 'number', 'boolean', 'null'];
 /** References that each repeat the one before describe a type far larger than the schema. */
 const MAX_SCHEMAS = 5000;
 const MAX_DEPTH = 24;
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const isLiteral = (value: unknown) =>
   value === null || ['string', 'number', 'boolean'].includes(typeof value);
 
@@ -53,7 +46,8 @@ class TypeWriter {
     return union(
       names.map((name) => {
         if (name === 'object') return this.objectOf(schema, inner);
-        return name === 'array' ? this.arrayOf(schema, inner) : (PLAIN_TYPES.get(String(name)) ?? 'any');
+        if (name === 'array') return this.arrayOf(schema, inner);
+        return name === 'integer' ? 'number' : (PLAIN_TYPES.find((plain) => plain === name) ?? 'any');
       }),
     );
   }

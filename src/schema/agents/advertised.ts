@@ -1,8 +1,8 @@
 // What clients are shown. It may allow more than the script's own schema, against which each call is still checked.
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
-import { isRecord, type JsonSchema } from '../../base/json';
+import { isRecord, listOf, type JsonSchema } from '../../base/json';
 import { branchesOf, choicesOf, conditionsOf, dependenciesOf, propertiesOf } from './conditions';
-import { listOf, portable } from './portable';
+import { portable } from './portable';
 
 export interface Advertised {
   schema: Tool['inputSchema'];

@@ -1,6 +1,5 @@
 // The conditions at a schema's root in words, since models' APIs refuse them as keywords there.
-import { isRecord, type JsonSchema } from '../../base/json';
-import { listOf } from './portable';
+import { isRecord, listOf, type JsonSchema } from '../../base/json';
 
 export const branchesOf = (value: unknown): JsonSchema[] => listOf(value).filter(isRecord);
 

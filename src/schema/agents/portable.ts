@@ -1,5 +1,6 @@
 // Rewrites a valid schema of any draft into one that means the same in all of them, or else allows more.
-import { isRecord, type JsonSchema } from '../../base/json';
+import { tryOr } from '../../base/errors';
+import { isRecord, listOf, type JsonSchema } from '../../base/json';
 import { referent } from '../../base/json-pointer';
 
 const ANNOTATIONS = ['title', 'description', 'default', 'examples', 'deprecated'];
@@ -15,20 +16,10 @@ const CONDITIONS = ['not', 'if', 'then', 'else'];
 // References are written out, which could go on doubling.
 const MOST_REFERENCES = 500;
 
-function isUnicodePattern(pattern: unknown): boolean {
-  try {
-    return !!new RegExp(String(pattern), 'u');
-  } catch {
-    return false;
-  }
-}
-
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-
 function plainPartOf(schema: JsonSchema, keywords: string[]): JsonSchema {
   const copy = Object.fromEntries(Object.entries(schema).filter(([keyword]) => keywords.includes(keyword)));
   if (schema.nullable === true && copy.type) copy.type = [...new Set([copy.type, 'null'].flat())];
-  if (!isUnicodePattern(copy.pattern)) delete copy.pattern;
+  if (!tryOr(() => new RegExp(String(copy.pattern), 'u'), false)) delete copy.pattern;
   for (const [flag, bound] of [
     ['exclusiveMinimum', 'minimum'],
     ['exclusiveMaximum', 'maximum'],
@@ -75,9 +66,7 @@ export function portable(root: JsonSchema, role: 'input' | 'output'): JsonSchema
       target === schema || within.includes(target) || (target && ++references > MOST_REFERENCES);
     const parts = listOf(schema.allOf).map(inner);
     for (const keyword of ['anyOf', 'oneOf'].filter((name) => schema[name])) {
-      const branches = listOf(schema[keyword]).map(inner);
-      if (isInput) copy[keyword] = branches;
-      else copy.anyOf = branches;
+      copy[isInput ? keyword : 'anyOf'] = listOf(schema[keyword]).map(inner);
     }
     if (isInput) {
       for (const keyword of CONDITIONS.filter((name) => isRecord(schema[name])))

@@ -1,5 +1,5 @@
+import { fieldsOf } from '../../base/json';
 import { ToolcribError } from '../../base/errors';
-import { fieldsOf } from '../../protocol/rpc';
 import { quoteName } from '../../model/sql';
 import type { Supervision } from '../../sandbox/guest';
 import type { RowSelection } from '../connection';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isFolder } from '../../../base/real-path';
 import { moveScripts } from '../../../access/move';
 import type { Move } from '../../../access/move-log';
-import { isFolder } from '../../../catalog/discovery';
 import { shownPath } from '../../../catalog/names';
 import { EXIT, type ExitCode, type Invocation } from '../invocation';
 import { oneLine } from '../text';

@@ -1,4 +1,4 @@
-import { isFolder } from '../../../catalog/discovery';
+import { isFolder } from '../../../base/real-path';
 import { isInside } from '../../../base/paths';
 import { kindOf } from '../../../kinds';
 import type { Script } from '../../../model/script';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { isFolder } from '../../../catalog/discovery';
+import { isFolder } from '../../../base/real-path';
 import type { Grants } from '../../../model/grants';
 import type { Denial } from '../../../model/outcome';
 import type { Workspace } from '../../../workspace';

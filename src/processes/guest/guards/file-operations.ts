@@ -21,56 +21,29 @@ function useOfFlags(flags: unknown): PathUse {
 
 type Uses = (args: unknown[]) => (PathUse | undefined)[];
 
-const fixed =
-  (...uses: (PathUse | undefined)[]): Uses =>
-  () =>
-    uses;
+/** Rows for functions that always use their arguments in the same way. */
+function always(names: string[], ...uses: (PathUse | undefined)[]): Record<string, Uses> {
+  return Object.fromEntries(names.map((name) => [name, () => uses]));
+}
 
 /** Each `fs` function that takes a path, and what it does with its arguments. Streams go through `open`. */
 export const FILE_OPERATIONS: Readonly<Record<string, Uses>> = {
   open: ([, flags]) => [useOfFlags(flags)],
   readFile: ([, options]) => [useOfFlags((options as { flag?: unknown } | undefined)?.flag)],
   access: ([, mode]) => [typeof mode === 'number' && mode & W_OK ? WRITE : READ],
-  stat: fixed(READ),
-  statfs: fixed(READ),
-  realpath: fixed(READ),
-  readdir: fixed(READ),
-  opendir: fixed(READ),
-  openAsBlob: fixed(READ),
-  watch: fixed(READ),
-  watchFile: fixed(READ),
-  lstat: fixed(READ_LINK),
-  readlink: fixed(READ_LINK),
-  writeFile: fixed(WRITE),
-  appendFile: fixed(WRITE),
-  truncate: fixed(WRITE),
-  chmod: fixed(WRITE),
-  chown: fixed(WRITE),
-  utimes: fixed(WRITE),
-  mkdir: fixed(WRITE),
-  mkdtemp: fixed(WRITE),
-  lchmod: fixed(WRITE_LINK),
-  lchown: fixed(WRITE_LINK),
-  lutimes: fixed(WRITE_LINK),
-  unlink: fixed(WRITE_LINK),
-  rmdir: fixed(WRITE_LINK),
-  rm: fixed(WRITE_LINK),
-  rename: fixed(WRITE_LINK, WRITE_LINK),
-  copyFile: fixed(READ, WRITE),
-  cp: fixed(READ, WRITE),
+  ...always(['stat', 'statfs', 'realpath', 'readdir', 'opendir', 'openAsBlob', 'watch', 'watchFile'], READ),
+  ...always(['lstat', 'readlink'], READ_LINK),
+  ...always(['writeFile', 'appendFile', 'truncate', 'chmod', 'chown', 'utimes', 'mkdir', 'mkdtemp'], WRITE),
+  ...always(['lchmod', 'lchown', 'lutimes', 'unlink', 'rmdir', 'rm'], WRITE_LINK),
+  ...always(['rename'], WRITE_LINK, WRITE_LINK),
+  ...always(['copyFile', 'cp'], READ, WRITE),
   // A second name for a file is a way to write to it.
-  link: fixed(WRITE, WRITE_LINK),
-  symlink: fixed(undefined, WRITE_LINK),
+  ...always(['link'], WRITE, WRITE_LINK),
+  ...always(['symlink'], undefined, WRITE_LINK),
 };
 
 /** These reveal only that a folder exists, so they may be used on the folders above a grant. */
-export const ANCESTOR_OPERATIONS: ReadonlySet<string> = new Set([
-  'stat',
-  'lstat',
-  'access',
-  'realpath',
-  'mkdir',
-]);
+export const ANCESTOR_OPERATIONS = new Set(['stat', 'lstat', 'access', 'realpath', 'mkdir']);
 
 /** These return no promise and take no completion callback, whichever module they are in. */
 export const IMMEDIATE_OPERATIONS: ReadonlySet<string> = new Set(['watch', 'watchFile', 'openAsBlob']);

@@ -102,12 +102,9 @@ export function guardFiles(confinement: Confinement, denier: Denier): void {
       };
       return original(from, to, { ...options, filter }, ...rest);
     };
-  for (const [owner, name] of [
-    [fs, 'cp'],
-    [fs, 'cpSync'],
-    [fs.promises, 'cp'],
-  ] as const)
-    patch(owner, name, checkingEntries);
+  patch(fs, 'cp', checkingEntries);
+  patch(fs, 'cpSync', checkingEntries);
+  patch(fs.promises, 'cp', checkingEntries);
 
   patch(fs.realpathSync, 'native', synchronous('realpath'));
   patch(fs.realpath, 'native', withCallback('realpath'));

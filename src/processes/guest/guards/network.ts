@@ -3,7 +3,7 @@ import dns, { type LookupAddress, type LookupOptions } from 'node:dns';
 import net from 'node:net';
 import type { Confinement } from '../../../protocol/guest';
 import { refusal, type Denier } from './denier';
-import { callBack, patch } from './patch';
+import { callBack, patch, patchMethod } from './patch';
 import { Tunnels } from './tunnels';
 
 interface Endpoint {
@@ -35,44 +35,33 @@ export function guardNetwork({ net: grants, broker }: Confinement, denier: Denie
   const ownProxy = process.env.HTTP_PROXY;
   const tunnels = broker === undefined ? undefined : new Tunnels(broker, grants);
 
-  patch(
-    net.Socket.prototype,
-    'connect',
-    (original) =>
-      function (...given) {
-        const args = Array.isArray(given[0]) ? (given[0] as unknown[]) : given;
-        const { host, port, path } = endpointIn(args);
-        // The proxy that is offered to programs is found by some packages too.
-        const isOwnProxy = `http://${host}:${port}` === ownProxy;
-        if (!path && (isOwnProxy || (open && (!tunnels || isLoopback(host)))))
-          return original.apply(this, given);
+  patchMethod(net.Socket.prototype, 'connect', (socket, given, native) => {
+    const args = Array.isArray(given[0]) ? (given[0] as unknown[]) : given;
+    const { host, port, path } = endpointIn(args);
+    // The proxy that is offered to programs is found by some packages too.
+    const isOwnProxy = `http://${host}:${port}` === ownProxy;
+    if (!path && (isOwnProxy || (open && (!tunnels || isLoopback(host))))) return native();
 
-        // While it is connecting, a write waits instead of failing.
-        const socket = Object.assign(this as net.Socket, { connecting: true });
-        const callback = args.at(-1);
-        if (typeof callback === 'function') socket.once('connect', callback as () => void);
-        const fail = (error: Error) => setImmediate(() => socket.destroy(error));
-        if (path) fail(noUnixSocket(path));
-        else if (tunnels) tunnels.connect(socket, host || 'localhost', Number(port)).catch(fail);
-        else fail(denier.deny('net', addressOf({ host, port })));
-        return socket;
-      },
-  );
+    // While it is connecting, a write waits instead of failing.
+    Object.assign(socket, { connecting: true });
+    const callback = args.at(-1);
+    if (typeof callback === 'function') socket.once('connect', callback as () => void);
+    const fail = (error: Error) => setImmediate(() => socket.destroy(error));
+    if (path) fail(noUnixSocket(path));
+    else if (tunnels) tunnels.connect(socket, host || 'localhost', Number(port)).catch(fail);
+    else fail(denier.deny('net', addressOf({ host, port })));
+    return socket;
+  });
 
-  patch(
-    net.Server.prototype,
-    'listen',
-    (original) =>
-      function (...args) {
-        const endpoint = endpointIn(args);
-        if (open && !endpoint.path) return original.apply(this, args);
-        const error = endpoint.path
-          ? noUnixSocket(endpoint.path)
-          : denier.deny('net', `listen://${addressOf(endpoint)}`);
-        process.nextTick(() => (this as net.Server).emit('error', error));
-        return this;
-      },
-  );
+  patchMethod(net.Server.prototype, 'listen', (server, args, native) => {
+    const endpoint = endpointIn(args);
+    if (open && !endpoint.path) return native();
+    const error = endpoint.path
+      ? noUnixSocket(endpoint.path)
+      : denier.deny('net', `listen://${addressOf(endpoint)}`);
+    process.nextTick(() => server.emit('error', error));
+    return server;
+  });
 
   if (open) return;
   guardDatagrams(denier);
@@ -81,20 +70,15 @@ export function guardNetwork({ net: grants, broker }: Confinement, denier: Denie
 
 function guardDatagrams(denier: Denier): void {
   for (const name of ['bind', 'connect', 'send']) {
-    patch(
-      dgram.Socket.prototype,
-      name,
-      () =>
-        function (...args) {
-          const rest = name === 'send' ? args.slice(1) : args;
-          const port = rest.findLast((argument) => typeof argument === 'number');
-          const host = rest.find((argument) => typeof argument === 'string');
-          const error = denier.deny('net', `udp://${addressOf({ host, port })}`);
-          if (name === 'send' && typeof args.at(-1) === 'function') return callBack(args, error);
-          process.nextTick(() => (this as dgram.Socket).emit('error', error));
-          return this;
-        },
-    );
+    patchMethod(dgram.Socket.prototype, name, (socket, args) => {
+      const rest = name === 'send' ? args.slice(1) : args;
+      const port = rest.findLast((argument) => typeof argument === 'number');
+      const host = rest.find((argument) => typeof argument === 'string');
+      const error = denier.deny('net', `udp://${addressOf({ host, port })}`);
+      if (name === 'send' && typeof args.at(-1) === 'function') return callBack(args, error);
+      process.nextTick(() => socket.emit('error', error));
+      return socket;
+    });
   }
 }
 

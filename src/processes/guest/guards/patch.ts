@@ -19,6 +19,19 @@ export function patch(owner: object, name: string, replace: (original: AnyFuncti
   });
 }
 
+/** The same for a method of a class. `native` makes the call as it was given. */
+export function patchMethod<Self extends object>(
+  prototype: Self,
+  name: string,
+  handle: (self: Self, args: unknown[], native: () => unknown) => unknown,
+): void {
+  const replace = (original: AnyFunction): AnyFunction =>
+    function (...args) {
+      return handle(this as Self, args, () => original.apply(this, args));
+    };
+  patch(prototype, name, replace);
+}
+
 /** Answers a callback-style call later, as Node would. Without a callback, an error is thrown. */
 export function callBack(args: unknown[], error: unknown, ...results: unknown[]): void {
   const callback = args.at(-1);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { tryOr } from '../../../base/errors';
 import { mayAccess, type Confinement } from '../../../protocol/guest';
 import { isInside } from '../../../base/paths';
 
@@ -13,14 +14,8 @@ export class PathChecker {
 
   constructor(private readonly confinement: Confinement) {
     const { read, write, ownRead, ownWrite } = confinement.files;
-    this.landmarks = [
-      process.cwd(),
-      ...read,
-      ...write,
-      ...ownRead,
-      ...ownWrite,
-      ...Object.keys(confinement.aliases),
-    ];
+    const aliases = Object.keys(confinement.aliases);
+    this.landmarks = [process.cwd(), ...read, ...write, ...ownRead, ...ownWrite, ...aliases];
   }
 
   /** Where `file` really is. With `follow` false, a link in the last path segment stands for itself. */
@@ -44,11 +39,7 @@ export class PathChecker {
   }
 
   private followLinks(absolute: string): string {
-    try {
-      return this.realPath(absolute);
-    } catch {
-      return this.walk(absolute);
-    }
+    return tryOr(() => this.realPath(absolute), undefined) ?? this.walk(absolute);
   }
 
   /** Resolves a path that does not exist, or whose links lead somewhere that cannot be seen. */
@@ -72,10 +63,6 @@ export class PathChecker {
 
   private linkTarget(file: string): string | undefined {
     if (Object.hasOwn(this.confinement.aliases, file)) return this.confinement.aliases[file];
-    try {
-      return this.allows('read', file) ? this.readLink(file) : undefined;
-    } catch {
-      return undefined;
-    }
+    return this.allows('read', file) ? tryOr(() => this.readLink(file), undefined) : undefined;
   }
 }
