@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import * as vscode from 'vscode';
 import { scriptId, type ScriptKey } from '../../../model/script';
 import { MoveLog } from '../../../access/move-log';
-import { fieldsOf } from '../../../protocol/rpc';
+import { fieldsOf } from '../../../base/json';
 import { findScript } from '../services/choose-script';
 import type { ScriptRef } from '../services/workspaces';
 import { RunPanel, type PanelParts } from './run-panel';
