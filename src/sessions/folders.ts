@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { fieldsOf } from '../protocol/rpc';
+import { fieldsOf } from '../base/json';
 import { tryOr } from '../base/errors';
 import { isRecord } from '../base/json';
 import { explainWriteFault, makePrivateFolder, namesIn, removeTree, replaceFile } from '../store/disk';
