@@ -1,6 +1,6 @@
 import type { Denial } from '../model/outcome';
 import { fieldsOf } from '../base/json';
-import { type ArgumentOf, type ResultOf } from '../protocol/rpc';
+import type { ArgumentOf, ResultOf } from '../protocol/rpc';
 import type { SessionGuestApi, Variables } from '../protocol/session-guest';
 import { Activity } from '../sandbox/activity';
 import type { Guest } from '../sandbox/guest';
