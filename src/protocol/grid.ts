@@ -102,32 +102,34 @@ export interface ViewerState {
 
 export type ViewerRequest = { viewer: 'ready' | 'load' | 'query'; table?: string };
 
-/** Translated by the editor. `{0}` and `{1}` are filled in by the grid. */
-export interface GridStrings {
-  result: string;
-  oneRow: string;
-  rows: string;
-  rowsOf: string;
-  selected: string;
-  noRows: string;
-  filter: string;
-  emptyText: string;
-  blob: string;
-  table: string;
-  bar: string;
-  line: string;
-  scatter: string;
-  across: string;
-  rowNumber: string;
-  chartOf: string;
-  chartIsPartial: string;
-  nothingToChart: string;
-  export: string;
-  exportAs: string;
-  copy: string;
-  copyWithHeader: string;
-  openValue: string;
-  rowActions: string;
-  undo: string;
-  disconnected: string;
-}
+/** The editor translates these and sends them with each result. The grid fills in `{0}` and `{1}`. */
+export const GRID_TEXTS = {
+  result: 'Query result',
+  oneRow: '1 row',
+  rows: '{0} rows',
+  rowsOf: '{0} of {1} rows',
+  selected: '{0} selected',
+  noRows: 'No rows.',
+  filter: 'Filter rows',
+  emptyText: '(empty)',
+  blob: 'BLOB, {0} B',
+  table: 'Table',
+  bar: 'Bar chart',
+  line: 'Line chart',
+  scatter: 'Point chart',
+  across: 'Horizontal axis',
+  rowNumber: 'Row number',
+  chartOf: '{0} by {1}',
+  chartIsPartial: 'The first {0} of {1} rows are drawn.',
+  nothingToChart: 'A chart needs a column of numbers besides the one on its horizontal axis.',
+  export: 'Export',
+  exportAs: 'Export as {0}…',
+  copy: 'Copy',
+  copyWithHeader: 'Copy with Header',
+  openValue: 'Open Value',
+  rowActions: 'Row Actions',
+  undo: 'Undo Action',
+  disconnected: 'The rest of this result is no longer in memory. Run its query again.',
+};
+
+export type GridStrings = typeof GRID_TEXTS;

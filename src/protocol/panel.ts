@@ -72,83 +72,88 @@ export interface PanelState {
   history: RunSummary[];
 }
 
-export type ToPanel =
-  { type: 'state'; patch: Partial<PanelState> } | { type: 'picked'; field: string; path: string };
+/** What the editor tells a panel. */
+export interface ToPanel {
+  patch: Partial<PanelState>;
+}
 
 /** Requests name runs, never grants or files, so a panel can widen nothing by itself. */
-export type FromPanel =
-  | { type: 'ready' | 'cancel' | 'openScript' | 'clearHistory' | 'managePermissions' }
-  | { type: 'saveCase' | 'openResult' | 'goToError' | 'remedy' | 'allowOnce' | 'allowMore' }
-  | { type: 'start'; intent: Intent }
-  | { type: 'edit'; params: unknown }
-  | { type: 'dryRun' | 'runOnSave'; on: boolean }
-  | { type: 'pickPath'; field: string }
-  | { type: 'setVariable'; name?: string }
-  | { type: 'show' | 'rerun'; id: string }
-  | { type: 'compare'; ids: string[] };
+export type PanelMethods = Record<
+  'ready' | 'cancel' | 'openScript' | 'clearHistory' | 'managePermissions',
+  () => unknown
+> &
+  Record<'saveCase' | 'openResult' | 'goToError' | 'remedy' | 'allowOnce' | 'allowMore', () => unknown> &
+  Record<'dryRun' | 'runOnSave', (request: { on: boolean }) => unknown> &
+  Record<'show' | 'rerun', (request: { id: string }) => unknown> & {
+    start(request: { intent: Intent }): unknown;
+    edit(request: { params: unknown }): unknown;
+    setVariable(request: { name?: string }): unknown;
+    compare(request: { ids: string[] }): unknown;
+    /** Undefined if the user cancelled. */
+    pickPath(): string | undefined;
+  };
 
-/** The texts of the panel, which the editor translates. */
-export type PanelText =
-  | 'input'
-  | 'form'
-  | 'json'
-  | 'parametersAsJson'
-  | 'jsonHelp'
-  | 'suggestions'
-  | 'problemAt'
-  | 'fixJson'
-  | 'noParameters'
-  | 'required'
-  | 'notSet'
-  | 'default'
-  | 'variant'
-  | 'option'
-  | 'browse'
-  | 'moreLines'
-  | 'addItem'
-  | 'remove'
-  | 'notJson'
-  | 'roundedField'
-  | 'roundedJson'
-  | 'anyJson'
-  | 'run'
-  | 'debug'
-  | 'cancel'
-  | 'dryRun'
-  | 'dryRunHelp'
-  | 'runOnSave'
-  | 'running'
-  | 'openScript'
-  | 'result'
-  | 'succeeded'
-  | 'failed'
-  | 'sandbox'
-  | 'saveCase'
-  | 'openResult'
-  | 'omitted'
-  | 'tree'
-  | 'table'
-  | 'text'
-  | 'image'
-  | 'showMore'
-  | 'cutShort'
-  | 'denied'
-  | 'allows'
-  | 'allowOnce'
-  | 'allowMore'
-  | 'variables'
-  | 'permissions'
-  | 'reinstall'
-  | 'logs'
-  | 'dropped'
-  | 'history'
-  | 'rerun'
-  | 'select'
-  | 'compare'
-  | 'compareHelp'
-  | 'clearHistory'
-  | 'setup'
-  | 'change'
-  | 'noGrants';
-
-export type PanelTexts = Record<PanelText, string>;
+/** The editor translates these, since a webview cannot. The panel fills in each `{0}`. */
+export const PANEL_TEXTS = {
+  input: 'Input',
+  form: 'Form',
+  json: 'JSON',
+  parametersAsJson: 'Parameters as JSON',
+  jsonHelp: 'Ctrl+Space suggests. Ctrl+Enter runs.',
+  suggestions: 'Suggestions',
+  problemAt: 'Line {0}: {1}',
+  fixJson: 'Correct the JSON first.',
+  noParameters: 'This tool declares no parameters.',
+  required: 'required',
+  notSet: 'not set',
+  default: '{0} (default)',
+  variant: 'Kind of {0}',
+  option: 'Option {0}',
+  browse: 'Pick a path for {0}',
+  moreLines: 'Shift+Enter adds a line',
+  addItem: 'Add Item',
+  remove: 'Remove {0}',
+  notJson: 'Not JSON, so it is sent as text.',
+  roundedField: 'As a number, {0} would become {1}, so this is sent as text.',
+  roundedJson: '{0} would become {1}. Put it in quotes, and have the tool take text.',
+  anyJson: 'JSON or text',
+  run: 'Run',
+  debug: 'Debug',
+  cancel: 'Cancel',
+  dryRun: 'Dry run',
+  dryRunHelp: 'No writing, network or programs. Bridges use their mocks.',
+  runOnSave: 'Run on save',
+  running: 'Running…',
+  openScript: 'Open Script',
+  result: 'Result',
+  succeeded: 'Succeeded in {0}',
+  failed: '{0} after {1}',
+  sandbox: 'Sandbox: {0}',
+  saveCase: 'Save as Case',
+  openResult: 'Open in Editor',
+  omitted: 'The result was too large for the history.',
+  tree: 'Tree',
+  table: 'Table',
+  text: 'Text',
+  image: 'Image',
+  showMore: 'Show more ({0} left)',
+  cutShort: 'Open it in the editor to see the rest.',
+  denied: 'The sandbox did not let it:',
+  allows: 'Allowing lets it: {0}',
+  allowOnce: 'Allow and Run Again',
+  allowMore: 'More Choices…',
+  variables: 'Set Variable…',
+  permissions: 'Manage Permissions…',
+  reinstall: 'Reinstall Packages',
+  logs: 'Logs',
+  dropped: '{0} earlier entries were dropped. The last 1 MiB is kept.',
+  history: 'History',
+  rerun: 'Rerun the call of {0}',
+  select: 'Select the call of {0}',
+  compare: 'Compare',
+  compareHelp: 'Select two runs to compare.',
+  clearHistory: 'Clear History',
+  setup: 'Variables and Permissions',
+  change: 'Change {0}',
+  noGrants: 'It has been granted nothing.',
+};

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { combineManifests } from '../../scripts/manifest/combine';
 import { EDITOR, chineseBundle, readFromFeatures } from '../../scripts/manifest/features';
 import { KINDS } from '../../src/kinds';
+import { GRID_TEXTS } from '../../src/protocol/grid';
+import { PANEL_TEXTS } from '../../src/protocol/panel';
 import { translatableTexts } from './support/translatable';
 
 const combine = (manifests) =>
@@ -74,7 +76,9 @@ describe('Chinese strings', () => {
   for (const feature of fs.readdirSync(EDITOR).filter((name) => !name.endsWith('.ts'))) {
     it(`of ${feature} are complete, used, and the same as in other features`, () => {
       const own = translations.get(feature) ?? {};
-      assert.deepEqual(Object.keys(own).sort(), translatableTexts(path.join(EDITOR, feature)).sort());
+      const ofWebview = Object.values({ panel: PANEL_TEXTS, notebook: GRID_TEXTS }[feature] ?? {});
+      const used = new Set([...translatableTexts(path.join(EDITOR, feature)), ...ofWebview]);
+      assert.deepEqual(Object.keys(own).sort(), [...used].sort());
       const bundle = chineseBundle();
       for (const [english, chinese] of Object.entries(own)) {
         assert.deepEqual(placeholders(chinese), placeholders(english), english);

@@ -8,12 +8,15 @@ import { Store } from '../../store/store';
 export class Toolboxes {
   private readonly store = new Store(resolveHome());
   private readonly records = this.store.perScript('packages.json', INSTALL_RECORD);
-  private readonly shelf = new ToolboxFolders(this.store.home, (file) => this.records.get(file).current?.id);
+  private readonly folders = new ToolboxFolders(
+    this.store.home,
+    (file) => this.records.get(file).current?.id,
+  );
 
   folderOf(file: string): string | undefined {
     try {
       const { current } = this.records.get(realPathToBe(file));
-      return current && this.shelf.folderOf(current.id);
+      return current && this.folders.folderOf(current.id);
     } catch {
       return undefined; // The next run says why the record cannot be read.
     }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Unapproved } from '../../../access/approval';
 import type { Workspace } from '../../../workspace';
 import { grantLines } from '../permissions/wording';
-import { plain } from '../services/text';
+import { confirm } from '../services/notify';
 
 /** The editor's own confirmation of a tool call would not do: it can be switched off. */
 export async function askForApproval(workspace: Workspace, pending: Unapproved[]): Promise<boolean> {
@@ -14,7 +14,5 @@ export async function askForApproval(workspace: Workspace, pending: Unapproved[]
     return vscode.l10n.t('{0} is new or has changed, and may: {1}', script.name, holds.join('; '));
   });
   const question = vscode.l10n.t('An agent wants to run code that you have not approved');
-  const run = vscode.l10n.t('Run');
-  const detail = plain(lines.join('\n\n'));
-  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, run)) === run;
+  return confirm(question, vscode.l10n.t('Run'), lines.join('\n\n'));
 }

@@ -10,49 +10,42 @@ import type { Services } from '../services/services';
 const FRESH_MS = 10 * 60_000;
 
 /** Shows what the sandbox refused under any agent, in the one window that first claims it, and offers to allow it. */
-export class AgentDenials implements vscode.Disposable {
-  private readonly notes = new JsonFile(agentDenialsFile(resolveHome()), AGENT_DENIALS);
-  private readonly watcher: fs.FSWatcher | undefined;
-  /** A call that succeeds is worth one notice, however often an agent repeats it. */
-  private readonly shown = new Set<string>();
-
-  constructor(private readonly services: Services) {
-    const record = (thrown: unknown) => services.errors.record(thrown);
-    const { dir, base } = path.parse(this.notes.file);
-    try {
-      makePrivateFolder(dir);
-      this.watcher = fs.watch(dir, (_event, name) => (name ?? base) === base && this.claim().catch(record));
-      this.watcher.on('error', record);
-    } catch (thrown) {
-      record(thrown);
-    }
-    this.claim().catch(record);
+export function watchDenials(services: Services): void {
+  const { workspaces, errors } = services;
+  const stored = new JsonFile(agentDenialsFile(resolveHome()), AGENT_DENIALS);
+  // A call that succeeds is worth one notice, however often an agent repeats it.
+  const shown = new Set<string>();
+  const record = (thrown: unknown) => errors.record(thrown);
+  const { dir, base } = path.parse(stored.file);
+  try {
+    makePrivateFolder(dir);
+    const watcher = fs.watch(dir, (_event, name) => (name ?? base) === base && claim().catch(record));
+    watcher.on('error', record);
+    services.own({ dispose: () => watcher.close() });
+  } catch (thrown) {
+    record(thrown);
   }
+  claim().catch(record);
 
-  private async claim(): Promise<void> {
-    const { workspaces, errors } = this.services;
+  async function claim(): Promise<void> {
     await workspaces.listed();
     const refOf = ({ scriptFile, at }: AgentDenial) =>
       Date.now() - at < FRESH_MS
         ? workspaces.scripts().find(({ script }) => script.file === scriptFile)
         : undefined;
-    if (!vscode.workspace.isTrusted || !this.notes.get().some(refOf)) return;
+    if (!vscode.workspace.isTrusted || !stored.get().some(refOf)) return;
     const { offerToAllow } = await import('./offer');
     let claimed: AgentDenial[] = [];
-    await this.notes.update((notes) => {
+    await stored.update((notes) => {
       claimed = notes.filter(refOf);
       return notes.filter((note) => !claimed.includes(note));
     });
     for (const note of claimed) {
       const ref = refOf(note);
       const key = JSON.stringify([note.scriptFile, note.denied]);
-      if (!ref || (note.ok && this.shown.has(key))) continue;
-      this.shown.add(key);
+      if (!ref || (note.ok && shown.has(key))) continue;
+      shown.add(key);
       offerToAllow(ref, note.denied).catch((thrown) => errors.show(thrown));
     }
-  }
-
-  dispose(): void {
-    this.watcher?.close();
   }
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { resolveHome } from '../../../store/home';
 import type { Services } from '../services/services';
-import { AgentDenials } from './denials';
+import { watchDenials } from './denials';
 import { writeLauncher } from './launcher';
 import { ServerProvider } from './server-provider';
 
@@ -13,9 +13,9 @@ const AUTHOR_TOOLS = {
 
 /** The workspace's tools for agents: the editor's own, and any other. */
 export function activate(services: Services): { provider: ServerProvider } {
-  const provider = services.own(new ServerProvider(services));
+  const provider = new ServerProvider(services);
   services.own(vscode.lm.registerMcpServerDefinitionProvider('toolcrib.servers', provider));
-  services.own(new AgentDenials(services));
+  watchDenials(services);
   services.command('toolcrib.copyMcpConfiguration', async () =>
     (await import('./copy-configuration')).copyConfiguration(services),
   );

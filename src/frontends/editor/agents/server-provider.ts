@@ -12,18 +12,15 @@ type Definition = vscode.McpStdioServerDefinition;
 const rootOf = ({ args }: Definition) => args[args.indexOf('--workspace') + 1]!;
 
 /** Tells the editor of one `toolcrib mcp` for each folder that has tools. The editor starts it when it needs it. */
-export class ServerProvider implements vscode.McpServerDefinitionProvider<Definition>, vscode.Disposable {
+export class ServerProvider implements vscode.McpServerDefinitionProvider<Definition> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeMcpServerDefinitions = this.changed.event;
-  private readonly listeners: vscode.Disposable[];
   private provided: Definition[] = [];
   private secrets: SecretServer | undefined;
 
   constructor(private readonly services: Services) {
-    this.listeners = [
-      services.workspaces.onDidChangeScripts(() => this.announceChange()),
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.announceChange()),
-    ];
+    services.on(services.workspaces.onDidChangeScripts, () => this.announceChange());
+    services.on(vscode.workspace.onDidGrantWorkspaceTrust, () => this.announceChange());
   }
 
   async provideMcpServerDefinitions(): Promise<Definition[]> {
@@ -34,22 +31,17 @@ export class ServerProvider implements vscode.McpServerDefinitionProvider<Defini
   async resolveMcpServerDefinition(server: Definition): Promise<Definition> {
     this.services.trust.assert();
     const { SecretServer } = await import('./secret-server');
-    this.secrets ??= new SecretServer(
-      (file) => this.services.secrets.of(file),
-      () => this.announceChange(),
+    this.secrets ??= this.services.own(
+      new SecretServer(
+        (file) => this.services.secrets.of(file),
+        () => this.announceChange(),
+      ),
     );
-    const env = {
-      ...server.env,
-      [EDITOR_VARIABLE]: JSON.stringify(await this.secrets.addressFor(rootOf(server))),
-    };
+    const address = await this.secrets.addressFor(rootOf(server));
+    const { label, command, args, version } = server;
+    const env = { ...server.env, [EDITOR_VARIABLE]: JSON.stringify(address) };
     // A copy: the token must not stay in the definition, which the editor stores.
-    return new vscode.McpStdioServerDefinition(
-      server.label,
-      server.command,
-      server.args,
-      env,
-      server.version,
-    );
+    return new vscode.McpStdioServerDefinition(label, command, args, env, version);
   }
 
   private definitions(): Definition[] {
@@ -71,10 +63,5 @@ export class ServerProvider implements vscode.McpServerDefinitionProvider<Defini
 
   private announceChange(): void {
     if (JSON.stringify(this.definitions()) !== JSON.stringify(this.provided)) this.changed.fire();
-  }
-
-  dispose(): void {
-    for (const owned of [...this.listeners, this.changed]) owned.dispose();
-    this.secrets?.dispose();
   }
 }

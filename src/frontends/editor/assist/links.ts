@@ -4,19 +4,17 @@ import { rangeIn } from '../services/positions';
 import type { Services } from '../services/services';
 
 /** Makes links of `@tool://name` and `@manual://name`. */
-export class ReferenceLinks implements vscode.DocumentLinkProvider {
-  constructor(private readonly services: Services) {}
-
-  async provideDocumentLinks(document: vscode.TextDocument): Promise<vscode.DocumentLink[]> {
-    if (!/@(?:tool|manual):\/\//.test(document.getText())) return [];
-    const { workspaces } = this.services;
-    const [{ referencesIn }] = await Promise.all([
-      import('../../../language/assist/references'),
-      workspaces.listed(),
-    ]);
-    const file = realPathOf(document.uri);
-    return referencesIn(file, document.getText(), workspaces.forFile(file).catalog.current()).map(
-      (reference) => new vscode.DocumentLink(rangeIn(document, reference), vscode.Uri.file(reference.target)),
-    );
-  }
+export async function linksIn(
+  { workspaces }: Services,
+  document: vscode.TextDocument,
+): Promise<vscode.DocumentLink[]> {
+  if (!/@(?:tool|manual):\/\//.test(document.getText())) return [];
+  const [{ referencesIn }] = await Promise.all([
+    import('../../../language/assist/references'),
+    workspaces.listed(),
+  ]);
+  const file = realPathOf(document.uri);
+  return referencesIn(file, document.getText(), workspaces.forFile(file).catalog.current()).map(
+    (reference) => new vscode.DocumentLink(rangeIn(document, reference), vscode.Uri.file(reference.target)),
+  );
 }

@@ -1,10 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { ErrorInfo } from '../../../base/errors';
 import type { ImportChoices } from '../../../import/choices';
 import type { ImportedTable, ImportedValue, SkippedRow } from '../../../import/table';
 import { rowsText } from '../notebook/grid/strings';
-import { escapeHtml } from '../services/html';
+import { pageHtml, escapeHtml } from '../services/html';
 
 export interface ImportPage {
   title: string;
@@ -49,7 +48,7 @@ const send = (event, accept) => editor.postMessage({ accept, focus: event.target
 form.addEventListener('change', (event) => send(event, false));
 form.addEventListener('submit', (event) => event.preventDefault());
 document.getElementById('accept').addEventListener('click', (event) => send(event, true));
-document.getElementById(document.body.dataset.focus)?.focus();`;
+document.getElementById(form.dataset.focus)?.focus();`;
 
 const shortened = (text: string): string => escapeHtml(text.length > 200 ? `${text.slice(0, 200)}…` : text);
 
@@ -128,14 +127,14 @@ function failure({ message, hint = '' }: ErrorInfo, choices: ImportChoices): str
 }
 
 export function importPage({ title, choices, result, focus }: ImportPage): string {
-  const nonce = randomUUID();
   const isReady = 'table' in result;
-  return `<!doctype html><html lang="${vscode.env.language}"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
-    <style nonce="${nonce}">${STYLE}</style></head>
-    <body data-focus="${escapeHtml(focus)}"><h1>${escapeHtml(title)}</h1><form>
+  return pageHtml((nonce) => ({
+    allowed: `style-src 'nonce-${nonce}'`,
+    head: `<style nonce="${nonce}">${STYLE}</style>`,
+    body: `<h1>${escapeHtml(title)}</h1><form data-focus="${escapeHtml(focus)}">
     <div class="choices">${controls(choices)}
     <button type="button" id="accept"${isReady ? '' : ' disabled'}>${vscode.l10n.t('Import')}</button></div>
     ${isReady ? preview(result.table, choices) : failure(result.error, choices)}
-    </form><script nonce="${nonce}">${SCRIPT}</script></body></html>`;
+    </form><script nonce="${nonce}">${SCRIPT}</script>`,
+  }));
 }

@@ -11,7 +11,7 @@ interface TableTarget {
 
 /** The Databases view, the editor of database files, Import Data, and Run Tool for an action. */
 export function activate(services: Services): { tree: DatabasesTree; viewers: Viewers } {
-  const tree = services.own(new DatabasesTree(services));
+  const tree = new DatabasesTree(services);
   const view = services.own(
     vscode.window.createTreeView('toolcrib.databases', { treeDataProvider: tree, showCollapseAll: true }),
   );

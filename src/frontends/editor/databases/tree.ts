@@ -10,15 +10,14 @@ import { databaseRow, noteRow, tableRow, type DatabaseRow } from './rows';
 const DEBOUNCE_MS = 300;
 
 /** Databases, then their tables, then columns and indexes. It searches and watches only once it is shown. */
-export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow>, vscode.Disposable {
+export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   /** Files that the user opened, which the search may not find: from elsewhere, or damaged. */
   private readonly opened = new Set<string>();
   private readonly tables = new Map<string, Promise<DatabaseRow[]>>();
   private files: Promise<string[]> | undefined;
-  private watcher: vscode.Disposable | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private isWatching = false;
 
   constructor(private readonly services: Services) {}
 
@@ -55,7 +54,7 @@ export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow>, vsco
   }
 
   private async listed(): Promise<string[]> {
-    this.watcher ??= this.watch();
+    if (!this.isWatching) this.watch();
     const found = await (this.files ??= findDatabases());
     return [...new Set([...found, ...[...this.opened].filter((file) => fs.existsSync(file))])];
   }
@@ -66,46 +65,31 @@ export class DatabasesTree implements vscode.TreeDataProvider<DatabaseRow>, vsco
       return rows.length > 0 ? rows : [noteRow(file, vscode.l10n.t('No tables yet'), 'info')];
     } catch (thrown) {
       const { message, hint } = ToolcribError.from(thrown);
-      return [
-        noteRow(
-          file,
-          message.replace(file, () => path.basename(file)),
-          'warning',
-          `${message}\n${hint}`,
-        ),
-      ];
+      const label = message.replace(file, () => path.basename(file));
+      return [noteRow(file, label, 'warning', `${message}\n${hint}`)];
     }
   }
 
-  private watch(): vscode.Disposable {
-    const watchers = [DATABASE_GLOB, `${DATABASE_GLOB}-wal`].map((glob) => {
-      const watcher = vscode.workspace.createFileSystemWatcher(glob);
-      watcher.onDidChange((uri) => this.onFileEvent(uri, false));
-      watcher.onDidCreate((uri) => this.onFileEvent(uri, true));
-      watcher.onDidDelete((uri) => this.onFileEvent(uri, true));
-      return watcher;
-    });
-    return vscode.Disposable.from(
-      ...watchers,
-      this.services.workspaces.onDidChange(() => this.refresh()),
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
-      // A folder that is moved or deleted is one event, which the watchers' patterns miss.
-      vscode.workspace.onDidRenameFiles(() => this.refresh()),
-      vscode.workspace.onDidDeleteFiles(() => this.refresh()),
-    );
-  }
-
-  private onFileEvent(uri: vscode.Uri, wasCreatedOrDeleted: boolean): void {
-    if (wasCreatedOrDeleted) this.files = undefined;
-    this.tables.delete(realPathOf(uri.with({ path: uri.path.replace(/-wal$/, '') })));
+  private watch(): void {
+    const { services } = this;
+    this.isWatching = true;
     // Debounced, so that a program that writes constantly does not cause constant reading.
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.changed.fire(), DEBOUNCE_MS);
-  }
-
-  dispose(): void {
-    clearTimeout(this.timer);
-    this.watcher?.dispose();
-    this.changed.dispose();
+    const redraw = services.debounced(DEBOUNCE_MS, () => this.changed.fire());
+    const onFileEvent = (wasCreatedOrDeleted: boolean) => (uri: vscode.Uri) => {
+      if (wasCreatedOrDeleted) this.files = undefined;
+      this.tables.delete(realPathOf(uri.with({ path: uri.path.replace(/-wal$/, '') })));
+      redraw();
+    };
+    for (const glob of [DATABASE_GLOB, `${DATABASE_GLOB}-wal`]) {
+      const watcher = services.own(vscode.workspace.createFileSystemWatcher(glob));
+      watcher.onDidChange(onFileEvent(false));
+      watcher.onDidCreate(onFileEvent(true));
+      watcher.onDidDelete(onFileEvent(true));
+    }
+    services.on(services.workspaces.onDidChange, () => this.refresh());
+    services.on(vscode.workspace.onDidGrantWorkspaceTrust, () => this.refresh());
+    // A folder that is moved or deleted is one event, which the watchers' patterns miss.
+    services.on(vscode.workspace.onDidRenameFiles, () => this.refresh());
+    services.on(vscode.workspace.onDidDeleteFiles, () => this.refresh());
   }
 }

@@ -8,7 +8,6 @@ import { calledNames } from '../../../model/sql-lexer';
 import type { Connection } from '../../../sql/connection';
 import { Grids } from '../notebook/grid/grids';
 import type { ShownResult } from '../notebook/grid/shown-result';
-import { chooseViewText } from '../notebook/grid/strings';
 import { withProgress } from '../services/progress';
 import type { Services } from '../services/services';
 import { connectTo } from './files';
@@ -71,7 +70,7 @@ export class Viewer implements vscode.Disposable {
       state.tables = tables.map(({ name }) => name);
       state.table = chosen?.name;
       if (chosen) found = await this.read(connection, chosen.name);
-      else if (tables.length > 0) state.message = chooseViewText();
+      else if (tables.length > 0) state.message = vscode.l10n.t('Choose a view to see its rows.');
       else state.message = vscode.l10n.t('No tables yet');
     } catch (thrown) {
       const { message, hint } = ToolcribError.from(thrown);

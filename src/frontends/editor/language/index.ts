@@ -11,7 +11,7 @@ const SOURCES = { scheme: 'file', pattern: globOf(SOURCE_EXTENSIONS) };
 
 /** Findings, their fixes, and New Script. None of it runs a script, so none of it needs trust. */
 export function activate(services: Services): { problems: Problems; quickFixes: QuickFixes } {
-  const problems = services.own(new Problems(services));
+  const problems = new Problems(services);
   const quickFixes = new QuickFixes(problems);
   services.own(
     vscode.languages.registerCodeActionsProvider(SOURCES, quickFixes, {

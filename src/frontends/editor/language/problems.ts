@@ -6,6 +6,7 @@ import { manualOf } from '../../../catalog/manual';
 import { isSourceFile, mayBeScript } from '../../../formats/recognise';
 import type { Script } from '../../../model/script';
 import type { Workspace } from '../../../workspace';
+import { Batcher } from '../services/batcher';
 import { realPathOf, uriOf } from '../services/documents';
 import type { Services } from '../services/services';
 import { hasTab } from '../services/tabs';
@@ -36,7 +37,7 @@ function isSource({ uri }: vscode.TextDocument): boolean {
 }
 
 /** Keeps the Problems view current, and checks again only the files whose findings may have changed. */
-export class Problems implements vscode.Disposable {
+export class Problems {
   /** How many times a file has been checked. */
   checks = 0;
   private readonly collection = vscode.languages.createDiagnosticCollection('toolcrib');
@@ -45,32 +46,30 @@ export class Problems implements vscode.Disposable {
   /** The open documents that look like scripts, with their real paths. */
   private readonly open = new Map<vscode.TextDocument, string>();
   private readonly touched = new Set<vscode.TextDocument>();
-  private readonly listeners: vscode.Disposable[];
   private catalogListeners: vscode.Disposable[] = [];
-  private timer?: NodeJS.Timeout;
-  private hasPendingChanges = false;
+  private readonly passes = new Batcher(PAUSE_MS, () =>
+    this.update().catch((thrown) => this.services.errors.record(thrown)),
+  );
   private manualsMayDiffer = false;
-  private isDisposed = false;
 
   constructor(private readonly services: Services) {
     const touch = (document: vscode.TextDocument) => {
       if (!isSource(document)) return;
       this.touched.add(document);
-      this.schedule();
+      this.passes.schedule();
     };
-    this.listeners = [
-      services.workspaces.onDidChange(() => this.followCatalogs()),
-      vscode.workspace.onDidOpenTextDocument(touch),
-      vscode.window.tabGroups.onDidChangeTabs(() => this.schedule()),
-      vscode.workspace.onDidCloseTextDocument(touch),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => touch(document)),
-      // A run may have installed packages, which tells whether `require` can load them.
-      services.activity.onDidChange((file) => {
-        const known = this.checked.get(file);
-        if (known) known.stamp = '';
-        this.schedule();
-      }),
-    ];
+    services.own(vscode.Disposable.from(this.passes, this.collection));
+    services.on(services.workspaces.onDidChange, () => this.followCatalogs());
+    services.on(vscode.workspace.onDidOpenTextDocument, touch);
+    services.on(vscode.window.tabGroups.onDidChangeTabs, () => this.passes.schedule());
+    services.on(vscode.workspace.onDidCloseTextDocument, touch);
+    services.on(vscode.workspace.onDidChangeTextDocument, ({ document }) => touch(document));
+    // A run may have installed packages, which tells whether `require` can load them.
+    services.on(services.activity.onDidChange, (file) => {
+      const known = this.checked.get(file);
+      if (known) known.stamp = '';
+      this.passes.schedule();
+    });
     vscode.workspace.textDocuments.forEach(touch);
     this.followCatalogs();
   }
@@ -89,22 +88,10 @@ export class Problems implements vscode.Disposable {
     this.catalogListeners = this.services.workspaces.all().map(({ catalog }) =>
       catalog.onDidScan((wasWalk) => {
         this.manualsMayDiffer ||= wasWalk;
-        this.schedule();
+        this.passes.schedule();
       }),
     );
-    this.schedule();
-  }
-
-  /** One pass at a time: what changes meanwhile waits for the next. */
-  private schedule(): void {
-    this.hasPendingChanges = true;
-    if (this.timer || this.isDisposed) return;
-    this.timer = setTimeout(async () => {
-      this.hasPendingChanges = false;
-      await this.update().catch((thrown) => this.services.errors.record(thrown));
-      this.timer = undefined;
-      if (this.hasPendingChanges) this.schedule();
-    }, PAUSE_MS);
+    this.passes.schedule();
   }
 
   private async update(): Promise<void> {
@@ -114,11 +101,11 @@ export class Problems implements vscode.Disposable {
     for (const [file, { uri }] of this.checked) {
       if (targets.has(file)) continue;
       this.checked.delete(file);
-      if (!this.isDisposed) this.collection.delete(uri);
+      if (!this.passes.isDisposed) this.collection.delete(uri);
     }
     for (const [file, { workspace, revision, document, scripts = [] }] of targets) {
       const checker = await this.checkerOf(workspace);
-      if (this.isDisposed) return;
+      if (this.passes.isDisposed) return;
       const known = this.checked.get(file);
       const manuals =
         manualsMayDiffer || !known?.stamp.startsWith(`${revision}\n`)
@@ -184,11 +171,5 @@ export class Problems implements vscode.Disposable {
       this.checkers.get(workspace) ?? new (await import('../../../language/check')).Checker(workspace);
     this.checkers.set(workspace, checker);
     return checker;
-  }
-
-  dispose(): void {
-    this.isDisposed = true;
-    clearTimeout(this.timer);
-    for (const owned of [...this.listeners, ...this.catalogListeners, this.collection]) owned.dispose();
   }
 }

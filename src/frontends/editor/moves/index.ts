@@ -9,26 +9,22 @@ export function activate(services: Services): void {
   let queue = Promise.resolve();
   const refused = new Map<string, string>();
   let deleted: string[] = [];
-  services.own(
-    vscode.Disposable.from(
-      workspace.onDidRenameFiles(({ files }) => {
-        for (const file of files)
-          queue = queue
-            .then(async () => (await import('./follow')).followRename(services, file, refused))
-            .catch(show);
-      }),
-      // Afterwards nothing tells which scripts a folder held.
-      workspace.onWillDeleteFiles((event) =>
-        event.waitUntil(
-          import('./follow').then(async ({ scriptsWithState }) => {
-            deleted = await scriptsWithState(services, event.files);
-          }),
-        ),
+  services.on(workspace.onDidRenameFiles, ({ files }) => {
+    for (const file of files)
+      queue = queue
+        .then(async () => (await import('./follow')).followRename(services, file, refused))
+        .catch(show);
+  });
+  // Afterwards nothing tells which scripts a folder held.
+  services.on(workspace.onWillDeleteFiles, (event) =>
+    event.waitUntil(
+      import('./follow').then(
+        async (it) => void (deleted = await it.scriptsWithState(services, event.files)),
       ),
-      workspace.onDidDeleteFiles(() => {
-        const files = deleted.splice(0);
-        if (files.length > 0) import('./follow').then((it) => it.offerToForget(services, files)).catch(show);
-      }),
     ),
   );
+  services.on(workspace.onDidDeleteFiles, () => {
+    const files = deleted.splice(0);
+    if (files.length > 0) import('./follow').then((it) => it.offerToForget(services, files)).catch(show);
+  });
 }

@@ -1,17 +1,19 @@
 import * as vscode from 'vscode';
 import type { CellOutcome } from '../../../sql/connection';
 import { locationOf, rangeIn } from '../services/positions';
+import type { Services } from '../services/services';
 
 /** Underlines the statement that failed, until its cell is edited or run again. */
-export class ErrorMarks implements vscode.Disposable {
+export class ErrorMarks {
   private readonly marks = vscode.languages.createDiagnosticCollection('toolcrib-sql');
-  private readonly owned = vscode.Disposable.from(
-    this.marks,
-    vscode.workspace.onDidChangeTextDocument(
-      ({ document, contentChanges }) => contentChanges.length > 0 && this.clear(document),
-    ),
-    vscode.workspace.onDidCloseTextDocument((document) => this.clear(document)),
-  );
+
+  constructor(services: Services) {
+    services.own(this.marks);
+    services.on(vscode.workspace.onDidCloseTextDocument, (document) => this.clear(document));
+    services.on(vscode.workspace.onDidChangeTextDocument, ({ document, contentChanges }) => {
+      if (contentChanges.length > 0) this.clear(document);
+    });
+  }
 
   clear({ uri }: vscode.TextDocument): void {
     if (this.marks.has(uri)) this.marks.delete(uri);
@@ -25,9 +27,5 @@ export class ErrorMarks implements vscode.Disposable {
     if (location)
       mark.relatedInformation = [new vscode.DiagnosticRelatedInformation(locationOf(location), message)];
     this.marks.set(document.uri, [mark]);
-  }
-
-  dispose(): void {
-    this.owned.dispose();
   }
 }

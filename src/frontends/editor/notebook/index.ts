@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Message } from '../../../protocol/rpc';
 import { Lazy } from '../../../base/lazy';
 import type { ScriptArgument } from '../services/choose-script';
+import { confirm } from '../services/notify';
 import type { Services } from '../services/services';
 import type { Assist } from './assist';
 import { CELL_LANGUAGES, NOTEBOOK_TYPE, RENDERER_ID } from './ids';
@@ -16,8 +17,8 @@ export function activate(services: Services): KernelSource {
     vscode.notebooks.createNotebookController('toolcrib.sqlite', NOTEBOOK_TYPE, 'SQLite'),
   );
   const messaging = vscode.notebooks.createRendererMessaging(RENDERER_ID);
-  const lazyKernel = new Lazy(async () =>
-    services.own(new (await import('./kernel')).Kernel(services, controller, messaging)),
+  const lazyKernel = new Lazy(
+    async () => new (await import('./kernel')).Kernel(services, controller, messaging),
   );
   const kernel: KernelSource = () => lazyKernel.get();
 
@@ -25,14 +26,10 @@ export function activate(services: Services): KernelSource {
   controller.supportsExecutionOrder = true;
   controller.description = 'Toolcrib';
   controller.executeHandler = async (cells, notebook) => (await kernel()).execute(cells, notebook);
-  services.own(
-    messaging.onDidReceiveMessage(({ editor, message }) => {
-      kernel()
-        .then((loaded) => loaded.answer(editor, message as Message))
-        .catch((thrown) => services.errors.record(thrown));
-    }),
+  services.on(messaging.onDidReceiveMessage, async ({ editor, message }) =>
+    (await kernel()).answer(editor, message as Message),
   );
-  const saveAs = services.own(new SaveAs());
+  const saveAs = new SaveAs(services);
   services.own(
     vscode.workspace.registerNotebookSerializer(
       NOTEBOOK_TYPE,
@@ -68,22 +65,16 @@ function followMoves(services: Services, kernel: KernelSource, saveAs: SaveAs): 
     (await import('./moves')).keepPaths(services, edit, target, { from, to: target.uri });
     return edit;
   }
-  services.own(
-    vscode.workspace.onWillSaveNotebookDocument((event) => {
-      const source = event.notebook.notebookType === NOTEBOOK_TYPE && saveAs.sourceOf(event.notebook);
-      if (source) event.waitUntil(savedAs(source.uri, event.notebook));
-    }),
-  );
+  services.on(vscode.workspace.onWillSaveNotebookDocument, (event) => {
+    const source = event.notebook.notebookType === NOTEBOOK_TYPE && saveAs.sourceOf(event.notebook);
+    if (source) event.waitUntil(savedAs(source.uri, event.notebook));
+  });
   let clean: vscode.Uri[] = [];
-  services.own(
-    vscode.workspace.onWillRenameFiles((event) =>
-      event.waitUntil(
-        import('./moves').then(({ editsForRenames }) => editsForRenames(services, event.files, (clean = []))),
-      ),
-    ),
+  services.on(vscode.workspace.onWillRenameFiles, (event) =>
+    event.waitUntil(import('./moves').then((it) => it.editsForRenames(services, event.files, (clean = [])))),
   );
-  services.own(
-    vscode.workspace.onDidRenameFiles(async () => (await import('./moves')).saveMoved(clean.splice(0))),
+  services.on(vscode.workspace.onDidRenameFiles, async () =>
+    (await import('./moves')).saveMoved(clean.splice(0)),
   );
 }
 
@@ -112,11 +103,8 @@ async function restart(kernel: KernelSource): Promise<void> {
   const notebook = vscode.window.activeNotebookEditor?.notebook;
   if (notebook?.notebookType !== NOTEBOOK_TYPE) return;
   const open = (await kernel()).notebooks.get(notebook);
-  if (open.holdsDataInMemory) {
-    const question = vscode.l10n.t('The database of this notebook is in memory. Restarting empties it.');
-    if (!(await vscode.window.showWarningMessage(question, { modal: true }, vscode.l10n.t('Restart'))))
-      return;
-  }
+  const question = vscode.l10n.t('The database of this notebook is in memory. Restarting empties it.');
+  if (open.holdsDataInMemory && !(await confirm(question, vscode.l10n.t('Restart')))) return;
   open.disconnect();
   vscode.window.setStatusBarMessage(vscode.l10n.t('The next cell starts a new connection.'), 4000);
 }

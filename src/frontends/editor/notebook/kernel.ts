@@ -8,17 +8,20 @@ import { errorOutput, textOutput } from './outputs';
 import { runCell } from './run-cell';
 
 /** Runs the cells of every SQL notebook, each notebook's in order, and serves their grids. */
-export class Kernel implements vscode.Disposable {
+export class Kernel {
   readonly notebooks: OpenNotebooks;
   private readonly queues = new WeakMap<vscode.NotebookDocument, { last: Promise<unknown>; runs: number }>();
-  private readonly marks = new ErrorMarks();
+  private readonly marks: ErrorMarks;
 
   constructor(
     private readonly services: Services,
     private readonly controller: vscode.NotebookController,
     private readonly messaging: vscode.NotebookRendererMessaging,
   ) {
-    this.notebooks = new OpenNotebooks(services, (message) => void messaging.postMessage(message));
+    this.marks = new ErrorMarks(services);
+    this.notebooks = services.own(
+      new OpenNotebooks(services, (message) => void messaging.postMessage(message)),
+    );
   }
 
   answer(editor: vscode.NotebookEditor, request: Message): void {
@@ -71,10 +74,5 @@ export class Kernel implements vscode.Disposable {
     open.running = undefined;
     execution.end(controller.signal.aborted && !succeeded ? undefined : succeeded, Date.now());
     return succeeded;
-  }
-
-  dispose(): void {
-    this.notebooks.dispose();
-    this.marks.dispose();
   }
 }

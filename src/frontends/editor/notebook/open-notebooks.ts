@@ -13,28 +13,32 @@ export class OpenNotebooks implements vscode.Disposable {
   private readonly byUri = new Map<string, OpenNotebook>();
   /** These outlive their documents, for as long as they have a tab. */
   private readonly moving = new WeakSet<OpenNotebook>();
-  private timer: NodeJS.Timeout | undefined;
-  private readonly listeners = vscode.Disposable.from(
-    vscode.workspace.onDidChangeNotebookDocument(({ notebook }) =>
-      this.byUri.get(keyOf(notebook))?.freeHiddenGrids(),
-    ),
-    vscode.workspace.onDidCloseNotebookDocument((notebook) => {
-      const open = this.byUri.get(keyOf(notebook));
-      if (open && !this.moving.has(open)) this.close(keyOf(notebook));
-    }),
-    vscode.workspace.onWillRenameFiles(({ files }) => {
-      for (const { open } of this.movedBy(files)) this.markMoving(open);
-    }),
-    vscode.workspace.onDidRenameFiles(({ files }) => {
-      for (const { from, to } of this.movedBy(files)) this.move(from, to);
-    }),
-    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length > 0 && this.closeTablessLater()),
-  );
+  private readonly closeTablessLater: () => void;
 
   constructor(
     private readonly services: Services,
     private readonly post: (message: Message) => void,
-  ) {}
+  ) {
+    const { workspace, window } = vscode;
+    this.closeTablessLater = services.debounced(MOVE_MS, () => {
+      for (const [key, { notebook }] of this.byUri)
+        if (notebook.isClosed && !hasTab(vscode.Uri.parse(key), vscode.TabInputNotebook)) this.close(key);
+    });
+    services.on(workspace.onDidChangeNotebookDocument, ({ notebook }) =>
+      this.byUri.get(keyOf(notebook))?.freeHiddenGrids(),
+    );
+    services.on(workspace.onDidCloseNotebookDocument, (notebook) => {
+      const open = this.byUri.get(keyOf(notebook));
+      if (open && !this.moving.has(open)) this.close(keyOf(notebook));
+    });
+    services.on(workspace.onWillRenameFiles, ({ files }) => {
+      for (const { open } of this.movedBy(files)) this.markMoving(open);
+    });
+    services.on(workspace.onDidRenameFiles, ({ files }) => {
+      for (const { from, to } of this.movedBy(files)) this.move(from, to);
+    });
+    services.on(window.tabGroups.onDidChangeTabs, ({ closed }) => closed.length && this.closeTablessLater());
+  }
 
   get(notebook: vscode.NotebookDocument): OpenNotebook {
     if (notebook.isClosed) throw new vscode.CancellationError();
@@ -57,9 +61,7 @@ export class OpenNotebooks implements vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
     for (const key of [...this.byUri.keys()]) this.close(key);
-    this.listeners.dispose();
   }
 
   private movedBy(renames: Renames): { open: OpenNotebook; from: vscode.Uri; to: vscode.Uri }[] {
@@ -73,14 +75,6 @@ export class OpenNotebooks implements vscode.Disposable {
   private markMoving(open: OpenNotebook): void {
     this.moving.add(open);
     this.closeTablessLater();
-  }
-
-  private closeTablessLater(): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => {
-      for (const [key, { notebook }] of this.byUri)
-        if (notebook.isClosed && !hasTab(vscode.Uri.parse(key), vscode.TabInputNotebook)) this.close(key);
-    }, MOVE_MS);
   }
 
   private close(key: string): void {

@@ -1,13 +1,17 @@
 import * as vscode from 'vscode';
+import type { Services } from '../services/services';
 import { NOTEBOOK_TYPE } from './ids';
 
 /**
  * The editor has no event for Save As, which is also the first save of an untitled notebook. It reads the active
  * notebook's bytes into a second notebook, saves that one, and only then shows it.
  */
-export class SaveAs implements vscode.Disposable {
+export class SaveAs {
   private copied: vscode.NotebookDocument | undefined;
-  private readonly listener = vscode.window.onDidChangeActiveNotebookEditor(() => (this.copied = undefined));
+
+  constructor(services: Services) {
+    services.on(vscode.window.onDidChangeActiveNotebookEditor, () => (this.copied = undefined));
+  }
 
   /** Whether a Save As may have begun. */
   async noteRead(bytes: Uint8Array): Promise<boolean> {
@@ -25,9 +29,5 @@ export class SaveAs implements vscode.Disposable {
     this.copied = undefined;
     const isActive = copied === vscode.window.activeNotebookEditor?.notebook;
     return isActive && copied !== target ? copied : undefined;
-  }
-
-  dispose(): void {
-    this.listener.dispose();
   }
 }

@@ -11,10 +11,9 @@ import { VIEW_TYPE } from './view-type';
 /** The open run panels: one tab for each tool, all in one group beside the code. */
 export class Panels implements vscode.Disposable {
   private readonly panels = new Set<RunPanel>();
-  private readonly listener: vscode.Disposable;
 
   constructor(private readonly parts: PanelParts) {
-    this.listener = parts.services.stateRemoved.event((files) => this.followOrClose(files));
+    parts.services.on(parts.services.stateRemoved.event, (files) => this.followOrClose(files));
   }
 
   /** The tool's panel, in front. It does not take the keyboard. */
@@ -72,7 +71,6 @@ export class Panels implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.listener.dispose();
     // The tabs stay, for the next start to restore.
     for (const { session } of this.panels) session.dispose();
   }

@@ -3,13 +3,13 @@ import { scriptId } from '../../../model/script';
 import { withoutMasked } from '../../../access/masking';
 import { uniteGrants } from '../../../model/grants';
 import { secretsIn } from '../../../model/secrets';
-import type { FromPanel, Remedy, Run, ToPanel } from '../../../protocol/panel';
+import type { PanelMethods, Remedy, Run } from '../../../protocol/panel';
+import type { UntrustedHandlers } from '../../../protocol/rpc';
 import { applyConsent } from '../permissions/consent';
 import { allowable, consentTo } from '../permissions/denial';
 import { reveal } from '../services/errors';
-import { notify } from '../services/notify';
+import { confirm, notify } from '../services/notify';
 import type { CommandId, Services } from '../services/services';
-import { plain } from '../services/text';
 import { askForValue } from '../variables/prompts';
 import type { ResultDocuments } from './result-documents';
 import type { ToolSession } from './tool-session';
@@ -20,9 +20,6 @@ const REMEDIES: Record<Remedy, CommandId> = {
   reinstall: 'toolcrib.reinstallPackages',
 };
 
-/** A webview's message is untrusted: only its `type` is taken for granted. */
-type Handlers = Record<FromPanel['type'], (message: Record<string, unknown>) => unknown>;
-
 function hasWholeInput({ params }: Run): boolean {
   return JSON.stringify(withoutMasked(params ?? {})) === JSON.stringify(params);
 }
@@ -32,8 +29,7 @@ export function requestHandlers(
   services: Services,
   session: ToolSession,
   documents: ResultDocuments,
-  post: (message: ToPanel) => void,
-): Handlers {
+): UntrustedHandlers<PanelMethods> {
   const { past } = session;
   const withRun = (id: unknown, act: (run: Run) => unknown) => {
     const run = past.find(String(id));
@@ -78,10 +74,9 @@ export function requestHandlers(
   }
 
   async function clearHistory(): Promise<void> {
-    const clear = vscode.l10n.t('Clear History');
-    const question = plain(vscode.l10n.t('Clear the history of {0}?', session.ref.script.name));
+    const question = vscode.l10n.t('Clear the history of {0}?', session.ref.script.name);
     const detail = vscode.l10n.t('Its runs cannot be brought back. Saved cases stay.');
-    if ((await vscode.window.showWarningMessage(question, { modal: true, detail }, clear)) !== clear) return;
+    if (!(await confirm(question, vscode.l10n.t('Clear History'), detail))) return;
     await past.clear();
     session.update({ history: [] });
   }
@@ -95,16 +90,13 @@ export function requestHandlers(
   }
 
   return {
-    ready: () => post({ type: 'state', patch: session.state }),
+    ready: () => session.update(session.state),
     edit: ({ params }) => session.edit({ params: params ?? {} }),
     dryRun: ({ on }) => session.edit({ dryRun: on === true }),
     runOnSave: ({ on }) => session.setRunOnSave(on === true),
     start: ({ intent }) => session.start({ intent: intent === 'debug' ? 'debug' : 'run' }),
     cancel: () => session.cancel(),
-    async pickPath({ field }) {
-      const path = await session.picked.pick(session.ref.workspace.root);
-      if (path) post({ type: 'picked', field: String(field), path });
-    },
+    pickPath: () => session.picked.pick(session.ref.workspace.root),
     openScript: () => reveal({ file: session.ref.script.file, line: session.ref.script.line, column: 1 }),
     setVariable: ({ name }) => setVariable(name),
     managePermissions: () => command(REMEDIES.permissions),

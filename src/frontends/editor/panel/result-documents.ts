@@ -1,20 +1,23 @@
 import * as vscode from 'vscode';
 import type { Run } from '../../../protocol/panel';
+import type { Services } from '../services/services';
 
 const SCHEME = 'toolcrib-result';
 
 const pretty = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Opens results in read-only editors, where the editor's own search and diff work on them. */
-export class ResultDocuments implements vscode.Disposable {
+export class ResultDocuments {
   private readonly texts = new Map<string, string>();
-  private readonly owned = vscode.Disposable.from(
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: (uri) =>
-        this.texts.get(uri.toString()) ?? vscode.l10n.t('Open this result again from the run panel.'),
-    }),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.texts.delete(uri.toString())),
-  );
+
+  constructor(services: Services) {
+    const provideTextDocumentContent = (uri: vscode.Uri) =>
+      this.texts.get(uri.toString()) ?? vscode.l10n.t('Open this result again from the run panel.');
+    services.own(
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }),
+    );
+    services.on(vscode.workspace.onDidCloseTextDocument, ({ uri }) => this.texts.delete(uri.toString()));
+  }
 
   async open(name: string, { id, outcome: { value } }: Run): Promise<void> {
     const uri =
@@ -42,9 +45,5 @@ export class ResultDocuments implements vscode.Disposable {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${name.replace(/[\\/]/g, '-')}`, query });
     this.texts.set(uri.toString(), text);
     return uri;
-  }
-
-  dispose(): void {
-    this.owned.dispose();
   }
 }

@@ -4,7 +4,7 @@ import { isImportable } from '../../../base/source-files';
 import { uniteGrants, type Grants } from '../../../model/grants';
 import { isInsideAny } from '../../../base/paths';
 import { grantLines } from '../permissions/wording';
-import { plain } from '../services/text';
+import { confirm } from '../services/notify';
 import type { ScriptRef } from '../services/workspaces';
 
 /** Decides whether a save runs a tool: the file must be part of it, and its effects must be agreed to. */
@@ -29,17 +29,9 @@ export class RunOnSave {
     const { write, net, run } = uniteGrants(picked, workspace.store.grants.get(script.file));
     const effects = dryRun ? [] : grantLines(workspace, { write, net, run }).map(({ text }) => text);
     if (effects.every((effect) => this.agreed.has(effect))) return true;
-    const yes = vscode.l10n.t('Run on Save');
-    const detail = [vscode.l10n.t('Each time, it may:'), ...effects.map((effect) => `• ${effect}`)].join(
-      '\n',
-    );
-    const question = plain(vscode.l10n.t('Run {0} at every save?', script.name));
-    const answer = await vscode.window.showWarningMessage(
-      question,
-      { modal: true, detail: plain(detail) },
-      yes,
-    );
-    this.isOn &&= answer === yes;
+    const lines = [vscode.l10n.t('Each time, it may:'), ...effects.map((effect) => `• ${effect}`)];
+    const question = vscode.l10n.t('Run {0} at every save?', script.name);
+    if (!(await confirm(question, vscode.l10n.t('Run on Save'), lines.join('\n')))) this.isOn = false;
     if (this.isOn) for (const effect of effects) this.agreed.add(effect);
     return this.isOn;
   }

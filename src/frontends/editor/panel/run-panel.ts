@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { isRecord } from '../../../base/json';
-import type { FromPanel, Intent, ToPanel } from '../../../protocol/panel';
+import type { Intent, PanelMethods, ToPanel } from '../../../protocol/panel';
+import { fieldsOf, handlerIn, Peer, type Message } from '../../../protocol/rpc';
 import type { InteractiveRuns } from '../run/interactive-runs';
 import { realPathOf } from '../services/documents';
 import type { Services } from '../services/services';
@@ -17,14 +17,14 @@ export interface PanelParts {
 }
 
 /** A prompt that closes does not give the focus back to a webview. */
-const PROMPTING: FromPanel['type'][] = [
+const PROMPTING: readonly string[] = [
   'saveCase',
   'pickPath',
   'setVariable',
   'managePermissions',
   'remedy',
   'clearHistory',
-];
+] satisfies (keyof PanelMethods)[];
 
 /** Joins one tool's session to a webview, and to the editor's events, until its tab closes. */
 export class RunPanel {
@@ -39,21 +39,24 @@ export class RunPanel {
     const { errors, workspaces, context } = services;
     const session = (this.session = new ToolSession(services, runner, ref, (patch) => {
       if (patch.script && !this.isClosed) view.title = titleOf(patch.script.name);
-      this.post({ type: 'state', patch });
+      this.post({ patch });
     }));
-    const handlers = requestHandlers(services, session, documents, (message) => this.post(message));
-    const answer = async (message: unknown) => {
-      if (!isRecord(message) || !Object.hasOwn(handlers, String(message.type))) return;
-      const type = message.type as FromPanel['type'];
-      await handlers[type](message);
-      if (PROMPTING.includes(type) && !this.isClosed && view.active) view.reveal();
-    };
     const show = (thrown: unknown) => void errors.show(thrown, { subject: session.ref.script.name });
+    const handlers = requestHandlers(services, session, documents);
+    const answer = async (method: string, request: never) => {
+      const result = await handlerIn(handlers, method)?.(request);
+      if (PROMPTING.includes(method) && !this.isClosed && view.active) view.reveal();
+      return result;
+    };
+    const page = new Peer(
+      (reply) => this.post(reply),
+      (method) => (request: never) => answer(method, request).catch(show),
+    );
     const refresh = () => void session.refresh().catch((thrown) => errors.record(thrown));
 
     const owned = vscode.Disposable.from(
       session,
-      view.webview.onDidReceiveMessage((message) => answer(message).catch(show)),
+      view.webview.onDidReceiveMessage((message) => page.receive(fieldsOf(message))),
       view.onDidChangeViewState(() => view.active && refresh()),
       workspaces.onDidChangeScripts(refresh),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => session.saved(realPathOf(uri)).catch(show)),
@@ -79,7 +82,7 @@ export class RunPanel {
     this.session.update({ focus: { intent, revision: this.session.state.focus.revision + 1 } });
   }
 
-  private post(message: ToPanel): void {
+  private post(message: ToPanel | Message): void {
     if (!this.isClosed) void this.view.webview.postMessage(message);
   }
 }

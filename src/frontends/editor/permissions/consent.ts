@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { scriptId } from '../../../model/script';
 import type { Grants } from '../../../model/grants';
+import { confirm } from '../services/notify';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 import { grantLines, warningFor } from './wording';
@@ -26,10 +27,8 @@ export async function confirmIfUnconfined(
   grants: Partial<Grants>,
 ): Promise<boolean> {
   const detail = await warningFor(workspace, grants);
-  if (!detail) return true;
-  const allow = vscode.l10n.t('Allow');
-  const question = plain(vscode.l10n.t('Let {0} start programs?', script.name));
-  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, allow)) === allow;
+  const question = vscode.l10n.t('Let {0} start programs?', script.name);
+  return !detail || confirm(question, vscode.l10n.t('Allow'), detail);
 }
 
 /** The one prompt for everything that a script's `permissions` ask for. Undefined: do not run it. */

@@ -8,40 +8,27 @@ import type { CommandId, Services } from '../services/services';
 const SOURCES = ['javascript', 'typescript'].map((language) => ({ language, scheme: 'file' }));
 
 /** Run, Run Again, Debug and Open Manual above each tool's definition, wherever its file lies. */
-export class RunLenses implements vscode.CodeLensProvider, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  private readonly owned: vscode.Disposable;
-  readonly onDidChangeCodeLenses = this.changed.event;
+export function registerLenses(services: Services): vscode.Disposable {
+  return vscode.languages.registerCodeLensProvider(SOURCES, {
+    onDidChangeCodeLenses: (listener) => services.activity.onDidChange(() => listener()),
+    async provideCodeLenses(document) {
+      const { readSource } = await import('../../../formats/read');
+      return readSource(realPathOf(document.uri), document.getText())
+        .scripts.filter((script) => !kindOf(script).editor.runCommand)
+        .flatMap((script) => lensesOf(services, script));
+    },
+  });
+}
 
-  constructor(private readonly services: Services) {
-    this.owned = vscode.Disposable.from(
-      vscode.languages.registerCodeLensProvider(SOURCES, this),
-      services.activity.onDidChange(() => this.changed.fire()),
-      this.changed,
-    );
-  }
-
-  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    const { readSource } = await import('../../../formats/read');
-    return readSource(realPathOf(document.uri), document.getText())
-      .scripts.filter((script) => !kindOf(script).editor.runCommand)
-      .flatMap((script) => this.lensesOf(script));
-  }
-
-  private lensesOf(script: Script): vscode.CodeLens[] {
-    const range = new vscode.Range(script.line - 1, 0, script.line - 1, 0);
-    const lens = (title: string, command: CommandId) =>
-      new vscode.CodeLens(range, { title, command, arguments: [{ script }] });
-    const { last, running } = this.services.activity.of(script);
-    return [
-      lens(`$(play) ${vscode.l10n.t('Run')}`, 'toolcrib.runTool'),
-      ...(last || running > 0 ? [lens(vscode.l10n.t('Run Again'), 'toolcrib.runAgain')] : []),
-      lens(vscode.l10n.t('Debug'), 'toolcrib.debugTool'),
-      ...(manualOf(script) ? [lens(vscode.l10n.t('Open Manual'), 'toolcrib.openManual')] : []),
-    ];
-  }
-
-  dispose(): void {
-    this.owned.dispose();
-  }
+function lensesOf({ activity }: Services, script: Script): vscode.CodeLens[] {
+  const range = new vscode.Range(script.line - 1, 0, script.line - 1, 0);
+  const lens = (title: string, command: CommandId) =>
+    new vscode.CodeLens(range, { title, command, arguments: [{ script }] });
+  const { last, running } = activity.of(script);
+  return [
+    lens(`$(play) ${vscode.l10n.t('Run')}`, 'toolcrib.runTool'),
+    ...(last || running > 0 ? [lens(vscode.l10n.t('Run Again'), 'toolcrib.runAgain')] : []),
+    lens(vscode.l10n.t('Debug'), 'toolcrib.debugTool'),
+    ...(manualOf(script) ? [lens(vscode.l10n.t('Open Manual'), 'toolcrib.openManual')] : []),
+  ];
 }

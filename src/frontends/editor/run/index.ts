@@ -5,11 +5,11 @@ import { ResultDocuments } from '../panel/result-documents';
 import { VIEW_TYPE } from '../panel/view-type';
 import type { ScriptArgument } from '../services/choose-script';
 import type { Services } from '../services/services';
-import { RunLenses } from './code-lens';
+import { registerLenses } from './code-lens';
 
 /** Run Tool, Run Again and Debug Tool. All but the registrations loads at the first run, or when a panel is restored. */
 export function activate(services: Services): void {
-  const documents = services.own(new ResultDocuments());
+  const documents = new ResultDocuments(services);
   const commands = new Lazy(async () => new (await import('./commands')).RunCommands(services, documents));
 
   const command = (intent: Intent) => async (target: ScriptArgument, params?: unknown) =>
@@ -24,5 +24,5 @@ export function activate(services: Services): void {
       deserializeWebviewPanel: async (view, state) => (await commands.get()).panels.restore(view, state),
     }),
   );
-  services.own(new RunLenses(services));
+  services.own(registerLenses(services));
 }

@@ -5,3 +5,9 @@ import type { Localized } from '../../../kinds';
 export function localized({ en, zh }: Localized): string {
   return vscode.env.language === 'zh-cn' ? zh : en;
 }
+
+/** For a webview's table of texts. */
+export function translated<Texts extends Record<string, string>>(texts: Texts): Texts {
+  const entries = Object.entries(texts).map(([key, text]) => [key, vscode.l10n.bundle?.[text] ?? text]);
+  return Object.fromEntries(entries) as Texts;
+}

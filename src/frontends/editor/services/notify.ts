@@ -22,3 +22,9 @@ export async function notify(
   const chosen = await vscode.window[SHOW[severity]](plain(message), ...titles);
   await actions.find(({ title }) => title === chosen)?.run();
 }
+
+/** Asks in a modal dialog, as plain text. True if the user chose `action`. */
+export async function confirm(question: string, action: string, detail?: string): Promise<boolean> {
+  const options = { modal: true, ...(detail && { detail: plain(detail) }) };
+  return (await vscode.window.showWarningMessage(plain(question), options, action)) === action;
+}

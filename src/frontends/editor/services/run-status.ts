@@ -10,7 +10,7 @@ export interface ScriptRunStatus {
 }
 
 /** What each script is doing in this window, and how its last call ended. */
-export class RunStatus implements vscode.Disposable {
+export class RunStatus {
   private readonly byScript = new Map<string, ScriptRunStatus>();
   private readonly changed = new vscode.EventEmitter<string>();
   /** Gives the script's file. */
@@ -35,9 +35,5 @@ export class RunStatus implements vscode.Disposable {
   private update(script: ScriptKey, started: number, last?: ScriptRunStatus['last']): void {
     this.byScript.set(scriptId(script), { running: this.of(script).running + started, last });
     this.changed.fire(script.file);
-  }
-
-  dispose(): void {
-    this.changed.dispose();
   }
 }

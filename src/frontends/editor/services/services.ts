@@ -16,9 +16,9 @@ export class Services {
   readonly trust = new TrustGuard();
   readonly store: Store;
   /** Fired with the script files whose state was moved away or forgotten. */
-  readonly stateRemoved: vscode.EventEmitter<string[]>;
+  readonly stateRemoved = new vscode.EventEmitter<string[]>();
   readonly secrets: Secrets;
-  readonly activity: RunStatus;
+  readonly activity = new RunStatus();
   readonly workspaces: Workspaces;
 
   constructor(readonly context: vscode.ExtensionContext) {
@@ -26,9 +26,7 @@ export class Services {
     this.errors = new ErrorDisplay(this.log);
     const record = (thrown: unknown) => this.errors.record(thrown);
     this.store = new Store(resolveHome(), record);
-    this.stateRemoved = this.own(new vscode.EventEmitter());
     this.secrets = this.own(new Secrets(context.secrets, this.store, record));
-    this.activity = this.own(new RunStatus());
     this.workspaces = this.own(new Workspaces(this.secrets, this.errors));
   }
 
@@ -36,6 +34,23 @@ export class Services {
   own<T extends vscode.Disposable>(disposable: T): T {
     this.context.subscriptions.push(disposable);
     return disposable;
+  }
+
+  /** Listens until the extension ends. Whatever the listener throws is logged. */
+  on<T>(event: vscode.Event<T>, listener: (value: T) => unknown): void {
+    const guarded = async (value: T) => listener(value);
+    this.own(event((value) => guarded(value).catch((thrown) => this.errors.record(thrown))));
+  }
+
+  /** Gives a function that does `work` once it has not been called for `quietMs`. A failure is logged. */
+  debounced(quietMs: number, work: () => unknown): () => void {
+    let timer: NodeJS.Timeout | undefined;
+    const guarded = async () => work();
+    this.own({ dispose: () => clearTimeout(timer) });
+    return () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => guarded().catch((thrown) => this.errors.record(thrown)), quietMs);
+    };
   }
 
   /** Registers a command. Whatever it throws is shown with its cause and hint. */

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { isInside } from '../../../base/paths';
 import { scriptId, type Script } from '../../../model/script';
 import { Workspace } from '../../../workspace';
-import { CatalogWatcher } from './catalog-watcher';
+import { watchCatalog } from './catalog-watcher';
 import { dirtyDocumentOf, realPathOf } from './documents';
 import type { ErrorDisplay } from './errors';
 import type { Secrets } from './secrets';
@@ -110,7 +110,7 @@ export class Workspaces implements vscode.Disposable {
   private openFolder(uri: vscode.Uri, name: string): OpenFolder {
     const record = (thrown: unknown) => this.errors.record(thrown);
     const workspace = this.create(realPathOf(uri));
-    const watcher = new CatalogWatcher(workspace.catalog, [uri, ...existingToolFolders()], record);
+    const watcher = watchCatalog(workspace.catalog, [uri, ...existingToolFolders()], record);
     const listener = workspace.catalog.onDidChange(() => this.scriptsChanged.fire());
     const dispose = () => {
       watcher.dispose();

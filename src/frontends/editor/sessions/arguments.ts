@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
+import { roundedNumbersIn } from '../../../base/exact-numbers';
 import { isRecord } from '../../../base/json';
+import { PANEL_TEXTS } from '../../../protocol/panel';
 import type { ToolInfo } from '../../../sessions/backend';
-import { roundingProblem } from '../panel/texts';
+import { translated } from '../services/localized';
+import { pick } from '../services/pick';
 import { abridged, plain } from '../services/text';
 
 type Values = Record<string, unknown>;
@@ -29,7 +32,9 @@ async function askOne(tool: string, name: string, schema: unknown, values: Value
     validateInput(value) {
       if (isText || !value) return undefined;
       if (!isJson(value)) return type ? vscode.l10n.t('Write it as JSON.') : undefined;
-      return roundingProblem(value);
+      const [lost] = roundedNumbersIn(value);
+      const { roundedJson } = translated(PANEL_TEXTS);
+      return lost && roundedJson.replace('{0}', lost.literal).replace('{1}', lost.rounded);
     },
   });
   if (text === undefined) return false;
@@ -53,10 +58,7 @@ export async function askArguments({ name: tool, inputSchema }: ToolInfo): Promi
       name,
     }));
     const run = { label: `$(play) ${vscode.l10n.t('Run in the session')}`, name: undefined };
-    const chosen = await vscode.window.showQuickPick([run, ...rows], {
-      title: plain(tool),
-      ignoreFocusOut: true,
-    });
+    const chosen = await pick([run, ...rows], undefined, { title: plain(tool) });
     if (!chosen) return undefined;
     if (chosen.name === undefined) break;
     await askOne(tool, chosen.name, properties[chosen.name], values);

@@ -4,6 +4,7 @@ import { parseHostGrant } from '../../../sandbox/network/host-grants';
 import type { SessionIds } from '../../../sessions/key';
 import { SANDBOX_TYPES } from '../../../sessions/types';
 import type { Workspace } from '../../../workspace';
+import { confirm } from '../services/notify';
 import { pickIfSeveral } from '../services/pick';
 import { logWriter, withProgress } from '../services/progress';
 import { plain } from '../services/text';
@@ -118,8 +119,7 @@ export async function release({ model }: Context, node?: SessionNode): Promise<v
   const detail = session.owner
     ? vscode.l10n.t('Another program may be using it. This cannot be undone.')
     : vscode.l10n.t('Its programs end. This cannot be undone.');
-  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, vscode.l10n.t('Release'))))
-    return;
+  if (!(await confirm(question, vscode.l10n.t('Release'), detail))) return;
   await session.release().finally(() => model.refresh());
 }
 

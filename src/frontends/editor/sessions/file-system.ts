@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Entry, SessionFiles } from '../../../sessions/files/files';
+import type { SessionFiles } from '../../../sessions/files/files';
 import type { SessionsModel } from './model';
 import { pathOf } from './uris';
 
@@ -15,7 +15,7 @@ export class SessionFileSystem implements vscode.FileSystemProvider {
   constructor(private readonly model: () => Promise<SessionsModel>) {}
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
-    const entry = await this.entryAt(uri);
+    const entry = await this.with(uri, (files, path) => files.stat(path));
     if (!entry) throw FileSystemError.FileNotFound(uri);
     return { type: TYPES[entry.kind], size: entry.size, ctime: entry.modifiedAt, mtime: entry.modifiedAt };
   }
@@ -49,20 +49,12 @@ export class SessionFileSystem implements vscode.FileSystemProvider {
     return { dispose() {} };
   }
 
-  private entryAt(uri: vscode.Uri): Promise<Entry | undefined> {
-    return this.with(uri, (files, path) => files.stat(path));
-  }
-
   private async with<T>(
     uri: vscode.Uri,
     work: (files: SessionFiles, path: string[]) => Promise<T>,
   ): Promise<T> {
-    if (
-      !(await this.known
-        .get(uri.authority)
-        ?.stat([])
-        .catch(() => undefined))
-    ) {
+    const known = this.known.get(uri.authority);
+    if (!(await known?.stat([]).catch(() => undefined))) {
       this.known.clear();
       for (const { id, files } of await (await this.model()).sessions()) this.known.set(id, files);
     }

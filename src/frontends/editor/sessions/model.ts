@@ -14,29 +14,26 @@ const foldersFirst = (a: Entry, b: Entry) =>
   Number(b.kind === 'folder') - Number(a.kind === 'folder') || a.name.localeCompare(b.name);
 
 /** What the Sessions view shows, from this window, the user's other processes and the remote service. */
-export class SessionsModel implements vscode.Disposable {
+export class SessionsModel {
   readonly local: LocalSessions;
   readonly remote: RemoteSessions;
-  private readonly listeners: vscode.Disposable[];
   /** What costs a call into a sandbox is kept until the next refresh. */
   private readonly cache = new Map<string, Promise<unknown>>();
-  private readonly rows: DrawnRows;
+  readonly rows: DrawnRows;
 
   constructor(
     private readonly services: Services,
     redraw: (row?: SessionNode) => void,
   ) {
     this.rows = new DrawnRows((parent) => this.childrenOf(parent), redraw);
-    this.local = new LocalSessions(services);
+    this.local = services.own(new LocalSessions(services));
     this.remote = new RemoteSessions(services.context);
-    this.listeners = [
-      services.workspaces.onDidChange(() => this.local.followFolders()),
-      services.workspaces.onDidChangeScripts(() => this.refresh()),
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
-      vscode.workspace.onDidChangeConfiguration(
-        (event) => event.affectsConfiguration(REMOTE_SETTING) && this.refresh(),
-      ),
-    ];
+    services.on(services.workspaces.onDidChange, () => this.local.followFolders());
+    services.on(services.workspaces.onDidChangeScripts, () => this.refresh());
+    services.on(vscode.workspace.onDidGrantWorkspaceTrust, () => this.refresh());
+    services.on(vscode.workspace.onDidChangeConfiguration, (event) => {
+      if (event.affectsConfiguration(REMOTE_SETTING)) this.refresh();
+    });
   }
 
   async sessions(): Promise<ShownSession[]> {
@@ -49,23 +46,11 @@ export class SessionsModel implements vscode.Disposable {
     return this.cached(sandbox.id, () => sandbox.listTools());
   }
 
-  draw(parent?: SessionNode): Promise<SessionNode[]> {
-    return this.rows.draw(parent);
-  }
-
-  poll(): Promise<void> {
-    return this.rows.update();
-  }
-
-  /** Clears the cache, then polls. */
+  /** Clears the cache, then redraws what has changed. */
   refresh(): void {
     this.cache.clear();
     this.remote.forget();
-    this.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
-  }
-
-  dispose(): void {
-    for (const owned of [...this.listeners, this.local]) owned.dispose();
+    this.rows.update().catch((thrown: unknown) => this.services.errors.record(thrown));
   }
 
   private async childrenOf(parent?: SessionNode): Promise<SessionNode[]> {
@@ -76,15 +61,13 @@ export class SessionsModel implements vscode.Disposable {
       return (await Promise.all(lists.map(orNote))).flat();
     }
     if (parent.type === 'session') {
-      const sandboxes = parent.session.sandboxes.map((sandbox): SessionNode => ({
+      const { session } = parent;
+      const sandboxes = session.sandboxes.map((sandbox): SessionNode => ({
         type: 'sandbox',
-        session: parent.session,
+        session,
         sandbox,
       }));
-      return [
-        ...sandboxes,
-        { type: 'entry', session: parent.session, path: [], entry: { kind: 'folder', size: 0 } },
-      ];
+      return [...sandboxes, { type: 'entry', session, path: [], entry: { kind: 'folder', size: 0 } }];
     }
     if (parent.type === 'sandbox')
       return orNote(

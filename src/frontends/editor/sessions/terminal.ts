@@ -9,37 +9,21 @@ import { nameOf } from './tree-items';
 const DEFAULT_SIZE = { rows: 24, columns: 80 };
 
 /** A shell inside a sandbox, on the editor's screen. */
-class SandboxTerminal implements vscode.Pseudoterminal {
-  private readonly written = new vscode.EventEmitter<string>();
-  private readonly closed = new vscode.EventEmitter<void>();
-  private shell: Terminal | undefined;
-
-  readonly onDidWrite = this.written.event;
-  readonly onDidClose = this.closed.event;
-
-  constructor(
-    private readonly sandbox: ShownSandbox,
-    private readonly onFailure: (error: ToolcribError) => void,
-  ) {}
-
-  open({ rows, columns }: vscode.TerminalDimensions = DEFAULT_SIZE): void {
-    this.shell = this.sandbox.openTerminal!({ rows, columns }, (text) => this.written.fire(text));
-    void this.shell.ended
-      .catch((thrown: unknown) => this.onFailure(ToolcribError.from(thrown)))
-      .finally(() => this.closed.fire());
-  }
-
-  handleInput(text: string): void {
-    this.shell?.type(text);
-  }
-
-  setDimensions({ rows, columns }: vscode.TerminalDimensions): void {
-    this.shell?.resize({ rows, columns });
-  }
-
-  close(): void {
-    this.shell?.close();
-  }
+function terminalIn(sandbox: ShownSandbox, onFailure: (error: ToolcribError) => void): vscode.Pseudoterminal {
+  const written = new vscode.EventEmitter<string>();
+  const closed = new vscode.EventEmitter<void>();
+  let shell: Terminal | undefined;
+  return {
+    onDidWrite: written.event,
+    onDidClose: closed.event,
+    open({ rows, columns } = DEFAULT_SIZE) {
+      shell = sandbox.openTerminal!({ rows, columns }, (text) => written.fire(text));
+      void shell.ended.catch((thrown) => onFailure(ToolcribError.from(thrown))).finally(() => closed.fire());
+    },
+    handleInput: (text) => shell?.type(text),
+    setDimensions: ({ rows, columns }) => shell?.resize({ rows, columns }),
+    close: () => shell?.close(),
+  };
 }
 
 export async function openTerminal({ services, model }: Context, node?: SessionNode): Promise<void> {
@@ -47,7 +31,7 @@ export async function openTerminal({ services, model }: Context, node?: SessionN
     services.trust.check() && (await chooseSession(model, node, (candidate) => !isRemote(candidate)));
   if (!session) return;
   const sandbox = node?.type === 'sandbox' ? node.sandbox : session.sandboxes[0]!;
-  const pty = new SandboxTerminal(sandbox, (error) => void services.errors.show(error));
+  const pty = terminalIn(sandbox, (error) => void services.errors.show(error));
   const name = `${nameOf(session)} (${sandbox.type})`;
   vscode.window.createTerminal({ name, pty, iconPath: new vscode.ThemeIcon('vm'), isTransient: true }).show();
 }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { cancelled } from '../../../base/errors';
 import type { Observer } from '../../../model/outcome';
 import { checkSize } from '../../../sessions/files/files';
-import { notify } from '../services/notify';
+import { confirm, notify } from '../services/notify';
 import { withProgress } from '../services/progress';
 import type { Context } from './context';
 import type { SessionNode } from './nodes';
@@ -38,10 +38,7 @@ async function copy(from: vscode.Uri, to: vscode.Uri, observer: Observer): Promi
 async function mayReplace(target: vscode.Uri): Promise<boolean> {
   if (!(await statOf(target))) return true;
   const question = vscode.l10n.t('{0} is there already. Write over it?', nameOf(target));
-  return (
-    (await vscode.window.showWarningMessage(question, { modal: true }, vscode.l10n.t('Write Over'))) !==
-    undefined
-  );
+  return confirm(question, vscode.l10n.t('Write Over'));
 }
 
 function folderOf(node: SessionNode | undefined): string[] {

@@ -27,7 +27,7 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
   }
 
   async getChildren(parent?: SessionNode): Promise<SessionNode[]> {
-    return (await this.model()).draw(parent);
+    return (await this.model()).rows.draw(parent);
   }
 
   /** No event reports a change of memory, age or another process's files, so the view polls while it is visible. */
@@ -36,7 +36,9 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
     this.timer = undefined;
     if (!visible) return;
     const poll = async () => {
-      await this.lazyModel.value?.poll().catch((thrown: unknown) => this.services.errors.record(thrown));
+      await this.lazyModel.value?.rows
+        .update()
+        .catch((thrown: unknown) => this.services.errors.record(thrown));
       if (this.timer === timer) timer.refresh();
     };
     const timer = (this.timer = setTimeout(() => void poll(), POLL_MS));
@@ -44,7 +46,5 @@ export class SessionsTree implements vscode.TreeDataProvider<SessionNode>, vscod
 
   dispose(): void {
     this.setVisible(false);
-    this.lazyModel.value?.dispose();
-    this.changed.dispose();
   }
 }

@@ -22,24 +22,17 @@ export function itemsOf(collection: vscode.TestItemCollection): vscode.TestItem[
 }
 
 /** One item for each case file, and one below it for each case, kept in step with the disk. */
-export class CaseTree implements vscode.Disposable {
+export class CaseTree {
   readonly controller = vscode.tests.createTestController('toolcrib.cases', 'Toolcrib');
   /** By case file. */
   readonly suites = new Map<string, Suite>();
-  private readonly owned: vscode.Disposable[];
-  private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly services: Services) {
-    const later = () => {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(
-        () => this.refresh().catch((thrown) => services.errors.record(thrown)),
-        QUIET_MS,
-      );
-    };
-    const watcher = vscode.workspace.createFileSystemWatcher(`**/*${CASES_SUFFIX}`);
+    const later = services.debounced(QUIET_MS, () => this.refresh());
+    const watcher = services.own(vscode.workspace.createFileSystemWatcher(`**/*${CASES_SUFFIX}`));
     for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(later);
-    this.owned = [watcher, services.workspaces.onDidChangeScripts(later), this.controller];
+    services.on(services.workspaces.onDidChangeScripts, later);
+    services.own(this.controller);
     this.controller.refreshHandler = () => this.refresh();
     this.controller.resolveHandler = () => this.refresh();
   }
@@ -88,11 +81,6 @@ export class CaseTree implements vscode.Disposable {
     const item = parent.children.get(id) ?? this.controller.createTestItem(id, plain(name), parent.uri);
     item.range = new vscode.Range(line - 1, 0, line - 1, 0);
     return item;
-  }
-
-  dispose(): void {
-    clearTimeout(this.timer);
-    for (const owned of this.owned) owned.dispose();
   }
 }
 

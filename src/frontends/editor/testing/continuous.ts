@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 
 import { scriptId } from '../../../model/script';
 import { globOf, IMPORTABLE_EXTENSIONS } from '../../../base/source-files';
+import { Batcher } from '../services/batcher';
 import { realPathOf } from '../services/documents';
 import type { Services } from '../services/services';
 import type { CaseTree, Suite } from './case-tree';
@@ -27,38 +28,27 @@ export function runOnChange(
   run: (files: Set<string>) => Promise<unknown>,
 ): void {
   const changed = new Set<string>();
-  let timer: NodeJS.Timeout | undefined;
+  const batcher = services.own(
+    new Batcher(QUIET_MS, () => flush().catch((thrown) => services.errors.record(thrown))),
+  );
 
   async function flush(): Promise<void> {
     const files = [...changed];
     changed.clear();
-    try {
-      await tree.refresh();
-      const affected = new Set<string>();
-      for (const suite of tree.suites.values()) {
-        if (await isAffected(services, suite, files)) affected.add(suite.file);
-      }
-      if (!token.isCancellationRequested) await run(affected);
-    } catch (thrown) {
-      services.errors.record(thrown);
+    await tree.refresh();
+    const affected = new Set<string>();
+    for (const suite of tree.suites.values()) {
+      if (await isAffected(services, suite, files)) affected.add(suite.file);
     }
-    // One run at a time: what was saved meanwhile waits for the next.
-    timer = changed.size > 0 ? setTimeout(() => void flush(), QUIET_MS) : undefined;
+    if (!token.isCancellationRequested) await run(affected);
   }
 
-  const watcher = vscode.workspace.createFileSystemWatcher(globOf(IMPORTABLE_EXTENSIONS));
+  const watcher = services.own(vscode.workspace.createFileSystemWatcher(globOf(IMPORTABLE_EXTENSIONS)));
   for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) {
     event((uri) => {
       changed.add(realPathOf(uri));
-      timer ??= setTimeout(() => void flush(), QUIET_MS);
+      batcher.schedule();
     });
   }
-  const stop = services.own(
-    new vscode.Disposable(() => {
-      watcher.dispose();
-      clearTimeout(timer);
-      changed.clear();
-    }),
-  );
-  token.onCancellationRequested(() => stop.dispose());
+  token.onCancellationRequested(() => vscode.Disposable.from(watcher, batcher).dispose());
 }

@@ -5,8 +5,8 @@ import type { SaveRequest } from './save-case';
 
 /** Saved cases in the Test Explorer, and the command that turns a run into one. */
 export function activate(services: Services): { tree: CaseTree; runs: CaseRuns } {
-  const tree = services.own(new CaseTree(services));
-  const runs = services.own(new CaseRuns(services, tree));
+  const tree = new CaseTree(services);
+  const runs = new CaseRuns(services, tree);
   services.command('toolcrib.saveCase', async (request: SaveRequest) => {
     const saved = await (await import('./save-case')).askAndSave(services, request);
     await tree.refresh();

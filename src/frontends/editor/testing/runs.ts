@@ -27,7 +27,7 @@ function terminalText(text: string): string {
 }
 
 /** The Test Explorer's two ways to run cases: to check them, and to record their results anew. */
-export class CaseRuns implements vscode.Disposable {
+export class CaseRuns {
   readonly run: vscode.TestRunProfile;
   readonly update: vscode.TestRunProfile;
 
@@ -42,14 +42,8 @@ export class CaseRuns implements vscode.Disposable {
         runOnChange(services, tree, token, (files) => this.start(request, token, files));
       else await this.start(request, token);
     };
-    this.run = tree.controller.createRunProfile(
-      vscode.l10n.t('Run Cases'),
-      Run,
-      handler,
-      true,
-      undefined,
-      true,
-    );
+    this.run = tree.controller.createRunProfile(vscode.l10n.t('Run Cases'), Run, handler, true);
+    this.run.supportsContinuousRun = true;
     this.update = tree.controller.createRunProfile(vscode.l10n.t('Update Expectations'), Run, handler, false);
   }
 
@@ -132,10 +126,5 @@ export class CaseRuns implements vscode.Disposable {
         else run.failed(item, messageFor(result), result.durationMs);
       },
     });
-  }
-
-  dispose(): void {
-    this.run.dispose();
-    this.update.dispose();
   }
 }

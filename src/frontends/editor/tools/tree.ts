@@ -11,7 +11,7 @@ import { scriptItem } from './script-item';
 type Row = ScriptRef | { item: vscode.TreeItem; children?: Row[] };
 
 /** Folders (where several have scripts), then kinds, then scripts, then their manual and packages. */
-export class ToolsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+export class ToolsTree implements vscode.TreeDataProvider<Row> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
 
@@ -42,10 +42,6 @@ export class ToolsTree implements vscode.TreeDataProvider<Row>, vscode.Disposabl
       item.iconPath = new vscode.ThemeIcon('root-folder');
       return { item, children: kindRows(own, folder.root) };
     });
-  }
-
-  dispose(): void {
-    this.changed.dispose();
   }
 }
 

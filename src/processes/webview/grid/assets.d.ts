@@ -7,3 +7,6 @@ declare module '*/grid.css' {
   const text: string;
   export default text;
 }
+
+declare module '*/codicon.css';
+declare module '*/panel.css';

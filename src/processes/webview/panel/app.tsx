@@ -1,20 +1,25 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { PanelState } from '../../../protocol/panel';
+import type { PanelState, ToPanel } from '../../../protocol/panel';
 import { Button, Icon } from './controls';
 import { HistoryList } from './history';
-import { useHost, useMessages } from './host';
+import { send, t, webview } from './host';
 import { InputSection } from './input';
 import { LogList } from './result/logs';
 import { ResultSection } from './result/result';
 import { Setup } from './setup';
 
-export function App({ onScript }: { onScript(script: PanelState['script']): void }): VNode | null {
-  const { send, t } = useHost();
+export function App(): VNode | null {
   const [state, setState] = useState<Partial<PanelState>>({});
-  useMessages((message) => message.type === 'state' && setState((old) => ({ ...old, ...message.patch })));
-  useEffect(() => send({ type: 'ready' }), []);
-  useEffect(() => state.script && onScript(state.script), [state.script?.file]);
+  useEffect(() => {
+    window.addEventListener('message', ({ data }: MessageEvent<Partial<ToPanel>>) =>
+      setState((old) => ({ ...old, ...data.patch })),
+    );
+    send('ready');
+  }, []);
+  // The editor gives this back when it restores the tab.
+  const { file, export: exported } = state.script ?? {};
+  useEffect(() => void (file && webview.setState({ file, export: exported })), [file]);
   if (!isWhole(state)) return null;
 
   const { script, live, shown } = state;
@@ -22,12 +27,7 @@ export function App({ onScript }: { onScript(script: PanelState['script']): void
     <>
       <header>
         <h1>{script.name}</h1>
-        <Button
-          look="icon"
-          icon="go-to-file"
-          label={t('openScript')}
-          onClick={() => send({ type: 'openScript' })}
-        />
+        <Button look="icon" icon="go-to-file" label={t('openScript')} onClick={() => send('openScript')} />
       </header>
       {script.description && <p class="note description">{script.description}</p>}
       {script.error && (

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { useHost } from './host';
+import { t } from './host';
 
 export function Icon({ name }: { name: string }): VNode {
   return <span class={`codicon codicon-${name}`} aria-hidden="true" />;
@@ -35,6 +35,11 @@ export function Button({ label, icon, look = 'secondary', unavailable, onClick }
   );
 }
 
+/** Nothing where no item is `left`. */
+export function ShowMore({ left, onClick }: { left: number; onClick(): void }): VNode | null {
+  return left > 0 ? <Button look="link" label={t('showMore', left)} onClick={onClick} /> : null;
+}
+
 export function Switch(props: {
   label: string;
   help?: string;
@@ -66,7 +71,6 @@ export function Tabs<Name extends 'form' | 'json' | 'tree' | 'table' | 'text' | 
   props: TabsProps<Name>,
 ): VNode {
   const { id, label, names, current, onChange, children } = props;
-  const { t } = useHost();
   const onKeyDown = (event: KeyboardEvent, index: number) => {
     const moves: Record<string, number> = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: -1 };
     if (!Object.hasOwn(moves, event.key)) return;

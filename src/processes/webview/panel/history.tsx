@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { durationText } from '../../../base/words';
 import type { RunSummary } from '../../../protocol/panel';
 import { Button, Fold } from './controls';
-import { useHost } from './host';
+import { send, t } from './host';
 import { OutcomeIcon } from './result/result';
 
 function timeOf(startedAt: number): string {
@@ -16,7 +16,6 @@ function timeOf(startedAt: number): string {
 }
 
 export function HistoryList({ runs, shownId }: { runs: RunSummary[]; shownId?: string }): VNode | null {
-  const { send, t } = useHost();
   const [ticked, setTicked] = useState<string[]>([]);
   if (runs.length === 0) return null;
   const ids = ticked.filter((id) => runs.some((run) => run.id === id));
@@ -33,7 +32,7 @@ export function HistoryList({ runs, shownId }: { runs: RunSummary[]; shownId?: s
               checked={ids.includes(id)}
               onChange={() => tick(id)}
             />
-            <button type="button" class="grow" title={params} onClick={() => send({ type: 'show', id })}>
+            <button type="button" class="grow" title={params} onClick={() => send('show', { id })}>
               <OutcomeIcon failure={failure} /> <span>{timeOf(startedAt)}</span>{' '}
               <span class="note">
                 {[failure, durationText(durationMs), dryRun && t('dryRun')].filter(Boolean).join(' · ')}
@@ -44,7 +43,7 @@ export function HistoryList({ runs, shownId }: { runs: RunSummary[]; shownId?: s
               look="icon"
               icon="debug-rerun"
               label={t('rerun', timeOf(startedAt))}
-              onClick={() => send({ type: 'rerun', id })}
+              onClick={() => send('rerun', { id })}
             />
           </li>
         ))}
@@ -54,9 +53,9 @@ export function HistoryList({ runs, shownId }: { runs: RunSummary[]; shownId?: s
           icon="diff"
           label={t('compare')}
           unavailable={ids.length < 2 && t('compareHelp')}
-          onClick={() => send({ type: 'compare', ids })}
+          onClick={() => send('compare', { ids })}
         />
-        <Button look="link" label={t('clearHistory')} onClick={() => send({ type: 'clearHistory' })} />
+        <Button look="link" label={t('clearHistory')} onClick={() => send('clearHistory')} />
       </div>
     </Fold>
   );

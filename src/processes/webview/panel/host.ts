@@ -1,31 +1,27 @@
-import { createContext } from 'preact';
-import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
-import type { FromPanel, PanelText, PanelTexts, ToPanel } from '../../../protocol/panel';
-import type { Assistant } from './json/assistant';
+// The page's link to the editor. A webview has exactly one.
+import type { PANEL_TEXTS, PanelMethods } from '../../../protocol/panel';
+import { Peer, type ArgumentOf } from '../../../protocol/rpc';
+import { fill } from '../grid/shown-value';
+import { Assistant } from './json/assistant';
 
-export interface Host {
-  send(message: FromPanel): void;
-  t(text: PanelText, ...values: (string | number)[]): string;
-  assistant: Assistant;
+declare function acquireVsCodeApi(): { postMessage(message: unknown): void; setState(state: unknown): void };
+
+export const webview = acquireVsCodeApi();
+export const root = document.querySelector('main')!;
+export const assistant = new Assistant(root.dataset.worker!);
+export const editor = new Peer<PanelMethods>((message) => webview.postMessage(message));
+window.addEventListener('message', ({ data }) => editor.receive(data));
+
+const texts = JSON.parse(root.dataset.texts!) as typeof PANEL_TEXTS;
+
+export function t(text: keyof typeof texts, ...values: (string | number)[]): string {
+  return fill(texts[text], ...values.map(String));
 }
 
-export const HostContext = createContext<Host | undefined>(undefined);
-
-export function useHost(): Host {
-  return useContext(HostContext)!;
-}
-
-export function translator(texts: PanelTexts): Host['t'] {
-  return (text, ...values) => texts[text].replace(/\{(\d)\}/g, (_, index) => String(values[Number(index)]));
-}
-
-/** Hears the editor's messages for as long as the component lives. */
-export function useMessages(listener: (message: ToPanel) => void): void {
-  const latest = useRef(listener);
-  latest.current = listener;
-  useLayoutEffect(() => {
-    const hear = ({ data }: MessageEvent<ToPanel>) => latest.current(data);
-    window.addEventListener('message', hear);
-    return () => window.removeEventListener('message', hear);
-  }, []);
+/** A request that needs no answer. */
+export function send<Name extends keyof PanelMethods>(
+  method: Name,
+  ...[body]: Parameters<PanelMethods[Name]>
+): void {
+  editor.notify(method, body as ArgumentOf<PanelMethods[Name]>);
 }

@@ -6,7 +6,7 @@ import type { Intent, PanelState } from '../../../protocol/panel';
 import { Button, Switch, Tabs } from './controls';
 import { Form } from './form/fields';
 import { paramsOf } from './form/entered';
-import { useHost, type Host } from './host';
+import { assistant, send, t } from './host';
 import { JsonEditor } from './json/editor';
 import { hideSecrets, restoreSecrets, type HiddenSecrets } from './json/hidden-secrets';
 import type { Finding } from './json/language';
@@ -29,7 +29,6 @@ function parsed(text: string): unknown {
 }
 
 function useFindings(schemaText: string, text: string): Finding[] {
-  const { assistant } = useHost();
   const [findings, setFindings] = useState<Finding[]>([]);
   useEffect(() => {
     let isCurrent = true;
@@ -46,7 +45,7 @@ function useFindings(schemaText: string, text: string): Finding[] {
   return findings;
 }
 
-function roundingFindings(text: string, t: Host['t']): Finding[] {
+function roundingFindings(text: string): Finding[] {
   return roundedNumbersIn(text)
     .slice(0, MOST_ROUNDED)
     .map(({ literal, rounded, offset }) => ({
@@ -61,7 +60,6 @@ function roundingFindings(text: string, t: Host['t']): Finding[] {
 
 export function InputSection({ state }: { state: PanelState }): VNode {
   const { script, input, focus, live, shown } = state;
-  const { send, t } = useHost();
   const section = useRef<HTMLElement>(null);
   const [draft, setDraft] = useState<Draft>({ view: 'form', value: input.params });
   const [dryRun, setDryRun] = useState(input.dryRun);
@@ -91,13 +89,13 @@ export function InputSection({ state }: { state: PanelState }): VNode {
   function edit(next: Draft): void {
     setDraft(next);
     const edited = paramsIn(next);
-    if (edited !== undefined) send({ type: 'edit', params: edited });
+    if (edited !== undefined) send('edit', { params: edited });
   }
 
   function start(intent: Intent): void {
     if (params === undefined) return;
-    send({ type: 'edit', params });
-    send({ type: 'start', intent });
+    send('edit', { params });
+    send('start', { intent });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -123,7 +121,14 @@ export function InputSection({ state }: { state: PanelState }): VNode {
     ]),
   );
   const unavailable = params === undefined && t('fixJson');
-  const look = (intent: Intent) => (intent === focus.intent ? 'primary' : 'secondary');
+  const startButton = (intent: Intent, icon: string) => (
+    <Button
+      look={intent === focus.intent ? 'primary' : 'secondary'}
+      label={t(intent)}
+      {...{ icon, unavailable }}
+      onClick={() => start(intent)}
+    />
+  );
   return (
     <section ref={section} aria-label={t('input')} onKeyDown={onKeyDown}>
       <Tabs
@@ -143,42 +148,26 @@ export function InputSection({ state }: { state: PanelState }): VNode {
         ) : (
           <JsonEditor
             {...{ schemaText, text }}
-            findings={[...roundingFindings(text, t), ...findings]}
+            findings={[...roundingFindings(text), ...findings]}
             isBroken={params === undefined}
             onChange={(text) => edit({ ...draft, text })}
           />
         )}
       </Tabs>
       <div class="row actions">
-        <Button
-          look={look('run')}
-          icon="play"
-          label={t('run')}
-          unavailable={unavailable}
-          onClick={() => start('run')}
-        />
-        <Button
-          look={look('debug')}
-          icon="debug-alt"
-          label={t('debug')}
-          unavailable={unavailable}
-          onClick={() => start('debug')}
-        />
-        {live && <Button icon="debug-stop" label={t('cancel')} onClick={() => send({ type: 'cancel' })} />}
+        {startButton('run', 'play')}
+        {startButton('debug', 'debug-alt')}
+        {live && <Button icon="debug-stop" label={t('cancel')} onClick={() => send('cancel')} />}
         <Switch
           label={t('dryRun')}
           help={t('dryRunHelp')}
           on={dryRun}
           onChange={(on) => {
             setDryRun(on);
-            send({ type: 'dryRun', on });
+            send('dryRun', { on });
           }}
         />
-        <Switch
-          label={t('runOnSave')}
-          on={state.runOnSave}
-          onChange={(on) => send({ type: 'runOnSave', on })}
-        />
+        <Switch label={t('runOnSave')} on={state.runOnSave} onChange={(on) => send('runOnSave', { on })} />
       </div>
     </section>
   );

@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
 import type { PanelState } from '../../../protocol/panel';
 import { Button, Fold, Icon } from './controls';
-import { useHost } from './host';
+import { send, t } from './host';
 
 export function Setup({ variables, grants }: Pick<PanelState, 'variables' | 'grants'>): VNode {
-  const { send, t } = useHost();
   return (
     <Fold
       title={t('setup')}
@@ -21,7 +20,7 @@ export function Setup({ variables, grants }: Pick<PanelState, 'variables' | 'gra
               look="icon"
               icon="edit"
               label={t('change', name)}
-              onClick={() => send({ type: 'setVariable', name })}
+              onClick={() => send('setVariable', { name })}
             />
           </li>
         ))}
@@ -34,8 +33,8 @@ export function Setup({ variables, grants }: Pick<PanelState, 'variables' | 'gra
         {grants.length === 0 && <li class="note">{t('noGrants')}</li>}
       </ul>
       <div class="row">
-        <Button label={t('variables')} onClick={() => send({ type: 'setVariable' })} />
-        <Button label={t('permissions')} onClick={() => send({ type: 'managePermissions' })} />
+        <Button label={t('variables')} onClick={() => send('setVariable', {})} />
+        <Button label={t('permissions')} onClick={() => send('managePermissions')} />
       </div>
     </Fold>
   );

@@ -4,6 +4,7 @@ import { ToolcribError } from '../../../../base/errors';
 import {
   countIn,
   GRID_LIMITS,
+  GRID_TEXTS,
   type GridData,
   type GridEvents,
   type GridMethods,
@@ -11,12 +12,13 @@ import {
 } from '../../../../protocol/grid';
 import { handlerIn, Peer, type Handlers, type Message } from '../../../../protocol/rpc';
 import type { Outcome } from '../../../../model/outcome';
+import { translated } from '../../services/localized';
 import type { Services } from '../../services/services';
 import { copyCells, openValue } from './copy';
 import { exportResult } from './export';
 import { actionsFor, runOnRows } from './row-actions';
 import { gridPage, type ShownResult } from './shown-result';
-import { goneText, gridStrings, rowsText } from './strings';
+import { goneText, rowsText } from './strings';
 
 interface Grid extends ShownResult {
   /** Counts the changes to its rows. */
@@ -42,7 +44,7 @@ export class Grids {
     const id = randomUUID();
     this.grids.set(id, { ...shown, revision: 0 });
     const locale = vscode.env.language;
-    return { id, columns: shown.result.columns, ...page, locale, strings: gridStrings() };
+    return { id, columns: shown.result.columns, ...page, locale, strings: translated(GRID_TEXTS) };
   }
 
   remove(id: string): void {

@@ -1,8 +1,8 @@
 import { createContext, type ComponentChildren, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { isRecord, type JsonSchema } from '../../../../base/json';
-import { Button, Icon } from '../controls';
-import { useHost } from '../host';
+import { ShowMore, Button, Icon } from '../controls';
+import { t } from '../host';
 import { ChoiceInput, ParsedInput, TextInput } from './inputs';
 import {
   itemSchemaOf,
@@ -62,7 +62,6 @@ export function Form(props: {
 
 /** The shape to edit a value by, and where there are alternatives, the list to choose among them. */
 function useVariant({ schema, path, value, onChange }: FieldProps): { shape: JsonSchema; chooser?: VNode } {
-  const { t } = useHost();
   const { root } = useContext(FormContext);
   const [chosen, setChosen] = useState(0);
   const general = shapeOf(schema, root, value);
@@ -112,22 +111,14 @@ function editorFor(shape: JsonSchema, { path, value }: FieldProps): Kind {
 
 function Field(props: FieldProps): VNode {
   const { path, value, required, onChange, onRemove } = props;
-  const { t } = useHost();
   const problem = useContext(FormContext).problems.get(pathText(path));
   const { shape, chooser } = useVariant(props);
   const kind = editorFor(shape, props);
   const [isOpened, setOpened] = useState(path.length <= OPEN_DEPTH);
   const id = idOf(path);
-  const name = path.findLast((key) => typeof key === 'string') ?? t('input');
-  const label =
-    pathText(
-      path.slice(
-        Math.max(
-          0,
-          path.findLastIndex((key) => typeof key === 'string'),
-        ),
-      ),
-    ) || name;
+  const nameAt = path.findLastIndex((key) => typeof key === 'string');
+  const name = textOf(path[nameAt]) ?? t('input');
+  const label = pathText(path.slice(Math.max(0, nameAt))) || name;
   const isGroup = kind === 'object' || kind === 'array';
   const description = textOf(shape.description) ?? textOf(shape.title);
   const notes = (
@@ -140,7 +131,8 @@ function Field(props: FieldProps): VNode {
       )}
     </div>
   );
-  const members = <Properties {...props} shape={shape} />;
+  const Members = kind === 'array' ? Items : Properties;
+  const members = <Members {...props} shape={shape} />;
   if (path.length === 0 && kind === 'object') {
     return (
       <>
@@ -177,15 +169,7 @@ function Field(props: FieldProps): VNode {
       >
         {head}
         {notes}
-        <div class="nested">
-          {kind === 'array' ? (
-            <Items {...props} shape={shape} />
-          ) : isOpened || value !== undefined ? (
-            members
-          ) : (
-            open
-          )}
-        </div>
+        <div class="nested">{kind === 'array' || isOpened || value !== undefined ? members : open}</div>
       </div>
     );
   }
@@ -200,13 +184,9 @@ function Field(props: FieldProps): VNode {
     <div class="field">
       {head}
       <div class="row entry">
-        {kind === 'choice' ? (
-          <ChoiceInput {...input} />
-        ) : kind === 'text' ? (
-          <TextInput {...input} />
-        ) : (
-          <ParsedInput {...input} kind={kind} />
-        )}
+        {kind === 'choice' && <ChoiceInput {...input} />}
+        {kind === 'text' && <TextInput {...input} />}
+        {(kind === 'number' || kind === 'json') && <ParsedInput {...input} kind={kind} />}
       </div>
       {notes}
     </div>
@@ -214,7 +194,6 @@ function Field(props: FieldProps): VNode {
 }
 
 function Properties({ shape, path, value, required, onChange }: GroupProps): ComponentChildren {
-  const { t } = useHost();
   const declared = propertiesOf(shape);
   const undeclared = Object.keys(recordOf(value)).filter((key) => !declared.some(({ name }) => name === key));
   const set = (name: string, item: unknown) => {
@@ -244,7 +223,6 @@ function Properties({ shape, path, value, required, onChange }: GroupProps): Com
 }
 
 function Items({ shape, path, value, required, onChange }: GroupProps): VNode {
-  const { t } = useHost();
   const { root } = useContext(FormContext);
   const items = listOf(value);
   const [limit, setLimit] = useState(PAGE);
@@ -280,15 +258,8 @@ function Items({ shape, path, value, required, onChange }: GroupProps): VNode {
           onRemove={() => change(items.toSpliced(index, 1), 'removed')}
         />
       ))}
-      {items.length > limit ? (
-        <Button
-          look="link"
-          label={t('showMore', items.length - limit)}
-          onClick={() => setLimit(limit + PAGE)}
-        />
-      ) : (
-        <Button look="link" icon="add" label={t('addItem')} onClick={add} />
-      )}
+      <ShowMore left={items.length - limit} onClick={() => setLimit(limit + PAGE)} />
+      {items.length <= limit && <Button look="link" icon="add" label={t('addItem')} onClick={add} />}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { JsonSchema } from '../../../../base/json';
 import { isSecret } from '../../../../model/secrets';
 import { Button, Icon } from '../controls';
-import { useHost, useMessages } from '../host';
+import { editor, t } from '../host';
 import { choicesOf, isPath, isSame, listOf, own } from './shape';
 import { readText, roundedIn, writeText } from './entered';
 
@@ -22,7 +22,6 @@ const MAX_ROWS = 12;
 const shown = (value: unknown) => (typeof value === 'string' && value !== '' ? value : JSON.stringify(value));
 
 function usePlaceholder({ default: fallback, examples }: JsonSchema): string | undefined {
-  const { t } = useHost();
   if (fallback !== undefined) return t('default', shown(fallback));
   return listOf(examples).length > 0 ? shown(listOf(examples)[0]) : undefined;
 }
@@ -31,7 +30,6 @@ type LinesProps = InputProps['control'] & { value: string; placeholder?: string;
 
 /** Looks like one line, and grows with what is typed or pasted. */
 function Lines({ onText, ...props }: LinesProps): VNode {
-  const { t } = useHost();
   const area = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     const element = area.current!;
@@ -51,16 +49,19 @@ function Lines({ onText, ...props }: LinesProps): VNode {
 }
 
 export function TextInput({ name, shape, value, required, control, onChange }: InputProps): VNode {
-  const { send, t } = useHost();
   const props = {
     ...control,
     value: (value as string | undefined) ?? '',
     placeholder: usePlaceholder(shape),
   };
   const onText = (text: string) => onChange(text === '' && !required ? undefined : text);
-  useMessages(
-    (message) => message.type === 'picked' && message.field === control.id && onChange(message.path),
-  );
+  // The rest of the form may change while the dialog is open, and this field may go.
+  const latest = useRef<typeof onChange>();
+  useLayoutEffect(() => {
+    latest.current = onChange;
+    return () => (latest.current = undefined);
+  });
+  const browse = () => editor.call('pickPath', undefined).then((path) => path && latest.current?.(path));
   return (
     <>
       {isSecret(name, shape) ? (
@@ -69,12 +70,7 @@ export function TextInput({ name, shape, value, required, control, onChange }: I
         <Lines {...props} onText={onText} />
       )}
       {isPath(name, shape) && (
-        <Button
-          look="icon"
-          icon="folder-opened"
-          label={t('browse', name)}
-          onClick={() => send({ type: 'pickPath', field: control.id })}
-        />
+        <Button look="icon" icon="folder-opened" label={t('browse', name)} onClick={browse} />
       )}
     </>
   );
@@ -89,7 +85,6 @@ export function ParsedInput({
   control,
   onChange,
 }: InputProps & { kind: 'number' | 'json' }): VNode {
-  const { t } = useHost();
   const [typed, setTyped] = useState('');
   const text = isSame(readText(typed, kind), value) ? typed : writeText(value, kind);
   const placeholder = usePlaceholder(shape);
@@ -126,7 +121,6 @@ export function ParsedInput({
 }
 
 export function ChoiceInput({ shape, value, required, control, onChange }: InputProps): VNode {
-  const { t } = useHost();
   const listed = choicesOf(shape) ?? [];
   const choices =
     value === undefined || listed.some((choice) => isSame(choice, value)) ? listed : [...listed, value];

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Button } from '../controls';
-import { useHost } from '../host';
+import { assistant, t } from '../host';
 import type { Finding, Suggestion } from './language';
 import { hasOpenString } from './quotes';
 
@@ -21,7 +21,6 @@ const indentAt = (text: string, offset: number) =>
   /^ */.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset))![0];
 
 export function JsonEditor({ schemaText, text, findings, isBroken, onChange }: Props): VNode {
-  const { assistant, t } = useHost();
   const area = useRef<HTMLTextAreaElement>(null);
   const list = useRef<HTMLUListElement>(null);
   const [suggestions, setSuggestions] = useState<Suggestion[]>([]);

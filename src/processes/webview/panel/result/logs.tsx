@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Logs } from '../../../../protocol/panel';
-import { Button, Fold } from '../controls';
-import { useHost } from '../host';
+import { ShowMore, Fold } from '../controls';
+import { t } from '../host';
 
 const PAGE = 500;
 
 export function LogList({ logs }: { logs?: Logs }): VNode | null {
-  const { t } = useHost();
   const [limit, setLimit] = useState(PAGE);
   const list = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
@@ -19,13 +18,7 @@ export function LogList({ logs }: { logs?: Logs }): VNode | null {
   return (
     <Fold title={t('logs')} count={entries.length} open>
       {dropped > 0 && <p class="note">{t('dropped', dropped)}</p>}
-      {entries.length > limit && (
-        <Button
-          look="link"
-          label={t('showMore', entries.length - limit)}
-          onClick={() => setLimit(limit * 2)}
-        />
-      )}
+      <ShowMore left={entries.length - limit} onClick={() => setLimit(limit * 2)} />
       <div
         ref={list}
         class="logs scroll code"

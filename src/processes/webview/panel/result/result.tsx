@@ -5,7 +5,7 @@ import type { Progress } from '../../../../model/outcome';
 import { durationText } from '../../../../base/words';
 import type { PanelState, ShownRun } from '../../../../protocol/panel';
 import { Button, Icon } from '../controls';
-import { useHost } from '../host';
+import { send, t } from '../host';
 import { ValueViews, type View } from './value';
 
 export function OutcomeIcon({ failure }: { failure?: string }): VNode {
@@ -13,7 +13,6 @@ export function OutcomeIcon({ failure }: { failure?: string }): VNode {
 }
 
 function ProgressBar({ progress: { step, total, message } }: { progress: Progress }): VNode {
-  const { t } = useHost();
   const isCounted = step !== undefined && total !== undefined && total > 0;
   return (
     <>
@@ -32,7 +31,6 @@ function ProgressBar({ progress: { step, total, message } }: { progress: Progres
 }
 
 function Failure({ error, run: { place, remedy, allows } }: { error: ErrorInfo; run: ShownRun }): VNode {
-  const { send, t } = useHost();
   const { code, message, scriptCode, problems = [], hint } = error;
   // The hint of these is a command line, and a button does the same.
   const hasButton = (code === 'PERMISSION_DENIED' && allows) || code === 'MISSING_ENV_VAR';
@@ -48,17 +46,14 @@ function Failure({ error, run: { place, remedy, allows } }: { error: ErrorInfo; 
         ))}
       {!hasButton && <p class="note">{hint}</p>}
       <div class="row">
-        {place && (
-          <Button look="link" icon="go-to-file" label={place} onClick={() => send({ type: 'goToError' })} />
-        )}
-        {remedy && <Button label={t(remedy)} onClick={() => send({ type: 'remedy' })} />}
+        {place && <Button look="link" icon="go-to-file" label={place} onClick={() => send('goToError')} />}
+        {remedy && <Button label={t(remedy)} onClick={() => send('remedy')} />}
       </div>
     </div>
   );
 }
 
 function Denials({ run: { denials, allows } }: { run: ShownRun }): VNode {
-  const { send, t } = useHost();
   return (
     <div class="box warning">
       <p>
@@ -73,8 +68,8 @@ function Denials({ run: { denials, allows } }: { run: ShownRun }): VNode {
         <>
           {allows !== denials.join('; ') && <p class="note">{t('allows', allows)}</p>}
           <div class="row">
-            <Button look="primary" label={t('allowOnce')} onClick={() => send({ type: 'allowOnce' })} />
-            <Button label={t('allowMore')} onClick={() => send({ type: 'allowMore' })} />
+            <Button look="primary" label={t('allowOnce')} onClick={() => send('allowOnce')} />
+            <Button label={t('allowMore')} onClick={() => send('allowMore')} />
           </div>
         </>
       )}
@@ -83,7 +78,6 @@ function Denials({ run: { denials, allows } }: { run: ShownRun }): VNode {
 }
 
 export function ResultSection({ live, shown }: Pick<PanelState, 'live' | 'shown'>): VNode {
-  const { send, t } = useHost();
   const [view, setView] = useState<View>();
   const section = useRef<HTMLElement>(null);
   useEffect(() => void (shown && section.current?.scrollIntoView({ block: 'nearest' })), [shown?.id]);
@@ -109,15 +103,13 @@ export function ResultSection({ live, shown }: Pick<PanelState, 'live' | 'shown'
             </>
           )}
         </div>
-        {run?.canSave && (
-          <Button icon="beaker" label={t('saveCase')} onClick={() => send({ type: 'saveCase' })} />
-        )}
+        {run?.canSave && <Button icon="beaker" label={t('saveCase')} onClick={() => send('saveCase')} />}
         {hasValue && (
           <Button
             look="icon"
             icon="link-external"
             label={t('openResult')}
-            onClick={() => send({ type: 'openResult' })}
+            onClick={() => send('openResult')}
           />
         )}
       </div>

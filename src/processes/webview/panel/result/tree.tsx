@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { Icon } from '../controls';
-import { useHost } from '../host';
+import { t } from '../host';
 
 interface Row {
   id: string;
@@ -62,7 +62,6 @@ function Summary({ value }: { value: unknown }): VNode {
 }
 
 export function Tree({ value }: { value: object }): VNode {
-  const { t } = useHost();
   const [toggled, setToggled] = useState(new Set<string>());
   const [pages, setPages] = useState(new Map<string, number>());
   const [activeId, setActiveId] = useState('/0');

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { Button, Tabs } from '../controls';
+import { ShowMore, Tabs } from '../controls';
 import { own } from '../form/shape';
-import { useHost } from '../host';
+import { t } from '../host';
 import { picturesIn, tableIn, textOf, type Table } from './readings';
 import { Tree } from './tree';
 
@@ -13,7 +13,6 @@ const LONGEST_CELL = 300;
 const LONGEST_TEXT = 100_000;
 
 function TableView({ table: { path, columns, rows } }: { table: Table }): VNode {
-  const { t } = useHost();
   const [limit, setLimit] = useState(PAGE);
   const cell = (value: unknown) => {
     const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
@@ -48,19 +47,12 @@ function TableView({ table: { path, columns, rows } }: { table: Table }): VNode 
           </tbody>
         </table>
       </div>
-      {rows.length > limit && (
-        <Button
-          look="link"
-          label={t('showMore', rows.length - limit)}
-          onClick={() => setLimit(limit + PAGE)}
-        />
-      )}
+      <ShowMore left={rows.length - limit} onClick={() => setLimit(limit + PAGE)} />
     </>
   );
 }
 
 function TextView({ value }: { value: unknown }): VNode {
-  const { t } = useHost();
   const text = useMemo(() => textOf(value), [value]);
   return (
     <>
@@ -82,7 +74,6 @@ export function ValueViews({
   chosen?: View;
   onChoose(view: View): void;
 }): VNode {
-  const { t } = useHost();
   const table = useMemo(() => tableIn(value), [value]);
   const pictures = useMemo(() => picturesIn(value), [value]);
   const suits: Record<View, unknown> = {
