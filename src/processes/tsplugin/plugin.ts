@@ -28,14 +28,12 @@ function decorate(typescript: typeof ts, info: ts.server.PluginCreateInfo): ts.L
   for (const [name, method] of Object.entries(renaming(own, scripts))) replace(name, method as Method);
   // The server's early check of the visible lines is optional, and would not see the script's types.
   const answers = { ...typedAnswers(own), getRegionSemanticDiagnostics: () => undefined };
-  for (const [name, answer] of serverMode === typescript.LanguageServiceMode.Semantic
-    ? Object.entries(answers)
-    : []) {
+  const isSemantic = serverMode === typescript.LanguageServiceMode.Semantic;
+  for (const [name, answer] of Object.entries(isSemantic ? answers : {})) {
     replace(name, (file, ...rest) => {
       const script = scripts.serviceOf(file);
-      return script
-        ? (answer as (...args: unknown[]) => unknown)(script, ...rest)
-        : methods[name]?.(file, ...rest);
+      if (!script) return methods[name]?.(file, ...rest);
+      return (answer as (...args: unknown[]) => unknown)(script, ...rest);
     });
   }
   return {

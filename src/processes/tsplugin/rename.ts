@@ -30,13 +30,8 @@ export function renaming(own: ts.LanguageService, scripts: Scripts): Renaming {
       const preferences = (
         pair ? { providePrefixAndSuffixTextForRename: false } : given
       ) as ts.UserPreferences;
-      const found = own.findRenameLocations(
-        file,
-        pair?.to.start ?? position,
-        inStrings,
-        inComments,
-        preferences,
-      );
+      const start = pair?.to.start ?? position;
+      const found = own.findRenameLocations(file, start, inStrings, inComments, preferences);
       if (!found) return undefined;
       const references = [...new Set(found.map(({ fileName }) => fileName))].flatMap((fileName) => {
         const at = ({ start }: Span) =>

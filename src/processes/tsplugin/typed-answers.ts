@@ -6,7 +6,7 @@ import type { ScriptService } from './script-service';
 type Service = ts.LanguageService;
 
 /** For each question that depends on types: its answer for a script, from the arguments after the file's name. */
-export type TypedAnswers = {
+type TypedAnswers = {
   [Name in keyof Service]?: Service[Name] extends (file: string, ...rest: infer Rest) => infer Result
     ? (script: ScriptService, ...rest: Rest) => Result
     : never;
@@ -54,21 +54,15 @@ export function typedAnswers(own: Service): TypedAnswers {
 
     getCompletionsAtPosition(script, position, options, format) {
       const local = { ...options, includeCompletionsForModuleExports: false };
-      const found = script.service.getCompletionsAtPosition(
-        script.file,
-        inward(script, position),
-        local,
-        format,
-      );
+      const { file, service } = script;
+      const found = service.getCompletionsAtPosition(file, inward(script, position), local, format);
       if (!found) return undefined;
       const entries = withoutGuesses(script, found).map((entry) => ({
         ...entry,
         replacementSpan: outward(script, entry.replacementSpan),
       }));
       const mayImport = options?.includeCompletionsForModuleExports && !found.isMemberCompletion;
-      const wider = mayImport
-        ? own.getCompletionsAtPosition(script.file, position, options, format)
-        : undefined;
+      const wider = mayImport ? own.getCompletionsAtPosition(file, position, options, format) : undefined;
       const names = new Set(entries.map(({ name }) => name));
       return {
         ...found,
@@ -80,12 +74,9 @@ export function typedAnswers(own: Service): TypedAnswers {
 
     getCompletionEntryDetails(script, position, ...rest) {
       const [, , , , importData] = rest;
-      if (importData) return own.getCompletionEntryDetails(script.file, position, ...rest);
-      const details = script.service.getCompletionEntryDetails(
-        script.file,
-        inward(script, position),
-        ...rest,
-      );
+      const { file, service } = script;
+      if (importData) return own.getCompletionEntryDetails(file, position, ...rest);
+      const details = service.getCompletionEntryDetails(file, inward(script, position), ...rest);
       return details && { ...details, codeActions: undefined };
     },
 

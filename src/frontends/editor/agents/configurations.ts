@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { shellWord } from '../../../access/grant-advice';
 
-export interface ServerCommand {
+interface ServerCommand {
   command: string;
   args: string[];
 }

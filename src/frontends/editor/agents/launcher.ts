@@ -3,7 +3,7 @@ import path from 'node:path';
 import { shippedFile } from '../../../shipped';
 import { explainWriteFault, replaceFile } from '../../../store/disk';
 
-export interface Launch {
+interface Launch {
   home: string;
   /** The editor's own Node. */
   runtime: string;

@@ -6,7 +6,7 @@ import type { Workspace } from '../../../workspace';
 import { toolFolders } from '../services/settings';
 import type { Workspaces } from '../services/workspaces';
 
-export interface ServedFolder {
+interface ServedFolder {
   workspace: Workspace;
   toolFolders: string[];
   tools: Script[];

@@ -10,7 +10,7 @@ import { NOTEBOOK_TYPE } from '../notebook/ids';
 import { importedText } from '../notebook/notices';
 import { realPathOf } from '../services/documents';
 import { notify } from '../services/notify';
-import { pick } from '../services/pick';
+import { askText, pick } from '../services/pick';
 import { withProgress } from '../services/progress';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
@@ -87,14 +87,7 @@ async function importInto(
     replace,
   );
   if (answer === replace) return importInto(connection, source, { ...options, replace: true });
-  const table =
-    answer &&
-    (
-      await vscode.window.showInputBox({
-        title: vscode.l10n.t('Name of the new table'),
-        ignoreFocusOut: true,
-      })
-    )?.trim();
+  const table = answer && (await askText({ title: vscode.l10n.t('Name of the new table') }))?.trim();
   return table ? importInto(connection, source, { ...options, table }) : undefined;
 }
 

@@ -10,7 +10,7 @@ import { countText, rowsText } from '../notebook/grid/strings';
 import { briefText } from '../notebook/grid/cell-text';
 import { chooseScript, type ScriptArgument } from '../services/choose-script';
 import { notify } from '../services/notify';
-import { pickIfSeveral } from '../services/pick';
+import { pickMany, pickIfSeveral } from '../services/pick';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
 import { databaseItems, tablesOf } from './files';
@@ -65,10 +65,8 @@ async function pickRows({ shown }: ShownTable, title: string): Promise<Interval[
           countText(rows.length),
         )
       : vscode.l10n.t('Choose the rows');
-  const picked = await vscode.window.showQuickPick(
-    rows.map((row, index) => ({ label: summaryOf(row), index })),
-    { title, placeHolder, canPickMany: true, ignoreFocusOut: true },
-  );
+  const items = rows.map((row, index) => ({ label: summaryOf(row), index }));
+  const picked = await pickMany(items, { title, placeHolder });
   return (picked ?? []).map(({ index }): Interval => [index, index]).sort((a, b) => a[0] - b[0]);
 }
 

@@ -6,7 +6,7 @@ import { ToolcribError } from '../../../base/errors';
 import type { Workspace } from '../../../workspace';
 import { uriOf } from '../services/documents';
 import { localized } from '../services/localized';
-import { pick } from '../services/pick';
+import { askText, pick } from '../services/pick';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
 import type { Workspaces } from '../services/workspaces';
@@ -51,9 +51,8 @@ export async function newScript(
   const name =
     typeof givenName === 'string'
       ? givenName
-      : await vscode.window.showInputBox({
+      : await askText({
           title: choice.label,
-          ignoreFocusOut: true,
           prompt: vscode.l10n.t('Name of the new script'),
           placeHolder: scriptNameOf(choice.template, 'word-count'),
           validateInput: (text) =>

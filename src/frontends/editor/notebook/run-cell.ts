@@ -15,7 +15,7 @@ import type { NotebookConnection, OpenNotebook } from './open-notebook';
 import { errorOutput, gridOutput, OUTPUT_LIMITS, statementLines, textOutput } from './outputs';
 import { chartAskedIn, usesTable } from './sql-words';
 
-export interface CellRun {
+interface CellRun {
   outcome: CellOutcome;
   outputs: vscode.NotebookCellOutput[];
 }

@@ -7,6 +7,7 @@ import { scriptId, type FunctionParameter, type Script } from '../../../model/sc
 import type { Workspace } from '../../../workspace';
 import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/choose-script';
 import { notify } from '../services/notify';
+import { askText } from '../services/pick';
 import { logWriter, withProgress } from '../services/progress';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
@@ -14,12 +15,11 @@ import { literalOf, parseArgument } from './udf-arguments';
 
 function askFor(script: Script, parameter: FunctionParameter, value?: string): Thenable<string | undefined> {
   const { name, type, optional, rest } = parameter;
-  return vscode.window.showInputBox({
+  return askText({
     title: plain(`${script.name}: ${rest ? '...' : ''}${name}${type ? ` (${abridged(type, 40)})` : ''}`),
     prompt: vscode.l10n.t("A number, null, or text. Quotes make text of anything: '42'."),
     placeHolder: optional || rest ? vscode.l10n.t('Leave empty to pass no more arguments') : undefined,
     value,
-    ignoreFocusOut: true,
   });
 }
 

@@ -46,7 +46,7 @@ export function usesTable(sql: string, table: string): boolean {
   );
 }
 
-export interface Candidates {
+interface Candidates {
   /** Where the name that is being typed starts and ends. */
   start: number;
   end: number;

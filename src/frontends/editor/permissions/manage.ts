@@ -6,6 +6,7 @@ import type { Grants } from '../../../model/grants';
 import { LIMITS } from '../../../base/limits';
 import { parseHostGrant } from '../../../sandbox/network/host-grants';
 import { chooseScript, type ScriptArgument } from '../services/choose-script';
+import { askText, pick } from '../services/pick';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
@@ -21,11 +22,9 @@ export async function managePermissions(services: Services, argument: ScriptArgu
     none: vscode.l10n.t('No script here can be given permissions.'),
   });
   while (ref) {
-    const choice = await vscode.window.showQuickPick(await choicesFor(ref), {
-      title: vscode.l10n.t('Permissions of {0}', ref.script.name),
-      placeHolder: vscode.l10n.t('Choose something to allow or revoke, or press Escape when done'),
-      ignoreFocusOut: true,
-    });
+    const placeHolder = vscode.l10n.t('Choose something to allow or revoke, or press Escape when done');
+    const title = vscode.l10n.t('Permissions of {0}', ref.script.name);
+    const choice = await pick(await choicesFor(ref), placeHolder, { title });
     if (!choice?.run) return;
     await choice.run();
   }
@@ -106,7 +105,7 @@ async function askHost() {
       return plain(`${message} ${hint}`);
     }
   };
-  const host = (await vscode.window.showInputBox({ prompt, validateInput, ignoreFocusOut: true }))?.trim();
+  const host = (await askText({ prompt, validateInput }))?.trim();
   return host ? { net: [host] } : undefined;
 }
 
@@ -114,12 +113,7 @@ function limitChoice(prompt: string, current: number, store: (value: number) => 
   const validateInput = (text: string) =>
     /^[1-9]\d*$/.test(text.trim()) ? undefined : vscode.l10n.t('Enter a whole number above zero.');
   const run = async () => {
-    const text = await vscode.window.showInputBox({
-      prompt,
-      value: `${current}`,
-      validateInput,
-      ignoreFocusOut: true,
-    });
+    const text = await askText({ prompt, value: `${current}`, validateInput });
     if (text) await store(Number(text));
   };
   return { label: `$(dashboard) ${prompt}`, description: `${current}`, run };

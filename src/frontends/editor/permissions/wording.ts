@@ -9,7 +9,7 @@ import { shortPath } from '../services/choose-script';
 /** More than this is cut short in a notification, and nobody should allow what they cannot read. */
 export const READABLE_LENGTH = 400;
 
-export interface GrantLine {
+interface GrantLine {
   /** Such as "read data/a.csv". */
   text: string;
   grant: Partial<Grants>;

@@ -16,7 +16,7 @@ import type { ScriptRef, Workspaces } from './workspaces';
 /** What a command gets: a row of the Tools view or a CodeLens, a file, a name or `scriptId`, or nothing from the palette. */
 export type ScriptArgument = { script: ScriptKey } | vscode.Uri | string | undefined;
 
-export interface ScriptQuestion {
+interface ScriptQuestion {
   placeHolder: string;
   filter?: (script: Script) => boolean;
   /** What to say when no script passes the filter. */

@@ -17,19 +17,19 @@ const SECRET_NAMES: Format<string[]> = {
 };
 
 /** Each script's secret variables, in the editor's SecretStorage. */
-export class Secrets implements vscode.Disposable {
+export class Secrets {
   // Reading is a round trip to the window, too slow for every call.
   private readonly cache = new Map<string, Values>();
-  private readonly listener: vscode.Disposable;
   private readonly moves: MoveLog;
   private readonly names: PerScript<string[]>;
 
   constructor(
     private readonly storage: vscode.SecretStorage,
+    subscriptions: vscode.Disposable[],
     store: Store,
     private readonly onError: (thrown: unknown) => void,
   ) {
-    this.listener = storage.onDidChange(({ key }) => this.cache.delete(key));
+    storage.onDidChange(({ key }) => this.cache.delete(key), undefined, subscriptions);
     this.moves = new MoveLog(store);
     this.names = store.perScript('secret-names.json', SECRET_NAMES);
   }
@@ -56,10 +56,6 @@ export class Secrets implements vscode.Disposable {
 
   deleteForgotten(): Promise<void> {
     return this.moves.deleteForgotten((key) => this.storage.delete(KEY_PREFIX + key));
-  }
-
-  dispose(): void {
-    this.listener.dispose();
   }
 
   private async noteNames(scriptFile: string, values: Values): Promise<void> {

@@ -26,7 +26,7 @@ export class Services {
     this.errors = new ErrorDisplay(this.log);
     const record = (thrown: unknown) => this.errors.record(thrown);
     this.store = new Store(resolveHome(), record);
-    this.secrets = this.own(new Secrets(context.secrets, this.store, record));
+    this.secrets = new Secrets(context.secrets, context.subscriptions, this.store, record);
     this.workspaces = this.own(new Workspaces(this.secrets, this.errors));
   }
 

@@ -4,7 +4,7 @@ import { isRecord } from '../../../base/json';
 import { PANEL_TEXTS } from '../../../protocol/panel';
 import type { ToolInfo } from '../../../sessions/backend';
 import { translated } from '../services/localized';
-import { pick } from '../services/pick';
+import { askText, pick } from '../services/pick';
 import { abridged, plain } from '../services/text';
 
 type Values = Record<string, unknown>;
@@ -23,12 +23,11 @@ async function askOne(tool: string, name: string, schema: unknown, values: Value
   const { type, description } = isRecord(schema) ? schema : ({} as Values);
   const isText = type === 'string';
   const old = values[name];
-  const text = await vscode.window.showInputBox({
+  const text = await askText({
     title: plain(`${tool}: ${name}`),
     prompt: typeof description === 'string' ? plain(abridged(description, 300)) : undefined,
     placeHolder: isText || typeof type !== 'string' ? undefined : `${type} (JSON)`,
     value: isText || old === undefined ? (old as string | undefined) : JSON.stringify(old),
-    ignoreFocusOut: true,
     validateInput(value) {
       if (isText || !value) return undefined;
       if (!isJson(value)) return type ? vscode.l10n.t('Write it as JSON.') : undefined;

@@ -5,7 +5,7 @@ import type { SessionIds } from '../../../sessions/key';
 import { SANDBOX_TYPES } from '../../../sessions/types';
 import type { Workspace } from '../../../workspace';
 import { confirm } from '../services/notify';
-import { pickIfSeveral } from '../services/pick';
+import { askText, pickMany, pickIfSeveral } from '../services/pick';
 import { logWriter, withProgress } from '../services/progress';
 import { plain } from '../services/text';
 import type { Context } from './context';
@@ -52,18 +52,15 @@ async function askTypes(): Promise<string[] | undefined> {
     picked: index === 0,
   }));
   const placeHolder = vscode.l10n.t('Choose the types of sandbox');
-  return (
-    await vscode.window.showQuickPick(items, { canPickMany: true, placeHolder, ignoreFocusOut: true })
-  )?.map(({ label }) => label);
+  return (await pickMany(items, { placeHolder }))?.map(({ label }) => label);
 }
 
 async function askHosts(): Promise<string[] | undefined> {
-  const text = await vscode.window.showInputBox({
+  const text = await askText({
     prompt: vscode.l10n.t(
       'The hosts that it may reach. Leave this empty for no network; * allows every address.',
     ),
     placeHolder: 'example.com, *.example.org, localhost:3000',
-    ignoreFocusOut: true,
     validateInput(value) {
       try {
         return void hostsIn(value).map(parseHostGrant);
@@ -83,10 +80,9 @@ async function ask(context: Context): Promise<Choice | undefined> {
   const taken = (await model.sessions()).map(({ sessionId }) => sessionId);
   let number = 1;
   while (taken.includes(`session-${number}`)) number++;
-  const sessionId = await vscode.window.showInputBox({
+  const sessionId = await askText({
     prompt: vscode.l10n.t('A name for the session. One that exists gets the types that it lacks.'),
     value: `session-${number}`,
-    ignoreFocusOut: true,
   });
   const sandboxTypes = sessionId ? await askTypes() : undefined;
   if (!sessionId || !sandboxTypes?.length) return undefined;
@@ -131,7 +127,7 @@ export async function setRemoteToken({ model }: Context): Promise<boolean> {
     });
   }
   const prompt = vscode.l10n.t('The token of {0}', plain(url));
-  const token = await vscode.window.showInputBox({ prompt, password: true, ignoreFocusOut: true });
+  const token = await askText({ prompt, password: true });
   if (token === undefined) return false;
   await model.remote.setToken(token);
   model.refresh();

@@ -6,11 +6,15 @@ import { pathOf } from './uris';
 const { FileSystemError, FileType } = vscode;
 const TYPES = { file: FileType.File, folder: FileType.Directory, other: FileType.Unknown };
 
+/** For a file system that reports no change. */
+export const neverFires = (): vscode.Disposable => ({ dispose() {} });
+
 /** Lets the editor open, save and copy a session's files. */
 export class SessionFileSystem implements vscode.FileSystemProvider {
   private readonly known = new Map<string, SessionFiles>();
 
-  readonly onDidChangeFile: vscode.Event<vscode.FileChangeEvent[]> = () => ({ dispose() {} });
+  readonly onDidChangeFile = neverFires;
+  readonly watch = neverFires;
 
   constructor(private readonly model: () => Promise<SessionsModel>) {}
 
@@ -43,10 +47,6 @@ export class SessionFileSystem implements vscode.FileSystemProvider {
 
   rename(): never {
     return this.delete();
-  }
-
-  watch(): vscode.Disposable {
-    return { dispose() {} };
   }
 
   private async with<T>(

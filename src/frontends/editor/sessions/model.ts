@@ -55,9 +55,9 @@ export class SessionsModel {
 
   private async childrenOf(parent?: SessionNode): Promise<SessionNode[]> {
     if (!parent) {
-      const lists = [this.local.list(), this.remote.list()].map(async (listing) => {
-        return (await listing).map((session): SessionNode => ({ type: 'session', session }));
-      });
+      const lists = [this.local.list(), this.remote.list()].map(async (listing) =>
+        (await listing).map((session): SessionNode => ({ type: 'session', session })),
+      );
       return (await Promise.all(lists.map(orNote))).flat();
     }
     if (parent.type === 'session') {

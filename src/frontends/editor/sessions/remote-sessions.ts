@@ -41,7 +41,7 @@ export class RemoteSessions {
   async connect(request: ConnectRequest): Promise<void> {
     const { url } = this;
     await (await this.service(url)).connect(request);
-    await this.remember(url, [...new Set([...this.names(url), request.sessionId])]);
+    await this.changeNames(url, (names) => [...new Set([...names, request.sessionId])]);
   }
 
   async hasToken(): Promise<boolean> {
@@ -60,23 +60,11 @@ export class RemoteSessions {
       if (!sandboxes[0]) return [];
       const release = async () => {
         await service.release({ sessionId });
-        await this.remember(
-          url,
-          this.names(url).filter((name) => name !== sessionId),
-        );
+        await this.changeNames(url, (names) => names.filter((name) => name !== sessionId));
       };
       const files = new FilesByShell(sandboxes[0]);
-      return [
-        {
-          id: shortHash(url + sandboxes[0].id),
-          sessionId,
-          userId: '',
-          owner: { url },
-          sandboxes,
-          files,
-          release,
-        },
-      ];
+      const id = shortHash(url + sandboxes[0].id);
+      return [{ id, sessionId, userId: '', owner: { url }, sandboxes, files, release }];
     });
     return (await Promise.all(lists)).flat();
   }
@@ -85,8 +73,8 @@ export class RemoteSessions {
     return url ? this.context.workspaceState.get<string[]>(namesKey(url), []) : [];
   }
 
-  private async remember(url: string, names: string[]): Promise<void> {
-    await this.context.workspaceState.update(namesKey(url), names);
+  private async changeNames(url: string, change: (names: string[]) => string[]): Promise<void> {
+    await this.context.workspaceState.update(namesKey(url), change(this.names(url)));
   }
 
   /** It is never stopped, which would release its sessions. It holds nothing but an address. */

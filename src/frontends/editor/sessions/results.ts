@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { neverFires } from './file-system';
 
 export const RESULT_SCHEME = 'toolcrib-session-result';
 const KEPT = 20;
@@ -12,7 +13,8 @@ export class Results implements vscode.FileSystemProvider {
   private readonly files = new Map<string, Uint8Array>();
   private count = 0;
 
-  readonly onDidChangeFile: vscode.Event<vscode.FileChangeEvent[]> = () => ({ dispose() {} });
+  readonly onDidChangeFile = neverFires;
+  readonly watch = neverFires;
   readonly readDirectory = refuse;
   readonly createDirectory = refuse;
   readonly writeFile = refuse;
@@ -36,9 +38,5 @@ export class Results implements vscode.FileSystemProvider {
     const bytes = this.files.get(uri.path);
     if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
     return bytes;
-  }
-
-  watch(): vscode.Disposable {
-    return { dispose() {} };
   }
 }

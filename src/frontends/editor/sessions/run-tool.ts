@@ -19,20 +19,13 @@ const IMAGE_ENDINGS: Record<string, string> = {
   'image/webp': 'webp',
 };
 
-interface Target {
-  session: ShownSession;
-  sandbox: ShownSandbox;
-  tool: Pick<ToolInfo, 'name'>;
-}
+type Target<Tool = ToolInfo> = { session: ShownSession; sandbox: ShownSandbox; tool: Tool };
 
-async function chooseTool(
-  { model }: Context,
-  node?: SessionNode,
-): Promise<(Target & { tool: ToolInfo }) | undefined> {
+async function chooseTool({ model }: Context, node?: SessionNode): Promise<Target | undefined> {
   if (node?.type === 'sandboxTool') return node;
   const session = await chooseSession(model, node);
   if (!session) return undefined;
-  const targets = new Map<string, Target & { tool: ToolInfo }>();
+  const targets = new Map<string, Target>();
   for (const sandbox of node?.type === 'sandbox' ? [node.sandbox] : session.sandboxes) {
     for (const tool of await model.toolsOf(sandbox))
       if (!targets.has(tool.name)) targets.set(tool.name, { session, sandbox, tool });
@@ -63,7 +56,7 @@ async function show({ results }: Context, name: string, value: unknown): Promise
 
 async function call(
   context: Context,
-  { session, sandbox, tool: { name } }: Target,
+  { session, sandbox, tool: { name } }: Target<{ name: string }>,
   args: unknown,
 ): Promise<Outcome> {
   const { services, model } = context;

@@ -18,6 +18,7 @@ import { findScript } from '../services/choose-script';
 import { saveIfDirty } from '../services/documents';
 import { reveal } from '../services/errors';
 import { notify } from '../services/notify';
+import { askText, pick, pickMany } from '../services/pick';
 import { withProgress } from '../services/progress';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
@@ -37,11 +38,10 @@ export interface SaveRequest {
 function askForName({ script }: ScriptRef, taken: string[]): Thenable<string | undefined> {
   let number = taken.length + 1;
   while (taken.includes(`case ${number}`)) number++;
-  return vscode.window.showInputBox({
+  return askText({
     title: vscode.l10n.t('Save as a case of {0}', script.name),
     prompt: vscode.l10n.t('Name the case after what it shows'),
     value: `case ${number}`,
-    ignoreFocusOut: true,
     validateInput(text) {
       if (text.trim() === '') return vscode.l10n.t('A case needs a name.');
       const message = vscode.l10n.t('This replaces the case of that name.');
@@ -55,18 +55,11 @@ function askForName({ script }: ScriptRef, taken: string[]): Thenable<string | u
 async function offerGrants(ref: ScriptRef, grants: Partial<Grants>): Promise<boolean | undefined> {
   const { workspace, script } = ref;
   const [always, without] = [vscode.l10n.t('Always Allow'), vscode.l10n.t('Save Without')];
-  const detail = [
-    ...grantLines(workspace, grants).map(({ text }) => `• ${text}`),
-    '',
-    vscode.l10n.t('A case has only what its script is always allowed.'),
-  ].join('\n');
+  const list = grantLines(workspace, grants).map(({ text }) => `• ${text}\n`);
+  const note = vscode.l10n.t('A case has only what its script is always allowed.');
   const question = plain(vscode.l10n.t('To pass, this case of {0} needs permission to:', script.name));
-  const answer = await vscode.window.showWarningMessage(
-    question,
-    { modal: true, detail: plain(detail) },
-    always,
-    without,
-  );
+  const options = { modal: true, detail: plain(`${list.join('')}\n${note}`) };
+  const answer = await vscode.window.showWarningMessage(question, options, always, without);
   if (answer === without) return false;
   if (!answer || !(await confirmIfUnconfined(ref, grants))) return undefined;
   await workspace.grant(scriptId(script), grants);
@@ -86,7 +79,7 @@ async function mayRunAgain(ref: ScriptRef, dryRun?: boolean): Promise<boolean | 
     { label: vscode.l10n.t('Run it again, to find what differs between runs'), again: true },
   ];
   const placeHolder = vscode.l10n.t('{0} may write, connect or start programs', ref.script.name);
-  return (await vscode.window.showQuickPick(choices, { placeHolder, ignoreFocusOut: true }))?.again;
+  return (await pick(choices, placeHolder))?.again;
 }
 
 async function askWhatToIgnore(paths: string[]): Promise<string[] | undefined> {
@@ -96,12 +89,8 @@ async function askWhatToIgnore(paths: string[]): Promise<string[] | undefined> {
     picked: place !== '$',
     place,
   }));
-  const chosen = await vscode.window.showQuickPick(items, {
-    title: vscode.l10n.t('These differ between two runs. Choose what the case ignores'),
-    canPickMany: true,
-    ignoreFocusOut: true,
-  });
-  return chosen?.map(({ place }) => place);
+  const title = vscode.l10n.t('These differ between two runs. Choose what the case ignores');
+  return (await pickMany(items, { title }))?.map(({ place }) => place);
 }
 
 interface Trial {

@@ -3,6 +3,7 @@ import { scriptId } from '../../../model/script';
 import type { VariableState as Variable } from '../../../access/variables';
 import { isMasked } from '../../../model/masker';
 import { notify } from '../services/notify';
+import { askText } from '../services/pick';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
@@ -28,13 +29,12 @@ export async function askForMissing(services: Services, ref: ScriptRef): Promise
 export async function askForValue(services: Services, ref: ScriptRef, variable: Variable): Promise<boolean> {
   const { name, secret, source, required, description = '' } = variable;
   const canRemove = source === 'stored' || source === 'secret';
-  const value = await vscode.window.showInputBox({
+  const value = await askText({
     title: vscode.l10n.t('{0} for {1}', name, ref.script.name),
     prompt: plain(abridged(description, 300)) || undefined,
     placeHolder: canRemove ? vscode.l10n.t('Leave empty to remove the value') : undefined,
     value: secret || isMasked(variable.value) ? '' : variable.value,
     password: secret || isMasked(variable.value),
-    ignoreFocusOut: true,
     validateInput: (text) =>
       text === '' && required && !source ? vscode.l10n.t('It needs a value.') : undefined,
   });

@@ -3,7 +3,7 @@ import { scriptId } from '../../../model/script';
 import { kindOf } from '../../../kinds';
 import { isSecretVariable } from '../../../model/variables';
 import { chooseScript, fullyDescribed, type ScriptArgument } from '../services/choose-script';
-import { pickIfSeveral } from '../services/pick';
+import { askText, pickIfSeveral } from '../services/pick';
 import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
@@ -43,13 +43,12 @@ async function pickVariable({ workspace, script }: ScriptRef): Promise<Variable 
   const picked = await pickIfSeveral([...items, another], placeHolder);
   if (picked !== another) return picked?.variable;
 
-  const name = await vscode.window.showInputBox({
+  const name = await askText({
     prompt: vscode.l10n.t('The name of the variable'),
     validateInput: (text) =>
       /^[A-Za-z_]\w*$/.test(text)
         ? undefined
         : vscode.l10n.t('Use letters, digits and _, with no digit first.'),
-    ignoreFocusOut: true,
   });
   if (!name) return undefined;
   const known = variables.find((variable) => variable.name === name);

@@ -17,6 +17,11 @@ export interface Point {
   y: number;
 }
 
+export function below(element: Element): Point {
+  const { left, bottom } = element.getBoundingClientRect();
+  return { x: left, y: bottom };
+}
+
 export interface OpenMenu {
   label: string;
   at: Point;

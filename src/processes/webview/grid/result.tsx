@@ -10,11 +10,7 @@ import { Table } from './table';
 import { Toolbar, type Display } from './toolbar';
 import { fill } from './shown-value';
 
-const FORMATS: [ExportFormat, string][] = [
-  ['csv', 'CSV'],
-  ['json', 'JSON'],
-  ['markdown', 'Markdown'],
-];
+const FORMATS: Record<ExportFormat, string> = { csv: 'CSV', json: 'JSON', markdown: 'Markdown' };
 const AS_IT_CAME: GridView = { filter: '' };
 
 function countText({ strings, locale }: GridData, shown: number, total: number, selected: number): string {
@@ -105,8 +101,8 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
   }
 
   function openExportMenu(at: Point): void {
-    const items = FORMATS.map(([format, name]) => ({
-      label: fill(strings.exportAs, name),
+    const items = (Object.keys(FORMATS) as ExportFormat[]).map((format) => ({
+      label: fill(strings.exportAs, FORMATS[format]),
       run: () => report(ask('export', { view, format })),
     }));
     setMenu({ label: strings.export, at, items });

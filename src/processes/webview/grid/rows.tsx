@@ -5,16 +5,18 @@ import { hasRow, HEADER, isIn, type CellPosition, type Selection } from './selec
 import { isNumeric, shownValue } from './shown-value';
 
 /** The column of row numbers. */
-export const GUTTER = -1;
+const GUTTER = -1;
 
 export function cellId(grid: string, { row, column }: CellPosition): string {
   return `tg-${grid}-${row}-${column}`;
 }
 
-export function placeOf(target: EventTarget | null): CellPosition | undefined {
+/** The cell under the mouse, unless it is in the header. A row's number stands for its first cell. */
+export function hitBy({ target }: MouseEvent): { place: CellPosition; isGutter: boolean } | undefined {
   const cell = (target as Element).closest<HTMLElement>('[data-column]');
-  if (!cell) return undefined;
-  return { row: Number(cell.parentElement!.dataset.row), column: Number(cell.dataset.column) };
+  const [row, column] = [Number(cell?.parentElement!.dataset.row), Number(cell?.dataset.column)];
+  if (!cell || row === HEADER) return undefined;
+  return { place: { row, column: Math.max(column, 0) }, isGutter: column === GUTTER };
 }
 
 const activeMark = ({ active }: Selection, row: number, column: number) =>

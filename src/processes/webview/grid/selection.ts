@@ -70,7 +70,7 @@ function joined(intervals: Interval[]): Interval[] {
   return result;
 }
 
-export interface Extent {
+interface Extent {
   rowCount: number;
   columnCount: number;
   /** How many rows Page Down moves. */

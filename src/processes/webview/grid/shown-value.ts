@@ -1,6 +1,6 @@
 import type { GridStrings, GridValue } from '../../../protocol/grid';
 
-export interface ShownValue {
+interface ShownValue {
   kind: 'null' | 'number' | 'text' | 'empty' | 'blob';
   text: string;
 }

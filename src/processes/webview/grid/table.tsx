@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { GridData, GridView } from '../../../protocol/grid';
 import { useColumnWidths } from './column-widths';
-import type { Point } from './menu';
+import { below, type Point } from './menu';
 import type { Pages } from './pages';
-import { cellId, GUTTER, Header, placeOf, Row } from './rows';
+import { cellId, Header, hitBy, Row } from './rows';
 import { ROW_HEIGHT } from './scrolling';
 import { extended, hasRow, HEADER, isIn, moved, only, toggled, widened, type Selection } from './selection';
 import { useScroll } from './use-scroll';
@@ -45,11 +45,6 @@ export function Table(props: TableProps): JSX.Element {
     element.scrollLeft = Math.min(left, Math.max(element.scrollLeft, right - element.clientWidth));
   }
 
-  function menuAtActiveCell(): void {
-    const { left, bottom } = (document.getElementById(activeId) ?? scroller.current!).getBoundingClientRect();
-    props.onMenu(selection, { x: left, y: bottom });
-  }
-
   function onKeyDown(event: KeyboardEvent): void {
     const { key, shiftKey } = event;
     const { active } = selection;
@@ -63,7 +58,8 @@ export function Table(props: TableProps): JSX.Element {
     } else if (far && !shiftKey && key.toLowerCase() === 'a' && rowCount > 0)
       onSelect(widened({ ...selection, rows: [[0, rowCount - 1]] }, columnCount));
     else if (far && !shiftKey && key.toLowerCase() === 'c') props.onCopy();
-    else if (key === 'ContextMenu' || (key === 'F10' && shiftKey)) menuAtActiveCell();
+    else if (key === 'ContextMenu' || (key === 'F10' && shiftKey))
+      props.onMenu(selection, below(document.getElementById(activeId) ?? scroller.current!));
     else if (key === ' ' && active.row !== HEADER) onSelect(widened(selection, columnCount));
     else if (key === ' ' || (key === 'Enter' && !far && !shiftKey))
       (active.row === HEADER ? props.onSort : props.onOpen)(active.column);
@@ -74,31 +70,29 @@ export function Table(props: TableProps): JSX.Element {
   }
 
   function onMouseDown(event: MouseEvent): void {
-    const hit = placeOf(event.target);
-    if (!hit || hit.row === HEADER || event.button !== 0) return;
-    const place = { row: hit.row, column: Math.max(hit.column, 0) };
-    if (event.ctrlKey || event.metaKey) return onSelect(widened(toggled(selection, place), columnCount));
-    const next = event.shiftKey ? extended(selection, place) : only(place);
+    const hit = hitBy(event);
+    if (!hit || event.button !== 0) return;
+    if (event.ctrlKey || event.metaKey) return onSelect(widened(toggled(selection, hit.place), columnCount));
+    const next = event.shiftKey ? extended(selection, hit.place) : only(hit.place);
     isDragging.current = true;
-    onSelect(hit.column === GUTTER ? widened(next, columnCount) : next);
+    onSelect(hit.isGutter ? widened(next, columnCount) : next);
   }
 
   function onMouseOver(event: MouseEvent): void {
     isDragging.current &&= event.buttons === 1;
-    const hit = isDragging.current ? placeOf(event.target) : undefined;
-    if (!hit || hit.row === HEADER) return;
-    const next = extended(selection, { row: hit.row, column: Math.max(hit.column, 0) });
-    onSelect(hit.column === GUTTER ? widened(next, columnCount) : next);
+    const hit = isDragging.current && hitBy(event);
+    if (!hit) return;
+    const next = extended(selection, hit.place);
+    onSelect(hit.isGutter ? widened(next, columnCount) : next);
   }
 
   function onContextMenu(event: MouseEvent): void {
     event.preventDefault();
     event.stopPropagation();
-    const hit = placeOf(event.target);
-    if (!hit || hit.row === HEADER) return;
-    const place = { row: hit.row, column: Math.max(hit.column, 0) };
-    let next = hasRow(selection, hit.row) ? { ...selection, active: place } : only(place);
-    if (hit.column === GUTTER || !isIn(next.columns, hit.column)) next = widened(next, columnCount);
+    const hit = hitBy(event);
+    if (!hit) return;
+    let next = hasRow(selection, hit.place.row) ? { ...selection, active: hit.place } : only(hit.place);
+    if (hit.isGutter || !isIn(next.columns, hit.place.column)) next = widened(next, columnCount);
     props.onMenu(next, { x: event.clientX, y: event.clientY });
   }
 
@@ -116,7 +110,7 @@ export function Table(props: TableProps): JSX.Element {
       aria-colcount={columnCount + 1}
       aria-activedescendant={isActiveShown ? activeId : undefined}
       style={{ '--tg-columns': widths.map((width) => `${width}px`).join(' ') }}
-      onDblClick={({ target }) => (placeOf(target)?.row ?? HEADER) !== HEADER && props.onOpen()}
+      onDblClick={(event) => hitBy(event) && props.onOpen()}
       onMouseUp={() => (isDragging.current = false)}
       {...{ onScroll, onWheel, onKeyDown, onMouseDown, onMouseOver, onContextMenu }}
     >

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { ChartKind, GridStrings } from '../../../protocol/grid';
 import { Button } from './icon';
-import type { Point } from './menu';
+import { below, type Point } from './menu';
 
 export type Display = 'table' | ChartKind;
 
@@ -54,10 +54,7 @@ export function Toolbar(props: ToolbarProps): JSX.Element {
         icon="download"
         label={strings.export}
         opensMenu
-        onClick={(button) => {
-          const { left, bottom } = button.getBoundingClientRect();
-          props.onExport({ x: left, y: bottom });
-        }}
+        onClick={(button) => props.onExport(below(button))}
       />
       {onUndo && <Button icon="undo" label={strings.undo} wide onClick={onUndo} />}
       <span class="tg-status" role="status" title={props.status}>

@@ -7,7 +7,7 @@ import { editor, t } from '../host';
 import { choicesOf, isPath, isSame, listOf, own } from './shape';
 import { readText, roundedIn, writeText } from './entered';
 
-export interface InputProps {
+interface InputProps {
   /** The property's name, or that of the list that holds it. */
   name: string;
   shape: JsonSchema;

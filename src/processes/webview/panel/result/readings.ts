@@ -9,7 +9,7 @@ export interface Table {
   rows: unknown[];
 }
 
-export interface Picture {
+interface Picture {
   path: string;
   url: string;
 }

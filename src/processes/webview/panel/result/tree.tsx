@@ -94,7 +94,7 @@ export function Tree({ value }: { value: object }): VNode {
   }
 
   return (
-    <div role="tree" class="code" aria-label={t('result')}>
+    <div role="tree" class="scroll code" aria-label={t('result')}>
       {rows.map((row, index) => (
         <div
           key={row.id}
