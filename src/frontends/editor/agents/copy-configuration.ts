@@ -16,13 +16,9 @@ export async function copyConfiguration({
   if (!trust.check()) return undefined;
   await workspaces.listed();
   const withTools = servedFolders(workspaces);
+  const first = workspaces.all().slice(0, 1);
   const folders =
-    withTools.length > 0
-      ? withTools
-      : workspaces
-          .all()
-          .slice(0, 1)
-          .map((workspace) => ({ workspace, toolFolders: [] }));
+    withTools.length > 0 ? withTools : first.map((workspace) => ({ workspace, toolFolders: [] }));
   if (!folders[0]) {
     void notify('info', vscode.l10n.t('Open a folder first: the server offers the tools of a folder.'));
     return undefined;

@@ -28,10 +28,9 @@ export function activate(services: Services): { tree: DatabasesTree; viewers: Vi
   );
 
   services.command('toolcrib.refreshDatabases', () => tree.refresh());
-  services.command(
-    'toolcrib.showTable',
-    async ({ file, table }: TableTarget) => void (await viewers.show(file, table)),
-  );
+  services.command('toolcrib.showTable', async ({ file, table }: TableTarget) => {
+    await viewers.show(file, table);
+  });
   services.command('toolcrib.queryDatabase', async ({ file, table }: TableTarget) =>
     (await import('../notebook/new-notebook')).openQueryNotebook(services, file, table),
   );

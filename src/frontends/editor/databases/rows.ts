@@ -13,10 +13,6 @@ export interface DatabaseRow {
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
-function showing(file: string, table?: string): vscode.Command {
-  return { command: 'toolcrib.showTable', title: vscode.l10n.t('Show Rows'), arguments: [{ file, table }] };
-}
-
 export function databaseRow(file: string, shownPath: string): DatabaseRow {
   const folder = path.dirname(shownPath);
   const item: vscode.TreeItem = {
@@ -50,6 +46,7 @@ function indexItem({ name, unique, columns }: IndexInfo): vscode.TreeItem {
 }
 
 export function tableRow(file: string, { name, kind, columns, indexes, problem }: TableInfo): DatabaseRow {
+  const target = { file, table: name };
   const details = [...columns.map(columnItem), ...indexes.map(indexItem)];
   const item: vscode.TreeItem = {
     id: `${file}/${name}`,
@@ -58,14 +55,9 @@ export function tableRow(file: string, { name, kind, columns, indexes, problem }
     iconPath: new vscode.ThemeIcon(problem ? 'warning' : kind === 'view' ? 'eye' : 'table'),
     collapsibleState: details.length > 0 ? Collapsed : None,
     contextValue: 'table',
-    command: showing(file, name),
+    command: { command: 'toolcrib.showTable', title: vscode.l10n.t('Show Rows'), arguments: [target] },
   };
-  return {
-    file,
-    table: name,
-    item,
-    children: details.map((detail) => ({ file, item: detail, children: [] })),
-  };
+  return { ...target, item, children: details.map((detail) => ({ file, item: detail, children: [] })) };
 }
 
 export function noteRow(file: string, label: string, icon: string, tooltip?: string): DatabaseRow {

@@ -23,7 +23,7 @@ export class Viewer implements vscode.Disposable {
   readonly grids: Grids;
   private connection: Promise<Connection> | undefined;
   private state: ViewerState | undefined;
-  private lastLoad: Promise<unknown> | undefined;
+  private lastLoad: Promise<ShownTable | undefined> | undefined;
   private isClosed = false;
 
   constructor(
@@ -40,9 +40,7 @@ export class Viewer implements vscode.Disposable {
 
   /** Reads the table as it is now; by default, the first one. Undefined where the page says why there is none. */
   show(table?: string): Promise<ShownTable | undefined> {
-    const load = (this.lastLoad ?? Promise.resolve()).then(() => this.load(table));
-    this.lastLoad = load;
-    return load;
+    return (this.lastLoad = (this.lastLoad ?? Promise.resolve()).then(() => this.load(table)));
   }
 
   private async receive(message: Message | ViewerRequest): Promise<void> {

@@ -42,10 +42,8 @@ export class QuickFixes implements vscode.CodeActionProvider {
     return findings
       .filter((finding) => rangeOf(finding).intersection(range))
       .flatMap((finding) => {
-        const fixes = [
-          ...finding.fixes,
-          ...(finding.severity === 'error' ? [] : [silencing(document, finding)]),
-        ];
+        const fixes = [...finding.fixes];
+        if (finding.severity !== 'error') fixes.push(silencing(document, finding));
         return fixes.map((fix) =>
           Object.assign(actionOf(document, fix), {
             diagnostics: [diagnosticOf(finding, root)],

@@ -6,11 +6,7 @@ import { locationOf, rangeIn } from '../services/positions';
 import type { OpenNotebook } from './open-notebook';
 import { calledNameAt, candidatesAt, writtenName } from './sql-words';
 
-export type Assist<Answer> = (
-  open: OpenNotebook,
-  document: vscode.TextDocument,
-  position: vscode.Position,
-) => Promise<Answer>;
+export type Cursor = [open: OpenNotebook, document: vscode.TextDocument, position: vscode.Position];
 
 const { Field, Function: Callable, Struct } = vscode.CompletionItemKind;
 
@@ -51,11 +47,7 @@ function functionItem(udf: FunctionInfo): vscode.CompletionItem {
   };
 }
 
-export async function completionsAt(
-  open: OpenNotebook,
-  document: vscode.TextDocument,
-  position: vscode.Position,
-): Promise<vscode.CompletionItem[]> {
+export async function completionsAt(...[open, document, position]: Cursor): Promise<vscode.CompletionItem[]> {
   const [text, offset] = [document.getText(), document.offsetAt(position)];
   if (!candidatesAt(text, offset, [])) return [];
   // A database that cannot be read says why when a cell runs. Its functions still complete.
@@ -74,24 +66,18 @@ export async function completionsAt(
   }));
 }
 
-async function functionAt(
-  open: OpenNotebook,
-  document: vscode.TextDocument,
-  position: vscode.Position,
-): Promise<FunctionInfo | undefined> {
+async function functionAt(...[open, document, position]: Cursor): Promise<FunctionInfo | undefined> {
   const called = calledNameAt(document.getText(), document.offsetAt(position));
   if (called === undefined) return undefined;
   return (await functionsOf(open)).find(({ name }) => name.toLowerCase() === called);
 }
 
-export async function definitionAt(
-  ...args: Parameters<typeof functionAt>
-): Promise<vscode.Location | undefined> {
+export async function definitionAt(...args: Cursor): Promise<vscode.Location | undefined> {
   const location = (await functionAt(...args))?.location;
   return location && locationOf(location);
 }
 
-export async function hoverAt(...args: Parameters<typeof functionAt>): Promise<vscode.Hover | undefined> {
+export async function hoverAt(...args: Cursor): Promise<vscode.Hover | undefined> {
   const udf = await functionAt(...args);
   if (!udf) return undefined;
   const text = new vscode.MarkdownString().appendCodeblock(signatureOf(udf), 'typescript');

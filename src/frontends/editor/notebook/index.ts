@@ -4,7 +4,7 @@ import { Lazy } from '../../../base/lazy';
 import type { ScriptArgument } from '../services/choose-script';
 import { confirm } from '../services/notify';
 import type { Services } from '../services/services';
-import type { Assist } from './assist';
+import type { Cursor } from './assist';
 import { CELL_LANGUAGES, NOTEBOOK_TYPE, RENDERER_ID } from './ids';
 import type { Kernel } from './kernel';
 import { SaveAs } from './save-as';
@@ -80,15 +80,13 @@ function followMoves(services: Services, kernel: KernelSource, saveAs: SaveAs): 
 
 function registerAssistance(services: Services, kernel: KernelSource): void {
   const cells = CELL_LANGUAGES.map((language) => ({ notebookType: NOTEBOOK_TYPE, language }));
-  function provider<Answer>(pick: (module: typeof import('./assist')) => Assist<Answer>) {
+  function provider<Answer>(pick: (module: typeof import('./assist')) => (...at: Cursor) => Promise<Answer>) {
     return async (document: vscode.TextDocument, position: vscode.Position): Promise<Answer | undefined> => {
       const holds = (notebook: vscode.NotebookDocument) =>
         notebook.getCells().some((cell) => cell.document === document);
       const notebook = vscode.workspace.notebookDocuments.find(holds);
-      return (
-        notebook &&
-        pick(await import('./assist'))((await kernel()).notebooks.get(notebook), document, position)
-      );
+      if (!notebook) return undefined;
+      return pick(await import('./assist'))((await kernel()).notebooks.get(notebook), document, position);
     };
   }
   const provideCompletionItems = provider(({ completionsAt }) => completionsAt);

@@ -29,8 +29,11 @@ export function requestHandlers(
   services: Services,
   session: ToolSession,
   documents: ResultDocuments,
+  refocus: () => void,
 ): UntrustedHandlers<PanelMethods> {
   const { past } = session;
+  // A prompt that closes does not give the focus back to a webview.
+  const prompting = <T>(prompt: Promise<T>) => prompt.finally(refocus);
   const withRun = (id: unknown, act: (run: Run) => unknown) => {
     const run = past.find(String(id));
     return run && act(run);
@@ -89,6 +92,29 @@ export function requestHandlers(
     await session.refresh();
   }
 
+  async function saveCase(): Promise<void> {
+    const run = session.state.shown?.canSave && past.find(session.state.shown.id);
+    if (!run) return undefined;
+    const { params, outcome, dryRun } = run;
+    const { script } = session.ref;
+    if (secretsIn(params, script.inputSchema).length > 0)
+      return notify(
+        'warning',
+        vscode.l10n.t(
+          'A case file holds no secret, and this input has one. Read it from a variable instead.',
+        ),
+      );
+    const allowed = uniteGrants(session.mannerOf(run).once, session.picked.grantsFor(params));
+    await vscode.commands.executeCommand('toolcrib.saveCase', {
+      file: scriptId(script),
+      params,
+      outcome,
+      allowed,
+      ...(dryRun && { dryRun }),
+    });
+    return session.refresh();
+  }
+
   return {
     ready: () => session.update(session.state),
     edit: ({ params }) => session.edit({ params: params ?? {} }),
@@ -96,41 +122,20 @@ export function requestHandlers(
     runOnSave: ({ on }) => session.setRunOnSave(on === true),
     start: ({ intent }) => session.start({ intent: intent === 'debug' ? 'debug' : 'run' }),
     cancel: () => session.cancel(),
-    pickPath: () => session.picked.pick(session.ref.workspace.root),
+    pickPath: () => prompting(session.picked.pick(session.ref.workspace.root)),
     openScript: () => reveal({ file: session.ref.script.file, line: session.ref.script.line, column: 1 }),
-    setVariable: ({ name }) => setVariable(name),
-    managePermissions: () => command(REMEDIES.permissions),
+    setVariable: ({ name }) => prompting(setVariable(name)),
+    managePermissions: () => prompting(command(REMEDIES.permissions)),
 
     allowOnce: () => allow(false),
     allowMore: () => allow(true),
-    remedy: () => session.state.shown?.remedy && command(REMEDIES[session.state.shown.remedy]),
+    remedy: () => session.state.shown?.remedy && prompting(command(REMEDIES[session.state.shown.remedy])),
     goToError() {
       const outcome = session.state.shown?.outcome;
       return outcome && !outcome.ok && outcome.error.location && reveal(outcome.error.location);
     },
     openResult: () => session.state.shown && documents.open(session.ref.script.name, session.state.shown),
-    async saveCase() {
-      const run = session.state.shown?.canSave && past.find(session.state.shown.id);
-      if (!run) return undefined;
-      const { params, outcome, dryRun } = run;
-      const { script } = session.ref;
-      if (secretsIn(params, script.inputSchema).length > 0)
-        return notify(
-          'warning',
-          vscode.l10n.t(
-            'A case file holds no secret, and this input has one. Read it from a variable instead.',
-          ),
-        );
-      const allowed = uniteGrants(session.mannerOf(run).once, session.picked.grantsFor(params));
-      await vscode.commands.executeCommand('toolcrib.saveCase', {
-        file: scriptId(script),
-        params,
-        outcome,
-        allowed,
-        ...(dryRun && { dryRun }),
-      });
-      return session.refresh();
-    },
+    saveCase: () => prompting(saveCase()),
 
     show: ({ id }) => withRun(id, (run) => session.show(run)),
     rerun: ({ id }) => withRun(id, (run) => restore(run) && session.start()),
@@ -138,6 +143,6 @@ export function requestHandlers(
       const [first, second] = (Array.isArray(ids) ? ids : []).map((id) => past.stored(String(id)));
       return first && second && documents.compare(session.ref.script.name, first, second);
     },
-    clearHistory,
+    clearHistory: () => prompting(clearHistory()),
   };
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Intent, PanelMethods, ToPanel } from '../../../protocol/panel';
+import type { Intent, ToPanel } from '../../../protocol/panel';
 import { fieldsOf, handlerIn, Peer, type Message } from '../../../protocol/rpc';
 import type { InteractiveRuns } from '../run/interactive-runs';
 import { realPathOf } from '../services/documents';
@@ -15,16 +15,6 @@ export interface PanelParts {
   runner: InteractiveRuns;
   documents: ResultDocuments;
 }
-
-/** A prompt that closes does not give the focus back to a webview. */
-const PROMPTING: readonly string[] = [
-  'saveCase',
-  'pickPath',
-  'setVariable',
-  'managePermissions',
-  'remedy',
-  'clearHistory',
-] satisfies (keyof PanelMethods)[];
 
 /** Joins one tool's session to a webview, and to the editor's events, until its tab closes. */
 export class RunPanel {
@@ -42,16 +32,11 @@ export class RunPanel {
       this.post({ patch });
     }));
     const show = (thrown: unknown) => void errors.show(thrown, { subject: session.ref.script.name });
-    const handlers = requestHandlers(services, session, documents);
-    const answer = async (method: string, request: never) => {
-      const result = await handlerIn(handlers, method)?.(request);
-      if (PROMPTING.includes(method) && !this.isClosed && view.active) view.reveal();
-      return result;
-    };
-    const page = new Peer(
-      (reply) => this.post(reply),
-      (method) => (request: never) => answer(method, request).catch(show),
-    );
+    const refocus = () => !this.isClosed && view.active && view.reveal();
+    const handlers = requestHandlers(services, session, documents, refocus);
+    const answer = async (method: string, request: never) => handlerIn(handlers, method)?.(request);
+    const handlerFor = (method: string) => (request: never) => answer(method, request).catch(show);
+    const page = new Peer((reply) => this.post(reply), handlerFor);
     const refresh = () => void session.refresh().catch((thrown) => errors.record(thrown));
 
     const owned = vscode.Disposable.from(

@@ -19,7 +19,11 @@ export function activate(services: Services): vscode.StatusBarItem {
       waiting.dispose();
       probeSandbox().then(
         (report) => showLevel(item, report),
-        (thrown) => showUnavailable(item, services, thrown),
+        (thrown) => {
+          services.errors.record(thrown);
+          item.text = `$(error) ${vscode.l10n.t('Sandbox unavailable')}`;
+          item.show();
+        },
       );
     }),
   );
@@ -55,11 +59,5 @@ function explanationOf({ sandbox, mechanism }: Report): string {
 function showLevel(item: vscode.StatusBarItem, report: Report): void {
   item.text = `$(${report.sandbox === 'os' ? 'shield' : 'warning'}) ${levelText(report)}`;
   item.tooltip = `Toolcrib: ${explanationOf(report)}`;
-  item.show();
-}
-
-function showUnavailable(item: vscode.StatusBarItem, { errors }: Services, thrown: unknown): void {
-  errors.record(thrown);
-  item.text = `$(error) ${vscode.l10n.t('Sandbox unavailable')}`;
   item.show();
 }

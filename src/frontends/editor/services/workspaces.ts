@@ -16,7 +16,8 @@ export interface ScriptRef {
   script: Script;
 }
 
-interface OpenFolder extends vscode.Disposable {
+interface OpenFolder {
+  owned: vscode.Disposable;
   workspace: Workspace;
   name: string;
   firstListing: Promise<unknown>;
@@ -112,12 +113,10 @@ export class Workspaces implements vscode.Disposable {
     const workspace = this.create(realPathOf(uri));
     const watcher = watchCatalog(workspace.catalog, [uri, ...existingToolFolders()], record);
     const listener = workspace.catalog.onDidChange(() => this.scriptsChanged.fire());
-    const dispose = () => {
-      watcher.dispose();
-      listener.dispose();
-      workspace.close().catch(record);
-    };
-    return { workspace, name, firstListing: workspace.catalog.list().catch(record), dispose };
+    const owned = vscode.Disposable.from(watcher, listener, {
+      dispose: () => workspace.close().catch(record),
+    });
+    return { workspace, name, firstListing: workspace.catalog.list().catch(record), owned };
   }
 
   private create(root: string): Workspace {
@@ -134,7 +133,7 @@ export class Workspaces implements vscode.Disposable {
     for (const [key, folder] of this.open) {
       if (kept.includes(key)) continue;
       this.open.delete(key);
-      folder.dispose();
+      folder.owned.dispose();
     }
   }
 

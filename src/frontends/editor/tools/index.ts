@@ -10,7 +10,7 @@ import { ToolsTree } from './tree';
 /** The Tools view, and the commands for a script's manual and packages. */
 export function activate(services: Services): ToolsTree {
   const { workspaces, activity } = services;
-  const tree = new ToolsTree(workspaces, activity);
+  const tree = new ToolsTree(services);
   services.own(
     vscode.window.createTreeView('toolcrib.tools', { treeDataProvider: tree, showCollapseAll: true }),
   );

@@ -2,9 +2,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { manualOf } from '../../../catalog/manual';
 import { KINDS } from '../../../kinds';
-import type { RunStatus } from '../services/run-status';
 import { localized } from '../services/localized';
-import type { ScriptRef, Workspaces } from '../services/workspaces';
+import type { Services } from '../services/services';
+import type { ScriptRef } from '../services/workspaces';
 import { scriptItem } from './script-item';
 
 /** A script's row is a ScriptRef, which is what its menu commands receive. */
@@ -15,30 +15,28 @@ export class ToolsTree implements vscode.TreeDataProvider<Row> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
 
-  constructor(
-    private readonly workspaces: Workspaces,
-    private readonly activity: RunStatus,
-  ) {}
+  constructor(private readonly services: Services) {}
 
   refresh(): void {
     this.changed.fire();
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    return 'item' in row ? row.item : scriptItem(row, this.activity.of(row.script));
+    return 'item' in row ? row.item : scriptItem(row, this.services.activity.of(row.script));
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
     if (row) return 'item' in row ? (row.children ?? []) : detailRows(row);
-    await this.workspaces.listed();
-    const scripts = this.workspaces.scripts();
-    const folders = this.workspaces
+    const { workspaces } = this.services;
+    await workspaces.listed();
+    const scripts = workspaces.scripts();
+    const folders = workspaces
       .all()
       .filter((folder) => scripts.some(({ workspace }) => workspace === folder));
     if (folders.length <= 1) return kindRows(scripts, '');
     return folders.map((folder) => {
       const own = scripts.filter(({ workspace }) => workspace === folder);
-      const item = groupItem(this.workspaces.nameOf(folder), folder.root);
+      const item = groupItem(workspaces.nameOf(folder), folder.root);
       item.iconPath = new vscode.ThemeIcon('root-folder');
       return { item, children: kindRows(own, folder.root) };
     });

@@ -16,9 +16,8 @@ function addStyles(): void {
 
 export function activate({ postMessage, onDidReceiveMessage }: RendererContext<never>): RendererApi {
   addStyles();
-  const link = new HostLink(
-    postMessage && onDidReceiveMessage && { post: postMessage, listen: onDidReceiveMessage },
-  );
+  const port = postMessage && onDidReceiveMessage && { post: postMessage, listen: onDidReceiveMessage };
+  const link = new HostLink(port);
   const elements = new Map<string, HTMLElement>();
   return {
     renderOutputItem(item, element) {

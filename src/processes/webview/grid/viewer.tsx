@@ -8,10 +8,10 @@ import { Result } from './result';
 /** A database file's editor: a choice of table, and that table's rows. */
 export function Viewer({ port, link }: { port: Port; link: HostLink }): JSX.Element | null {
   const [state, setState] = useState<ViewerState>();
-  const request = (message: ViewerRequest) => port.post(message);
+  const request = (viewer: ViewerRequest['viewer'], table?: string) => port.post({ viewer, table });
   useEffect(() => {
     port.listen((message) => 'tables' in message && setState(message as ViewerState));
-    request({ viewer: 'ready' });
+    request('ready');
   }, []);
   if (!state) return null;
 
@@ -24,7 +24,7 @@ export function Viewer({ port, link }: { port: Port; link: HostLink }): JSX.Elem
             {strings.table}
             <select
               value={table ?? ''}
-              onChange={({ currentTarget }) => request({ viewer: 'load', table: currentTarget.value })}
+              onChange={({ currentTarget }) => request('load', currentTarget.value)}
             >
               {tables.map((name) => (
                 <option value={name}>{name}</option>
@@ -32,13 +32,8 @@ export function Viewer({ port, link }: { port: Port; link: HostLink }): JSX.Elem
             </select>
           </label>
         )}
-        <Button icon="refresh" label={strings.refresh} onClick={() => request({ viewer: 'load', table })} />
-        <Button
-          icon="notebook"
-          label={strings.query}
-          wide
-          onClick={() => request({ viewer: 'query', table })}
-        />
+        <Button icon="refresh" label={strings.refresh} onClick={() => request('load', table)} />
+        <Button icon="notebook" label={strings.query} wide onClick={() => request('query', table)} />
       </div>
       {message && (
         <p class="tg-note" role="alert">

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { PanelState, ToPanel } from '../../../protocol/panel';
-import { Button, Icon } from './controls';
+import { IconButton, Icon } from './controls';
 import { HistoryList } from './history';
 import { send, t, webview } from './host';
 import { InputSection } from './input';
@@ -27,7 +27,7 @@ export function App(): VNode | null {
     <>
       <header>
         <h1>{script.name}</h1>
-        <Button look="icon" icon="go-to-file" label={t('openScript')} onClick={() => send('openScript')} />
+        <IconButton icon="go-to-file" label={t('openScript')} onClick={() => send('openScript')} />
       </header>
       {script.description && <p class="note description">{script.description}</p>}
       {script.error && (

@@ -35,6 +35,10 @@ export function Button({ label, icon, look = 'secondary', unavailable, onClick }
   );
 }
 
+export function IconButton(props: Omit<ButtonProps, 'look'> & { icon: string }): VNode {
+  return <Button look="icon" {...props} />;
+}
+
 /** Nothing where no item is `left`. */
 export function ShowMore({ left, onClick }: { left: number; onClick(): void }): VNode | null {
   return left > 0 ? <Button look="link" label={t('showMore', left)} onClick={onClick} /> : null;

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { durationText } from '../../../base/words';
 import type { RunSummary } from '../../../protocol/panel';
-import { Button, Fold } from './controls';
+import { IconButton, Button, Fold } from './controls';
 import { send, t } from './host';
 import { OutcomeIcon } from './result/result';
 
@@ -39,8 +39,7 @@ export function HistoryList({ runs, shownId }: { runs: RunSummary[]; shownId?: s
               </span>{' '}
               <span class="code">{params}</span>
             </button>
-            <Button
-              look="icon"
+            <IconButton
               icon="debug-rerun"
               label={t('rerun', timeOf(startedAt))}
               onClick={() => send('rerun', { id })}

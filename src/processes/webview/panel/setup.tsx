@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { PanelState } from '../../../protocol/panel';
-import { Button, Fold, Icon } from './controls';
+import { IconButton, Button, Fold, Icon } from './controls';
 import { send, t } from './host';
 
 export function Setup({ variables, grants }: Pick<PanelState, 'variables' | 'grants'>): VNode {
@@ -16,12 +16,7 @@ export function Setup({ variables, grants }: Pick<PanelState, 'variables' | 'gra
             <Icon name={missing ? 'warning' : 'symbol-variable'} />
             <span class="code">{name}</span>
             <span class="note grow">{state}</span>
-            <Button
-              look="icon"
-              icon="edit"
-              label={t('change', name)}
-              onClick={() => send('setVariable', { name })}
-            />
+            <IconButton icon="edit" label={t('change', name)} onClick={() => send('setVariable', { name })} />
           </li>
         ))}
         {grants.map((grant) => (

@@ -1,7 +1,7 @@
 import { createContext, type ComponentChildren, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { isRecord, type JsonSchema } from '../../../../base/json';
-import { ShowMore, Button, Icon } from '../controls';
+import { IconButton, ShowMore, Button, Icon } from '../controls';
 import { t } from '../host';
 import { ChoiceInput, ParsedInput, TextInput } from './inputs';
 import {
@@ -154,7 +154,7 @@ function Field(props: FieldProps): VNode {
         </span>
       )}
       {chooser}
-      {onRemove && <Button look="icon" icon="close" label={t('remove', pathText(path))} onClick={onRemove} />}
+      {onRemove && <IconButton icon="close" label={t('remove', pathText(path))} onClick={onRemove} />}
     </div>
   );
   if (isGroup) {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { JsonSchema } from '../../../../base/json';
 import { isSecret } from '../../../../model/secrets';
-import { Button, Icon } from '../controls';
+import { IconButton, Icon } from '../controls';
 import { editor, t } from '../host';
 import { choicesOf, isPath, isSame, listOf, own } from './shape';
 import { readText, roundedIn, writeText } from './entered';
@@ -69,9 +69,7 @@ export function TextInput({ name, shape, value, required, control, onChange }: I
       ) : (
         <Lines {...props} onText={onText} />
       )}
-      {isPath(name, shape) && (
-        <Button look="icon" icon="folder-opened" label={t('browse', name)} onClick={browse} />
-      )}
+      {isPath(name, shape) && <IconButton icon="folder-opened" label={t('browse', name)} onClick={browse} />}
     </>
   );
 }

@@ -4,7 +4,7 @@ import type { ErrorInfo } from '../../../../base/errors';
 import type { Progress } from '../../../../model/outcome';
 import { durationText } from '../../../../base/words';
 import type { PanelState, ShownRun } from '../../../../protocol/panel';
-import { Button, Icon } from '../controls';
+import { IconButton, Button, Icon } from '../controls';
 import { send, t } from '../host';
 import { ValueViews, type View } from './value';
 
@@ -105,12 +105,7 @@ export function ResultSection({ live, shown }: Pick<PanelState, 'live' | 'shown'
         </div>
         {run?.canSave && <Button icon="beaker" label={t('saveCase')} onClick={() => send('saveCase')} />}
         {hasValue && (
-          <Button
-            look="icon"
-            icon="link-external"
-            label={t('openResult')}
-            onClick={() => send('openResult')}
-          />
+          <IconButton icon="link-external" label={t('openResult')} onClick={() => send('openResult')} />
         )}
       </div>
       {live && <ProgressBar progress={live.progress} />}
