@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import { fieldsOf } from '../../../base/json';
 import type { Intent, ToPanel } from '../../../protocol/panel';
-import { fieldsOf, handlerIn, Peer, type Message } from '../../../protocol/rpc';
+import { handlerIn, Peer, type Message } from '../../../protocol/rpc';
 import type { InteractiveRuns } from '../run/interactive-runs';
 import { realPathOf } from '../services/documents';
 import type { Services } from '../services/services';
