@@ -1,5 +1,5 @@
 import { isRecord } from '../base/json';
-import { isCovered, parsePath, pathText, type Pattern, type Steps } from './value-paths';
+import { isCovered, parsePath, pathText, type Steps } from './value-paths';
 
 const SHOWN_DIFFERENCES = 10;
 const SHOWN_CHARACTERS = 120;
@@ -20,13 +20,9 @@ export interface Rules {
 const own = (record: Record<string, unknown>, key: string) =>
   Object.hasOwn(record, key) ? record[key] : undefined;
 
-function patternsOf(ignore: readonly string[] = []): Pattern[] {
-  return ignore.map(parsePath).filter((pattern) => pattern !== undefined);
-}
-
 /** `actual` with all that does not count made to agree with `expected`, so that a diff shows only what does. */
 export function comparable(expected: unknown, actual: unknown, { listedOnly, ignore }: Rules = {}): unknown {
-  const ignored = patternsOf(ignore);
+  const ignored = (ignore ?? []).map(parsePath).filter((pattern) => pattern !== undefined);
   function align(wanted: unknown, got: unknown, at: Steps): unknown {
     if (isCovered(at, ignored)) return wanted;
     if (Array.isArray(wanted) && Array.isArray(got)) {

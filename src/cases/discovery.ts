@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { caseFilesFor, CASES_SUFFIX } from '../catalog/case-files';
 import { discover } from '../catalog/discovery';
-import { ToolcribError } from '../base/errors';
+import { ToolcribError, tryOr } from '../base/errors';
 import { isInside } from '../base/paths';
 import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
@@ -37,11 +37,7 @@ export function scriptOf({ file, scripts }: CaseFile): Script {
 
 /** Other programs use the suffix too. Without a script, only a file in our form has lost its script. */
 function isOurs({ file, scripts }: CaseFile): boolean {
-  try {
-    return scripts.length > 0 || readCases(file).length > 0;
-  } catch {
-    return false;
-  }
+  return scripts.length > 0 || tryOr(() => readCases(file), []).length > 0;
 }
 
 function caseFilesIn(folders: Iterable<string>, scripts: readonly Script[]): CaseFile[] {
@@ -57,10 +53,8 @@ function caseFilesIn(folders: Iterable<string>, scripts: readonly Script[]): Cas
 
 /** The case files beside these scripts. */
 export function caseFilesBeside(scripts: readonly Script[]): CaseFile[] {
-  return caseFilesIn(
-    scripts.map(({ file }) => path.dirname(file)),
-    scripts,
-  );
+  const folders = scripts.map(({ file }) => path.dirname(file));
+  return caseFilesIn(folders, scripts);
 }
 
 async function scriptsIn({ catalog }: CaseParts, files: string[]): Promise<Script[]> {

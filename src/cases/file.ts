@@ -22,13 +22,10 @@ export interface CaseEdit {
 }
 
 function tooLarge(verb: string): ToolcribError {
-  return new ToolcribError(
-    'TOO_LARGE',
-    `The case file ${verb} over the limit of ${CASE_FILE_BYTES / MIB} MiB.`,
-    {
-      hint: 'Keep large input in a file of its own, and use "match" to check only a part of a large result.',
-    },
-  );
+  const message = `The case file ${verb} over the limit of ${CASE_FILE_BYTES / MIB} MiB.`;
+  return new ToolcribError('TOO_LARGE', message, {
+    hint: 'Keep large input in a file of its own, and use "match" to check only a part of a large result.',
+  });
 }
 
 function textOf({ stats, bytes }: FileSnapshot): string {

@@ -100,13 +100,10 @@ export function parseCases(file: string, text: string): PlacedCase[] {
     tree = parseTree(text, errors, { allowTrailingComma: true })!;
     repeated = errors.length === 0 && repeatedKey(tree);
   } catch {
-    throw new ToolcribError(
-      'TOO_LARGE',
-      `The case file is nested more than ${LIMITS.valueDepth} levels deep.`,
-      {
-        hint: 'Use "match" to check only a part of the result.',
-      },
-    );
+    const message = `The case file is nested more than ${LIMITS.valueDepth} levels deep.`;
+    throw new ToolcribError('TOO_LARGE', message, {
+      hint: 'Use "match" to check only a part of the result.',
+    });
   }
   if (errors[0]) {
     const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');

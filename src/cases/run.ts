@@ -56,20 +56,15 @@ async function callOptionsFor(
   script: Script,
   options: CaseRunOptions,
 ): Promise<CallOptions> {
-  const { only: _only, update: _update, onStart: _onStart, onResult: _onResult, ...rest } = options;
-  const { allowDeclared, env, ...call } = rest;
+  const { only, update, onStart, onResult, allowDeclared, env, ...call } = options;
   const allowing = ({ permissions = {} }: Script) =>
     allowDeclared ? uniteGrants(uniteGrants(NO_GRANTS, call.allow ?? {}), permissions) : call.allow;
-  const described =
-    script.computed.length > 0
-      ? await (
-          await parts.engine()
-        ).runner.load(await parts.catalog.resolve(scriptId(script)), {
-          ...call,
-          allow: allowing(script),
-        })
-      : { script };
-  return { ...call, allow: allowing(described.script), env: declaredAmong(described.script, env) };
+  if (script.computed.length > 0) {
+    const { runner } = await parts.engine();
+    const resolved = await parts.catalog.resolve(scriptId(script));
+    ({ script } = await runner.load(resolved, { ...call, allow: allowing(script) }));
+  }
+  return { ...call, allow: allowing(script), env: declaredAmong(script, env) };
 }
 
 async function runCase(
@@ -88,11 +83,8 @@ async function runCase(
     );
   }
   const env = { ...call.env, ...item.env };
-  return parts.run(scriptId(script), expand(item.params, places), {
-    ...call,
-    env,
-    dryRun: call.dryRun || item.dryRun,
-  });
+  const dryRun = call.dryRun || item.dryRun;
+  return parts.run(scriptId(script), expand(item.params, places), { ...call, env, dryRun });
 }
 
 /** By name and content, as the file may have been edited while its cases ran. */
@@ -100,13 +92,8 @@ function editsFor(rewrites: readonly Rewrite[], cases: PlacedCase[]): CaseEdit[]
   return rewrites.flatMap(({ old, fields }) => {
     const index = cases.findIndex((item) => isDeepStrictEqual({ ...item, line: old.line }, old));
     if (index < 0) {
-      throw new ToolcribError(
-        'INVALID_DATA',
-        `"${old.name}" was edited while it ran, so nothing was updated.`,
-        {
-          hint: 'Run the update again.',
-        },
-      );
+      const message = `"${old.name}" was edited while it ran, so nothing was updated.`;
+      throw new ToolcribError('INVALID_DATA', message, { hint: 'Run the update again.' });
     }
     return Object.entries(fields)
       .filter(([field, value]) => !isDeepStrictEqual(value, old[field as keyof Case]))

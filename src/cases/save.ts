@@ -13,8 +13,6 @@ import { inFreshScope } from './fresh-scope';
 import { collapse } from './placeholders';
 import { expectedError, recorded, secretPaths } from './verdict';
 
-export { differingPaths } from './compare';
-
 export interface NewCase extends Pick<Case, 'name' | 'params' | 'dryRun' | 'env' | 'ignore'> {
   outcome: Outcome;
 }
@@ -47,13 +45,10 @@ export async function saveCase(parts: CaseParts, script: Script, given: NewCase)
   const env = Object.entries(given.env ?? {}).filter(([key]) => !isSecretVariable(key, known));
   const [exposed] = secretPaths({ params: given.params, env: Object.fromEntries(env), name }, masker);
   if (exposed) {
-    throw new ToolcribError(
-      'INVALID_PARAMS',
-      `${exposed} holds a secret, and a case file is for committing.`,
-      {
-        hint: 'Have the script read the secret from its environment, and save that run. If it is no secret, give it `writeOnly: false`.',
-      },
-    );
+    const message = `${exposed} holds a secret, and a case file is for committing.`;
+    throw new ToolcribError('INVALID_PARAMS', message, {
+      hint: 'Have the script read the secret from its environment, and save that run. If it is no secret, give it `writeOnly: false`.',
+    });
   }
   // Whoever saves a failed run means to expect that failure, whatever its code.
   const fields = outcome.ok

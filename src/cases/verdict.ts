@@ -51,15 +51,13 @@ function contains(message: string, wanted: string, { places, masker }: CaseConte
 
 /** Expects this code and this message. Where the message held a secret, only its longest part without one. */
 export function expectedError(code: string, message: string, { places, masker }: CaseContext): Expectation {
-  const parts = masker
-    .mask(message)
-    .split(SECRET_MASK)
-    .map((part) => part.trim());
-  const longest = parts.reduce((best, part) => (part.length > best.length ? part : best));
+  const parts = masker.mask(message).split(SECRET_MASK);
+  const longest = parts.map((part) => part.trim()).reduce((a, b) => (b.length > a.length ? b : a));
   return { error: code, ...(longest && { message: collapse(longest, places) as string }) };
 }
 
-export function judge({ expect, ignore }: Case, outcome: Outcome, { places, masker }: CaseContext): Verdict {
+export function judge({ expect, ignore }: Case, outcome: Outcome, context: CaseContext): Verdict {
+  const { places, masker } = context;
   if (expect && 'error' in expect) {
     const wording =
       expect.message === undefined
@@ -69,8 +67,7 @@ export function judge({ expect, ignore }: Case, outcome: Outcome, { places, mask
     if (outcome.ok) return { ok: false, message: `${lead}it succeeded.` };
     const { code, scriptCode, message } = outcome.error;
     const isExpected =
-      [code, scriptCode].includes(expect.error) &&
-      contains(message, expect.message ?? '', { places, masker });
+      [code, scriptCode].includes(expect.error) && contains(message, expect.message ?? '', context);
     return isExpected ? PASSED : errorVerdict(outcome.error, `${lead}got `);
   }
   if (!outcome.ok) return errorVerdict(outcome.error);

@@ -17,31 +17,21 @@ export interface ImportChoices {
   textIsShared?: boolean;
 }
 
+function check(name: string, value: unknown, isValid: boolean, expected: string): void {
+  if (value === undefined || isValid) return;
+  const message = `An import's ${name} cannot be ${JSON.stringify(value)}.`;
+  throw new ToolcribError('INVALID_PARAMS', message, { hint: `Give ${expected}.` });
+}
+
 /** Choices come from JavaScript callers and from notebook text, so their types are checked here. */
 export function checkChoices({ encoding, header, decimal, text, dates }: ImportChoices): void {
-  const rules: [string, unknown, boolean, string][] = [
-    ['encoding', encoding, typeof encoding === 'string', 'a name, such as windows-1252'],
-    [
-      'header',
-      header,
-      header === 'none' || (Number.isInteger(header) && Number(header) > 0),
-      'a line number from 1, or none',
-    ],
-    ['decimal', decimal, decimal === '.' || decimal === ',', 'a point or a comma'],
-    [
-      'text',
-      text,
-      Array.isArray(text) && text.every((name) => typeof name === 'string'),
-      'a list of column names',
-    ],
-    ['dates', dates, DATE_ORDERS.some((order) => order === dates), 'auto, dmy or mdy'],
-  ];
-  for (const [name, value, isValid, expected] of rules) {
-    if (value === undefined || isValid) continue;
-    throw new ToolcribError('INVALID_PARAMS', `An import's ${name} cannot be ${JSON.stringify(value)}.`, {
-      hint: `Give ${expected}.`,
-    });
-  }
+  check('encoding', encoding, typeof encoding === 'string', 'a name, such as windows-1252');
+  const isLine = Number.isInteger(header) && Number(header) > 0;
+  check('header', header, header === 'none' || isLine, 'a line number from 1, or none');
+  check('decimal', decimal, decimal === '.' || decimal === ',', 'a point or a comma');
+  const areNames = Array.isArray(text) && text.every((name) => typeof name === 'string');
+  check('text', text, areNames, 'a list of column names');
+  check('dates', dates, DATE_ORDERS.includes(dates!), 'auto, dmy or mdy');
 }
 
 /** A header's line as it was typed. `checkChoices` refuses what is neither a number nor `none`. */

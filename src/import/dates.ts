@@ -47,11 +47,8 @@ function readingsOf(text: string): Readings | undefined {
     const day = Number(dayText);
     const month =
       Number(monthText) || MONTHS.findIndex((name) => name.startsWith(monthText.toLowerCase())) + 1;
-    const isReal =
-      year >= 1000 &&
-      month >= 1 &&
-      month <= 12 &&
-      new Date(Date.UTC(year, month - 1, day)).getUTCDate() === day;
+    const isMonth = year >= 1000 && month >= 1 && month <= 12;
+    const isReal = isMonth && new Date(Date.UTC(year, month - 1, day)).getUTCDate() === day;
     return isReal ? `${year}-${padded(month)}-${padded(day)}${time}` : undefined;
   };
   const dmy = iso(parts.day ?? parts.first, parts.month ?? parts.second);
@@ -109,19 +106,14 @@ function orderOf(name: string, first: DateExamples, choice: NonNullable<ImportCh
     if (first[other]) throw fault(first[other], `is no date in the order ${choice}`, `Use --dates ${other}`);
     return choice;
   }
-  if (first.dmy && first.mdy)
-    throw fault(
-      first.mdy,
-      `has the month first, but ${quoted(first.dmy.text)} the day`,
-      'Correct one of them',
-    );
+  if (first.dmy && first.mdy) {
+    const problem = `has the month first, but ${quoted(first.dmy.text)} the day`;
+    throw fault(first.mdy, problem, 'Correct one of them');
+  }
   if (first.dmy || first.mdy || !first.ambiguous) return first.mdy ? 'mdy' : 'dmy';
   const { dmy, mdy } = readingsOf(first.ambiguous.text) ?? {};
-  throw fault(
-    first.ambiguous,
-    `could be ${dmy} or ${mdy}`,
-    'Say which with --dates dmy (day first) or --dates mdy',
-  );
+  const hint = 'Say which with --dates dmy (day first) or --dates mdy';
+  throw fault(first.ambiguous, `could be ${dmy} or ${mdy}`, hint);
 }
 
 /** Converts a column's dates to ISO in place if asked to, and else names the column in the report. */

@@ -1,3 +1,4 @@
+import { counted } from '../base/words';
 import type { ImportChoices } from './choices';
 import { typeColumns } from './column-types';
 import { findTop, type TableStart } from './header';
@@ -5,7 +6,7 @@ import { marginsOf } from './margins';
 import { columnNames, textColumns } from './names';
 import { isBlank, recordsOf, type TextRecord } from './records';
 import { NO_SEPARATOR, sampleOf, separatorOf, SEPARATORS } from './separator';
-import { checkSize, counted, DataFault, isTimeToPause, quoted } from './table';
+import { checkSize, DataFault, isTimeToPause, quoted } from './table';
 import type { SkippedRow, TableContent, Work } from './table';
 
 type Fields = TextRecord['fields'];
@@ -19,6 +20,8 @@ interface Body {
 
 /** Excel's way to name the separator, on a line of its own. */
 const SEPARATOR_LINE = /^"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])/i;
+
+const noTable = () => new DataFault('there is no table in it.', 'Add a header line, and the rows below it.');
 
 const textOf = (fields: Fields): string => fields.filter(Boolean).join(' | ');
 
@@ -54,8 +57,7 @@ function topOf(text: string, separator: string, header: ImportChoices['header'])
   }
   const { records, fault } = sampleOf(text, separator);
   const top = header === 'none' ? records[0] && { record: records[0], hasHeader: false } : findTop(records);
-  if (!top)
-    throw fault ?? new DataFault('there is no table in it.', 'Add a header line, and the rows below it.');
+  if (!top) throw fault ?? noTable();
   if (top.hasHeader) return top;
   // Nothing says how many columns there are but the longest row.
   const width = Math.max(...records.map(({ fields }) => fields.length));
@@ -147,8 +149,7 @@ export function* readDelimited(source: string, choices: ImportChoices): Work<Tab
   detected.push(...body.detected);
 
   const kept = header.flatMap((name, i) => (name || body.rows.some((row) => row[i]) ? i : []));
-  if (kept.length === 0)
-    throw new DataFault('there is no table in it.', 'Add a header line, and the rows below it.');
+  if (kept.length === 0) throw noTable();
   const dropped = header.length - kept.length;
   if (dropped) detected.push(`${counted(dropped, 'empty column')} skipped`);
   const pick = (fields: Fields): Fields => kept.map((index) => fields[index] ?? null);

@@ -49,12 +49,8 @@ function withoutSideNotes(records: TextRecord[]): TextRecord[] {
 /** How many values a row of the table usually has. */
 function usualCount(records: TextRecord[]): number {
   const counts = records.map((record) => filledIn(record).length);
-  const body = counts.slice(
-    Math.max(
-      0,
-      counts.findIndex((count) => count > 1),
-    ),
-  );
+  const start = counts.findIndex((count) => count > 1);
+  const body = counts.slice(Math.max(0, start));
   const several = body.filter((count) => count > 1);
   return several.length * 2 >= body.length ? commonest(several).value : 1;
 }
@@ -83,15 +79,12 @@ function titleCount(records: TextRecord[]): number {
   const usual = usualCount(records);
   const length = commonest(records.map(({ fields }) => fields.length)).value;
   const isTitle = (record: TextRecord): boolean =>
-    (record.fields.length === 1 && length > 1) ||
-    (record.fields.length === 1 && usual > 1) ||
+    (record.fields.length === 1 && (length > 1 || usual > 1)) ||
     (filledIn(record).length <= 1 && usual > 2) ||
     (record.fields.length !== length && isComment(record));
   const leading = records.slice(0, MOST_TITLE_ROWS + 1);
-  const plain = Math.max(
-    0,
-    leading.findIndex((record) => !isTitle(record)),
-  );
+  const firstOther = leading.findIndex((record) => !isTitle(record));
+  const plain = Math.max(0, firstOther);
   const full = leading.findIndex((record, index) => index >= plain && filledIn(record).length >= usual);
   return full > plain && isHeaderUnder(records.slice(plain, full), records.slice(full)) ? full : plain;
 }
@@ -124,12 +117,9 @@ export function findTop(sample: TextRecord[]): TableStart | undefined {
 
   // What looked like titles belongs to the table, if it has the same shape and stands right on top of the data.
   const firstRow = index;
-  while (
-    index > 0 &&
-    at(index - 1).fields.length === at(index).fields.length &&
-    at(index - 1).line === at(index).line - 1
-  )
-    index--;
+  const adjoins = (above: TextRecord, row: TextRecord): boolean =>
+    above.fields.length === row.fields.length && above.line === row.line - 1;
+  while (index > 0 && adjoins(at(index - 1), at(index))) index--;
   if (index < firstRow) return { record: at(index), hasHeader: true };
 
   // With no header to end the titles, a short row that fits the columns is data.

@@ -1,6 +1,7 @@
+import { counted } from '../base/words';
 import type { ImportChoices } from './choices';
 import { JsonObject, type Json } from './json-values';
-import { counted, DataFault, quoted } from './table';
+import { DataFault, quoted } from './table';
 
 const isObject = (value: Json | undefined): value is JsonObject => value instanceof JsonObject;
 const isList = (value: Json | undefined): value is Json[] => Array.isArray(value);
@@ -38,11 +39,8 @@ function fromItems(all: Json[], context: Context): JsonRecords {
     );
     return hasHeader ? fromLists(items.slice(1), first) : fromLists(items);
   }
-  if (!items.some(isObject))
-    return fromLists(
-      all.map((item) => [item]),
-      ['value'],
-    );
+  const asRow = (item: Json) => [item];
+  if (!items.some(isObject)) return fromLists(all.map(asRow), ['value']);
   const position = all.findIndex((item) => item !== null && !isObject(item)) + 1;
   throw new DataFault(
     `item ${position} is not an object, as others are.`,
@@ -81,10 +79,8 @@ function fromObject(object: JsonObject, context: Context): JsonRecords {
   const columns = columnsIn(object);
   if (columns?.[0]) {
     context.detected.push('each key is a column');
-    return fromLists(
-      columns[0].map((_, row) => columns.map((column) => column[row] ?? null)),
-      object.keys,
-    );
+    const rows = columns[0].map((_, row) => columns.map((column) => column[row] ?? null));
+    return fromLists(rows, object.keys);
   }
   const { keys, values } = object;
   const isKeyed =

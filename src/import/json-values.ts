@@ -23,14 +23,9 @@ export function jsonText(value: Json): string {
 }
 
 /** Python writes the last three, which SQL knows as NULL. */
-const WORDS = new Map<string, Json>([
-  ['true', true],
-  ['false', false],
-  ['null', null],
-  ['NaN', null],
-  ['Infinity', null],
-  ['-Infinity', null],
-]);
+const WORDS = new Map(
+  Object.entries({ true: true, false: false, null: null, NaN: null, Infinity: null, '-Infinity': null }),
+);
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?$/;
 
 /**

@@ -41,10 +41,8 @@ function remarkOn(kinds: Set<Kind>, type: ColumnType): string | undefined {
 /** Reads JSON and JSON Lines. The columns are all the keys, in the order in which they first appear. */
 export function* readJson(text: string, isLines: boolean, choices: ImportChoices): Work<TableContent> {
   const detected: string[] = [];
-  const { records, header = [] } = recordsIn(yield* new JsonReader(text).all(), isLines, {
-    detected,
-    header: choices.header,
-  });
+  const context = { detected, header: choices.header };
+  const { records, header = [] } = recordsIn(yield* new JsonReader(text).all(), isLines, context);
 
   const found = new Map<string, { index: number; kinds: Set<Kind> }>();
   const columnsFor = (keys: string[]): { index: number; kinds: Set<Kind> }[] =>

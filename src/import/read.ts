@@ -8,16 +8,8 @@ import { readDelimited } from './delimited';
 import { wholeText } from './file-text';
 import { readJson } from './json';
 import { tableNameOf } from './names';
-import {
-  DataFault,
-  IMPORT_LIMITS,
-  tooLarge,
-  type ImportedTable,
-  type TableContent,
-  type Work,
-} from './table';
-
-export { IMPORT_LIMITS, type ColumnType, type ImportedTable, type ImportedValue } from './table';
+import { DataFault, IMPORT_LIMITS, tooLarge } from './table';
+import type { ImportedTable, TableContent, Work } from './table';
 
 export interface ReadOptions extends ImportChoices {
   signal?: AbortSignal;

@@ -80,8 +80,6 @@ export function checkSize(rows: number, columns: number): void {
 export const quoted = (text: string): string =>
   JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export function lineAt(text: string, offset: number): number {
   const ends = /\r\r\n|\r\n?|\n/g;
   let line = 1;

@@ -55,16 +55,11 @@ export class Database {
     if (!this.running || this.hasUnsavedChange) await this.load();
     else if (!this.inTransaction && !(await this.store.isCurrent())) {
       await this.load();
-      this.notify({
-        kind: 'reloaded',
-        message: `${this.file} was changed by another program, and read again.`,
-      });
+      const message = `${this.file} was changed by another program, and read again.`;
+      this.notify({ kind: 'reloaded', message });
     }
-    const changed = await this.guest.call(
-      'declare',
-      { udfs: this.udfs.declarations },
-      activity && { activity },
-    );
+    const udfs = this.udfs.declarations;
+    const changed = await this.guest.call('declare', { udfs }, activity && { activity });
     for (const { udf, indexes } of listOf(changed).map(fieldsOf)) {
       this.offerReindex(textOf(udf), listOf(indexes).map(textOf));
     }

@@ -1,5 +1,6 @@
 import { ToolcribError } from '../base/errors';
 import { MIB } from '../base/limits';
+import { counted } from '../base/words';
 import { quoteName, type SqlValue } from '../model/sql';
 import type { Imported, ImportOptions } from './connection';
 import type { Database } from './database';
@@ -69,5 +70,5 @@ export async function fillTable(database: Database, file: string, options: Impor
 }
 
 export function describeImport({ table, rowCount, detected }: Imported): string {
-  return `Imported ${rowCount} row${rowCount === 1 ? '' : 's'} as ${table} (${detected.join('; ')}).`;
+  return `Imported ${counted(rowCount, 'row')} as ${table} (${detected.join('; ')}).`;
 }

@@ -139,10 +139,8 @@ export class GuestConnection implements Connection {
 
   import(file: string, options: ImportOptions = {}): Promise<Outcome<Imported>> {
     return this.operate(options, options.temporary ? 'read' : 'reserve', async ({ observer: { signal } }) => {
-      const value = await fillTable(this.database, path.resolve(this.engine.root, file), {
-        ...options,
-        signal,
-      });
+      const absolute = path.resolve(this.engine.root, file);
+      const value = await fillTable(this.database, absolute, { ...options, signal });
       await this.database.save();
       return { ok: true, value, durationMs: 0 };
     });

@@ -193,11 +193,8 @@ export function directivesOf(cells: readonly Pick<NotebookCell, 'kind' | 'text'>
       if (isStatement(line)) break;
       const [, name, value] = /^--\s*(database|import)\s*:\s*(\S.*)$/i.exec(line.trim()) ?? [];
       if (!name || !value) continue;
-      if (name.toLowerCase() === 'database') {
-        directives.database ??= unquoted(value);
-        continue;
-      }
-      directives.imports.push(importLineOf(value));
+      if (name.toLowerCase() === 'database') directives.database ??= unquoted(value);
+      else directives.imports.push(importLineOf(value));
     }
   }
   return directives;

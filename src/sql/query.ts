@@ -48,6 +48,7 @@ export async function runCells(
   const startedAt = performance.now();
   const { signal, onLog, onProgress, timeoutMs = LIMITS.timeoutMs } = options;
   const imports = options.imports?.map((item) => (typeof item === 'string' ? { path: item } : item));
+  const cellOptions = { signal, onLog, onProgress, timeoutMs, imports };
   const listening = connection.onNotice(({ kind, message }) => {
     if (kind !== 'restarted') onLog?.({ level: 'info', message });
   });
@@ -56,13 +57,7 @@ export async function runCells(
   const denied = [];
   try {
     for (const cell of cells) {
-      const outcome = (last = await connection.run(cell.text, {
-        signal,
-        onLog,
-        onProgress,
-        timeoutMs,
-        imports,
-      }));
+      const outcome = (last = await connection.run(cell.text, cellOptions));
       denied.push(...(outcome.denied ?? []));
       if (!outcome.ok) error = locate(outcome.error, outcome, cell);
       for (const result of outcome.results) await take(result);

@@ -49,9 +49,7 @@ export async function repeatCheckFor(database: Database, text: string): Promise<
     if (schemas.some(([, name]) => name !== 'main' && name !== 'temp')) return false;
     const temp = await rowsOf('select type, name from temp.sqlite_schema');
     if (temp.some(([type]) => type === 'trigger')) return false;
-    return canRunTwice(
-      text,
-      temp.map(([, name]) => String(name).toLowerCase()),
-    );
+    const tempNames = temp.map(([, name]) => String(name).toLowerCase());
+    return canRunTwice(text, tempNames);
   };
 }

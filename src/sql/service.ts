@@ -5,7 +5,7 @@ import type { Outcome } from '../model/outcome';
 import type { Engine } from '../run/engine';
 import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
-import { MemoryStore, NO_STORE, type DatabaseStore } from './files/database-store';
+import { memoryStore, NO_STORE, type DatabaseStore } from './files/database-store';
 import { GuestConnection } from './guest-connection';
 import { query, type QueryOptions, type QueryResult } from './query';
 import { parameterNames } from './signature';
@@ -31,7 +31,7 @@ export class SqlService {
       });
     }
     const file = db === undefined || db === ':memory:' ? undefined : path.resolve(this.engine.root, db);
-    const store: DatabaseStore = file ? new DatabaseFile(file) : brief ? NO_STORE : new MemoryStore();
+    const store: DatabaseStore = file ? new DatabaseFile(file) : brief ? NO_STORE : memoryStore();
     const connection: Connection = new GuestConnection(this.engine, {
       file,
       store,

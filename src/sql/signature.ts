@@ -24,13 +24,8 @@ export function udfArguments(script: Script, params: unknown): unknown[] {
   const args: unknown = isNone ? [] : params;
   const hint = `Pass a JSON array: [${parameterNames(script).join(', ')}].`;
   if (!Array.isArray(args)) {
-    throw new ToolcribError(
-      'INVALID_PARAMS',
-      `${script.name} is ${kindOf(script).noun}, which takes a list of arguments.`,
-      {
-        hint,
-      },
-    );
+    const message = `${script.name} is ${kindOf(script).noun}, which takes a list of arguments.`;
+    throw new ToolcribError('INVALID_PARAMS', message, { hint });
   }
   const fault = arityFault(script.name, arityOf(script), args.length);
   if (fault) throw new ToolcribError('INVALID_PARAMS', fault, { hint });

@@ -4,7 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
-import { IMPORT_LIMITS, readTable, type ReadOptions } from '../../src/import/read';
+import { readTable, type ReadOptions } from '../../src/import/read';
+import { IMPORT_LIMITS } from '../../src/import/table';
 
 const CLEAN = 'name,total,count,paid,zip\nMüller,1234.5,1200,true,007\n€ shop,-7.25,,false,10115\n';
 const COLUMNS = ['name TEXT', 'total REAL', 'count INTEGER', 'paid INTEGER', 'zip TEXT'];

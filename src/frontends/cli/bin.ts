@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
 import { Script } from 'node:vm';
+import { tryOr } from '../../base/errors';
 import { hashOf } from '../../base/hash';
 import { shippedFile } from '../../shipped';
 import { replaceFile } from '../../store/disk';
@@ -16,16 +17,10 @@ const cacheFile = path.join(resolveHome(), 'cache', `cli-${process.versions.v8}-
 // V8 itself compares only the length of the source.
 const stamp = Buffer.from(hashOf(source));
 
-function readCache(): Buffer | undefined {
-  try {
-    const stored = fs.readFileSync(cacheFile);
-    return stamp.equals(stored.subarray(0, stamp.length)) ? stored.subarray(stamp.length) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const stored = tryOr(() => fs.readFileSync(cacheFile), Buffer.alloc(0));
+const cachedData = stamp.equals(stored.subarray(0, stamp.length)) ? stored.subarray(stamp.length) : undefined;
 
-const script = new Script(Module.wrap(source), { filename, cachedData: readCache() });
+const script = new Script(Module.wrap(source), { filename, cachedData });
 script.runInThisContext()({}, require, { exports: {} }, filename, __dirname);
 
 // Written last, so that it holds the functions that ran. Where there is no home yet, none is made.

@@ -4,12 +4,14 @@ import type { Finding } from '../../authoring/findings';
 import { LINE_BREAK } from '../../authoring/lines';
 import { LIMITS } from '../../base/limits';
 import { decodeSource } from '../../base/text';
+import { counted } from '../../base/words';
 import { FileSnapshot } from '../../store/file-snapshot';
 import type { Colors } from './output';
 import { oneLine, plain } from './text';
 
 /** How much of a long line is shown before the mark, within it and after it. */
 const MOST_SHOWN = 80;
+const NOUNS = { error: 'error', warning: 'warning', info: 'note' };
 
 function shown(code: string): string {
   return plain(code).replaceAll('\t', '  ');
@@ -35,12 +37,10 @@ function frameOf(
 }
 
 function tallyOf(findings: Finding[]): string {
-  const counts = Object.entries({ error: 'error', warning: 'warning', info: 'note' }).flatMap(
-    ([severity, word]) => {
-      const count = findings.filter((finding) => finding.severity === severity).length;
-      return count > 0 ? [`${count} ${word}${count === 1 ? '' : 's'}`] : [];
-    },
-  );
+  const counts = Object.entries(NOUNS).flatMap(([severity, noun]) => {
+    const { length } = findings.filter((finding) => finding.severity === severity);
+    return length > 0 ? counted(length, noun) : [];
+  });
   return counts.length > 0 ? `${counts.join(', ')}.` : 'No findings.';
 }
 

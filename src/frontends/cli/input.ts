@@ -41,11 +41,6 @@ export async function readText(file: string, maxBytes: number, signal: AbortSign
   const { text, damagedAt } = decodeText(bytes);
   if (damagedAt === undefined) return withoutMark(text);
   const line = text.slice(0, damagedAt).split('\n').length;
-  throw new ToolcribError(
-    'INVALID_PARAMS',
-    `Line ${line} of ${inputName(file)} is neither UTF-8 nor UTF-16.`,
-    {
-      hint: 'Save it as UTF-8.',
-    },
-  );
+  const message = `Line ${line} of ${inputName(file)} is neither UTF-8 nor UTF-16.`;
+  throw new ToolcribError('INVALID_PARAMS', message, { hint: 'Save it as UTF-8.' });
 }

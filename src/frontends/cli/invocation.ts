@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
+import { statOf } from '../../base/real-path';
 import { hasSourceExtension } from '../../base/source-files';
 import type { Workspace } from '../../workspace';
 import { locate } from './locate';
@@ -22,7 +22,7 @@ export interface GlobalOptions {
 }
 
 function existingFolder(flag: string, folder: string): string {
-  if (fs.existsSync(folder) && fs.statSync(folder).isDirectory()) return path.resolve(folder);
+  if (statOf(folder)?.isDirectory()) return path.resolve(folder);
   throw new ToolcribError('NOT_FOUND', `There is no folder ${path.resolve(folder)}.`, {
     hint: `Give ${flag} a folder that exists.`,
   });
@@ -45,7 +45,7 @@ export class Invocation<Options = object> {
     return (this.opened ??= new Workspace({
       root: existingFolder('--workspace', this.options.workspace ?? '.'),
       toolFolders: this.options.tools?.map((folder) => existingFolder('--tools', folder)),
-      onWarning: (message) => this.output.warn(message),
+      onWarning: this.output.warn,
       keepWarm: false,
     }));
   }

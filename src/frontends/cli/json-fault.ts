@@ -1,5 +1,5 @@
-import { printParseErrorCode, visit } from 'jsonc-parser';
-import { messageOf, ToolcribError } from '../../base/errors';
+import { printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
+import { messageOf, ToolcribError, tryOr } from '../../base/errors';
 
 const CAUSES: Record<string, string> = {
   InvalidSymbol: 'text must be in straight double quotes',
@@ -23,20 +23,12 @@ const CAUSES: Record<string, string> = {
 /** JSON.parse often gives no position, and its wording differs between versions of Node. */
 function firstFaultIn(text: string): string | undefined {
   let fault: string | undefined;
-  try {
-    visit(
-      text,
-      {
-        onError(code, _offset, _length, line, column) {
-          fault = `at line ${line + 1}, column ${column + 1}: ${CAUSES[printParseErrorCode(code)] ?? 'it is malformed'}`;
-          throw new SyntaxError(fault);
-        },
-      },
-      { disallowComments: true },
-    );
-  } catch {
-    // Either the first fault ended the walk, or the text is nested too deeply to walk.
-  }
+  const onError: JSONVisitor['onError'] = (code, _offset, _length, line, column) => {
+    fault = `at line ${line + 1}, column ${column + 1}: ${CAUSES[printParseErrorCode(code)] ?? 'it is malformed'}`;
+    throw new SyntaxError(fault);
+  };
+  // Either the first fault ends the walk, or the text is nested too deeply to walk.
+  tryOr(() => visit(text, { onError }, { disallowComments: true }), undefined);
   return fault;
 }
 

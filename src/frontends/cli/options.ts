@@ -5,6 +5,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import type { Grants, ScriptLimits } from '../../model/grants';
 import { LIMITS } from '../../base/limits';
 import type { Observer } from '../../model/outcome';
+import type { RunOptions } from '../../model/run-options';
 import type { Invocation } from './invocation';
 import type { Output } from './output';
 
@@ -27,12 +28,6 @@ export interface LimitOptions {
 
 export interface CallOptions extends AllowOptions, LimitOptions {
   env?: string[];
-  dryRun?: boolean;
-}
-
-export interface CallSettings extends Observer, ScriptLimits {
-  allow: Partial<Grants>;
-  env: Record<string, string>;
   dryRun?: boolean;
 }
 
@@ -87,11 +82,7 @@ export function callOptions(): Option[] {
 export function grantsFrom(options: AllowOptions, root: string): Partial<Grants> {
   const { allowRead, allowWrite, allowNet, allowBuild, allowRun } = options;
   // A shell leaves the tilde alone in --allow-read=~/notes.
-  const absolute = (file: string) =>
-    path.resolve(
-      root,
-      file.replace(/^~(?=$|[\\/])/, () => os.homedir()),
-    );
+  const absolute = (file: string) => path.resolve(root, file.replace(/^~(?=$|[\\/])/, os.homedir));
   return {
     ...(allowRead && { read: allowRead.map(absolute) }),
     ...(allowWrite && { write: allowWrite.map(absolute) }),
@@ -121,18 +112,18 @@ export function variablesFrom({ env = [] }: { env?: string[] }, output: Output):
   );
 }
 
+export function observerOf({ output, signal }: Invocation): Observer {
+  return { signal, onLog: output.log, onProgress: output.progress };
+}
+
 /** What `callOptions` ask for, as `Workspace.run` takes it. */
-export function callSettingsFrom(
-  { options, output, signal }: Invocation<CallOptions>,
-  root: string,
-): CallSettings {
+export function callSettingsFrom(invocation: Invocation<CallOptions>, root: string): RunOptions {
+  const { options, output } = invocation;
   return {
     allow: grantsFrom(options, root),
     env: variablesFrom(options, output),
     dryRun: options.dryRun,
     ...limitsFrom(options),
-    signal,
-    onLog: (entry) => output.log(entry),
-    onProgress: (progress) => output.progress(progress),
+    ...observerOf(invocation),
   };
 }

@@ -67,17 +67,15 @@ export class Output {
     process.stderr.write(`${text}\n`);
   }
 
-  warn(message: string): void {
-    this.log({ level: 'warn', message });
-  }
+  readonly warn = (message: string): void => this.log({ level: 'warn', message });
 
-  log({ level, message }: LogEntry): void {
+  readonly log = ({ level, message }: LogEntry): void => {
     const { dim, yellow, red } = this.colors;
     const color = { trace: dim, debug: dim, info: dim, warn: yellow, error: red, fatal: red }[level];
     this.note(`${color(`${level}:`)} ${plain(message).trimEnd()}`);
-  }
+  };
 
-  progress({ step, total, message = '' }: Progress): void {
+  readonly progress = ({ step, total, message = '' }: Progress): void => {
     const count = step === undefined ? '' : `[${total ? `${step}/${total}` : step}] `;
     const text = oneLine(count + message);
     if (isTerminal(process.stderr)) {
@@ -91,7 +89,7 @@ export class Output {
     if (!text || (message === last.message && at - last.at < REPEAT_PROGRESS_MS)) return;
     this.lastProgress = { message, at };
     this.note(text);
-  }
+  };
 
   private clearBar(): void {
     if (this.barShown) process.stderr.write(CLEAR_LINE);

@@ -5,8 +5,7 @@ import { EXIT, Invocation, UsageError, type ExitCode } from './invocation';
 import { repeatable } from './options';
 import { printOutcome } from './outcome';
 import { Output } from './output';
-import type { CommandRow } from './rows/row';
-import { COMMANDS } from './table';
+import { COMMANDS, type CommandRow } from './table';
 
 type Choice = { row: CommandRow; command: Command } | { help: string } | { version: string };
 
@@ -82,7 +81,7 @@ export async function runProgram(argv: string[], signal: AbortSignal): Promise<E
     const { row, command } = choice;
     // The row has declared the options that its command expects.
     invocation = new Invocation<never>(command.args, command.optsWithGlobals<never>(), output, signal);
-    return await (await row.load()).execute(invocation);
+    return (await (await row.load()).execute(invocation)) ?? EXIT.ok;
   } catch (error) {
     printOutcome(output, failure(error, startedAt));
     return error instanceof UsageError ? EXIT.usage : EXIT.failed;

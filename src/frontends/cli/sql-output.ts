@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { counted } from '../../base/words';
 import type { Outcome } from '../../model/outcome';
 import type { SqlValue } from '../../model/sql';
 import { plainText } from '../../sql/export/row-formatter';
 import type { QueryResult } from '../../sql/query';
 import { columns } from './columns';
 import { toJson } from './text';
-
-const counted = (count: number) => `${count} row${count === 1 ? '' : 's'}`;
 
 /** JSON in which a 64-bit integer has all its digits. `JSON.stringify` can write no such number. */
 export function exactJson(outcome: Outcome<QueryResult[]>): string {
@@ -26,8 +25,8 @@ export function exactJson(outcome: Outcome<QueryResult[]>): string {
 
 /** Empty for a statement that gave and changed nothing. */
 export function tableOf({ columns: names, rows, changes }: QueryResult): string {
-  if (names.length === 0) return changes > 0 ? `${counted(changes)} changed\n` : '';
+  if (names.length === 0) return changes > 0 ? `${counted(changes, 'row')} changed\n` : '';
   const cells = rows.map((row) => row.map((value) => (value === null ? 'NULL' : plainText(value))));
   const rule = names.map((name) => '-'.repeat(Math.min(name.length, 40) || 1));
-  return `${columns([names, rule, ...cells]).join('\n')}\n(${counted(rows.length)})\n`;
+  return `${columns([names, rule, ...cells]).join('\n')}\n(${counted(rows.length, 'row')})\n`;
 }

@@ -1,14 +1,196 @@
-import { AGENTS_COMMANDS } from './rows/agents';
-import { LANGUAGE_COMMANDS } from './rows/language';
-import { SESSIONS_COMMANDS } from './rows/sessions';
-import { SQL_COMMANDS } from './rows/sql';
-import type { CommandRow } from './rows/row';
-import { SCRIPT_COMMANDS } from './rows/scripts';
+import { Argument, InvalidArgumentError, Option } from 'commander';
+import { TEMPLATES } from '../../formats';
+import { DATE_ORDERS, headerFrom } from '../../import/choices';
+import type { ExitCode, Invocation } from './invocation';
+import { allowOptions, callOptions, envOption, memoryOption, repeatable, timeoutOption } from './options';
+
+export interface CommandRow {
+  name: string;
+  alias?: string;
+  summary: string;
+  takes?: () => (Argument | Option)[];
+  /** Matches a positional argument that begins with a dash. */
+  notAnOption?: RegExp;
+  /** Only the command that was asked for is loaded. One that gives no exit code has succeeded. */
+  load(): Promise<{ execute(invocation: Invocation<never>): Promise<ExitCode | void> }>;
+}
+
+function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from ${least} to ${most}.`);
+  };
+}
+
+function headerLine(text: string) {
+  if (/^(?:[1-9]\d*|none)$/.test(text)) return headerFrom(text);
+  throw new InvalidArgumentError('Expected a line from 1, or none.');
+}
+
+const target = () => new Argument('<target>', "a script's name, its file, or @tool://name");
 
 export const COMMANDS: readonly CommandRow[] = [
-  ...SCRIPT_COMMANDS,
-  ...LANGUAGE_COMMANDS,
-  ...SQL_COMMANDS,
-  ...AGENTS_COMMANDS,
-  ...SESSIONS_COMMANDS,
+  {
+    name: 'list',
+    summary: "list the workspace's scripts",
+    load: () => import('./commands/list'),
+  },
+  {
+    name: 'run',
+    alias: 'tool',
+    summary: 'run a script in the sandbox',
+    takes: () => [
+      target(),
+      new Option('--params <json>', 'its parameters').conflicts('paramsFile'),
+      new Option('--params-file <file>', 'a file that holds them; - is standard input'),
+      ...callOptions(),
+    ],
+    load: () => import('./commands/run'),
+  },
+  {
+    name: 'grant',
+    summary: 'allow a script more from now on, or show what it has',
+    takes: () => [
+      target(),
+      ...allowOptions(),
+      new Option('--declared', 'all that its `permissions` ask for'),
+      timeoutOption(),
+      memoryOption(),
+    ],
+    load: () => import('./commands/grant'),
+  },
+  {
+    name: 'revoke',
+    summary: "take back a script's grants and limits, or only the grants named",
+    takes: () => [target(), ...allowOptions()],
+    load: () => import('./commands/revoke'),
+  },
+  {
+    name: 'env',
+    summary: "set, unset or list a script's variables",
+    takes: () => [
+      new Argument('<action>', '`set` reads the value from standard input').choices(['set', 'unset', 'list']),
+      target(),
+      new Argument('[key]', "the variable's name"),
+    ],
+    load: () => import('./commands/env'),
+  },
+  {
+    name: 'move',
+    summary: 'move or rename a script, with its cases, manual, grants, variables and other state',
+    takes: () => [
+      new Argument('<old>', "a script's name or file, or a folder of scripts"),
+      new Argument('<new>', 'its new path; if it is already there, only the rest is moved'),
+    ],
+    load: () => import('./commands/move'),
+  },
+  {
+    name: 'prune',
+    summary: 'remove the packages of scripts that no longer exist, and list the state that they left',
+    takes: () => [
+      new Option('--all', 'those of every script that is not running; the next run installs them again'),
+      new Option('--state', 'with --yes, remove that state too: grants, variables, storage and history'),
+      new Option('--yes', 'confirm --state'),
+    ],
+    load: () => import('./commands/prune'),
+  },
+  {
+    name: 'doctor',
+    summary: 'show which sandbox works here, and how to get a stronger one',
+    load: () => import('./commands/doctor'),
+  },
+  {
+    name: 'check',
+    summary: 'find mistakes in scripts, without running them',
+    takes: () => [new Argument('[paths...]', 'files or folders (default: the whole workspace)')],
+    load: () => import('./commands/check'),
+  },
+  {
+    name: 'new',
+    summary: 'write a new script that runs as it is',
+    takes: () => [
+      new Argument('<kind>', '`tool` is a PromptX tool').choices(TEMPLATES.map(({ id }) => id)),
+      new Argument('<name>', 'letters, digits, hyphens and underscores'),
+    ],
+    load: () => import('./commands/new'),
+  },
+  {
+    name: 'sql',
+    summary: "run SQL, with the workspace's UDFs",
+    takes: () => [
+      new Argument('[sql]', 'statements, a .sql file or a .sqlnb notebook (default: standard input)'),
+      new Option('--db <file>', 'an SQLite file (default: a database in memory)'),
+      repeatable(
+        '--import <file>',
+        'a CSV or JSON file as a temp table; with --db and no SQL, as a lasting one',
+      ),
+      new Option('--encoding <name>', "an import's encoding (default: detected)"),
+      new Option('--header <line>', "the line of an import's header, or none (default: detected)").argParser(
+        headerLine,
+      ),
+      new Option('--decimal <mark>', "an import's decimal mark").choices(['.', ',']),
+      repeatable('--text <column>', 'an imported column that stays as typed'),
+      new Option('--dates <order>', "convert an import's dates to ISO").choices(DATE_ORDERS),
+      new Option('--format <format>', 'how rows are printed')
+        .choices(['table', 'csv', 'markdown'])
+        .default('table'),
+      timeoutOption(),
+    ],
+    // SQL that opens with a comment.
+    notAnOption: /^--( |[^]*\n)/,
+    load: () => import('./commands/sql'),
+  },
+  {
+    name: 'action',
+    summary: 'run an action on rows of a table, in one transaction',
+    takes: () => [
+      new Argument('<target>', "an action's name, or its file"),
+      new Option('--db <file>', 'an SQLite file').makeOptionMandatory(),
+      new Option('--table <name>', 'the table').makeOptionMandatory(),
+      new Option(
+        '--row <id...>',
+        "each row's _id, else its primary key, else its rowid",
+      ).makeOptionMandatory(),
+      ...callOptions(),
+    ],
+    load: () => import('./commands/action'),
+  },
+  {
+    name: 'test',
+    summary: 'run the saved cases',
+    takes: () => [
+      new Argument('[paths...]', 'folders, case files or scripts (default: the whole workspace)'),
+      new Option('--update', 'rewrite the expectation of each case whose result has changed'),
+      new Option('--junit <file>', 'also write a JUnit report'),
+      new Option('--allow-declared', 'give each script what its `permissions` ask for'),
+      ...callOptions(),
+    ],
+    load: () => import('./commands/test'),
+  },
+  {
+    name: 'mcp',
+    summary: "serve the workspace's tools to an agent, on standard input and output",
+    takes: () => [
+      envOption().conflicts('session'),
+      timeoutOption(),
+      new Option('--session <id>', "serve a session's shell, files and browser instead"),
+      repeatable('--allow-net <host>', 'with --session: let it reach this host; * is every host'),
+      new Option('--unconfined', 'with --session: run its shell even where the system cannot confine it'),
+    ],
+    load: () => import('./commands/mcp'),
+  },
+  {
+    name: 'serve',
+    summary: "offer sessions over HTTP, in AgentScope's manager protocol",
+    takes: () => [
+      new Option('--port <n>', 'the port; 0 picks a free one').argParser(wholeNumber(0, 65535)).default(8000),
+      new Option('--host <address>', 'the address to listen on').default('127.0.0.1'),
+      new Option('--token <token>', 'what clients must send (default: TOOLCRIB_TOKEN, or a new one)'),
+      repeatable('--allow-net <host>', 'let sessions reach this host; * is every host'),
+      new Option('--max-sessions <n>', 'refuse more sessions than this').argParser(wholeNumber(1, 1_000_000)),
+      timeoutOption(),
+      new Option('--unconfined', 'run shells even where the system cannot confine them'),
+    ],
+    load: () => import('./commands/serve'),
+  },
 ];

@@ -24,13 +24,10 @@ export class EditorLink {
 
   secretsOf(scriptFile: string): Promise<Record<string, string>> {
     return this.editor.call('secretsOf', { scriptFile }).catch((thrown: unknown) => {
-      throw new ToolcribError(
-        'MISSING_ENV_VAR',
-        `The editor's secrets cannot be read: ${messageOf(thrown)}`,
-        {
-          hint: 'Restart the Toolcrib server with "MCP: List Servers".',
-        },
-      );
+      const message = `The editor's secrets cannot be read: ${messageOf(thrown)}`;
+      throw new ToolcribError('MISSING_ENV_VAR', message, {
+        hint: 'Restart the Toolcrib server with "MCP: List Servers".',
+      });
     });
   }
 

@@ -70,12 +70,7 @@ export class FilesByShell implements SessionFiles {
     const items = isMcpResult(outcome.value) ? outcome.value.content : [];
     const said = (stream: string) => items.find(({ description }) => description === stream)?.text ?? '';
     if (said('returncode') === '0' && !said('stderr')) return Buffer.from(said('stdout'), 'base64');
-    throw new ToolcribError(
-      'REMOTE_FAILED',
-      `The session's files cannot be reached: ${said('stderr').trim()}`,
-      {
-        hint: 'Refresh the list of files, and try again.',
-      },
-    );
+    const message = `The session's files cannot be reached: ${said('stderr').trim()}`;
+    throw new ToolcribError('REMOTE_FAILED', message, { hint: 'Refresh the list of files, and try again.' });
   }
 }

@@ -33,21 +33,13 @@ export function checkNames(names: readonly string[]): void {
 
 export function checkSize(names: readonly string[], bytes: number): void {
   if (bytes <= LARGEST_FILE_BYTES) return;
-  throw new ToolcribError(
-    'TOO_LARGE',
-    `${shownPath(names)} is larger than ${LARGEST_FILE_BYTES / MIB} MiB.`,
-    {
-      hint: 'Compress it or split it first.',
-    },
-  );
+  const message = `${shownPath(names)} is larger than ${LARGEST_FILE_BYTES / MIB} MiB.`;
+  throw new ToolcribError('TOO_LARGE', message, { hint: 'Compress it or split it first.' });
 }
 
 export function notAFile(names: readonly string[]): ToolcribError {
-  return new ToolcribError(
-    'INVALID_DATA',
-    `${shownPath(names)} is not a plain file, or lies behind a link.`,
-    {
-      hint: "Copy what it stands for in the session's shell.",
-    },
-  );
+  const message = `${shownPath(names)} is not a plain file, or lies behind a link.`;
+  return new ToolcribError('INVALID_DATA', message, {
+    hint: "Copy what it stands for in the session's shell.",
+  });
 }

@@ -69,10 +69,8 @@ function test(column: string, operator: string, operand: unknown): Clause {
 
 function condition(column: string, wanted: unknown): Clause {
   if (!isFields(wanted)) return test(column, 'equals', wanted);
-  return joined(
-    Object.entries(wanted).map(([operator, operand]) => test(column, operator, operand)),
-    'and',
-  );
+  const tests = Object.entries(wanted).map(([operator, operand]) => test(column, operator, operand));
+  return joined(tests, 'and');
 }
 
 export function whereClause(table: Table, where: unknown): Clause {
@@ -112,9 +110,6 @@ export function columnList(table: Table, select: unknown): string {
   const named = (wanted: boolean) =>
     entries.filter(([, on]) => !!on === wanted).map(([name]) => table.column(name));
   const [chosen, omitted] = [named(true), named(false)];
-  if (chosen.length > 0) return chosen.join(', ');
-  return table.columns
-    .map((name) => table.column(name))
-    .filter((name) => !omitted.includes(name))
-    .join(', ');
+  const others = table.columns.map((name) => table.column(name)).filter((name) => !omitted.includes(name));
+  return (chosen.length > 0 ? chosen : others).join(', ');
 }

@@ -79,9 +79,8 @@ export async function invoke(
 ): Promise<Outcome<unknown[]>> {
   checkReady(resolved, database);
   const calls = new EidosCalls(database, options);
-  const selected = await select(database.guest, calls.execute, selection, {
-    activity: new Activity(options),
-  });
+  const supervision = { activity: new Activity(options) };
+  const selected = await select(database.guest, calls.execute, selection, supervision);
   // This registers the action's secrets with the activity, so that notices mask them.
   await runner.settings.termsFor(resolved.script, { resolved, options, activity: calls.activity });
   calls.remember(selected.rows);

@@ -50,9 +50,8 @@ export const METHODS: Record<EidosMethod, Method> = {
   'rows.create': (rows, data) => rows.create(data),
   'rows.batchCreate': (rows, list) => createEach(rows, list),
   async 'rows.update'(rows, id, data) {
-    return (
-      (await rows.update(await rows.one(whereId(rows, id), `with the id ${String(id)}`), data))[0] ?? null
-    );
+    const match = await rows.one(whereId(rows, id), `with the id ${String(id)}`);
+    return (await rows.update(match, data))[0] ?? null;
   },
   'rows.delete': async (rows, id) => (await rows.delete(whereId(rows, id))).length > 0,
   async 'rows.batchDelete'(rows, ids) {
@@ -93,8 +92,7 @@ export const METHODS: Record<EidosMethod, Method> = {
     return (await rows.delete(match, options.select))[0] ?? null;
   },
   async deleteMany(rows, given) {
-    return {
-      count: (await rows.delete(where(rows, optionsIn(given, ['where'])), rows.table.idColumns)).length,
-    };
+    const options = optionsIn(given, ['where']);
+    return { count: (await rows.delete(where(rows, options), rows.table.idColumns)).length };
   },
 };

@@ -2,15 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { ToolcribError } from '../../base/errors';
 import type { SqlValue } from '../../model/sql';
 import { toSqlValue } from '../../protocol/sql-values';
-import type { Executed } from '../database';
 import { checkNewValue, columnList, fieldsIn, limitClause, orderClause, type Fields } from './clauses';
 import type { Clause, Execute, Table } from './table';
 
 export type Row = Record<string, SqlValue>;
-
-export function recordsOf({ columns, rows }: Executed): Row[] {
-  return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at] as SqlValue])));
-}
 
 /** The statements that the `eidos` API is made of, for one table. */
 export class Rows {
@@ -23,15 +18,12 @@ export class Rows {
     const { table } = this;
     const tail = `${orderClause(table, orderBy)} ${limitClause(take, skip)}`;
     const sql = `select ${columnList(table, select)} from ${table.qualifiedName} where ${where.sql} ${tail}`;
-    return recordsOf(await this.execute(sql, where.parameters));
+    return this.records(sql, where.parameters);
   }
 
   async count(where: Clause): Promise<number> {
-    const { rows } = await this.execute(
-      `select count(*) from ${this.table.qualifiedName} where ${where.sql}`,
-      where.parameters,
-    );
-    return Number(rows[0]?.[0]);
+    const sql = `select count(*) as count from ${this.table.qualifiedName} where ${where.sql}`;
+    return Number((await this.records(sql, where.parameters))[0]?.count);
   }
 
   /** Null where it was a duplicate, and skipped. */
@@ -46,14 +38,8 @@ export class Rows {
     const body =
       names.length === 0 ? 'default values' : skipDuplicates ? `${values} on conflict do nothing` : values;
     const sql = `insert into ${table.qualifiedName} ${body} returning ${columnList(table, select)}`;
-    return (
-      recordsOf(
-        await this.execute(
-          sql,
-          entries.map(([, value]) => toSqlValue(value)),
-        ),
-      )[0] ?? null
-    );
+    const parameters = entries.map(([, value]) => toSqlValue(value));
+    return (await this.records(sql, parameters))[0] ?? null;
   }
 
   /** @returns the rows as they are afterwards */
@@ -64,15 +50,13 @@ export class Rows {
     for (const [name, value] of entries) checkNewValue(name, value);
     const changes = entries.map(([name]) => `${table.column(name)} = ?`).join(', ');
     const sql = `update ${table.qualifiedName} set ${changes} where ${where.sql} returning ${columnList(table, select)}`;
-    return recordsOf(
-      await this.execute(sql, [...entries.map(([, value]) => toSqlValue(value)), ...where.parameters]),
-    );
+    return this.records(sql, [...entries.map(([, value]) => toSqlValue(value)), ...where.parameters]);
   }
 
   /** @returns the rows as they were */
   async delete(where: Clause, select?: unknown): Promise<Row[]> {
     const sql = `delete from ${this.table.qualifiedName} where ${where.sql} returning ${columnList(this.table, select)}`;
-    return recordsOf(await this.execute(sql, where.parameters));
+    return this.records(sql, where.parameters);
   }
 
   /** Gives `where` back if it matches exactly one row. `described` completes "a row of the table…". */
@@ -85,12 +69,14 @@ export class Rows {
         hint: `Rows are looked up by ${this.table.idColumns.join(' and ')}. Look at the table as it is now.`,
       });
     }
-    throw new ToolcribError(
-      'INVALID_PARAMS',
-      `There are ${count} rows of ${name} ${described}, where one is needed.`,
-      {
-        hint: 'Tell them apart by a unique column. In an action, updateMany and deleteMany change several rows.',
-      },
-    );
+    const message = `There are ${count} rows of ${name} ${described}, where one is needed.`;
+    throw new ToolcribError('INVALID_PARAMS', message, {
+      hint: 'Tell them apart by a unique column. In an action, updateMany and deleteMany change several rows.',
+    });
+  }
+
+  private async records(sql: string, parameters: SqlValue[]): Promise<Row[]> {
+    const { columns, rows } = await this.execute(sql, parameters);
+    return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at] as SqlValue])));
   }
 }

@@ -33,13 +33,8 @@ async function fromResult(
       });
     }
     if (id.includes(null)) {
-      throw new ToolcribError(
-        'INVALID_PARAMS',
-        `A selected row has no id: its ${table.idColumns.join()} is NULL.`,
-        {
-          hint: 'Give it one first.',
-        },
-      );
+      const message = `A selected row has no id: its ${table.idColumns.join()} is NULL.`;
+      throw new ToolcribError('INVALID_PARAMS', message, { hint: 'Give it one first.' });
     }
     ids.push(table.idOf(id));
   }

@@ -1,4 +1,4 @@
-import { ToolcribError } from '../../base/errors';
+import { ToolcribError, tryOr } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import { nearest } from '../../base/nearest';
 import { quoteName, type SqlValue } from '../../model/sql';
@@ -16,12 +16,14 @@ const ROWID_ALIASES = ['rowid', '_rowid_', 'oid'];
 
 export function notFound(what: string, name: string, known: string[]): ToolcribError {
   const meant = nearest(name, known);
-  const hint = meant
-    ? `Did you mean ${meant}?`
-    : known.length > 0
-      ? `There are: ${known.join(', ')}.`
-      : 'There are none.';
+  const all = known.length > 0 ? `There are: ${known.join(', ')}.` : 'There are none.';
+  const hint = meant ? `Did you mean ${meant}?` : all;
   return new ToolcribError('NOT_FOUND', `There is no ${what}.`, { hint });
+}
+
+/** As in SQL, case does not count, though an exact match wins. */
+function nameAmong(names: string[], wanted: string): string | undefined {
+  return names.includes(wanted) ? wanted : names.find((name) => name.toLowerCase() === wanted.toLowerCase());
 }
 
 const idText = (value: SqlValue) =>
@@ -58,23 +60,17 @@ export class Table {
       `select schema, name, wr, type from pragma_table_list where schema in ('main', 'temp')
        and name not like 'sqlite\\_%' escape '\\' order by schema = 'temp' desc, name`,
     );
-    const tables = rows.filter(([tableSchema]) => !schema || tableSchema === schema) as [
+    const tables = rows.filter(([tableSchema]) => !schema || tableSchema === schema);
+    const names = tables.map(([, name]) => String(name));
+    const name = nameAmong(names, wanted);
+    if (name === undefined) throw notFound(`table ${wanted}`, wanted, names);
+
+    const [tableSchema, , withoutRowid, type] = tables[names.indexOf(name)] as [
       string,
       string,
       number,
       string,
-    ][];
-    const found =
-      tables.find(([, name]) => name === wanted) ??
-      tables.find(([, name]) => name.toLowerCase() === wanted.toLowerCase());
-    if (!found)
-      throw notFound(
-        `table ${wanted}`,
-        wanted,
-        tables.map(([, name]) => name),
-      );
-
-    const [tableSchema, name, withoutRowid, type] = found;
+    ];
     const info = await execute(
       'select name, pk, type, dflt_value from pragma_table_xinfo(?, ?) where hidden <> 1',
       [name, tableSchema],
@@ -93,10 +89,7 @@ export class Table {
 
   /** The quoted name. SQLite would take an unknown one in quotes for a string. */
   column(wanted: string): string {
-    const known = [...this.columns, ...this.keyColumns];
-    const name = known.includes(wanted)
-      ? wanted
-      : known.find((it) => it.toLowerCase() === wanted.toLowerCase());
+    const name = nameAmong([...this.columns, ...this.keyColumns], wanted);
     if (name === undefined) throw notFound(`column ${wanted} in ${this.name}`, wanted, this.columns);
     return quoteName(name);
   }
@@ -121,13 +114,9 @@ export class Table {
   }
 
   private partsOf(id: string): string[] {
-    try {
-      const parts: unknown = JSON.parse(id);
-      const isKey = Array.isArray(parts) && parts.length === this.idColumns.length && !parts.some(isRecord);
-      if (isKey) return parts.map(String);
-    } catch {
-      // The message below says what is expected.
-    }
+    const parts = tryOr((): unknown => JSON.parse(id), undefined);
+    const isKey = Array.isArray(parts) && parts.length === this.idColumns.length && !parts.some(isRecord);
+    if (isKey) return parts.map(String);
     throw new ToolcribError('INVALID_PARAMS', `${id} is not the id of a row of ${this.name}.`, {
       hint: `Give a JSON array: [${this.idColumns.join(', ')}].`,
     });

@@ -20,20 +20,9 @@ export interface DatabaseStore {
   close?(): Promise<void>;
 }
 
-export class MemoryStore implements DatabaseStore {
-  private bytes: Uint8Array | undefined;
-
-  async isCurrent(): Promise<boolean> {
-    return true;
-  }
-
-  async read(): Promise<DatabaseFiles> {
-    return new Map(this.bytes && [['', this.bytes]]);
-  }
-
-  async write(bytes: Uint8Array): Promise<void> {
-    this.bytes = bytes;
-  }
+export function memoryStore(): DatabaseStore {
+  const files: DatabaseFiles = new Map();
+  return { ...NO_STORE, read: async () => new Map(files), write: async (bytes) => void files.set('', bytes) };
 }
 
 /** For a database in memory that serves one command, and ends with it. */

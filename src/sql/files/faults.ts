@@ -51,19 +51,13 @@ export function fileFault(doing: 'read' | 'save', file: string, thrown: unknown)
   if (systemCodeOf(thrown) === 'EBUSY') return openElsewhere(file);
   const result = resultCodeOf(thrown);
   if (result === RESULT.corrupt || result === RESULT.notADatabase) {
-    return new ToolcribError(
-      'INVALID_DATA',
-      `Cannot ${doing} ${file}. The database is damaged: ${messageOf(thrown)}.`,
-      {
-        hint: 'Restore it from a backup, or save what is left with the .recover command of sqlite3.',
-      },
-    );
+    const message = `Cannot ${doing} ${file}. The database is damaged: ${messageOf(thrown)}.`;
+    return new ToolcribError('INVALID_DATA', message, {
+      hint: 'Restore it from a backup, or save what is left with the .recover command of sqlite3.',
+    });
   }
-  const code = isFull(thrown)
-    ? 'ENOSPC'
-    : result === RESULT.readOnly
-      ? 'EACCES'
-      : (systemCodeOf(thrown) ?? '');
+  const systemCode = result === RESULT.readOnly ? 'EACCES' : (systemCodeOf(thrown) ?? '');
+  const code = isFull(thrown) ? 'ENOSPC' : systemCode;
   const [cause, hint] = CAUSES[code] ?? [messageOf(thrown), 'Check the path and the disk.'];
   const kind =
     code === 'ENOENT' || code === 'ENOTDIR' ? 'NOT_FOUND' : doing === 'read' ? 'INVALID_DATA' : 'SQL_ERROR';
@@ -96,11 +90,6 @@ export function inUse(file: string, beside: string): ToolcribError {
 }
 
 export function changedMeanwhile(file: string): ToolcribError {
-  return new ToolcribError(
-    'DATABASE_BUSY',
-    `Another program changed ${file} meanwhile, so this change was not saved.`,
-    {
-      hint: 'Run it again, on the data as it is now.',
-    },
-  );
+  const message = `Another program changed ${file} meanwhile, so this change was not saved.`;
+  return new ToolcribError('DATABASE_BUSY', message, { hint: 'Run it again, on the data as it is now.' });
 }

@@ -26,9 +26,11 @@ export function nativeSqlite(): NativeSqlite | undefined {
   return isRecord(sqlite) && 'backup' in sqlite ? (sqlite as unknown as NativeSqlite) : undefined;
 }
 
+const extendedCodeOf = (thrown: unknown) => (thrown as { errcode?: unknown } | undefined)?.errcode;
+
 /** SQLite's primary result code, if the error is SQLite's. */
 export function resultCodeOf(thrown: unknown): number | undefined {
-  const code = (thrown as { errcode?: unknown } | undefined)?.errcode;
+  const code = extendedCodeOf(thrown);
   return typeof code === 'number' ? code & 0xff : undefined;
 }
 
@@ -39,10 +41,7 @@ export function isBusy(thrown: unknown): boolean {
 
 /** SQLITE_IOERR_SHMSIZE is how a full disk shows when a WAL's index is made. */
 export function isFull(thrown: unknown): boolean {
-  return (
-    resultCodeOf(thrown) === RESULT.full ||
-    (thrown as { errcode?: unknown } | undefined)?.errcode === IOERR_SHMSIZE
-  );
+  return resultCodeOf(thrown) === RESULT.full || extendedCodeOf(thrown) === IOERR_SHMSIZE;
 }
 
 export function pragma(connection: NativeConnection, text: string): unknown {

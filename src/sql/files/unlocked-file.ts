@@ -71,12 +71,9 @@ export class UnlockedFile implements DatabaseStore {
   private async readEach({ main, wal, journal }: Stamps): Promise<DatabaseFiles> {
     const file = destinationOf(this.file);
     const files: DatabaseFiles = new Map();
-    for (const [suffix, stamp] of [
-      ['', main],
-      ['-wal', wal],
-      ['-journal', journal],
-    ] as const) {
-      if (!main?.stats.size || !stamp) continue;
+    const stamps = { '': main, '-wal': wal, '-journal': journal };
+    for (const suffix of ['', '-wal', '-journal'] as const) {
+      if (!main?.stats.size || !stamps[suffix]) continue;
       try {
         files.set(suffix, await fs.promises.readFile(file + suffix));
       } catch (error) {

@@ -1,4 +1,4 @@
-import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import type { Invocation } from '../invocation';
 import { columns } from '../columns';
 
 const MEANING = {
@@ -6,7 +6,7 @@ const MEANING = {
   process: 'Only Node confines scripts here. That stops accidents, not a determined script.',
 };
 
-export async function execute(invocation: Invocation): Promise<ExitCode> {
+export async function execute(invocation: Invocation): Promise<void> {
   const report = await (await invocation.workspace()).doctor();
   invocation.output.result(report, (colors) => {
     const { sandbox, mechanism, reason, hint, node, platform, home } = report;
@@ -19,5 +19,4 @@ export async function execute(invocation: Invocation): Promise<ExitCode> {
     const advice = [...(reason ? [reason] : []), ...(hint ? [`${colors.cyan('hint:')} ${hint}`] : [])];
     return [...facts, '', MEANING[sandbox], ...advice].join('\n');
   });
-  return EXIT.ok;
 }

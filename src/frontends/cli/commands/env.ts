@@ -1,6 +1,6 @@
 import { MIB } from '../../../base/limits';
 import { readText } from '../input';
-import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
+import { UsageError, type Invocation } from '../invocation';
 import { columns } from '../columns';
 import { oneLine } from '../text';
 
@@ -13,7 +13,7 @@ async function readValue(signal: AbortSignal): Promise<string> {
   return text.replace(/\r?\n$/, '');
 }
 
-export async function execute(invocation: Invocation): Promise<ExitCode> {
+export async function execute(invocation: Invocation): Promise<void> {
   const [action, typed = '', key] = invocation.args;
   if (action !== 'list' && !key) {
     throw new UsageError(`\`env ${action}\` needs the name of a variable.`, 'See `toolcrib env --help`.');
@@ -22,13 +22,8 @@ export async function execute(invocation: Invocation): Promise<ExitCode> {
 
   const target = invocation.target(typed);
   const workspace = await invocation.workspace();
-  if (key && action !== 'list') {
-    await workspace.setVariable(
-      target,
-      key,
-      action === 'set' ? await readValue(invocation.signal) : undefined,
-    );
-  }
+  if (key && action === 'set') await workspace.setVariable(target, key, await readValue(invocation.signal));
+  if (key && action === 'unset') await workspace.setVariable(target, key, undefined);
   const all = await workspace.variablesOf(target);
   const variables = action === 'list' && key ? all.filter(({ name }) => name === key) : all;
   invocation.output.result({ variables }, () => {
@@ -42,5 +37,4 @@ export async function execute(invocation: Invocation): Promise<ExitCode> {
     ]);
     return columns(rows).join('\n');
   });
-  return EXIT.ok;
 }

@@ -1,10 +1,10 @@
 import { printGrants } from '../grants';
-import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import type { Invocation } from '../invocation';
 import { grantsFrom, limitsFrom, type AllowOptions, type LimitOptions } from '../options';
 
 export async function execute(
   invocation: Invocation<AllowOptions & LimitOptions & { declared?: boolean }>,
-): Promise<ExitCode> {
+): Promise<void> {
   const { options, output } = invocation;
   const [typed = ''] = invocation.args;
   const target = invocation.target(typed);
@@ -21,5 +21,4 @@ export async function execute(
   if (unconfined) {
     output.warn('At sandbox level `process`, a program that the script starts is not confined at all.');
   }
-  return EXIT.ok;
 }

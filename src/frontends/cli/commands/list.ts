@@ -1,8 +1,8 @@
 import { clip, columns } from '../columns';
-import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import type { Invocation } from '../invocation';
 import { oneLine } from '../text';
 
-export async function execute(invocation: Invocation): Promise<ExitCode> {
+export async function execute(invocation: Invocation): Promise<void> {
   const { output } = invocation;
   const workspace = await invocation.workspace();
   const scripts = await workspace.list();
@@ -16,5 +16,4 @@ export async function execute(invocation: Invocation): Promise<ExitCode> {
     );
     return [colors.dim(lines[0]), ...lines.slice(1)].join('\n');
   });
-  return EXIT.ok;
 }

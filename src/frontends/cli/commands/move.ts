@@ -4,10 +4,10 @@ import { isFolder } from '../../../base/real-path';
 import { moveScripts } from '../../../access/move';
 import type { Move } from '../../../access/move-log';
 import { shownPath } from '../../../catalog/names';
-import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import type { Invocation } from '../invocation';
 import { oneLine } from '../text';
 
-export async function execute(invocation: Invocation): Promise<ExitCode> {
+export async function execute(invocation: Invocation): Promise<void> {
   const [typedOld, typedNew] = invocation.args as [string, string];
   const workspace = await invocation.workspace();
   const { root, catalog } = workspace;
@@ -25,5 +25,4 @@ export async function execute(invocation: Invocation): Promise<ExitCode> {
   invocation.output.result({ moved }, () =>
     moved.map(({ from, to }) => oneLine(`Moved ${from} to ${to}`)).join('\n'),
   );
-  return EXIT.ok;
 }

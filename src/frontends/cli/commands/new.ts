@@ -3,9 +3,9 @@ import { realPathToBe } from '../../../base/real-path';
 import { shownPath } from '../../../catalog/names';
 import { TEMPLATES } from '../../../formats';
 import { createScript } from '../../../language/templates';
-import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import type { Invocation } from '../invocation';
 
-export async function execute(invocation: Invocation): Promise<ExitCode> {
+export async function execute(invocation: Invocation): Promise<void> {
   const [id, name] = invocation.args as [string, string];
   const template = TEMPLATES.find((candidate) => candidate.id === id)!;
   const { root, catalog, store } = await invocation.workspace();
@@ -15,5 +15,4 @@ export async function execute(invocation: Invocation): Promise<ExitCode> {
   invocation.output.result({ files }, ({ dim }) =>
     [...files.map((file) => `Created ${file}`), dim(`Try it: ${template.tryIt(name)}`)].join('\n'),
   );
-  return EXIT.ok;
 }

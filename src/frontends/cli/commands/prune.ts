@@ -1,5 +1,5 @@
 import { forgetState, orphanedScripts } from '../../../access/script-state';
-import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
+import { UsageError, type Invocation } from '../invocation';
 import { oneLine } from '../text';
 
 const HOW_TO_GO_ON = [
@@ -9,7 +9,7 @@ const HOW_TO_GO_ON = [
 
 export async function execute(
   invocation: Invocation<{ all?: boolean; state?: boolean; yes?: boolean }>,
-): Promise<ExitCode> {
+): Promise<void> {
   const { all = false, state, yes } = invocation.options;
   if (yes && !state) throw new UsageError('--yes confirms --state.', 'Give both, or neither.');
   const { installer, store } = await invocation.workspace();
@@ -27,5 +27,4 @@ export async function execute(
     { removed, orphaned, forgotten },
     () => lines.map((line) => oneLine(line)).join('\n') || 'There was nothing to remove.',
   );
-  return EXIT.ok;
 }

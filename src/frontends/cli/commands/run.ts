@@ -22,13 +22,10 @@ async function parametersOf({ options: { params, paramsFile }, signal }: RunInvo
   }
   const [lost] = roundedNumbersIn(text);
   if (!lost) return value;
-  throw new ToolcribError(
-    'INVALID_PARAMS',
-    `The number ${lost.literal} in ${origin} would become ${lost.rounded}.`,
-    {
-      hint: 'Put it in quotes, and have the tool take text.',
-    },
-  );
+  const message = `The number ${lost.literal} in ${origin} would become ${lost.rounded}.`;
+  throw new ToolcribError('INVALID_PARAMS', message, {
+    hint: 'Put it in quotes, and have the tool take text.',
+  });
 }
 
 export async function execute(invocation: RunInvocation): Promise<ExitCode> {

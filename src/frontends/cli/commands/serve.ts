@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { SessionServer } from '../../serve/server';
-import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
+import { UsageError, type Invocation } from '../invocation';
 import { limitsFrom } from '../options';
 
 interface ServeOptions {
@@ -20,7 +20,7 @@ function checked(flag: string, value: string): string {
   throw new UsageError(`${flag} must be one line of ASCII, and not empty.`, 'Correct it, or leave it out.');
 }
 
-export async function execute(invocation: Invocation<ServeOptions>): Promise<ExitCode> {
+export async function execute(invocation: Invocation<ServeOptions>): Promise<void> {
   const { options, output, signal } = invocation;
   const host = checked('--host', options.host).replace(/^\[(.+)\]$/, '$1');
   const given = options.token ?? (process.env.TOOLCRIB_TOKEN || undefined);
@@ -33,7 +33,7 @@ export async function execute(invocation: Invocation<ServeOptions>): Promise<Exi
     maxSessions: options.maxSessions,
   });
   const { timeoutMs } = limitsFrom(options);
-  const server = new SessionServer({ sessions, token, timeoutMs, onWarning: (text) => output.warn(text) });
+  const server = new SessionServer({ sessions, token, timeoutMs, onWarning: output.warn });
   try {
     await sessions.start();
     const { address, port } = await server.listen(options.port, host);
@@ -44,7 +44,6 @@ export async function execute(invocation: Invocation<ServeOptions>): Promise<Exi
       output.warn('Other machines can connect, and the token travels unencrypted. Put a TLS proxy in front.');
     }
     if (!signal.aborted) await once(signal, 'abort');
-    return EXIT.ok;
   } finally {
     await server.close();
     await sessions.stop();

@@ -7,7 +7,7 @@ import type { ImportChoices } from '../../../import/choices';
 import { adviceForMissing } from '../../../sql/missing-database';
 import { query, runCells, type Cell, type QueryOptions, type QueryResult } from '../../../sql/query';
 import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
-import { limitsFrom } from '../options';
+import { limitsFrom, observerOf } from '../options';
 import { printOutcome } from '../outcome';
 import type { Output } from '../output';
 import { fileFrom, readSqlInput } from '../sql-input';
@@ -78,10 +78,8 @@ function importsFrom(root: string, options: Options): TableImport[] {
   const choices = { encoding, header, decimal, text, dates };
   const [given] = Object.entries(choices).find(([, value]) => value !== undefined) ?? [];
   if (given && files.length === 0) {
-    throw new UsageError(
-      `--${given} needs an --import.`,
-      'In a notebook, write it at the end of the `import` line.',
-    );
+    const hint = 'In a notebook, write it at the end of the `import` line.';
+    throw new UsageError(`--${given} needs an --import.`, hint);
   }
   return files.map((file) => ({ path: fileFrom(root, file), ...choices, textIsShared: files.length > 1 }));
 }
@@ -93,12 +91,7 @@ export async function execute(invocation: Invocation<Options>): Promise<ExitCode
   const service = await workspace.sql();
   const db = options.db === undefined ? undefined : fileFrom(workspace.root, options.db);
   const files = importsFrom(workspace.root, options);
-  const settings: QueryOptions = {
-    ...limitsFrom(options),
-    signal,
-    onLog: (entry) => output.log(entry),
-    onProgress: (progress) => output.progress(progress),
-  };
+  const settings: QueryOptions = { ...limitsFrom(options), ...observerOf(invocation) };
   if (argument === undefined && db && files.length > 0) {
     return importIntoDatabase(output, service.connect({ db }), files, settings);
   }

@@ -47,13 +47,10 @@ export class Cells {
     if (shown.origin!.revision === this.database.revision) return keys;
     const current = await this.runAgain(shown.origin!);
     if (current && shown.areIn(current, positions)) return keys;
-    throw new ToolcribError(
-      'NOT_FOUND',
-      `A selected row of ${keys.table} has changed or gone since it was shown.`,
-      {
-        hint: 'Nothing was changed. Run the cell again or refresh the table, and select the rows again.',
-      },
-    );
+    const message = `A selected row of ${keys.table} has changed or gone since it was shown.`;
+    throw new ToolcribError('NOT_FOUND', message, {
+      hint: 'Nothing was changed. Run the cell again or refresh the table, and select the rows again.',
+    });
   }
 
   async refresh(id: number): Promise<void> {

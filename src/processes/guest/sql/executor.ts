@@ -106,11 +106,6 @@ function udfError(
   files: string[],
 ): StatementError {
   const { message, hint } = thrownFailure(thrown, code);
-  return new StatementError({
-    code,
-    message,
-    hint,
-    udf: entry.declaration.name,
-    location: locateError(thrown, files),
-  });
+  const location = locateError(thrown, files);
+  return new StatementError({ code, message, hint, udf: entry.declaration.name, location });
 }

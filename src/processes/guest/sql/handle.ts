@@ -1,5 +1,5 @@
 import type { Database } from 'sql.js';
-import { ToolcribError } from '../../../base/errors';
+import { ToolcribError, tryOr } from '../../../base/errors';
 import type { SqlValue } from '../../../model/sql';
 import { SQLITE, type Pointer, type Sqlite } from './sqlite';
 import type { ValueConverter } from './value-conversion';
@@ -40,11 +40,8 @@ export class Handle {
 
   /** Runs one statement, once for each list of parameters. */
   query(sql: string, bindings: Iterable<SqlValue[]> = [[]]): Rows {
-    const {
-      c,
-      heap,
-      values: { column, bind },
-    } = this.library;
+    const { c, heap } = this.library;
+    const { column, bind } = this.library.values;
     const step = c._sqlite3_step;
     const statement = this.prepare(sql);
     try {
@@ -128,11 +125,8 @@ export class Handle {
 
   /** Also removes the file. */
   close(): void {
-    try {
-      this.database.close();
-    } catch {
-      // SQLite removes a journal itself once it has read it.
-    }
+    // SQLite removes a journal itself once it has read it.
+    tryOr(() => this.database.close(), undefined);
   }
 
   private prepare(sql: string): Pointer {

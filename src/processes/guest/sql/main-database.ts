@@ -43,11 +43,8 @@ export class MainDatabase {
 
   /** Differs after any change, of a temp table too. A rollback does not count. */
   get revision(): string {
-    return [
-      this.state,
-      this.main.value('select total_changes()'),
-      this.main.value('pragma temp.schema_version'),
-    ].join();
+    const counters = ['select total_changes()', 'pragma temp.schema_version'];
+    return [this.state, ...counters.map((sql) => this.main.value(sql))].join();
   }
 
   get changed(): boolean {

@@ -21,13 +21,8 @@ async function open(host: HostLink<SqlHostApi>, files: Files) {
   const database = new MainDatabase(library, files);
   const functions = new Functions(library, database.main);
   const executor = new Executor(host, database.main, functions);
-  return {
-    database,
-    functions,
-    executor,
-    cells: new Cells(database, executor),
-    undo: new Undo(library, database),
-  };
+  const cells = new Cells(database, executor);
+  return { database, functions, executor, cells, undo: new Undo(library, database) };
 }
 
 function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {

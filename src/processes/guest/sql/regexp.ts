@@ -1,4 +1,5 @@
 import type { SqlValue } from '../../../model/sql';
+import type { Implementation } from './functions';
 
 const textOf = (value: SqlValue) =>
   value instanceof Uint8Array ? Buffer.from(value).toString() : String(value);
@@ -13,11 +14,7 @@ function compile(pattern: string): RegExp {
 }
 
 /** What `text REGEXP pattern` calls. */
-export function regexpFunction(): {
-  call(pattern: SqlValue, text: SqlValue): boolean | null;
-  arity: { least: number; most: number };
-  files(): string[];
-} {
+export function regexpFunction(): Implementation {
   const compiled = new Map<SqlValue, RegExp>();
   return {
     arity: { least: 2, most: 2 },

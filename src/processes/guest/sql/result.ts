@@ -44,12 +44,8 @@ export class Result {
     this.rowCount = values.length / (columns.length || 1);
   }
 
-  page({
-    offset,
-    limit,
-    longestValue = Infinity,
-    ...view
-  }: PageRequest): Omit<Page, 'rows'> & { rows: WireRows } {
+  page(request: PageRequest): Omit<Page, 'rows'> & { rows: WireRows } {
+    const { offset, limit, longestValue = Infinity, ...view } = request;
     const order = this.positionsIn(view);
     const total = order?.length ?? this.rowCount;
     const width = this.columns.length;

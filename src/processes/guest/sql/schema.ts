@@ -19,19 +19,11 @@ function entriesOf(handle: Handle): Entry[] {
 }
 
 function indexesOf(handle: Handle, { name: table, schema }: Entry): IndexInfo[] {
-  return handle
-    .records<{ name: string; unique: number }>(
-      'select * from pragma_index_list(?, ?) order by name',
-      table,
-      schema,
-    )
-    .map(({ name, unique }) => ({
-      name,
-      unique: unique === 1,
-      columns: handle.query('select name from pragma_index_info(?, ?)', [[name, schema]]).values as (
-        string | null
-      )[],
-    }));
+  const sql = 'select * from pragma_index_list(?, ?) order by name';
+  return handle.records<{ name: string; unique: number }>(sql, table, schema).map(({ name, unique }) => {
+    const { values } = handle.query('select name from pragma_index_info(?, ?)', [[name, schema]]);
+    return { name, unique: unique === 1, columns: values as IndexInfo['columns'] };
+  });
 }
 
 function describe(handle: Handle, entry: Entry): TableInfo {
@@ -39,12 +31,9 @@ function describe(handle: Handle, entry: Entry): TableInfo {
   const kind = type === 'view' ? 'view' : /^create virtual/i.test(sql ?? '') ? 'virtual' : 'table';
   const table = { name, kind, temporary: schema === 'temp' } as const;
   try {
+    const query = 'select * from pragma_table_xinfo(?, ?) where hidden <> 1';
     const columns = handle
-      .records<{ name: string; type: string; notnull: number; pk: number }>(
-        'select * from pragma_table_xinfo(?, ?) where hidden <> 1',
-        name,
-        schema,
-      )
+      .records<{ name: string; type: string; notnull: number; pk: number }>(query, name, schema)
       .map(({ name, type, notnull, pk }) => ({ name, type, notNull: notnull === 1, primaryKey: pk > 0 }));
     return { ...table, columns, indexes: indexesOf(handle, entry) };
   } catch (error) {
