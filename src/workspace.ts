@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { Catalog, type Resolved } from './catalog/catalog';
+import { type CatalogOptions, Catalog, type Resolved } from './catalog/catalog';
 import { shownPath } from './catalog/names';
 import { kindOf } from './kinds';
-import { Installer } from './packages/installer';
-import { ToolcribError } from './base/errors';
+import { declarationOf, Installer } from './packages/installer';
+import { tryOr, ToolcribError } from './base/errors';
 import type { Grants, StoredGrants } from './model/grants';
 import { Lazy } from './base/lazy';
 import { failure, type Observer, type Outcome } from './model/outcome';
@@ -24,12 +24,8 @@ import { isFolder, realPathToBe } from './base/real-path';
 import { resolveHome } from './store/home';
 import { Store } from './store/store';
 
-export interface WorkspaceOptions {
-  root: string;
+export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder'> {
   home?: string;
-  /** More scripts, from outside the root. */
-  toolFolders?: string[];
-  unsavedText?: (file: string) => string | undefined;
   /** Values that are kept elsewhere than in the home folder. They win over stored ones. */
   secretsOf?: SecretSource;
   onWarning?: (message: string) => void;
@@ -56,10 +52,10 @@ export class Workspace {
   readonly installer: Installer;
   private readonly lazyEngine = new Lazy(async () => {
     if (this.closing) throw closed();
-    const { Engine } = await import('./run/engine');
+    const { createEngine } = await import('./run/engine');
     const { root, catalog, store, installer } = this;
     const { secretsOf, keepWarm = true } = this.options;
-    return new Engine({ root, catalog, store, installer, secretsOf, keepWarm });
+    return createEngine({ root, catalog, store, installer, secretsOf, keepWarm });
   });
   private readonly lazySql = new Lazy(async () => {
     const [{ SqlService }, engine] = await Promise.all([import('./sql/service'), this.engine()]);
@@ -68,15 +64,9 @@ export class Workspace {
   private closing: Promise<void> | undefined;
 
   constructor(private readonly options: WorkspaceOptions) {
-    const { root, home, toolFolders, unsavedText, onWarning } = options;
-    this.root = realPathToBe(path.resolve(root));
-    this.store = new Store(resolveHome(home), onWarning);
-    this.catalog = new Catalog({
-      root: this.root,
-      toolFolders,
-      unsavedText,
-      cacheFolder: this.store.cacheFolder,
-    });
+    this.root = realPathToBe(path.resolve(options.root));
+    this.store = new Store(resolveHome(options.home), options.onWarning);
+    this.catalog = new Catalog({ ...options, root: this.root, cacheFolder: this.store.cacheFolder });
     this.installer = new Installer(this.store);
   }
 
@@ -207,14 +197,14 @@ export class Workspace {
   }
 
   packagesOf(script: Script): PackageState[] {
-    const { name, file, dependencies } = this.known(script);
-    let versions: Record<string, string> | undefined;
-    try {
-      versions = this.installer.installed({ name, key: file, dependencies })?.versions;
-    } catch {
-      // A record that cannot be read counts as nothing installed. The next run says why.
-    }
-    return Object.entries(dependencies).map(([name, range]) => ({ name, range, version: versions?.[name] }));
+    const declared = declarationOf(this.known(script));
+    // A record that cannot be read counts as nothing installed. The next run says why.
+    const versions = tryOr(() => this.installer.installed(declared)?.versions, undefined);
+    return Object.entries(declared.dependencies).map(([name, range]) => ({
+      name,
+      range,
+      version: versions?.[name],
+    }));
   }
 
   async reinstall(target: string, observer: Observer = {}): Promise<void> {

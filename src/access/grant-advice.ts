@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Grants } from '../model/grants';
+import { compactGrants, type Grants } from '../model/grants';
 import { isMasked } from '../model/masker';
 import type { Denial, Permission } from '../model/outcome';
 import { isInside, isInsideAny, outermost } from '../base/paths';
@@ -22,12 +22,7 @@ export function grantsFor(denied: readonly Denial[]): Partial<Grants> {
   const write = outermost(targets('write').map(nearestExisting));
   const read = outermost(targets('read')).filter((file) => !isInsideAny(file, write));
   const net = [...new Set(targets('net').map(hostGrantFor))];
-  return {
-    ...(read.length > 0 && { read }),
-    ...(write.length > 0 && { write }),
-    ...(net.length > 0 && { net }),
-    ...(targets('run').length > 0 && { run: true }),
-  };
+  return compactGrants({ read, write, net, run: targets('run').length > 0 });
 }
 
 export function shellWord(word: string): string {

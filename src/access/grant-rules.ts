@@ -1,10 +1,10 @@
-import os from 'node:os';
 import path from 'node:path';
 import { ToolcribError } from '../base/errors';
-import { NO_GRANTS, type Grants, type ScriptLimits } from '../model/grants';
+import { compactGrants, NO_GRANTS, type Grants, type ScriptLimits } from '../model/grants';
 import { isInside, isInsideAny } from '../base/paths';
 import { coversHosts, parseHostGrant } from '../sandbox/network/host-grants';
 import { nearestExisting, realPathToBe } from '../base/real-path';
+import { expandTilde } from '../store/home';
 
 const LEAST_MEMORY_MIB = 32;
 
@@ -23,10 +23,7 @@ function listOf(request: Partial<Grants>, key: Exclude<keyof Grants, 'run'>): re
 }
 
 export function absolutePath(file: string, root: string): string {
-  return path.resolve(
-    root,
-    file.replace(/^~(?=$|[\\/])/, () => os.homedir()),
-  );
+  return path.resolve(root, expandTilde(file));
 }
 
 /** The path as given and as it really is. Pinning the real one now means that a link changed later opens nothing new. */
@@ -101,15 +98,12 @@ export function missingGrants(
     (wanted[access] ?? [])
       .map((file) => absolutePath(file, root))
       .filter((file) => !isInsideAny(realPathToBe(file), open));
-  const lists = {
+  const missing = compactGrants({
     read: paths('read', [...held.read, ...held.write]),
     write: paths('write', held.write),
     net: (wanted.net ?? []).filter((host) => !coversHosts(held.net, host)),
     build: (wanted.build ?? []).filter((name) => !held.build.includes(name)),
-  };
-  const missing = {
-    ...Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0)),
-    ...(wanted.run && !held.run && { run: true }),
-  };
+    run: !!wanted.run && !held.run,
+  });
   return Object.keys(missing).length > 0 ? missing : undefined;
 }

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../base/json';
 import { isStringList, isStringRecord } from '../store/formats';
-import { JsonFile, type Format } from '../store/json-file';
+import type { Format, JsonFile } from '../store/json-file';
 import type { Store } from '../store/store';
 
 export interface Move {
@@ -48,7 +48,7 @@ export class MoveLog {
   private readonly file: JsonFile<Moves>;
 
   constructor(private readonly store: Store) {
-    this.file = new JsonFile(path.join(store.home, 'moves.json'), MOVES, store.onWarning);
+    this.file = store.fileIn(store.home, 'moves.json', MOVES);
   }
 
   secretKeyOf(scriptFile: string): string {

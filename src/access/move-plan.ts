@@ -14,11 +14,13 @@ import type { Store } from '../store/store';
 import type { Move } from './move-log';
 import { hasState } from './script-state';
 
+export type FileMove = Move & { copy?: boolean };
+
 /** What follows when a file or a folder goes from one real path to another. */
 export interface MovePlan extends Move {
   scripts: Move[];
   /** Case files and manuals. One that another script still uses is copied. */
-  companions: (Move & { copy?: boolean })[];
+  companions: FileMove[];
 }
 
 /** Resolves the links above a file, and not the file: moving a link moves no script. */
@@ -49,12 +51,12 @@ export function scriptFilesAt(store: Store, from: string, now = from): string[] 
   });
 }
 
-function companionsOf({ from, to }: Move, scripts: Script[]): MovePlan['companions'] {
+function companionsOf({ from, to }: Move, scripts: Script[]): FileMove[] {
   const folder = path.dirname(from);
   const others = namesIn(folder)
     .map((name) => path.join(folder, name))
     .flatMap((file) => (file === from || file === to ? [] : scriptsIn(file)));
-  const companions: MovePlan['companions'] = [...new Set(caseFilesFor(from))]
+  const companions: FileMove[] = [...new Set(caseFilesFor(from))]
     .map((file, form) => ({ from: file, to: caseFilesFor(to)[form]! }))
     .filter((cases) => !others.some(({ file }) => caseFilesFor(file)[0] === cases.from));
   for (const manual of new Set(scripts.flatMap((script) => manualOf(script) ?? []))) {

@@ -6,7 +6,7 @@ import type { Installer } from '../packages/installer';
 import { makeFolder, makePrivateFolder, removeTree, renamePatiently } from '../store/disk';
 import type { Store } from '../store/store';
 import { MoveLog, type Move } from './move-log';
-import { planMove, realLocationOf, scriptsIn, type MovePlan } from './move-plan';
+import { type FileMove, planMove, realLocationOf, scriptsIn, type MovePlan } from './move-plan';
 import { hasState } from './script-state';
 
 interface Stores {
@@ -86,10 +86,7 @@ function checkPlan(store: Store, { scripts, companions }: MovePlan): void {
 export async function applyMove(
   stores: Stores,
   plan: MovePlan,
-  {
-    files = plan.companions,
-    rename = renameOnDisk,
-  }: { files?: MovePlan['companions']; rename?: Rename } = {},
+  { files = plan.companions, rename = renameOnDisk }: { files?: FileMove[]; rename?: Rename } = {},
 ): Promise<void> {
   const { store } = stores;
   checkPlan(store, plan);
@@ -138,11 +135,8 @@ export async function moveScripts(stores: Stores, oldPath: string, newPath: stri
     plan.companions.length > 0 || fs.existsSync(stores.store.stateFolderOf(script.from));
   if (plan.scripts.length === 0 || (isThere && !plan.scripts.some(hasLeftSomething))) {
     const hint = "Name a script's file or a folder of scripts, and its new path.";
-    throw new ToolcribError(
-      'NOT_FOUND',
-      `There is no script at ${from}, and nothing of one to move to ${to}.`,
-      { hint },
-    );
+    const message = `There is no script at ${from}, and nothing of one to move to ${to}.`;
+    throw new ToolcribError('NOT_FOUND', message, { hint });
   }
   if (!isThere && scriptsIn(from, to).length < scriptsIn(from).length)
     throw refusal(`As ${path.basename(to)} it would be no script.`, 'Keep the ending of its name.');

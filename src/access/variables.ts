@@ -2,15 +2,11 @@ import { ToolcribError } from '../base/errors';
 import { SECRET_MASK } from '../model/masker';
 import type { Script } from '../model/script';
 import { replaceSecrets } from '../model/secrets';
-import { declaredVariables, isSecretVariable } from '../model/variables';
+import { type Variable, declaredVariables, isSecretVariable } from '../model/variables';
 import type { Variables } from '../store/formats';
 import type { Store } from '../store/store';
 
-export interface VariableState {
-  name: string;
-  description?: string;
-  required: boolean;
-  secret: boolean;
+export interface VariableState extends Omit<Variable, 'default'> {
   /** Masked where it is secret, or holds a URL's password. */
   value?: string;
   source?: 'stored' | 'secret' | 'default';

@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
 import type { Script } from '../model/script';
-import { parametersOf } from '../syntax/nodes';
+import { withoutDefault, parametersOf } from '../syntax/nodes';
 import { written, type Value } from '../syntax/value';
 
 /** Text to add at an offset. */
@@ -33,7 +33,7 @@ export class Annotator {
   parameters(owner: t.Function, types: readonly string[]): void {
     const parameters = parametersOf(owner);
     for (const [position, parameter] of parameters.slice(0, types.length).entries()) {
-      const target = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
+      const target = withoutDefault(parameter);
       if (target.type === 'RestElement' || this.isTyped(owner, target, position)) continue;
       const needsParentheses = !this.text.slice(owner.start!, parameters[0]!.start!).includes('(');
       if (needsParentheses) this.add(parameter.start!, '(');

@@ -104,6 +104,17 @@ export function cancelled(): ToolcribError {
   return new ToolcribError('CANCELLED', 'It was cancelled.');
 }
 
+export const installFailed = (message: string, hint?: string) =>
+  new ToolcribError('INSTALL_FAILED', message, { hint });
+
+export const sandboxUnavailable = (message: string, hint?: string) =>
+  new ToolcribError('SANDBOX_UNAVAILABLE', message, { hint });
+
+/** An error in Node's style, for a script to catch. */
+export function codedError(code: string, message: string, hint?: string): Error {
+  return Object.assign(new Error(message), { code }, hint && { hint });
+}
+
 export function messageOf(thrown: unknown): string {
   const message = (thrown as { message?: unknown } | null | undefined)?.message;
   return typeof message === 'string' ? message : String(thrown);

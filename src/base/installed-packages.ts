@@ -1,19 +1,16 @@
 // What Node makes of installed packages, by their package.json files. The sandbox and the checker must agree on it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { systemCodeOf } from './errors';
+import { tryOr, systemCodeOf } from './errors';
 import { isRecord } from './json';
 import { packageNameOf } from './specifiers';
 
 /** The package.json in a folder. */
 export function manifestIn(folder: string): Record<string, unknown> | undefined {
-  try {
-    const file = path.join(folder, 'package.json');
-    const manifest: unknown = fs.statSync(file).isFile() && JSON.parse(fs.readFileSync(file, 'utf8'));
-    return isRecord(manifest) ? manifest : undefined;
-  } catch {
-    return undefined;
-  }
+  const file = path.join(folder, 'package.json');
+  const read = (): unknown => fs.statSync(file).isFile() && JSON.parse(fs.readFileSync(file, 'utf8'));
+  const manifest = tryOr(read, undefined);
+  return isRecord(manifest) ? manifest : undefined;
 }
 
 export function hasPackage(folder: string, name: string): boolean {

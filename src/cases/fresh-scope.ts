@@ -30,7 +30,7 @@ export async function inFreshScope<T>(
   try {
     return await work(scope, { workspace: root, tmp });
   } finally {
-    await runner.closeScope(scope);
+    await runner.children.closeScope(scope);
     await removeFolder(top);
   }
 }

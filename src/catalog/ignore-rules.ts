@@ -4,6 +4,7 @@ import ignore, { type Ignore } from 'ignore';
 import { tryOr } from '../base/errors';
 import { statOf } from '../base/real-path';
 import { decodeSource } from '../base/text';
+import { foldersUpFrom } from '../base/paths';
 
 function linesOf(file: string): string[] {
   return statOf(file)?.isFile() ? tryOr(() => decodeSource(fs.readFileSync(file)).split(/\r?\n/), []) : [];
@@ -28,13 +29,10 @@ export class IgnoreRules {
 
   /** The rules that reach `folder` from the repository around it. None, if that ignores the folder itself. */
   static above(folder: string): IgnoreRules {
-    const ancestors: string[] = [];
-    for (let at = folder; !fs.existsSync(path.join(at, '.git')); at = ancestors[0]!) {
-      if (path.dirname(at) === at) return new IgnoreRules(folder);
-      ancestors.unshift(path.dirname(at));
-    }
-    let rules = new IgnoreRules(ancestors[0] ?? folder);
-    for (const ancestor of ancestors)
+    const upwards = foldersUpFrom(folder);
+    const top = upwards.findIndex((at) => fs.existsSync(path.join(at, '.git')));
+    let rules = new IgnoreRules(upwards[top] ?? folder);
+    for (const ancestor of upwards.slice(1, top + 1).reverse())
       rules = rules.within(ancestor, (name) => fs.existsSync(path.join(ancestor, name)));
     return rules.ignores(folder, true) ? new IgnoreRules(folder) : rules;
   }

@@ -20,12 +20,11 @@ export function shownPath(file: string, root: string): string {
   return isInside(file, root) ? path.relative(root, file) : file;
 }
 
+const shownIds = (scripts: Script[], root: string) => scripts.map((one) => shownPath(scriptId(one), root));
+
 export function ambiguousName(name: string, scripts: Script[], root: string): ToolcribError {
-  const files = scripts.map((script) => shownPath(scriptId(script), root)).sort();
-  return new ToolcribError(
-    'AMBIGUOUS_NAME',
-    `${files.length} scripts are named "${name}": ${files.join(' and ')}.`,
-  );
+  const files = shownIds(scripts, root).sort().join(' and ');
+  return new ToolcribError('AMBIGUOUS_NAME', `${scripts.length} scripts are named "${name}": ${files}.`);
 }
 
 export function notFound(target: string, isPath: boolean, scripts: Script[], root: string): ToolcribError {
@@ -37,12 +36,10 @@ export function notFound(target: string, isPath: boolean, scripts: Script[], roo
 
 export function notAScript(file: string, isReadable: boolean, root: string): ToolcribError {
   const name = shownPath(file, root);
-  if (!isReadable) {
-    return new ToolcribError('INVALID_SCRIPT', `${name} cannot be read.`, { hint: 'Check its permissions.' });
-  }
-  return new ToolcribError('INVALID_SCRIPT', `${name} is not a script that Toolcrib runs.`, {
-    hint: WHAT_A_SCRIPT_IS,
-  });
+  const [fault, hint] = isReadable
+    ? ['is not a script that Toolcrib runs', WHAT_A_SCRIPT_IS]
+    : ['cannot be read', 'Check its permissions.'];
+  return new ToolcribError('INVALID_SCRIPT', `${name} ${fault}.`, { hint });
 }
 
 /** For a target that is a file, and names none of its scripts. */
@@ -52,10 +49,8 @@ export function noSingleScript(
   scripts: Script[],
   root: string,
 ): ToolcribError {
-  const hint = `Name one of ${scripts.map((script) => shownPath(scriptId(script), root)).join(', ')}.`;
+  const [name, hint] = [shownPath(file, root), `Name one of ${shownIds(scripts, root).join(', ')}.`];
   return exported === undefined
-    ? new ToolcribError('AMBIGUOUS_NAME', `${shownPath(file, root)} has ${scripts.length} scripts.`, { hint })
-    : new ToolcribError('NOT_FOUND', `${shownPath(file, root)} exports no script as "${exported}".`, {
-        hint,
-      });
+    ? new ToolcribError('AMBIGUOUS_NAME', `${name} has ${scripts.length} scripts.`, { hint })
+    : new ToolcribError('NOT_FOUND', `${name} exports no script as "${exported}".`, { hint });
 }

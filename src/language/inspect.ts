@@ -103,15 +103,8 @@ function silencedIn(tree: File | undefined, lines: Lines): Set<string> {
 function markedSpan(text: string, at: Fault['at']): Span {
   const start = at.start!;
   const end = 'type' in at && at.type === 'Identifier' ? start + at.name.length : at.end!;
-  return {
-    start,
-    end:
-      start +
-      text
-        .slice(start, end)
-        .split(/[\r\n]/, 1)[0]!
-        .trimEnd().length,
-  };
+  const [firstLine] = text.slice(start, end).split(/[\r\n]/, 1);
+  return { start, end: start + firstLine!.trimEnd().length };
 }
 
 /** All findings of one file, in order of position. */

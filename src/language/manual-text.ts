@@ -1,4 +1,4 @@
-import { fieldsOf, isRecord } from '../base/json';
+import { fieldsOf, listOf } from '../base/json';
 import type { Script } from '../model/script';
 import { declaredVariables } from '../model/variables';
 
@@ -17,12 +17,12 @@ function table(title: string, head: string[], rows: unknown[][]): string[] {
 /** A first manual, from what the script declares. */
 export function manualText(script: Script): string {
   const { properties, required } = script.inputSchema ?? {};
-  const parameters = Object.entries(isRecord(properties) ? properties : {}).map(([name, schema]) => {
+  const parameters = Object.entries(fieldsOf(properties)).map(([name, schema]) => {
     const { type, enum: choices, default: fallback, description } = fieldsOf(schema);
     const kinds = Array.isArray(choices)
       ? choices.map((choice) => JSON.stringify(choice))
       : [type ?? 'any'].flat();
-    const need = Array.isArray(required) && required.includes(name) ? 'required' : 'optional';
+    const need = listOf(required).includes(name) ? 'required' : 'optional';
     return [`\`${name}\``, kinds.join(' or '), JSON.stringify(fallback) ?? need, description];
   });
   const variables = declaredVariables(script).map(({ name, required, description }) => [

@@ -32,18 +32,6 @@ export function newNameProblem(
   return template.kind.nameProblem?.(scriptName);
 }
 
-async function contentsOf(
-  file: string,
-  template: ScriptTemplate,
-  name: string,
-): Promise<Map<string, string>> {
-  const text = template.text(scriptNameOf(template, name));
-  const contents = new Map([[file, text]]);
-  if (!template.hasManual) return contents;
-  const [script] = (await import('../formats/read')).readSource(file, text).scripts;
-  return contents.set(path.join(path.dirname(file), `${name}.manual.md`), manualText(script!));
-}
-
 /** Writes all of a new script's files or none, and never over another. Gives their paths, the script's first. */
 export async function createScript(
   root: string,
@@ -53,7 +41,13 @@ export async function createScript(
 ): Promise<string[]> {
   const problem = newNameProblem(root, template, name, scripts);
   if (problem) throw new ToolcribError('INVALID_PARAMS', problem, { hint: 'Choose another name.' });
-  const contents = await contentsOf(path.resolve(root, template.file(name)), template, name);
+  const scriptFile = path.resolve(root, template.file(name));
+  const source = template.text(scriptNameOf(template, name));
+  const contents = new Map([[scriptFile, source]]);
+  if (template.hasManual) {
+    const [script] = (await import('../formats/read')).readSource(scriptFile, source).scripts;
+    contents.set(path.join(path.dirname(scriptFile), `${name}.manual.md`), manualText(script!));
+  }
   const written: string[] = [];
   let newFolder: string | undefined;
   for (const [file, text] of contents) {

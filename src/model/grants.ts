@@ -32,3 +32,9 @@ export function uniteGrants(first: Grants, second: Partial<Grants>): Grants {
 export function grantsAnything({ read, write, net, run, build }: Grants): boolean {
   return run || read.length + write.length + net.length + build.length > 0;
 }
+
+/** Only those that grant something. */
+export function compactGrants(grants: Partial<Grants>): Partial<Grants> {
+  const entries = Object.entries(grants);
+  return Object.fromEntries(entries.filter(([, grant]) => (Array.isArray(grant) ? grant.length > 0 : grant)));
+}

@@ -1,4 +1,4 @@
-import { ToolcribError } from '../base/errors';
+import { installFailed } from '../base/errors';
 import { isWebAddress, REGISTRY_KEY, settingsIn, type WorkspaceSettings } from './npmrc';
 import { REFERENCE, settingsFiles } from './npmrc-variables';
 
@@ -45,7 +45,7 @@ export function blockedRegistries(workspace: WorkspaceSettings, env: NodeJS.Proc
     const cause = `${key} in ${workspace.file} was ignored, as a workspace's settings must be plain text without \${…}`;
     const hint = 'Write the address out there, or put that same line in your own ~/.npmrc.';
     // Any package could be of that scope.
-    if (key.includes('${')) throw new ToolcribError('INSTALL_FAILED', `Cannot install: ${cause}.`, { hint });
+    if (key.includes('${')) throw installFailed(`Cannot install: ${cause}.`, hint);
     block(key, cause, hint);
   }
   for (const [key, { file, value }] of own) {

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { BuildGuestApi } from '../protocol/build-guest';
-import { ToolcribError } from '../base/errors';
+import { installFailed } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { Observer } from '../model/outcome';
 import { Activity } from '../sandbox/activity';
 import type { Launcher } from '../sandbox/launcher';
 import { findProgram } from '../sandbox/system-paths';
 import { shippedFile } from '../shipped';
-import { namesIn } from '../store/disk';
+import { readJson, namesIn } from '../store/disk';
 import { realPathOf } from '../base/real-path';
 
 const STEPS = ['preinstall', 'install', 'postinstall'];
@@ -37,9 +37,7 @@ function copiesOf(name: string, folder: string): string[] {
 }
 
 function scriptsOf(folder: string): [step: string, script: string][] {
-  const manifest = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8')) as {
-    scripts?: Record<string, unknown>;
-  };
+  const manifest = readJson<{ scripts?: Record<string, unknown> }>(folder, 'package.json');
   const implied = fs.existsSync(path.join(folder, 'binding.gyp')) && { install: 'node-gyp rebuild' };
   const scripts: Record<string, unknown> = { ...implied, ...manifest.scripts };
   return STEPS.flatMap((step) => (typeof scripts[step] === 'string' ? [[step, scripts[step]]] : []));
@@ -75,7 +73,7 @@ export async function buildPackage(
   const { mechanism, obstacle } = await grant.launcher.choose();
   if (mechanism.level !== 'os') {
     const message = `Cannot build ${name}: nothing would confine its install script at sandbox level "process". ${obstacle?.reason}`;
-    throw new ToolcribError('INSTALL_FAILED', message, { hint: obstacle?.hint });
+    throw installFailed(message, obstacle?.hint);
   }
   observer.onProgress?.({ message: `Building ${name}` });
   const tools = toolchain();
@@ -101,12 +99,9 @@ export async function buildPackage(
           const { exitCode, output } = await guest.peer.call('run', { script, env, searchFirst });
           if (exitCode === 0) continue;
           const hosts = activity.refusals.map(({ target }) => target).join(', ');
-          throw new ToolcribError(
-            'INSTALL_FAILED',
+          throw installFailed(
             `Cannot build ${name}: its ${step} script failed.\n${output}`,
-            {
-              hint: `It may write only to its own folder, and reach only the hosts that the script is granted.${hosts && ` It was denied ${hosts}.`}`,
-            },
+            `It may write only to its own folder, and reach only the hosts that the script is granted.${hosts && ` It was denied ${hosts}.`}`,
           );
         }
       });

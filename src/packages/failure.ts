@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { ToolcribError } from '../base/errors';
+import { installFailed, type ToolcribError } from '../base/errors';
 import type { BlockedRegistry } from './blocked-registries';
 import type { PnpmEnd } from './pnpm';
 import { withoutCredentials, type InstallReport } from './report';
@@ -68,12 +68,9 @@ export function installFailure(
   blocked: BlockedRegistry[],
 ): ToolcribError {
   const fail = (cause: string, hint: string, notes = warnings) =>
-    new ToolcribError(
-      'INSTALL_FAILED',
+    installFailed(
       withoutCredentials(`Cannot install ${subjectOf(report)}: ${cause}.`),
-      {
-        hint: withoutCredentials([hint, ...notes].join(' ')),
-      },
+      withoutCredentials([hint, ...notes].join(' ')),
     );
   if (end.silentMs) return fail(`the registry sent nothing for ${end.silentMs / 1000} s`, CHECK_NETWORK);
 

@@ -1,24 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { cancelled, ToolcribError } from '../base/errors';
+import { isDeepStrictEqual } from 'node:util';
+import { installFailed, cancelled, ToolcribError } from '../base/errors';
 import type { Observer } from '../model/outcome';
+import type { Script } from '../model/script';
 import { explainWriteFault, removeTree, renamePatiently } from '../store/disk';
 import { withLock } from '../store/lock';
 import { folderName } from '../store/names';
 import type { PerScript, Store } from '../store/store';
 import type { BuildGrant } from './build';
-import { INSTALL_RECORD, sameDependencies, type Dependencies, type InstallRecord } from './record';
+import { type GoodInstall, INSTALL_RECORD, type Dependencies, type InstallRecord } from './record';
 import { ToolboxFolders } from './toolbox-folders';
 
-export interface Toolbox {
+/** An install on disk. Its `id` differs after any reinstall. */
+export interface Toolbox extends Omit<GoodInstall, 'dependencies'> {
   /** Holds node_modules. Its contents never change. */
   folder: string;
-  /** Differs after any reinstall. */
-  id: string;
-  versions: Record<string, string>;
-  /** Packages whose install scripts were skipped. */
-  pendingBuilds: string[];
 }
 
 export interface Declaration {
@@ -26,6 +24,10 @@ export interface Declaration {
   /** The script's file, or a name where the packages are Toolcrib's own. */
   key: string;
   dependencies: Dependencies;
+}
+
+export function declarationOf({ name, file, dependencies }: Script): Declaration {
+  return { name, key: file, dependencies };
 }
 
 export interface InstallRequest extends Declaration {
@@ -47,9 +49,8 @@ type InstallObserver = Observer & { reinstall?: boolean };
 export class Installer {
   private readonly records: PerScript<InstallRecord>;
   private readonly folders: ToolboxFolders;
-
-  private readonly running = new Map<AbortController, Promise<unknown>>();
-  private disposed = false;
+  private readonly running = new Set<Promise<unknown>>();
+  private readonly disposal = new AbortController();
 
   constructor(
     private readonly store: Store,
@@ -61,7 +62,7 @@ export class Installer {
 
   installed({ key, dependencies }: Declaration): Toolbox | undefined {
     const { current } = this.records.get(key);
-    if (!current || !sameDependencies(current.dependencies, dependencies)) return undefined;
+    if (!current || !isDeepStrictEqual(current.dependencies, dependencies)) return undefined;
     const { id, versions, pendingBuilds } = current;
     const toolbox = { folder: this.folders.folderOf(id), id, versions, pendingBuilds };
     return fs.existsSync(`${toolbox.folder}${path.sep}node_modules`) ? toolbox : undefined;
@@ -70,23 +71,18 @@ export class Installer {
   /** The toolbox stays on disk until `dispose`, whatever is installed later. Undefined: nothing is declared. */
   async ensure(request: InstallRequest, observer: InstallObserver = {}): Promise<Toolbox | undefined> {
     if (Object.keys(request.dependencies).length === 0) return undefined;
-    if (this.disposed) throw cancelled();
+    if (this.disposal.signal.aborted) throw cancelled();
     const ready = !observer.reinstall && this.leased(request);
     if (ready) return ready;
-    if (observer.signal?.aborted) throw cancelled();
-
-    const stop = new AbortController();
-    const abort = () => stop.abort();
-    observer.signal?.addEventListener('abort', abort);
-    const install = this.installUnderLock(request, { ...observer, signal: stop.signal });
-    this.running.set(stop, install);
+    const signal = AbortSignal.any([this.disposal.signal, observer.signal ?? []].flat());
+    const install = this.installUnderLock(request, { ...observer, signal });
+    this.running.add(install);
     try {
       return await install;
     } catch (error) {
-      throw stop.signal.aborted ? cancelled() : explainWriteFault(error, this.store.home, 'INSTALL_FAILED');
+      throw signal.aborted ? cancelled() : explainWriteFault(error, this.store.home, 'INSTALL_FAILED');
     } finally {
-      observer.signal?.removeEventListener('abort', abort);
-      this.running.delete(stop);
+      this.running.delete(install);
     }
   }
 
@@ -107,9 +103,8 @@ export class Installer {
 
   /** Call it once the children that use its toolboxes have ended. */
   async dispose(): Promise<void> {
-    this.disposed = true;
-    for (const stop of this.running.keys()) stop.abort();
-    await Promise.allSettled(this.running.values());
+    this.disposal.abort();
+    await Promise.allSettled(this.running);
     await this.folders.releaseAll();
   }
 
@@ -135,8 +130,8 @@ export class Installer {
         // Those who waited share the failure, rather than each sitting out the same silent registry in turn.
         const { failed } = this.records.get(request.key);
         const whileWaiting = failed && askedAt < failed.at && failed.at <= Date.now();
-        if (whileWaiting && sameDependencies(failed.dependencies, request.dependencies)) {
-          throw new ToolcribError('INSTALL_FAILED', failed.message, { hint: failed.hint });
+        if (whileWaiting && isDeepStrictEqual(failed.dependencies, request.dependencies)) {
+          throw installFailed(failed.message, failed.hint);
         }
       }
       return await this.install(request, observer);

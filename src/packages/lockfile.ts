@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ToolcribError } from '../base/errors';
+import { installFailed } from '../base/errors';
 import { withoutCredentials } from './report';
 
 const LOCKFILE = 'pnpm-lock.yaml';
@@ -19,10 +19,9 @@ export function refuseLocalSources(folder: string): void {
     dependent = ENTRY.exec(line)?.[1] ?? dependent;
     const source = LOCAL_DEPENDENCY.exec(line)?.[1];
     if (source === undefined) continue;
-    throw new ToolcribError(
-      'INSTALL_FAILED',
+    throw installFailed(
       `Cannot install ${dependent}: it depends on something that is not in a registry (${source}).`,
-      { hint: 'Only registry packages are installed. Choose another version or another package.' },
+      'Only registry packages are installed. Choose another version or another package.',
     );
   }
 }

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { ToolcribError } from '../base/errors';
+import { installFailed } from '../base/errors';
 import { machineSettingsFile, settingsIn } from './npmrc';
 
 /** As npm and pnpm read it: an odd number of backslashes in front makes it plain text. */
@@ -46,12 +46,9 @@ export function variablesForSettings(env: NodeJS.ProcessEnv): Record<string, str
     for (const name of names) {
       if (name.endsWith('?')) added[name] = env[name.slice(0, -1)] ?? '';
       else if (env[name] === undefined && !HAS_FALLBACK.test(name)) {
-        throw new ToolcribError(
-          'INSTALL_FAILED',
+        throw installFailed(
           `Cannot install: ${file} uses the variable ${name}, which is not set.`,
-          {
-            hint: `Set ${name} where Toolcrib or your editor is started, or write \${${name}?} there if it may be empty.`,
-          },
+          `Set ${name} where Toolcrib or your editor is started, or write \${${name}?} there if it may be empty.`,
         );
       }
     }

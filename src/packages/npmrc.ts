@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'ini';
-import { ToolcribError } from '../base/errors';
+import { installFailed } from '../base/errors';
 import { decodeSource } from '../base/text';
 import { FileSnapshot } from '../store/file-snapshot';
 
@@ -45,9 +45,10 @@ export function workspaceSettings(workspace: string): WorkspaceSettings {
           'Put that line in your own ~/.npmrc.',
       );
     } else if (isRegistry && !isWebAddress(value)) {
-      throw new ToolcribError('INSTALL_FAILED', `${key} in ${file} is not an http or https address.`, {
-        hint: 'Correct that line, or remove it.',
-      });
+      throw installFailed(
+        `${key} in ${file} is not an http or https address.`,
+        'Correct that line, or remove it.',
+      );
     } else {
       kept[key] = value;
     }

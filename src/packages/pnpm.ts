@@ -4,8 +4,10 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { shippedFile } from '../shipped';
 import { namesIn } from '../store/disk';
+import type { InstallerOptions } from './installer';
 import { machineSettingsFile } from './npmrc';
 import { variablesForSettings } from './npmrc-variables';
+import { tryOr } from '../base/errors';
 
 const SILENCE_MS = 30_000;
 const KEPT_OUTPUT = 4000;
@@ -43,11 +45,9 @@ const FLAGS = [
   '--loglevel=info',
 ];
 
-export interface PnpmOptions {
+export interface PnpmOptions extends InstallerOptions {
   cacheFolder: string;
   signal?: AbortSignal;
-  silenceMs?: number;
-  env?: NodeJS.ProcessEnv;
 }
 
 export interface PnpmEnd {
@@ -94,18 +94,15 @@ export function runPnpm(
     `--config.cache-dir=${path.join(cacheFolder, 'metadata')}`,
     `--config.state-dir=${path.join(cacheFolder, 'state')}`,
   ];
-  const child = spawn(
-    process.execPath,
-    [shippedFile('pnpm', 'entry.js'), 'install', ...FLAGS, ...folderFlags],
-    {
-      cwd: folder,
-      env: environmentFrom(env),
-      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-      // Out of the terminal's process group, so that Ctrl-C is a cancellation and not a failed install.
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-    },
-  );
+  const args = [shippedFile('pnpm', 'entry.js'), 'install', ...FLAGS, ...folderFlags];
+  const child = spawn(process.execPath, args, {
+    cwd: folder,
+    env: environmentFrom(env),
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+    // Out of the terminal's process group, so that Ctrl-C is a cancellation and not a failed install.
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
 
   let output = '';
   let silentMs: number | undefined;
@@ -122,13 +119,9 @@ export function runPnpm(
   if (child.stdout) {
     createInterface({ input: child.stdout }).on('line', (line) => {
       silence.refresh();
-      let event: unknown;
-      try {
-        event = JSON.parse(line);
-      } catch {
-        return void keep(`${line}\n`);
-      }
-      onEvent(event);
+      const event: unknown = tryOr(() => JSON.parse(line), undefined);
+      if (event === undefined) keep(`${line}\n`);
+      else onEvent(event);
     });
   }
 

@@ -1,4 +1,4 @@
-import { isRecord } from '../base/json';
+import { fieldsOf, isRecord } from '../base/json';
 import { isStringList, isStringRecord } from '../store/formats';
 import type { Format } from '../store/json-file';
 
@@ -9,6 +9,7 @@ export interface GoodInstall {
   id: string;
   dependencies: Dependencies;
   versions: Record<string, string>;
+  /** Packages whose install scripts were skipped. */
   pendingBuilds: string[];
 }
 
@@ -25,23 +26,13 @@ export interface InstallRecord {
   failed?: FailedInstall;
 }
 
-function isGoodInstall(value: unknown): boolean {
-  return (
-    isRecord(value) &&
-    typeof value.id === 'string' &&
-    /^[\w-]+$/.test(value.id) &&
-    [value.dependencies, value.versions].every(isStringRecord) &&
-    isStringList(value.pendingBuilds)
-  );
+function isGoodInstall({ id, dependencies, versions, pendingBuilds }: Record<string, unknown>): boolean {
+  const isId = typeof id === 'string' && /^[\w-]+$/.test(id);
+  return isId && [dependencies, versions].every(isStringRecord) && isStringList(pendingBuilds);
 }
 
-function isFailedInstall(value: unknown): boolean {
-  return (
-    isRecord(value) &&
-    typeof value.at === 'number' &&
-    isStringRecord(value.dependencies) &&
-    isStringList([value.message, value.hint])
-  );
+function isFailedInstall({ at, dependencies, message, hint }: Record<string, unknown>): boolean {
+  return typeof at === 'number' && isStringRecord(dependencies) && isStringList([message, hint]);
 }
 
 export const INSTALL_RECORD: Format<InstallRecord> = {
@@ -51,12 +42,7 @@ export const INSTALL_RECORD: Format<InstallRecord> = {
   read(data) {
     if (!isRecord(data)) return undefined;
     const { current, failed } = data;
-    const wellFormed = (!current || isGoodInstall(current)) && (!failed || isFailedInstall(failed));
-    return wellFormed ? data : undefined;
+    if (current && !isGoodInstall(fieldsOf(current))) return undefined;
+    return failed && !isFailedInstall(fieldsOf(failed)) ? undefined : data;
   },
 };
-
-export function sameDependencies(first: Dependencies, second: Dependencies): boolean {
-  const names = Object.keys(first);
-  return names.length === Object.keys(second).length && names.every((name) => first[name] === second[name]);
-}

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'ini';
-import { ToolcribError } from '../base/errors';
+import { installFailed } from '../base/errors';
 import type { Observer } from '../model/outcome';
 import { dependencyProblem } from '../model/dependencies';
 import { blockedRegistries } from './blocked-registries';
@@ -11,6 +11,7 @@ import { workspaceSettings } from './npmrc';
 import { runPnpm, type PnpmOptions } from './pnpm';
 import type { Dependencies, GoodInstall } from './record';
 import { InstallReport, nameInPackageId, withoutCredentials } from './report';
+import { readJson } from '../store/disk';
 
 // pnpm's own state files. They name registries, whose addresses may hold a password.
 const BOOKKEEPING = ['.modules.yaml', '.pnpm', '.pnpm-workspace-state-v1.json'];
@@ -21,14 +22,11 @@ function refuseUninstallable(dependencies: Dependencies): void {
   for (const [name, range] of Object.entries(dependencies)) {
     const problem = dependencyProblem(name, range);
     if (!problem) continue;
-    throw new ToolcribError('INSTALL_FAILED', withoutCredentials(`Cannot install ${name}: ${problem}`), {
-      hint: 'Declare a package of a registry, with a range such as ^1.2.0 or a tag such as latest.',
-    });
+    throw installFailed(
+      withoutCredentials(`Cannot install ${name}: ${problem}`),
+      'Declare a package of a registry, with a range such as ^1.2.0 or a tag such as latest.',
+    );
   }
-}
-
-function readJson<T>(...segments: string[]): T {
-  return JSON.parse(fs.readFileSync(path.join(...segments), 'utf8').replace(/^\uFEFF/, '')) as T;
 }
 
 function contentsOf(folder: string, dependencies: Dependencies): Contents {
@@ -37,12 +35,9 @@ function contentsOf(folder: string, dependencies: Dependencies): Contents {
     if (fs.existsSync(path.join(modules, name, 'package.json'))) {
       return String(readJson<{ version: unknown }>(modules, name, 'package.json').version);
     }
-    throw new ToolcribError(
-      'INSTALL_FAILED',
+    throw installFailed(
       `Cannot install ${name}: pnpm ended without putting it in place.`,
-      {
-        hint: 'Look for an npm or pnpm setting that leaves packages out.',
-      },
+      'Look for an npm or pnpm setting that leaves packages out.',
     );
   };
   const versions = Object.fromEntries(Object.keys(dependencies).map((name) => [name, versionOf(name)]));

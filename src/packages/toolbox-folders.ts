@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makePrivateFolder, namesIn, removeTree, replaceFile } from '../store/disk';
+import { readJson, makePrivateFolder, namesIn, removeTree, replaceFile } from '../store/disk';
 import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';
 
 // What a process on another machine or in another container left cannot be checked, only outlived.
 const UNKNOWN_OWNER_MS = 30 * 24 * 3600_000;
+
+type Manifest = { toolcrib: { version: number; script: string } };
 
 function isAbandoned(file: string, tag: string): boolean {
   return !(isOwnerAlive(tag) ?? ageOf(file) < UNKNOWN_OWNER_MS);
@@ -67,7 +69,7 @@ export class ToolboxFolders {
     const file = path.join(this.folderOf(id), 'package.json');
     this.lease(id);
     if (!fs.existsSync(file)) return;
-    const manifest = JSON.parse(fs.readFileSync(file, 'utf8')) as { toolcrib: object };
+    const manifest = readJson<Manifest>(file);
     const changed = { ...manifest, toolcrib: { ...manifest.toolcrib, script } };
     await replaceFile(file, `${JSON.stringify(changed, null, 2)}\n`);
   }
@@ -92,8 +94,7 @@ export class ToolboxFolders {
   }
 
   private async removeIfSuperseded(id: string, unwanted?: (scriptFile: string) => boolean): Promise<void> {
-    const manifest = fs.readFileSync(path.join(this.folderOf(id), 'package.json'), 'utf8');
-    const { toolcrib } = JSON.parse(manifest) as { toolcrib: { version: number; script: string } };
+    const { toolcrib } = readJson<Manifest>(this.folderOf(id), 'package.json');
     if (toolcrib.version !== 1) return;
     // An installer leases before it writes the record, and a reader checks the record again after it leases.
     // Looking for leases on both sides of the record therefore misses neither.

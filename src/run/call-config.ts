@@ -4,30 +4,24 @@ import { NO_GRANTS, uniteGrants, type Grants } from '../model/grants';
 import { LIMITS } from '../base/limits';
 import type { Script } from '../model/script';
 import { declaredVariables } from '../model/variables';
-import type { Store } from '../store/store';
-import type { Call, ChildConfig } from './call';
+import type { Call, ChildConfig, RunParts } from './call';
 import { commandFor } from '../access/grant-advice';
 import { checkLimits, intersectGrants, resolveGrants } from '../access/grant-rules';
 import { secretValues } from '../access/masking';
-import { checkVariable, type SecretSource } from '../access/variables';
+import { checkVariable } from '../access/variables';
 
 const NO_VARIABLES = Object.freeze({});
 
 /** Works out the grants, variables and limits of a call from what is stored and what the caller gave. */
 export class CallConfig {
-  constructor(
-    private readonly root: string,
-    private readonly store: Store,
-    readonly secretsOf?: SecretSource,
-  ) {}
+  constructor(private readonly parts: RunParts) {}
 
   async termsFor(script: Script, call: Call): Promise<{ config: ChildConfig; timeoutMs: number }> {
     const { options } = call;
     checkLimits(options);
-    const stored = this.store.grants.get(script.file);
+    const stored = this.parts.store.grants.get(script.file);
     let grants: Grants = options.scope?.grants ?? stored;
-    if (options.allow)
-      grants = uniteGrants(grants, resolveGrants(options.allow, { root: this.root, home: this.store.home }));
+    if (options.allow) grants = uniteGrants(grants, this.resolveGrants(options.allow));
     if (!kindOf(script).grantable) grants = NO_GRANTS;
     if (options.caller) grants = intersectGrants(grants, options.caller.grants);
     const dryRun = options.dryRun === true;
@@ -42,12 +36,8 @@ export class CallConfig {
 
   /** The grants that an install needs to know. They are the script's own, whoever calls it. */
   installGrantsFor({ resolved, options }: Call): Pick<Grants, 'build' | 'net'> {
-    const { build, net } = resolveGrants(
-      { build: options.allow?.build, net: options.allow?.net },
-      { root: this.root, home: this.store.home },
-    );
-    const stored = this.store.grants.get(resolved.script.file);
-    return uniteGrants(stored, { build, net });
+    const { build, net } = options.allow ?? {};
+    return uniteGrants(this.parts.store.grants.get(resolved.script.file), this.resolveGrants({ build, net }));
   }
 
   requireVariables(script: Script, { variables }: ChildConfig, target: () => string): void {
@@ -55,15 +45,19 @@ export class CallConfig {
     if (missing.length === 0) return;
     const names = missing.map(({ name }) => name);
     throw new ToolcribError('MISSING_ENV_VAR', `${script.name} needs a value for ${names.join(', ')}.`, {
-      hint: names.map((name) => commandFor('env set', target(), this.root, [name])).join(' && '),
+      hint: names.map((name) => commandFor('env set', target(), this.parts.root, [name])).join(' && '),
     });
+  }
+
+  private resolveGrants(request: Partial<Grants>): Grants {
+    return resolveGrants(request, { root: this.parts.root, home: this.parts.store.home });
   }
 
   private async variablesFor(script: Script, { options, activity }: Call): Promise<Record<string, string>> {
     for (const [name, value] of Object.entries(options.env ?? {})) checkVariable(name, value);
     const isUsers = !options.scope?.grants;
-    const secrets = isUsers ? await this.secretsOf?.(script) : undefined;
-    const given = { ...(isUsers && this.store.variables.get(script.file)), ...secrets, ...options.env };
+    const secrets = isUsers ? await this.parts.secretsOf?.(script) : undefined;
+    const given = { ...(isUsers && this.parts.store.variables.get(script.file)), ...secrets, ...options.env };
     if (!script.environmentSchema && Object.keys(given).length === 0) return NO_VARIABLES;
     activity.masker.add(secretValues(script, given, secrets));
     const defaults = declaredVariables(script).flatMap(({ name, default: value }) =>

@@ -96,8 +96,7 @@ export class SharedStorage implements CallStorage {
 
   private async acquire(): Promise<void> {
     const name = path.join(path.dirname(this.file.file), 'storage-turn.lock');
-    const signal = () => AbortSignal.timeout(TURN_WAIT_MS);
-    this.lock ??= acquireLock(name, { signal: signal() }).catch(() => undefined);
+    this.lock ??= acquireLock(name, { signal: AbortSignal.timeout(TURN_WAIT_MS) }).catch(() => undefined);
     await this.lock;
   }
 }

@@ -1,4 +1,5 @@
-import type { Resolved } from '../catalog/catalog';
+import type { SecretSource } from '../access/variables';
+import type { Catalog, Resolved } from '../catalog/catalog';
 import type { Grants } from '../model/grants';
 import type { Masker } from '../model/masker';
 import type { SandboxLevel } from '../model/outcome';
@@ -6,6 +7,20 @@ import type { RunOptions } from '../model/run-options';
 import type { Activity } from '../sandbox/activity';
 import type { Policy } from '../sandbox/policy';
 import type { Script } from '../model/script';
+import type { Installer } from '../packages/installer';
+import type { Launcher } from '../sandbox/launcher';
+import type { Store } from '../store/store';
+
+/** What the calls of one workspace share. */
+export interface RunParts {
+  root: string;
+  catalog: Catalog;
+  store: Store;
+  installer: Installer;
+  launcher: Launcher;
+  secretsOf?: SecretSource;
+  keepWarm: boolean;
+}
 
 /** A world apart from the user's own, with its own children and storage: a session, or a file of saved cases. */
 export interface Scope {

@@ -2,16 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../base/limits';
 import type { ScriptGuestApi } from '../protocol/script-guest';
 import type { Guest } from '../sandbox/guest';
-import type { Launcher } from '../sandbox/launcher';
 import type { Policy } from '../sandbox/policy';
 import { WarmPool } from '../sandbox/warm-pool';
 import { shippedFile } from '../shipped';
-import type { Store } from '../store/store';
-import type { Call, ChildConfig, Scope } from './call';
+import type { Call, ChildConfig, RunParts, Scope } from './call';
 import { HostServices } from './host-services';
 import type { Program } from './program';
 import { ScriptChild } from './script-child';
-import { scriptId } from '../model/script';
+import { type Script, scriptId } from '../model/script';
 
 const SPARE_GUESTS = 2;
 
@@ -22,13 +20,6 @@ interface Spare {
 
 const isSingleUse = ({ dryRun, debug }: ChildConfig) => dryRun || debug;
 
-function isSameConfig(first: ChildConfig, second: ChildConfig): boolean {
-  // Stored grants stay one object while their file is unchanged.
-  const isSame = (key: keyof ChildConfig) =>
-    first[key] === second[key] || isDeepStrictEqual(first[key], second[key]);
-  return (Object.keys(first) as (keyof ChildConfig)[]).every(isSame);
-}
-
 export function childKey({ resolved, options }: Call): string {
   return `${options.scope?.id ?? ''}\0${scriptId(resolved.script)}`;
 }
@@ -38,19 +29,14 @@ export class Children {
   private readonly warm = new WarmPool<ScriptChild>(LIMITS.warmChildren, LIMITS.idleMs);
   private readonly spares = new WarmPool<Spare>(SPARE_GUESTS, LIMITS.idleMs);
 
-  constructor(
-    private readonly root: string,
-    private readonly store: Store,
-    private readonly launcher: Launcher,
-    private readonly keepSpares: boolean,
-  ) {}
+  constructor(private readonly parts: RunParts) {}
 
   /** A warm child that still fits, or a new one. */
   async acquire(call: Call, program: Program, config: ChildConfig): Promise<ScriptChild> {
     const fits = (child: ScriptChild) =>
       child.program === program &&
       child.guest.isUsable(program.script.file) &&
-      isSameConfig(child.config, config);
+      isDeepStrictEqual(child.config, config);
     return (
       (!isSingleUse(config) && this.warm.take(childKey(call), fits)) || this.start(call, program, config)
     );
@@ -58,13 +44,13 @@ export class Children {
 
   async start(call: Call, program: Program, config: ChildConfig): Promise<ScriptChild> {
     const { scope } = call.options;
-    const stored = () => (scope?.foldersOf(program.script) ?? this.store.foldersOf(program.script.file)).data;
-    const data = config.dryRun ? undefined : stored();
+    const folders = scope ?? { foldersOf: ({ file }: Script) => this.parts.store.foldersOf(file) };
+    const data = config.dryRun ? undefined : folders.foldersOf(program.script).data;
     const policy = this.policyFor(program, config, data, scope);
     const spare = this.spares.take(JSON.stringify(policy), ({ guest }) => guest.isUsable());
     const guest = spare?.guest ?? (await this.startGuest(policy));
     const callTool = () => Promise.reject(new Error('cleanup() cannot call other tools.'));
-    const cleanupServices = () => new HostServices(call, this.store, callTool);
+    const cleanupServices = () => new HostServices(call, this.parts.store, callTool);
     return new ScriptChild(guest, program, config, data ?? guest.process.spec.tmp, cleanupServices);
   }
 
@@ -72,7 +58,7 @@ export class Children {
     const singleUse = isSingleUse(child.config);
     if (child.reusable && !singleUse) this.warm.put(childKey(call), child);
     else this.warm.retire(child);
-    if (wasWarm || singleUse || call.options.scope || !this.keepSpares) return;
+    if (wasWarm || singleUse || call.options.scope || !this.parts.keepWarm) return;
     // Later, so that starting it does not hold up the result.
     setImmediate(() => void this.addSpare(child.guest.process.spec.policy).catch(() => undefined));
   }
@@ -87,19 +73,19 @@ export class Children {
   }
 
   private startGuest(policy: Policy): Promise<Guest<ScriptGuestApi>> {
-    return this.launcher.startGuest<ScriptGuestApi>(shippedFile('guest-script.js'), policy);
+    return this.parts.launcher.startGuest<ScriptGuestApi>(shippedFile('guest-script.js'), policy);
   }
 
   private policyFor({ graph, toolbox }: Program, config: ChildConfig, data?: string, scope?: Scope): Policy {
     const { read, write, net, run } = config.grants;
     return {
-      cwd: this.root,
+      cwd: this.parts.root,
       ...scope?.policy,
       read: [...graph.readable, ...read],
       write,
       net,
       run,
-      hidden: [this.store.home],
+      hidden: [this.parts.store.home],
       ownRead: toolbox ? [toolbox.folder] : [],
       ownWrite: [...(data ? [data] : []), ...(scope?.policy?.ownWrite ?? [])],
       memoryMiB: config.memoryMiB,

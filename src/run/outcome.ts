@@ -24,7 +24,7 @@ export interface OutcomeContext {
   program?: Program;
   grants?: Grants;
   /** Grant commands for the scripts that this one called. */
-  calleeHints: readonly string[];
+  calleeHints: string[];
 }
 
 function adviceOn(
@@ -64,29 +64,30 @@ function explain(error: ErrorInfo, call: Call, context: OutcomeContext): ErrorIn
     const hint = adviceOn(refusals, call, context);
     return { ...error, code: 'PERMISSION_DENIED', message: error.message + cause, hint };
   }
+  const hint = hintFor(error, denied, call, context);
+  return hint ? { ...error, hint } : error;
+}
+
+/** For a failure that the sandbox may have caused without refusing anything outright. */
+function hintFor(
+  error: ErrorInfo,
+  denied: Denial[],
+  call: Call,
+  context: OutcomeContext,
+): string | undefined {
   const database = context.grants && databaseInReadOnlyFolder(error.message, context.grants);
   if (database) {
     const advice = adviceOn([{ permission: 'write', target: path.dirname(database) }], call, context);
-    return {
-      ...error,
-      hint: `SQLite writes files beside a database, in WAL mode even to read it. For ${database}: ${advice}`,
-    };
+    return `SQLite writes files beside a database, in WAL mode even to read it. For ${database}: ${advice}`;
   }
-  if (denied.length > 0) {
-    const advice = adviceOn(denied, call, context);
-    return { ...error, hint: `${error.hint} It was told that a path it may not read is absent: ${advice}` };
-  }
+  if (denied.length > 0)
+    return `${error.hint} It was told that a path it may not read is absent: ${adviceOn(denied, call, context)}`;
   const unbuilt = context.program?.toolbox?.pendingBuilds ?? [];
   const named = unbuilt.filter((name) => error.message.includes(name));
-  if (unbuilt.length > 0 && (named.length > 0 || MISSING_BUILD.test(error.message))) {
-    const build = named.length > 0 ? named : unbuilt;
-    const command = grantCommand(context.target(), context.root, { build });
-    return {
-      ...error,
-      hint: `The install script of ${build.join(', ')} has not run. To run it in the sandbox: ${command}`,
-    };
-  }
-  return error;
+  const build = named.length === 0 && MISSING_BUILD.test(error.message) ? unbuilt : named;
+  if (build.length === 0) return undefined;
+  const command = grantCommand(context.target(), context.root, { build });
+  return `The install script of ${build.join(', ')} has not run. To run it in the sandbox: ${command}`;
 }
 
 /** The Outcome of a call that gave `answer`, in the light of what the sandbox refused meanwhile. */

@@ -1,12 +1,9 @@
-import type { Installer } from '../packages/installer';
+import { declarationOf } from '../packages/installer';
 import { ToolcribError } from '../base/errors';
 import { isRecord } from '../base/json';
-import type { Observer } from '../model/outcome';
-import type { Launcher } from '../sandbox/launcher';
 import { scriptId, type MetadataPart, type Script } from '../model/script';
 import type { FileSnapshot } from '../store/file-snapshot';
-import type { Store } from '../store/store';
-import type { Call } from './call';
+import type { Call, RunParts } from './call';
 import type { Children } from './children';
 import { Compiler } from '../modules/compilation';
 import { ModuleGraph } from '../modules/module-graph';
@@ -32,14 +29,11 @@ export class Programs {
   private readonly building = new Semaphore(1);
 
   constructor(
-    private readonly root: string,
-    private readonly store: Store,
-    private readonly installer: Installer,
+    private readonly parts: RunParts,
     private readonly settings: CallConfig,
     private readonly children: Children,
-    private readonly launcher: Launcher,
   ) {
-    this.compiler = new Compiler(store.cacheFolder);
+    this.compiler = new Compiler(parts.store.cacheFolder);
   }
 
   /** The script with its computed parts, as far as they are known without running anything. */
@@ -71,15 +65,12 @@ export class Programs {
   private isCurrent({ script, graph, toolbox }: Program, call: Call): boolean {
     const isGranted = (name: string) => this.settings.installGrantsFor(call).build.includes(name);
     if (toolbox?.pendingBuilds.some(isGranted)) return false;
-    const declaration = { name: script.name, key: script.file, dependencies: script.dependencies };
-    return (
-      graph.isCurrent(call.resolved.source) &&
-      (!toolbox || this.installer.installed(declaration)?.id === toolbox.id)
-    );
+    if (!graph.isCurrent(call.resolved.source)) return false;
+    return !toolbox || this.parts.installer.installed(declarationOf(script))?.id === toolbox.id;
   }
 
   private async build(call: Call, reinstall: boolean): Promise<Program> {
-    const graph = await ModuleGraph.read(call.resolved, this.compiler, this.store.home);
+    const graph = await ModuleGraph.read(call.resolved, this.compiler, this.parts.store.home);
     let { script } = call.resolved;
     if (script.computed.includes('dependencies')) {
       const { dependencies } = await this.ask(call, { script, graph, withoutPackages: true }, [
@@ -87,16 +78,11 @@ export class Programs {
       ]);
       script = { ...script, dependencies };
     }
-    const { signal, onProgress, onLog }: Observer = call.options;
+    const { signal, onProgress, onLog } = call.options;
     const { build: packages, net } = this.settings.installGrantsFor(call);
-    const request = {
-      name: script.name,
-      key: script.file,
-      dependencies: script.dependencies,
-      workspace: this.root,
-      build: { packages, net, launcher: this.launcher },
-    };
-    const toolbox = await this.installer.ensure(request, { signal, onProgress, onLog, reinstall });
+    const build = { packages, net, launcher: this.parts.launcher };
+    const request = { ...declarationOf(script), workspace: this.parts.root, build };
+    const toolbox = await this.parts.installer.ensure(request, { signal, onProgress, onLog, reinstall });
     const rest = script.computed.filter((part) => part !== 'dependencies');
     if (rest.length > 0) {
       const described = runnable(await this.ask(call, { script, graph, toolbox }, rest));
@@ -109,16 +95,12 @@ export class Programs {
   private async ask(call: Call, program: Program, parts: MetadataPart[]): Promise<Script> {
     const { config, timeoutMs } = await this.settings.termsFor(program.script, call);
     const child = await this.children.start(call, program, { ...config, debug: false });
+    const describe = async () => {
+      const opened = await child.open();
+      return opened.error ? opened : child.ask('describe', { parts });
+    };
     try {
-      const { value, error } = await child.supervise(
-        call,
-        timeoutMs,
-        () => ({}),
-        async () => {
-          const opened = await child.open();
-          return opened.error ? opened : child.ask('describe', { parts });
-        },
-      );
+      const { value, error } = await child.supervise(call, timeoutMs, () => ({}), describe);
       if (error) throw error;
       return formatOf(program.script).withReport(program.script, isRecord(value) ? value : {});
     } finally {

@@ -1,6 +1,5 @@
-import type { Catalog, Resolved } from '../catalog/catalog';
+import type { Resolved } from '../catalog/catalog';
 import { kindOf } from '../kinds';
-import type { Installer } from '../packages/installer';
 import { ToolcribError } from '../base/errors';
 import { Lazy } from '../base/lazy';
 import { LIMITS } from '../base/limits';
@@ -9,11 +8,9 @@ import { isFailedResult } from '../model/results';
 import type { PrepareRequest } from '../protocol/script-guest';
 import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
 import { Activity } from '../sandbox/activity';
-import type { Launcher } from '../sandbox/launcher';
 import { Validators } from '../schema/validators';
 import type { Script } from '../model/script';
-import type { Store } from '../store/store';
-import type { Call, CallOptions, Scope, ChildConfig } from './call';
+import type { Call, CallOptions, ChildConfig, RunParts } from './call';
 import { childKey, Children } from './children';
 import { outcomeOf, type OutcomeContext } from './outcome';
 import { HostServices, type CallTool } from './host-services';
@@ -21,35 +18,23 @@ import type { Program } from './program';
 import { Programs } from './programs';
 import type { Answer, ScriptChild } from './script-child';
 import { CallConfig } from './call-config';
-import type { SecretSource } from '../access/variables';
 import { secretsIn } from '../model/secrets';
 import { Semaphore } from '../base/semaphore';
-
-export interface RunnerParts {
-  root: string;
-  catalog: Catalog;
-  store: Store;
-  installer: Installer;
-  launcher: Launcher;
-  secretsOf?: SecretSource;
-  keepWarm: boolean;
-}
 
 /** One script call, from start to end. */
 export class Runner {
   readonly settings: CallConfig;
   readonly programs: Programs;
-  private readonly children: Children;
+  readonly children: Children;
   private readonly validators: Validators;
   private readonly preparations = new WeakMap<Program, Lazy<PrepareRequest>>();
   private readonly semaphore = new Semaphore(LIMITS.childrenPerScript);
 
-  constructor(private readonly parts: RunnerParts) {
-    const { root, store, installer, launcher } = parts;
-    this.settings = new CallConfig(root, store, parts.secretsOf);
-    this.children = new Children(root, store, launcher, parts.keepWarm);
-    this.programs = new Programs(root, store, installer, this.settings, this.children, launcher);
-    this.validators = new Validators(store.cacheFolder);
+  constructor(private readonly parts: RunParts) {
+    this.settings = new CallConfig(parts);
+    this.children = new Children(parts);
+    this.programs = new Programs(parts, this.settings, this.children);
+    this.validators = new Validators(parts.store.cacheFolder);
   }
 
   /** Reads the script's files, installs its packages and asks for its computed metadata. Calls nothing. */
@@ -74,24 +59,12 @@ export class Runner {
     return outcomeOf(answer, call, context, startedAt);
   }
 
-  closeScope(scope: Pick<Scope, 'id'>): Promise<void> {
-    return this.children.closeScope(scope);
-  }
-
-  dispose(): Promise<void> {
-    return this.children.dispose();
-  }
-
   private isOnlyOneNamed(name: string, file: string): boolean {
     const namesakes = this.parts.catalog.current().filter((script) => script.name === name);
     return namesakes.length === 1 && namesakes[0]!.file === file && !name.startsWith('-');
   }
 
-  private async answer(
-    call: Call,
-    params: unknown,
-    context: OutcomeContext & { calleeHints: string[] },
-  ): Promise<Answer> {
+  private async answer(call: Call, params: unknown, context: OutcomeContext): Promise<Answer> {
     const { options } = call;
     const bytes = encodeValue(params, PARAMETERS);
     const program = (context.program = await this.programs.load(call));
@@ -109,11 +82,7 @@ export class Runner {
       // Most calls ask the host for nothing.
       let services: HostServices | undefined;
       const handlers = () => {
-        services ??= new HostServices(
-          call,
-          this.parts.store,
-          this.callToolFor(call, config, context.calleeHints),
-        );
+        services ??= new HostServices(call, this.parts.store, this.callToolFor(call, config, context));
         return { ...services.handlers, ...options.handlers };
       };
       try {
@@ -151,7 +120,7 @@ export class Runner {
   private callToolFor(
     { resolved, options, activity }: Call,
     { grants, dryRun }: ChildConfig,
-    calleeHints: string[],
+    { calleeHints }: OutcomeContext,
   ): CallTool {
     const nested = new Semaphore(LIMITS.childrenPerScript);
     return async (name, params, signal) => {

@@ -2,6 +2,7 @@ import type { BaseHostApi } from '../protocol/guest';
 import { Masker } from '../model/masker';
 import { LOG_LEVELS, type Denial, type LogLevel, type Observer, type Permission } from '../model/outcome';
 import type { UntrustedHandlers } from '../protocol/rpc';
+import { tryOr } from '../base/errors';
 
 const PERMISSIONS: readonly unknown[] = ['read', 'write', 'net', 'run'] satisfies Permission[];
 const MOST_DENIALS = 100;
@@ -25,10 +26,8 @@ export class Activity {
       }),
     denied: ({ permission, target, probe }) => {
       if (!PERMISSIONS.includes(permission) || typeof target !== 'string') return;
-      this.deny(
-        { permission: permission as Permission, target: target.slice(0, LONGEST_TARGET) },
-        probe === true,
-      );
+      const denial = { permission: permission as Permission, target: target.slice(0, LONGEST_TARGET) };
+      this.deny(denial, probe === true);
     },
   };
 
@@ -57,10 +56,7 @@ export class Activity {
   }
 
   log(level: LogLevel, message: string): void {
-    try {
-      this.observer.onLog?.({ level, message: this.masker.mask(message) });
-    } catch {
-      // A faulty listener is no reason to lose the call.
-    }
+    // A faulty listener is no reason to lose the call.
+    tryOr(() => this.observer.onLog?.({ level, message: this.masker.mask(message) }), undefined);
   }
 }

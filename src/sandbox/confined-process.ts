@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { ToolcribError } from '../base/errors';
+import { sandboxUnavailable, ToolcribError } from '../base/errors';
 import { LIMITS, MIB } from '../base/limits';
 import type { SandboxLevel } from '../model/outcome';
 import { environmentFor } from './environment';
@@ -14,6 +14,8 @@ const IDLE_POLL_MS = 2000;
 const STDERR_TAIL_LENGTH = 8192;
 // Something that escaped the process group may hold the pipes open.
 const LAST_OUTPUT_WAIT_MS = 200;
+
+const couldNotStart = (cause: string) => sandboxUnavailable(`The sandbox could not start: ${cause}`);
 
 export interface Exit {
   code: number | null;
@@ -127,10 +129,7 @@ export class ConfinedProcess {
     const [code, signal] = await new Promise<[number | null, NodeJS.Signals | null]>((resolve) => {
       this.child.once('exit', (...status) => resolve(status));
       this.child.on('error', (error) => {
-        this.killedFor ??= new ToolcribError(
-          'SANDBOX_UNAVAILABLE',
-          `The sandbox could not start: ${error.message}`,
-        );
+        this.killedFor ??= couldNotStart(error.message);
         resolve([null, null]);
       });
     });
@@ -152,7 +151,7 @@ export class ConfinedProcess {
     if (code !== 0 && /out of memory|Fatal JavaScript invalid size/.test(this.stderrTail))
       return this.outOfMemory();
     const refusal = /^(bwrap|sandbox-exec): .*/.exec(this.stderrTail)?.[0];
-    if (refusal) return new ToolcribError('SANDBOX_UNAVAILABLE', `The sandbox could not start: ${refusal}`);
+    if (refusal) return couldNotStart(refusal);
     const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
     return new ToolcribError('CRASHED', `The process ${how} before it answered.`, {
       hint: 'Return a value or throw instead of calling process.exit(). The next call starts a fresh process.',

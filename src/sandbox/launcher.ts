@@ -71,14 +71,8 @@ export class Launcher {
     ];
     const child = this.own(new ConfinedProcess(mechanism, spec, command, FROM_GUEST_FD - 2));
     const broker = network && new network.Broker(socketIn(spec.tmp, '.net'), policy.net ?? []);
-    const confinement = {
-      level,
-      files,
-      aliases: spec.aliases,
-      net: policy.net ?? [],
-      broker: broker?.socketPath,
-      run: policy.run ?? false,
-    };
+    const { net = [], run = false } = policy;
+    const confinement = { level, files, aliases: spec.aliases, net, broker: broker?.socketPath, run };
     const guest = new Guest<Api>(child, confinement, frameLimits);
     if (broker) broker.onDenied = (target) => guest.noteDenial({ permission: 'net', target });
     void child.ended.then(() => broker?.dispose());

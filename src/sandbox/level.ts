@@ -1,4 +1,4 @@
-import { ToolcribError } from '../base/errors';
+import { sandboxUnavailable } from '../base/errors';
 import type { SandboxLevel } from '../model/outcome';
 import { Bubblewrap } from './bubblewrap';
 import { ConfinedProcess } from './confined-process';
@@ -64,12 +64,9 @@ export function likelyMechanism(): Mechanism | undefined {
 export async function chooseMechanism(): Promise<MechanismChoice> {
   const wanted = process.env.TOOLCRIB_SANDBOX;
   if (wanted && wanted !== 'os' && wanted !== 'process') {
-    throw new ToolcribError(
-      'SANDBOX_UNAVAILABLE',
+    throw sandboxUnavailable(
       `TOOLCRIB_SANDBOX is "${wanted}", which is no sandbox level.`,
-      {
-        hint: 'Set it to "os" or "process", or unset it.',
-      },
+      'Set it to "os" or "process", or unset it.',
     );
   }
   const found =
@@ -78,13 +75,7 @@ export async function chooseMechanism(): Promise<MechanismChoice> {
       : await findOsMechanism();
   if (!('reason' in found)) return { mechanism: found };
   if (wanted !== 'os') return { mechanism: NODE_PERMISSIONS_ONLY, obstacle: found };
-  throw new ToolcribError(
-    'SANDBOX_UNAVAILABLE',
-    `TOOLCRIB_SANDBOX asks for level "os", but ${found.reason}`,
-    {
-      hint: found.hint,
-    },
-  );
+  throw sandboxUnavailable(`TOOLCRIB_SANDBOX asks for level "os", but ${found.reason}`, found.hint);
 }
 
 export async function probeSandbox(): Promise<SandboxReport> {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { ToolcribError } from '../base/errors';
+import { sandboxUnavailable } from '../base/errors';
 import type { FileRules } from '../protocol/guest';
 import { LIMITS } from '../base/limits';
 import type { SandboxLevel } from '../model/outcome';
@@ -46,9 +46,7 @@ export function nodeFlagsFor(
   if (policy.debug) return basics;
   const [permission] = supported('--permission', '--experimental-permission');
   if (!permission) {
-    throw new ToolcribError('SANDBOX_UNAVAILABLE', `Node ${process.version} has no permission model.`, {
-      hint: 'Use Node 20 or later.',
-    });
+    throw sandboxUnavailable(`Node ${process.version} has no permission model.`, 'Use Node 20 or later.');
   }
   return [
     permission,

@@ -28,11 +28,7 @@ export function killTree(root: number): void {
 }
 
 export function killIfAlive(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
-  }
+  tryOr(() => process.kill(pid, 'SIGKILL'), false);
 }
 
 function output(program: string, args: string[]): Promise<string> {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { ToolcribError } from '../base/errors';
+import { sandboxUnavailable } from '../base/errors';
 import { causeOfWriteFault, removeTree } from '../store/disk';
 import { isRunning } from '../store/owner';
 
@@ -26,12 +26,9 @@ export function makeTempFolder(): string {
   try {
     return fs.realpathSync.native(fs.mkdtempSync(path.join(parentFolder(), `${prefix()}${process.pid}-`)));
   } catch (error) {
-    throw new ToolcribError(
-      'SANDBOX_UNAVAILABLE',
+    throw sandboxUnavailable(
       `No temporary folder could be made: ${causeOfWriteFault(error)}`,
-      {
-        hint: 'Free some disk space, or point TMPDIR at a folder that you can write to.',
-      },
+      'Free some disk space, or point TMPDIR at a folder that you can write to.',
     );
   }
 }

@@ -7,7 +7,7 @@ import { buildPattern } from '../base/pattern';
 import { messageOf, ToolcribError } from '../base/errors';
 import { isRecord, type JsonSchema } from '../base/json';
 import { nearest } from '../base/nearest';
-import { subschemasOf } from './subschemas';
+import { EXCLUSIVE_BOUNDS, subschemasOf } from './subschemas';
 
 export interface CompileOptions {
   /** Whether the validator fills in missing values from `default` before it checks them. */
@@ -50,10 +50,7 @@ function modernise(schema: JsonSchema): void {
     if (!isRecord(property) || property.required !== true || !Array.isArray(required)) continue;
     schema.required = [...new Set([...required, name])];
   }
-  for (const [flag, bound] of [
-    ['exclusiveMinimum', 'minimum'],
-    ['exclusiveMaximum', 'maximum'],
-  ] as const) {
+  for (const [flag, bound] of EXCLUSIVE_BOUNDS) {
     if (typeof schema[flag] === 'boolean') schema[flag] = schema[flag] ? schema[bound] : undefined;
   }
 }

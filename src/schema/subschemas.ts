@@ -10,6 +10,9 @@ const NAME_SCHEMAS = [
   ...['definitions', '$defs'],
 ];
 
+/** In draft 4 each of these keywords is a flag on the bound that it maps to. */
+export const EXCLUSIVE_BOUNDS = Object.entries({ exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' });
+
 /** A schema and every schema within it. Values, as in `default` or `enum`, are not schemas. */
 export function* subschemasOf(schema: JsonSchema): Generator<JsonSchema> {
   yield schema;

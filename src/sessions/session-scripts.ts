@@ -71,7 +71,7 @@ export class SessionScripts {
   }
 
   endProcesses(): Promise<void> {
-    return this.engine.runner.closeScope(this.scope);
+    return this.engine.runner.children.closeScope(this.scope);
   }
 
   /** The usual advice, to store a grant or a variable, would not help here. */

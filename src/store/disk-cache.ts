@@ -2,20 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { hashOf } from '../base/hash';
 import { makePrivateFolder, replaceFile } from './disk';
+import { tryOr } from '../base/errors';
 
 /** Text that can be worked out again, so an entry that is missing, damaged or unwritable is only a miss. */
 export class DiskCache {
   constructor(private readonly folder: string) {}
 
   get(key: string): string | undefined {
-    try {
-      const stored = fs.readFileSync(this.fileOf(key), 'utf8');
-      const lineEnd = stored.indexOf('\n');
-      const text = stored.slice(lineEnd + 1);
-      return stored.slice(0, lineEnd) === hashOf(text) ? text : undefined;
-    } catch {
-      return undefined;
-    }
+    const stored = tryOr(() => fs.readFileSync(this.fileOf(key), 'utf8'), '');
+    const lineEnd = stored.indexOf('\n');
+    const text = stored.slice(lineEnd + 1);
+    return stored.slice(0, lineEnd) === hashOf(text) ? text : undefined;
   }
 
   set(key: string, text: string): void {

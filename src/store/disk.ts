@@ -106,6 +106,11 @@ export async function replaceFile(
   }
 }
 
+/** For a package's files, which may start with a byte-order mark. */
+export function readJson<T>(...segments: string[]): T {
+  return JSON.parse(fs.readFileSync(path.join(...segments), 'utf8').replace(/^\uFEFF/, '')) as T;
+}
+
 /** The names in a folder; none if it is missing. */
 export function namesIn(folder: string): string[] {
   try {

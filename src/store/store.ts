@@ -49,9 +49,7 @@ export class Store {
   perScript<T>(name: string, format: Format<T>): PerScript<T> {
     const files = new Map<string, JsonFile<T>>();
     const fileOf = (scriptFile: string) =>
-      remembered(files, scriptFile, () => {
-        return new JsonFile(path.join(this.stateFolderOf(scriptFile), name), format, this.onWarning);
-      });
+      remembered(files, scriptFile, () => this.fileIn(this.stateFolderOf(scriptFile), name, format));
     return {
       get: (scriptFile) => fileOf(scriptFile).get(),
       update: (scriptFile, change) => {
@@ -61,10 +59,12 @@ export class Store {
     };
   }
 
+  fileIn<T>(folder: string, name: string, format: Format<T>): JsonFile<T> {
+    return new JsonFile(path.join(folder, name), format, this.onWarning);
+  }
+
   storageAt(folder: string): JsonFile<StoredItems> {
-    return remembered(this.storages, folder, () => {
-      return new JsonFile(path.join(folder, 'storage.json'), STORAGE, this.onWarning);
-    });
+    return remembered(this.storages, folder, () => this.fileIn(folder, 'storage.json', STORAGE));
   }
 
   /** `data` is the script's own writable folder, and is created. No guest ever sees `state`. */

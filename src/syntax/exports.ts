@@ -9,13 +9,8 @@ function addModuleExports(evaluator: Evaluator, statement: t.Statement, exported
   if (statement.type === 'ExportAllDeclaration' && statement.exportKind !== 'type') exported.open = true;
   if (statement.type === 'ExportDefaultDeclaration') {
     const { declaration } = statement;
-    add(
-      statement,
-      evaluator.evaluate(
-        ('id' in declaration && /Declaration$/.test(declaration.type) && declaration.id) || declaration,
-      ),
-      'default',
-    );
+    const id = 'id' in declaration && /Declaration$/.test(declaration.type) && declaration.id;
+    add(statement, evaluator.evaluate(id || declaration), 'default');
   }
   if (statement.type !== 'ExportNamedDeclaration' || statement.exportKind === 'type') return;
   for (const specifier of statement.specifiers) {
@@ -46,8 +41,9 @@ function isUnconditional(index: SyntaxIndex, node: t.Node): boolean {
   return holder === index.program;
 }
 
-function assignedValue({ right }: t.AssignmentExpression): t.Node {
-  return right.type === 'AssignmentExpression' && right.operator === '=' ? assignedValue(right) : right;
+function assignedValue(evaluator: Evaluator, { right }: t.AssignmentExpression): Value {
+  const isChained = right.type === 'AssignmentExpression' && right.operator === '=';
+  return isChained ? assignedValue(evaluator, right) : evaluator.evaluate(right);
 }
 
 function withCommonJs(evaluator: Evaluator, initial: Value): Value {
@@ -61,7 +57,7 @@ function withCommonJs(evaluator: Evaluator, initial: Value): Value {
   // A lone assignment counts inside `if (typeof module !== 'undefined')` too.
   const isCertain = last && writes.every((node) => writes.length === 1 || isUnconditional(index, node));
   if (writes.length > 0 && !isCertain) return computed(writes[0]!);
-  const exported = last ? evaluator.evaluate(assignedValue(last)) : initial;
+  const exported = last ? assignedValue(evaluator, last) : initial;
   if (!isContainer(exported)) return exported;
 
   const shortcuts = index.globalsNamed('exports');
@@ -75,11 +71,7 @@ function withCommonJs(evaluator: Evaluator, initial: Value): Value {
     if (!isMember(member) || !assignment || !isUnconditional(index, assignment)) return true;
     const name = memberName(member);
     if (name === undefined) unsettle(exported);
-    else
-      exported.fields.set(name, {
-        key: member.property,
-        value: evaluator.evaluate(assignedValue(assignment)),
-      });
+    else exported.fields.set(name, { key: member.property, value: assignedValue(evaluator, assignment) });
     return false;
   });
   for (const use of others) mutations.follow(use, exported);

@@ -11,7 +11,7 @@ import {
   type Member,
 } from './nodes';
 import type { Binding, SyntaxIndex } from './syntax-index';
-import { emptyContainer, isContainer, unsettle, type Container, type Value } from './value';
+import { computed, emptyContainer, isContainer, unsettle, type Container, type Value } from './value';
 
 const MAX_STEPS = 200_000;
 
@@ -150,13 +150,7 @@ export class MutationTracker {
     const parent = this.index.parentOf(member);
     if (this.index.isWritten(member)) {
       if (name === undefined || owner.kind === 'array') unsettle(owner);
-      else
-        owner.fields.set(name, {
-          key: member,
-          value: { kind: 'computed', node: member },
-          ...field,
-          doubtful: true,
-        });
+      else owner.fields.set(name, { key: member, value: computed(member), ...field, doubtful: true });
     } else if (isCall(parent) && parent.callee === member) {
       if (LOOKING_METHODS.has(name ?? '')) return;
       if (owner.kind === 'object') return this.followReceiver(owner);
@@ -219,10 +213,8 @@ export class MutationTracker {
     const name = named && 'key' in named ? keyName(named.key) : (id?.name ?? assigned);
     if (name === undefined) return this.escape(value);
     const binding = id && this.index.bindingOf(id);
-    for (const use of [
-      ...this.index.membersNamed(name),
-      ...(binding ? this.index.referencesTo(binding) : []),
-    ]) {
+    const references = binding ? this.index.referencesTo(binding) : [];
+    for (const use of [...this.index.membersNamed(name), ...references]) {
       const user = this.index.parentOf(use);
       if (returner && 'kind' in returner && returner.kind === 'get') this.follow(use, value);
       else if (isCall(user) && user.callee === use) this.follow(user, value);

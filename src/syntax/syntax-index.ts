@@ -210,7 +210,6 @@ export class SyntaxIndex {
 }
 
 function givesThis(node: t.Node): boolean {
-  if (node.type === 'ClassProperty' || node.type === 'ClassPrivateProperty' || node.type === 'StaticBlock')
-    return true;
+  if (['ClassProperty', 'ClassPrivateProperty', 'StaticBlock'].includes(node.type)) return true;
   return isFunction(node) && node.type !== 'ArrowFunctionExpression';
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { moveScripts } from '../../src/access/move';
-import { MoveLog } from '../../src/access/move-log';
+import { MoveLog, REMEMBERED_PATHS } from '../../src/access/move-log';
 import { forgetState, hasState, orphanedScripts } from '../../src/access/script-state';
 import { NO_GRANTS } from '../../src/model/grants';
 import { Installer } from '../../src/packages/installer';
@@ -130,5 +130,26 @@ describe('orphaned state', () => {
     for (let round = 0; round < 2; round++) await log.deleteForgotten(async (key) => void deleted.push(key));
     assert.deepEqual([hasState(store, old), deleted], [false, [old]]);
     assert.notEqual(log.secretKeyOf(old), old);
+  });
+});
+
+describe('the log of moves', () => {
+  it('drops old paths, but none that decides who has a secret', async () => {
+    const { store, at, old } = await project();
+    const log = new MoveLog(store);
+    const [first, second] = [at('first.js'), at('second.js')];
+    await log.add([
+      { from: first, to: second },
+      { from: second, to: old },
+    ]);
+    const later = Array.from({ length: REMEMBERED_PATHS }, (_, n) => ({
+      from: at(`${n}.js`),
+      to: at(`${n}.ts`),
+    }));
+    assert.equal(log.currentPathOf(first), old);
+    await log.add(later);
+    assert.deepEqual([log.currentPathOf(first), log.currentPathOf(at('0.js'))], [first, at('0.ts')]);
+    assert.deepEqual([log.secretKeyOf(old), log.secretKeyOf(second)], [first, second]);
+    assert.notEqual(log.secretKeyOf(first), first);
   });
 });

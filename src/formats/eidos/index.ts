@@ -4,13 +4,12 @@ import { fieldOf, stringIn, unlessAbsent, written } from '../../syntax/value';
 import type { Format } from '../format';
 import { metaShape, parameterTypesOf, referenceTo } from './assist';
 import { TYPE_CHOICES, withEidosReport } from './metadata';
-import { scriptOf, storedFieldsOf, syntaxOf, type EidosSyntax } from './read';
+import { GENERAL_FIELDS, scriptOf, storedFieldsOf, syntaxOf, type EidosSyntax } from './read';
 import { guessKind, mayMatch } from './recognise';
 import { checkMeta } from './rules';
 import { templates } from './templates';
 import { checkUdf } from './udf-rules';
 
-const GENERAL_FIELDS = ['type', 'funcName', 'permissions', 'environment', 'dependencies'];
 const UNSUPPORTED = 'This type is legal in Eidos, but Toolcrib runs only tools, actions and UDFs.';
 
 function outlineOf(file: string, text: string, syntax: EidosSyntax): Outline {

@@ -50,19 +50,13 @@ export function setMeta(
 
 export function setEntry(script: Script, funcName: unknown, functions: EntryFunction[], node?: Node): void {
   if (typeof funcName !== 'string') {
-    return refuse(
-      script,
-      'meta.funcName is missing or is not text.',
-      'Set it to the name of the function to call.',
-      node,
-    );
+    const hint = 'Set it to the name of the function to call.';
+    return refuse(script, 'meta.funcName is missing or is not text.', hint, node);
   }
-  const entry = functions.find(({ name }) => name === funcName);
+  const names = functions.map(({ name }) => name);
+  const entry = functions[names.indexOf(funcName)];
   if (!entry) {
-    const meant = nearest(
-      funcName,
-      functions.map(({ name }) => name),
-    );
+    const meant = nearest(funcName, names);
     const hint = meant ? `Did you mean "${meant}"?` : 'Add that function, or correct funcName.';
     return refuse(script, `meta.funcName is "${funcName}", but the script has no such function.`, hint, node);
   }
@@ -84,13 +78,8 @@ export function withEidosReport(script: Script, reported: ReportedMetadata): Scr
   const type = String(meta.type);
   const filled: Script = { ...rest, kind: kindOfType(type)?.name ?? script.kind, computed: [] };
   if (!kindOfType(type)) refuseType(filled, meta.type);
-  setMeta(
-    filled,
-    meta,
-    sectionNamesOf(type)
-      .map((name) => meta[name])
-      .find(isRecord) ?? {},
-  );
+  const sections = sectionNamesOf(type).map((name) => meta[name]);
+  setMeta(filled, meta, sections.find(isRecord) ?? {});
   setEntry(filled, meta.funcName, entryCandidates ?? (entry ? [entry] : []));
   return filled;
 }

@@ -20,6 +20,8 @@ import { blankScript, refuse, textOf } from '../declarations';
 import { META_TYPES, refuseType, sectionNamesOf, setEntry, setMeta, UNSUPPORTED_TYPES } from './metadata';
 import { aliasesIn, describeFunction, type NamedFunction } from './signature';
 
+/** The fields of `meta` that every kind has. */
+export const GENERAL_FIELDS = ['type', 'funcName', 'permissions', 'environment', 'dependencies'];
 const ALL_TYPES = [...META_TYPES, ...UNSUPPORTED_TYPES];
 
 export interface EidosSyntax {
@@ -42,12 +44,12 @@ function functionsOf(evaluator: Evaluator, exported: Value): NamedFunction[] {
   const exports = isContainer(exported) ? [...exported.fields] : [];
   const add = (name: string, id: NamedFunction['id'], value: Value) => {
     if (value.kind !== 'function' && value.kind !== 'computed') return;
-    const isExported = exports.some(([, field]) => field.value.node === value.node);
+    const node = value.kind === 'function' ? value.node : undefined;
     found.set(name, {
       name,
       id,
-      node: value.kind === 'function' ? value.node : undefined,
-      exported: isExported,
+      node,
+      exported: exports.some(([, field]) => field.value.node === value.node),
     });
   };
   for (const [name, binding] of evaluator.index.topLevel()) add(name, binding.id, evaluator.valueOf(binding));
@@ -104,12 +106,8 @@ function checkShape(script: Script, { meta, metaExported, type, section }: Eidos
   }
   const name = section && fieldOf(section, 'name');
   if (name && name.kind !== 'computed' && !textOf(toJson(name))) {
-    refuse(
-      script,
-      `meta.${type}.name is ${isUndefined(name) ? 'missing' : 'empty or is not text'}.`,
-      hint,
-      name.node,
-    );
+    const fault = isUndefined(name) ? 'missing' : 'empty or is not text';
+    refuse(script, `meta.${type}.name is ${fault}.`, hint, name.node);
   }
 }
 
@@ -123,21 +121,11 @@ export function scriptOf(file: string, text: string, syntax: EidosSyntax): Scrip
   const script = blankScript(file, 'eidos', meta.node.loc?.start.line, kindOfType(type));
   checkShape(script, syntax);
 
-  const general = pick(meta, ['type', 'funcName', 'permissions']);
+  const general = pick(meta, GENERAL_FIELDS);
   const fields = storedFieldsOf(script);
   const isSchema = (name: string) => kindOf(script).fields[name]?.type === 'schema';
-  const naming = pick(
-    section,
-    fields.filter((name) => !isSchema(name)),
-  );
-  const schemas = pick(section, fields.filter(isSchema));
-  const environment = pick(meta, ['environment']);
-  const packages = pick(meta, ['dependencies']);
-  setMeta(
-    script,
-    { ...general.known, ...environment.known, ...packages.known },
-    { ...naming.known, ...schemas.known },
-  );
+  const stored = pick(section, fields);
+  setMeta(script, general.known, stored.known);
 
   const aliases = aliasesIn(evaluator.index.program);
   const functions = syntax.functions.map((found) => describeFunction(found, text, aliases));
@@ -146,10 +134,11 @@ export function scriptOf(file: string, text: string, syntax: EidosSyntax): Scrip
   else setEntry(script, toJson(funcName), functions, funcName.node);
 
   // A guest reports `meta` as a whole, so whatever else is computed, 'metadata' is.
-  if (!script.error && ![general, naming, schemas, environment, packages].every(({ complete }) => complete)) {
+  if (!script.error && !(general.complete && stored.complete)) {
     script.computed.push('metadata');
-    if (!schemas.complete || !environment.complete) script.computed.push('schema');
-    if (!packages.complete) script.computed.push('dependencies');
+    const schemas = pick(section, fields.filter(isSchema));
+    if (!schemas.complete || !('environment' in general.known)) script.computed.push('schema');
+    if (!('dependencies' in general.known)) script.computed.push('dependencies');
   }
   return script;
 }

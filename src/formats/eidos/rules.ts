@@ -44,12 +44,8 @@ function checkType(subject: RuleContext, { meta }: EidosSyntax, holder: t.Node):
   }
   const meant = bySection ?? nearest(word ?? '', META_TYPES);
   const message = `${word === undefined ? 'This' : JSON.stringify(word)} is no type of script.`;
-  invalidMeta(
-    subject,
-    type.node,
-    message + didYouMean(meant, choices),
-    subject.write.respell(type.node, meant),
-  );
+  const remedy = subject.write.respell(type.node, meant);
+  invalidMeta(subject, type.node, message + didYouMean(meant, choices), remedy);
 }
 
 function checkSection(subject: RuleContext, { meta, type = '', section }: EidosSyntax, holder: t.Node): void {
@@ -162,12 +158,8 @@ export function checkMeta(subject: RuleContext, syntax: EidosSyntax): void {
   const holder = index.topLevel().get('meta')?.id ?? syntax.meta.node;
   if (!syntax.metaExported) {
     const message = 'meta is not exported, so the script cannot be loaded.';
-    report({
-      code: 'meta-not-exported',
-      at: holder,
-      message,
-      fixes: [fix('Export meta', write.exporting('meta'))],
-    });
+    const fixes = [fix('Export meta', write.exporting('meta'))];
+    report({ code: 'meta-not-exported', at: holder, message, fixes });
   }
   checkType(subject, syntax, holder);
   checkSection(subject, syntax, holder);

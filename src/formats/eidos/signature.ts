@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
 import type { EntryFunction, FunctionParameter } from '../../model/script';
-import { dottedName, parametersOf } from '../../syntax/nodes';
+import { withoutDefault, dottedName, parametersOf } from '../../syntax/nodes';
 
 const BARE_TYPES = new Set([
   ...['TSStringKeyword', 'TSNumberKeyword', 'TSBooleanKeyword', 'TSBigIntKeyword'],
@@ -9,12 +9,11 @@ const BARE_TYPES = new Set([
 ]);
 
 function targetOf(parameter: t.Node): t.Node {
-  if (parameter.type === 'AssignmentPattern') return parameter.left;
-  return parameter.type === 'RestElement' ? parameter.argument : parameter;
+  return parameter.type === 'RestElement' ? parameter.argument : withoutDefault(parameter);
 }
 
 function annotationOf(parameter: t.Node): t.TSType | undefined {
-  const annotated = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
+  const annotated = withoutDefault(parameter);
   const annotation = 'typeAnnotation' in annotated ? annotated.typeAnnotation : undefined;
   return annotation?.type === 'TSTypeAnnotation' ? annotation.typeAnnotation : undefined;
 }

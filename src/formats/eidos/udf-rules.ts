@@ -79,16 +79,11 @@ export function checkUdf(subject: RuleContext, syntax: EidosSyntax): void {
       'A UDF cannot be async: SQLite cannot wait for its result. Load packages with a static import.';
     report({ code: 'udf-async', at: { start, end: start + 'async'.length }, message });
   }
-  for (const at of script.deterministic ? changingValuesIn(index) : []) {
-    if (!isReached(index, entry, at)) continue;
-    report({
-      code: 'udf-not-deterministic',
-      at,
-      message:
-        'This differs from call to call, but the UDF says it is deterministic, so SQLite may reuse a result.',
-      fixes: [
-        fix('Set deterministic to false', [replacement(fieldOf(section, 'deterministic').node, 'false')]),
-      ],
-    });
-  }
+  if (!script.deterministic) return;
+  const message =
+    'This differs from call to call, but the UDF says it is deterministic, so SQLite may reuse a result.';
+  const edits = [replacement(fieldOf(section, 'deterministic').node, 'false')];
+  const fixes = [fix('Set deterministic to false', edits)];
+  for (const at of changingValuesIn(index))
+    if (isReached(index, entry, at)) report({ code: 'udf-not-deterministic', at, message, fixes });
 }

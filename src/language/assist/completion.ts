@@ -1,4 +1,4 @@
-import type { Span } from '../../authoring/findings';
+import { spanOf, type Span } from '../../authoring/findings';
 import type { Shape } from '../../authoring/shapes';
 import { LIMITS } from '../../base/limits';
 import { mayBeScript } from '../../formats/recognise';
@@ -57,15 +57,7 @@ function valuesFor(values: Values, { owner }: MetadataField, text: string, token
     .map(([value, doc]) => {
       const escaped = value.replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`);
       const snippet = literally(opening + escaped + closing);
-      return {
-        label: value,
-        kind: 'value',
-        start: token.start,
-        end: token.end,
-        snippet,
-        doc,
-        continues: false,
-      };
+      return { ...spanOf(token), label: value, kind: 'value', snippet, doc, continues: false };
     });
 }
 

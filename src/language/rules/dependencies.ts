@@ -108,17 +108,13 @@ function checkUndeclared(subject: RuleContext, list: Value, names: string[], loa
       typeof version === 'string' && !dependencyProblem(name, `^${version}`) ? `^${version}` : 'latest';
     const meant = holder ? undefined : misspelt(name, names);
     const effect = holder ? "it works only with this workspace's node_modules" : 'it will not be installed';
-    report({
-      code: 'undeclared-dependency',
-      at,
-      message: `"${name}" is not among the script's dependencies, so ${effect}.${didYouMean(meant)}`,
-      fixes: [
-        at.type === 'StringLiteral'
-          ? write.respell(at, meant && meant + specifier.slice(name.length))
-          : undefined,
-        fix(`Declare "${name}"`, declaring(subject, list, name, range)),
-      ],
-    });
+    const respelt = at.type === 'StringLiteral' && meant ? meant + specifier.slice(name.length) : undefined;
+    const fixes = [
+      write.respell(at, respelt),
+      fix(`Declare "${name}"`, declaring(subject, list, name, range)),
+    ];
+    const message = `"${name}" is not among the script's dependencies, so ${effect}.${didYouMean(meant)}`;
+    report({ code: 'undeclared-dependency', at, message, fixes });
   }
 }
 
@@ -129,12 +125,8 @@ export function checkDependencies(subject: RuleContext): void {
   checkRequires(subject, loads);
   if (isAbsent(list)) return checkUndeclared(subject, list, [], loads);
   if (list.kind === 'computed') return;
-  if (!isContainer(list))
-    return report({
-      code: 'invalid-dependency',
-      at: list.node,
-      message: `Dependencies must be an object or an array. ${FORMS}`,
-    });
+  const message = `Dependencies must be an object or an array. ${FORMS}`;
+  if (!isContainer(list)) return report({ code: 'invalid-dependency', at: list.node, message });
   const declared = readDeclared(subject, list);
   checkUse(subject, list, declared, loads);
   const names = declared.flatMap(({ name }) => name ?? []);

@@ -12,18 +12,10 @@ export function checkManual({ outline, script, report, write }: RuleContext): vo
   if (!script.manual || manualOf(script)) return;
   const name = `${/[\\/:*?"<>|\p{Cc}]/u.test(script.manual) ? stemOf(script.file) : script.manual}.manual.md`;
   const text = manualText(script).replace(/\r?\n/g, write.style.lineEnd);
-  report({
-    code: 'manual-not-found',
-    at: fieldOf(outline.naming, 'manual').node,
-    message: `There is no ${name} beside this file.`,
-    fixes: [
-      {
-        title: `Create ${name}`,
-        edits: [],
-        creates: { file: path.join(path.dirname(script.file), name), text },
-      },
-    ],
-  });
+  const creates = { file: path.join(path.dirname(script.file), name), text };
+  const fixes = [{ title: `Create ${name}`, edits: [], creates }];
+  const at = fieldOf(outline.naming, 'manual').node;
+  report({ code: 'manual-not-found', at, message: `There is no ${name} beside this file.`, fixes });
 }
 
 export function checkName({ outline, script, surroundings, report }: RuleContext): void {

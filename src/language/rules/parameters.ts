@@ -8,10 +8,11 @@ import { fix, insertion, replacement } from '../../authoring/writer';
 import { nearest } from '../../base/nearest';
 import { fieldOf } from '../../syntax/value';
 import { propertyNamesOf } from '../schema/structure';
+import { withoutDefault } from '../../syntax/nodes';
 
 /** Where the property is also a variable, the variable is renamed with it. */
 function respell({ index, write }: RuleContext, { key, value }: Read, meant: string): Fix | undefined {
-  const id = value.type === 'AssignmentPattern' ? value.left : value;
+  const id = withoutDefault(value);
   const binding = id.type === 'Identifier' && id.start === key.start ? index.bindingOf(id) : undefined;
   if (!binding) return write.respell(key, meant);
   const isFree = isVariableName(meant) && !index.hasName(meant);
@@ -36,19 +37,13 @@ export function checkParameters(subject: RuleContext): void {
     const { name, key } = read;
     if (known.has(name)) continue;
     const meant = nearest(name, known);
-    const added = subject.write.addField(fieldOf(input, 'properties').node, name, schemaFor(read, subject));
-    subject.report({
-      code: 'unknown-param',
-      // An identifier's range takes in its annotation.
-      at: key.type === 'Identifier' ? { start: key.start!, end: key.start! + name.length } : key,
-      message: `The schema has no parameter "${name}", so agents do not know of it.${didYouMean(meant)}`,
-      fixes: [
-        meant === undefined ? undefined : respell(subject, read, meant),
-        fix(
-          `Add "${name}" to the schema`,
-          fieldOf(input, 'properties').kind === 'object' ? added : undefined,
-        ),
-      ],
-    });
+    const properties = fieldOf(input, 'properties');
+    const added = subject.write.addField(properties.node, name, schemaFor(read, subject));
+    const message = `The schema has no parameter "${name}", so agents do not know of it.${didYouMean(meant)}`;
+    const fixes = [
+      meant === undefined ? undefined : respell(subject, read, meant),
+      fix(`Add "${name}" to the schema`, properties.kind === 'object' ? added : undefined),
+    ];
+    subject.report({ code: 'unknown-param', at: key, message, fixes });
   }
 }

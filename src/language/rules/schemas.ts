@@ -63,19 +63,13 @@ export function checkSchemas(subject: RuleContext): void {
   for (const [role, schema] of Object.entries(subject.outline.schemas)) {
     if (!schema || schema.kind === 'computed') continue;
     if (schema.kind !== 'object') {
-      subject.report({
-        code: 'invalid-schema',
-        at: schema.node,
-        message: `The ${role} schema must be an object.`,
-      });
+      const message = `The ${role} schema must be an object.`;
+      subject.report({ code: 'invalid-schema', at: schema.node, message });
       continue;
     }
     // Variables are never validated, so a fault in their schema stops nothing.
-    const walk = new SchemaWalk(
-      subject,
-      schema,
-      role === 'environment' ? 'suspect-schema' : 'invalid-schema',
-    ).run();
+    const code = role === 'environment' ? 'suspect-schema' : 'invalid-schema';
+    const walk = new SchemaWalk(subject, schema, code).run();
     if (role !== 'input') continue;
     checkRoot(subject, schema);
     for (const inner of walk.schemas) if (inner !== schema) checkArray(subject, inner);

@@ -6,6 +6,7 @@ import { fix, replacement, type Writer } from '../../authoring/writer';
 import { messageOf } from '../../base/errors';
 import { nearest } from '../../base/nearest';
 import { entriesOf, stringIn, toJson, UNKNOWN, type Value } from '../../syntax/value';
+import { buildPattern } from '../../base/pattern';
 
 export type Refuse = (at: t.Node, message: string, fix?: Fix) => void;
 
@@ -27,16 +28,12 @@ export function typeMeantBy(word: string): string | undefined {
   return TYPE_ALIASES.get(word.toLowerCase()) ?? nearest(word, TYPES);
 }
 
-/** Building a pattern does not run it. The validator takes one that is valid with or without `u`. */
 export function patternProblem(source: string): string | undefined {
-  const problems = ['', 'u'].map((flags) => {
-    try {
-      return void new RegExp(source, flags);
-    } catch (thrown) {
-      return messageOf(thrown).split(': ').at(-1);
-    }
-  });
-  return problems.every(Boolean) ? `This is not a valid regular expression: ${problems[0]}.` : undefined;
+  try {
+    return void buildPattern(source);
+  } catch (thrown) {
+    return `This is not a valid regular expression: ${messageOf(thrown).split(': ').at(-1)}.`;
+  }
 }
 
 /** Checks the keywords whose values are data, not schemas. */
@@ -64,7 +61,7 @@ export class ValueCheck {
     this.refuse(
       node,
       `${keyword} must be ${expected}.`,
-      holds(meant) ? this.becomes(node, meant) : undefined,
+      this.becomes(node, holds(meant) ? meant : undefined),
     );
   }
 
@@ -96,7 +93,9 @@ export class ValueCheck {
     return items;
   }
 
+  /** No fix, where `data` is undefined. */
   becomes(node: t.Node, data: unknown): Fix | undefined {
+    if (data === undefined) return undefined;
     const source = this.write.literal(data);
     return fix(`Change to ${source}`, [replacement(node, source)]);
   }
@@ -107,7 +106,7 @@ export class ValueCheck {
       this.refuse(
         value.node,
         `${keyword} must be an array.`,
-        word ? this.becomes(value.node, [word]) : undefined,
+        this.becomes(value.node, word ? [word] : undefined),
       );
     }
     const items = value.kind === 'array' ? entriesOf(value).map((entry) => entry.value) : [];

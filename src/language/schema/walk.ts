@@ -65,7 +65,7 @@ export class SchemaWalk {
     if (value.kind !== 'object') {
       const type = TYPES.find((name) => name === stringIn(value));
       const message = `A schema must be an object, such as { type: "${type ?? 'string'}" }.`;
-      return this.refuse(value.node, message, type ? this.values.becomes(value.node, { type }) : undefined);
+      return this.refuse(value.node, message, this.values.becomes(value.node, type && { type }));
     }
     if (this.schemas.has(value)) return;
     this.schemas.add(value);
@@ -124,14 +124,13 @@ export class SchemaWalk {
   private required(items: Value[], whole: Value): void {
     if (!this.namesIn.has(whole)) this.namesIn.set(whole, propertyNamesOf(whole, this.root));
     const known = this.namesIn.get(whole);
+    if (!known) return;
     const listed = new Set(items.map(stringIn));
-    for (const item of known ? items : []) {
+    for (const item of items) {
       const name = stringIn(item);
-      if (name === undefined || known!.has(name)) continue;
-      const meant = nearest(
-        name,
-        [...known!].filter((other) => !listed.has(other)),
-      );
+      if (name === undefined || known.has(name)) continue;
+      const unlisted = [...known].filter((other) => !listed.has(other));
+      const meant = nearest(name, unlisted);
       this.suspect(item.node, `"${name}" is required, but is not among the properties.`, meant);
     }
   }

@@ -96,10 +96,6 @@ export function advertisedInput(original: JsonSchema = {}): Advertised {
 export function advertisedOutput(original: JsonSchema): Advertised {
   const schema = portable(original, 'output');
   if (schema.type !== 'object') return wrap('result', schema);
-  const { allOf: _allOf, anyOf: _anyOf, ...unconditional } = schema;
-  return {
-    schema: objectSchema(fieldsOf(unconditional), rootKeywords(schema)),
-    wrapped: false,
-    conditions: [],
-  };
+  const fields = fieldsOf({ ...schema, allOf: undefined, anyOf: undefined });
+  return { schema: objectSchema(fields, rootKeywords(schema)), wrapped: false, conditions: [] };
 }

@@ -2,6 +2,7 @@
 import { tryOr } from '../../base/errors';
 import { isRecord, listOf, type JsonSchema } from '../../base/json';
 import { referent } from '../../base/json-pointer';
+import { EXCLUSIVE_BOUNDS } from '../subschemas';
 
 const ANNOTATIONS = ['title', 'description', 'default', 'examples', 'deprecated'];
 const PLAIN_KEYWORDS = [
@@ -20,10 +21,7 @@ function plainPartOf(schema: JsonSchema, keywords: string[]): JsonSchema {
   const copy = Object.fromEntries(Object.entries(schema).filter(([keyword]) => keywords.includes(keyword)));
   if (schema.nullable === true && copy.type) copy.type = [...new Set([copy.type, 'null'].flat())];
   if (!tryOr(() => new RegExp(String(copy.pattern), 'u'), false)) delete copy.pattern;
-  for (const [flag, bound] of [
-    ['exclusiveMinimum', 'minimum'],
-    ['exclusiveMaximum', 'maximum'],
-  ] as const) {
+  for (const [flag, bound] of EXCLUSIVE_BOUNDS) {
     if (copy[flag] === true && bound in copy) copy[flag] = copy[bound];
     else if (typeof copy[flag] === 'boolean') delete copy[flag];
   }

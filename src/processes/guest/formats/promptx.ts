@@ -71,11 +71,8 @@ export const promptx: GuestFormat = ({ exports }, request, { host, loadModule })
     );
   }
   const api = Object.assign(createApi(host, request, loadModule), { bridge: bridge.api });
-  for (const [name, value] of Object.entries({
-    api,
-    __toolDir: request.dataFolder,
-    __toolName: request.name,
-  })) {
+  const members = { api, __toolDir: request.dataFolder, __toolName: request.name };
+  for (const [name, value] of Object.entries(members)) {
     Reflect.defineProperty(tool, name, { value, writable: true, configurable: true });
   }
 

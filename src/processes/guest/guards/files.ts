@@ -8,6 +8,7 @@ import { restoreFileCalls } from './file-fallbacks';
 import { ANCESTOR_OPERATIONS, FILE_OPERATIONS, IMMEDIATE_OPERATIONS } from './file-operations';
 import { callBack, patch, type AnyFunction } from './patch';
 import { PathChecker } from './path-checker';
+import { codedError } from '../../../base/errors';
 
 /** The path in an argument. A file descriptor or handle has none: it was checked when it was opened. */
 function pathIn(argument: unknown): string | undefined {
@@ -46,10 +47,7 @@ export function guardFiles(confinement: Confinement, denier: Denier): void {
     if (name === 'realpath') return real;
     if (name === 'stat' || name === 'lstat') return folderStats(real, options);
     if (name === 'access' || (options as { recursive?: boolean } | undefined)?.recursive) return undefined;
-    throw Object.assign(new Error(`EEXIST: file already exists, mkdir '${real}'`), {
-      code: 'EEXIST',
-      path: real,
-    });
+    throw Object.assign(codedError('EEXIST', `EEXIST: file already exists, mkdir '${real}'`), { path: real });
   }
 
   function folderStats(real: string, options: unknown): fs.Stats | fs.BigIntStats {

@@ -91,11 +91,8 @@ function guardLookUps(denier: Denier, tunnels: Tunnels | undefined): void {
     return all ? found : found[0];
   }
 
-  patch(
-    dns.promises,
-    'lookup',
-    (original) => (name, options) =>
-      net.isIP(String(name)) ? original(name, options) : lookUp(String(name), options),
+  patchMethod(dns.promises, 'lookup', (_dns, [name, options], native) =>
+    net.isIP(String(name)) ? native() : lookUp(String(name), options),
   );
   patch(dns, 'lookup', (original) => (name, ...rest) => {
     if (net.isIP(String(name))) return original(name, ...rest);

@@ -19,7 +19,7 @@ export function patch(owner: object, name: string, replace: (original: AnyFuncti
   });
 }
 
-/** The same for a method of a class. `native` makes the call as it was given. */
+/** The same for a method that needs its `this`, or passes most calls on. `native` makes the call as it was given. */
 export function patchMethod<Self extends object>(
   prototype: Self,
   name: string,

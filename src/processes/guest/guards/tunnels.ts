@@ -15,14 +15,8 @@ function failureIn({ headers }: IncomingMessage, syscall: string, target: string
 
 /** The guest's side of the host's broker. Make it before `net` is patched. */
 export class Tunnels {
-  private readonly nativeConnect = net.Socket.prototype.connect as (
-    this: net.Socket,
-    to: net.SocketConnectOpts,
-  ) => net.Socket;
-  private readonly nativeListen = net.Server.prototype.listen as (
-    this: net.Server,
-    at: net.ListenOptions,
-  ) => net.Server;
+  private readonly nativeConnect: (to: net.SocketConnectOpts) => net.Socket = net.Socket.prototype.connect;
+  private readonly nativeListen: (at: net.ListenOptions) => net.Server = net.Server.prototype.listen;
   /** A script may look a name up and then connect to the address, but the grant is for the name. */
   private readonly names = new Map<string, string[]>();
 

@@ -11,6 +11,7 @@ import {
 import { isFileSpecifier, loaderGlobals } from '../../../base/specifiers';
 import { withDefaultAndNamedExports } from './interop';
 import { Packages } from './packages';
+import { codedError, systemCodeOf } from '../../../base/errors';
 
 export type LoadModule = (specifier: string) => Promise<unknown>;
 
@@ -72,7 +73,7 @@ export class Loader {
     const compiled = this.links.get(key) ?? this.fetchModule({ from, specifier });
     if (!compiled) {
       const hint = 'Check the path. A script can import JavaScript, TypeScript and JSON files.';
-      throw Object.assign(new Error(`Cannot find module '${specifier}'`), { code: 'MODULE_NOT_FOUND', hint });
+      throw codedError('MODULE_NOT_FOUND', `Cannot find module '${specifier}'`, hint);
     }
     this.links.set(key, compiled);
     return compiled;
@@ -101,7 +102,7 @@ export class Loader {
       for (const specifier of compiled.imports) {
         await this.import(compiled.file, specifier, record).catch((error: unknown) => {
           // Packages fail again at the import statement, where the error gets its line.
-          if (isFileSpecifier(specifier) || !isMissing(error)) throw error;
+          if (isFileSpecifier(specifier) || systemCodeOf(error) !== 'MODULE_NOT_FOUND') throw error;
         });
         record.waitingFor = undefined;
       }
@@ -123,7 +124,7 @@ export class Loader {
     if (known) return known.exports;
     if (compiled.topLevelAwait) {
       const message = `"${specifier}" is an ES Module with a top-level await. Use await loadModule('${specifier}').`;
-      throw Object.assign(new Error(message), { code: 'ERR_REQUIRE_ESM' });
+      throw codedError('ERR_REQUIRE_ESM', message);
     }
     const record = this.register(compiled);
     try {
@@ -182,8 +183,4 @@ export class Loader {
       ...loaderGlobals(loadModule),
     };
   }
-}
-
-function isMissing(error: unknown): boolean {
-  return (error as { code?: unknown } | undefined)?.code === 'MODULE_NOT_FOUND';
 }

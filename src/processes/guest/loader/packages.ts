@@ -1,6 +1,6 @@
 import Module, { createRequire, isBuiltin } from 'node:module';
 import path from 'node:path';
-import { messageOf, systemCodeOf } from '../../../base/errors';
+import { codedError, messageOf, systemCodeOf } from '../../../base/errors';
 import { hasCondition, hasPackage, moduleTypeOf } from '../../../base/installed-packages';
 import type { LoadRequest } from '../../../protocol/script-guest';
 import { packageNameOf } from '../../../base/specifiers';
@@ -29,10 +29,6 @@ function importerAt(folder: string): Importer {
   return module.exports as Importer;
 }
 
-function coded(code: string, message: string, hint: string): Error {
-  return Object.assign(new Error(message), { code, hint });
-}
-
 /** Loads built-ins and packages for one script: from its toolbox, else from the workspace. */
 export class Packages {
   private readonly sources: Source[];
@@ -50,12 +46,9 @@ export class Packages {
     if (!found) return inertModule();
     if (!found.esm || hasCondition(specifier, found.source.folder, 'module-sync'))
       return found.source.require(specifier);
-    const use = `await loadModule('${specifier}')`;
-    throw coded(
-      'ERR_REQUIRE_ESM',
-      `"${specifier}" is an ES Module, which require() cannot load. Use ${use}.`,
-      `Use ${use}.`,
-    );
+    const hint = `Use await loadModule('${specifier}').`;
+    const cause = `"${specifier}" is an ES Module, which require() cannot load.`;
+    throw codedError('ERR_REQUIRE_ESM', `${cause} ${hint}`, hint);
   }
 
   async import(specifier: string): Promise<{ exports: unknown }> {
@@ -85,11 +78,8 @@ export class Packages {
     if (!source && this.request.withoutPackages) return undefined;
     if (!source) {
       const hint = `Declare "${name}" among the script's dependencies, and it is installed at the next run.`;
-      throw coded(
-        'MODULE_NOT_FOUND',
-        `Cannot find module '${specifier}': the script does not declare it.`,
-        hint,
-      );
+      const message = `Cannot find module '${specifier}': the script does not declare it.`;
+      throw codedError('MODULE_NOT_FOUND', message, hint);
     }
     const found = { source, esm: this.isEsm(source, specifier) };
     this.located.set(specifier, found);
@@ -101,11 +91,8 @@ export class Packages {
       return moduleTypeOf(specifier, source.require) !== 'commonjs';
     } catch (error) {
       const message = messageOf(error).split('\nRequire stack')[0]!;
-      throw coded(
-        systemCodeOf(error) ?? 'MODULE_NOT_FOUND',
-        message,
-        'Check the path against the files of the package.',
-      );
+      const hint = 'Check the path against the files of the package.';
+      throw codedError(systemCodeOf(error) ?? 'MODULE_NOT_FOUND', message, hint);
     }
   }
 }

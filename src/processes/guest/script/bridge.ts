@@ -1,4 +1,4 @@
-import { messageOf } from '../../../base/errors';
+import { codedError, messageOf } from '../../../base/errors';
 
 type Implementation = (args: unknown, api: unknown) => unknown;
 type Bridges = Record<string, { real?: Implementation; mock?: Implementation } | undefined>;
@@ -20,13 +20,10 @@ export function createBridge(tool: Record<string, unknown>, dryRun: boolean): Br
     const bridge = Object.hasOwn(bridges, operation) ? bridges[operation] : undefined;
     const implementation = bridge?.[mode];
     if (typeof implementation !== 'function') {
-      const message = bridge
-        ? `The bridge "${operation}" has no ${mode} function.`
-        : `There is no bridge "${operation}".`;
-      throw Object.assign(new Error(message), {
-        code: bridge ? 'NO_BRIDGE_IMPLEMENTATION' : 'NO_BRIDGE_DEFINED',
-        hint: `Return { '${operation}': { real, mock } } from getBridges().`,
-      });
+      const hint = `Return { '${operation}': { real, mock } } from getBridges().`;
+      throw bridge
+        ? codedError('NO_BRIDGE_IMPLEMENTATION', `The bridge "${operation}" has no ${mode} function.`, hint)
+        : codedError('NO_BRIDGE_DEFINED', `There is no bridge "${operation}".`, hint);
     }
     try {
       return await implementation.call(tool, args, tool.api);

@@ -1,7 +1,7 @@
 import Module, { syncBuiltinESMExports } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { ToolcribError, type ErrorCode } from '../../../base/errors';
-import { isRecord } from '../../../base/json';
+import { tryOr, ToolcribError, type ErrorCode } from '../../../base/errors';
+import { fieldsOf, isRecord } from '../../../base/json';
 import { isGenerator } from '../../../model/results';
 import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../../protocol/script-guest';
 import { DATABASE_GLOBAL } from '../../../protocol/eidos';
@@ -118,15 +118,9 @@ export class ScriptRuntime {
       },
       onProgress: (progress) => {
         if (this.controller !== controller) return;
-        const { step, total, message } = isRecord(progress)
-          ? progress
-          : { message: progress, step: null, total: null };
-        const number = (value: unknown) => (typeof value === 'number' ? value : undefined);
-        this.host.notify('progress', {
-          step: number(step),
-          total: number(total),
-          message: message?.toString(),
-        });
+        const { step, total, message } = isRecord(progress) ? progress : fieldsOf({ message: progress });
+        const [done, all] = [step, total].map((value) => (typeof value === 'number' ? value : undefined));
+        this.host.notify('progress', { step: done, total: all, message: message?.toString() });
       },
     };
   }
@@ -144,10 +138,8 @@ export class ScriptRuntime {
     if (failure) return { bytes, failure: this.explained(failure, undefined) };
     const problems = this.checkOutput?.(parseValue(bytes, RESULT)) ?? [];
     if (problems.length === 0) return { bytes };
-    return {
-      bytes,
-      failure: problemsFailure('INVALID_RESULT', 'The result breaks its output schema', problems),
-    };
+    const lead = 'The result breaks its output schema';
+    return { bytes, failure: problemsFailure('INVALID_RESULT', lead, problems) };
   }
 
   /** Settles with the step's own report, or with an error that it throws, now or from a callback. */
@@ -168,17 +160,10 @@ export class ScriptRuntime {
   }
 
   private explained(failure: ScriptFailure, thrown: unknown): ScriptFailure {
-    try {
-      const known = this.subject.explain?.(failure.message, thrown);
-      return {
-        ...failure,
-        scriptCode: known?.scriptCode ?? failure.scriptCode,
-        hint: known?.hint ?? failure.hint,
-      };
-    } catch {
-      // A broken error table must not hide the failure that it was asked about.
-      return failure;
-    }
+    // A broken error table must not hide the failure that it was asked about.
+    const known = tryOr(() => this.subject.explain?.(failure.message, thrown), undefined);
+    const { scriptCode = failure.scriptCode, hint = failure.hint } = known ?? {};
+    return { ...failure, scriptCode, hint };
   }
 
   /** `createRequire(import.meta.url)` in the user's file must find the script's own packages. */
