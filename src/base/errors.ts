@@ -104,10 +104,10 @@ export function cancelled(): ToolcribError {
   return new ToolcribError('CANCELLED', 'It was cancelled.');
 }
 
-export const installFailed = (message: string, hint?: string) =>
+export const installFailed = (message: string, hint?: string): ToolcribError =>
   new ToolcribError('INSTALL_FAILED', message, { hint });
 
-export const sandboxUnavailable = (message: string, hint?: string) =>
+export const sandboxUnavailable = (message: string, hint?: string): ToolcribError =>
   new ToolcribError('SANDBOX_UNAVAILABLE', message, { hint });
 
 /** An error in Node's style, for a script to catch. */

@@ -14,7 +14,6 @@ import { WHAT_A_SCRIPT_IS } from '../formats';
 import { readSource, type Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
 import { scriptId, type Script } from '../model/script';
-import type { Installer } from '../packages/installer';
 import { FileSnapshot } from '../store/file-snapshot';
 import { inspect } from './inspect';
 
@@ -24,7 +23,7 @@ const NOT_A_SCRIPT = `This is no script. ${WHAT_A_SCRIPT_IS}`;
 export interface CheckerParts {
   root: string;
   catalog: Catalog;
-  installer: Pick<Installer, 'installed'>;
+  installer: { installed(declaration: Script & { key: string }): { folder: string } | undefined };
 }
 
 /** Finds the mistakes in scripts. It reads files, and neither runs nor writes any. */
