@@ -7,6 +7,3 @@ declare module '*/grid.css' {
   const text: string;
   export default text;
 }
-
-declare module '*/codicon.css';
-declare module '*/panel.css';
