@@ -36,7 +36,7 @@ const OWN_CODE = {
     vscode: './scripts/build/vscode.mjs',
     'vscode-external': 'vscode',
     ...Object.fromEntries(Object.entries(LIBRARIES).map(([file, name]) => [name, `./${file}.js`])),
-    '@modelcontextprotocol/sdk/client/index.js': './lib-mcp.js',
+    '@modelcontextprotocol/client': './lib-mcp.js',
     '@modelcontextprotocol/sdk/server/index.js': './lib-mcp.js',
     '@modelcontextprotocol/sdk/types.js': './lib-mcp.js',
     // Its default build requires its own files in a way that no bundler can follow.

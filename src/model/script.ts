@@ -24,6 +24,15 @@ export interface EntryFunction {
   bindable?: boolean;
 }
 
+/** What an author tells agents about a tool, under MCP's names. */
+export interface ToolAnnotations {
+  title?: string;
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+}
+
 /** A script of any format, as plain data that survives JSON. */
 export interface Script {
   /** Absolute, with links resolved. */
@@ -33,6 +42,8 @@ export interface Script {
   name: string;
   /** A display name, where the script gives one that differs from `name`. */
   title?: string;
+  /** As declared. What agents are shown is filled in from the grants. */
+  annotations?: ToolAnnotations;
   /** The name of a descriptor in kinds/. */
   kind: string;
   /** The name of a descriptor in formats/. */

@@ -1,7 +1,4 @@
-import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/types.js';
+import type { Client, JSONRPCMessage, jsonSchemaValidator, Transport } from '@modelcontextprotocol/client';
 import { version } from '../../package.json';
 import { messageOf, ToolcribError } from '../base/errors';
 import { LIMITS, LONGEST_TIMER_MS, MIB } from '../base/limits';
@@ -14,7 +11,6 @@ import type { GuestProgram, SandboxGuest } from './sandbox-guest';
 
 // The caller's signal is the time limit.
 const NO_TIMEOUT = LONGEST_TIMER_MS;
-const MOST_PAGES = 100;
 // A server's output schema may hold a slow pattern, which must not run in the host.
 const ACCEPT_ALL: jsonSchemaValidator = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
@@ -83,7 +79,7 @@ class McpConnection {
     signal: AbortSignal,
   ): Promise<McpConnection> {
     const transport = new ProgramTransport(name, await guest.open('startProgram', request));
-    const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
+    const { Client } = await import('@modelcontextprotocol/client');
     const client = new Client({ name: 'toolcrib', version }, { jsonSchemaValidator: ACCEPT_ALL });
     try {
       await client.connect(transport, { signal, timeout: NO_TIMEOUT });
@@ -99,22 +95,18 @@ class McpConnection {
   }
 
   async listTools(signal: AbortSignal): Promise<ToolInfo[]> {
-    const all: ToolInfo[] = [];
-    let cursor: string | undefined;
-    for (let page = 0; page === 0 || (cursor && page < MOST_PAGES); page++) {
-      const { tools, nextCursor } = await this.client.listTools({ cursor }, { signal, timeout: NO_TIMEOUT });
-      all.push(
-        ...tools.map(({ name, description = '', inputSchema }) => ({ name, description, inputSchema })),
-      );
-      cursor = nextCursor;
-    }
-    return all;
+    const { tools } = await this.client.listTools(undefined, {
+      signal,
+      timeout: NO_TIMEOUT,
+      cacheMode: 'refresh',
+    });
+    return tools.map(({ name, description = '', inputSchema }) => ({ name, description, inputSchema }));
   }
 
   async call(name: string, args: Arguments, signal: AbortSignal): Promise<McpResult> {
     try {
       const options = { signal, timeout: NO_TIMEOUT };
-      const result = await this.client.callTool({ name, arguments: args }, undefined, options);
+      const result = await this.client.callTool({ name, arguments: args }, options);
       return {
         ...result,
         content: isMcpResult(result) ? result.content : [],
