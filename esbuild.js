@@ -73,6 +73,7 @@ const BUILDS = [
       'mcp-bridge': 'src/frontends/serve/mcp-bridge/main.ts',
       'guest-build': 'src/processes/guest/build/main.ts',
       'guest-session': 'src/processes/guest/session/main.ts',
+      'schema-converters': 'src/processes/guest/schemas/converters.ts',
       tsplugin: 'src/processes/tsplugin/plugin.ts',
       'database-file': 'src/sql/files/main.ts',
       'pnpm/entry': 'src/packages/pnpm-entry.ts',

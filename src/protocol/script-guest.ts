@@ -5,6 +5,9 @@ export const IMPORT_STAND_IN = '__imp$';
 /** In a compiled ES module this name stands for the author's own `require`, to keep it apart from the imports. */
 export const REQUIRE_STAND_IN = '__requ$';
 
+/** The bundle that lies beside a script's guest, and converts the schemas of libraries. */
+export const SCHEMA_CONVERTERS = 'schema-converters.js';
+
 /** One of the user's files, as the body of a CommonJS module. */
 export interface CompiledModule {
   file: string;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../base/limits';
-import type { ScriptGuestApi } from '../protocol/script-guest';
+import { realPathOf } from '../base/real-path';
+import { SCHEMA_CONVERTERS, type ScriptGuestApi } from '../protocol/script-guest';
 import type { Guest } from '../sandbox/guest';
 import type { Policy } from '../sandbox/policy';
 import { WarmPool } from '../sandbox/warm-pool';
@@ -28,6 +29,7 @@ export function childKey({ resolved, options }: Call): string {
 export class Children {
   private readonly warm = new WarmPool<ScriptChild>(LIMITS.warmChildren, LIMITS.idleMs);
   private readonly spares = new WarmPool<Spare>(SPARE_GUESTS, LIMITS.idleMs);
+  private readonly converters = realPathOf(shippedFile(SCHEMA_CONVERTERS)) ?? shippedFile(SCHEMA_CONVERTERS);
 
   constructor(private readonly parts: RunParts) {}
 
@@ -86,7 +88,7 @@ export class Children {
       net,
       run,
       hidden: [this.parts.store.home],
-      ownRead: toolbox ? [toolbox.folder] : [],
+      ownRead: [this.converters, ...(toolbox ? [toolbox.folder] : [])],
       ownWrite: [...(data ? [data] : []), ...(scope?.policy?.ownWrite ?? [])],
       memoryMiB: config.memoryMiB,
       debug: config.debug,

@@ -8,10 +8,17 @@ export interface CallContext {
   signal: AbortSignal;
 }
 
+export interface Schemas {
+  input?: unknown;
+  output?: unknown;
+}
+
 /** A loaded script, whichever format it has. */
 export interface ScriptAdapter {
   /** What the script itself gives for one part of its metadata, under the name of the part that holds it. */
   describe(part: string): Promise<Record<string, unknown>>;
+  /** Its schemas as it wrote them. One from a library validates in place of its JSON Schema. */
+  schemas?(): Schemas | Promise<Schemas>;
   prepare(request: PrepareRequest): unknown;
   /** The script's own objections to input that the schema accepts. */
   validate?(params: unknown): Promise<Problem[]>;

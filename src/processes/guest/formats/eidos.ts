@@ -1,6 +1,7 @@
 import { ToolcribError } from '../../../base/errors';
-import { isRecord } from '../../../base/json';
+import { fieldsOf, isRecord } from '../../../base/json';
 import type { LoadedScript } from '../loader/loader';
+import { toJsonSchema } from '../schemas';
 import type { ScriptAdapter } from './adapter';
 
 export type ScriptFunction = (...args: unknown[]) => unknown;
@@ -17,12 +18,34 @@ export function functionOf({ exports, local }: LoadedScript, name: string): Scri
   });
 }
 
+/** `meta` with JSON Schema in place of each library's schema. */
+function metaAsJson(meta: unknown): unknown {
+  if (!isRecord(meta)) return meta;
+  const sections = Object.entries(meta).map(([key, section]) => {
+    if (key === 'environment') return [key, toJsonSchema(section, 'meta.environment')];
+    if (!isRecord(section)) return [key, section];
+    const schemas = ['inputJSONSchema', 'outputJSONSchema']
+      .filter((name) => name in section)
+      .map((name) => [name, toJsonSchema(section[name], `meta.${key}.${name}`)]);
+    return [key, { ...section, ...Object.fromEntries(schemas) }];
+  });
+  return Object.fromEntries(sections);
+}
+
 export function eidos(loaded: LoadedScript): ScriptAdapter {
   const meta = isRecord(loaded.exports) ? loaded.exports.meta : undefined;
   let entry: ScriptFunction;
   let argumentNames: string[] | undefined;
   return {
-    describe: async () => ({ metadata: meta }),
+    // Dependencies are asked for before any package is there, so no schema can be converted yet.
+    describe: async (part) =>
+      part === 'dependencies'
+        ? { dependencies: fieldsOf(meta).dependencies ?? null }
+        : { metadata: metaAsJson(meta) },
+    schemas() {
+      const section = fieldsOf(fieldsOf(meta)[String(fieldsOf(meta).type)]);
+      return { input: section.inputJSONSchema, output: section.outputJSONSchema };
+    },
     prepare(request) {
       entry = functionOf(loaded, request.functionName ?? '');
       argumentNames = request.argumentNames;

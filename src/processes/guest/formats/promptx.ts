@@ -1,6 +1,7 @@
 import { types } from 'node:util';
 import { messageOf, ToolcribError, type Problem } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
+import { isLibrarySchema, toJsonSchema } from '../schemas';
 import { createApi } from '../script/api';
 import { createBridge } from '../script/bridge';
 import type { GuestFormat } from './adapter';
@@ -12,6 +13,8 @@ const DESCRIBERS: Record<string, string> = {
   schema: 'getSchema',
   dependencies: 'getDependencies',
 };
+
+const ENVELOPE_KEYS = ['parameters', 'environment'];
 
 function asTool(candidate: unknown): Tool | undefined {
   if (typeof candidate === 'function') {
@@ -57,6 +60,24 @@ function matches(rule: unknown, message: string): rule is Record<string, unknown
     : typeof match === 'string' && message.includes(match);
 }
 
+/** What getSchema() gave, as `parameters` and `environment`, if it holds those rather than being a schema. */
+function envelopeOf(schema: unknown): Record<string, unknown> | undefined {
+  if (!isRecord(schema) || 'properties' in schema) return undefined;
+  const keys = Object.keys(schema);
+  // A raw shape may have a field of either name, among others.
+  if (isLibrarySchema(schema) && keys.some((key) => !ENVELOPE_KEYS.includes(key))) return undefined;
+  return keys.some((key) => ENVELOPE_KEYS.includes(key)) ? schema : undefined;
+}
+
+function schemaAsJson(schema: unknown): unknown {
+  const envelope = envelopeOf(schema);
+  if (!envelope) return toJsonSchema(schema);
+  return {
+    parameters: toJsonSchema(envelope.parameters) ?? null,
+    environment: toJsonSchema(envelope.environment, 'The schema of the environment'),
+  };
+}
+
 export const promptx: GuestFormat = ({ exports }, request, { host, loadModule }) => {
   const tool = findTool(exports);
   const invoke = (method: string, ...args: unknown[]): unknown =>
@@ -79,7 +100,14 @@ export const promptx: GuestFormat = ({ exports }, request, { host, loadModule })
   const validate = async (params: unknown) => problemsIn(await invoke('validate', params));
 
   return {
-    describe: async (part) => ({ [part]: (await invoke(DESCRIBERS[part] ?? '')) ?? null }),
+    async describe(part) {
+      const given = (await invoke(DESCRIBERS[part] ?? '')) ?? null;
+      return { [part]: part === 'schema' ? schemaAsJson(given) : given };
+    },
+    async schemas() {
+      const schema = await invoke('getSchema');
+      return { input: envelopeOf(schema) ? (schema as Tool).parameters : schema };
+    },
     prepare: () => invoke('init'),
     get validate() {
       return typeof tool.validate === 'function' ? validate : undefined;

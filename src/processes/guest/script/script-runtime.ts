@@ -11,6 +11,7 @@ import type { HostLink } from '../host-link';
 import { argumentsOf } from '../kinds';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
+import { validatorFor, type Validate } from '../schemas';
 import { loadValidator } from '../validator';
 import type { ScriptHost } from './api';
 import { GUEST_FORMATS } from '../formats';
@@ -18,7 +19,10 @@ import { problemsFailure, returnedFailure, thrownFailure } from './failures';
 import type { CallContext, ScriptAdapter } from '../formats/adapter';
 import { loaderGlobals } from '../../../base/specifiers';
 
-type Validator = ReturnType<typeof loadValidator>;
+function compiledValidator(code: string | undefined): Validate | undefined {
+  const check = code === undefined ? undefined : loadValidator(code);
+  return check && ((value) => ({ value, problems: check(value) }));
+}
 
 /** What it returns, or else what it yielded last. */
 async function lastValueOf(generator: Generator | AsyncGenerator): Promise<unknown> {
@@ -35,8 +39,8 @@ export class ScriptRuntime {
   private readonly loader: Loader;
   private subject!: ScriptAdapter;
   private eidos: Eidos | undefined;
-  private checkInput: Validator | undefined;
-  private checkOutput: Validator | undefined;
+  private checkInput: Validate | undefined;
+  private checkOutput: Validate | undefined;
   private controller: AbortController | undefined;
   private failCurrentStep: ((report: Report) => void) | undefined;
 
@@ -79,8 +83,9 @@ export class ScriptRuntime {
 
   prepare(request: PrepareRequest): Promise<Report> {
     return this.step('TOOL_FAILED', async () => {
-      this.checkInput = request.input === undefined ? undefined : loadValidator(request.input);
-      this.checkOutput = request.output === undefined ? undefined : loadValidator(request.output);
+      const { input, output } = (await this.subject.schemas?.()) ?? {};
+      this.checkInput = validatorFor(input) ?? compiledValidator(request.input);
+      this.checkOutput = validatorFor(output) ?? compiledValidator(request.output);
       await this.subject.prepare(request);
       return {};
     });
@@ -88,8 +93,10 @@ export class ScriptRuntime {
 
   call(input: Uint8Array, spread: boolean): Promise<Report> {
     return this.step('TOOL_FAILED', async () => {
-      const params = parseValue(input, PARAMETERS);
-      let problems = this.checkInput?.(params) ?? [];
+      const given = parseValue(input, PARAMETERS);
+      const checked = await this.checkInput?.(given);
+      const params = checked ? checked.value : given;
+      let problems = checked?.problems ?? [];
       if (problems.length === 0 && this.subject.validate) problems = await this.subject.validate(params);
       if (problems.length > 0)
         return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
@@ -125,7 +132,7 @@ export class ScriptRuntime {
     };
   }
 
-  private reportOn(result: unknown): Report {
+  private async reportOn(result: unknown): Promise<Report> {
     let bytes: Uint8Array;
     try {
       bytes = encodeValue(result, RESULT);
@@ -136,7 +143,7 @@ export class ScriptRuntime {
     }
     const failure = returnedFailure(result);
     if (failure) return { bytes, failure: this.explained(failure, undefined) };
-    const problems = this.checkOutput?.(parseValue(bytes, RESULT)) ?? [];
+    const problems = (await this.checkOutput?.(parseValue(bytes, RESULT)))?.problems ?? [];
     if (problems.length === 0) return { bytes };
     const lead = 'The result breaks its output schema';
     return { bytes, failure: problemsFailure('INVALID_RESULT', lead, problems) };

@@ -1,0 +1,3 @@
+export { toJsonSchema } from './json-schema';
+export { isLibrarySchema } from './library';
+export { validatorFor, type Validate, type Validated } from './validate';
