@@ -59,6 +59,11 @@ function checkDescriptions({ report }: RuleContext, root: Container): void {
   }
 }
 
+/** As in `{ city: z.string() }`, whose keys are no keywords. */
+function mayBeRawShape({ fields }: Container): boolean {
+  return fields.size > 0 && [...fields.values()].every(({ value }) => value.kind === 'computed');
+}
+
 export function checkSchemas(subject: RuleContext): void {
   for (const [role, schema] of Object.entries(subject.outline.schemas)) {
     if (!schema || schema.kind === 'computed') continue;
@@ -67,6 +72,7 @@ export function checkSchemas(subject: RuleContext): void {
       subject.report({ code: 'invalid-schema', at: schema.node, message });
       continue;
     }
+    if (mayBeRawShape(schema)) continue;
     // Variables are never validated, so a fault in their schema stops nothing.
     const code = role === 'environment' ? 'suspect-schema' : 'invalid-schema';
     const walk = new SchemaWalk(subject, schema, code).run();

@@ -18,7 +18,9 @@ export function zod3(schema: unknown): unknown {
       if (NOT_JSON_IN_ZOD3.includes(typeName))
         throw new Error(`z.${typeName.slice(3).toLowerCase()}() has no form in JSON`);
       const isRecursive =
-        seen && seen.path.length < currentPath.length && seen.path.every((key, at) => key === currentPath[at]);
+        seen &&
+        seen.path.length < currentPath.length &&
+        seen.path.every((key, at) => key === currentPath[at]);
       return isRecursive ? { $ref: seen.path.join('/') } : ignoreOverride;
     },
   });

@@ -11,7 +11,9 @@ const converters = () => createRequire(__filename)(`./${SCHEMA_CONVERTERS}`) as 
 function convert(schema: LibrarySchema): unknown {
   const { vendor, jsonSchema } = schema['~standard'] ?? {};
   if (schema._zod) {
-    return jsonSchema?.input({ target: 'draft-07', libraryOptions: ZOD4_OPTIONS }) ?? converters().zod4(schema);
+    return (
+      jsonSchema?.input({ target: 'draft-07', libraryOptions: ZOD4_OPTIONS }) ?? converters().zod4(schema)
+    );
   }
   if (schema._def?.typeName) return converters().zod3(schema);
   if (vendor === 'arktype') {

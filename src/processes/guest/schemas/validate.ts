@@ -1,6 +1,13 @@
 import type { Problem } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
-import { isLibrarySchema, isRawShape, type Issue, type LibrarySchema, type RawShape, type Verdict } from './library';
+import {
+  isLibrarySchema,
+  isRawShape,
+  type Issue,
+  type LibrarySchema,
+  type RawShape,
+  type Verdict,
+} from './library';
 
 const MAX_PROBLEMS = 50;
 
