@@ -59,7 +59,8 @@ const BUILDS = [
     ...OWN_CODE,
     minify: true,
     entryPoints: {
-      extension: 'src/frontends/editor/extension.ts',
+      'extension-main': 'src/frontends/editor/extension.ts',
+      extension: 'src/frontends/editor/entry.ts',
       'cli-main': 'src/frontends/cli/main.ts',
       cli: 'src/frontends/cli/bin.ts',
     },

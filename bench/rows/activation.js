@@ -11,7 +11,9 @@ module.exports = () =>
     rounds: 11,
     ours() {
       const result = path.join(SCRATCH, 'activation');
-      const env = { ...process.env, TOOLCRIB_BENCH_RESULT: result };
+      const home = path.join(SCRATCH, 'editor-home');
+      fs.mkdirSync(path.join(home, 'cache'), { recursive: true });
+      const env = { ...process.env, TOOLCRIB_BENCH_RESULT: result, TOOLCRIB_BENCH_HOME: home };
       execFileSync(process.execPath, ['scripts/test.js', 'bench/activation.host.ts'], {
         cwd: ROOT,
         env,

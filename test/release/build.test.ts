@@ -25,7 +25,7 @@ describe('the build', function () {
 
   it('gives the debugger the code that ships, with source maps', async () => {
     const { outputs } = await bundle({ sourcemap: true });
-    assert.ok(outputs.has(shippedFile('extension.js.map')));
+    assert.ok(outputs.has(shippedFile('extension-main.js.map')));
     for (const [file, contents] of outputs) {
       if (!file.endsWith('.js')) continue;
       const code = Buffer.from(contents)
