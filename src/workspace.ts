@@ -8,6 +8,7 @@ import type { Grants, StoredGrants } from './model/grants';
 import { Lazy } from './base/lazy';
 import { failure, type Observer, type Outcome } from './model/outcome';
 import type { CallOptions } from './run/call';
+import { CallRecorder } from './run/call-recorder';
 import type { Engine } from './run/engine';
 import { missingGrants } from './access/grant-rules';
 import { addGrants, removeGrants, type GrantRequest } from './access/stored-grants';
@@ -31,6 +32,8 @@ export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder'> {
   onWarning?: (message: string) => void;
   /** False in a process that makes one call and ends: no spare guest is started. */
   keepWarm?: boolean;
+  /** Asked at each call. The default is to log them. */
+  logsCalls?: () => boolean;
 }
 
 export interface PackageState {
@@ -50,6 +53,7 @@ export class Workspace {
   readonly store: Store;
   readonly catalog: Catalog;
   readonly installer: Installer;
+  readonly calls: CallRecorder;
   private readonly lazyEngine = new Lazy(async () => {
     if (this.closing) throw closed();
     const { createEngine } = await import('./run/engine');
@@ -68,6 +72,7 @@ export class Workspace {
     this.store = new Store(resolveHome(options.home), options.onWarning);
     this.catalog = new Catalog({ ...options, root: this.root, cacheFolder: this.store.cacheFolder });
     this.installer = new Installer(this.store);
+    this.calls = new CallRecorder(this, options.logsCalls);
   }
 
   /** Loads what runs scripts at its first use: an editor that only lists and checks them never does. */
@@ -222,6 +227,7 @@ export class Workspace {
       const closingSql = this.lazySql.ifStarted().then((service) => service?.dispose());
       const engine = this.lazyEngine.value ?? (await this.lazyEngine.ifStarted());
       await (engine ? engine.dispose(closingSql) : this.installer.dispose());
+      await this.calls.flush();
     })());
   }
 

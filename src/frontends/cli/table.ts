@@ -180,6 +180,19 @@ export const COMMANDS: readonly CommandRow[] = [
     load: () => import('./commands/mcp'),
   },
   {
+    name: 'calls',
+    summary: 'show the calls that agents and the editor made, newest first',
+    takes: () => [
+      new Argument('[target]', "only this script's"),
+      new Option('--failed', 'only those that failed'),
+      new Option('--limit <n>', 'at most this many (default: 50, or all with --json)').argParser(
+        wholeNumber(1, 1_000_000),
+      ),
+      new Option('--clear', "remove the workspace's calls").conflicts(['failed', 'limit']),
+    ],
+    load: () => import('./commands/calls'),
+  },
+  {
     name: 'serve',
     summary: "offer sessions over HTTP, in AgentScope's manager protocol",
     takes: () => [

@@ -1,0 +1,101 @@
+import { messageOf } from '../base/errors';
+import { Lazy } from '../base/lazy';
+import type { CallOrigin, LoggedCall } from '../model/logged-call';
+import { Masker } from '../model/masker';
+import type { LogEntry, Outcome } from '../model/outcome';
+import type { Script } from '../model/script';
+import type { Logs } from '../protocol/panel';
+import { LogTail } from '../store/log-tail';
+import type { Store } from '../store/store';
+import type { CallOptions } from './call';
+
+const LOG_BYTES = 16 * 1024;
+/** Long enough for the answer to leave first. */
+const WRITE_AFTER_MS = 10;
+
+export interface RecorderParts {
+  root: string;
+  store: Store;
+  known(script: Script): Script;
+  secretsOf(script: Script): Promise<Record<string, string>>;
+}
+
+export interface TrackedCall {
+  origin: CallOrigin;
+  /** A name, where no script stands behind it. */
+  target: Script | string;
+  params: unknown;
+}
+
+export interface FinishedCall extends TrackedCall, Pick<CallOptions, 'dryRun' | 'env'> {
+  startedAt: number;
+  outcome: Outcome;
+  logs: Logs;
+  masker: Masker;
+}
+
+/** A workspace's call log. Masking and writing happen after the caller has its answer, and never fail a call. */
+export class CallRecorder {
+  private readonly log = new Lazy(async () => {
+    const { CallLog } = await import('../store/call-log');
+    return new CallLog(this.parts.store.home, this.parts.root);
+  });
+  private waiting: FinishedCall[] = [];
+  private timer: NodeJS.Timeout | undefined;
+  private written: Promise<void> = Promise.resolve();
+  private hasWarned = false;
+
+  constructor(
+    private readonly parts: RecorderParts,
+    private readonly isOn: () => boolean = () => true,
+  ) {}
+
+  /** Makes a call and keeps it. `run` must use the options that it is given, which gather logs and secrets. */
+  async track<T extends Outcome>(
+    call: TrackedCall,
+    options: CallOptions,
+    run: (options: CallOptions) => Promise<T>,
+  ): Promise<T> {
+    if (!this.isOn()) return run(options);
+    const { masker = new Masker(), dryRun, env } = options;
+    const [startedAt, tail] = [Date.now(), new LogTail(LOG_BYTES)];
+    const onLog = (entry: LogEntry) => {
+      tail.add(entry);
+      options.onLog?.(entry);
+    };
+    const outcome = await run({ ...options, masker, onLog });
+    this.waiting.push({ ...call, startedAt, outcome, logs: tail.logs, masker, dryRun, env });
+    this.timer ??= setTimeout(() => void this.flush(), WRITE_AFTER_MS);
+    return outcome;
+  }
+
+  /** Newest first, from every process. */
+  async list(): Promise<LoggedCall[]> {
+    await this.flush();
+    return (await this.log.get()).read();
+  }
+
+  async clear(): Promise<void> {
+    await this.flush();
+    (await this.log.get()).clear();
+  }
+
+  /** Writes the calls that have ended. Never rejects. */
+  flush(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    for (const call of this.waiting.splice(0)) this.written = this.written.then(() => this.write(call));
+    return this.written;
+  }
+
+  private async write(call: FinishedCall): Promise<void> {
+    try {
+      const [log, { recordOf }] = await Promise.all([this.log.get(), import('./call-record')]);
+      log.append(await recordOf(this.parts, call));
+      this.hasWarned = false;
+    } catch (thrown) {
+      if (!this.hasWarned) this.parts.store.onWarning?.(`A call was not logged. ${messageOf(thrown)}`);
+      this.hasWarned = true;
+    }
+  }
+}
