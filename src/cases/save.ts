@@ -17,6 +17,12 @@ export interface NewCase extends Pick<Case, 'name' | 'params' | 'dryRun' | 'env'
   outcome: Outcome;
 }
 
+/** For a call that fails today and should not: its case passes on any success. */
+export const ANY_SUCCESS: Pick<NewCase, 'outcome' | 'ignore'> = {
+  outcome: { ok: true, value: null, durationMs: 0 },
+  ignore: ['$'],
+};
+
 /** The file that a new case of this script goes into. */
 export function caseFileOf({ catalog }: CaseParts, script: Script): string {
   const [full, short] = caseFilesFor(script.file);

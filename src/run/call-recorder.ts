@@ -2,7 +2,7 @@ import { messageOf } from '../base/errors';
 import { Lazy } from '../base/lazy';
 import type { CallOrigin, LoggedCall } from '../model/logged-call';
 import { Masker } from '../model/masker';
-import type { LogEntry, Outcome } from '../model/outcome';
+import { failure, type LogEntry, type Outcome } from '../model/outcome';
 import type { Script } from '../model/script';
 import type { Logs } from '../protocol/panel';
 import { LogTail } from '../store/log-tail';
@@ -67,6 +67,14 @@ export class CallRecorder {
     this.waiting.push({ ...call, startedAt, outcome, logs: tail.logs, masker, dryRun, env });
     this.timer ??= setTimeout(() => void this.flush(), WRITE_AFTER_MS);
     return outcome;
+  }
+
+  /** A `catch` handler for a call that ends before any script is found. It keeps the call, and throws on. */
+  refused(call: TrackedCall): (thrown: unknown) => Promise<never> {
+    return async (thrown) => {
+      await this.track(call, {}, async () => failure(thrown));
+      throw thrown;
+    };
   }
 
   /** Newest first, from every process. */

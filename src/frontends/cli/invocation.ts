@@ -19,6 +19,8 @@ export class UsageError extends ToolcribError {
 export interface GlobalOptions {
   workspace?: string;
   tools?: string[];
+  /** False after `--no-call-log`, in the commands that have it. */
+  callLog?: boolean;
 }
 
 function existingFolder(flag: string, folder: string): string {
@@ -47,6 +49,7 @@ export class Invocation<Options = object> {
       toolFolders: this.options.tools?.map((folder) => existingFolder('--tools', folder)),
       onWarning: this.output.warn,
       keepWarm: false,
+      logsCalls: () => this.options.callLog !== false,
     }));
   }
 

@@ -173,6 +173,7 @@ export const COMMANDS: readonly CommandRow[] = [
     takes: () => [
       envOption().conflicts('session'),
       timeoutOption(),
+      new Option('--no-call-log', 'keep no log of the calls'),
       new Option('--session <id>', "serve a session's shell, files and browser instead"),
       repeatable('--allow-net <host>', 'with --session: let it reach this host; * is every host'),
       new Option('--unconfined', 'with --session: run its shell even where the system cannot confine it'),

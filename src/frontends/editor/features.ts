@@ -1,5 +1,6 @@
 import * as agents from './agents';
 import * as assist from './assist';
+import * as calls from './calls';
 import * as databases from './databases';
 import * as language from './language';
 import * as moves from './moves';
@@ -31,6 +32,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   walkthrough,
   agents,
   assist,
+  calls,
   databases,
   language,
   moves,

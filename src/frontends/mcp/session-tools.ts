@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../base/errors';
-import type { LogEntry, Observer } from '../../model/outcome';
+import type { LogEntry } from '../../model/outcome';
 import { Semaphore } from '../../base/semaphore';
 import { Validators } from '../../schema/validators';
 import type { Script } from '../../model/script';
@@ -11,7 +11,7 @@ import { manualFor, mentionOf } from './manuals';
 import { uniqueNames } from './names';
 import { denialLines, resultOf, text } from './results';
 import { advertisedInput } from '../../schema/agents/advertised';
-import { ToolProvider, type ToolEntry } from './tool-provider';
+import { ToolProvider, type Caller, type ToolEntry } from './tool-provider';
 
 interface Offered {
   /** The session's name for it. */
@@ -50,15 +50,17 @@ export class SessionTools extends ToolProvider {
   async callTool(
     advertised: string,
     args: Record<string, unknown>,
-    observer: Observer,
+    { client, ...observer }: Caller,
   ): Promise<CallToolResult> {
     const find = () => this.offered.find(({ tool }) => tool.name === advertised);
     if (!this.session.isBuiltIn(advertised) && !find()) await this.search();
-    const { name = advertised, wrapped } = find() ?? {};
-    const outcome = await this.session.callTool(name, wrapped ? args.input : args, {
-      ...this.calls,
-      ...observer,
-    });
+    const { name = advertised, wrapped, script } = find() ?? {};
+    const params = wrapped ? args.input : args;
+    const outcome = await this.workspace.calls.track(
+      { origin: { source: 'mcp', client }, target: script ?? name, params },
+      { ...this.calls, ...observer },
+      (tracked) => this.session.callTool(name, params, tracked),
+    );
     if (!this.session.isBuiltIn(name) || !isMcpResult(outcome.value)) return resultOf(outcome);
     // The error's message is already the text of that result, unless it has what was printed before a timeout.
     if (!outcome.ok && outcome.error.code !== 'TIMEOUT') return resultOf({ ...outcome, value: undefined });

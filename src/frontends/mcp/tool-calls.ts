@@ -29,6 +29,7 @@ export async function handleToolCall(
   provider: ToolProvider,
   { params }: CallToolRequest,
   { signal, sendNotification }: RequestHandlerExtra<ServerRequest, ServerNotification>,
+  client?: string,
 ): Promise<CallToolResult> {
   let progressToken = params._meta?.progressToken;
   let progress = -LEAST_STEP;
@@ -42,7 +43,7 @@ export async function handleToolCall(
     });
   };
   try {
-    return withinLimit(await provider.callTool(params.name, params.arguments ?? {}, { signal, onProgress }));
+    return withinLimit(await provider.callTool(params.name, params.arguments ?? {}, { signal, onProgress, client }));
   } catch (thrown) {
     return failureResult(failure(thrown));
   } finally {

@@ -6,6 +6,9 @@ import { ScriptWatcher } from './watcher';
 
 type ListName = 'tools' | 'manuals';
 
+/** `client` is the name that it gave itself, for the call log. */
+export type Caller = Observer & { client?: string };
+
 export interface ToolEntry {
   name: string;
   manual?: Manual;
@@ -31,7 +34,7 @@ export abstract class ToolProvider {
     );
   }
 
-  abstract callTool(name: string, args: Record<string, unknown>, observer: Observer): Promise<CallToolResult>;
+  abstract callTool(name: string, args: Record<string, unknown>, caller: Caller): Promise<CallToolResult>;
   protected abstract entries(): ToolEntry[];
   /** @param recompute ask again for computed metadata, which may come from an imported file */
   protected abstract search(recompute?: boolean): Promise<void>;

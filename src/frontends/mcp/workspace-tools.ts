@@ -3,14 +3,14 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { declaredAmong } from '../../access/variables';
 import { ToolcribError } from '../../base/errors';
 import { nearest } from '../../base/nearest';
-import type { LogEntry, Observer } from '../../model/outcome';
+import type { LogEntry } from '../../model/outcome';
 import { scriptId, type Script } from '../../model/script';
 import type { Workspace } from '../../workspace';
 import { DenialNotes } from './denial-notes';
 import { MCP_LIMITS } from './limits';
 import { Listing, type Entry } from './listing';
 import { resultOf } from './results';
-import { ToolProvider } from './tool-provider';
+import { ToolProvider, type Caller } from './tool-provider';
 
 export interface WorkspaceToolsOptions {
   /** Each reaches only the scripts that declare it. */
@@ -41,13 +41,15 @@ export class WorkspaceTools extends ToolProvider {
     this.denials = new DenialNotes(workspace.store.home, onWarning);
   }
 
-  async callTool(name: string, args: Record<string, unknown>, observer: Observer): Promise<CallToolResult> {
+  async callTool(name: string, args: Record<string, unknown>, { client, ...observer }: Caller): Promise<CallToolResult> {
+    const { calls } = this.workspace;
+    const origin = { source: 'mcp', client } as const;
     // A call never waits for the watcher: the file itself says whether it has changed.
     const known = this.byName.get(name);
     const now =
       known?.input && (await this.workspace.catalog.resolve(known.source.file).catch(() => undefined));
     const isCurrent = now && now.script === known.source;
-    const { script, input, output } = isCurrent ? known : await this.freshEntry(name);
+    const { script, input, output } = isCurrent ? known : await this.freshEntry(name).catch(calls.refused({ origin, target: name, params: args }));
     const params = input?.wrapped ? (args.input ?? null) : args;
     const options = {
       ...observer,
@@ -55,9 +57,8 @@ export class WorkspaceTools extends ToolProvider {
       env: declaredAmong(script, this.options.env),
       timeoutMs: this.options.timeoutMs,
     };
-    const outcome = await (isCurrent
-      ? this.workspace.runResolved(now, params, options)
-      : this.workspace.run(scriptId(script), params, options));
+    const outcome = await calls.track({ origin, target: script, params }, options, (tracked) =>
+      isCurrent ? this.workspace.runResolved(now, params, tracked) : this.workspace.run(scriptId(script), params, tracked));
     if (outcome.denied) await this.denials.leave(script.file, outcome.denied, outcome.ok);
     return resultOf(outcome, output);
   }

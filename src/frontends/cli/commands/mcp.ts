@@ -26,6 +26,7 @@ async function serveWorkspace(invocation: McpInvocation, root: string): Promise<
     toolFolders: options.tools?.map((folder) => path.resolve(folder)),
     secretsOf: editor && (({ file }) => editor.secretsOf(file)),
     onWarning: output.warn,
+    logsCalls: () => options.callLog !== false,
   });
   const env = variablesFrom(options, output);
   const tools = new WorkspaceTools(workspace, { env, ...limitsFrom(options), onLog: output.log });

@@ -108,7 +108,11 @@ async function runScript(services: Services, request: Request): Promise<object> 
   const logs = logCollector(services, script.name);
   const masker = await maskerFor(workspace, script);
   const outcome = await services.activity.track(script, () =>
-    workspace.run(scriptId(script), params, { dryRun, signal, masker, onLog: logs.onLog }),
+    workspace.calls.track(
+      { origin: { source: 'editor', client: 'runScript' }, target: script, params: params ?? {} },
+      { dryRun, signal, masker, onLog: logs.onLog },
+      (options) => workspace.run(scriptId(script), params, options),
+    ),
   );
   if (outcome.denied && !dryRun)
     offerToAllow(ref, outcome.denied).catch((thrown) => services.errors.show(thrown));

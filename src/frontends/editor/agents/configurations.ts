@@ -8,8 +8,8 @@ interface ServerCommand {
 
 type Servers = [name: string, server: ServerCommand][];
 
-export function mcpArguments(root: string, toolFolders: readonly string[]): string[] {
-  return ['mcp', '--workspace', root, ...toolFolders.flatMap((folder) => ['--tools', folder])];
+export function mcpArguments(root: string, toolFolders: readonly string[], logsCalls = true): string[] {
+  return ['mcp', '--workspace', root, ...toolFolders.flatMap((folder) => ['--tools', folder]), ...(logsCalls ? [] : ['--no-call-log'])];
 }
 
 /** One server for each folder, by a name that every client accepts. */
@@ -17,6 +17,7 @@ export function serversFor(
   launcher: string,
   roots: readonly string[],
   toolFolders: readonly string[],
+  logsCalls = true,
 ): Servers {
   const taken = new Set<string>();
   return roots.map((root, at) => {
@@ -24,7 +25,7 @@ export function serversFor(
     let name = roots.length === 1 ? 'toolcrib' : `toolcrib-${suffix || at + 1}`;
     while (taken.has(name)) name += `-${at + 1}`;
     taken.add(name);
-    const args = mcpArguments(root, at === 0 ? toolFolders : []);
+    const args = mcpArguments(root, at === 0 ? toolFolders : [], logsCalls);
     // Most clients start a server without a shell, and a batch file needs one.
     return [
       name,

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { notify } from '../services/notify';
 import { pick } from '../services/pick';
 import type { Services } from '../services/services';
+import { logsCalls } from '../services/settings';
 import { completeStep } from '../walkthrough/steps';
 import { CLIENT_FORMATS, serversFor } from './configurations';
 import { writeLauncher } from './launcher';
@@ -28,6 +29,7 @@ export async function copyConfiguration({
     launcher,
     folders.map(({ workspace }) => workspace.root),
     folders[0].toolFolders,
+    logsCalls(),
   );
 
   async function chooseFormat(): Promise<void> {

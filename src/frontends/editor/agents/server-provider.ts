@@ -3,6 +3,7 @@ import { EDITOR_VARIABLE } from '../../../protocol/agents';
 import { hashOf } from '../../../base/hash';
 import { shippedFile } from '../../../shipped';
 import type { Services } from '../services/services';
+import { CALL_LOG_SETTING, logsCalls } from '../services/settings';
 import { mcpArguments } from './configurations';
 import type { SecretServer } from './secret-server';
 import { servedFolders } from './served-folders';
@@ -21,6 +22,7 @@ export class ServerProvider implements vscode.McpServerDefinitionProvider<Defini
   constructor(private readonly services: Services) {
     services.on(services.workspaces.onDidChangeScripts, () => this.announceChange());
     services.on(vscode.workspace.onDidGrantWorkspaceTrust, () => this.announceChange());
+    services.on(vscode.workspace.onDidChangeConfiguration, (event) => event.affectsConfiguration(CALL_LOG_SETTING) && this.announceChange());
   }
 
   async provideMcpServerDefinitions(): Promise<Definition[]> {
@@ -55,7 +57,7 @@ export class ServerProvider implements vscode.McpServerDefinitionProvider<Defini
         ? this.provided.find((old) => rootOf(old) === root)
         : undefined;
       const version = running?.version ?? hashOf(JSON.stringify(tools)).slice(0, 12);
-      const args = [shippedFile('cli.js'), ...mcpArguments(root, toolFolders)];
+      const args = [shippedFile('cli.js'), ...mcpArguments(root, toolFolders, logsCalls())];
       const env = { ELECTRON_RUN_AS_NODE: '1', TOOLCRIB_HOME: store.home };
       return new vscode.McpStdioServerDefinition(label, process.execPath, args, env, version);
     });

@@ -7,6 +7,8 @@ import type { ScriptRef } from '../services/workspaces';
 
 /** One tool's history and last input. The latest run is also held whole, as it was before masking. */
 export class PastRuns {
+  /** The run from the call log that was opened last. */
+  adopted: Run | undefined;
   private readonly history: History;
   private latest: { exact: Run; masked: Run } | undefined;
 
@@ -37,7 +39,7 @@ export class PastRuns {
   }
 
   find(id: string): Run | undefined {
-    return this.latest?.exact.id === id ? this.latest.exact : this.stored(id);
+    return [this.latest?.exact, this.adopted].find((run) => run?.id === id) ?? this.stored(id);
   }
 
   /** With its outcome and logs masked. The parameters are not shown: the form compares them with its own. */

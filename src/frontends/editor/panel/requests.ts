@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { scriptId } from '../../../model/script';
 import { withoutMasked } from '../../../access/masking';
@@ -111,6 +112,7 @@ export function requestHandlers(
       outcome,
       allowed,
       ...(dryRun && { dryRun }),
+      ...(isDeepStrictEqual(params, past.adopted?.params) && { mayBeFault: true }),
     });
     return session.refresh();
   }

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type * as vscode from 'vscode';
 import { scriptId } from '../../../model/script';
 import { MoveLog } from '../../../access/move-log';
-import { maskerFor } from '../../../access/masking';
+import { maskerFor, withoutMasked } from '../../../access/masking';
 import type { Masker } from '../../../model/masker';
 import { NO_GRANTS, uniteGrants, type Grants } from '../../../model/grants';
 import type { JsonSchema } from '../../../base/json';
@@ -104,6 +104,13 @@ export class ToolSession implements vscode.Disposable {
 
   show(run: Run): void {
     this.update({ shown: shownRun(this.ref, this.past.forDisplay(run)) });
+  }
+
+  /** Shows a run from the call log, and puts its input into the form. */
+  adopt(run: Run): void {
+    this.past.adopted = run;
+    this.load({ params: withoutMasked(run.params ?? {}), dryRun: run.dryRun });
+    this.show(run);
   }
 
   /** Reads the script, its variables and its grants again. It runs nothing. */

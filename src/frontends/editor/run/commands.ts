@@ -3,12 +3,13 @@ import { scriptId } from '../../../model/script';
 import type { JsonSchema } from '../../../base/json';
 import { kindOf } from '../../../kinds';
 import type { Outcome } from '../../../model/outcome';
-import type { Intent } from '../../../protocol/panel';
+import type { Intent, Run } from '../../../protocol/panel';
 import { Panels } from '../panel/panels';
 import type { ResultDocuments } from '../panel/result-documents';
 import { chooseScript, type ScriptArgument } from '../services/choose-script';
 import { notify } from '../services/notify';
 import type { Services } from '../services/services';
+import type { ScriptRef } from '../services/workspaces';
 import { InteractiveRuns } from './interactive-runs';
 
 const DOUBLE_CLICK_MS = 500;
@@ -50,6 +51,15 @@ export class RunCommands {
   runAgain(target: ScriptArgument): Promise<Outcome | undefined> {
     const script = this.runner.lastScript;
     return target ? this.beginOnce(target, 'run', true) : this.begin(script && { script }, 'run', true);
+  }
+
+  /** Shows a call that was made elsewhere, with its input in the form. With an `intent`, makes it again. */
+  async show(ref: ScriptRef, run: Run, intent?: Intent): Promise<Outcome | undefined> {
+    if (!this.services.trust.check()) return undefined;
+    const { session } = this.panels.open(await this.runner.described(ref));
+    await session.refresh();
+    session.adopt(run);
+    return intent && session.start({ intent });
   }
 
   /** A lens or a row's button sends its command at both clicks of a double click. */

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { Lazy } from '../../../base/lazy';
-import type { Intent } from '../../../protocol/panel';
+import type { Intent, Run } from '../../../protocol/panel';
 import { ResultDocuments } from '../panel/result-documents';
 import { VIEW_TYPE } from '../panel/view-type';
 import type { ScriptArgument } from '../services/choose-script';
 import type { Services } from '../services/services';
+import type { ScriptRef } from '../services/workspaces';
 import { registerLenses } from './code-lens';
 
 /** Run Tool, Run Again and Debug Tool. All but the registrations loads at the first run, or when a panel is restored. */
@@ -18,6 +19,9 @@ export function activate(services: Services): void {
   services.command('toolcrib.debugTool', command('debug'));
   services.command('toolcrib.runAgain', async (target: ScriptArgument) =>
     (await commands.get()).runAgain(target),
+  );
+  services.command('toolcrib.showRun', async (ref: ScriptRef, run: Run, intent?: Intent) =>
+    (await commands.get()).show(ref, run, intent),
   );
   services.own(
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {

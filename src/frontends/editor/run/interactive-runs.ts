@@ -68,10 +68,12 @@ export class InteractiveRuns {
       options.onLog?.(entry);
     };
     const logged = { ...options, onLog };
+    const run = (given: CallOptions) =>
+      workspace.calls.track({ origin: { source: 'editor' }, target: script, params }, given, (tracked) =>
+        workspace.run(scriptId(script), params, tracked),
+      );
     const outcome = await activity.track(script, () =>
-      intent === 'debug'
-        ? withDebugger(ref, logged, (debugged) => workspace.run(scriptId(script), params, debugged))
-        : workspace.run(scriptId(script), params, logged),
+      intent === 'debug' ? withDebugger(ref, logged, run) : run(logged),
     );
     const duration = durationText(outcome.durationMs);
     if (outcome.ok) {

@@ -5,6 +5,10 @@ import * as vscode from 'vscode';
 /** Its scope is "machine", so no workspace can set it. */
 export const TOOL_FOLDERS_SETTING = 'toolcrib.toolFolders';
 
+export const CALL_LOG_SETTING = 'toolcrib.callLog';
+
+export const logsCalls = (): boolean => vscode.workspace.getConfiguration().get(CALL_LOG_SETTING) !== false;
+
 export function toolFoldersAsWritten(): string[] {
   const value = vscode.workspace.getConfiguration().get<unknown>(TOOL_FOLDERS_SETTING);
   return Array.isArray(value) ? value.filter((folder) => typeof folder === 'string' && folder !== '') : [];

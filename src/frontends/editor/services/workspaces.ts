@@ -8,7 +8,7 @@ import { watchCatalog } from './catalog-watcher';
 import { dirtyDocumentOf, realPathOf } from './documents';
 import type { ErrorDisplay } from './errors';
 import type { Secrets } from './secrets';
-import { TOOL_FOLDERS_SETTING, toolFolders } from './settings';
+import { logsCalls, TOOL_FOLDERS_SETTING, toolFolders } from './settings';
 
 /** A script, and the workspace that runs it. */
 export interface ScriptRef {
@@ -125,6 +125,7 @@ export class Workspaces implements vscode.Disposable {
       toolFolders: existingToolFolders().map(({ fsPath }) => fsPath),
       unsavedText: (file) => dirtyDocumentOf(file)?.getText(),
       secretsOf: (script) => this.secrets.of(script.file),
+      logsCalls,
       onWarning: (message) => this.errors.record(message),
     });
   }

@@ -6,7 +6,7 @@ import type { Case } from '../../../cases/case';
 import { readCases } from '../../../cases/file';
 import { runCaseFile } from '../../../cases/run';
 import { differingPaths } from '../../../cases/compare';
-import { caseFileOf, rehearse, saveCase } from '../../../cases/save';
+import { ANY_SUCCESS, caseFileOf, rehearse, saveCase } from '../../../cases/save';
 import { maskerFor } from '../../../access/masking';
 import { judge, type Verdict } from '../../../cases/verdict';
 import type { Grants } from '../../../model/grants';
@@ -34,6 +34,8 @@ export interface SaveRequest {
   dryRun?: boolean;
   /** What the run was allowed beyond the stored grants, which are all that a case has. */
   allowed?: Partial<Grants>;
+  /** The user did not choose this input, so a failure may be the tool's fault, and not what the case should expect. */
+  mayBeFault?: boolean;
 }
 
 function askForName({ script }: ScriptRef, taken: string[]): Thenable<string | undefined> {
@@ -50,6 +52,24 @@ function askForName({ script }: ScriptRef, taken: string[]): Thenable<string | u
       return taken.includes(text.trim()) ? { message, severity } : undefined;
     },
   });
+}
+
+/** Whether the case should expect success in place of the failure. Undefined: the user gave up. */
+async function shouldSucceed({ outcome, mayBeFault }: SaveRequest): Promise<boolean | undefined> {
+  if (outcome.ok || !mayBeFault) return false;
+  const choices = [
+    {
+      label: vscode.l10n.t('It should succeed'),
+      detail: vscode.l10n.t('The case fails until the tool is fixed'),
+      succeeds: true,
+    },
+    {
+      label: vscode.l10n.t('It should fail as it did'),
+      detail: plain(abridged(`${outcome.error.code}: ${outcome.error.message}`, 200)),
+      succeeds: false,
+    },
+  ];
+  return (await pick(choices, vscode.l10n.t('This call failed. What should it do?')))?.succeeds;
 }
 
 /** Whether the user stored the grants. Undefined: they gave up. */
@@ -171,15 +191,17 @@ export async function askAndSave(
   const file = caseFileOf(workspace, script);
   await saveIfDirty(file);
   const taken = readCases(file).map((saved) => saved.name);
+  const isFault = await shouldSucceed(request);
+  if (isFault === undefined) return undefined;
   const name = (await askForName(ref, taken))?.trim();
-  const trial = name && (await tryCall(ref, request));
+  const trial: Trial | '' | undefined = name && (isFault ? {} : await tryCall(ref, request));
   if (!name || !trial) return undefined;
   const { second } = trial;
   const ignore = await askWhatToIgnore(
     outcome.ok && second?.ok ? differingPaths(outcome.value, second.value) : [],
   );
   if (!ignore) return undefined;
-  await saveCase(workspace, script, { name, params, outcome, dryRun, ignore });
+  await saveCase(workspace, script, { name, params, outcome, dryRun, ignore, ...(isFault && ANY_SUCCESS) });
   completeStep('hasCase');
 
   const saved = readCases(file).find((item) => item.name === name);
