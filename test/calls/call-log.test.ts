@@ -37,7 +37,10 @@ describe('The call log on disk', () => {
     assert.ok(files().reduce((sum, file) => sum + fs.statSync(file).size, 0) <= CALL_LOG_LIMITS.bytes);
     const ids = idsIn(log);
     assert.ok(ids.length >= 60);
-    assert.deepEqual(ids, ids.map((_, at) => 120 - at));
+    assert.deepEqual(
+      ids,
+      ids.map((_, at) => 120 - at),
+    );
     assert.deepEqual(idsIn(neighbour), [0]);
   });
 

@@ -49,7 +49,10 @@ describe('toolcrib calls', () => {
     assert.equal((await cli.json(['calls', 'never'])).document.error.code, 'NOT_FOUND');
 
     await cli.run(['move', 'echo', 'moved.tool.js']);
-    assert.deepEqual((await calls('moved.tool.js')).map((call) => call.id), [id]);
+    assert.deepEqual(
+      (await calls('moved.tool.js')).map((call) => call.id),
+      [id],
+    );
     assert.deepEqual(await calls('--clear'), []);
     assert.deepEqual(await calls(), []);
   });

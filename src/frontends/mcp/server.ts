@@ -31,7 +31,9 @@ export async function serve(
   server.onerror = warn;
 
   server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: await provider.listTools() }));
-  server.setRequestHandler(ToolCallSchema, (request, extra) => handleToolCall(provider, request, extra, server.getClientVersion()?.name));
+  server.setRequestHandler(ToolCallSchema, (request, extra) =>
+    handleToolCall(provider, request, extra, server.getClientVersion()?.name),
+  );
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ListResourcesRequestSchema, async () => ({
     resources: await provider.listManuals(),

@@ -43,7 +43,9 @@ export async function handleToolCall(
     });
   };
   try {
-    return withinLimit(await provider.callTool(params.name, params.arguments ?? {}, { signal, onProgress, client }));
+    return withinLimit(
+      await provider.callTool(params.name, params.arguments ?? {}, { signal, onProgress, client }),
+    );
   } catch (thrown) {
     return failureResult(failure(thrown));
   } finally {

@@ -41,7 +41,11 @@ export class WorkspaceTools extends ToolProvider {
     this.denials = new DenialNotes(workspace.store.home, onWarning);
   }
 
-  async callTool(name: string, args: Record<string, unknown>, { client, ...observer }: Caller): Promise<CallToolResult> {
+  async callTool(
+    name: string,
+    args: Record<string, unknown>,
+    { client, ...observer }: Caller,
+  ): Promise<CallToolResult> {
     const { calls } = this.workspace;
     const origin = { source: 'mcp', client } as const;
     // A call never waits for the watcher: the file itself says whether it has changed.
@@ -49,7 +53,9 @@ export class WorkspaceTools extends ToolProvider {
     const now =
       known?.input && (await this.workspace.catalog.resolve(known.source.file).catch(() => undefined));
     const isCurrent = now && now.script === known.source;
-    const { script, input, output } = isCurrent ? known : await this.freshEntry(name).catch(calls.refused({ origin, target: name, params: args }));
+    const { script, input, output } = isCurrent
+      ? known
+      : await this.freshEntry(name).catch(calls.refused({ origin, target: name, params: args }));
     const params = input?.wrapped ? (args.input ?? null) : args;
     const options = {
       ...observer,
@@ -58,7 +64,10 @@ export class WorkspaceTools extends ToolProvider {
       timeoutMs: this.options.timeoutMs,
     };
     const outcome = await calls.track({ origin, target: script, params }, options, (tracked) =>
-      isCurrent ? this.workspace.runResolved(now, params, tracked) : this.workspace.run(scriptId(script), params, tracked));
+      isCurrent
+        ? this.workspace.runResolved(now, params, tracked)
+        : this.workspace.run(scriptId(script), params, tracked),
+    );
     if (outcome.denied) await this.denials.leave(script.file, outcome.denied, outcome.ok);
     return resultOf(outcome, output);
   }

@@ -9,7 +9,13 @@ interface ServerCommand {
 type Servers = [name: string, server: ServerCommand][];
 
 export function mcpArguments(root: string, toolFolders: readonly string[], logsCalls = true): string[] {
-  return ['mcp', '--workspace', root, ...toolFolders.flatMap((folder) => ['--tools', folder]), ...(logsCalls ? [] : ['--no-call-log'])];
+  return [
+    'mcp',
+    '--workspace',
+    root,
+    ...toolFolders.flatMap((folder) => ['--tools', folder]),
+    ...(logsCalls ? [] : ['--no-call-log']),
+  ];
 }
 
 /** One server for each folder, by a name that every client accepts. */

@@ -22,7 +22,10 @@ export class ServerProvider implements vscode.McpServerDefinitionProvider<Defini
   constructor(private readonly services: Services) {
     services.on(services.workspaces.onDidChangeScripts, () => this.announceChange());
     services.on(vscode.workspace.onDidGrantWorkspaceTrust, () => this.announceChange());
-    services.on(vscode.workspace.onDidChangeConfiguration, (event) => event.affectsConfiguration(CALL_LOG_SETTING) && this.announceChange());
+    services.on(
+      vscode.workspace.onDidChangeConfiguration,
+      (event) => event.affectsConfiguration(CALL_LOG_SETTING) && this.announceChange(),
+    );
   }
 
   async provideMcpServerDefinitions(): Promise<Definition[]> {

@@ -26,7 +26,16 @@ async function scriptOf({ store, workspaces }: Services, call: LoggedCall): Prom
 
 function runOf({ id, at, params, dryRun = false, outcome, logs, omitted, masked }: LoggedCall): Run {
   const startedAt = Date.parse(at);
-  return { id, startedAt, params, dryRun, outcome, logs: logs ?? { entries: [], dropped: 0 }, omitted, masked };
+  return {
+    id,
+    startedAt,
+    params,
+    dryRun,
+    outcome,
+    logs: logs ?? { entries: [], dropped: 0 },
+    omitted,
+    masked,
+  };
 }
 
 const hasWholeInput = ({ params, omitted }: LoggedCall) =>
@@ -63,5 +72,7 @@ export async function saveAsCase(services: Services, { call }: CallRow): Promise
 
 export async function showAsJson(_services: Services, { call }: CallRow): Promise<void> {
   const content = JSON.stringify(call, undefined, 2);
-  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'json', content }));
+  await vscode.window.showTextDocument(
+    await vscode.workspace.openTextDocument({ language: 'json', content }),
+  );
 }

@@ -66,7 +66,10 @@ export class CallsTree {
 
   itemOf(row: CallRow): vscode.TreeItem {
     const { file } = row.call;
-    return callItem(row, !!file && (this.runnable.has(file) || this.runnable.has(this.moves.currentPathOf(file))));
+    return callItem(
+      row,
+      !!file && (this.runnable.has(file) || this.runnable.has(this.moves.currentPathOf(file))),
+    );
   }
 
   /** For a command from the palette. */
