@@ -37,8 +37,8 @@ const OWN_CODE = {
     'vscode-external': 'vscode',
     ...Object.fromEntries(Object.entries(LIBRARIES).map(([file, name]) => [name, `./${file}.js`])),
     '@modelcontextprotocol/client': './lib-mcp.js',
-    '@modelcontextprotocol/sdk/server/index.js': './lib-mcp.js',
-    '@modelcontextprotocol/sdk/types.js': './lib-mcp.js',
+    '@modelcontextprotocol/server': './lib-mcp.js',
+    '@modelcontextprotocol/server/stdio': './lib-mcp.js',
     // Its default build requires its own files in a way that no bundler can follow.
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
   },

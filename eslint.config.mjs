@@ -25,6 +25,7 @@ const CORE = [
 // What a part may import beside what its layer allows.
 const ALSO_USES = {
   'frontends/cli': ['frontends/mcp', 'frontends/serve'],
+  'frontends/mcp': ['frontends/serve'],
   'frontends/register': ['processes/guest'],
   'processes/tsplugin': CORE.slice(0, CORE.indexOf('modules')),
 };

@@ -169,10 +169,17 @@ export const COMMANDS: readonly CommandRow[] = [
   },
   {
     name: 'mcp',
-    summary: "serve the workspace's tools to an agent, on standard input and output",
+    summary: "serve the workspace's tools to an agent, on standard input and output or HTTP",
     takes: () => [
       envOption().conflicts('session'),
       timeoutOption(),
+      repeatable('--only <glob>', 'serve only the tools of this name, or with a slash, of this path'),
+      new Option('--http', 'listen for HTTP'),
+      new Option('--port <n>', 'with --http: the port; 0 picks a free one (default: 8001)').argParser(wholeNumber(0, 65535)),
+      new Option('--host <address>', 'with --http: the address to listen on (default: 127.0.0.1)'),
+      new Option('--token <token>', 'with --http: what clients must send (default: TOOLCRIB_TOKEN, or a new one)'),
+      new Option('--no-token', 'with --http, on loopback: let in every program of this machine'),
+      repeatable('--allow-host <name>', 'with --http: another name that clients know this machine by'),
       new Option('--no-call-log', 'keep no log of the calls'),
       new Option('--session <id>', "serve a session's shell, files and browser instead"),
       repeatable('--allow-net <host>', 'with --session: let it reach this host; * is every host'),

@@ -1,13 +1,15 @@
-import { ToolcribError } from '../../base/errors';
+import { annotationsWith } from '../../access/hints';
+import { ToolcribError, tryOr } from '../../base/errors';
 import { Semaphore } from '../../base/semaphore';
 import { kindOf } from '../../kinds';
 import { Validators } from '../../schema/validators';
-import type { Script } from '../../model/script';
+import type { Script, ToolAnnotations } from '../../model/script';
 import type { Workspace } from '../../workspace';
 import { manualFor, mentionOf } from './manuals';
-import { uniqueNames } from './names';
+import { uniqueNames, validName } from './names';
+import type { Selection } from './selection';
 import type { ToolEntry } from './tool-provider';
-import { advertisedInput, advertisedOutput, type Advertised } from '../../schema/agents/advertised';
+import { advertisedInput, advertisedOutput, type Advertised, type AdvertisedInput } from '../../schema/agents/advertised';
 
 const DESCRIBED_AT_ONCE = 4;
 
@@ -17,7 +19,7 @@ interface ScriptState {
   source: Script;
   script: Script;
   /** Absent while its schema is being asked for, and where it is broken. */
-  input?: Advertised;
+  input?: AdvertisedInput;
   output?: Advertised;
   pending?: Promise<void>;
 }
@@ -27,19 +29,20 @@ export type Entry = ScriptState & ToolEntry;
 export interface ListingOptions {
   /** Asks a guest for computed metadata. */
   describe(script: Script): Promise<Script>;
+  only?: Selection;
   /** A computed schema has arrived. */
   onRead(): void;
   onWarning(message: string): void;
 }
 
-function entryFor(state: ScriptState, name: string): Entry {
+function entryFor(state: ScriptState, name: string, annotations?: ToolAnnotations): Entry {
   const { script, input, output } = state;
   const manual = manualFor(script, name);
   if (!input) return { ...state, name, manual };
   const notes = [input.conditions.join('\n'), manual && mentionOf(manual)];
-  const title = script.title ?? (script.name === name ? undefined : script.name);
+  const title = script.title ?? annotations?.title ?? (script.name === name ? undefined : script.name);
   const description = [script.description || script.name, ...notes].filter(Boolean).join('\n\n');
-  const tool = { name, title, description, inputSchema: input.schema, outputSchema: output?.schema };
+  const tool = { name, title, description, inputSchema: input.schema, outputSchema: output?.schema, annotations };
   return { ...state, name, manual, tool };
 }
 
@@ -61,6 +64,9 @@ export class Listing {
     const tools = (await this.workspace.catalog.list()).filter((script) => kindOf(script).forAgents);
     this.scripts = new Map(
       tools.map((source) => {
+        // One that is not served is not loaded either, unless only that tells its name.
+        if (!this.isSelected(source) && !source.computed.includes('metadata'))
+          return [source.file, { source, script: source }];
         const known = this.scripts.get(source.file);
         const state: ScriptState = known?.source === source ? known : { source, script: source };
         // Computed metadata may depend on an imported file. Asking again is cheap while no file has changed.
@@ -81,7 +87,18 @@ export class Listing {
     const states = [...this.scripts.values()];
     const scripts = states.map(({ script }) => script);
     const names = uniqueNames(scripts, this.workspace.root);
-    return states.map((state, at) => entryFor(state, names[at]!));
+    return states.flatMap((state, at) =>
+      this.isSelected(state.script) ? entryFor(state, names[at]!, this.annotationsOf(state.script)) : [],
+    );
+  }
+
+  private isSelected(script: Script): boolean {
+    return this.options.only?.([script.name, validName(script)], script.file) ?? true;
+  }
+
+  /** Grants that cannot be read vouch for nothing. */
+  private annotationsOf({ file, annotations }: Script): ToolAnnotations | undefined {
+    return tryOr(() => annotationsWith(this.workspace.store.grants.get(file), annotations), annotations);
   }
 
   private async read(state: ScriptState): Promise<void> {

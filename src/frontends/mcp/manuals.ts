@@ -1,4 +1,4 @@
-import type { Resource } from '@modelcontextprotocol/sdk/types.js';
+import type { Resource } from '@modelcontextprotocol/server';
 import { tooLarge } from '../../protocol/frames';
 import { manualOf } from '../../catalog/manual';
 import type { Script } from '../../model/script';

@@ -13,7 +13,7 @@ function simplified(text: string): string {
 }
 
 /** What every model's API takes: ASCII letters, digits, `_` and `-`, and no digit or dash first. */
-function validName({ name, file }: Named): string {
+export function validName({ name, file }: Named): string {
   const simple = [name, stemOf(file)].map(simplified).find((text) => /[a-z\d]/i.test(text)) ?? 'tool';
   return simple.replace(/^(?=[\d-])/, '_').slice(0, LONGEST);
 }

@@ -1,8 +1,10 @@
-import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
+import { isSpecType, type CallToolResult, type ContentBlock } from '@modelcontextprotocol/server';
 import { ToolcribError } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import { MIB } from '../../base/limits';
+import { contentIn } from '../../model/content';
 import { failure, type Denial, type Failure, type Outcome } from '../../model/outcome';
+import type { Advertised } from '../../schema/agents/advertised';
 import { MCP_LIMITS } from './limits';
 
 /** How each kind of image begins, in base64. */
@@ -23,6 +25,20 @@ function imageIn(value: unknown): ContentBlock | undefined {
   return mimeType && { type: 'image', mimeType, data: Buffer.from(data, 'base64').toString('base64') };
 }
 
+/** The blocks that a value holds, and its other fields as JSON: some clients show a model nothing but blocks. */
+function blocksIn(value: unknown): ContentBlock[] | undefined {
+  const { blocks, rest = {} } = contentIn(value) ?? {};
+  if (!blocks?.every(isSpecType.ContentBlock)) return undefined;
+  return [...blocks, ...(Object.keys(rest).length > 0 ? [text(textOf(rest))] : [])];
+}
+
+/** A value that is an MCP result names its structured content itself, unless the output schema is of the whole. */
+function structuredIn(value: Record<string, unknown>, output?: Advertised): Record<string, unknown> {
+  const { structuredContent } = value;
+  const isWhole = ['content', 'structuredContent'].some((name) => name in (output?.schema.properties ?? {}));
+  return isRecord(structuredContent) && !isWhole ? structuredContent : value;
+}
+
 export function denialLines(denied: Denial[] = []): string[] {
   const list = denied.slice(0, 10).map(({ permission, target }) => `${permission} ${target}`);
   return list.length > 0 ? [`The sandbox refused: ${list.join(', ')}. Only the user can allow that.`] : [];
@@ -31,24 +47,28 @@ export function denialLines(denied: Denial[] = []): string[] {
 export function failureResult({ error, denied, value }: Failure): CallToolResult {
   const { code, scriptCode, message, problems = [], location, hint } = error;
   const notInMessage = problems.filter((problem) => !message.includes(problem.message));
+  const blocks = blocksIn(value)?.filter((block) => block.type !== 'text' || !message.includes(block.text));
   const lines = [
     `${scriptCode ? `${code} (${scriptCode})` : code}: ${message}`,
     ...notInMessage.map((problem) => `- ${problem.path ? `${problem.path}: ` : ''}${problem.message}`),
     ...(location ? [`At ${location.file}:${location.line}:${location.column}`] : []),
     ...denialLines(denied),
     `Hint: ${hint}`,
-    ...(value === undefined ? [] : [`It returned: ${textOf(value)}`]),
+    ...(value === undefined || blocks ? [] : [`It returned: ${textOf(value)}`]),
   ];
-  return { isError: true, content: [text(lines.join('\n'))] };
+  return { isError: true, content: [text(lines.join('\n')), ...(blocks ?? [])] };
 }
 
 /** @param output how the tool's output schema was advertised, where it has one */
-export function resultOf(outcome: Outcome, output?: { wrapped: boolean }): CallToolResult {
+export function resultOf(outcome: Outcome, output?: Advertised): CallToolResult {
   if (!outcome.ok) return failureResult(outcome);
   const { value } = outcome;
-  const image = imageIn(value);
-  const structured = output?.wrapped ? { result: value } : isRecord(value) && (output || !image) && value;
-  const content = [image ?? text(textOf(value)), ...denialLines(outcome.denied).map(text)];
+  const [image, blocks] = [imageIn(value), blocksIn(value)];
+  const structured = output?.wrapped
+    ? { result: value }
+    : isRecord(value) && (output || !image) && (blocks ? structuredIn(value, output) : value);
+  const shown = blocks?.length ? blocks : [image ?? text(textOf(blocks ? structured : value))];
+  const content = [...shown, ...denialLines(outcome.denied).map(text)];
   return structured ? { content, structuredContent: structured } : { content };
 }
 

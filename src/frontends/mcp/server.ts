@@ -1,57 +1,68 @@
-import type { Readable, Writable } from 'node:stream';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import {
-  ListResourcesRequestSchema,
-  ListResourceTemplatesRequestSchema,
-  ListToolsRequestSchema,
-  ReadResourceRequestSchema,
-} from '@modelcontextprotocol/sdk/types.js';
+  CLIENT_INFO_META_KEY,
+  ProtocolErrorCode,
+  ResourceNotFoundError,
+  Server,
+  type Transport,
+} from '@modelcontextprotocol/server';
 import { version } from '../../../package.json';
-import type { ToolProvider } from './tool-provider';
-import { handleToolCall, ToolCallSchema } from './tool-calls';
-import { StdioTransport } from './transport';
+import { fieldsOf } from '../../base/json';
+import { decoded } from '../../schema/agents/repairs';
+import { pageOf } from './pages';
+import type { ToolCalls } from './tool-calls';
+import type { ListName, ToolProvider } from './tool-provider';
 
-const RESOURCE_NOT_FOUND = -32002;
+/** Revision 2026-07-28 and later, or those before it, which open with `initialize`. */
+export type Era = 'modern' | 'legacy';
 
-export interface Channel {
-  input: Readable;
-  output: Writable;
-  signal: AbortSignal;
+export interface Served {
+  provider: ToolProvider;
+  calls: ToolCalls;
   onWarning(message: string): void;
 }
 
-/** Serves until the input ends or the signal is aborted. */
-export async function serve(
-  provider: ToolProvider,
-  { input, output, signal, onWarning }: Channel,
-): Promise<void> {
+/** The SDK gives a missing resource the newest revision's error code, whereas the older ones have their own. */
+class LegacyServer extends Server {
+  override connect(transport: Transport): Promise<void> {
+    const send = transport.send.bind(transport);
+    transport.send = (message, options) =>
+      'error' in message && 'uri' in fieldsOf(message.error.data)
+        ? send({ ...message, error: { ...message.error, code: ProtocolErrorCode.ResourceNotFound } }, options)
+        : send(message, options);
+    return super.connect(transport);
+  }
+}
+
+/** The protocol's side of one connection, or of one request where a revision has no connections. */
+export function createServer({ provider, calls, onWarning }: Served, era: Era): Server {
   const capabilities = { tools: { listChanged: true }, resources: { listChanged: true } };
-  const server = new Server({ name: 'toolcrib', version }, { capabilities });
-  const warn = (error: Error) => onWarning(error.message);
-  server.onerror = warn;
+  const server = new (era === 'legacy' ? LegacyServer : Server)({ name: 'toolcrib', version }, { capabilities });
+  server.onerror = (error) => onWarning(error.message);
 
-  server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: await provider.listTools() }));
-  server.setRequestHandler(ToolCallSchema, (request, extra) =>
-    handleToolCall(provider, request, extra, server.getClientVersion()?.name),
+  server.setRequestHandler('tools/list', async ({ params }) =>
+    pageOf(await provider.listTools(), params?.cursor, onWarning),
   );
-  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
-  server.setRequestHandler(ListResourcesRequestSchema, async () => ({
-    resources: await provider.listManuals(),
-  }));
-  server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
-    const text = await provider.readManual(uri);
-    if (text !== undefined) return { contents: [{ uri, mimeType: 'text/markdown', text }] };
-    throw Object.assign(new Error(`There is no manual ${uri}.`), { code: RESOURCE_NOT_FOUND });
+  // Some clients send `null` for no arguments, and some send the arguments as text.
+  server.use('tools/call', (request, context, next) => {
+    const sent: unknown = request.params?.arguments;
+    const given = (typeof sent === 'string' ? (decoded(sent) ?? sent) : sent) ?? undefined;
+    return next({ ...request, params: { ...request.params, arguments: given } }, context);
   });
-  provider.onChange = (what) =>
-    void (what === 'tools' ? server.sendToolListChanged() : server.sendResourceListChanged()).catch(warn);
+  server.setRequestHandler('tools/call', (request, { mcpReq }) => {
+    const { name } = fieldsOf(fieldsOf(mcpReq.envelope)[CLIENT_INFO_META_KEY] ?? server.getClientVersion());
+    return calls.handle(request, mcpReq, typeof name === 'string' ? name : undefined);
+  });
+  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
+  server.setRequestHandler('resources/list', async () => ({ resources: await provider.listManuals() }));
+  server.setRequestHandler('resources/read', async ({ params: { uri } }) => {
+    const text = await provider.readManual(uri);
+    if (text === undefined) throw new ResourceNotFoundError(uri, `There is no manual ${uri}.`);
+    return { contents: [{ uri, mimeType: 'text/markdown', text }] };
+  });
+  return server;
+}
 
-  const closed = new Promise<void>((resolve) => (server.onclose = resolve));
-  const stop = () => void server.close();
-  await server.connect(new StdioTransport(input, output));
-  if (signal.aborted) stop();
-  signal.addEventListener('abort', stop);
-  await closed;
-  signal.removeEventListener('abort', stop);
-  provider.onChange = undefined;
+export function announce(server: Server, list: ListName): void {
+  const sending = list === 'tools' ? server.sendToolListChanged() : server.sendResourceListChanged();
+  sending.catch((error: Error) => server.onerror?.(error));
 }

@@ -1,5 +1,5 @@
-import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
-import { messageOf } from '../../base/errors';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
+import { messageOf, ToolcribError } from '../../base/errors';
 import type { LogEntry } from '../../model/outcome';
 import { Semaphore } from '../../base/semaphore';
 import { Validators } from '../../schema/validators';
@@ -10,14 +10,14 @@ import type { Workspace } from '../../workspace';
 import { manualFor, mentionOf } from './manuals';
 import { uniqueNames } from './names';
 import { denialLines, resultOf, text } from './results';
-import { advertisedInput } from '../../schema/agents/advertised';
+import type { Selection } from './selection';
+import { advertisedInput, type AdvertisedInput } from '../../schema/agents/advertised';
 import { ToolProvider, type Caller, type ToolEntry } from './tool-provider';
 
 interface Offered {
   /** The session's name for it. */
   name: string;
-  /** Its input is no object, so clients send it as `input`. */
-  wrapped: boolean;
+  input: AdvertisedInput;
   tool: Tool;
   /** Absent for a built-in tool. */
   script?: Script;
@@ -41,7 +41,7 @@ export class SessionTools extends ToolProvider {
   constructor(
     private readonly session: AgentSession,
     private readonly workspace: Workspace,
-    private readonly calls: { timeoutMs?: number; onLog(entry: LogEntry): void },
+    private readonly calls: { timeoutMs?: number; only?: Selection; onLog(entry: LogEntry): void },
   ) {
     super(workspace.root);
     this.validators = new Validators(workspace.store.cacheFolder);
@@ -53,12 +53,17 @@ export class SessionTools extends ToolProvider {
     { client, ...observer }: Caller,
   ): Promise<CallToolResult> {
     const find = () => this.offered.find(({ tool }) => tool.name === advertised);
-    if (!this.session.isBuiltIn(advertised) && !find()) await this.search();
-    const { name = advertised, wrapped, script } = find() ?? {};
-    const params = wrapped ? args.input : args;
+    if (!find()) await this.search();
+    const { only, ...calls } = this.calls;
+    const { name = advertised, input, script } = find() ?? {};
+    if (only && !input) {
+      const hint = 'List the tools again: they follow the files.';
+      throw new ToolcribError('NOT_FOUND', `There is no tool named "${advertised}".`, { hint });
+    }
+    const params = input ? input.paramsOf(args) : args;
     const outcome = await this.workspace.calls.track(
       { origin: { source: 'mcp', client }, target: script ?? name, params },
-      { ...this.calls, ...observer },
+      { ...calls, ...observer },
       (tracked) => this.session.callTool(name, params, tracked),
     );
     if (!this.session.isBuiltIn(name) || !isMcpResult(outcome.value)) return resultOf(outcome);
@@ -112,14 +117,19 @@ export class SessionTools extends ToolProvider {
     for (const [at, { name, description, inputSchema }] of infos.entries()) {
       try {
         const isBuiltIn = this.session.isBuiltIn(name);
+        const script = isBuiltIn ? undefined : byName.get(name);
+        if (this.calls.only?.([name, names[at]!], script?.file) === false) continue;
         if (!isBuiltIn) await this.validators.codeFor(inputSchema, { applyDefaults: true });
-        const { schema, wrapped, conditions } = advertisedInput(inputSchema);
+        const input = advertisedInput(inputSchema);
+        const { title, annotations } = script ? this.workspace.known(script) : ({} as Partial<Script>);
         const tool = {
           name: names[at]!,
-          description: [description, ...conditions].join('\n'),
-          inputSchema: schema,
+          title,
+          description: [description, ...input.conditions].join('\n'),
+          inputSchema: input.schema,
+          annotations,
         };
-        offered.push({ name, wrapped, tool, script: isBuiltIn ? undefined : byName.get(name) });
+        offered.push({ name, input, tool, script });
       } catch (thrown) {
         this.warn(`${name} is not offered: ${messageOf(thrown)}`);
       }

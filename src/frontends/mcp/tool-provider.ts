@@ -1,10 +1,10 @@
-import type { CallToolResult, Resource, Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Resource, Tool } from '@modelcontextprotocol/server';
 import { messageOf } from '../../base/errors';
 import type { Observer } from '../../model/outcome';
 import { manualText, resourcesOf, type Manual } from './manuals';
 import { ScriptWatcher } from './watcher';
 
-type ListName = 'tools' | 'manuals';
+export type ListName = 'tools' | 'manuals';
 
 /** `client` is the name that it gave itself, for the call log. */
 export type Caller = Observer & { client?: string };
@@ -21,7 +21,7 @@ export abstract class ToolProvider {
   /** Set by the server. */
   onChange?: (list: ListName) => void;
   protected readonly watcher: ScriptWatcher;
-  /** Each list as the client knows it, once it has asked. */
+  /** Each list as clients know it, once one has asked. */
   private readonly sent = new Map<ListName, string>();
   private readonly lists = {
     tools: () => this.entries().flatMap(({ tool }) => tool ?? []),
@@ -66,12 +66,11 @@ export abstract class ToolProvider {
   }
 
   private async list<T>(name: ListName, read: () => T): Promise<T> {
-    // The answer holds whatever this search finds, so no notification is needed.
-    this.sent.delete(name);
     await this.search(name === 'tools');
     await this.settle?.();
     const answer = read();
-    this.sent.set(name, JSON.stringify(answer));
+    // Each search announces what it finds, since other clients may hold the older list.
+    if (!this.sent.has(name)) this.sent.set(name, JSON.stringify(answer));
     return answer;
   }
 }

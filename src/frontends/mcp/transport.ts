@@ -1,6 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { ErrorCode, JSONRPCMessageSchema, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { parseJSONRPCMessage, ProtocolErrorCode, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/server';
 import { MIB } from '../../base/limits';
 import { EDGE_BYTES, LineReader } from '../../protocol/lines';
 import { MCP_LIMITS } from './limits';
@@ -22,6 +21,8 @@ export class StdioTransport implements Transport {
   onmessage?: Transport['onmessage'];
   onerror?: Transport['onerror'];
   onclose?: Transport['onclose'];
+  private onClosed?: () => void;
+  readonly closed = new Promise<void>((resolve) => (this.onClosed = resolve));
   private readonly unanswered = new Set<unknown>();
   /** Set once the input has ended. */
   private grace: NodeJS.Timeout | undefined;
@@ -34,7 +35,7 @@ export class StdioTransport implements Transport {
   async start(): Promise<void> {
     const lines = new LineReader(MCP_LIMITS.requestBytes, {
       onLine: (line) => this.receive(line),
-      onOversizedLine: (head, tail) => this.refuse(idIn(head, tail), ErrorCode.InvalidRequest, TOO_LARGE),
+      onOversizedLine: (head, tail) => this.refuse(idIn(head, tail), ProtocolErrorCode.InvalidRequest, TOO_LARGE),
     });
     const ended = () => {
       lines.endLine();
@@ -48,6 +49,8 @@ export class StdioTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
+    const isProgress = 'method' in message && message.method === 'notifications/progress';
+    if (isProgress && this.output.writableLength > MCP_LIMITS.unreadBytes) return;
     this.output.write(`${JSON.stringify(message)}\n`);
     if (!('method' in message)) this.unanswered.delete(message.id);
     if (this.grace && this.unanswered.size === 0) await this.close();
@@ -59,18 +62,20 @@ export class StdioTransport implements Transport {
     clearTimeout(this.grace);
     this.input.destroy();
     onclose?.();
+    this.onClosed?.();
   }
 
   private receive(line: string): void {
     let message;
     try {
-      message = JSONRPCMessageSchema.parse(JSON.parse(line));
+      message = parseJSONRPCMessage(JSON.parse(line));
     } catch (error) {
       const id = idIn(line.slice(0, EDGE_BYTES), line.slice(-EDGE_BYTES));
-      const code = error instanceof SyntaxError ? ErrorCode.ParseError : ErrorCode.InvalidRequest;
+      const code = error instanceof SyntaxError ? ProtocolErrorCode.ParseError : ProtocolErrorCode.InvalidRequest;
       return this.refuse(id, code, 'Each line must be one JSON-RPC 2.0 message.');
     }
-    if ('method' in message && 'id' in message) this.unanswered.add(message.id);
+    // A subscription is never answered while it lasts.
+    if ('method' in message && 'id' in message && message.method !== 'subscriptions/listen') this.unanswered.add(message.id);
     else if ('method' in message && message.method === 'notifications/cancelled')
       this.unanswered.delete(message.params?.requestId);
     this.onmessage?.(message);

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { declaredAmong } from '../../access/variables';
 import { ToolcribError } from '../../base/errors';
 import { nearest } from '../../base/nearest';
@@ -10,12 +10,14 @@ import { DenialNotes } from './denial-notes';
 import { MCP_LIMITS } from './limits';
 import { Listing, type Entry } from './listing';
 import { resultOf } from './results';
+import type { Selection } from './selection';
 import { ToolProvider, type Caller } from './tool-provider';
 
 export interface WorkspaceToolsOptions {
   /** Each reaches only the scripts that declare it. */
   env: Record<string, string>;
   timeoutMs?: number;
+  only?: Selection;
   onLog(entry: LogEntry): void;
 }
 
@@ -35,6 +37,7 @@ export class WorkspaceTools extends ToolProvider {
     this.listing = new Listing(workspace, {
       describe: (script) =>
         workspace.describe(scriptId(script), { signal: this.closing.signal, onLog: this.logOf(script) }),
+      only: options.only,
       onRead: () => this.publish(),
       onWarning,
     });
@@ -56,7 +59,7 @@ export class WorkspaceTools extends ToolProvider {
     const { script, input, output } = isCurrent
       ? known
       : await this.freshEntry(name).catch(calls.refused({ origin, target: name, params: args }));
-    const params = input?.wrapped ? (args.input ?? null) : args;
+    const params = input ? input.paramsOf(args) : args;
     const options = {
       ...observer,
       onLog: this.logOf(script),
@@ -104,6 +107,7 @@ export class WorkspaceTools extends ToolProvider {
   protected override async settle(): Promise<void> {
     await Promise.race([this.listing.settled(), delay(MCP_LIMITS.describeMs, undefined, { ref: false })]);
     this.publish();
+    if (this.options.only && this.byName.size === 0) this.warn('No tool matches --only.');
   }
 
   protected async search(retry = false): Promise<void> {

@@ -30,25 +30,35 @@ export function checkToken({ headers }: IncomingMessage, token: string): void {
   });
 }
 
-/** Past the limit it keeps nothing more but goes on reading, so that the sender gets to see the refusal. */
-function bytesOf(request: IncomingMessage): Promise<Buffer> {
+const tooLarge = (size: number): Refusal | undefined =>
+  size > BODY_BYTES
+    ? new Refusal(`The request is over ${BODY_BYTES / MIB} MiB. Send the data in smaller pieces.`, 413)
+    : undefined;
+
+/**
+ * Past the limit it keeps nothing more but goes on reading, so that the sender gets to see the refusal.
+ * @param objection is told the size so far
+ */
+export function bytesOf(request: IncomingMessage, objection?: (size: number) => Refusal | undefined): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    const refuse = (): void => {
+    const refuseIf = (refusal: Refusal | undefined): void => {
+      if (!refusal) return;
       request.off('data', keep).resume();
       chunks.length = 0;
-      reject(
-        new Refusal(`The request is over ${BODY_BYTES / MIB} MiB. Send the data in smaller pieces.`, 413),
-      );
+      reject(refusal);
     };
-    const keep = (chunk: Buffer): unknown =>
-      (size += chunk.length) > BODY_BYTES ? refuse() : chunks.push(chunk);
+    const keep = (chunk: Buffer): void => {
+      chunks.push(chunk);
+      size += chunk.length;
+      refuseIf(tooLarge(size) ?? objection?.(size));
+    };
     request
       .on('data', keep)
       .on('error', reject)
-      .on('end', () => resolve(Buffer.concat(chunks)));
-    if (Number(request.headers['content-length']) > BODY_BYTES) refuse();
+      .on('end', () => resolve(Buffer.concat(chunks.splice(0))));
+    refuseIf(tooLarge(Number(request.headers['content-length'])));
   });
 }
 

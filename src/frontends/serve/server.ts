@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { version } from '../../../package.json';
-import { messageOf, systemCodeOf, ToolcribError } from '../../base/errors';
 import { Arguments } from './arguments';
+import { closeServer, listen } from './listen';
 import { bodyOf, checkToken, Refusal, shown } from './request';
 import { explained, type Service } from './route';
 import { SANDBOX_ROUTES } from './sandbox-routes';
@@ -44,28 +43,13 @@ export class SessionServer {
   }
 
   /** Gives the address that it listens on. */
-  async listen(port: number, host: string): Promise<AddressInfo> {
-    try {
-      await once(this.server.listen(port, host), 'listening');
-    } catch (error) {
-      const isTaken = systemCodeOf(error) === 'EADDRINUSE';
-      const cause = isTaken ? 'another program has that port' : messageOf(error);
-      throw new ToolcribError('INVALID_PARAMS', `Cannot listen on ${host}, port ${port}: ${cause}.`, {
-        hint: isTaken
-          ? 'Choose another --port; 0 picks a free one.'
-          : 'Give --host an address of this machine, and a --port that you may use.',
-      });
-    }
-    this.server.on('error', (error) => this.service.onWarning(messageOf(error)));
-    return this.server.address() as AddressInfo;
+  listen(port: number, host: string): Promise<AddressInfo> {
+    return listen(this.server, port, host, this.service.onWarning);
   }
 
   /** Disconnects every client, which cancels their calls. */
   close(): Promise<void> {
-    return new Promise((resolve) => {
-      this.server.close(() => resolve());
-      this.server.closeAllConnections();
-    });
+    return closeServer(this.server);
   }
 
   private async handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {

@@ -1,14 +1,21 @@
 // What clients are shown. It may allow more than the script's own schema, against which each call is still checked.
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { Tool } from '@modelcontextprotocol/server';
 import { isRecord, listOf, type JsonSchema } from '../../base/json';
 import { branchesOf, choicesOf, conditionsOf, dependenciesOf, propertiesOf } from './conditions';
 import { portable } from './portable';
+import { PropertyNames } from './property-names';
+import { repairerFor } from './repairs';
 
 export interface Advertised {
   schema: Tool['inputSchema'];
   /** The value is no object, so it travels in a property: `input` or `result`. */
   wrapped: boolean;
   conditions: string[];
+}
+
+export interface AdvertisedInput extends Advertised {
+  /** What the script is called with, given an agent's arguments: unwrapped, repaired, and under its own names. */
+  paramsOf(args: Record<string, unknown>): unknown;
 }
 
 interface Fields {
@@ -58,7 +65,7 @@ function objectSchema({ properties, required }: Fields, rest: JsonSchema = {}): 
   return {
     type: 'object',
     ...rest,
-    properties: Object.fromEntries([...properties, ...unnamed]) as Record<string, object>,
+    properties: Object.fromEntries([...properties, ...unnamed]) as Tool['inputSchema']['properties'],
     ...(required.size > 0 && { required: [...required] }),
   };
 }
@@ -81,15 +88,19 @@ function rootKeywords({ title, description, additionalProperties }: JsonSchema):
   return { title, description, additionalProperties };
 }
 
-export function advertisedInput(original: JsonSchema = {}): Advertised {
-  const schema = portable(original, 'input');
-  if (!mayBeObject(schema)) return wrap('input', schema);
+export function advertisedInput(original: JsonSchema = {}): AdvertisedInput {
+  const written = portable(original, 'input');
+  const names = new PropertyNames(original, written);
+  const schema = names.advertise(written);
+  let repair: ((input: unknown) => unknown) | undefined;
+  const paramsOf = (input: unknown) => names.restore((repair ??= repairerFor(original, names))(input));
+  if (!mayBeObject(schema)) return { ...wrap('input', schema), paramsOf: ({ input = null }) => paramsOf(input) };
   const fields = fieldsOf(schema);
   // Defaults are filled in before the input is checked, so such a field need not be sent.
   for (const [name, property] of propertiesOf(schema))
     if ('default' in property) fields.required.delete(name);
-  const conditions = [...conditionsOf(schema), ...dependenciesOf(original)];
-  return { schema: objectSchema(fields, rootKeywords(schema)), wrapped: false, conditions };
+  const conditions = [...conditionsOf(schema), ...dependenciesOf(original, names.safeName)];
+  return { schema: objectSchema(fields, rootKeywords(schema)), wrapped: false, conditions, paramsOf };
 }
 
 /** It must allow all that the original does, since clients check results against it. */
