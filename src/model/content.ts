@@ -35,7 +35,8 @@ function blockIn(value: unknown, isBare: boolean): ContentBlock | undefined {
   const { texts, more = [] } = FIELDS.get(value.type)!;
   const block = withBase64(value, 'data');
   if (texts.some((key) => typeof block[key] !== 'string')) return undefined;
-  if (isBare && Object.keys(block).some((key) => ![...COMMON, ...texts, ...more].includes(key))) return undefined;
+  if (isBare && Object.keys(block).some((key) => ![...COMMON, ...texts, ...more].includes(key)))
+    return undefined;
   if (block.type !== 'resource') return block as ContentBlock;
   const resource = isRecord(block.resource) ? withBase64(block.resource, 'blob') : {};
   const isWhole = typeof resource.uri === 'string' && typeof (resource.text ?? resource.blob) === 'string';
@@ -45,7 +46,13 @@ function blockIn(value: unknown, isBare: boolean): ContentBlock | undefined {
 /** Reads `{ content: [blocks] }`, a list of blocks, or one block. Undefined for any other value. */
 export function contentIn(value: unknown): Content | undefined {
   const isResult = isRecord(value) && Array.isArray(value.content);
-  const { content, structuredContent, isError: _isError, _meta, ...rest } = isResult ? value : { content: value } as Record<string, unknown>;
+  const {
+    content,
+    structuredContent,
+    isError: _isError,
+    _meta,
+    ...rest
+  } = isResult ? value : ({ content: value } as Record<string, unknown>);
   const blocks: ContentBlock[] = [];
   for (const item of Array.isArray(content) ? content : [content]) {
     const block = blockIn(item, !isResult);

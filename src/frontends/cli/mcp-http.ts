@@ -32,7 +32,11 @@ export async function httpServing(
     throw new UsageError(message, 'Leave out --no-token, or --host.');
   }
   return async (tools) => {
-    const server = new McpHttpServer(tools, { token: token.token, hosts, isLoopback: isLoopback(address) }, onWarning);
+    const server = new McpHttpServer(
+      tools,
+      { token: token.token, hosts, isLoopback: isLoopback(address) },
+      onWarning,
+    );
     try {
       const listening = await server.listen(port, address);
       sayListening(output, `http://${bracketed(host)}:${listening.port}${MCP_PATH}`, address, token);

@@ -175,9 +175,14 @@ export const COMMANDS: readonly CommandRow[] = [
       timeoutOption(),
       repeatable('--only <glob>', 'serve only the tools of this name, or with a slash, of this path'),
       new Option('--http', 'listen for HTTP'),
-      new Option('--port <n>', 'with --http: the port; 0 picks a free one (default: 8001)').argParser(wholeNumber(0, 65535)),
+      new Option('--port <n>', 'with --http: the port; 0 picks a free one (default: 8001)').argParser(
+        wholeNumber(0, 65535),
+      ),
       new Option('--host <address>', 'with --http: the address to listen on (default: 127.0.0.1)'),
-      new Option('--token <token>', 'with --http: what clients must send (default: TOOLCRIB_TOKEN, or a new one)'),
+      new Option(
+        '--token <token>',
+        'with --http: what clients must send (default: TOOLCRIB_TOKEN, or a new one)',
+      ),
       new Option('--no-token', 'with --http, on loopback: let in every program of this machine'),
       repeatable('--allow-host <name>', 'with --http: another name that clients know this machine by'),
       new Option('--no-call-log', 'keep no log of the calls'),

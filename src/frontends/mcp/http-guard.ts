@@ -21,7 +21,10 @@ export function guardFor({ token, hosts, isLoopback }: Access): (request: Incomi
   const own = [...localhostAllowedHostnames(), ...hosts, ...(isLoopback ? [] : [os.hostname()])];
   const names = new Set(own.map((name) => hostnameIn(`http://${bracketed(name)}`)).filter(Boolean));
   const refusal = (header: string, value: string) =>
-    new Refusal(`The ${header} ${shown(value)} is not allowed. If it is yours, name it with --allow-host.`, 403);
+    new Refusal(
+      `The ${header} ${shown(value)} is not allowed. If it is yours, name it with --allow-host.`,
+      403,
+    );
   return (request) => {
     const { host = '', origin } = request.headers;
     const name = /[@/\\]/.test(host) ? '' : hostnameIn(`http://${host}`);

@@ -37,7 +37,7 @@ async function send({ status, headers, body }: Response, response: http.ServerRe
   response.on('close', stop).writeHead(status, Object.fromEntries(headers));
   if (headers.get('content-type') === 'text/event-stream') response.flushHeaders();
   // The SDK queues without limit whatever is not taken from it, so a client that stops reading is dropped.
-  for (let chunk; (chunk = (await reader?.read())?.value as Uint8Array | undefined); ) {
+  for (let chunk; (chunk = (await reader?.read())?.value as Uint8Array | undefined);) {
     if (response.writableLength > MCP_LIMITS.resultBytes) return void response.destroy();
     response.write(chunk);
   }
@@ -93,7 +93,8 @@ export class McpHttpServer {
     const ended = new AbortController();
     response.on('close', () => ended.abort());
     const answer = await this.answer(request, ended.signal).catch((thrown: unknown) => {
-      if (thrown instanceof Refusal) return errorResponse(thrown.status, REFUSED, thrown.message, thrown.headers);
+      if (thrown instanceof Refusal)
+        return errorResponse(thrown.status, REFUSED, thrown.message, thrown.headers);
       return errorResponse(500, ProtocolErrorCode.InternalError, messageOf(thrown));
     });
     await send(answer, response);
@@ -114,7 +115,11 @@ export class McpHttpServer {
       try {
         body = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
       } catch {
-        return errorResponse(400, ProtocolErrorCode.ParseError, 'The body must be a JSON-RPC message in UTF-8.');
+        return errorResponse(
+          400,
+          ProtocolErrorCode.ParseError,
+          'The body must be a JSON-RPC message in UTF-8.',
+        );
       }
     }
     const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);

@@ -9,7 +9,12 @@ import { manualFor, mentionOf } from './manuals';
 import { uniqueNames, validName } from './names';
 import type { Selection } from './selection';
 import type { ToolEntry } from './tool-provider';
-import { advertisedInput, advertisedOutput, type Advertised, type AdvertisedInput } from '../../schema/agents/advertised';
+import {
+  advertisedInput,
+  advertisedOutput,
+  type Advertised,
+  type AdvertisedInput,
+} from '../../schema/agents/advertised';
 
 const DESCRIBED_AT_ONCE = 4;
 
@@ -42,7 +47,14 @@ function entryFor(state: ScriptState, name: string, annotations?: ToolAnnotation
   const notes = [input.conditions.join('\n'), manual && mentionOf(manual)];
   const title = script.title ?? annotations?.title ?? (script.name === name ? undefined : script.name);
   const description = [script.description || script.name, ...notes].filter(Boolean).join('\n\n');
-  const tool = { name, title, description, inputSchema: input.schema, outputSchema: output?.schema, annotations };
+  const tool = {
+    name,
+    title,
+    description,
+    inputSchema: input.schema,
+    outputSchema: output?.schema,
+    annotations,
+  };
   return { ...state, name, manual, tool };
 }
 

@@ -1,9 +1,18 @@
-import { ProtocolError, ProtocolErrorCode, type ListToolsResult, type Tool } from '@modelcontextprotocol/server';
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  type ListToolsResult,
+  type Tool,
+} from '@modelcontextprotocol/server';
 import { MIB } from '../../base/limits';
 import { MCP_LIMITS } from './limits';
 
 /** As many tools as one answer holds, since some clients read only the first. A cursor is the next tool's name. */
-export function pageOf(all: Tool[], cursor: string | undefined, onWarning: (message: string) => void): ListToolsResult {
+export function pageOf(
+  all: Tool[],
+  cursor: string | undefined,
+  onWarning: (message: string) => void,
+): ListToolsResult {
   const start = cursor ? all.findIndex(({ name }) => name === cursor) : 0;
   if (start < 0) {
     const message = 'The cursor is not valid, or the tools have changed. List them again from the start.';

@@ -18,7 +18,9 @@ export function selectionOf(globs: readonly string[], root: string): Selection {
     return (text: string) => ignore.isPathValid(text) && rules.ignores(text);
   };
   const isNamed = matcher(all.filter((glob) => !glob.includes('/')));
-  const isPlaced = matcher(all.filter((glob) => glob.includes('/')).map((glob) => glob.replace(/^\.\//, '/')));
+  const isPlaced = matcher(
+    all.filter((glob) => glob.includes('/')).map((glob) => glob.replace(/^\.\//, '/')),
+  );
   return (names, file) =>
     names.some((name) => !name.includes('/') && isNamed(name)) ||
     (file !== undefined && isPlaced(shownPath(file, root).replaceAll(path.sep, '/')));

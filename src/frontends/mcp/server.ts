@@ -36,7 +36,10 @@ class LegacyServer extends Server {
 /** The protocol's side of one connection, or of one request where a revision has no connections. */
 export function createServer({ provider, calls, onWarning }: Served, era: Era): Server {
   const capabilities = { tools: { listChanged: true }, resources: { listChanged: true } };
-  const server = new (era === 'legacy' ? LegacyServer : Server)({ name: 'toolcrib', version }, { capabilities });
+  const server = new (era === 'legacy' ? LegacyServer : Server)(
+    { name: 'toolcrib', version },
+    { capabilities },
+  );
   server.onerror = (error) => onWarning(error.message);
 
   server.setRequestHandler('tools/list', async ({ params }) =>

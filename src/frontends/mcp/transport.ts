@@ -1,5 +1,10 @@
 import type { Readable, Writable } from 'node:stream';
-import { parseJSONRPCMessage, ProtocolErrorCode, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/server';
+import {
+  parseJSONRPCMessage,
+  ProtocolErrorCode,
+  type JSONRPCMessage,
+  type Transport,
+} from '@modelcontextprotocol/server';
 import { MIB } from '../../base/limits';
 import { EDGE_BYTES, LineReader } from '../../protocol/lines';
 import { MCP_LIMITS } from './limits';
@@ -35,7 +40,8 @@ export class StdioTransport implements Transport {
   async start(): Promise<void> {
     const lines = new LineReader(MCP_LIMITS.requestBytes, {
       onLine: (line) => this.receive(line),
-      onOversizedLine: (head, tail) => this.refuse(idIn(head, tail), ProtocolErrorCode.InvalidRequest, TOO_LARGE),
+      onOversizedLine: (head, tail) =>
+        this.refuse(idIn(head, tail), ProtocolErrorCode.InvalidRequest, TOO_LARGE),
     });
     const ended = () => {
       lines.endLine();
@@ -71,11 +77,13 @@ export class StdioTransport implements Transport {
       message = parseJSONRPCMessage(JSON.parse(line));
     } catch (error) {
       const id = idIn(line.slice(0, EDGE_BYTES), line.slice(-EDGE_BYTES));
-      const code = error instanceof SyntaxError ? ProtocolErrorCode.ParseError : ProtocolErrorCode.InvalidRequest;
+      const code =
+        error instanceof SyntaxError ? ProtocolErrorCode.ParseError : ProtocolErrorCode.InvalidRequest;
       return this.refuse(id, code, 'Each line must be one JSON-RPC 2.0 message.');
     }
     // A subscription is never answered while it lasts.
-    if ('method' in message && 'id' in message && message.method !== 'subscriptions/listen') this.unanswered.add(message.id);
+    if ('method' in message && 'id' in message && message.method !== 'subscriptions/listen')
+      this.unanswered.add(message.id);
     else if ('method' in message && message.method === 'notifications/cancelled')
       this.unanswered.delete(message.params?.requestId);
     this.onmessage?.(message);

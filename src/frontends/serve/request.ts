@@ -39,7 +39,10 @@ const tooLarge = (size: number): Refusal | undefined =>
  * Past the limit it keeps nothing more but goes on reading, so that the sender gets to see the refusal.
  * @param objection is told the size so far
  */
-export function bytesOf(request: IncomingMessage, objection?: (size: number) => Refusal | undefined): Promise<Buffer> {
+export function bytesOf(
+  request: IncomingMessage,
+  objection?: (size: number) => Refusal | undefined,
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;

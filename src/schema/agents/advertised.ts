@@ -94,7 +94,8 @@ export function advertisedInput(original: JsonSchema = {}): AdvertisedInput {
   const schema = names.advertise(written);
   let repair: ((input: unknown) => unknown) | undefined;
   const paramsOf = (input: unknown) => names.restore((repair ??= repairerFor(original, names))(input));
-  if (!mayBeObject(schema)) return { ...wrap('input', schema), paramsOf: ({ input = null }) => paramsOf(input) };
+  if (!mayBeObject(schema))
+    return { ...wrap('input', schema), paramsOf: ({ input = null }) => paramsOf(input) };
   const fields = fieldsOf(schema);
   // Defaults are filled in before the input is checked, so such a field need not be sent.
   for (const [name, property] of propertiesOf(schema))

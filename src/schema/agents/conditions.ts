@@ -57,9 +57,15 @@ export function conditionsOf(schema: JsonSchema): string[] {
 }
 
 /** The same for properties that call for others, which each draft spells differently. */
-export function dependenciesOf({ dependencies, dependentRequired }: JsonSchema, shown: (name: string) => string): string[] {
+export function dependenciesOf(
+  { dependencies, dependentRequired }: JsonSchema,
+  shown: (name: string) => string,
+): string[] {
   return [dependencies, dependentRequired]
     .flatMap((named) => Object.entries(isRecord(named) ? named : {}))
     .filter(([, others]) => listOf(others).length > 0)
-    .map(([name, others]) => `If ${shown(name)} is given, then so must be ${(others as string[]).map(shown).join(', ')}.`);
+    .map(
+      ([name, others]) =>
+        `If ${shown(name)} is given, then so must be ${(others as string[]).map(shown).join(', ')}.`,
+    );
 }

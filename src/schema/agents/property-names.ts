@@ -11,7 +11,9 @@ const IN_PLACE = ['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'];
 export const isSafeName = (name: string): boolean => /^[\w.-]{1,64}$/.test(name);
 
 function namesIn(schema: JsonSchema): string[] {
-  const needs = [schema.dependencies, schema.dependentRequired].flatMap((all) => Object.entries(fieldsOf(all)));
+  const needs = [schema.dependencies, schema.dependentRequired].flatMap((all) =>
+    Object.entries(fieldsOf(all)),
+  );
   const names = [...Object.keys(fieldsOf(schema.properties)), ...listOf(schema.required), ...needs.flat(2)];
   return names.filter((name) => typeof name === 'string');
 }
@@ -57,7 +59,8 @@ export class PropertyNames {
     for (const part of parts) {
       const shown = (value: unknown) => this.withKeys(this.safe, value, [part]);
       for (const one of ['const', 'default']) if (one in part) part[one] = shown(part[one]);
-      for (const many of ['enum', 'examples']) if (Array.isArray(part[many])) part[many] = part[many].map(shown);
+      for (const many of ['enum', 'examples'])
+        if (Array.isArray(part[many])) part[many] = part[many].map(shown);
     }
     for (const part of parts) {
       if (part.required) part.required = (part.required as string[]).map(this.safeName);

@@ -65,10 +65,17 @@ export class Readings {
 
   /** The schema of one field or item of a value that has these readings. */
   childOf(readings: Reading[], key: string | number): unknown {
-    const inner = (part: JsonSchema) => (typeof key === 'number' ? this.item(part, key) : this.field(part, key));
-    const branches = readings.map((reading) => [...new Set(reading.flatMap(inner))].filter((one) => one !== undefined));
+    const inner = (part: JsonSchema) =>
+      typeof key === 'number' ? this.item(part, key) : this.field(part, key);
+    const branches = readings.map((reading) =>
+      [...new Set(reading.flatMap(inner))].filter((one) => one !== undefined),
+    );
     const distinct = branches.filter(
-      (branch, at) => at === branches.findIndex((one) => one.length === branch.length && one.every((part, index) => part === branch[index])),
+      (branch, at) =>
+        at ===
+        branches.findIndex(
+          (one) => one.length === branch.length && one.every((part, index) => part === branch[index]),
+        ),
     );
     const joined = distinct.map((allOf) => (allOf.length > 1 ? { allOf } : allOf[0]));
     return joined.length > 1 ? { anyOf: joined } : joined[0];

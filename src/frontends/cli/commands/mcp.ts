@@ -13,7 +13,15 @@ import type { HttpOptions } from '../mcp-http';
 import { limitsFrom, variablesFrom, type LimitOptions } from '../options';
 
 type McpInvocation = Invocation<
-  LimitOptions & HttpOptions & { env?: string[]; only?: string[]; http?: boolean; session?: string; allowNet?: string[]; unconfined?: boolean }
+  LimitOptions &
+    HttpOptions & {
+      env?: string[];
+      only?: string[];
+      http?: boolean;
+      session?: string;
+      allowNet?: string[];
+      unconfined?: boolean;
+    }
 >;
 
 /** How long the end waits for a client to read standard error. */
@@ -39,7 +47,11 @@ async function servingFor(invocation: McpInvocation, root: string): Promise<Serv
   return { only, onLog, serve: (tools) => serve(tools, channel) };
 }
 
-async function serveWorkspace(invocation: McpInvocation, root: string, { serve, ...serving }: Serving): Promise<void> {
+async function serveWorkspace(
+  invocation: McpInvocation,
+  root: string,
+  { serve, ...serving }: Serving,
+): Promise<void> {
   const { options, output } = invocation;
   const editor = EditorLink.fromEnvironment();
   const workspace = new Workspace({
@@ -60,7 +72,11 @@ async function serveWorkspace(invocation: McpInvocation, root: string, { serve, 
   }
 }
 
-async function serveSession(invocation: McpInvocation, sessionId: string, { serve, ...serving }: Serving): Promise<void> {
+async function serveSession(
+  invocation: McpInvocation,
+  sessionId: string,
+  { serve, ...serving }: Serving,
+): Promise<void> {
   const { options } = invocation;
   const workspace = await invocation.workspace();
   const { openAgentSession } = await import('../../../sessions/agent');
@@ -81,7 +97,10 @@ export async function execute(invocation: McpInvocation): Promise<void> {
     const hint = "A workspace's tools have their stored grants. Add to those with `toolcrib grant`.";
     throw new UsageError('--allow-net and --unconfined go with --session.', hint);
   }
-  if (!options.http && [options.port, options.host, options.token, options.allowHost].some((one) => one !== undefined)) {
+  if (
+    !options.http &&
+    [options.port, options.host, options.token, options.allowHost].some((one) => one !== undefined)
+  ) {
     const message = '--port, --host, --token, --no-token and --allow-host go with --http.';
     throw new UsageError(message, 'Add --http, or leave them out.');
   }
