@@ -9,6 +9,7 @@ const LIBRARIES = {
   'lib-babel-parser': '@babel/parser',
   'lib-iconv-lite': 'iconv-lite',
   'lib-jschardet': 'jschardet',
+  'lib-js-yaml': 'js-yaml',
   'lib-sucrase': 'sucrase',
 };
 

@@ -19,6 +19,7 @@ const CORE = [
     'sql',
     'sessions',
     'cases',
+    'share',
     'workspace.ts',
   ],
 ];

@@ -71,7 +71,7 @@ export class Workspace {
     this.root = realPathToBe(path.resolve(options.root));
     this.store = new Store(resolveHome(options.home), options.onWarning);
     this.catalog = new Catalog({ ...options, root: this.root, cacheFolder: this.store.cacheFolder });
-    this.installer = new Installer(this.store);
+    this.installer = new Installer(this.store, { workspace: this.root });
     this.calls = new CallRecorder(this, options.logsCalls);
   }
 

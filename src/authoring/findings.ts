@@ -18,6 +18,7 @@ export const SEVERITY_OF = {
   'unused-dependency': 'info',
   'builtin-dependency': 'info',
   'require-esm': 'warning',
+  'stale-lock': 'error',
   'unknown-api': 'warning',
   'manual-not-found': 'warning',
   'duplicate-name': 'warning',
@@ -47,6 +48,8 @@ export interface Fix {
   edits: Edit[];
   /** `file` is absolute. */
   creates?: { file: string; text: string };
+  /** An editor command that makes the fix, given the file. */
+  command?: string;
 }
 
 /** From 1, in UTF-16 code units. The end is exclusive. */

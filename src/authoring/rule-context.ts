@@ -15,6 +15,8 @@ export interface WorkspaceInfo {
   namesakesOf(script: Script): Script[];
   /** The folder whose node_modules has the script's own packages, once they are installed. */
   toolboxOf(script: Script): string | undefined;
+  /** The ranges that toolcrib.lock has for the script, if it has a say. Throws where it cannot be read. */
+  lockedRangesOf?(script: Script): Readonly<Record<string, string>> | undefined;
 }
 
 /** A finding, before it has lines and columns. */

@@ -23,7 +23,8 @@ const NOT_A_SCRIPT = `This is no script. ${WHAT_A_SCRIPT_IS}`;
 export interface CheckerParts {
   root: string;
   catalog: Catalog;
-  installer: { installed(declaration: Script & { key: string }): { folder: string } | undefined };
+  installer: { installed(declaration: Script & { key: string }): { folder: string } | undefined;
+ lockIn(root: string): { rangesFor(key: string): Readonly<Record<string, string>> | undefined } };
 }
 
 /** Finds the mistakes in scripts. It reads files, and neither runs nor writes any. */
@@ -35,6 +36,7 @@ export class Checker {
     this.surroundings = {
       root: parts.root,
       namesakesOf: (script) => this.namesakesOf(script),
+      lockedRangesOf: (script) => parts.installer.lockIn(parts.root).rangesFor(script.file),
       // A record that cannot be read counts as nothing installed. The next run says why.
       toolboxOf: (script) =>
         tryOr(() => parts.installer.installed({ ...script, key: script.file })?.folder, undefined),

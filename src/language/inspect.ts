@@ -9,6 +9,7 @@ import { repair, spanOfSyntaxError } from './repair';
 import { checkComputed } from './rules/computed';
 import { checkDependencies } from './rules/dependencies';
 import { checkEidosGlobal } from './rules/eidos-global';
+import { checkLock } from './rules/lock';
 import { checkManual, checkName } from './rules/neighbours';
 import { checkParameters } from './rules/parameters';
 import { checkSchemas } from './rules/schemas';
@@ -18,6 +19,7 @@ const RULES: readonly Rule[] = [
   checkSchemas,
   checkParameters,
   checkDependencies,
+  checkLock,
   checkEidosGlobal,
   checkManual,
   checkName,

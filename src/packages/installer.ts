@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { installFailed, cancelled, ToolcribError } from '../base/errors';
+import { installFailed, cancelled, ToolcribError, tryOr } from '../base/errors';
 import type { Observer } from '../model/outcome';
 import type { Script } from '../model/script';
 import { explainWriteFault, removeTree, renamePatiently } from '../store/disk';
@@ -10,11 +10,13 @@ import { withLock } from '../store/lock';
 import { folderName } from '../store/names';
 import type { PerScript, Store } from '../store/store';
 import type { BuildGrant } from './build';
+import type { PackageGraph } from './lock/graph';
+import { WorkspaceLock } from './lock/workspace-lock';
 import { type GoodInstall, INSTALL_RECORD, type Dependencies, type InstallRecord } from './record';
 import { ToolboxFolders } from './toolbox-folders';
 
 /** An install on disk. Its `id` differs after any reinstall. */
-export interface Toolbox extends Omit<GoodInstall, 'dependencies'> {
+export interface Toolbox extends Omit<GoodInstall, 'dependencies' | 'graphHash'> {
   /** Holds node_modules. Its contents never change. */
   folder: string;
 }
@@ -31,12 +33,14 @@ export function declarationOf({ name, file, dependencies }: Script): Declaration
 }
 
 export interface InstallRequest extends Declaration {
-  /** The folder whose .npmrc may name registries. */
+  /** The folder whose .npmrc may name registries, and whose toolcrib.lock is followed. */
   workspace: string;
   build?: BuildGrant;
 }
 
 export interface InstallerOptions {
+  /** The folder whose toolcrib.lock holds for a declaration that names none. */
+  workspace?: string;
   /** How long an install may go without a sign of life. */
   silenceMs?: number;
   /** Where npm and pnpm settings are looked up; this process's environment by default. */
@@ -49,6 +53,7 @@ type InstallObserver = Observer & { reinstall?: boolean };
 export class Installer {
   private readonly records: PerScript<InstallRecord>;
   private readonly folders: ToolboxFolders;
+  private readonly lockfiles = new Map<string, WorkspaceLock>();
   private readonly running = new Set<Promise<unknown>>();
   private readonly disposal = new AbortController();
 
@@ -60,9 +65,18 @@ export class Installer {
     this.folders = new ToolboxFolders(store.home, (key) => this.records.get(key).current?.id);
   }
 
-  installed({ key, dependencies }: Declaration): Toolbox | undefined {
+  lockIn(workspace: string): WorkspaceLock {
+    if (!this.lockfiles.has(workspace)) this.lockfiles.set(workspace, new WorkspaceLock(workspace));
+    return this.lockfiles.get(workspace)!;
+  }
+
+  installed(declaration: Declaration & { workspace?: string }): Toolbox | undefined {
+    const { key, dependencies, workspace = this.options.workspace } = declaration;
     const { current } = this.records.get(key);
     if (!current || !isDeepStrictEqual(current.dependencies, dependencies)) return undefined;
+    // With a lockfile that cannot be read, nothing counts as installed. The next install says why.
+    const hash = workspace && tryOr(() => this.lockIn(workspace).lookUp(key, dependencies)?.hash, 'unreadable');
+    if (hash && hash !== current.graphHash) return undefined;
     const { id, versions, pendingBuilds } = current;
     const toolbox = { folder: this.folders.folderOf(id), id, versions, pendingBuilds };
     return fs.existsSync(`${toolbox.folder}${path.sep}node_modules`) ? toolbox : undefined;
@@ -74,16 +88,23 @@ export class Installer {
     if (this.disposal.signal.aborted) throw cancelled();
     const ready = !observer.reinstall && this.leased(request);
     if (ready) return ready;
-    const signal = AbortSignal.any([this.disposal.signal, observer.signal ?? []].flat());
-    const install = this.installUnderLock(request, { ...observer, signal });
-    this.running.add(install);
-    try {
-      return await install;
-    } catch (error) {
-      throw signal.aborted ? cancelled() : explainWriteFault(error, this.store.home, 'INSTALL_FAILED');
-    } finally {
-      this.running.delete(install);
-    }
+    return this.track(observer, (signal) => this.installUnderLock(request, { ...observer, signal }));
+  }
+
+  /** What to lock. Unless `update`, it keeps the locked versions that fit, or else the installed ones. */
+  resolve(request: InstallRequest, observer: Observer & { update?: boolean }): Promise<PackageGraph> {
+    return this.track(observer, async (signal) => {
+      const { key, dependencies, workspace } = request;
+      const locked = observer.update ? undefined : this.lockIn(workspace).lookUp(key, dependencies);
+      if (locked?.hash) return locked.graph!;
+      const [{ resolveGraph }, { readGraph }] = await Promise.all([import('./stage'), import('./lock/pnpm-graph')]);
+      const toolbox = observer.update ? undefined : this.installed(request);
+      const installed = toolbox && tryOr(() => readGraph(toolbox.folder), undefined);
+      if (installed && !locked?.graph) return installed;
+      const staging = this.folders.newStagingFolder();
+      const options = { ...this.options, ...observer, signal, locked, cacheFolder: this.cacheFolder };
+      return resolveGraph(staging, request, options).finally(() => removeTree(staging).catch(() => {}));
+    });
   }
 
   /** Before a script's record moves from one key to another: waits for its install, and keeps its toolbox. */
@@ -106,6 +127,24 @@ export class Installer {
     this.disposal.abort();
     await Promise.allSettled(this.running);
     await this.folders.releaseAll();
+  }
+
+  private get cacheFolder(): string {
+    return path.join(this.store.cacheFolder, 'pnpm');
+  }
+
+  /** Work that `dispose` cancels and waits for. */
+  private async track<T>(observer: Observer, start: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const signal = AbortSignal.any([this.disposal.signal, observer.signal ?? []].flat());
+    const work = start(signal);
+    this.running.add(work);
+    try {
+      return await work;
+    } catch (error) {
+      throw signal.aborted ? cancelled() : explainWriteFault(error, this.store.home, 'INSTALL_FAILED');
+    } finally {
+      this.running.delete(work);
+    }
   }
 
   private lockOf(key: string): string {
@@ -144,10 +183,11 @@ export class Installer {
     const previous = observer.reinstall ? undefined : this.records.get(key).current;
     const staging = this.folders.newStagingFolder();
     try {
-      const contents = await stage(staging, request, {
+      const { graphHash, ...contents } = await stage(staging, request, {
         ...this.options,
         ...observer,
-        cacheFolder: path.join(this.store.cacheFolder, 'pnpm'),
+        cacheFolder: this.cacheFolder,
+        locked: this.lockIn(request.workspace).lookUp(key, dependencies),
         previousFolder: previous && this.folders.folderOf(previous.id),
       });
       const { build } = request;
@@ -159,7 +199,7 @@ export class Installer {
       const folder = this.folders.folderOf(id);
       this.folders.lease(id);
       await renamePatiently(staging, folder);
-      await this.records.update(key, () => ({ current: { id, dependencies, ...contents } }));
+      await this.records.update(key, () => ({ current: { id, dependencies, graphHash, ...contents } }));
       return { folder, id, ...contents };
     } catch (error) {
       if (error instanceof ToolcribError && error.code === 'INSTALL_FAILED') {

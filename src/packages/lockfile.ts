@@ -3,7 +3,7 @@ import path from 'node:path';
 import { installFailed } from '../base/errors';
 import { withoutCredentials } from './report';
 
-const LOCKFILE = 'pnpm-lock.yaml';
+export const LOCKFILE = 'pnpm-lock.yaml';
 // A package's entry has two spaces before it, and each of its dependencies six.
 const ENTRY = /^ {2}'?(\S.*?)'?:/;
 const LOCAL_DEPENDENCY = /^ {6}.*: '?(?:\S+@)?((?:file|link):.*?)'?$/;

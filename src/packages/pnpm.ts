@@ -32,8 +32,7 @@ const FLAGS = [
   '--lockfile-dir=.',
   '--config.lockfile=true',
   '--config.git-branch-lockfile=false',
-  '--no-lockfile-only',
-  '--no-frozen-lockfile',
+  '--config.dedupe-peers=false',
   '--no-global',
   '--prod',
   '--config.strict-dep-builds=false',
@@ -48,6 +47,10 @@ const FLAGS = [
 export interface PnpmOptions extends InstallerOptions {
   cacheFolder: string;
   signal?: AbortSignal;
+  /** Installs exactly the folder's lockfile, or asks the registry again about each package in it. */
+  lockfile?: 'frozen' | 'fix';
+  /** Writes the lockfile, and downloads nothing. */
+  resolveOnly?: boolean;
 }
 
 export interface PnpmEnd {
@@ -84,7 +87,7 @@ function forgetMovedFolders(store: string): void {
 export function runPnpm(
   folder: string,
   onEvent: (event: unknown) => void,
-  { cacheFolder, signal, silenceMs = SILENCE_MS, env = process.env }: PnpmOptions,
+  { cacheFolder, signal, silenceMs = SILENCE_MS, env = process.env, lockfile, resolveOnly }: PnpmOptions,
 ): Promise<PnpmEnd> {
   signal?.throwIfAborted();
   const store = path.join(cacheFolder, 'store');
@@ -94,7 +97,12 @@ export function runPnpm(
     `--config.cache-dir=${path.join(cacheFolder, 'metadata')}`,
     `--config.state-dir=${path.join(cacheFolder, 'state')}`,
   ];
-  const args = [shippedFile('pnpm', 'entry.js'), 'install', ...FLAGS, ...folderFlags];
+  const modeFlags = [
+    resolveOnly ? '--lockfile-only' : '--no-lockfile-only',
+    lockfile === 'frozen' ? '--frozen-lockfile' : '--no-frozen-lockfile',
+    ...(lockfile === 'fix' ? ['--fix-lockfile'] : []),
+  ];
+  const args = [shippedFile('pnpm', 'entry.js'), 'install', ...FLAGS, ...modeFlags, ...folderFlags];
   const child = spawn(process.execPath, args, {
     cwd: folder,
     env: environmentFrom(env),

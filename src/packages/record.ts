@@ -11,6 +11,8 @@ export interface GoodInstall {
   versions: Record<string, string>;
   /** Packages whose install scripts were skipped. */
   pendingBuilds: string[];
+  /** Identifies all its packages, to compare with toolcrib.lock. Missing where they cannot be locked. */
+  graphHash?: string;
 }
 
 export interface FailedInstall {

@@ -34,8 +34,9 @@ export class InstallReport {
   constructor(
     private readonly dependencies: Dependencies,
     private readonly observer: Observer,
+    verb = 'Installing',
   ) {
-    this.title = `Installing ${Object.keys(dependencies).join(', ')}`;
+    this.title = `${verb} ${Object.keys(dependencies).join(', ')}`;
     observer.onProgress?.({ message: this.title });
   }
 

@@ -69,7 +69,8 @@ export class Programs {
     return !toolbox || this.parts.installer.installed(declarationOf(script))?.id === toolbox.id;
   }
 
-  private async build(call: Call, reinstall: boolean): Promise<Program> {
+  /** The script with the packages that it needs, and its files. Installs nothing. */
+  async read(call: Call): Promise<Program> {
     const graph = await ModuleGraph.read(call.resolved, this.compiler, this.parts.store.home);
     let { script } = call.resolved;
     if (script.computed.includes('dependencies')) {
@@ -78,6 +79,13 @@ export class Programs {
       ]);
       script = { ...script, dependencies };
     }
+    return { script, graph };
+  }
+
+  private async build(call: Call, reinstall: boolean): Promise<Program> {
+    const read = await this.read(call);
+    const { graph } = read;
+    let { script } = read;
     const { signal, onProgress, onLog } = call.options;
     const { build: packages, net } = this.settings.installGrantsFor(call);
     const build = { packages, net, launcher: this.parts.launcher };

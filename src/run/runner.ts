@@ -42,6 +42,11 @@ export class Runner {
     return this.programs.load({ resolved, options, activity: new Activity(options) }, how);
   }
 
+  /** The packages that `load` would install. */
+  async dependenciesOf(resolved: Resolved, options: CallOptions = {}): Promise<Script['dependencies']> {
+    return (await this.programs.read({ resolved, options, activity: new Activity(options) })).script.dependencies;
+  }
+
   /** Never rejects. */
   async run(resolved: Resolved, params: unknown, options: CallOptions = {}): Promise<Outcome> {
     const startedAt = performance.now();

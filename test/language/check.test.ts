@@ -117,6 +117,14 @@ describe('docs/rules.md', () => {
   const codeOf = (section) => section.split(/\s/, 1)[0];
   const double = script({ section: "udf: { name: 'double' }" });
 
+  const locked = {
+    for: ['count.tool.js'],
+    dependencies: { lodash: { range: '^4.17.21', version: '4.17.21' } },
+    packages: { 'lodash@4.17.21': { integrity: 'sha512-AAAA' } },
+  };
+  const lockfileFor = (section, isFresh) =>
+    codeOf(section) === 'stale-lock' && { 'toolcrib.lock': JSON.stringify({ version: 1, entries: isFresh ? [locked] : [] }) };
+
   it('has every rule', () => assert.deepEqual(sections.map(codeOf), Object.keys(SEVERITY_OF)));
 
   for (const section of sections) {
@@ -124,13 +132,13 @@ describe('docs/rules.md', () => {
       const [wrong, right] = [...section.matchAll(/```\w+\n(\/\/ (\S+)\n.*?)```/gs)];
       const check = ([, text, file], more) =>
         checkerFor({ [file]: text, 'double.ts': double, ...more }).checker.check([file]);
-      const [found, ...others] = await check(wrong);
+      const [found, ...others] = await check(wrong, lockfileFor(section, false));
       assert.deepEqual([found.code, others], [codeOf(section), []]);
       assert.ok(
         section.includes(`\n\n${{ error: 'Error', warning: 'Warning', info: 'Note' }[found.severity]}. `),
       );
       assert.equal(found.fixes.length > 0, section.includes('Quick fix:'));
-      assert.deepEqual(await check(right, { 'shout.manual.md': '' }), []);
+      assert.deepEqual(await check(right, { 'shout.manual.md': '', ...lockfileFor(section, true) }), []);
     });
   }
 });

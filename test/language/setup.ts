@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Catalog } from '../../src/catalog/catalog';
 import { Checker } from '../../src/language/check';
 import { applyEdits } from '../../src/authoring/findings';
+import { WorkspaceLock } from '../../src/packages/lock/workspace-lock';
 import { makeFolder, writeFiles } from '../support/folders';
 
 const packageOf = (name, manifest) => ({
@@ -22,7 +23,8 @@ export function checkerFor(files = {}, { installed = true } = {}) {
   const root = makeFolder(files);
   const folder = installed && makeFolder(PACKAGES);
   const catalog = new Catalog({ root });
-  const installer = { installed: () => (folder ? { folder } : undefined) };
+  const lock = new WorkspaceLock(root);
+  const installer = { installed: () => (folder ? { folder } : undefined), lockIn: () => lock };
   return { root, catalog, checker: new Checker({ root, catalog, installer }) };
 }
 

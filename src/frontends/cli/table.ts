@@ -85,6 +85,15 @@ export const COMMANDS: readonly CommandRow[] = [
     load: () => import('./commands/move'),
   },
   {
+    name: 'lock',
+    summary: "write toolcrib.lock, with the exact versions of every script's packages",
+    takes: () => [
+      new Option('--update', 'resolve every range again').conflicts('check'),
+      new Option('--check', 'write nothing, and fail if it is stale'),
+    ],
+    load: () => import('./commands/lock'),
+  },
+  {
     name: 'prune',
     summary: 'remove the packages of scripts that no longer exist, and list the state that they left',
     takes: () => [

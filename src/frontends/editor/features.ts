@@ -10,6 +10,7 @@ import * as run from './run';
 import * as sandbox from './sandbox';
 import type { Services } from './services/services';
 import * as sessions from './sessions';
+import * as share from './share';
 import * as testing from './testing';
 import * as toolFolders from './tool-folders';
 import * as tools from './tools';
@@ -38,5 +39,6 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   moves,
   notebook,
   sessions,
+  share,
   testing,
 };

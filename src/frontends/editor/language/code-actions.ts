@@ -5,10 +5,11 @@ import { rangeIn } from '../services/positions';
 import { diagnosticOf, rangeOf } from './diagnostic';
 import type { Problems } from './problems';
 
-function actionOf(document: vscode.TextDocument, { title, edits, creates }: Fix): vscode.CodeAction {
+function actionOf(document: vscode.TextDocument, { title, edits, creates, command }: Fix): vscode.CodeAction {
   const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
   action.edit = new vscode.WorkspaceEdit();
   for (const edit of edits) action.edit.replace(document.uri, rangeIn(document, edit), edit.text);
+  if (command) action.command = { title, command, arguments: [document.uri] };
   if (creates) {
     const uri = uriOf(creates.file);
     action.edit.createFile(uri, { contents: Buffer.from(creates.text), ignoreIfExists: true });

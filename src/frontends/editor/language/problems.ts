@@ -70,6 +70,14 @@ export class Problems {
       if (known) known.stamp = '';
       this.passes.schedule();
     });
+    const lockfiles = vscode.workspace.createFileSystemWatcher('**/toolcrib.lock');
+    services.own(lockfiles);
+    for (const event of [lockfiles.onDidCreate, lockfiles.onDidChange, lockfiles.onDidDelete]) {
+      services.on(event, () => {
+        for (const known of this.checked.values()) known.stamp = '';
+        this.passes.schedule();
+      });
+    }
     vscode.workspace.textDocuments.forEach(touch);
     this.followCatalogs();
   }
