@@ -23,8 +23,10 @@ const NOT_A_SCRIPT = `This is no script. ${WHAT_A_SCRIPT_IS}`;
 export interface CheckerParts {
   root: string;
   catalog: Catalog;
-  installer: { installed(declaration: Script & { key: string }): { folder: string } | undefined;
- lockIn(root: string): { rangesFor(key: string): Readonly<Record<string, string>> | undefined } };
+  installer: {
+    installed(declaration: Script & { key: string }): { folder: string } | undefined;
+    lockIn(root: string): { rangesFor(key: string): Readonly<Record<string, string>> | undefined };
+  };
 }
 
 /** Finds the mistakes in scripts. It reads files, and neither runs nor writes any. */

@@ -75,7 +75,8 @@ export class Installer {
     const { current } = this.records.get(key);
     if (!current || !isDeepStrictEqual(current.dependencies, dependencies)) return undefined;
     // With a lockfile that cannot be read, nothing counts as installed. The next install says why.
-    const hash = workspace && tryOr(() => this.lockIn(workspace).lookUp(key, dependencies)?.hash, 'unreadable');
+    const hash =
+      workspace && tryOr(() => this.lockIn(workspace).lookUp(key, dependencies)?.hash, 'unreadable');
     if (hash && hash !== current.graphHash) return undefined;
     const { id, versions, pendingBuilds } = current;
     const toolbox = { folder: this.folders.folderOf(id), id, versions, pendingBuilds };
@@ -97,7 +98,10 @@ export class Installer {
       const { key, dependencies, workspace } = request;
       const locked = observer.update ? undefined : this.lockIn(workspace).lookUp(key, dependencies);
       if (locked?.hash) return locked.graph!;
-      const [{ resolveGraph }, { readGraph }] = await Promise.all([import('./stage'), import('./lock/pnpm-graph')]);
+      const [{ resolveGraph }, { readGraph }] = await Promise.all([
+        import('./stage'),
+        import('./lock/pnpm-graph'),
+      ]);
       const toolbox = observer.update ? undefined : this.installed(request);
       const installed = toolbox && tryOr(() => readGraph(toolbox.folder), undefined);
       if (installed && !locked?.graph) return installed;

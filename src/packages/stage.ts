@@ -124,7 +124,11 @@ async function runInstall(folder: string, request: StageRequest, options: StageO
 }
 
 /** Resolves in an empty folder, and downloads no package. */
-export async function resolveGraph(folder: string, request: StageRequest, options: StageOptions): Promise<PackageGraph> {
+export async function resolveGraph(
+  folder: string,
+  request: StageRequest,
+  options: StageOptions,
+): Promise<PackageGraph> {
   await runInstall(folder, request, { ...options, resolveOnly: true });
   return readGraph(folder);
 }

@@ -44,7 +44,8 @@ export class Runner {
 
   /** The packages that `load` would install. */
   async dependenciesOf(resolved: Resolved, options: CallOptions = {}): Promise<Script['dependencies']> {
-    return (await this.programs.read({ resolved, options, activity: new Activity(options) })).script.dependencies;
+    return (await this.programs.read({ resolved, options, activity: new Activity(options) })).script
+      .dependencies;
   }
 
   /** Never rejects. */

@@ -50,8 +50,12 @@ async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Pr
 }
 
 function staleNames(needs: Map<string, Need>, old: LockEntry[]): string[] {
-  const wanted = new Map([...needs].flatMap(([key, { names }]) => [...names].map((name) => [name + key, name])));
-  const locked = new Map(old.flatMap((entry) => entry.for.map((name) => [name + keyOf(rangesOf(entry)), name])));
+  const wanted = new Map(
+    [...needs].flatMap(([key, { names }]) => [...names].map((name) => [name + key, name])),
+  );
+  const locked = new Map(
+    old.flatMap((entry) => entry.for.map((name) => [name + keyOf(rangesOf(entry)), name])),
+  );
   const differing = [...wanted, ...locked].filter(([pair]) => !wanted.has(pair) || !locked.has(pair));
   return [...new Set(differing.map(([, name]) => name))].sort();
 }

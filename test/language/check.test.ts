@@ -123,7 +123,9 @@ describe('docs/rules.md', () => {
     packages: { 'lodash@4.17.21': { integrity: 'sha512-AAAA' } },
   };
   const lockfileFor = (section, isFresh) =>
-    codeOf(section) === 'stale-lock' && { 'toolcrib.lock': JSON.stringify({ version: 1, entries: isFresh ? [locked] : [] }) };
+    codeOf(section) === 'stale-lock' && {
+      'toolcrib.lock': JSON.stringify({ version: 1, entries: isFresh ? [locked] : [] }),
+    };
 
   it('has every rule', () => assert.deepEqual(sections.map(codeOf), Object.keys(SEVERITY_OF)));
 

@@ -153,7 +153,11 @@ describe('toolcrib.lock', () => {
     ['an address', entryWith({ 'a@1.0.0': { integrity, tarball: 'http://x.invalid/a' } }), /unknown field/],
     ['a git source', entryWith({ 'b@git+ssh://x.invalid/b': { integrity } }), /not a package of a registry/],
     ['a folder', entryWith({ 'a@1.0.0': { integrity, dependencies: { b: 'link:../b' } } }), /not among/],
-    ['a path as a name', entryWith({ 'a@1.0.0': { integrity, dependencies: { '../b': 'a@1.0.0' } } }), /not valid/],
+    [
+      'a path as a name',
+      entryWith({ 'a@1.0.0': { integrity, dependencies: { '../b': 'a@1.0.0' } } }),
+      /not valid/,
+    ],
     ['no hash', entryWith({ 'a@1.0.0': {} }), /no integrity hash/],
     ['another package', entryWith({ 'b@1.0.0': { integrity } }, 'b@1.0.0'), /does not fit/],
     ['a version out of range', entryWith({ 'a@2.0.0': { integrity } }, '2.0.0'), /does not fit/],

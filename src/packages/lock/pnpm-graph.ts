@@ -43,7 +43,8 @@ export function readGraph(folder: string): PackageGraph {
         optionalDependencies,
         // A peer's range may be any text, an address too.
         peerDependencies:
-          info.peerDependencies && mapped(info.peerDependencies, (range) => (/[:/]/.test(range) ? '*' : range)),
+          info.peerDependencies &&
+          mapped(info.peerDependencies, (range) => (/[:/]/.test(range) ? '*' : range)),
         optionalPeers: info.peerDependenciesMeta && Object.keys(info.peerDependenciesMeta),
         optional,
         hasBin: info.hasBin,
@@ -74,7 +75,9 @@ export function writeGraph(folder: string, graph: PackageGraph, { hashes }: { ha
   const lockfile: PnpmLockfile = {
     lockfileVersion: '9.0',
     importers: {
-      '.': { dependencies: mapped(graph.dependencies, ({ range, version }) => ({ specifier: range, version })) },
+      '.': {
+        dependencies: mapped(graph.dependencies, ({ range, version }) => ({ specifier: range, version })),
+      },
     },
     packages: Object.fromEntries(packages),
     snapshots: mapped(graph.packages, ({ dependencies, optionalDependencies, optional }) => ({

@@ -34,7 +34,8 @@ export const lockText = (entries: LockEntry[]): string =>
 
 function parse({ bytes, stats }: FileSnapshot): LockEntry[] {
   const damaged = (cause: string) => installFailed(`Cannot use ${LOCK_NAME}: ${cause}.`, WRITE_AGAIN);
-  if (!bytes) throw damaged(stats!.size > MAX_MIB * 2 ** 20 ? `it is over ${MAX_MIB} MiB` : 'it cannot be read');
+  if (!bytes)
+    throw damaged(stats!.size > MAX_MIB * 2 ** 20 ? `it is over ${MAX_MIB} MiB` : 'it cannot be read');
   const text = decodeSource(bytes);
   const data: unknown = tryOr(() => JSON.parse(text), undefined);
   if (data === undefined) throw damaged(/^<{7} /m.test(text) ? 'it has a merge conflict' : 'it is not JSON');

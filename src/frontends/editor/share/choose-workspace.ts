@@ -5,7 +5,10 @@ import { realPathOf } from '../services/documents';
 import type { Services } from '../services/services';
 
 /** The workspace of the file that a command was given, else the only one, else the one that the user picks. */
-export async function chooseWorkspace({ workspaces }: Services, given: unknown): Promise<Workspace | undefined> {
+export async function chooseWorkspace(
+  { workspaces }: Services,
+  given: unknown,
+): Promise<Workspace | undefined> {
   if (given instanceof vscode.Uri) return workspaces.forFile(realPathOf(given));
   const [first, second] = vscode.workspace.workspaceFolders ?? [];
   if (!first) {
