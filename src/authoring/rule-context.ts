@@ -41,6 +41,8 @@ export interface Outline {
   unsupported?: Fault;
   /** The file only may be of this format. Where another format reads it too, that one counts. */
   uncertain?: boolean;
+  /** It was written for another framework, of which the rules for every format are not true. */
+  foreign?: boolean;
 
   /** The object that holds its `id` or `name`, and its `manual`. */
   naming: Value;

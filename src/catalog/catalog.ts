@@ -9,7 +9,7 @@ import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
 import { discover, isDiscoverable } from './discovery';
-import { ambiguousName, byName, noSingleScript, notAScript, notFound, scriptsNamed } from './names';
+import { ambiguousName, byName, noSingleScript, notAScript, notFound, scriptsExportedAs, scriptsNamed } from './names';
 import { oversizedScript, ScriptReader } from './reader';
 import { SourceFile, type Saved } from './source-file';
 
@@ -141,9 +141,8 @@ export class Catalog {
     this.publish();
     const scripts = entry.saved.map(({ script }) => script);
     // A file that cannot be parsed has that error for each export, known or not.
-    const [match, another] = entry.saved.filter(
-      ({ script }) => exported === undefined || script.export === exported || script.unread,
-    );
+    const meant = exported === undefined ? scripts : scriptsExportedAs(exported, scripts);
+    const [match, another] = entry.saved.filter(({ script }) => meant.includes(script) || script.unread);
     if (match && (!another || match.script.unread)) return match;
     if (scripts.length > 0) throw noSingleScript(file, exported, scripts, this.root);
     const source = new FileSnapshot(file, LIMITS.sourceBytes);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { ToolcribError } from '../base/errors';
 import { nearest } from '../base/nearest';
 import { isInside } from '../base/paths';
-import { WHAT_A_SCRIPT_IS } from '../formats';
+import { formatOf, WHAT_A_SCRIPT_IS } from '../formats';
 import { scriptId, stemOf, type Script } from '../model/script';
 
 export function byName(a: Script, b: Script): number {
@@ -12,8 +12,24 @@ export function byName(a: Script, b: Script): number {
 
 /** The scripts of this name, or else those whose file has it, which is how PromptX addresses a tool. */
 export function scriptsNamed(name: string, scripts: Script[]): Script[] {
-  const named = scripts.filter((script) => script.name === name);
-  return named.length > 0 ? named : scripts.filter((script) => stemOf(script.file) === name);
+  const matches = scripts.filter((script) => script.name === name || stemOf(script.file) === name);
+  const entitled = preferring(matches, (script) => !formatOf(script).yieldsName);
+  return preferring(entitled, (script) => script.name === name);
+}
+
+/** Those of a file's scripts that `FILE#EXPORT` means: the export itself, else what it holds, else a name. */
+export function scriptsExportedAs(exported: string, scripts: Script[]): Script[] {
+  const pathsOf = (script: Script) => [script.export, ...(script.otherExports ?? [])];
+  const tests = [
+    (script: Script) => pathsOf(script).includes(exported),
+    (script: Script) => pathsOf(script).some((one) => one?.startsWith(`${exported}.`)),
+    (script: Script) => script.export !== undefined && script.name === exported,
+  ];
+  return tests.map((test) => scripts.filter(test)).find((found) => found.length > 0) ?? [];
+}
+
+function preferring(scripts: Script[], test: (script: Script) => boolean): Script[] {
+  return scripts.some(test) ? scripts.filter(test) : scripts;
 }
 
 export function shownPath(file: string, root: string): string {

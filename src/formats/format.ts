@@ -34,6 +34,8 @@ export interface Format {
   summary: string;
   /** A hidden folder, and the folder in it that is searched for scripts even where git ignores it. */
   home?: [hidden: string, inner: string];
+  /** Its scripts were not named with Toolcrib in mind, so another format's script of the same name keeps it. */
+  yieldsName?: boolean;
   /** A quick test of the text. False means that the file certainly has no script of this format. */
   mayMatch(file: string, text: string): boolean;
   /** The kind of script that a file has by its text alone, for when it is broken or too large to parse. */

@@ -1,10 +1,11 @@
 import type { Script } from '../model/script';
 import { eidos } from './eidos';
+import { exported } from './exported';
 import type { Format } from './format';
 import { promptx } from './promptx';
 
 /** Where two formats read one file, the first counts. */
-export const FORMATS: readonly Format[] = [promptx, eidos];
+export const FORMATS: readonly Format[] = [promptx, eidos, exported];
 
 export const TEMPLATES = FORMATS.flatMap(({ templates }) => templates);
 

@@ -10,7 +10,7 @@ import type { Catalog } from '../catalog/catalog';
 import { discover } from '../catalog/discovery';
 import { shownPath } from '../catalog/names';
 import { tooLarge } from '../catalog/reader';
-import { WHAT_A_SCRIPT_IS } from '../formats';
+import { formatOf, WHAT_A_SCRIPT_IS } from '../formats';
 import { readSource, type Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
 import { scriptId, type Script } from '../model/script';
@@ -126,7 +126,9 @@ export class Checker {
 
   /** A file that the catalog does not list takes no name from one that it does. */
   private namesakesOf(script: Script): Script[] {
-    const others = this.scriptsNamed(script.name).filter((other) => scriptId(other) !== scriptId(script));
+    const others = this.scriptsNamed(script.name).filter(
+      (other) => scriptId(other) !== scriptId(script) && formatOf(other).yieldsName === formatOf(script).yieldsName,
+    );
     return others.length > 0 && this.isListed(script.file) ? others : [];
   }
 

@@ -39,6 +39,8 @@ export interface Script {
   file: string;
   /** Which of the file's exports it is. Missing where its format has one script to a file. */
   export?: string;
+  /** Where else the file exports the same script. */
+  otherExports?: string[];
   name: string;
   /** A display name, where the script gives one that differs from `name`. */
   title?: string;

@@ -49,7 +49,7 @@ export class Evaluator {
     if (isMember(node)) {
       const name = nameOfKey(this, node.property, node.computed, frame);
       const value = name === undefined ? undefined : fieldOf(this.evaluate(node.object, frame), name);
-      return !value || value.kind === 'computed' ? computed(node) : value;
+      return !value || value.kind === 'computed' ? computed(node, frame) : value;
     }
     switch (node.type) {
       case 'StringLiteral':
@@ -74,7 +74,7 @@ export class Evaluator {
         return { kind: 'class', node, frame };
       case 'NewExpression': {
         const made = this.evaluate(node.callee, frame);
-        return made.kind === 'class' ? this.nested(node, () => buildInstance(this, made)) : computed(node);
+        return made.kind === 'class' ? this.nested(node, () => buildInstance(this, made)) : computed(node, frame);
       }
       case 'ThisExpression':
         return frame.self ?? computed(node);
@@ -169,17 +169,15 @@ export class Evaluator {
     if (node.arguments.some(({ type }) => type === 'SpreadElement')) return computed(node);
     const callee = unwrap(node.callee);
     const args = node.arguments.map((argument) => this.evaluate(argument, frame));
-    if (!isMember(callee)) return this.callResult(node, this.evaluate(callee, frame), undefined, args);
+    if (!isMember(callee)) return this.callResult(this.evaluate(callee, frame), undefined, args) ?? computed(node, frame);
     const isGlobal = callee.object.type === 'Identifier' && !this.index.bindingOf(callee.object);
     if (isGlobal) return applyGlobal(node, dottedName(callee), args) ?? computed(node);
     const [owner, name] = [this.evaluate(callee.object, frame), memberName(callee)];
     if (name === undefined) return computed(node);
-    return applyMethod(node, owner, name, args) ?? this.callResult(node, fieldOf(owner, name), owner, args);
+    return applyMethod(node, owner, name, args) ?? this.callResult(fieldOf(owner, name), owner, args) ?? computed(node, frame);
   }
 
-  private callResult(node: CallNode, callee: Value, self: Value | undefined, args: Value[]): Value {
-    return callee.kind === 'function' && !callee.node.async
-      ? this.resultOf(callee, self, args)
-      : computed(node);
+  private callResult(callee: Value, self: Value | undefined, args: Value[]): Value | undefined {
+    return callee.kind === 'function' && !callee.node.async ? this.resultOf(callee, self, args) : undefined;
   }
 }

@@ -45,6 +45,8 @@ export interface Computed {
   node: t.Node;
   /** For a field that other code may change, its value in the source. */
   written?: Value;
+  /** For a call, a `new` or a member: where it was met, so that its parts can be evaluated. */
+  frame?: Frame;
 }
 
 /** One call of a function, or the file's top level. */
@@ -60,8 +62,8 @@ export interface Frame {
 /** What toJson() gives for a value that only running the script can tell. */
 export const UNKNOWN = Symbol('unknown');
 
-export function computed(node: t.Node): Computed {
-  return { kind: 'computed', node };
+export function computed(node: t.Node, frame?: Frame): Computed {
+  return { kind: 'computed', node, frame };
 }
 
 export function primitive(node: t.Node, value: Primitive['value']): Primitive {

@@ -1,0 +1,43 @@
+import type { Node } from '@babel/types';
+import { fieldsOf, isRecord } from '../../base/json';
+import type { ReportedMetadata, Script } from '../../model/script';
+import { refuse, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
+
+/** The fields of `export const toolcrib`. */
+export const SETTINGS = ['permissions', 'environment', 'dependencies'];
+
+export function refuseWithoutExecute(script: Script, node?: Node): void {
+  const message = `${script.name} has no execute function, so it cannot run here.`;
+  refuse(script, message, "Such a tool is answered by the agent's own application or provider.", node);
+}
+
+/** Takes the fields that are present: static reading leaves out the computed ones. */
+export function setSettings(script: Script, settings: Record<string, unknown>): void {
+  setSchema(script, 'environmentSchema', settings.environment);
+  setDependencies(script, settings.dependencies);
+  setPermissions(script, settings.permissions);
+}
+
+export function setNames(script: Script, tool: Record<string, unknown>): void {
+  script.name = textOf(tool.name) ?? script.name;
+  script.description = textOf(tool.description) ?? script.description;
+  const title = textOf(tool.title) ?? textOf(fieldsOf(tool.annotations).title);
+  if (title && title !== script.name) script.title = title;
+}
+
+export function withExportedReport(script: Script, reported: ReportedMetadata): Script {
+  const { metadata, schema } = reported;
+  const filled = { ...script, computed: script.computed.filter((part) => !(part in reported)) };
+  if ('dependencies' in reported) setDependencies(filled, reported.dependencies);
+  if (isRecord(metadata)) {
+    setNames(filled, metadata);
+    setPermissions(filled, metadata.permissions);
+    if (metadata.canRun === false) refuseWithoutExecute(filled);
+  }
+  if (isRecord(schema)) {
+    setSchema(filled, 'inputSchema', schema.input);
+    setSchema(filled, 'outputSchema', schema.output);
+    setSchema(filled, 'environmentSchema', schema.environment);
+  }
+  return filled;
+}
