@@ -79,7 +79,7 @@ describe('The manual', () => {
   if (process.platform !== 'linux') return;
 
   it("has a first tool that works as the README's commands say", async () => {
-    const { shell } = project({ 'word-count.tool.js': example('README.md', 'module.exports') });
+    const { shell } = project({ 'word-count.ts': example('README.md', 'inputSchema') });
     assert.match(await shell(example('README.md', 'toolcrib run')), /"words": 3/);
   });
 

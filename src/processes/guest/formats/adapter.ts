@@ -1,6 +1,6 @@
 import type { Problem } from '../../../base/errors';
 import type { OpenRequest, PrepareRequest, ScriptFailure } from '../../../protocol/script-guest';
-import type { LoadedScript, LoadModule } from '../loader/loader';
+import type { LoadedScript, LoadModule, WrapPackage } from '../loader/loader';
 import type { ScriptHost } from '../script/api';
 
 export interface CallContext {
@@ -24,16 +24,15 @@ export interface ScriptAdapter {
   validate?(params: unknown): Promise<Problem[]>;
   /** `args` are the arguments themselves. */
   apply(args: unknown[]): unknown;
-  /** The arguments for one input. */
-  argumentsFor(params: unknown, context: CallContext): unknown[];
+  /** The arguments for one input. `given` is that input before a library's schema transformed it. */
+  argumentsFor(params: unknown, context: CallContext, given: unknown): unknown[];
   /** What the script knows about a failure with this message. */
   explain?(message: string, thrown: unknown): Pick<ScriptFailure, 'scriptCode' | 'hint'> | undefined;
   cleanUp?(): unknown;
 }
 
 /** A format in the guest: finds the script in its evaluated file. */
-export type GuestFormat = (
-  loaded: LoadedScript,
-  request: OpenRequest,
-  services: { host: ScriptHost; loadModule: LoadModule },
-) => ScriptAdapter;
+export interface GuestFormat {
+  (loaded: LoadedScript, request: OpenRequest, services: { host: ScriptHost; loadModule: LoadModule }): ScriptAdapter;
+  wrapPackage?: WrapPackage;
+}

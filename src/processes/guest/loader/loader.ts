@@ -15,10 +15,15 @@ import { codedError, systemCodeOf } from '../../../base/errors';
 
 export type LoadModule = (specifier: string) => Promise<unknown>;
 
+/** What the user's files get for a package, given its exports. */
+export type WrapPackage = (specifier: string, exports: unknown) => unknown;
+
 export interface LoadedScript {
   exports: unknown;
   /** What `functionName` names in the script's own scope. */
   local: unknown;
+  /** The exports of the user's other files that it loaded. */
+  imported: [file: string, exports: unknown][];
 }
 
 interface ModuleRecord {
@@ -35,6 +40,7 @@ export class Loader {
   private readonly packages: Packages;
   private readonly records = new Map<string, ModuleRecord>();
   private readonly links = new Map<string, CompiledModule>();
+  private wrapPackage: WrapPackage | undefined;
 
   constructor(
     private readonly request: LoadRequest,
@@ -50,9 +56,11 @@ export class Loader {
     return [...this.records.keys()];
   }
 
-  async loadEntry(): Promise<LoadedScript> {
+  async loadEntry(wrapPackage?: WrapPackage): Promise<LoadedScript> {
+    this.wrapPackage = wrapPackage;
     const { exports, local } = await this.evaluate(this.request.entry);
-    return { exports, local };
+    const others = [...this.records].filter(([file]) => file !== this.request.entry.file);
+    return { exports, local, imported: others.map(([file, record]) => [file, record.exports]) };
   }
 
   loadModuleFrom(file: string): LoadModule {
@@ -166,6 +174,11 @@ export class Loader {
     return wrapper(...Object.values(scope)).call(module.exports);
   }
 
+  private wrapping(load: (specifier: string) => unknown): (specifier: string) => unknown {
+    const wrap = this.wrapPackage;
+    return wrap ? Object.assign((specifier: string) => wrap(specifier, load(specifier)), load) : load;
+  }
+
   private scopeFor({ file, esm }: CompiledModule, module: ModuleRecord): Record<string, unknown> {
     const loadModule = this.loadModuleFrom(file);
     const require = this.requireFrom(file);
@@ -175,7 +188,7 @@ export class Loader {
     return {
       module,
       exports: module.exports,
-      require: esm ? staticImport : require,
+      require: this.wrapping(esm ? staticImport : require),
       [REQUIRE_STAND_IN]: require,
       [IMPORT_STAND_IN]: Object.assign((specifier: string) => loadModule(specifier), { meta }),
       __filename: file,

@@ -19,7 +19,7 @@ export interface Validated {
 
 export type Validate = (value: unknown) => Validated | Promise<Validated>;
 
-async function verdictOf(schema: LibrarySchema, value: unknown): Promise<Verdict> {
+export async function verdictOf(schema: LibrarySchema, value: unknown): Promise<Verdict> {
   // zod's `~standard` runs an asynchronous refinement twice.
   if (!schema.safeParseAsync) return schema['~standard']!.validate(value);
   const { data, error } = await schema.safeParseAsync(value);

@@ -19,6 +19,9 @@ function describe(thrown: unknown): string {
   return cause && !message.includes(cause) ? `${message}: ${cause}` : message;
 }
 
+/** A failure that a format has already told apart from a throw of the script's own. */
+export class CallFailure extends ToolcribError {}
+
 export function thrownFailure(thrown: unknown, code: ErrorCode): ScriptFailure {
   const fields = isRecord(thrown) ? thrown : {};
   if (fields.permission === 'WorkerThreads') return { code, message: `A worker thread ${NEEDS_LEVEL_OS}` };
@@ -26,7 +29,7 @@ export function thrownFailure(thrown: unknown, code: ErrorCode): ScriptFailure {
   if (/^fs\.symlink API requires/.test(String(fields.message)))
     return { code, message: `Making a link ${NEEDS_LEVEL_OS}` };
   if (thrown instanceof ToolcribError) {
-    const keepsCode = thrown.code === 'TOO_LARGE' || thrown.code === 'INVALID_SCRIPT';
+    const keepsCode = thrown instanceof CallFailure || thrown.code === 'TOO_LARGE' || thrown.code === 'INVALID_SCRIPT';
     const { message, hint } = thrown;
     return keepsCode
       ? { code: thrown.code, message, hint }

@@ -67,8 +67,9 @@ export class ScriptRuntime {
         this.eidos = createEidos(this.host as HostLink);
         Object.assign(globalThis, { eidos: this.eidos.global });
       }
-      const loaded = await loader.loadEntry();
-      this.subject = GUEST_FORMATS[request.format]!(loaded, request, { host: this.host, loadModule });
+      const format = GUEST_FORMATS[request.format]!;
+      const loaded = await loader.loadEntry(format.wrapPackage);
+      this.subject = format(loaded, request, { host: this.host, loadModule });
       return {};
     });
   }
@@ -100,7 +101,7 @@ export class ScriptRuntime {
       if (problems.length === 0 && this.subject.validate) problems = await this.subject.validate(params);
       if (problems.length > 0)
         return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
-      const args = spread ? (params as unknown[]) : this.subject.argumentsFor(params, this.newContext());
+      const args = spread ? (params as unknown[]) : this.subject.argumentsFor(params, this.newContext(), given);
       const returned = await this.subject.apply(argumentsOf(this.request, args));
       const result = isGenerator(returned) ? await lastValueOf(returned) : returned;
       if (this.eidos) await this.eidos.settled();
