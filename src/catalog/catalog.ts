@@ -9,7 +9,15 @@ import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
 import { discover, isDiscoverable } from './discovery';
-import { ambiguousName, byName, noSingleScript, notAScript, notFound, scriptsExportedAs, scriptsNamed } from './names';
+import {
+  ambiguousName,
+  byName,
+  noSingleScript,
+  notAScript,
+  notFound,
+  scriptsExportedAs,
+  scriptsNamed,
+} from './names';
 import { oversizedScript, ScriptReader } from './reader';
 import { SourceFile, type Saved } from './source-file';
 

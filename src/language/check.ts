@@ -127,7 +127,8 @@ export class Checker {
   /** A file that the catalog does not list takes no name from one that it does. */
   private namesakesOf(script: Script): Script[] {
     const others = this.scriptsNamed(script.name).filter(
-      (other) => scriptId(other) !== scriptId(script) && formatOf(other).yieldsName === formatOf(script).yieldsName,
+      (other) =>
+        scriptId(other) !== scriptId(script) && formatOf(other).yieldsName === formatOf(script).yieldsName,
     );
     return others.length > 0 && this.isListed(script.file) ? others : [];
   }

@@ -74,7 +74,9 @@ export class Evaluator {
         return { kind: 'class', node, frame };
       case 'NewExpression': {
         const made = this.evaluate(node.callee, frame);
-        return made.kind === 'class' ? this.nested(node, () => buildInstance(this, made)) : computed(node, frame);
+        return made.kind === 'class'
+          ? this.nested(node, () => buildInstance(this, made))
+          : computed(node, frame);
       }
       case 'ThisExpression':
         return frame.self ?? computed(node);
@@ -169,12 +171,17 @@ export class Evaluator {
     if (node.arguments.some(({ type }) => type === 'SpreadElement')) return computed(node);
     const callee = unwrap(node.callee);
     const args = node.arguments.map((argument) => this.evaluate(argument, frame));
-    if (!isMember(callee)) return this.callResult(this.evaluate(callee, frame), undefined, args) ?? computed(node, frame);
+    if (!isMember(callee))
+      return this.callResult(this.evaluate(callee, frame), undefined, args) ?? computed(node, frame);
     const isGlobal = callee.object.type === 'Identifier' && !this.index.bindingOf(callee.object);
     if (isGlobal) return applyGlobal(node, dottedName(callee), args) ?? computed(node);
     const [owner, name] = [this.evaluate(callee.object, frame), memberName(callee)];
     if (name === undefined) return computed(node);
-    return applyMethod(node, owner, name, args) ?? this.callResult(fieldOf(owner, name), owner, args) ?? computed(node, frame);
+    return (
+      applyMethod(node, owner, name, args) ??
+      this.callResult(fieldOf(owner, name), owner, args) ??
+      computed(node, frame)
+    );
   }
 
   private callResult(callee: Value, self: Value | undefined, args: Value[]): Value | undefined {

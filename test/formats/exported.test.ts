@@ -29,8 +29,14 @@ describe('reading exported tools', () => {
       `${AI}export const one = (o = {}) => ${made()}; export async function many(o?: object) { return { a: ${made()} }; }`,
       ['one one', 'a many.a'],
     ],
-    "a helper's results": [`${AI}const make = (x) => ${made()}; export const a = make(1), b = make(2);`, ['a a', 'b b']],
-    'an aliased import': [`import { tool as t } from 'ai'; export const a = t({ description: 'D' });`, ['a a']],
+    "a helper's results": [
+      `${AI}const make = (x) => ${made()}; export const a = make(1), b = make(2);`,
+      ['a a', 'b b'],
+    ],
+    'an aliased import': [
+      `import { tool as t } from 'ai'; export const a = t({ description: 'D' });`,
+      ['a a'],
+    ],
     'a namespace import': [`import * as ai from 'ai'; export const a = ai.${made()};`, ['a a']],
     CommonJS: [`const { tool } = require('ai'); exports.a = ${made()};`, ['a a']],
     'a plain tool as the module': [`module.exports = ${PLAIN};`, ['file default']],
@@ -45,7 +51,10 @@ describe('reading exported tools', () => {
        export const a = tool(f, { name: 'x' }), b = new DynamicStructuredTool({ name: 'y', func }), c = new Mine();`,
       ['x a', 'y b', 'z c'],
     ],
-    Mastra: ["import { createTool } from '@mastra/core/tools'; export const a = createTool({ id: 'own', execute });", ['own a']],
+    Mastra: [
+      "import { createTool } from '@mastra/core/tools'; export const a = createTool({ id: 'own', execute });",
+      ['own a'],
+    ],
     'the Claude Agent SDK': [
       `import { tool, createSdkMcpServer } from '@anthropic-ai/claude-agent-sdk';
        export const a = tool('x', 'D', {}, f);
@@ -63,15 +72,22 @@ describe('reading exported tools', () => {
     "an agent's tools": [`${AI}export const agent = new Agent({ tools: { a: ${made()} } });`],
     "a workflow's step": [`export const step = createStep(${PLAIN});`],
     'a declaration without code': ["export const a = { description: 'D', inputSchema: {}, execute: true };"],
-    "another package's tool()": [`import 'ai'; import { tool } from 'x'; export const a = tool({ name: 'a' });`],
+    "another package's tool()": [
+      `import 'ai'; import { tool } from 'x'; export const a = tool({ name: 'a' });`,
+    ],
     'an xmcp prompt': [`import type { PromptMetadata } from 'xmcp'; ${XMCP}`, '/w/prompts/a.ts'],
-    'a web page': ["export const metadata = { name: 'a' }; export default function Page() {}", '/w/tools/page.tsx'],
+    'a web page': [
+      "export const metadata = { name: 'a' }; export default function Page() {}",
+      '/w/tools/page.tsx',
+    ],
     'a file with decorators': [`${AI}export const a = ${made()};\n@Injectable()\nclass A {}`],
   };
-  for (const [title, args] of Object.entries(NO_TOOL)) it(`leaves out ${title}`, () => assert.deepEqual(listed(...args), []));
+  for (const [title, args] of Object.entries(NO_TOOL))
+    it(`leaves out ${title}`, () => assert.deepEqual(listed(...args), []));
 
   it('reads the line, the title, the annotations and the settings', () => {
-    const [script] = read(`export const toolcrib = { permissions: { net: ['a.test'] }, dependencies: ['zod@^4'] };
+    const [script] =
+      read(`export const toolcrib = { permissions: { net: ['a.test'] }, dependencies: ['zod@^4'] };
       export const a = { title: 'A', annotations: { readOnlyHint: true, other: 1 }, ...${PLAIN} };`);
     const { line, title, description, annotations, permissions, dependencies } = script;
     assert.deepEqual(
@@ -95,7 +111,8 @@ describe('reading exported tools', () => {
     const root = makeFolder({
       'a/tools.ts': `${AI}import x from 'undeclared'; export const greet = ${made()}, same = ${made()};`,
       'b/tools.ts': `${AI}export const same = ${made()};`,
-      'greet.tool.js': "module.exports = { getMetadata: () => ({ id: 'greet', description: 'D' }), getSchema: () => ({ type: 'object' }), execute() {} };",
+      'greet.tool.js':
+        "module.exports = { getMetadata: () => ({ id: 'greet', description: 'D' }), getSchema: () => ({ type: 'object' }), execute() {} };",
     });
     const workspace = new Workspace({ root, home: makeFolder() });
     assert.deepEqual(await new Checker(workspace).check(), []);

@@ -16,7 +16,10 @@ describe('running exported tools', function () {
         export const tools = { a, 'b.c': ${plain('return n + 2;')} };
         export const make = async () => [${plain('return n + 3;', "name: 'own',")}];`,
     });
-    assertFails(ambiguous, { code: 'AMBIGUOUS_NAME', hint: /all\.ts#a, all\.ts#tools\.b\.c, all\.ts#make\.own/ });
+    assertFails(ambiguous, {
+      code: 'AMBIGUOUS_NAME',
+      hint: /all\.ts#a, all\.ts#tools\.b\.c, all\.ts#make\.own/,
+    });
     const targets = ['a', 'all.ts#tools.a', 'all.ts#tools.b.c', 'own', 'all.ts#make'];
     const values = [];
     for (const target of targets) values.push(await value(target));
@@ -29,11 +32,15 @@ describe('running exported tools', function () {
       export const toolcrib = { environment: { type: 'object', properties: { [name]: { type: 'string' } }, required: [name] } };
       export default ${plain("context.logger.info('hi'); return [context.environment.get('WHO'), context.signal.aborted];")};`;
     assertFails(await world.run({ 'who.js': source }), { message: /WHO/ });
-    const outcome = await world.again({}, { env: { WHO: 'me' } });
-    assert.deepEqual([valueOf(outcome), outcome.logs[0].message], [['me', false], 'hi']);
+    const logs = [];
+    const outcome = await world.again({}, { env: { WHO: 'me' }, onLog: ({ message }) => logs.push(message) });
+    assert.deepEqual([valueOf(outcome), logs], [['me', false], ['hi']]);
   });
 
   it('runs a CommonJS module that is the tool', async () => {
-    assert.equal(await world.value({ 'one.cjs': `module.exports = ${plain('return this.description;')};` }), 'A test.');
+    assert.equal(
+      await world.value({ 'one.cjs': `module.exports = ${plain('return this.description;')};` }),
+      'A test.',
+    );
   });
 });

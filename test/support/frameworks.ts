@@ -10,14 +10,22 @@ import { hashOf } from '../../src/base/hash';
  */
 export function folderWithPackages(dependencies) {
   const manifest = JSON.stringify({ private: true, dependencies });
-  const project = path.join(fs.realpathSync(os.tmpdir()), 'toolcrib-test-packages', hashOf(manifest).slice(0, 12));
+  const project = path.join(
+    fs.realpathSync(os.tmpdir()),
+    'toolcrib-test-packages',
+    hashOf(manifest).slice(0, 12),
+  );
   if (!fs.existsSync(project)) {
     fs.mkdirSync(path.dirname(project), { recursive: true });
     const draft = fs.mkdtempSync(`${project}-`);
     fs.writeFileSync(path.join(draft, 'package.json'), manifest);
     const flags = ['--ignore-scripts', '--omit=optional', '--no-audit', '--no-fund', '--loglevel=error'];
     try {
-      execFileSync('npm', ['install', ...flags], { cwd: draft, stdio: 'pipe', shell: process.platform === 'win32' });
+      execFileSync('npm', ['install', ...flags], {
+        cwd: draft,
+        stdio: 'pipe',
+        shell: process.platform === 'win32',
+      });
       if (!fs.existsSync(project)) fs.renameSync(draft, project);
     } finally {
       fs.rmSync(draft, { recursive: true, force: true });

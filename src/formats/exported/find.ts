@@ -31,7 +31,8 @@ function hasFields(value: Value | undefined, ...names: string[]): value is Conta
 
 function needsNoArgument(node: t.Function): boolean {
   return parametersOf(node).every(
-    (one) => one.type === 'AssignmentPattern' || one.type === 'RestElement' || ('optional' in one && one.optional),
+    (one) =>
+      one.type === 'AssignmentPattern' || one.type === 'RestElement' || ('optional' in one && one.optional),
   );
 }
 
@@ -56,7 +57,8 @@ class ToolFinder {
     }
     const holder = this.toolsOfServer(value) ?? value;
     for (const [key, field] of isContainer(holder) ? holder.fields : []) {
-      const inner = holder.kind === 'array' ? [...(path.length > 0 ? path : ['default']), Number(key)] : [...path, key];
+      const inner =
+        holder.kind === 'array' ? [...(path.length > 0 ? path : ['default']), Number(key)] : [...path, key];
       this.visit(field.value, inner);
     }
   }
@@ -112,7 +114,10 @@ class ToolFinder {
     const maker = TOOL_MAKERS.find((one) => this.isMadeBy(call, one));
     if (maker) return maker.definition?.(call.args(), node) ?? withFields(call.args()[0], node);
     const calleeName = dottedName(callee) ?? '';
-    if (node.type === 'NewExpression' && TOOL_CLASSES.test(importOf(this.evaluator.index, callee)?.from ?? ''))
+    if (
+      node.type === 'NewExpression' &&
+      TOOL_CLASSES.test(importOf(this.evaluator.index, callee)?.from ?? '')
+    )
       return calleeName.endsWith('Toolkit') ? undefined : withFields(computed(node), node);
     // A project's own wrapper. Its name counts, since a workflow's steps have the same fields.
     const [options] = /tool$/i.test(calleeName) ? call.args() : [];

@@ -59,4 +59,3 @@ export const SERVER_MAKER: ToolMaker = { from: CLAUDE, names: ['createSdkMcpServ
 
 /** Modules whose classes are ready-made tools. */
 export const TOOL_CLASSES = /^@langchain\/community\/tools\//;
-

@@ -21,7 +21,9 @@ export function setSettings(script: Script, settings: Record<string, unknown>): 
 
 function annotationsIn(declared: Record<string, unknown>): ToolAnnotations {
   const title = textOf(declared.title);
-  const hints = HINTS.flatMap((name) => (typeof declared[name] === 'boolean' ? [[name, declared[name]] as const] : []));
+  const hints = HINTS.flatMap((name) =>
+    typeof declared[name] === 'boolean' ? [[name, declared[name]] as const] : [],
+  );
   return { ...(title && { title }), ...Object.fromEntries(hints) };
 }
 

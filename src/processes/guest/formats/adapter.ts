@@ -33,6 +33,10 @@ export interface ScriptAdapter {
 
 /** A format in the guest: finds the script in its evaluated file. */
 export interface GuestFormat {
-  (loaded: LoadedScript, request: OpenRequest, services: { host: ScriptHost; loadModule: LoadModule }): ScriptAdapter;
+  (
+    loaded: LoadedScript,
+    request: OpenRequest,
+    services: { host: ScriptHost; loadModule: LoadModule },
+  ): ScriptAdapter;
   wrapPackage?: WrapPackage;
 }

@@ -29,7 +29,8 @@ export function thrownFailure(thrown: unknown, code: ErrorCode): ScriptFailure {
   if (/^fs\.symlink API requires/.test(String(fields.message)))
     return { code, message: `Making a link ${NEEDS_LEVEL_OS}` };
   if (thrown instanceof ToolcribError) {
-    const keepsCode = thrown instanceof CallFailure || thrown.code === 'TOO_LARGE' || thrown.code === 'INVALID_SCRIPT';
+    const keepsCode =
+      thrown instanceof CallFailure || thrown.code === 'TOO_LARGE' || thrown.code === 'INVALID_SCRIPT';
     const { message, hint } = thrown;
     return keepsCode
       ? { code: thrown.code, message, hint }

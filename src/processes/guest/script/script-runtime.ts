@@ -101,7 +101,9 @@ export class ScriptRuntime {
       if (problems.length === 0 && this.subject.validate) problems = await this.subject.validate(params);
       if (problems.length > 0)
         return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
-      const args = spread ? (params as unknown[]) : this.subject.argumentsFor(params, this.newContext(), given);
+      const args = spread
+        ? (params as unknown[])
+        : this.subject.argumentsFor(params, this.newContext(), given);
       const returned = await this.subject.apply(argumentsOf(this.request, args));
       const result = isGenerator(returned) ? await lastValueOf(returned) : returned;
       if (this.eidos) await this.eidos.settled();

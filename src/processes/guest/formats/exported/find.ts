@@ -74,7 +74,9 @@ export async function toolsOf(exports: unknown, factories?: readonly string[]): 
   const found: FoundTool[] = [];
   let visits = 0;
   const isFactory = (key: string, { name, length }: { name: string; length: number }) =>
-    !!factories && length === 0 && (factories.includes(key) || FACTORY_NAME.test(key === 'default' ? name : key));
+    !!factories &&
+    length === 0 &&
+    (factories.includes(key) || FACTORY_NAME.test(key === 'default' ? name : key));
 
   async function visit(holder: unknown, above: ExportPath): Promise<void> {
     for (const { key, name, read } of entriesOf(holder)) {
@@ -102,5 +104,8 @@ export async function toolsOf(exports: unknown, factories?: readonly string[]): 
 
 /** An agent or a client holds tools too, but does not export them. */
 function isPlainData(value: unknown): boolean {
-  return Array.isArray(value) || (isRecord(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value) as null));
+  return (
+    Array.isArray(value) ||
+    (isRecord(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value) as null))
+  );
 }

@@ -41,6 +41,8 @@ export interface Framework {
 export const isFunction = (value: unknown): value is AnyFunction => typeof value === 'function';
 
 /** A Standard Schema that only validates. */
-export function checkWith(validate: (value: unknown) => Promise<{ value?: unknown; issues?: unknown }>): object {
+export function checkWith(
+  validate: (value: unknown) => Promise<{ value?: unknown; issues?: unknown }>,
+): object {
   return { '~standard': { vendor: 'toolcrib', validate } };
 }

@@ -7,4 +7,11 @@ import { openaiAgents } from './openai-agents';
 import { xmcp } from './xmcp';
 
 /** The first that knows a value counts, so the one with no mark of its own comes last. */
-export const FRAMEWORKS: readonly Framework[] = [openaiAgents, langchain, mastra, claudeAgentSdk, xmcp, aiSdk];
+export const FRAMEWORKS: readonly Framework[] = [
+  openaiAgents,
+  langchain,
+  mastra,
+  claudeAgentSdk,
+  xmcp,
+  aiSdk,
+];

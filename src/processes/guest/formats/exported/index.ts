@@ -13,7 +13,13 @@ const NO_PARAMETERS = { type: 'object', properties: {} };
 const textIn = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
 export function metadataOf({ name, title, description, annotations, call }: Tool): Record<string, unknown> {
-  return { name: textIn(name), title: textIn(title), description: textIn(description), annotations, canRun: !!call };
+  return {
+    name: textIn(name),
+    title: textIn(title),
+    description: textIn(description),
+    annotations,
+    canRun: !!call,
+  };
 }
 
 async function schemasOf(tool: Tool, environment: unknown): Promise<object> {
@@ -36,9 +42,13 @@ export const exported: GuestFormat = ({ exports }, request, { host, loadModule }
   const find = () =>
     (finding ??= toolAt(exports, request.export ?? 'default').then((found) => {
       if (found) return (tool = found);
-      throw new ToolcribError('INVALID_SCRIPT', `The export "${request.export}" is not a tool once it is loaded.`, {
-        hint: 'A tool has a description, an input schema and a function to execute.',
-      });
+      throw new ToolcribError(
+        'INVALID_SCRIPT',
+        `The export "${request.export}" is not a tool once it is loaded.`,
+        {
+          hint: 'A tool has a description, an input schema and a function to execute.',
+        },
+      );
     }));
 
   return {
@@ -60,4 +70,5 @@ export const exported: GuestFormat = ({ exports }, request, { host, loadModule }
 };
 
 exported.wrapPackage = (specifier, exports) =>
-  (isRecord(exports) && FRAMEWORKS.map((one) => one.wrapPackage?.(specifier, exports)).find(Boolean)) || exports;
+  (isRecord(exports) && FRAMEWORKS.map((one) => one.wrapPackage?.(specifier, exports)).find(Boolean)) ||
+  exports;

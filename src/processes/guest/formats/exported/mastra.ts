@@ -13,7 +13,8 @@ function unlessRefused(result: unknown): unknown {
 export const mastra: Framework = {
   toolOf(tool) {
     const { id, title, description, inputSchema, outputSchema, execute } = tool;
-    if (typeof id !== 'string' || !('mastra' in tool) || !/Tool\d*$/.test(tool.constructor?.name)) return undefined;
+    if (typeof id !== 'string' || !('mastra' in tool) || !/Tool\d*$/.test(tool.constructor?.name))
+      return undefined;
     // No field tells its version, but the function that Mastra puts around `execute` does.
     const wrapper = String(execute);
     const checksInput = wrapper.includes('validateToolInput');
@@ -27,7 +28,9 @@ export const mastra: Framework = {
         ? async ({ input, given, context }) => {
             const options = { ...context, abortSignal: context.signal };
             const sent = checksInput ? given : input;
-            const args = isVersion1 ? [sent, options] : [{ ...options, context: sent, runtimeContext: new Map() }, options];
+            const args = isVersion1
+              ? [sent, options]
+              : [{ ...options, context: sent, runtimeContext: new Map() }, options];
             return unlessRefused(await execute.apply(tool, args));
           }
         : undefined,

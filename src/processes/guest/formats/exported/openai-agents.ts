@@ -19,8 +19,16 @@ function checkFor({ options, sdk }: Origin): unknown {
   const schema = options.parameters as LibrarySchema;
   const parse = async (input: unknown) => {
     const execute = (value: unknown) => ({ value });
-    const { invoke } = sdk.tool({ name: 'parse', description: '', parameters: schema, errorFunction: null, execute });
-    return (await (invoke as AnyFunction)(new sdk.RunContext({}), JSON.stringify(input))) as { value: unknown };
+    const { invoke } = sdk.tool({
+      name: 'parse',
+      description: '',
+      parameters: schema,
+      errorFunction: null,
+      execute,
+    });
+    return (await (invoke as AnyFunction)(new sdk.RunContext({}), JSON.stringify(input))) as {
+      value: unknown;
+    };
   };
   return checkWith(async (input) => {
     const verdict = await verdictOf(schema, input);
