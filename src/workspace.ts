@@ -1,14 +1,17 @@
 import path from 'node:path';
 import { type CatalogOptions, Catalog, type Resolved } from './catalog/catalog';
-import { shownPath } from './catalog/names';
+import { Descriptions } from './catalog/descriptions';
+import { byName, shownPath } from './catalog/names';
 import { kindOf } from './kinds';
 import { declarationOf, Installer } from './packages/installer';
 import { tryOr, ToolcribError } from './base/errors';
 import type { Grants, StoredGrants } from './model/grants';
+import type { Description } from './model/description';
 import { Lazy } from './base/lazy';
 import { failure, type Observer, type Outcome } from './model/outcome';
 import type { CallOptions } from './run/call';
 import { CallRecorder } from './run/call-recorder';
+import type { DescribedScripts } from './run/describe';
 import type { Engine } from './run/engine';
 import { missingGrants } from './access/grant-rules';
 import { addGrants, removeGrants, type GrantRequest } from './access/stored-grants';
@@ -25,7 +28,7 @@ import { isFolder, realPathToBe } from './base/real-path';
 import { resolveHome } from './store/home';
 import { Store } from './store/store';
 
-export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder'> {
+export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder' | 'described'> {
   home?: string;
   /** Values that are kept elsewhere than in the home folder. They win over stored ones. */
   secretsOf?: SecretSource;
@@ -43,6 +46,8 @@ export interface PackageState {
   version?: string;
 }
 
+const notATarget = () => new ToolcribError('NOT_FOUND', 'The target must be a name or a path.');
+
 function closed(): ToolcribError {
   return new ToolcribError('CANCELLED', 'The workspace is closed.', { hint: 'Open it again.' });
 }
@@ -52,14 +57,15 @@ export class Workspace {
   readonly root: string;
   readonly store: Store;
   readonly catalog: Catalog;
+  readonly descriptions: Descriptions;
   readonly installer: Installer;
   readonly calls: CallRecorder;
   private readonly lazyEngine = new Lazy(async () => {
     if (this.closing) throw closed();
     const { createEngine } = await import('./run/engine');
-    const { root, catalog, store, installer } = this;
+    const { root, catalog, descriptions, store, installer } = this;
     const { secretsOf, keepWarm = true } = this.options;
-    return createEngine({ root, catalog, store, installer, secretsOf, keepWarm });
+    return createEngine({ root, catalog, descriptions, store, installer, secretsOf, keepWarm });
   });
   private readonly lazySql = new Lazy(async () => {
     const [{ SqlService }, engine] = await Promise.all([import('./sql/service'), this.engine()]);
@@ -70,7 +76,14 @@ export class Workspace {
   constructor(private readonly options: WorkspaceOptions) {
     this.root = realPathToBe(path.resolve(options.root));
     this.store = new Store(resolveHome(options.home), options.onWarning);
-    this.catalog = new Catalog({ ...options, root: this.root, cacheFolder: this.store.cacheFolder });
+    this.descriptions = new Descriptions(this.store);
+    const described = (script: Script) => this.descriptions.get(script);
+    this.catalog = new Catalog({
+      ...options,
+      described,
+      root: this.root,
+      cacheFolder: this.store.cacheFolder,
+    });
     this.installer = new Installer(this.store, { workspace: this.root });
     this.calls = new CallRecorder(this, options.logsCalls);
   }
@@ -82,7 +95,8 @@ export class Workspace {
 
   /** The script with its computed parts, as far as they are known without running anything. */
   known(script: Script): Script {
-    return this.lazyEngine.value?.runner.programs.known(script) ?? script;
+    const loaded = this.lazyEngine.value?.runner.programs.known(script) ?? script;
+    return loaded === script ? (this.descriptions.get(script) ?? script) : loaded;
   }
 
   /** Reads the script's files, installs its packages and asks for its computed metadata. Calls nothing. */
@@ -102,7 +116,8 @@ export class Workspace {
   }
 
   async list(): Promise<ScriptSummary[]> {
-    return (await this.catalog.list()).map(({ name, kind, format, file, description }) => ({
+    const scripts = (await this.catalog.list()).map((script) => this.descriptions.get(script) ?? script);
+    return scripts.sort(byName).map(({ name, kind, format, file, description }) => ({
       name,
       kind,
       format,
@@ -116,7 +131,20 @@ export class Workspace {
     const resolved = await this.resolve(target);
     const { script } = resolved;
     if (script.error) throw ToolcribError.fromInfo(script.error);
-    return script.computed.length > 0 ? (await this.load(resolved, observer)).script : script;
+    return script.computed.length > 0 ? (await this.engine()).runner.describe(resolved, observer) : script;
+  }
+
+  /** The tools that `targets` name, or all. A guest is asked only where no earlier answer still holds. */
+  async describeScripts(targets: readonly string[] = [], observer: Observer = {}): Promise<DescribedScripts> {
+    if (this.closing) throw closed();
+    if (targets.some((target) => typeof target !== 'string')) throw notATarget();
+    return (await import('./run/describe')).describeScripts(this, targets, observer);
+  }
+
+  /** The same, as `toolcrib describe` prints it. */
+  async describeTools(targets?: readonly string[], observer?: Observer): Promise<Description> {
+    const described = await this.describeScripts(targets, observer);
+    return (await import('./run/describe')).descriptionOf(this, described);
   }
 
   /** Never rejects. */
@@ -233,8 +261,7 @@ export class Workspace {
 
   private async resolve(target: string): Promise<Resolved> {
     if (this.closing) throw closed();
-    if (typeof target !== 'string')
-      throw new ToolcribError('NOT_FOUND', 'The target must be a name or a path.');
+    if (typeof target !== 'string') throw notATarget();
     return this.catalog.resolve(target);
   }
 

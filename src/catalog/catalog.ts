@@ -31,6 +31,8 @@ export interface CatalogOptions {
   toolFolders?: readonly string[];
   unsavedText?: (file: string) => string | undefined;
   cacheFolder?: string;
+  /** The script as a guest last described it, if that still holds. */
+  described?: (script: Script) => Script | undefined;
 }
 
 export interface Resolved extends Saved {
@@ -132,6 +134,18 @@ export class Catalog {
     return result;
   }
 
+  /** The same, but a file stands for all its scripts. */
+  async resolveAll(target: string): Promise<Script[]> {
+    try {
+      return [(await this.resolve(target)).script];
+    } catch (error) {
+      const { real, exported } = this.fileNamedBy(target, true);
+      const saved = real && exported === undefined ? (this.files.get(real)?.saved ?? []) : [];
+      if (saved.length < 2) throw error;
+      return saved.map(({ script }) => script);
+    }
+  }
+
   /** A `#` starts an export's name only where the whole target is no file. */
   private fileNamedBy(target: string, isPath: boolean): { given: string; real?: string; exported?: string } {
     const locate = (name: string) => {
@@ -161,7 +175,7 @@ export class Catalog {
 
   private async resolveName(target: string, isPath: boolean): Promise<Saved> {
     const name = target.startsWith(TOOL_SCHEME) ? target.slice(TOOL_SCHEME.length) : target;
-    const candidates = () => scriptsNamed(name, this.savedScripts());
+    const candidates = () => this.scriptsKnownAs(name);
     const [likely, rival] = this.hasWalked ? candidates() : [];
     if (likely && !rival) await this.files.get(likely.file)?.update(this.unsavedText);
     // Only a walk can tell that a name is missing or is taken twice.
@@ -172,6 +186,13 @@ export class Catalog {
     if (matches.length > 1) throw ambiguousName(name, matches, this.root);
     if (!matches[0]) throw notFound(name, isPath, this.savedScripts(), this.root);
     return this.files.get(matches[0].file)!.saved.find(({ script }) => script === matches[0])!;
+  }
+
+  /** By the names in their syntax, else by the computed ones that `list` shows. */
+  private scriptsKnownAs(name: string): Script[] {
+    const scripts = this.savedScripts();
+    const named = scriptsNamed(name, scripts);
+    return named.length > 0 ? named : scripts.filter((one) => this.options.described?.(one)?.name === name);
   }
 
   private async walk(): Promise<void> {

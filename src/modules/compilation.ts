@@ -9,7 +9,7 @@ import { decodeSource } from '../base/text';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 // Raise it when `compile` gives something else for the same text.
-const COMPILER_VERSION = 2;
+const COMPILER_VERSION = 3;
 
 export interface Compilation {
   module: CompiledModule;

@@ -96,6 +96,13 @@ function exportListsLast(code: string, { body }: Program): string {
   return code;
 }
 
+/** Sucrase calls an import through `.call`, which some functions lack, such as arktype's. No column moves. */
+function withPlainCalls(code: string, source: string): string {
+  return code.replace(/(?<![.\w$])(_[\w$]+)\.[\w$]+\.call\(void 0, /g, (call, module: string) =>
+    source.includes(`${module}.`) ? call : call.replace('.call(void 0, ', '(').padEnd(call.length),
+  );
+}
+
 function transformsFor(file: string, esm: boolean): Options['transforms'] {
   return [
     ...(isTypeScript(file) ? (['typescript'] as const) : []),
@@ -120,7 +127,7 @@ export function compile(file: string, text: string): Compilation {
         disableESTransforms: true,
       };
       const result = transform(code, { transforms, ...options });
-      [code, mappings] = [result.code, result.sourceMap?.mappings];
+      [code, mappings] = [withPlainCalls(result.code, text), result.sourceMap?.mappings];
     }
   } catch (error) {
     throw new ToolcribError('INVALID_SCRIPT', messageOf(error));

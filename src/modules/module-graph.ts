@@ -54,6 +54,11 @@ export class ModuleGraph {
     return this.moduleOf(this.resolved.script.file);
   }
 
+  /** Each file that decided what the script loads, also by being absent. */
+  get sources(): Iterable<FileSnapshot> {
+    return this.snapshots.values();
+  }
+
   /** `justChecked` is a snapshot that the caller has found current a moment ago. */
   isCurrent(justChecked?: FileSnapshot): boolean {
     for (const snapshot of this.snapshots.values())

@@ -1,5 +1,6 @@
 import type { SecretSource } from '../access/variables';
 import type { Catalog, Resolved } from '../catalog/catalog';
+import type { Descriptions } from '../catalog/descriptions';
 import type { Grants } from '../model/grants';
 import type { Masker } from '../model/masker';
 import type { SandboxLevel } from '../model/outcome';
@@ -15,6 +16,7 @@ import type { Store } from '../store/store';
 export interface RunParts {
   root: string;
   catalog: Catalog;
+  descriptions: Descriptions;
   store: Store;
   installer: Installer;
   launcher: Launcher;

@@ -95,8 +95,16 @@ export class Programs {
     if (rest.length > 0) {
       const described = runnable(await this.ask(call, { script, graph, toolbox }, rest));
       script = { ...described, dependencies: script.dependencies, computed: [] };
+      this.remember(call, script, graph);
     }
     return { script, graph, toolbox };
+  }
+
+  /** Not an answer that may follow from this call's own terms, nor one that shows a secret. */
+  private remember({ resolved, options, activity }: Call, answer: Script, graph: ModuleGraph): void {
+    const hasOwnTerms = options.scope?.grants || Object.keys(options.env ?? {}).length > 0;
+    if (hasOwnTerms || JSON.stringify(activity.masker.maskValue(answer)) !== JSON.stringify(answer)) return;
+    this.parts.descriptions.set(resolved.script, answer, graph.sources);
   }
 
   /** Loads the script in a guest of its own, only to hear what it says about itself. */

@@ -3,7 +3,7 @@ import { kindOf } from '../kinds';
 import { ToolcribError } from '../base/errors';
 import { Lazy } from '../base/lazy';
 import { LIMITS } from '../base/limits';
-import type { Outcome } from '../model/outcome';
+import type { Failure, Outcome } from '../model/outcome';
 import { isFailedResult } from '../model/results';
 import type { PrepareRequest } from '../protocol/script-guest';
 import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
@@ -48,14 +48,23 @@ export class Runner {
       .dependencies;
   }
 
+  /** The script as `load` completes it. A failure is explained and masked as a run's would be. */
+  async describe(resolved: Resolved, options: CallOptions): Promise<Script> {
+    const call: Call = { resolved, options, activity: new Activity(options) };
+    try {
+      return (await this.programs.load(call)).script;
+    } catch (thrown) {
+      const answer = { error: ToolcribError.from(thrown) };
+      const { error } = outcomeOf(answer, call, this.contextFor(resolved), 0) as Failure;
+      throw ToolcribError.fromInfo(error);
+    }
+  }
+
   /** Never rejects. */
   async run(resolved: Resolved, params: unknown, options: CallOptions = {}): Promise<Outcome> {
     const startedAt = performance.now();
     const call: Call = { resolved, options, activity: new Activity(options, options.masker) };
-    const { root, store } = this.parts;
-    const { name, file } = resolved.script;
-    const target = () => (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
-    const context = { root, home: store.home, target, calleeHints: [] };
+    const context = this.contextFor(resolved);
     let answer: Answer;
     try {
       answer = await this.answer(call, params, context);
@@ -63,6 +72,13 @@ export class Runner {
       answer = { error: ToolcribError.from(thrown) };
     }
     return outcomeOf(answer, call, context, startedAt);
+  }
+
+  private contextFor(resolved: Resolved): OutcomeContext {
+    const { root, store } = this.parts;
+    const { name, file } = resolved.script;
+    const target = () => (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
+    return { root, home: store.home, target, calleeHints: [] };
   }
 
   private isOnlyOneNamed(name: string, file: string): boolean {

@@ -107,7 +107,8 @@ export function toJson(root: Value): unknown {
     if (room < 0) return UNKNOWN;
     if (value.kind === 'primitive') return Object.is(value.value, -0) ? 0 : value.value;
     if (!isContainer(value)) return value.kind === 'computed' ? UNKNOWN : undefined;
-    if (value.open) return UNKNOWN;
+    // A Standard Schema is its functions, which JSON would drop.
+    if (value.open || value.fields.has('~standard')) return UNKNOWN;
     const entries: [string, unknown][] = [];
     for (const key of value.fields.keys()) {
       const json = convert(fieldOf(value, key));

@@ -29,7 +29,7 @@ export function main(params) { return params; }`;
 
 const from = (specifier) => `import * as z from '${specifier}';`;
 const ZOD_FIELDS = `{
-  city: z.string().describe('Where.').refine(async (city) => city !== 'x', 'No such city').transform((city) => city.toUpperCase()),
+  city: z.string().refine(async (city) => city !== 'x', 'No such city').describe('Where.').transform((city) => city.toUpperCase()),
   days: z.number().min(1).default(3),
 }`;
 const VALIBOT_FIELDS = `{

@@ -13,7 +13,7 @@ export function displayPath(file: string): string {
   return oneLine(isInside(file, process.cwd()) ? path.relative(process.cwd(), file) : file);
 }
 
-function errorLines(
+export function errorLines(
   { code, scriptCode, message, problems = [], location }: ErrorInfo,
   colors: Colors,
 ): string[] {

@@ -36,6 +36,12 @@ export const COMMANDS: readonly CommandRow[] = [
     load: () => import('./commands/list'),
   },
   {
+    name: 'describe',
+    summary: "show tools' descriptions and schemas, loading them in the sandbox where it must",
+    takes: () => [new Argument('[targets...]', 'tools, or files for all their tools (default: every tool)')],
+    load: () => import('./commands/describe'),
+  },
+  {
     name: 'run',
     alias: 'tool',
     summary: 'run a script in the sandbox',

@@ -1,4 +1,5 @@
 import type { FindingSummary } from '../../authoring/findings';
+import type { Description } from '../../model/description';
 import type { Outcome } from '../../model/outcome';
 import type { RunOptions } from '../../model/run-options';
 import type { QueryOptions, QueryResult } from '../../sql/query';
@@ -6,6 +7,7 @@ import type { ScriptSummary } from '../../model/script';
 import { Workspace } from '../../workspace';
 
 export type { ErrorCode, ErrorInfo } from '../../base/errors';
+export type { Description, DescriptionProblem, ToolDescription } from '../../model/description';
 export type { Grants } from '../../model/grants';
 export type { Denial, LogEntry, Outcome, Progress } from '../../model/outcome';
 export type { Sandbox, ToolCallOptions, ToolInfo } from '../../sessions/backend';
@@ -22,6 +24,8 @@ export interface OpenOptions {
 
 export interface Crib extends AsyncDisposable {
   list(): Promise<ScriptSummary[]>;
+  /** These tools, or all, loaded in the sandbox where their syntax does not tell. A file means all its tools. */
+  describe(targets?: string | readonly string[] | null): Promise<Description>;
   /** The findings in these files and folders, or in the whole workspace. It runs nothing. */
   check(paths?: readonly string[] | null): Promise<FindingSummary[]>;
   /** `target` is a name, `@tool://name` or a file. A script's failure is an Outcome, never a rejection. */
@@ -42,6 +46,7 @@ export async function openWorkspace(folder: string, opening?: OpenOptions | null
   workspace.checkRoot();
   return {
     list: () => workspace.list(),
+    describe: (targets) => workspace.describeTools([targets ?? []].flat()),
     run(target, params, options) {
       const { allow, env, timeoutMs, memoryMiB, dryRun, signal, onProgress, onLog } = options ?? {};
       // Only the public options: the others would reach into the engine.

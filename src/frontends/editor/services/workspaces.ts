@@ -29,6 +29,7 @@ export class Workspaces implements vscode.Disposable {
   /** For files that lie in no open folder. These are neither listed nor watched. */
   private readonly loose = new Map<string, Workspace>();
   private readonly foldersChanged = new vscode.EventEmitter<void>();
+  private readonly described = new vscode.EventEmitter<void>();
   private readonly scriptsChanged = new vscode.EventEmitter<void>();
   private readonly listeners: vscode.Disposable[];
 
@@ -36,6 +37,8 @@ export class Workspaces implements vscode.Disposable {
   readonly onDidChange = this.foldersChanged.event;
   /** `scripts()` may have changed, by an edit, on disk or with the folders. */
   readonly onDidChangeScripts = this.scriptsChanged.event;
+  /** A guest has told a script's computed metadata. */
+  readonly onDidDescribe = this.described.event;
 
   constructor(
     private readonly secrets: Secrets,
@@ -113,7 +116,8 @@ export class Workspaces implements vscode.Disposable {
     const workspace = this.create(realPathOf(uri));
     const watcher = watchCatalog(workspace.catalog, [uri, ...existingToolFolders()], record);
     const listener = workspace.catalog.onDidChange(() => this.scriptsChanged.fire());
-    const owned = vscode.Disposable.from(watcher, listener, {
+    const answers = workspace.descriptions.onDidChange(() => this.described.fire());
+    const owned = vscode.Disposable.from(watcher, listener, answers, {
       dispose: () => workspace.close().catch(record),
     });
     return { workspace, name, firstListing: workspace.catalog.list().catch(record), owned };
@@ -142,7 +146,8 @@ export class Workspaces implements vscode.Disposable {
     this.closeAllBut([]);
     for (const workspace of this.loose.values())
       workspace.close().catch((thrown) => this.errors.record(thrown));
-    for (const owned of [...this.listeners, this.foldersChanged, this.scriptsChanged]) owned.dispose();
+    for (const owned of [...this.listeners, this.foldersChanged, this.scriptsChanged, this.described])
+      owned.dispose();
   }
 }
 

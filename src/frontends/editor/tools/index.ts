@@ -15,6 +15,7 @@ export function activate(services: Services): ToolsTree {
     vscode.window.createTreeView('toolcrib.tools', { treeDataProvider: tree, showCollapseAll: true }),
   );
   services.own(workspaces.onDidChangeScripts(() => tree.refresh()));
+  services.own(workspaces.onDidDescribe(() => tree.refresh()));
   services.own(activity.onDidChange(() => tree.refresh()));
 
   // A manual is no script, so the catalog says nothing when one comes or goes.

@@ -26,7 +26,11 @@ function stateOf(
 }
 
 /** Its `contextValue` is like `script tool promptx panel grantable manual packages`, for menus to match. */
-export function scriptItem({ workspace, script }: ScriptRef, activity: ScriptRunStatus): vscode.TreeItem {
+export function scriptItem(
+  { workspace, script: listed }: ScriptRef,
+  activity: ScriptRunStatus,
+): vscode.TreeItem {
+  const script = workspace.descriptions.get(listed) ?? listed;
   const { icon, color, text } = stateOf(script, activity);
   const { grantable, editor } = kindOf(script);
   const abilities = [...(editor.runCommand ? [] : ['panel']), ...(grantable ? ['grantable'] : [])];

@@ -54,6 +54,12 @@ function isOptional(field: LibrarySchema): boolean {
 }
 
 function convertedShape(shape: RawShape): JsonSchema {
+  // Alone, an optional field of zod 3 would become a choice between its type and nothing.
+  if (Object.values(shape).every((field) => field._def?.typeName)) {
+    const catchall = { _def: { typeName: 'ZodNever' } };
+    const definition = { typeName: 'ZodObject', shape: () => shape, unknownKeys: 'strip', catchall };
+    return converted({ _def: definition });
+  }
   let draft: unknown;
   const properties = Object.entries(shape).map(([key, field]) => {
     const token = encodeURIComponent(key.replaceAll('~', '~0').replaceAll('/', '~1'));

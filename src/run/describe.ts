@@ -1,0 +1,99 @@
+import { annotationsWith } from '../access/hints';
+import { cancelled, ToolcribError } from '../base/errors';
+import { Semaphore } from '../base/semaphore';
+import { byName, shownPath } from '../catalog/names';
+import { kindOf } from '../kinds';
+import type { Description, DescriptionProblem, ToolDescription } from '../model/description';
+import type { Observer } from '../model/outcome';
+import { scriptId, type Script } from '../model/script';
+import { Validators } from '../schema/validators';
+import type { RunParts } from './call';
+
+const DESCRIBED_AT_ONCE = 4;
+
+export interface DescribeParts extends Pick<RunParts, 'root' | 'catalog' | 'store' | 'descriptions'> {
+  /** Asks a guest. */
+  describe(target: string, observer: Observer): Promise<Script>;
+}
+
+/** A tool as its syntax shows it, or as a guest described it, and what went wrong with the others. */
+export interface DescribedScripts {
+  scripts: Script[];
+  problems: DescriptionProblem[];
+}
+
+function problemOf(file: string, thrown: unknown, root: string): DescriptionProblem {
+  return { file: shownPath(file, root), error: ToolcribError.from(thrown).toJSON() };
+}
+
+async function toolsMeantBy(
+  { catalog, root }: DescribeParts,
+  targets: readonly string[],
+): Promise<DescribedScripts> {
+  const isTool = (script: Script) => kindOf(script).forAgents;
+  if (targets.length === 0) return { scripts: (await catalog.list()).filter(isTool), problems: [] };
+  const scripts = new Map<string, Script>();
+  const problems: DescriptionProblem[] = [];
+  for (const target of targets) {
+    try {
+      const found = await catalog.resolveAll(target);
+      if (!found.some(isTool)) {
+        const message = `${found[0]!.name} is ${kindOf(found[0]!).noun}, not a tool.`;
+        throw new ToolcribError('NOT_FOUND', message);
+      }
+      for (const script of found.filter(isTool)) scripts.set(scriptId(script), script);
+    } catch (thrown) {
+      problems.push(problemOf(target, thrown, root));
+    }
+  }
+  return { scripts: [...scripts.values()], problems };
+}
+
+/** The tools that `targets` name, or all, with nothing left to compute. Rejects only when it is cancelled. */
+export async function describeScripts(
+  parts: DescribeParts,
+  targets: readonly string[],
+  observer: Observer,
+): Promise<DescribedScripts> {
+  const validators = new Validators(parts.store.cacheFolder);
+  const asking = new Semaphore(DESCRIBED_AT_ONCE);
+  const complete = async (listed: Script): Promise<Script> => {
+    if (listed.error) throw ToolcribError.fromInfo(listed.error);
+    const script = listed.computed.every((part) => part === 'dependencies')
+      ? listed
+      : (parts.descriptions.get(listed) ??
+        (await asking.run('', observer.signal, () => parts.describe(scriptId(listed), observer))));
+    if (script.inputSchema) await validators.codeFor(script.inputSchema, { applyDefaults: true });
+    if (script.outputSchema) await validators.codeFor(script.outputSchema, { applyDefaults: false });
+    return script;
+  };
+  const { scripts: listed, problems } = await toolsMeantBy(parts, targets);
+  const results = await Promise.allSettled(listed.map(complete));
+  if (observer.signal?.aborted) throw cancelled();
+  const scripts: Script[] = [];
+  for (const [at, result] of results.entries()) {
+    if (result.status === 'fulfilled') scripts.push(result.value);
+    else problems.push(problemOf(listed[at]!.file, result.reason, parts.root));
+  }
+  // The tools of one file mostly fail for one reason.
+  const distinct = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));
+  return { scripts: scripts.sort(byName), problems: [...distinct.values()] };
+}
+
+export function descriptionOf(
+  { root, store }: DescribeParts,
+  { scripts, problems }: DescribedScripts,
+): Description {
+  const tools = scripts.map(
+    ({ name, file, description, inputSchema, outputSchema, annotations }): ToolDescription => ({
+      name,
+      file: shownPath(file, root),
+      description,
+      inputSchema: inputSchema ?? { type: 'object', properties: {} },
+      ...(outputSchema && { outputSchema }),
+      annotations: annotationsWith(store.grants.get(file), annotations),
+    }),
+  );
+  // A copy, since the catalog goes on using these schemas.
+  return structuredClone({ tools, problems });
+}
