@@ -35,7 +35,7 @@ describe('a SQL notebook, with auto save off', () => {
     await editor.startToolcrib();
   });
   afterEach(async function () {
-    await page.locator('.part.statusbar').click({ position: { x: 600, y: 10 } });
+    await page.locator('.part.statusbar').click({ position: { x: 600, y: 10 }, force: true });
     await editor.tidy(this.currentTest);
     await editor.palette('View: Close All Editors');
     await page.locator('.tab').first().waitFor({ state: 'detached' });
@@ -120,6 +120,8 @@ describe('a SQL notebook, with auto save off', () => {
     await input.press('Enter');
     await editor.press('OK', editor.dialog);
     await eventually(() => assert.match(onDisk('data/sub/moving.sqlnb'), /^-- database: \.\.\/work\.db\n/));
+    // The file is written before its tab learns that it is saved, and closing a dirty tab asks.
+    await page.locator('.tab.dirty').waitFor({ state: 'detached' });
     await editor.palette('View: Close All Editors');
     await page.locator('.tab').first().waitFor({ state: 'detached' });
     await runAll('data/sub/moving.sqlnb');
