@@ -87,6 +87,7 @@ const BUILDS = [
     supported: {},
     entryPoints: {
       'guest-script': 'src/processes/guest/script/main.ts',
+      'guest-server': 'src/processes/guest/server/main.ts',
       'guest-sql': 'src/processes/guest/sql/main.ts',
       'register-hooks': 'src/frontends/register/hooks.ts',
     },

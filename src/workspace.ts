@@ -18,7 +18,7 @@ import { addGrants, removeGrants, type GrantRequest } from './access/stored-gran
 import type { Program } from './run/program';
 import { changeVariables, variableStates, type SecretSource, type VariableState } from './access/variables';
 import type { SandboxReport } from './sandbox/level';
-import type { Script, ScriptSummary } from './model/script';
+import { stateKeyOf, type Script, type ScriptSummary } from './model/script';
 import type { LocalOptions } from './sessions/backend';
 import type { ManagerOptions, SessionManager } from './sessions/manager';
 import type { QueryOptions, QueryResult } from './sql/query';
@@ -200,17 +200,19 @@ export class Workspace {
   }
 
   async grantsOf(target: string): Promise<StoredGrants> {
-    return this.store.grants.get((await this.resolve(target)).script.file);
+    return this.store.grants.get(stateKeyOf((await this.resolve(target)).script));
   }
 
   /** What the script's `permissions` ask for and it has not been granted. */
   async ungranted(target: string): Promise<Partial<Grants> | undefined> {
-    const { permissions = {}, file } = await this.knownScript(target);
-    return missingGrants(permissions, this.store.grants.get(file), this.root);
+    const script = await this.knownScript(target);
+    return missingGrants(script.permissions ?? {}, this.store.grants.get(stateKeyOf(script)), this.root);
   }
 
   async grant(target: string, request: GrantRequest): Promise<StoredGrants> {
-    const script = await (request.declared ? this.describe(target) : this.knownScript(target));
+    const known = await this.knownScript(target);
+    // What a server asks for is in toolcrib.json, and it may be unable to start without it.
+    const script = request.declared && (known.error || !known.server) ? await this.describe(target) : known;
     return addGrants(this.store, this.root, script, request);
   }
 
@@ -221,12 +223,12 @@ export class Workspace {
   async variablesOf(target: string): Promise<VariableState[]> {
     const script = await this.knownScript(target);
     const secrets = await this.secretsOf(script);
-    return variableStates(script, this.store.variables.get(script.file), secrets);
+    return variableStates(script, this.store.variables.get(stateKeyOf(script)), secrets);
   }
 
   /** Undefined removes it. */
   async setVariable(target: string, name: string, value: string | undefined): Promise<void> {
-    await changeVariables(this.store, (await this.knownScript(target)).file, { [name]: value });
+    await changeVariables(this.store, stateKeyOf(await this.knownScript(target)), { [name]: value });
   }
 
   packagesOf(script: Script): PackageState[] {

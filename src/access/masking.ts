@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../base/json';
 import { isMasked, Masker } from '../model/masker';
 import type { Outcome } from '../model/outcome';
-import type { Script } from '../model/script';
+import { stateKeyOf, type Script } from '../model/script';
 import { secretsIn } from '../model/secrets';
 import type { Run } from '../protocol/panel';
 import type { Variables } from '../store/formats';
@@ -25,7 +25,7 @@ export async function maskerFor(
 ): Promise<Masker> {
   const script = workspace.known(listed);
   return new Masker().add([
-    ...secretValues(script, workspace.store.variables.get(script.file), await workspace.secretsOf(script)),
+    ...secretValues(script, workspace.store.variables.get(stateKeyOf(script)), await workspace.secretsOf(script)),
     ...secretValues(script, env),
     ...secretsIn(params, script.inputSchema),
   ]);

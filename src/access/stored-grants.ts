@@ -1,7 +1,7 @@
 import { ToolcribError } from '../base/errors';
 import { kindOf } from '../kinds';
 import { NO_GRANTS, uniteGrants, type Grants, type StoredGrants } from '../model/grants';
-import type { Script } from '../model/script';
+import { stateKeyOf, type Script } from '../model/script';
 import type { Store } from '../store/store';
 import { checkLimits, resolveGrants, spellingsOf } from './grant-rules';
 
@@ -28,7 +28,7 @@ export function addGrants(
     });
   }
   const { timeoutMs, memoryMiB } = request;
-  return store.grants.update(script.file, (old) => ({
+  return store.grants.update(stateKeyOf(script), (old) => ({
     ...old,
     ...uniteGrants(old, added),
     ...(timeoutMs !== undefined && { timeoutMs }),
@@ -46,7 +46,7 @@ export function removeGrants(
   const without = (held: readonly string[], gone: readonly string[] = []) =>
     held.filter((item) => !gone.includes(item));
   const spellings = (paths: readonly string[] = []) => paths.flatMap((file) => spellingsOf(file, root));
-  return store.grants.update(script.file, (old) =>
+  return store.grants.update(stateKeyOf(script), (old) =>
     only
       ? {
           ...old,

@@ -28,6 +28,7 @@ export const SEVERITY_OF = {
   'computed-meta': 'info',
   'unsupported-kind': 'info',
   'not-a-script': 'info',
+  'invalid-config': 'error',
 } as const satisfies Record<string, Severity>;
 
 export type RuleCode = keyof typeof SEVERITY_OF;

@@ -68,7 +68,7 @@ async function caseFilesAt(parts: CaseParts, target: string): Promise<CaseFile[]
     const real = realPathOf(given)!;
     // Case files too: a script that was moved away may have left one in a folder with no source.
     const isWanted = (name: string) => isSourceFile(name) || name.endsWith(CASES_SUFFIX);
-    const sources = [...discover(real, isWanted)].map((found) => found.real);
+    const sources = [...discover(real, isWanted, parts.catalog.servers.filter)].map((found) => found.real);
     const isListed = (await parts.catalog.list()).length > 0 && real === parts.root;
     const scripts = isListed ? parts.catalog.current() : await scriptsIn(parts, sources);
     const files = [...sources, ...scripts.map(({ file }) => file)];

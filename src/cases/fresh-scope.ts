@@ -21,8 +21,8 @@ export async function inFreshScope<T>(
   const tmp = made('tmp');
   const scope: Scope = {
     id: top,
-    foldersOf({ file, name }) {
-      const own = folderName(name, file);
+    foldersOf({ file, name, server }) {
+      const own = folderName(server?.name ?? name, file);
       return { data: made('data', own), state: made('state', own) };
     },
     policy: { ownWrite: [tmp] },
@@ -30,7 +30,7 @@ export async function inFreshScope<T>(
   try {
     return await work(scope, { workspace: root, tmp });
   } finally {
-    await runner.children.closeScope(scope);
+    await runner.closeScope(scope);
     await removeFolder(top);
   }
 }

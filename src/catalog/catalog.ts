@@ -19,6 +19,7 @@ import {
   scriptsNamed,
 } from './names';
 import { oversizedScript, ScriptReader } from './reader';
+import { ServerList } from './server-list';
 import { SourceFile, type Saved } from './source-file';
 
 const TOOL_SCHEME = '@tool://';
@@ -42,6 +43,7 @@ export interface Resolved extends Saved {
 
 /** A workspace's scripts. It watches nothing itself: whoever does calls refresh(). */
 export class Catalog {
+  readonly servers: ServerList;
   private readonly root: string;
   private readonly reader: ScriptReader;
   /** By real path; also holds files that were only named to resolve(). */
@@ -59,6 +61,7 @@ export class Catalog {
   constructor(private readonly options: CatalogOptions) {
     this.root = realPathOf(options.root) ?? path.resolve(options.root);
     this.reader = new ScriptReader(options.cacheFolder);
+    this.servers = new ServerList(this.root, options.cacheFolder, () => this.publish());
   }
 
   /** Walks the disk, reading only the files that changed. Unsaved text counts. `onRead` sees each parse. */
@@ -73,7 +76,8 @@ export class Catalog {
   /** The files of `current()` and those that only look like scripts, each with a number that its edits change. */
   candidates(): Map<string, number> {
     const entries = [...this.members.values()].filter(({ isCandidate }) => isCandidate);
-    return new Map(entries.map(({ file, revision }) => [file, revision]));
+    const all = [...entries, ...(this.servers.exists ? [this.servers] : [])];
+    return new Map(all.map(({ file, revision }) => [file, revision]));
   }
 
   /** The parse of this very text, if it was the last that the catalog read. */
@@ -92,9 +96,10 @@ export class Catalog {
     return this.mutex.run('', undefined, async () => {
       const file = this.locate(changed);
       const real = realPathOf(file);
-      if (this.affectsMany(file, real)) return this.walk();
+      if (file === this.servers.file || this.affectsMany(file, real)) return this.walk();
+      if (this.servers.update()) this.publish();
       const known = this.members.get(file) ?? this.files.get(real ?? file);
-      const isFound = !!real && this.folders().some((folder) => isDiscoverable(folder, file));
+      const isFound = !!real && this.folders().some((folder) => isDiscoverable(folder, file, false, this.servers.filter));
       const wasCandidate = known?.isCandidate;
       const entry = isFound ? this.fileAt(real) : known;
       await entry?.update(this.unsavedText);
@@ -117,6 +122,17 @@ export class Catalog {
 
   /** The script that a name, `@tool://name`, file or `scriptId` stands for, as it is on disk now. */
   async resolve(target: string): Promise<Resolved> {
+    const served = this.servers.resolve(target.replace(TOOL_SCHEME, ''));
+    if (!served) return this.resolveScript(target);
+    if (target !== served.script.server?.name) return served;
+    // A script keeps a name that it shares with a server.
+    return this.resolveScript(target).then(
+      (found) => (found.script.name === target ? found : served),
+      () => served,
+    );
+  }
+
+  private async resolveScript(target: string): Promise<Resolved> {
     const known = this.resolved.get(target);
     const isSameFile = known && (!known.link || realPathOf(known.link) === known.result.script.file);
     if (isSameFile && known.result.source.isCurrent()) return known.result;
@@ -184,7 +200,7 @@ export class Catalog {
     else await this.walk();
     const matches = candidates();
     if (matches.length > 1) throw ambiguousName(name, matches, this.root);
-    if (!matches[0]) throw notFound(name, isPath, this.savedScripts(), this.root);
+    if (!matches[0]) throw notFound(name, isPath, [...this.savedScripts(), ...this.servers.scripts()], this.root);
     return this.files.get(matches[0].file)!.saved.find(({ script }) => script === matches[0])!;
   }
 
@@ -196,10 +212,11 @@ export class Catalog {
   }
 
   private async walk(): Promise<void> {
+    this.servers.update();
     const members = new Map<string, SourceFile>();
     let sliceStart = performance.now();
     for (const folder of this.folders()) {
-      for (const found of discover(folder)) {
+      for (const found of discover(folder, isSourceFile, this.servers.filter)) {
         const entry = this.fileAt(found.real);
         members.set(found.path, entry);
         await entry.update(this.unsavedText);
@@ -222,7 +239,7 @@ export class Catalog {
       const isOutdated = this.files.get(result.script.file)?.saved[0]?.source !== result.source;
       if (isOutdated || matches.some((script) => script !== result.script)) this.resolved.delete(target);
     }
-    const scripts = [...new Set(this.members.values())].flatMap(({ shown }) => shown).sort(byName);
+    const scripts = [...new Set(this.members.values())].flatMap(({ shown }) => shown).concat(this.servers.scripts()).sort(byName);
     const isSame = (script: Script, position: number) =>
       script === this.scripts[position] || JSON.stringify(script) === JSON.stringify(this.scripts[position]);
     const isUnchanged = scripts.length === this.scripts.length && scripts.every(isSame);
@@ -236,7 +253,7 @@ export class Catalog {
   }
 
   private affectsMany(file: string, real: string | undefined): boolean {
-    const isSearched = (folder: string) => this.folders().some((top) => isDiscoverable(top, folder, true));
+    const isSearched = (folder: string) => this.folders().some((top) => isDiscoverable(top, folder, true, this.servers.filter));
     if (path.basename(file) === '.gitignore') return isSearched(path.dirname(file));
     if (real) return isFolder(real) && isSearched(file);
     return !this.members.has(file) && [...this.members.keys()].some((member) => isInside(member, file));

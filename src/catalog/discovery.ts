@@ -6,6 +6,7 @@ import { isInside } from '../base/paths';
 import { isFolder, realPathOf } from '../base/real-path';
 import { isSourceFile } from '../formats/recognise';
 import { IgnoreRules } from './ignore-rules';
+import type { PathFilter } from './path-filter';
 
 const NEVER_SEARCHED = new Set(['node_modules', '.git']);
 const HOMES = FORMATS.flatMap(({ home }) => (home ? [home] : []));
@@ -16,8 +17,9 @@ interface SearchedFolder {
   folder: string;
   /** Undefined within a format's `home`, where git's rules do not count. */
   rules?: IgnoreRules;
-  /** An ignored folder, entered only for the `home` in it. */
+  /** An ignored folder, entered only for the `home` in it, or for what toolcrib.json includes. */
   passingThrough?: boolean;
+  filter?: PathFilter;
 }
 
 export interface FoundFile {
@@ -31,9 +33,9 @@ function entriesOf(folder: string): fs.Dirent[] {
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function startAt(folder: string): SearchedFolder {
+function startAt(folder: string, filter?: PathFilter): SearchedFolder {
   const isInHome = HOMES.some((home) => (folder + path.sep).includes(['', ...home, ''].join(path.sep)));
-  return { folder, rules: isInHome ? undefined : IgnoreRules.above(folder) };
+  return { folder, filter, rules: isInHome ? undefined : IgnoreRules.above(folder) };
 }
 
 function withOwnRules(place: SearchedFolder, has: (name: string) => boolean): SearchedFolder {
@@ -41,26 +43,31 @@ function withOwnRules(place: SearchedFolder, has: (name: string) => boolean): Se
 }
 
 function descend(place: SearchedFolder, name: string): SearchedFolder | undefined {
-  const { folder: parent, rules, passingThrough } = place;
+  const { folder: parent, rules, passingThrough, filter } = place;
   const folder = path.join(parent, name);
-  if (HOMES.some(([hidden, inner]) => name === inner && path.basename(parent) === hidden)) return { folder };
-  if (passingThrough || NEVER_SEARCHED.has(name)) return undefined;
-  if (!rules?.ignores(folder, true)) return { folder, rules };
-  return HOMES.some(([hidden]) => name === hidden) ? { folder, passingThrough: true } : undefined;
+  if (filter?.excludes(folder)) return undefined;
+  if (HOMES.some(([hidden, inner]) => name === inner && path.basename(parent) === hidden)) return { folder, filter };
+  if (NEVER_SEARCHED.has(name)) return undefined;
+  if (!passingThrough && !rules?.ignores(folder, true)) return { folder, rules, filter };
+  const leadsOn = (!passingThrough && HOMES.some(([hidden]) => name === hidden)) || filter?.leadsInto(folder);
+  return leadsOn ? { folder, filter, passingThrough: true } : undefined;
 }
 
 function admits(place: SearchedFolder, name: string, isWanted = isSourceFile): boolean {
-  const { folder, rules, passingThrough } = place;
-  return isWanted(name) && !passingThrough && !rules?.ignores(path.join(folder, name), false);
+  const { folder, rules, passingThrough, filter } = place;
+  if (!isWanted(name)) return false;
+  const file = path.join(folder, name);
+  if (filter?.excludes(file)) return false;
+  return (!passingThrough && !rules?.ignores(file, false)) || !!filter?.includes(file);
 }
 
 /**
  * Every source file that may be a script, or else every file whose name `isWanted`. Each real folder is searched
  * once, by its own path if it has one.
  */
-export function* discover(root: string, isWanted = isSourceFile): Generator<FoundFile> {
+export function* discover(root: string, isWanted = isSourceFile, filter?: PathFilter): Generator<FoundFile> {
   const searched = new Set<string>();
-  const direct = [{ place: startAt(root), real: root }];
+  const direct = [{ place: startAt(root, filter), real: root }];
   const linked: typeof direct = [];
   for (let next = direct.pop(); next; next = direct.pop() ?? linked.pop()) {
     if (searched.has(next.real)) continue;
@@ -83,10 +90,10 @@ export function* discover(root: string, isWanted = isSourceFile): Generator<Foun
 }
 
 /** Whether discover(root) would come to this file, or enter this folder. */
-export function isDiscoverable(root: string, file: string, asFolder = false): boolean {
+export function isDiscoverable(root: string, file: string, asFolder = false, filter?: PathFilter): boolean {
   if (!isInside(file, root)) return false;
   const names = path.relative(root, file).split(path.sep).filter(Boolean);
-  let place: SearchedFolder | undefined = startAt(root);
+  let place: SearchedFolder | undefined = startAt(root, filter);
   for (const [position, name] of names.entries()) {
     const { folder }: SearchedFolder = place;
     const here = withOwnRules(place, (entry) => fs.existsSync(path.join(folder, entry)));

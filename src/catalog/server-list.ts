@@ -30,6 +30,8 @@ interface StoredAnswer {
   hashes: [file: string, hash: string][];
 }
 
+type Located = Saved & { folder: string };
+
 interface Entry {
   whole: ServerScript;
   answer?: Answer & { tools: ServerScript[] };
@@ -66,6 +68,7 @@ export class ServerList {
   private source: FileSnapshot | undefined;
   private broken: Script[] = [];
   private entries = new Map<string, Entry>();
+  private readonly programs = new Map<string, Located>();
   private readonly cache?: DiskCache;
 
   /** `onChange`: what `scripts()` gives has changed. */
@@ -101,20 +104,57 @@ export class ServerList {
 
   /** Each server as a whole, as toolcrib.json has it now. */
   all(): Script[] {
-    if (this.readFile()) this.onChange();
+    if (this.wasEdited()) this.onChange();
     return [...this.broken, ...[...this.entries.values()].map(({ whole }) => whole)];
   }
 
-  /** For `NAME` or `NAME/TOOL`. A tool that is not known to exist is asked for when it is loaded. */
-  find(target: string): Saved | undefined {
+  /** For `NAME` or `NAME/TOOL`, alone or after `toolcrib.json#`. Undefined where the target means something else. */
+  resolve(target: string): Located | undefined {
+    const at = target.lastIndexOf(`${CONFIG_FILE}#`) + CONFIG_FILE.length;
+    const [file, inner] = target.includes(`${CONFIG_FILE}#`) ? [target.slice(0, at), target.slice(at + 1)] : [target];
+    if (!file.endsWith(CONFIG_FILE) || path.resolve(this.root, file) !== this.file) {
+      const found = this.find(target);
+      return found && !statOf(path.resolve(this.root, target))?.isFile() ? found : undefined;
+    }
+    const all = this.all();
+    const [only] = all.length === 1 && (inner === undefined || !all[0]!.server) ? all : [];
+    const found = only ? this.located(only) : this.find(inner ?? '');
+    if (found) return found;
+    const hint = all.length > 0 ? `Name one of ${all.map(({ name }) => name).join(', ')}.` : 'Add it under "servers".';
+    throw inner === undefined && all.length > 0
+      ? new ToolcribError('AMBIGUOUS_NAME', `${CONFIG_FILE} has ${all.length} servers.`, { hint })
+      : new ToolcribError('NOT_FOUND', `${CONFIG_FILE} has no ${inner ? `server "${inner.split('/')[0]}"` : 'servers'}.`, { hint });
+  }
+
+  /**
+   * What is compiled and installed for a server, as a script of its own: its `file`, or else only its package. It stays
+   * the same object until that changes.
+   */
+  entryOf(script: ServerScript): Located {
+    if (script.error) throw ToolcribError.fromInfo(script.error);
+    const { name, stateKey, file = this.file } = script.server;
+    const known = this.programs.get(name);
+    if (known?.source.isCurrent() && definitionText(known.script) === definitionText(script)) return known;
+    const own = { ...script, name, file, export: stateKey, tool: undefined, computed: [] };
+    const entry = { script: own, source: snapshotOf(file), folder: this.root };
+    this.programs.set(name, entry);
+    return entry;
+  }
+
+  private located(script: Script): Located {
+    return { script, source: this.source!, folder: this.root };
+  }
+
+  /** A tool that is not known to exist is asked for when it is loaded. */
+  private find(target: string): Located | undefined {
     const [name = '', ...rest] = target.split('/');
-    const wasEdited = this.readFile();
+    const wasEdited = this.wasEdited();
     const entry = this.entries.get(name);
     if ((entry && this.checkAnswer(entry)) || wasEdited) this.onChange();
     if (!entry) return undefined;
     const tool = rest.join('/');
     const known = entry.answer?.tools.find((script) => script.tool === tool);
-    return { script: tool ? (known ?? namedTool(entry.whole, tool)) : entry.whole, source: this.source! };
+    return this.located(tool ? (known ?? namedTool(entry.whole, tool)) : entry.whole);
   }
 
   /** Undefined until the server has listed them, and again once its source has changed. */
@@ -145,6 +185,12 @@ export class ServerList {
       const isOpen = real && isSource(real) && isInside(real, this.root) && statOf(real)?.isFile();
       return isOpen ? [...new Set([real, ...(isInside(given, this.root) ? [given] : [])])] : [];
     });
+  }
+
+  /** The first look is no change: nothing has been listed before it. */
+  private wasEdited(): boolean {
+    const isFirst = !this.source;
+    return this.readFile() && !isFirst;
   }
 
   private readFile(): boolean {

@@ -3,9 +3,10 @@ import { eidos } from './eidos';
 import { exported } from './exported';
 import type { Format } from './format';
 import { promptx } from './promptx';
+import { server } from './server';
 
 /** Where two formats read one file, the first counts. */
-export const FORMATS: readonly Format[] = [promptx, eidos, exported];
+export const FORMATS: readonly Format[] = [promptx, eidos, exported, server];
 
 export const TEMPLATES = FORMATS.flatMap(({ templates }) => templates);
 

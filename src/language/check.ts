@@ -15,6 +15,7 @@ import { readSource, type Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
 import { scriptId, type Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
+import { checkConfig } from './config';
 import { inspect } from './inspect';
 
 const NOT_A_SCRIPT = `This is no script. ${WHAT_A_SCRIPT_IS}`;
@@ -49,6 +50,7 @@ export class Checker {
   checkText(given: string, text: string): Finding[] {
     const absolute = path.resolve(this.parts.root, given);
     const file = realPathOf(absolute) ?? absolute;
+    if (file === this.parts.catalog.servers.file) return checkConfig(text, this.parts.root);
     return text.length > LIMITS.sourceBytes
       ? this.oversized(file)
       : inspect(this.read(file, text), this.surroundings);
@@ -58,6 +60,7 @@ export class Checker {
   checkFile(file: string, isNamed = false): Finding[] {
     const unsaved = this.parts.catalog.unsavedText(file);
     if (unsaved !== undefined) return this.checkText(file, unsaved);
+    if (file === this.parts.catalog.servers.file) return checkConfig(undefined, this.parts.root);
     const ifNamed = (code: RuleCode, message: string) =>
       isNamed ? [this.onWholeFile(file, code, message)] : [];
     if (!isSourceFile(file)) return ifNamed('not-a-script', NOT_A_SCRIPT);
@@ -94,6 +97,7 @@ export class Checker {
   /** Each file, and whether it was named outright. */
   private filesIn(paths: readonly string[]): Map<string, boolean> {
     const files = new Map<string, boolean>();
+    const { servers } = this.parts.catalog;
     for (const given of paths) {
       const real = realPathOf(path.resolve(this.parts.root, given));
       if (!real) {
@@ -101,7 +105,8 @@ export class Checker {
         throw new ToolcribError('NOT_FOUND', `There is no file or folder ${given}.`, { hint });
       }
       if (!isFolder(real)) files.set(real, true);
-      else for (const found of discover(real)) if (!files.has(found.real)) files.set(found.real, false);
+      else for (const found of discover(real, isSourceFile, servers.filter)) if (!files.has(found.real)) files.set(found.real, false);
+      if (real === this.parts.root) files.set(servers.file, false);
     }
     return files;
   }

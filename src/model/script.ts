@@ -33,6 +33,20 @@ export interface ToolAnnotations {
   openWorldHint?: boolean;
 }
 
+/** How a stdio MCP server starts. It has one of `file`, `package` and `command`. */
+export interface ServerDefinition {
+  name: string;
+  /** What its grants, variables and history are stored under. */
+  stateKey: string;
+  /** Absolute. */
+  file?: string;
+  /** Without its version, which is in the script's `dependencies`. */
+  package?: string;
+  bin?: string;
+  command?: string;
+  args: string[];
+}
+
 /** A script of any format, as plain data that survives JSON. */
 export interface Script {
   /** Absolute, with links resolved. */
@@ -66,6 +80,10 @@ export interface Script {
   /** The functions that `entry` may turn out to be, while the name of it is computed. */
   entryCandidates?: EntryFunction[];
   deterministic?: boolean;
+  /** The MCP server that it is, or is a tool of. Its `file` is then toolcrib.json. */
+  server?: ServerDefinition;
+  /** The name that its server knows it by. */
+  tool?: string;
   /** What could not be read without running it. */
   computed: MetadataPart[];
   /** Why it cannot run. A broken script is still listed. */
@@ -92,6 +110,11 @@ export type ScriptKey = Pick<Script, 'file' | 'export'>;
  */
 export function scriptId(script: ScriptKey): string {
   return script.export === undefined ? script.file : `${script.file}#${script.export}`;
+}
+
+/** What a script's grants, variables, storage and packages are stored under. */
+export function stateKeyOf({ file, server }: Pick<Script, 'file' | 'server'>): string {
+  return server?.stateKey ?? file;
 }
 
 /** The file's name without its extension and `.tool`. */

@@ -1,8 +1,9 @@
 import { isFolder } from '../base/real-path';
-import type { Catalog } from '../catalog/catalog';
+import type { Catalog, Resolved } from '../catalog/catalog';
 import { Compiler } from './compilation';
 import { ModuleGraph } from './module-graph';
 import type { Store } from '../store/store';
+import { isServed } from '../model/server';
 
 /** The script's own file and those that it imports, found without running or installing anything. */
 export async function importedFiles(
@@ -10,6 +11,11 @@ export async function importedFiles(
   target: string,
 ): Promise<string[]> {
   const compiler = new Compiler(store.cacheFolder);
-  const graph = await ModuleGraph.read(await catalog.resolve(target), compiler, store.home);
-  return graph.readable.filter((file) => !isFolder(file));
+  const filesOf = async (entry: Resolved) =>
+    (await ModuleGraph.read(entry, compiler, store.home)).readable.filter((file) => !isFolder(file));
+  const resolved = await catalog.resolve(target);
+  const { script } = resolved;
+  if (!isServed(script)) return filesOf(resolved);
+  const own = script.server.file && !script.error ? await filesOf(catalog.servers.entryOf(script)) : [];
+  return [script.file, ...own, ...catalog.servers.namedSources(script)];
 }

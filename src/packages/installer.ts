@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { installFailed, cancelled, ToolcribError, tryOr } from '../base/errors';
 import type { Observer } from '../model/outcome';
-import type { Script } from '../model/script';
+import { stateKeyOf, type Script } from '../model/script';
 import { explainWriteFault, removeTree, renamePatiently } from '../store/disk';
 import { withLock } from '../store/lock';
 import { folderName } from '../store/names';
@@ -28,8 +28,8 @@ export interface Declaration {
   dependencies: Dependencies;
 }
 
-export function declarationOf({ name, file, dependencies }: Script): Declaration {
-  return { name, key: file, dependencies };
+export function declarationOf(script: Script): Declaration {
+  return { name: script.name, key: stateKeyOf(script), dependencies: script.dependencies };
 }
 
 export interface InstallRequest extends Declaration {

@@ -32,6 +32,8 @@ export interface LoadRequest {
   export?: string;
   /** Only metadata is wanted, before any package is there: a missing one loads as an inert stand-in. */
   withoutPackages?: boolean;
+  /** The entry is a program, which `require.main` and `import.meta.main` point to. */
+  isMain?: boolean;
 }
 
 export interface OpenRequest extends LoadRequest {

@@ -2,7 +2,7 @@ import { ToolcribError } from '../base/errors';
 import { kindOf } from '../kinds';
 import { NO_GRANTS, uniteGrants, type Grants } from '../model/grants';
 import { LIMITS } from '../base/limits';
-import type { Script } from '../model/script';
+import { stateKeyOf, type Script } from '../model/script';
 import { declaredVariables } from '../model/variables';
 import type { Call, ChildConfig, RunParts } from './call';
 import { commandFor } from '../access/grant-advice';
@@ -19,7 +19,7 @@ export class CallConfig {
   async termsFor(script: Script, call: Call): Promise<{ config: ChildConfig; timeoutMs: number }> {
     const { options } = call;
     checkLimits(options);
-    const stored = this.parts.store.grants.get(script.file);
+    const stored = this.parts.store.grants.get(stateKeyOf(script));
     let grants: Grants = options.scope?.grants ?? stored;
     if (options.allow) grants = uniteGrants(grants, this.resolveGrants(options.allow));
     if (!kindOf(script).grantable) grants = NO_GRANTS;
@@ -37,7 +37,7 @@ export class CallConfig {
   /** The grants that an install needs to know. They are the script's own, whoever calls it. */
   installGrantsFor({ resolved, options }: Call): Pick<Grants, 'build' | 'net'> {
     const { build, net } = options.allow ?? {};
-    return uniteGrants(this.parts.store.grants.get(resolved.script.file), this.resolveGrants({ build, net }));
+    return uniteGrants(this.parts.store.grants.get(stateKeyOf(resolved.script)), this.resolveGrants({ build, net }));
   }
 
   requireVariables(script: Script, { variables }: ChildConfig, target: () => string): void {
@@ -57,7 +57,7 @@ export class CallConfig {
     for (const [name, value] of Object.entries(options.env ?? {})) checkVariable(name, value);
     const isUsers = !options.scope?.grants;
     const secrets = isUsers ? await this.parts.secretsOf?.(script) : undefined;
-    const given = { ...(isUsers && this.parts.store.variables.get(script.file)), ...secrets, ...options.env };
+    const given = { ...(isUsers && this.parts.store.variables.get(stateKeyOf(script))), ...secrets, ...options.env };
     if (!script.environmentSchema && Object.keys(given).length === 0) return NO_VARIABLES;
     activity.masker.add(secretValues(script, given, secrets));
     const defaults = declaredVariables(script).flatMap(({ name, default: value }) =>

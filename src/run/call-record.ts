@@ -4,6 +4,7 @@ import { LIMITS } from '../base/limits';
 import type { LoggedCall } from '../model/logged-call';
 import type { Outcome } from '../model/outcome';
 import { secretsIn } from '../model/secrets';
+import { stateKeyOf } from '../model/script';
 import type { FinishedCall, RecorderParts } from './call-recorder';
 
 /** In characters of JSON, roughly. docs/calls.md explains these. */
@@ -55,7 +56,7 @@ export async function recordOf(parts: RecorderParts, call: FinishedCall): Promis
   masker.add(secretsIn(params, script?.inputSchema));
   if (script && !outcome.ok) {
     const elsewhere = await parts.secretsOf(script).catch(() => ({}));
-    const stored = parts.store.variables.get(script.file);
+    const stored = parts.store.variables.get(stateKeyOf(script));
     masker.add([...secretValues(script, stored, elsewhere), ...secretValues(script, env)]);
   }
   const run = maskRun({ id: randomUUID(), startedAt, params, dryRun, outcome, logs: call.logs }, masker);

@@ -78,7 +78,7 @@ export class Children {
     return this.parts.launcher.startGuest<ScriptGuestApi>(shippedFile('guest-script.js'), policy);
   }
 
-  private policyFor({ graph, toolbox }: Program, config: ChildConfig, data?: string, scope?: Scope): Policy {
+  policyFor({ graph, toolbox }: Program, config: ChildConfig, data?: string, scope?: Scope): Policy {
     const { read, write, net, run } = config.grants;
     return {
       cwd: this.parts.root,

@@ -13,6 +13,7 @@ export function createEngine(given: Omit<RunParts, 'launcher'>): Engine {
   const parts = { ...given, launcher: new Launcher() };
   const runner = new Runner(parts);
   async function dispose(leaving?: Promise<void>): Promise<void> {
+    runner.servers.dispose();
     await Promise.all([leaving, runner.children.dispose()]);
     await parts.launcher.dispose();
     await parts.installer.dispose();

@@ -1,7 +1,7 @@
 import { declarationOf } from '../packages/installer';
 import { ToolcribError } from '../base/errors';
 import { isRecord } from '../base/json';
-import { scriptId, type MetadataPart, type Script } from '../model/script';
+import { scriptId, stateKeyOf, type MetadataPart, type Script } from '../model/script';
 import type { FileSnapshot } from '../store/file-snapshot';
 import type { Call, RunParts } from './call';
 import type { Children } from './children';
@@ -54,7 +54,7 @@ export class Programs {
     // One at a time, so that ten first calls share one Program and so their children.
     return (
       current() ??
-      this.building.run(script.file, call.options.signal, async () => {
+      this.building.run(stateKeyOf(script), call.options.signal, async () => {
         const program = current() ?? (await this.build(call, reinstall));
         this.versions.set(scriptId(script), { source, program });
         return program;

@@ -12,7 +12,7 @@ const GUEST_CODES: readonly ErrorCode[] = [
   'TOO_LARGE',
 ];
 
-function isProblem(value: unknown): value is Problem {
+export function isProblem(value: unknown): value is Problem {
   return isRecord(value) && typeof value.path === 'string' && typeof value.message === 'string';
 }
 

@@ -10,13 +10,15 @@ import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
 import { Activity } from '../sandbox/activity';
 import { Validators } from '../schema/validators';
 import type { Script } from '../model/script';
-import type { Call, CallOptions, ChildConfig, RunParts } from './call';
+import type { Call, CallOptions, ChildConfig, RunParts, Scope } from './call';
 import { childKey, Children } from './children';
 import { outcomeOf, type OutcomeContext } from './outcome';
 import { HostServices, type CallTool } from './host-services';
 import type { Program } from './program';
 import { Programs } from './programs';
 import type { Answer, ScriptChild } from './script-child';
+import { ServerCalls } from './servers/server-calls';
+import { Servers } from './servers/servers';
 import { CallConfig } from './call-config';
 import { secretsIn } from '../model/secrets';
 import { Semaphore } from '../base/semaphore';
@@ -26,6 +28,8 @@ export class Runner {
   readonly settings: CallConfig;
   readonly programs: Programs;
   readonly children: Children;
+  readonly servers: Servers;
+  private readonly serverCalls: ServerCalls;
   private readonly validators: Validators;
   private readonly preparations = new WeakMap<Program, Lazy<PrepareRequest>>();
   private readonly semaphore = new Semaphore(LIMITS.childrenPerScript);
@@ -35,11 +39,25 @@ export class Runner {
     this.children = new Children(parts);
     this.programs = new Programs(parts, this.settings, this.children);
     this.validators = new Validators(parts.store.cacheFolder);
+    this.servers = new Servers(parts, this.children);
+    this.serverCalls = new ServerCalls(parts, this.settings, this.programs, this.validators, this.servers);
   }
 
   /** Reads the script's files, installs its packages and asks for its computed metadata. Calls nothing. */
-  load(resolved: Resolved, options: CallOptions = {}, how?: { reinstall: boolean }): Promise<Program> {
-    return this.programs.load({ resolved, options, activity: new Activity(options) }, how);
+  async load(resolved: Resolved, options: CallOptions = {}, how?: { reinstall: boolean }): Promise<Program> {
+    const call: Call = { resolved, options, activity: new Activity(options) };
+    if (!resolved.script.server) return this.programs.load(call, how);
+    const context = this.contextFor(resolved);
+    return this.serverCalls.load(call, context, how).catch((thrown: unknown) => {
+      // A server that cannot start has often been refused something.
+      const outcome = outcomeOf({ error: ToolcribError.from(thrown) }, call, context, 0);
+      throw ToolcribError.fromInfo((outcome as Failure).error);
+    });
+  }
+
+  /** Ends the warm children and the servers of one scope. */
+  async closeScope(scope: Pick<Scope, 'id'>): Promise<void> {
+    await Promise.all([this.children.closeScope(scope), this.servers.closeScope(scope)]);
   }
 
   /** The packages that `load` would install. */
@@ -76,8 +94,8 @@ export class Runner {
 
   private contextFor(resolved: Resolved): OutcomeContext {
     const { root, store } = this.parts;
-    const { name, file } = resolved.script;
-    const target = () => (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
+    const { name, file, server } = resolved.script;
+    const target = () => server?.name ?? (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
     return { root, home: store.home, target, calleeHints: [] };
   }
 
@@ -87,6 +105,7 @@ export class Runner {
   }
 
   private async answer(call: Call, params: unknown, context: OutcomeContext): Promise<Answer> {
+    if (call.resolved.script.server) return this.serverCalls.answer(call, params, context);
     const { options } = call;
     const bytes = encodeValue(params, PARAMETERS);
     const program = (context.program = await this.programs.load(call));

@@ -21,12 +21,38 @@ export interface Answer {
 
 type Step = 'open' | 'describe' | 'prepare' | 'call';
 
+/** What a guest that loads the user's files may ask: for more of them, and once for a debugger. */
+export function guestServices(
+  { process }: Pick<Guest<unknown>, 'process'>,
+  graph: Program['graph'],
+  activity: Activity,
+  debug: Call['options']['debug'],
+): object {
+  const isDebugged = process.spec.policy.debug;
+  let attach = isDebugged ? debug : undefined;
+  return {
+    async module({ from, specifier }: Record<string, unknown>) {
+      const loaded = await graph.load(from, specifier, (file) => {
+        if (mayAccess(process.spec.files, 'read', file)) return;
+        activity.deny({ permission: 'read', target: file });
+        throw new ToolcribError('PERMISSION_DENIED', `The sandbox denied importing ${file}`);
+      });
+      return loaded && isDebugged ? graph.withSourceMap(loaded) : loaded;
+    },
+    /** Only the first report counts: it is sent before any of the user's code has run. */
+    async inspecting({ url }: Record<string, unknown>) {
+      const attaching = attach?.(String(url));
+      attach = undefined;
+      await attaching?.catch((error: unknown) => process.kill(ToolcribError.from(error)));
+    },
+  };
+}
+
 /** A guest that belongs to one version of one script, with one config. */
 export class ScriptChild {
   /** It has loaded the script and run `init()`. */
   ready = false;
   private spent = false;
-  private debuggerCalled = false;
 
   constructor(
     readonly guest: Guest<ScriptGuestApi>,
@@ -45,18 +71,10 @@ export class ScriptChild {
   supervise<T>(call: Call, timeoutMs: number, handlers: () => object, work: () => Promise<T>): Promise<T> {
     const { activity } = call;
     call.level = this.guest.process.level;
-    const module = async ({ from, specifier }: Record<string, unknown>) => {
-      const loaded = await this.program.graph.load(from, specifier, (file) => {
-        if (mayAccess(this.guest.process.spec.files, 'read', file)) return;
-        activity.deny({ permission: 'read', target: file });
-        throw new ToolcribError('PERMISSION_DENIED', `The sandbox denied importing ${file}`);
-      });
-      return loaded && this.served(loaded);
-    };
-    const inspecting = ({ url }: Record<string, unknown>) => this.attachDebugger(call, url);
+    const services = guestServices(this.guest, this.program.graph, activity, call.options.debug);
     const beforeStop = () => this.guest.peer.notify('abort', {});
     return this.guest.during(
-      { activity, timeoutMs, beforeStop, handlers: () => ({ ...handlers(), module, inspecting }) },
+      { activity, timeoutMs, beforeStop, handlers: () => ({ ...handlers(), ...services }) },
       work,
     );
   }
@@ -96,14 +114,5 @@ export class ScriptChild {
 
   private served(module: CompiledModule): CompiledModule {
     return this.config.debug ? this.program.graph.withSourceMap(module) : module;
-  }
-
-  /** Only the first report counts: it is sent before any of the script has run. */
-  private async attachDebugger({ options }: Call, url: unknown): Promise<void> {
-    if (!this.config.debug || this.debuggerCalled) return;
-    this.debuggerCalled = true;
-    await options
-      .debug?.(String(url))
-      .catch((error: unknown) => this.guest.process.kill(ToolcribError.from(error)));
   }
 }

@@ -51,10 +51,11 @@ export class Guest<Api> {
         this.stop(error instanceof ToolcribError ? error : garbled);
       }
     });
-    process.pipes[0]?.end();
+    const { ownsStdio } = process.spec.policy;
+    if (!ownsStdio) process.pipes[0]?.end();
     process.pipes[TO_GUEST_FD]?.resume();
-    this.forwardOutput(1, 'info');
-    this.forwardOutput(2, 'error');
+    if (!ownsStdio) this.forwardOutput(1, 'info');
+    this.forwardOutput(2, ownsStdio ? 'info' : 'error');
     void process.ended.then(({ error }) => this.peer.close(error));
     this.started = (this.peer as Peer<BaseGuestApi>).call('confine', confinement).then(
       () => true,
@@ -98,6 +99,11 @@ export class Guest<Api> {
       this.supervision = undefined;
       this.process.setBusy(false);
     }
+  }
+
+  /** In place of `during`, for a guest that works between calls too. The caller sees to time limits. */
+  superviseForLife(supervision: Pick<Supervision, 'activity' | 'handlers'>): void {
+    this.supervision = supervision;
   }
 
   /** For what the host itself refused this guest. */

@@ -18,6 +18,8 @@ export interface Policy {
   memoryMiB?: number;
   /** The guest runs none of a user's JavaScript, so the watch on its memory is enough, with no limit on its heap. */
   ownCodeOnly?: boolean;
+  /** Whoever starts the guest talks over its standard input and output, so they are neither closed nor logged. */
+  ownsStdio?: boolean;
 }
 
 export const ANY_HOST = '*';

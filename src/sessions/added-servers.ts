@@ -4,7 +4,7 @@ import { LIMITS } from '../base/limits';
 import type { ProgramRequest } from '../protocol/session-guest';
 import { isStringList, isStringRecord } from '../store/formats';
 import type { ToolInfo } from './backend';
-import { withDeadline } from './deadline';
+import { withDeadline } from '../run/deadline';
 import { SESSION_LIMITS } from './limits';
 import { McpServer } from './mcp-connection';
 import type { SandboxGuest } from './sandbox-guest';

@@ -1,75 +1,18 @@
-import type { Client, JSONRPCMessage, jsonSchemaValidator, Transport } from '@modelcontextprotocol/client';
-import { version } from '../../package.json';
+import type { Client } from '@modelcontextprotocol/client';
 import { messageOf, ToolcribError } from '../base/errors';
-import { LIMITS, LONGEST_TIMER_MS, MIB } from '../base/limits';
-import { LineReader } from '../protocol/lines';
 import type { ProgramRequest } from '../protocol/session-guest';
+import { NO_TIMEOUT, ServerLink } from '../run/servers/mcp-client';
 import type { ToolInfo } from './backend';
 import type { Arguments } from './parameters';
 import { isMcpResult, textResult, type McpResult } from './results';
 import type { GuestProgram, SandboxGuest } from './sandbox-guest';
 
-// The caller's signal is the time limit.
-const NO_TIMEOUT = LONGEST_TIMER_MS;
-// A server's output schema may hold a slow pattern, which must not run in the host.
-const ACCEPT_ALL: jsonSchemaValidator = {
-  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
-};
-
-/** Lines of JSON to and from a program in a sandbox. */
-class ProgramTransport implements Transport {
-  onmessage?: Transport['onmessage'];
-  onclose?: () => void;
-  ended: ToolcribError | undefined;
-
-  constructor(
-    private readonly name: string,
-    private readonly program: GuestProgram,
-  ) {}
-
-  async start(): Promise<void> {
-    void this.receive();
-  }
-
-  async send(message: JSONRPCMessage): Promise<void> {
-    this.program.write(`${JSON.stringify(message)}\n`);
-  }
-
-  async close(): Promise<void> {
-    this.program.stop();
-  }
-
-  private async receive(): Promise<void> {
-    const lines = new LineReader(LIMITS.valueBytes, {
-      onLine: (line) => this.deliver(line),
-      onOverflow: () => {
-        const message = `${this.name} sent more than ${LIMITS.valueBytes / MIB} MiB at once.`;
-        this.ended = new ToolcribError('TOO_LARGE', message);
-        this.program.stop();
-      },
-    });
-    for (let text; (text = await this.program.read()) !== undefined;) {
-      if (!this.ended) lines.push(Buffer.from(text));
-    }
-    const message = `The MCP server ${this.name} ended. ${this.program.stderrTail}`.trim();
-    this.ended ??= new ToolcribError('CRASHED', message);
-    this.onclose?.();
-  }
-
-  private deliver(line: string): void {
-    try {
-      this.onmessage?.(JSON.parse(line) as JSONRPCMessage);
-    } catch {
-      // Many servers print a banner among their messages.
-    }
-  }
-}
-
 /** The client of one stdio MCP server inside a sandbox. */
 class McpConnection {
   private constructor(
     private readonly client: Client,
-    private readonly transport: ProgramTransport,
+    private readonly link: ServerLink,
+    private readonly program: GuestProgram,
   ) {}
 
   static async open(
@@ -78,20 +21,19 @@ class McpConnection {
     request: ProgramRequest,
     signal: AbortSignal,
   ): Promise<McpConnection> {
-    const transport = new ProgramTransport(name, await guest.open('startProgram', request));
-    const { Client } = await import('@modelcontextprotocol/client');
-    const client = new Client({ name: 'toolcrib', version }, { jsonSchemaValidator: ACCEPT_ALL });
+    const program = await guest.open('startProgram', request);
+    const whyEnded = () => new ToolcribError('CRASHED', `The MCP server ${name} ended. ${program.stderrTail}`.trim());
+    const link = new ServerLink(name, { ...program, whyEnded });
     try {
-      await client.connect(transport, { signal, timeout: NO_TIMEOUT });
+      return new McpConnection(await link.connect(signal), link, program);
     } catch (error) {
-      await transport.close();
-      throw transport.ended ?? error;
+      program.stop();
+      throw error;
     }
-    return new McpConnection(client, transport);
   }
 
   get alive(): boolean {
-    return !this.transport.ended;
+    return !this.link.ended;
   }
 
   async listTools(signal: AbortSignal): Promise<ToolInfo[]> {
@@ -113,13 +55,13 @@ class McpConnection {
         isError: result.isError === true,
       };
     } catch (error) {
-      if (this.transport.ended) throw this.transport.ended;
+      if (this.link.ended) throw this.link.ended;
       return textResult(messageOf(error), true);
     }
   }
 
   close(): void {
-    void this.transport.close();
+    this.program.stop();
   }
 }
 

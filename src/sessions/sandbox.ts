@@ -8,7 +8,7 @@ import { checkLimits } from '../access/grant-rules';
 import { AddedServers } from './added-servers';
 import type { Sandbox, ToolCallOptions, ToolInfo } from './backend';
 import { sessionOutcomeOf } from './outcome';
-import { withDeadline } from './deadline';
+import { withDeadline } from '../run/deadline';
 import { McpServer } from './mcp-connection';
 import { checkArguments, checkIsObject } from './parameters';
 import type { McpResult } from './results';

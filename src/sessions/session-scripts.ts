@@ -6,6 +6,7 @@ import type { Scope } from '../run/call';
 import { scriptId, type Script } from '../model/script';
 import { makePrivateFolder } from '../store/disk';
 import { folderName } from '../store/names';
+import { isWholeServer } from '../model/server';
 import type { ToolCallOptions, ToolInfo } from './backend';
 import type { SessionEngine, SessionEnvironment } from './session-environment';
 import { typeOfTool } from './types';
@@ -34,8 +35,8 @@ export class SessionScripts {
       id: environment.folder.path,
       grants: { ...NO_GRANTS, net: environment.net },
       policy: environment.policy,
-      foldersOf({ name, file }) {
-        const inner = (part: string) => environment.folder.join('scripts', folderName(name, file), part);
+      foldersOf({ name, file, server }) {
+        const inner = (part: string) => environment.folder.join('scripts', folderName(server?.name ?? name, file), part);
         const folders = { data: inner('data'), state: inner('state') };
         Object.values(folders).forEach(makePrivateFolder);
         return folders;
@@ -51,7 +52,7 @@ export class SessionScripts {
     const tools: ToolInfo[] = [];
     for (const listed of scripts) {
       const isTaken = counts.get(listed.name)! > 1 || typeOfTool(listed.name);
-      if (!kindOf(listed).forAgents || listed.error || isTaken) continue;
+      if (!kindOf(listed).forAgents || listed.error || isTaken || isWholeServer(listed)) continue;
       const { description, inputSchema = ANY_OBJECT } = await this.described(listed, signal);
       tools.push({ name: listed.name, description, inputSchema });
     }
@@ -71,7 +72,7 @@ export class SessionScripts {
   }
 
   endProcesses(): Promise<void> {
-    return this.engine.runner.children.closeScope(this.scope);
+    return this.engine.runner.closeScope(this.scope);
   }
 
   /** The usual advice, to store a grant or a variable, would not help here. */

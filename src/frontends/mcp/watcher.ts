@@ -8,8 +8,8 @@ const LEAST_POLL_MS = 1000;
 /** The pause between polls is this many times as long as a search takes. */
 const POLL_RATIO = 100;
 const MOST_WATCHED = 512;
-/** Beside source files: manuals, ignore rules, and a name with no extension, which may be a folder. */
-const ALSO_RELEVANT = /\.(?:manual\.md|gitignore)$|^\.?[^.]*$/;
+/** Beside source files: manuals, ignore rules, toolcrib.json, and a name with no extension, which may be a folder. */
+const ALSO_RELEVANT = /\.(?:manual\.md|gitignore)$|^toolcrib\.json$|^\.?[^.]*$/;
 
 /**
  * Says when to search for scripts again. A recursive watch would cover every node_modules, so the folders on

@@ -4,7 +4,7 @@ import { declaredAmong } from '../../access/variables';
 import { ToolcribError } from '../../base/errors';
 import { nearest } from '../../base/nearest';
 import type { LogEntry } from '../../model/outcome';
-import { scriptId, type Script } from '../../model/script';
+import { scriptId, stateKeyOf, type Script } from '../../model/script';
 import type { Workspace } from '../../workspace';
 import { DenialNotes } from './denial-notes';
 import { MCP_LIMITS } from './limits';
@@ -71,7 +71,7 @@ export class WorkspaceTools extends ToolProvider {
         ? this.workspace.runResolved(now, params, tracked)
         : this.workspace.run(scriptId(script), params, tracked),
     );
-    if (outcome.denied) await this.denials.leave(script.file, outcome.denied, outcome.ok);
+    if (outcome.denied) await this.denials.leave(stateKeyOf(script), outcome.denied, outcome.ok);
     return resultOf(outcome, output);
   }
 

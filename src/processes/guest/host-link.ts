@@ -16,6 +16,8 @@ const READ_BYTES = 64 * 1024;
 
 /** The guest's end of the channel. Writes block, so a log line is out before an endless loop begins. */
 export class HostLink<Api = BaseHostApi> extends Peer<Api> {
+  private readonly socket: Socket;
+
   constructor(handlers: HandlerSource) {
     super(write, handlers);
     const decoder = new FrameDecoder((message) => this.receive(message));
@@ -27,7 +29,12 @@ export class HostLink<Api = BaseHostApi> extends Peer<Api> {
       return true;
     };
     const options = { fd: TO_GUEST_FD, readable: true, writable: false, onread: { buffer, callback } };
-    new Socket(options).on('error', exit).on('close', exit).resume();
+    this.socket = new Socket(options).on('error', exit).on('close', exit).resume();
+  }
+
+  /** From now on the channel alone does not keep the guest running. */
+  unref(): void {
+    this.socket.unref();
   }
 
   /** Asks and waits, for an API that scripts expect to be synchronous. */

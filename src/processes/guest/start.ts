@@ -20,6 +20,7 @@ import { captureOutput } from './output';
 /** The start of every guest: no request of `Api` is served until the guards are up. */
 export function startGuest<Api, HostApi>(
   serve: (host: HostLink<HostApi & BaseHostApi>, confinement: Confinement) => Handlers<Api>,
+  { keepsOutput = false } = {},
 ): void {
   const forDebugger = process.argv.includes(DEBUG_ARGUMENT);
   if (!process.permission && !forDebugger) {
@@ -35,7 +36,7 @@ export function startGuest<Api, HostApi>(
       guardFiles(confinement, denier);
       guardNetwork(confinement, denier);
       guardPrograms(confinement, denier);
-      captureOutput(base);
+      if (!keepsOutput) captureOutput(base);
       syncBuiltinESMExports();
       handlers = { ...serve(host, confinement), ...(forDebugger && { inspect: () => awaitDebugger(host) }) };
     },

@@ -5,7 +5,8 @@ import { manifestIn } from '../../base/installed-packages';
 import { fieldsOf } from '../../base/json';
 import { isInside } from '../../base/paths';
 import { realPathOf } from '../../base/real-path';
-import { CONFIG_FILE, type ServerDefinition } from '../../model/server';
+import type { ServerDefinition } from '../../model/script';
+import { CONFIG_FILE } from '../../model/server';
 
 const invalid = (message: string, hint: string) => new ToolcribError('INVALID_SCRIPT', message, { hint });
 

@@ -15,7 +15,7 @@ import type { Program } from '../program';
 import type { Programs } from '../programs';
 import type { Answer } from '../script-child';
 import type { RunningServer } from './running-server';
-import { Servers } from './servers';
+import type { Servers } from './servers';
 
 const errorOf = ({ code, message, ...details }: ScriptFailure) => new ToolcribError(code, message, details);
 
@@ -35,16 +35,13 @@ function toolAmong(tools: ServerScript[], { server, tool }: ServerScript): Serve
 
 /** Describes and calls the tools of MCP servers. */
 export class ServerCalls {
-  readonly servers: Servers;
-
   constructor(
     private readonly parts: RunParts,
     private readonly settings: CallConfig,
     private readonly programs: Programs,
     private readonly validators: Validators,
-  ) {
-    this.servers = new Servers(parts);
-  }
+    private readonly servers: Servers,
+  ) {}
 
   /** Starts the server only if its tools are unknown. Afterwards the catalog lists them. */
   async load(call: Call, context: OutcomeContext, how?: { reinstall: boolean }): Promise<Program> {
@@ -79,7 +76,7 @@ export class ServerCalls {
   }
 
   private async programOf(call: Call, context: OutcomeContext, how?: { reinstall: boolean }): Promise<Program> {
-    const resolved = this.parts.catalog.entryOf(call.resolved);
+    const resolved = this.parts.catalog.servers.entryOf(call.resolved.script as ServerScript);
     return (context.program = await this.programs.load({ ...call, resolved }, how));
   }
 

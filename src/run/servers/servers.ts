@@ -15,7 +15,7 @@ import type { Guest } from '../../sandbox/guest';
 import { shippedFile } from '../../shipped';
 import { FileSnapshot } from '../../store/file-snapshot';
 import type { Call, ChildConfig, RunParts, Scope } from '../call';
-import { policyFor } from '../children';
+import type { Children } from '../children';
 import { loadRequestFor, type Program } from '../program';
 import { binOf } from './bin';
 import { RunningServer } from './running-server';
@@ -40,7 +40,7 @@ export class Servers {
   private readonly starting = new Semaphore(1);
   private sweeper: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: RunParts) {}
+  constructor(private readonly parts: RunParts, private readonly children: Children) {}
 
   /** Does `work` with the server that fits this call, which is started if need be. */
   async use<T>(
@@ -129,9 +129,10 @@ export class Servers {
     const sources = snapshotsOf([...named, ...own.filter((one) => !isFolder(one))]);
     const stored = store.grants.get(stateKey);
     const data = config.dryRun ? undefined : (scope?.foldersOf(script) ?? store.foldersOf(stateKey)).data;
-    const policy = policyFor(this.parts, { readable: [...own, ...named], toolbox: program.toolbox }, config, data, scope);
+    const policy = this.children.policyFor(program, config, data, scope);
     const guest: Guest<ServerGuestApi> = await launcher.startGuest(shippedFile('guest-server.js'), {
       ...policy,
+      read: [...own, ...named, ...config.grants.read],
       ownsStdio: true,
     });
     const start = { args, variables: config.variables };

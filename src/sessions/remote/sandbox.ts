@@ -1,4 +1,4 @@
-import { timedOut } from '../deadline';
+import { timedOut } from '../../run/deadline';
 import { ERROR_CODES, ToolcribError, type ErrorCode } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import { LIMITS } from '../../base/limits';

@@ -11,6 +11,7 @@ import { Workspace } from '../../../workspace';
 import { UsageError, type Invocation } from '../invocation';
 import type { HttpOptions } from '../mcp-http';
 import { limitsFrom, variablesFrom, type LimitOptions } from '../options';
+import { stateKeyOf } from '../../../model/script';
 
 type McpInvocation = Invocation<
   LimitOptions &
@@ -57,7 +58,7 @@ async function serveWorkspace(
   const workspace = new Workspace({
     root,
     toolFolders: options.tools?.map((folder) => path.resolve(folder)),
-    secretsOf: editor && (({ file }) => editor.secretsOf(file)),
+    secretsOf: editor && ((script) => editor.secretsOf(stateKeyOf(script))),
     onWarning: output.warn,
     logsCalls: () => options.callLog !== false,
   });

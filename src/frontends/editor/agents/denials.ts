@@ -6,6 +6,7 @@ import { makePrivateFolder } from '../../../store/disk';
 import { JsonFile } from '../../../store/json-file';
 import { resolveHome } from '../../../store/home';
 import type { Services } from '../services/services';
+import { stateKeyOf } from '../../../model/script';
 
 const FRESH_MS = 10 * 60_000;
 
@@ -31,7 +32,7 @@ export function watchDenials(services: Services): void {
     await workspaces.listed();
     const refOf = ({ scriptFile, at }: AgentDenial) =>
       Date.now() - at < FRESH_MS
-        ? workspaces.scripts().find(({ script }) => script.file === scriptFile)
+        ? workspaces.scripts().find(({ script }) => stateKeyOf(script) === scriptFile)
         : undefined;
     if (!vscode.workspace.isTrusted || !stored.get().some(refOf)) return;
     const { offerToAllow } = await import('./offer');

@@ -4,6 +4,7 @@ import type { Input, Run, RunSummary } from '../../../protocol/panel';
 import { History } from '../../../store/history';
 import { abridged } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
+import { stateKeyOf } from '../../../model/script';
 
 /** One tool's history and last input. The latest run is also held whole, as it was before masking. */
 export class PastRuns {
@@ -17,7 +18,7 @@ export class PastRuns {
   }
 
   private get file(): string {
-    return this.ref().script.file;
+    return stateKeyOf(this.ref().script);
   }
 
   /** Undefined where nothing was kept. */

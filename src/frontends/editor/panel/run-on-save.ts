@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { scriptId } from '../../../model/script';
+import { scriptId, stateKeyOf } from '../../../model/script';
 import { isImportable } from '../../../base/source-files';
 import { uniteGrants, type Grants } from '../../../model/grants';
 import { isInsideAny } from '../../../base/paths';
@@ -26,7 +26,7 @@ export class RunOnSave {
 
   /** Asks once about each side effect that the tool may have. A refusal turns Run on Save off. */
   async confirm({ workspace, script }: ScriptRef, picked: Grants, dryRun: boolean): Promise<boolean> {
-    const { write, net, run } = uniteGrants(picked, workspace.store.grants.get(script.file));
+    const { write, net, run } = uniteGrants(picked, workspace.store.grants.get(stateKeyOf(script)));
     const effects = dryRun ? [] : grantLines(workspace, { write, net, run }).map(({ text }) => text);
     if (effects.every((effect) => this.agreed.has(effect))) return true;
     const lines = [vscode.l10n.t('Each time, it may:'), ...effects.map((effect) => `• ${effect}`)];

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { scriptId } from '../../../model/script';
+import { scriptId, stateKeyOf } from '../../../model/script';
 import { ToolcribError } from '../../../base/errors';
 import { kindOf } from '../../../kinds';
 import type { Grants } from '../../../model/grants';
@@ -81,8 +81,8 @@ async function choicesFor(ref: ScriptRef): Promise<Choice[]> {
 
 /** The installed packages whose install scripts were skipped. */
 function unbuiltPackages({ workspace, script }: ScriptRef): string[] {
-  const { name, file, dependencies } = workspace.known(script);
-  return workspace.installer.installed({ name, key: file, dependencies })?.pendingBuilds ?? [];
+  const { name, dependencies } = workspace.known(script);
+  return workspace.installer.installed({ name, key: stateKeyOf(script), dependencies })?.pendingBuilds ?? [];
 }
 
 async function askPaths({ workspace }: ScriptRef, key: 'read' | 'write', folder: boolean) {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { hasSourceExtension } from '../../../base/source-files';
 import type { Catalog } from '../../../catalog/catalog';
 import { isInsideAny } from '../../../base/paths';
+import { CONFIG_FILE } from '../../../model/server';
 import { Batcher } from './batcher';
 import { realPathOf } from './documents';
 
@@ -44,7 +45,7 @@ export function watchCatalog(
     // Creating or deleting a folder gives one event, and none for the files in it.
     watcher.onDidCreate((uri) => schedule(uri, true));
     watcher.onDidDelete((uri) => schedule(uri, true));
-    watcher.onDidChange((uri) => schedule(uri, uri.path.endsWith('/.gitignore')));
+    watcher.onDidChange((uri) => schedule(uri, uri.path.endsWith('/.gitignore') || uri.path.endsWith(`/${CONFIG_FILE}`)));
     return watcher;
   });
   return vscode.Disposable.from(

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { isInside } from '../../../base/paths';
-import { scriptId, type Script } from '../../../model/script';
+import { scriptId, stateKeyOf, type Script } from '../../../model/script';
 import { Workspace } from '../../../workspace';
 import { watchCatalog } from './catalog-watcher';
 import { dirtyDocumentOf, realPathOf } from './documents';
@@ -128,7 +128,7 @@ export class Workspaces implements vscode.Disposable {
       root,
       toolFolders: existingToolFolders().map(({ fsPath }) => fsPath),
       unsavedText: (file) => dirtyDocumentOf(file)?.getText(),
-      secretsOf: (script) => this.secrets.of(script.file),
+      secretsOf: (script) => this.secrets.of(stateKeyOf(script)),
       logsCalls,
       onWarning: (message) => this.errors.record(message),
     });

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { scriptId } from '../../../model/script';
+import { scriptId, stateKeyOf } from '../../../model/script';
 import type { VariableState as Variable } from '../../../access/variables';
 import { isMasked } from '../../../model/masker';
 import { notify } from '../services/notify';
@@ -52,13 +52,13 @@ async function keepShared(
   value?: string,
 ) {
   await workspace.setVariable(scriptId(script), name, value);
-  await secrets.set(script.file, name, undefined);
+  await secrets.set(stateKeyOf(script), name, undefined);
 }
 
 async function keepSecret(services: Services, ref: ScriptRef, name: string, value: string): Promise<void> {
-  await services.secrets.set(ref.script.file, name, value);
+  await services.secrets.set(stateKeyOf(ref.script), name, value);
   const share = async () => {
-    const current = (await services.secrets.of(ref.script.file))[name];
+    const current = (await services.secrets.of(stateKeyOf(ref.script)))[name];
     if (current !== undefined) await keepShared(services, ref, name, current);
   };
   notify(

@@ -11,7 +11,7 @@ import { PathChecker } from './path-checker';
 import { codedError } from '../../../base/errors';
 
 /** The path in an argument. A file descriptor or handle has none: it was checked when it was opened. */
-function pathIn(argument: unknown): string | undefined {
+export function pathIn(argument: unknown): string | undefined {
   if (typeof argument === 'string') return argument;
   if (argument instanceof Uint8Array) return Buffer.from(argument).toString();
   const isUrl = (argument as URL | undefined)?.protocol === 'file:';

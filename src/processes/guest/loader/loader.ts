@@ -1,5 +1,6 @@
+import Module, { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import vm from 'node:vm';
 import {
   IMPORT_STAND_IN,
@@ -73,7 +74,21 @@ export class Loader {
       isFileSpecifier(specifier) ? this.requireFile(file, specifier) : this.packages.require(specifier);
     const resolve = (specifier: string) =>
       isFileSpecifier(specifier) ? this.link(file, specifier).file : this.packages.resolve(specifier);
-    return Object.assign(require, { resolve, cache: {} }) as NodeJS.Require;
+    return Object.assign(require, { resolve, cache: {}, main: this.main }) as NodeJS.Require;
+  }
+
+  /** `createRequire(import.meta.url)` in the user's file must find the script's own packages. */
+  redirectCreateRequire(): void {
+    const native = Module.createRequire;
+    Module.createRequire = (from) => {
+      const file = String(from).startsWith('file:') ? fileURLToPath(from) : String(from);
+      return this.files.includes(file) ? this.requireFrom(file) : native(from);
+    };
+    syncBuiltinESMExports();
+  }
+
+  private get main(): ModuleRecord | undefined {
+    return this.request.isMain ? this.records.get(this.request.entry.file) : undefined;
   }
 
   private link(from: string, specifier: string): CompiledModule {
@@ -184,7 +199,7 @@ export class Loader {
     const require = this.requireFrom(file);
     const staticImport = (specifier: string) =>
       isFileSpecifier(specifier) ? require(specifier) : this.packages.importedOrRequired(specifier);
-    const meta = { url: pathToFileURL(file).href, filename: file, dirname: path.dirname(file) };
+    const meta = { url: pathToFileURL(file).href, filename: file, dirname: path.dirname(file), main: module === this.main };
     return {
       module,
       exports: module.exports,

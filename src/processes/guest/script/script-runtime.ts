@@ -1,5 +1,3 @@
-import Module, { syncBuiltinESMExports } from 'node:module';
-import { fileURLToPath } from 'node:url';
 import { tryOr, ToolcribError, type ErrorCode } from '../../../base/errors';
 import { fieldsOf, isRecord } from '../../../base/json';
 import { isGenerator } from '../../../model/results';
@@ -15,9 +13,10 @@ import { validatorFor, type Validate } from '../schemas';
 import { loadValidator } from '../validator';
 import type { ScriptHost } from './api';
 import { GUEST_FORMATS } from '../formats';
-import { problemsFailure, returnedFailure, thrownFailure } from './failures';
+import { thrownFailure } from './failures';
 import type { CallContext, ScriptAdapter } from '../formats/adapter';
 import { loaderGlobals } from '../../../base/specifiers';
+import { problemsFailure, returnedFailure } from '../../../protocol/failures';
 
 function compiledValidator(code: string | undefined): Validate | undefined {
   const check = code === undefined ? undefined : loadValidator(code);
@@ -62,7 +61,7 @@ export class ScriptRuntime {
       const loadModule = loader.loadModuleFrom(request.entry.file);
       Object.assign(process.env, request.variables);
       Object.assign(globalThis, loaderGlobals(loadModule));
-      this.redirectCreateRequire();
+      loader.redirectCreateRequire();
       if (request.globals.includes(DATABASE_GLOBAL)) {
         this.eidos = createEidos(this.host as HostLink);
         Object.assign(globalThis, { eidos: this.eidos.global });
@@ -174,15 +173,5 @@ export class ScriptRuntime {
     const known = tryOr(() => this.subject.explain?.(failure.message, thrown), undefined);
     const { scriptCode = failure.scriptCode, hint = failure.hint } = known ?? {};
     return { ...failure, scriptCode, hint };
-  }
-
-  /** `createRequire(import.meta.url)` in the user's file must find the script's own packages. */
-  private redirectCreateRequire(): void {
-    const native = Module.createRequire;
-    Module.createRequire = (from) => {
-      const file = String(from).startsWith('file:') ? fileURLToPath(from) : String(from);
-      return this.loader.files.includes(file) ? this.loader.requireFrom(file) : native(from);
-    };
-    syncBuiltinESMExports();
   }
 }
