@@ -22,6 +22,7 @@ import { Servers } from './servers/servers';
 import { CallConfig } from './call-config';
 import { secretsIn } from '../model/secrets';
 import { Semaphore } from '../base/semaphore';
+import { isServed } from '../model/server';
 
 /** One script call, from start to end. */
 export class Runner {
@@ -61,7 +62,8 @@ export class Runner {
   }
 
   /** The packages that `load` would install. */
-  async dependenciesOf(resolved: Resolved, options: CallOptions = {}): Promise<Script['dependencies']> {
+  async dependenciesOf(given: Resolved, options: CallOptions = {}): Promise<Script['dependencies']> {
+    const resolved = isServed(given.script) ? this.parts.catalog.servers.entryOf(given.script) : given;
     return (await this.programs.read({ resolved, options, activity: new Activity(options) })).script
       .dependencies;
   }

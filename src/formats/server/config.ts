@@ -14,7 +14,7 @@ import { splitDependency } from '../declarations';
 
 export const CONFIG_VERSION = 1;
 /** No `/` or `.`, which part a server's name from its tool's. */
-export const SERVER_NAME = /^[A-Za-z0-9_][\w-]{0,63}$/;
+const SERVER_NAME = /^[A-Za-z0-9_][\w-]{0,63}$/;
 
 const SORTS = ['file', 'package', 'command'];
 const GRANT_LISTS = ['read', 'write', 'net', 'build'];
@@ -66,7 +66,7 @@ function fileFault(file: string, root: string): string | undefined {
   return hasSourceExtension(real) ? undefined : `${file} is not JavaScript or TypeScript. Use "command".`;
 }
 
-function packageFault(declared: string): string | undefined {
+export function packageFault(declared: string): string | undefined {
   const [name, range] = splitDependency(declared);
   if (PACKAGE_NAME.test(name) && !/[:/\\]|^\./.test(range)) return undefined;
   return '"package" must be a name in the registry, such as "my-server@1.2.0". For local code, use "file".';

@@ -8,6 +8,7 @@ import * as notebook from './notebook';
 import * as permissions from './permissions';
 import * as run from './run';
 import * as sandbox from './sandbox';
+import * as servers from './servers';
 import type { Services } from './services/services';
 import * as sessions from './sessions';
 import * as share from './share';
@@ -38,6 +39,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   language,
   moves,
   notebook,
+  servers,
   sessions,
   share,
   testing,

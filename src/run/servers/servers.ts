@@ -149,7 +149,9 @@ export class Servers {
     // What it lists under a session's or a dry run's grants may be less than the user's own server has.
     const isTypical = !scope?.grants && !config.dryRun;
     const onTools = (listed: ListedTool[]) => {
-      if (isTypical || !catalog.servers.toolsOf(script)) catalog.servers.remember(script, { listed, sources });
+      // The list is kept on disk, so it must not quote a secret.
+      const masked = call.activity.masker.maskValue(listed) as ListedTool[];
+      if (isTypical || !catalog.servers.toolsOf(script)) catalog.servers.remember(script, { listed: masked, sources });
     };
     const server = new RunningServer(guest, program, debug, begin, onTools);
     return { server, script, program, config, named: sources.slice(0, named.length), stored };

@@ -10,6 +10,7 @@ import { Batcher } from '../services/batcher';
 import { realPathOf, uriOf } from '../services/documents';
 import type { Services } from '../services/services';
 import { hasTab } from '../services/tabs';
+import { CONFIG_FILE } from '../../../model/server';
 import { diagnosticOf } from './diagnostic';
 
 // Shorter than the catalog watcher's pause, so that the catalog and the checker share one parse.
@@ -33,7 +34,7 @@ interface Checked {
 }
 
 function isSource({ uri }: vscode.TextDocument): boolean {
-  return uri.scheme === 'file' && isSourceFile(uri.path);
+  return uri.scheme === 'file' && (isSourceFile(uri.path) || uri.path.endsWith(`/${CONFIG_FILE}`));
 }
 
 /** Keeps the Problems view current, and checks again only the files whose findings may have changed. */
@@ -142,10 +143,11 @@ export class Problems {
     for (const document of [...this.touched]) {
       this.touched.delete(document);
       const file = realPathOf(document.uri);
-      const isCandidate = !document.isClosed && mayBeScript(file, document.getText());
+      const isConfig = this.services.workspaces.all().some(({ catalog }) => catalog.servers.file === file);
+      const isCandidate = !document.isClosed && (isConfig || mayBeScript(file, document.getText()));
       if (isCandidate) this.open.set(document, file);
       else this.open.delete(document);
-      if (isCandidate && document.isDirty) await this.services.workspaces.forFile(file).catalog.refresh(file);
+      if (isCandidate && !isConfig && document.isDirty) await this.services.workspaces.forFile(file).catalog.refresh(file);
     }
   }
 

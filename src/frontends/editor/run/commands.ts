@@ -10,6 +10,8 @@ import { chooseScript, type ScriptArgument } from '../services/choose-script';
 import { notify } from '../services/notify';
 import type { Services } from '../services/services';
 import type { ScriptRef } from '../services/workspaces';
+import { isWholeServer } from '../../../model/server';
+import { chooseTool } from '../servers/choose-tool';
 import { InteractiveRuns } from './interactive-runs';
 
 const DOUBLE_CLICK_MS = 500;
@@ -94,7 +96,9 @@ export class RunCommands {
       if (intent === 'run') return vscode.commands.executeCommand<Outcome | undefined>(runCommand, chosen);
       return void notify('info', vscode.l10n.t('Only a tool can be debugged, and {0} is not one.', name));
     }
-    const ref = await runner.described(chosen);
+    const tool = isWholeServer(chosen.script) ? await chooseTool(services, chosen, () => runner.askDeclared(chosen)) : chosen;
+    if (!tool) return undefined;
+    const ref = await runner.described(tool);
     const panel = panels.open(ref);
     await panel.session.refresh();
     if (!takesParameters(ref.script.inputSchema) || (reuse && panel.session.hasInput))

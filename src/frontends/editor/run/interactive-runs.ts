@@ -88,7 +88,7 @@ export class InteractiveRuns {
   }
 
   /** What to allow for this call, or undefined if it should not run. */
-  private async askDeclared(ref: ScriptRef): Promise<Partial<Grants> | undefined> {
+  async askDeclared(ref: ScriptRef): Promise<Partial<Grants> | undefined> {
     const id = scriptId(ref.script);
     const wanted = await ref.workspace.ungranted(id);
     if (!wanted || this.declined.get(id) === JSON.stringify(wanted)) return {};
