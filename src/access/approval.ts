@@ -49,7 +49,9 @@ async function unapproved(parts: Parts, script: Script, isCallee: boolean): Prom
   if (variables.length === 0 && (isCallee || !grantsAnything(grants))) return [];
   // Stored approvals hold this hash: a change in how it is made would revoke them all.
   const version = hashOf(JSON.stringify([await sourcesOf(parts, script), grants, variables]));
-  return approvalsIn(parts).get(stateKeyOf(script)) === version ? [] : [{ script, grants, variables, version }];
+  return approvalsIn(parts).get(stateKeyOf(script)) === version
+    ? []
+    : [{ script, grants, variables, version }];
 }
 
 async function unapprovedWithCallees(parts: Parts, script: Script): Promise<Unapproved[]> {

@@ -25,7 +25,11 @@ export async function maskerFor(
 ): Promise<Masker> {
   const script = workspace.known(listed);
   return new Masker().add([
-    ...secretValues(script, workspace.store.variables.get(stateKeyOf(script)), await workspace.secretsOf(script)),
+    ...secretValues(
+      script,
+      workspace.store.variables.get(stateKeyOf(script)),
+      await workspace.secretsOf(script),
+    ),
     ...secretValues(script, env),
     ...secretsIn(params, script.inputSchema),
   ]);

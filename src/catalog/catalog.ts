@@ -99,7 +99,8 @@ export class Catalog {
       if (file === this.servers.file || this.affectsMany(file, real)) return this.walk();
       if (this.servers.update()) this.publish();
       const known = this.members.get(file) ?? this.files.get(real ?? file);
-      const isFound = !!real && this.folders().some((folder) => isDiscoverable(folder, file, false, this.servers.filter));
+      const isFound =
+        !!real && this.folders().some((folder) => isDiscoverable(folder, file, false, this.servers.filter));
       const wasCandidate = known?.isCandidate;
       const entry = isFound ? this.fileAt(real) : known;
       await entry?.update(this.unsavedText);
@@ -152,6 +153,8 @@ export class Catalog {
 
   /** The same, but a file stands for all its scripts. */
   async resolveAll(target: string): Promise<Script[]> {
+    const servers = this.servers.startedBy(target);
+    if (servers.length > 0) return servers;
     try {
       return [(await this.resolve(target)).script];
     } catch (error) {
@@ -200,7 +203,8 @@ export class Catalog {
     else await this.walk();
     const matches = candidates();
     if (matches.length > 1) throw ambiguousName(name, matches, this.root);
-    if (!matches[0]) throw notFound(name, isPath, [...this.savedScripts(), ...this.servers.scripts()], this.root);
+    if (!matches[0])
+      throw notFound(name, isPath, [...this.savedScripts(), ...this.servers.scripts()], this.root);
     return this.files.get(matches[0].file)!.saved.find(({ script }) => script === matches[0])!;
   }
 
@@ -239,7 +243,10 @@ export class Catalog {
       const isOutdated = this.files.get(result.script.file)?.saved[0]?.source !== result.source;
       if (isOutdated || matches.some((script) => script !== result.script)) this.resolved.delete(target);
     }
-    const scripts = [...new Set(this.members.values())].flatMap(({ shown }) => shown).concat(this.servers.scripts()).sort(byName);
+    const scripts = [...new Set(this.members.values())]
+      .flatMap(({ shown }) => shown)
+      .concat(this.servers.scripts())
+      .sort(byName);
     const isSame = (script: Script, position: number) =>
       script === this.scripts[position] || JSON.stringify(script) === JSON.stringify(this.scripts[position]);
     const isUnchanged = scripts.length === this.scripts.length && scripts.every(isSame);
@@ -253,7 +260,8 @@ export class Catalog {
   }
 
   private affectsMany(file: string, real: string | undefined): boolean {
-    const isSearched = (folder: string) => this.folders().some((top) => isDiscoverable(top, folder, true, this.servers.filter));
+    const isSearched = (folder: string) =>
+      this.folders().some((top) => isDiscoverable(top, folder, true, this.servers.filter));
     if (path.basename(file) === '.gitignore') return isSearched(path.dirname(file));
     if (real) return isFolder(real) && isSearched(file);
     return !this.members.has(file) && [...this.members.keys()].some((member) => isInside(member, file));

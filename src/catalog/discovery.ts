@@ -46,7 +46,8 @@ function descend(place: SearchedFolder, name: string): SearchedFolder | undefine
   const { folder: parent, rules, passingThrough, filter } = place;
   const folder = path.join(parent, name);
   if (filter?.excludes(folder)) return undefined;
-  if (HOMES.some(([hidden, inner]) => name === inner && path.basename(parent) === hidden)) return { folder, filter };
+  if (HOMES.some(([hidden, inner]) => name === inner && path.basename(parent) === hidden))
+    return { folder, filter };
   if (NEVER_SEARCHED.has(name)) return undefined;
   if (!passingThrough && !rules?.ignores(folder, true)) return { folder, rules, filter };
   const leadsOn = (!passingThrough && HOMES.some(([hidden]) => name === hidden)) || filter?.leadsInto(folder);

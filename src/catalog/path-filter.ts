@@ -23,7 +23,9 @@ export class PathFilter {
   ) {
     this.isIncluded = matcherOf(include);
     this.isExcluded = matcherOf(exclude);
-    this.bases = include.map((glob) => path.join(root, picomatch.scan(glob).base)).filter((base) => base !== root);
+    this.bases = include
+      .map((glob) => path.join(root, picomatch.scan(glob).base))
+      .filter((base) => base !== root);
     this.isEmpty = include.length + exclude.length === 0;
   }
 

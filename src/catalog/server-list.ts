@@ -49,14 +49,19 @@ export function readConfig({ stats, bytes }: FileSnapshot, root: string): { conf
   const text = bytes ? decodeSource(bytes) : '';
   if (bytes || !stats) return { config: parseConfig(text, root), text };
   const isLarge = stats.size > LIMITS.sourceBytes;
-  return { config: unreadableConfig(isLarge ? `is over ${LIMITS.sourceBytes / MIB} MiB` : 'cannot be read'), text };
+  return {
+    config: unreadableConfig(isLarge ? `is over ${LIMITS.sourceBytes / MIB} MiB` : 'cannot be read'),
+    text,
+  };
 }
 
 export function noSuchTool(server: string, tool: string, tools: readonly Script[]): ToolcribError {
   const names = tools.map(({ name }) => name);
   const meant = nearest(`${server}/${tool}`, names);
   const message = `${server} has no tool named "${tool}".${meant ? ` Did you mean "${meant}"?` : ''}`;
-  return new ToolcribError('NOT_FOUND', message, { hint: `Run \`toolcrib describe ${server}\` to see its tools.` });
+  return new ToolcribError('NOT_FOUND', message, {
+    hint: `Run \`toolcrib describe ${server}\` to see its tools.`,
+  });
 }
 
 /** What a workspace's toolcrib.json says, with the tools that its servers are known to have. It starts none. */
@@ -93,7 +98,10 @@ export class ServerList {
   /** Each server's tools, or the server itself while they are unknown. As of the last look at the disk. */
   scripts(): Script[] {
     const known = [...this.entries.values()];
-    return [...this.broken, ...known.flatMap(({ whole, answer }) => (answer?.tools.length ? answer.tools : whole))];
+    return [
+      ...this.broken,
+      ...known.flatMap(({ whole, answer }) => (answer?.tools.length ? answer.tools : whole)),
+    ];
   }
 
   /** Looks at the disk. @returns whether anything has changed */
@@ -111,7 +119,9 @@ export class ServerList {
   /** For `NAME` or `NAME/TOOL`, alone or after `toolcrib.json#`. Undefined where the target means something else. */
   resolve(target: string): Located | undefined {
     const at = target.lastIndexOf(`${CONFIG_FILE}#`) + CONFIG_FILE.length;
-    const [file, inner] = target.includes(`${CONFIG_FILE}#`) ? [target.slice(0, at), target.slice(at + 1)] : [target];
+    const [file, inner] = target.includes(`${CONFIG_FILE}#`)
+      ? [target.slice(0, at), target.slice(at + 1)]
+      : [target];
     if (!file.endsWith(CONFIG_FILE) || path.resolve(this.root, file) !== this.file) {
       const found = this.find(target);
       return found && !statOf(path.resolve(this.root, target))?.isFile() ? found : undefined;
@@ -120,10 +130,23 @@ export class ServerList {
     const [only] = all.length === 1 && (inner === undefined || !all[0]!.server) ? all : [];
     const found = only ? this.located(only) : this.find(inner ?? '');
     if (found) return found;
-    const hint = all.length > 0 ? `Name one of ${all.map(({ name }) => name).join(', ')}.` : 'Add it under "servers".';
+    const hint =
+      all.length > 0 ? `Name one of ${all.map(({ name }) => name).join(', ')}.` : 'Add it under "servers".';
     throw inner === undefined && all.length > 0
       ? new ToolcribError('AMBIGUOUS_NAME', `${CONFIG_FILE} has ${all.length} servers.`, { hint })
-      : new ToolcribError('NOT_FOUND', `${CONFIG_FILE} has no ${inner ? `server "${inner.split('/')[0]}"` : 'servers'}.`, { hint });
+      : new ToolcribError(
+          'NOT_FOUND',
+          `${CONFIG_FILE} has no ${inner ? `server "${inner.split('/')[0]}"` : 'servers'}.`,
+          { hint },
+        );
+  }
+
+  /** The servers that a file stands for: all for toolcrib.json, else those whose `file` it is. */
+  startedBy(target: string): Script[] {
+    const file = path.resolve(this.root, target);
+    return this.all().filter(
+      ({ server }) => file === this.file || (!!server?.file && server.file === realPathOf(file)),
+    );
   }
 
   /**
@@ -172,7 +195,10 @@ export class ServerList {
     if (isSame && !this.checkAnswer(entry)) return;
     this.setAnswer(entry, answer);
     const hashes = sources.map((source): [string, string] => [source.file, hashOfFile(source)]);
-    this.cache?.set(script.server.stateKey, JSON.stringify({ definition, listed, hashes } satisfies StoredAnswer));
+    this.cache?.set(
+      script.server.stateKey,
+      JSON.stringify({ definition, listed, hashes } satisfies StoredAnswer),
+    );
     this.onChange();
   }
 

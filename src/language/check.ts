@@ -105,7 +105,9 @@ export class Checker {
         throw new ToolcribError('NOT_FOUND', `There is no file or folder ${given}.`, { hint });
       }
       if (!isFolder(real)) files.set(real, true);
-      else for (const found of discover(real, isSourceFile, servers.filter)) if (!files.has(found.real)) files.set(found.real, false);
+      else
+        for (const found of discover(real, isSourceFile, servers.filter))
+          if (!files.has(found.real)) files.set(found.real, false);
       if (real === this.parts.root) files.set(servers.file, false);
     }
     return files;

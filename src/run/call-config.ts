@@ -37,7 +37,10 @@ export class CallConfig {
   /** The grants that an install needs to know. They are the script's own, whoever calls it. */
   installGrantsFor({ resolved, options }: Call): Pick<Grants, 'build' | 'net'> {
     const { build, net } = options.allow ?? {};
-    return uniteGrants(this.parts.store.grants.get(stateKeyOf(resolved.script)), this.resolveGrants({ build, net }));
+    return uniteGrants(
+      this.parts.store.grants.get(stateKeyOf(resolved.script)),
+      this.resolveGrants({ build, net }),
+    );
   }
 
   requireVariables(script: Script, { variables }: ChildConfig, target: () => string): void {
@@ -57,7 +60,11 @@ export class CallConfig {
     for (const [name, value] of Object.entries(options.env ?? {})) checkVariable(name, value);
     const isUsers = !options.scope?.grants;
     const secrets = isUsers ? await this.parts.secretsOf?.(script) : undefined;
-    const given = { ...(isUsers && this.parts.store.variables.get(stateKeyOf(script))), ...secrets, ...options.env };
+    const given = {
+      ...(isUsers && this.parts.store.variables.get(stateKeyOf(script))),
+      ...secrets,
+      ...options.env,
+    };
     if (!script.environmentSchema && Object.keys(given).length === 0) return NO_VARIABLES;
     activity.masker.add(secretValues(script, given, secrets));
     const defaults = declaredVariables(script).flatMap(({ name, default: value }) =>

@@ -5,8 +5,9 @@ import { byName, shownPath } from '../catalog/names';
 import { kindOf } from '../kinds';
 import type { Description, DescriptionProblem, ToolDescription } from '../model/description';
 import type { Observer } from '../model/outcome';
-import { scriptId, type Script } from '../model/script';
+import { scriptId, stateKeyOf, type Script } from '../model/script';
 import { Validators } from '../schema/validators';
+import { isServed, isWholeServer } from '../model/server';
 import type { RunParts } from './call';
 
 const DESCRIBED_AT_ONCE = 4;
@@ -49,6 +50,28 @@ async function toolsMeantBy(
   return { scripts: [...scripts.values()], problems };
 }
 
+/** Puts each server's tools in its place. One whose tools are unknown is started. */
+async function withServerTools(
+  parts: DescribeParts,
+  meant: DescribedScripts,
+  observer: Observer,
+): Promise<DescribedScripts> {
+  const asking = new Semaphore(DESCRIBED_AT_ONCE);
+  const problems = [...meant.problems];
+  const toolsOf = async (script: Script): Promise<Script[]> => {
+    if (!isServed(script) || !isWholeServer(script)) return [script];
+    const known = () => parts.catalog.servers.toolsOf(script);
+    try {
+      if (!known()) await asking.run('', observer.signal, () => parts.describe(scriptId(script), observer));
+    } catch (thrown) {
+      problems.push(problemOf(script.file, thrown, parts.root));
+    }
+    return known() ?? [];
+  };
+  const all = (await Promise.all(meant.scripts.map(toolsOf))).flat();
+  return { scripts: [...new Map(all.map((script) => [scriptId(script), script])).values()], problems };
+}
+
 /** The tools that `targets` name, or all, with nothing left to compute. Rejects only when it is cancelled. */
 export async function describeScripts(
   parts: DescribeParts,
@@ -67,7 +90,11 @@ export async function describeScripts(
     if (script.outputSchema) await validators.codeFor(script.outputSchema, { applyDefaults: false });
     return script;
   };
-  const { scripts: listed, problems } = await toolsMeantBy(parts, targets);
+  const { scripts: listed, problems } = await withServerTools(
+    parts,
+    await toolsMeantBy(parts, targets),
+    observer,
+  );
   const results = await Promise.allSettled(listed.map(complete));
   if (observer.signal?.aborted) throw cancelled();
   const scripts: Script[] = [];
@@ -85,13 +112,13 @@ export function descriptionOf(
   { scripts, problems }: DescribedScripts,
 ): Description {
   const tools = scripts.map(
-    ({ name, file, description, inputSchema, outputSchema, annotations }): ToolDescription => ({
+    ({ name, file, description, server, inputSchema, outputSchema, annotations }): ToolDescription => ({
       name,
       file: shownPath(file, root),
       description,
       inputSchema: inputSchema ?? { type: 'object', properties: {} },
       ...(outputSchema && { outputSchema }),
-      annotations: annotationsWith(store.grants.get(file), annotations),
+      annotations: annotationsWith(store.grants.get(stateKeyOf({ file, server })), annotations),
     }),
   );
   // A copy, since the catalog goes on using these schemas.

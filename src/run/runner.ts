@@ -45,15 +45,9 @@ export class Runner {
   }
 
   /** Reads the script's files, installs its packages and asks for its computed metadata. Calls nothing. */
-  async load(resolved: Resolved, options: CallOptions = {}, how?: { reinstall: boolean }): Promise<Program> {
+  load(resolved: Resolved, options: CallOptions = {}, how?: { reinstall: boolean }): Promise<Program> {
     const call: Call = { resolved, options, activity: new Activity(options) };
-    if (!resolved.script.server) return this.programs.load(call, how);
-    const context = this.contextFor(resolved);
-    return this.serverCalls.load(call, context, how).catch((thrown: unknown) => {
-      // A server that cannot start has often been refused something.
-      const outcome = outcomeOf({ error: ToolcribError.from(thrown) }, call, context, 0);
-      throw ToolcribError.fromInfo((outcome as Failure).error);
-    });
+    return resolved.script.server ? this.loadExplained(call, how) : this.programs.load(call, how);
   }
 
   /** Ends the warm children and the servers of one scope. */
@@ -70,14 +64,7 @@ export class Runner {
 
   /** The script as `load` completes it. A failure is explained and masked as a run's would be. */
   async describe(resolved: Resolved, options: CallOptions): Promise<Script> {
-    const call: Call = { resolved, options, activity: new Activity(options) };
-    try {
-      return (await this.programs.load(call)).script;
-    } catch (thrown) {
-      const answer = { error: ToolcribError.from(thrown) };
-      const { error } = outcomeOf(answer, call, this.contextFor(resolved), 0) as Failure;
-      throw ToolcribError.fromInfo(error);
-    }
+    return (await this.loadExplained({ resolved, options, activity: new Activity(options) })).script;
   }
 
   /** Never rejects. */
@@ -94,10 +81,23 @@ export class Runner {
     return outcomeOf(answer, call, context, startedAt);
   }
 
+  private async loadExplained(call: Call, how?: { reinstall: boolean }): Promise<Program> {
+    const context = this.contextFor(call.resolved);
+    try {
+      return await (call.resolved.script.server
+        ? this.serverCalls.load(call, context, how)
+        : this.programs.load(call, how));
+    } catch (thrown) {
+      const { error } = outcomeOf({ error: ToolcribError.from(thrown) }, call, context, 0) as Failure;
+      throw ToolcribError.fromInfo(error);
+    }
+  }
+
   private contextFor(resolved: Resolved): OutcomeContext {
     const { root, store } = this.parts;
     const { name, file, server } = resolved.script;
-    const target = () => server?.name ?? (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
+    const target = () =>
+      server?.name ?? (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
     return { root, home: store.home, target, calleeHints: [] };
   }
 

@@ -22,7 +22,8 @@ class McpConnection {
     signal: AbortSignal,
   ): Promise<McpConnection> {
     const program = await guest.open('startProgram', request);
-    const whyEnded = () => new ToolcribError('CRASHED', `The MCP server ${name} ended. ${program.stderrTail}`.trim());
+    const whyEnded = () =>
+      new ToolcribError('CRASHED', `The MCP server ${name} ended. ${program.stderrTail}`.trim());
     const link = new ServerLink(name, { ...program, whyEnded });
     try {
       return new McpConnection(await link.connect(signal), link, program);

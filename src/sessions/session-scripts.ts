@@ -36,7 +36,8 @@ export class SessionScripts {
       grants: { ...NO_GRANTS, net: environment.net },
       policy: environment.policy,
       foldersOf({ name, file, server }) {
-        const inner = (part: string) => environment.folder.join('scripts', folderName(server?.name ?? name, file), part);
+        const inner = (part: string) =>
+          environment.folder.join('scripts', folderName(server?.name ?? name, file), part);
         const folders = { data: inner('data'), state: inner('state') };
         Object.values(folders).forEach(makePrivateFolder);
         return folders;

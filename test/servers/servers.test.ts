@@ -35,7 +35,10 @@ atEachLevel('an MCP server', (level, open) => {
     const firsts = await Promise.all([1, 2, 3].map(() => said(workspace, 'mine/count')));
     assert.deepEqual(firsts.sort(), ['1', '2', '3']);
     assertFails(await workspace.run('mine/count', { by: 'two' }), { code: 'INVALID_PARAMS', message: /by/ });
-    assertFails(await workspace.run('mine/cuont'), { code: 'NOT_FOUND', message: /Did you mean "mine\/count"/ });
+    assertFails(await workspace.run('mine/cuont'), {
+      code: 'NOT_FOUND',
+      message: /Did you mean "mine\/count"/,
+    });
     assertFails(await workspace.run('mine'), { code: 'AMBIGUOUS_NAME', hint: /mine\/count, mine\/wait/ });
     assertFails(await workspace.run('mine/wait', {}, { timeoutMs: 100 }), { code: 'TIMEOUT' });
     writeFiles(workspace.root, configOf({ other: { command: 'x' }, mine: { file: 'server.js' } }));
@@ -51,8 +54,15 @@ atEachLevel('an MCP server', (level, open) => {
       env: 'return [process.env.MODE, process.env.API_KEY, process.argv.slice(2), require.main === module];',
     };
     const fields = { args: ['notes.txt'], env: { MODE: 'fast' }, permissions: { read: ['notes.txt'] } };
-    const workspace = open({ ...mine(tools, '', fields), 'notes.txt': 'noted', 'other.js': plainServer(tools) });
-    assertFails(await workspace.run('mine/read'), { code: 'PERMISSION_DENIED', hint: /^toolcrib grant mine --allow-read/ });
+    const workspace = open({
+      ...mine(tools, '', fields),
+      'notes.txt': 'noted',
+      'other.js': plainServer(tools),
+    });
+    assertFails(await workspace.run('mine/read'), {
+      code: 'PERMISSION_DENIED',
+      hint: /^toolcrib grant mine --allow-read/,
+    });
     assertFails(await workspace.run('mine/fetch'), { code: 'PERMISSION_DENIED' });
     assert.equal(http.connections, 0);
     http.close();
@@ -75,8 +85,14 @@ atEachLevel('an MCP server', (level, open) => {
       };
       const workspace = open(mine(tools, "console.log('A banner');"));
       const logs: string[] = [];
-      assert.equal(await said(workspace, 'mine/noisy', {}, { onLog: ({ message }) => logs.push(message) }), 'done');
-      assert.deepEqual(logs.map((line) => line.split('output: ')[1]), ['A banner', '{"level":1}', 'working…']);
+      assert.equal(
+        await said(workspace, 'mine/noisy', {}, { onLog: ({ message }) => logs.push(message) }),
+        'done',
+      );
+      assert.deepEqual(
+        logs.map((line) => line.split('output: ')[1]),
+        ['A banner', '{"level":1}', 'working…'],
+      );
       const crash = await workspace.run('mine/crash');
       assertFails(crash, { code: 'CRASHED', message: /mine crashed.*Boom/ });
       assert.equal(crash.error.location.line, 5);
@@ -100,15 +116,26 @@ atEachLevel('an MCP server', (level, open) => {
       assertFails(await workspace.run('quits/x'), { code: 'CRASHED', message: /code 3.*No key given/ });
       assertFails(await workspace.run('idle/x'), { code: 'CRASHED', message: /exited with code 0/ });
       assertFails(await workspace.run('throws/x'), { code: 'INVALID_SCRIPT', message: 'Bad start' });
-      assertFails(await workspace.run('mute/x', {}, { timeoutMs: 1000 }), { code: 'TIMEOUT', message: /mute did not answer/ });
+      assertFails(await workspace.run('mute/x', {}, { timeoutMs: 1000 }), {
+        code: 'TIMEOUT',
+        message: /mute did not answer/,
+      });
     });
 
-    for (const [revision, options] of [['both revisions', '{}'], ['only the newer revision', "{ legacy: 'reject' }"]]) {
+    for (const [revision, options] of [
+      ['both revisions', '{}'],
+      ['only the newer revision', "{ legacy: 'reject' }"],
+    ]) {
       it(`runs TypeScript on the SDK that serves ${revision}`, async () => {
-        const workspace = open({ ...configOf({ tally: { file: 'src/server.ts' } }), 'src/server.ts': sdkServer(options) });
+        const workspace = open({
+          ...configOf({ tally: { file: 'src/server.ts' } }),
+          'src/server.ts': sdkServer(options),
+        });
         installSdk(workspace.root);
         await workspace.run('tally/add', { amount: 2 });
-        assert.deepEqual(valueOf(await workspace.run('tally/add', { amount: 3 })).structuredContent, { total: 5 });
+        assert.deepEqual(valueOf(await workspace.run('tally/add', { amount: 3 })).structuredContent, {
+          total: 5,
+        });
         assert.deepEqual((await workspace.describe('tally/add')).inputSchema.required, ['amount']);
       });
     }
@@ -121,12 +148,17 @@ atEachLevel('an MCP server', (level, open) => {
     };
     const files = { 'a.js': plainServer(tools), 'b.js': '' };
     const manifest = { bin: { first: 'a.js', second: 'b.js' } };
-    const registry = await startRegistry(['1.0.0', '1.1.0'].map((version) => ({ name: 'two-bins', version, files, manifest })));
+    const registry = await startRegistry(
+      ['1.0.0', '1.1.0'].map((version) => ({ name: 'two-bins', version, files, manifest })),
+    );
     const before = process.env.npm_config_registry;
     process.env.npm_config_registry = registry.url;
     try {
       const workspace = open(configOf({ pack: { package: 'two-bins@1.0.0' } }));
-      assertFails(await workspace.run('pack/note'), { code: 'INVALID_SCRIPT', hint: /"bin" to one of first, second/ });
+      assertFails(await workspace.run('pack/note'), {
+        code: 'INVALID_SCRIPT',
+        hint: /"bin" to one of first, second/,
+      });
       writeFiles(workspace.root, configOf({ pack: { package: 'two-bins@1.0.0', bin: 'first' } }));
       assert.equal(await said(workspace, 'pack/note'), '+');
       assertFails(await workspace.run('pack/patch'), { code: 'PERMISSION_DENIED' });
@@ -143,24 +175,38 @@ atEachLevel('an MCP server', (level, open) => {
     }
   });
 
-  it(level === 'os' ? 'runs a command with the run grant, and opens only its source' : 'runs no command', async () => {
-    const tools = { ...COUNTER, sees: 'return process.argv.slice(2).map((file) => fs.existsSync(file)) + process.env.MODE;' };
-    const args = ['server.js', 'lib.py', 'keys.json', 'link.py'];
-    const workspace = open({
-      ...configOf({ cmd: { command: 'node', args, env: { MODE: '!' } }, gone: { command: 'no-such-program' } }),
-      ...{ 'server.js': plainServer(tools), 'lib.py': '', 'keys.json': '{}' },
-    });
-    if (level !== 'os') {
-      await workspace.grant('cmd', { run: true });
-      return assertFails(await workspace.run('cmd/count'), { code: 'SANDBOX_UNAVAILABLE' });
-    }
-    fs.symlinkSync('keys.json', path.join(workspace.root, 'link.py'));
-    assertFails(await workspace.run('cmd/count'), { code: 'PERMISSION_DENIED', hint: /^toolcrib grant cmd --allow-run/ });
-    await workspace.grant('cmd', { declared: true });
-    assert.equal(await said(workspace, 'cmd/sees'), 'true,false,false!');
-    assert.deepEqual([await said(workspace, 'cmd/count'), await said(workspace, 'cmd/count')], ['1', '2']);
-    writeFiles(workspace.root, { 'server.js': plainServer({ count: "return 'new';" }) });
-    assert.equal(await said(workspace, 'cmd/count'), 'new');
-    assertFails(await workspace.run('gone/x', {}, { allow: { run: true } }), { message: /no-such-program: there is no such program/ });
-  });
+  it(
+    level === 'os' ? 'runs a command with the run grant, and opens only its source' : 'runs no command',
+    async () => {
+      const tools = {
+        ...COUNTER,
+        sees: 'return process.argv.slice(2).map((file) => fs.existsSync(file)) + process.env.MODE;',
+      };
+      const args = ['server.js', 'lib.py', 'keys.json', 'link.py'];
+      const workspace = open({
+        ...configOf({
+          cmd: { command: 'node', args, env: { MODE: '!' } },
+          gone: { command: 'no-such-program' },
+        }),
+        ...{ 'server.js': plainServer(tools), 'lib.py': '', 'keys.json': '{}' },
+      });
+      if (level !== 'os') {
+        await workspace.grant('cmd', { run: true });
+        return assertFails(await workspace.run('cmd/count'), { code: 'SANDBOX_UNAVAILABLE' });
+      }
+      fs.symlinkSync('keys.json', path.join(workspace.root, 'link.py'));
+      assertFails(await workspace.run('cmd/count'), {
+        code: 'PERMISSION_DENIED',
+        hint: /^toolcrib grant cmd --allow-run/,
+      });
+      await workspace.grant('cmd', { declared: true });
+      assert.equal(await said(workspace, 'cmd/sees'), 'true,false,false!');
+      assert.deepEqual([await said(workspace, 'cmd/count'), await said(workspace, 'cmd/count')], ['1', '2']);
+      writeFiles(workspace.root, { 'server.js': plainServer({ count: "return 'new';" }) });
+      assert.equal(await said(workspace, 'cmd/count'), 'new');
+      assertFails(await workspace.run('gone/x', {}, { allow: { run: true } }), {
+        message: /no-such-program: there is no such program/,
+      });
+    },
+  );
 });

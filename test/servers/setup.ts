@@ -3,13 +3,17 @@ import path from 'node:path';
 
 const INSTALLED = path.join(__dirname, '../../node_modules');
 
-export const configOf = (servers, more = {}) => ({ 'toolcrib.json': JSON.stringify({ version: 1, servers, ...more }) });
+export const configOf = (servers, more = {}) => ({
+  'toolcrib.json': JSON.stringify({ version: 1, servers, ...more }),
+});
 
 export const textOf = (outcome) => outcome.value.content.map(({ text }) => text).join('\n');
 
 /** A server that needs no package. Each of `tools` is the body of `async (input)`, and gives the text of its result. */
 export function plainServer(tools, prelude = '') {
-  const handlers = Object.entries(tools).map(([name, body]) => `${JSON.stringify(name)}: async (input) => { ${body} },`);
+  const handlers = Object.entries(tools).map(
+    ([name, body]) => `${JSON.stringify(name)}: async (input) => { ${body} },`,
+  );
   return `const fs = require('fs'); let count = 0; ${prelude}
 const tools = {
 ${handlers.join('\n')}

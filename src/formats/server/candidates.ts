@@ -22,7 +22,11 @@ export interface Candidate {
 }
 
 const portable = (file: string, root: string) => path.relative(root, file).split(path.sep).join('/');
-const asName = (text: string) => text.replace(/[^\w-]+/g, '-').replace(/^-+|-+$/g, '').slice(0, 60) || 'server';
+const asName = (text: string) =>
+  text
+    .replace(/[^\w-]+/g, '-')
+    .replace(/^-+|-+$/g, '')
+    .slice(0, 60) || 'server';
 
 /** The offset of the line on which this source starts a stdio server of the MCP SDK, if it does. */
 export function serverStartIn(text: string): number | undefined {
@@ -40,14 +44,16 @@ export function sourceCandidate(file: string, root: string): Candidate {
 /** As `file` or `package` where it can be, since those need no permission to run programs. */
 function startOf(command: string, args: string[], root: string): Candidate['fields'] {
   const program = path.basename(command).replace(/\.(cmd|exe)$/i, '');
-  const [first = '', ...rest] = program === 'npx' && /^(-y|--yes)$/.test(args[0] ?? '') ? args.slice(1) : args;
+  const [first = '', ...rest] =
+    program === 'npx' && /^(-y|--yes)$/.test(args[0] ?? '') ? args.slice(1) : args;
   if (program === 'npx' && RUNS_A_FILE.test(first)) {
     const inner = startOf(first, rest, root);
     if (inner.file) return inner;
   } else if (program === 'npx' && !first.startsWith('-') && !packageFault(first)) {
     return { package: first, args: rest };
   }
-  const file = RUNS_A_FILE.test(program) && hasSourceExtension(first) && realPathOf(path.resolve(root, first));
+  const file =
+    RUNS_A_FILE.test(program) && hasSourceExtension(first) && realPathOf(path.resolve(root, first));
   return file && isInside(file, root) ? { file: portable(file, root), args: rest } : { command, args };
 }
 
@@ -57,7 +63,8 @@ function isToolcrib({ package: declared, command }: Candidate['fields']): boolea
 
 /** The stdio servers in the text of .vscode/mcp.json. Of `env` only the names are taken: the values are often keys. */
 export function editorCandidates(text: string, root: string): Candidate[] {
-  const fromRoot = (word: string) => word.replace(/\$\{workspaceFolder\}([\\/])?/g, (_all, slash = '') => `.${slash}`);
+  const fromRoot = (word: string) =>
+    word.replace(/\$\{workspaceFolder\}([\\/])?/g, (_all, slash = '') => `.${slash}`);
   return Object.entries(fieldsOf(fieldsOf(parse(text)).servers)).flatMap(([name, server]) => {
     const { type = 'stdio', command, args = [], env } = fieldsOf(server);
     if (type !== 'stdio' || typeof command !== 'string' || !command || !isStringList(args)) return [];
@@ -76,7 +83,8 @@ export function editorCandidates(text: string, root: string): Candidate[] {
 export function withServers(text: string, candidates: readonly Candidate[], root: string): string {
   const { servers, faults } = parseConfig(text, root);
   const fault = faults.find(({ harmless, server }) => !harmless && server === undefined);
-  if (fault) throw new ToolcribError('INVALID_DATA', fault.message, { hint: `Correct ${CONFIG_FILE} first.` });
+  if (fault)
+    throw new ToolcribError('INVALID_DATA', fault.message, { hint: `Correct ${CONFIG_FILE} first.` });
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !indent.startsWith('\t'), tabSize: indent.length };
   const taken = new Set(servers.map(({ name }) => name));

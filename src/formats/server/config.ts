@@ -90,13 +90,20 @@ function* serverFaults(name: string, server: unknown, root: string): Generator<F
   const sorts = SORTS.filter((sort) => sort in server);
   if (sorts.length !== 1) {
     const remote = 'url' in server ? ' Toolcrib runs only stdio servers.' : '';
-    yield { at, onKey: true, message: `Give ${name} exactly one of "file", "package" and "command".${remote}` };
+    yield {
+      at,
+      onKey: true,
+      message: `Give ${name} exactly one of "file", "package" and "command".${remote}`,
+    };
   }
   yield* unknownFields(server, [...SORTS, 'bin', 'args', 'env', 'permissions'], at);
   for (const key of [...SORTS, 'bin'].filter((field) => field in server && !isText(server[field])))
     yield on(key, `"${key}" must be text.`);
   const { file, package: declared, args = [], env = {}, permissions = {} } = server;
-  const [badFile, badPackage] = [isText(file) && fileFault(file, root), isText(declared) && packageFault(declared)];
+  const [badFile, badPackage] = [
+    isText(file) && fileFault(file, root),
+    isText(declared) && packageFault(declared),
+  ];
   if (badFile) yield on('file', badFile);
   if (badPackage) yield on('package', badPackage);
   if ('bin' in server && declared === undefined) yield on('bin', '"bin" goes only with "package".');
@@ -109,21 +116,31 @@ function* serverFaults(name: string, server: unknown, root: string): Generator<F
 }
 
 const isGlobList = (value: unknown): value is string[] =>
-  Array.isArray(value) && value.length <= LARGEST_COUNT && value.every((glob) => isText(glob) && glob.length < 1024);
+  Array.isArray(value) &&
+  value.length <= LARGEST_COUNT &&
+  value.every((glob) => isText(glob) && glob.length < 1024);
 
 function* faultsOf(data: unknown, root: string): Generator<Fault> {
   if (!isRecord(data)) return yield { at: [], message: `${CONFIG_FILE} must hold an object.` };
   const { version = CONFIG_VERSION, servers = {} } = data;
   if (version !== CONFIG_VERSION) {
     const isNewer = typeof version === 'number' && version > CONFIG_VERSION;
-    const message = isNewer ? `Version ${version} needs a newer Toolcrib.` : `"version" must be ${CONFIG_VERSION}.`;
+    const message = isNewer
+      ? `Version ${version} needs a newer Toolcrib.`
+      : `"version" must be ${CONFIG_VERSION}.`;
     return yield { at: ['version'], message };
   }
   yield* unknownFields(data, ['$schema', 'version', 'include', 'exclude', 'servers'], []);
   for (const key of ['include', 'exclude'].filter((name) => !isGlobList(data[name] ?? [])))
-    yield { at: [key], message: `"${key}" must be a list of up to ${LARGEST_COUNT} globs, such as ["src/**"].` };
+    yield {
+      at: [key],
+      message: `"${key}" must be a list of up to ${LARGEST_COUNT} globs, such as ["src/**"].`,
+    };
   if (!isRecord(servers))
-    return yield { at: ['servers'], message: '"servers" must be an object, with each server under its name.' };
+    return yield {
+      at: ['servers'],
+      message: '"servers" must be an object, with each server under its name.',
+    };
   for (const [name, server] of Object.entries(servers)) yield* serverFaults(name, server, root);
 }
 

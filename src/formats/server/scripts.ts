@@ -23,7 +23,13 @@ function definitionOf(name: string, fields: Record<string, unknown>, root: strin
   };
   // No path, so that it is never taken for a script's file. It ends in the name, which labels its folders.
   const stateKey = `server:${JSON.stringify([root, source])}/${name}`;
-  return { name, stateKey, ...source, bin: textOf(fields.bin), args: isStringList(fields.args) ? fields.args : [] };
+  return {
+    name,
+    stateKey,
+    ...source,
+    bin: textOf(fields.bin),
+    args: isStringList(fields.args) ? fields.args : [],
+  };
 }
 
 /** `env` declares the variables and gives their defaults. An empty value gives none. */

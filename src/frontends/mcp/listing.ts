@@ -3,7 +3,7 @@ import { ToolcribError, tryOr } from '../../base/errors';
 import { Semaphore } from '../../base/semaphore';
 import { kindOf } from '../../kinds';
 import { Validators } from '../../schema/validators';
-import type { Script, ToolAnnotations } from '../../model/script';
+import { stateKeyOf, type Script, type ToolAnnotations } from '../../model/script';
 import type { Workspace } from '../../workspace';
 import { manualFor, mentionOf } from './manuals';
 import { uniqueNames, validName } from './names';
@@ -109,8 +109,12 @@ export class Listing {
   }
 
   /** Grants that cannot be read vouch for nothing. */
-  private annotationsOf({ file, annotations }: Script): ToolAnnotations | undefined {
-    return tryOr(() => annotationsWith(this.workspace.store.grants.get(file), annotations), annotations);
+  private annotationsOf(script: Script): ToolAnnotations | undefined {
+    const { annotations } = script;
+    return tryOr(
+      () => annotationsWith(this.workspace.store.grants.get(stateKeyOf(script)), annotations),
+      annotations,
+    );
   }
 
   private async read(state: ScriptState): Promise<void> {

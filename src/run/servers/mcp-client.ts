@@ -32,7 +32,8 @@ export interface Stdio {
 function split(line: string): { noise: string; message?: JSONRPCMessage } {
   for (let at = line.indexOf('{'), tries = 0; at >= 0 && tries < MOST_TRIES_IN_A_LINE; tries++) {
     const message = tryOr((): unknown => JSON.parse(line.slice(at)), undefined);
-    if (fieldsOf(message).jsonrpc === '2.0') return { noise: line.slice(0, at), message: message as JSONRPCMessage };
+    if (fieldsOf(message).jsonrpc === '2.0')
+      return { noise: line.slice(0, at), message: message as JSONRPCMessage };
     at = line.indexOf('{"', at + 1);
   }
   return { noise: line };

@@ -132,9 +132,11 @@ export class RunningServer {
   }
 
   async validate(code: string, bytes: Uint8Array): Promise<Problem[]> {
-    const sent: unknown = await this.guest.peer.call('validate', { code, bytes }).catch(async (error: unknown) => {
-      throw this.guest.process.alive ? error : await this.whyEnded();
-    });
+    const sent: unknown = await this.guest.peer
+      .call('validate', { code, bytes })
+      .catch(async (error: unknown) => {
+        throw this.guest.process.alive ? error : await this.whyEnded();
+      });
     return Array.isArray(sent) ? sent.filter(isProblem).map(({ path, message }) => ({ path, message })) : [];
   }
 
@@ -145,7 +147,8 @@ export class RunningServer {
         {
           signal,
           timeout: NO_TIMEOUT,
-          onprogress: ({ progress: step, total, message }) => void activity.handlers.progress({ step, total, message }),
+          onprogress: ({ progress: step, total, message }) =>
+            void activity.handlers.progress({ step, total, message }),
         },
       );
     } catch (error) {
@@ -184,7 +187,8 @@ export class RunningServer {
     const signal = AbortSignal.timeout(SIGN_OF_LIFE_MS);
     await this.client?.listTools(undefined, { signal, cacheMode: 'refresh' }).catch(() => undefined);
     const message = `The server ${this.name} no longer answered, and was ended.`;
-    if (signal.aborted) await this.guest.process.kill(new ToolcribError('TIMEOUT', message, { hint: RESTART_HINT }));
+    if (signal.aborted)
+      await this.guest.process.kill(new ToolcribError('TIMEOUT', message, { hint: RESTART_HINT }));
     this.checking = undefined;
   }
 
@@ -192,9 +196,13 @@ export class RunningServer {
     const within = `within ${timeoutMs / 1000} s`;
     if (this.client) return new ToolcribError('TIMEOUT', `It did not finish ${within}.`);
     const printed = this.noise && this.noise.length <= QUOTED_LENGTH ? ` It printed: ${this.noise}` : '';
-    return new ToolcribError('TIMEOUT', `The server ${this.name} did not answer ${within} of its start.${printed}`, {
-      hint: 'Check that it serves MCP on standard input and output. If it is only slow, allow more time with --timeout SECONDS.',
-    });
+    return new ToolcribError(
+      'TIMEOUT',
+      `The server ${this.name} did not answer ${within} of its start.${printed}`,
+      {
+        hint: 'Check that it serves MCP on standard input and output. If it is only slow, allow more time with --timeout SECONDS.',
+      },
+    );
   }
 
   private invalid(fault: string): ToolcribError {
@@ -205,7 +213,10 @@ export class RunningServer {
   private async whyEnded(): Promise<ToolcribError> {
     const { process } = this.guest;
     // One that has only closed its output is of no more use.
-    const mute = setTimeout(() => void process.kill(this.invalid('closed its standard output.')), SIGN_OF_LIFE_MS);
+    const mute = setTimeout(
+      () => void process.kill(this.invalid('closed its standard output.')),
+      SIGN_OF_LIFE_MS,
+    );
     const { error, code, signal } = await process.ended;
     clearTimeout(mute);
     if (error.code !== 'CRASHED') return error;
@@ -214,9 +225,13 @@ export class RunningServer {
     const how = failure ? 'crashed' : signal ? `was ended by ${signal}` : `exited with code ${code}`;
     const cause = failure?.message ?? lastWords(process.stderr || (this.client ? '' : (this.noise ?? '')));
     const startHint = this.program.script.server?.command ? COMMAND_HINT : this.invalid('').hint;
-    return new ToolcribError('CRASHED', `The server ${this.name} ${how} before it answered. ${cause}`.trim(), {
-      hint: this.client ? RESTART_HINT : startHint,
-      location: failure?.details.location,
-    });
+    return new ToolcribError(
+      'CRASHED',
+      `The server ${this.name} ${how} before it answered. ${cause}`.trim(),
+      {
+        hint: this.client ? RESTART_HINT : startHint,
+        location: failure?.details.location,
+      },
+    );
   }
 }

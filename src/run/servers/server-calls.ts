@@ -48,7 +48,8 @@ export class ServerCalls {
     const script = call.resolved.script as ServerScript;
     const program = await this.programOf(call, context, how);
     const known = how?.reinstall ? undefined : this.parts.catalog.servers.toolsOf(script);
-    const tools = known ?? (await this.withServer(call, program, context, async (server) => toolsOf(script, server)));
+    const tools =
+      known ?? (await this.withServer(call, program, context, async (server) => toolsOf(script, server)));
     return { ...program, script: script.tool === undefined ? script : toolAmong(tools, script) };
   }
 
@@ -67,15 +68,23 @@ export class ServerCalls {
       const compiling = inputSchema && this.validators.codeFor(inputSchema, { applyDefaults: false });
       const code = await compiling?.catch(() => undefined);
       const problems = code ? await server.validate(code, bytes) : [];
-      if (problems.length > 0) throw errorOf(problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems));
+      if (problems.length > 0)
+        throw errorOf(problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems));
       // The same limits of depth as for any result.
-      const value = parseValue(encodeValue(await server.callTool(tool!, input, call, signal), RESULT), RESULT);
+      const value = parseValue(
+        encodeValue(await server.callTool(tool!, input, call, signal), RESULT),
+        RESULT,
+      );
       const failure = isRecord(value) && value.isError === true && returnedFailure(value);
       return failure ? { value, error: errorOf(failure) } : { value };
     });
   }
 
-  private async programOf(call: Call, context: OutcomeContext, how?: { reinstall: boolean }): Promise<Program> {
+  private async programOf(
+    call: Call,
+    context: OutcomeContext,
+    how?: { reinstall: boolean },
+  ): Promise<Program> {
     const resolved = this.parts.catalog.servers.entryOf(call.resolved.script as ServerScript);
     return (context.program = await this.programs.load({ ...call, resolved }, how));
   }

@@ -40,7 +40,10 @@ export class Servers {
   private readonly starting = new Semaphore(1);
   private sweeper: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: RunParts, private readonly children: Children) {}
+  constructor(
+    private readonly parts: RunParts,
+    private readonly children: Children,
+  ) {}
 
   /** Does `work` with the server that fits this call, which is started if need be. */
   async use<T>(
@@ -57,7 +60,8 @@ export class Servers {
       const old = this.kept.get(key);
       const isUsable = !!old && (await old.server.isUsable());
       const isCurrent = isUsable && this.isCurrent(old, script, program);
-      let server = isCurrent && !config.debug && isDeepStrictEqual(old.config, config) ? old.server : undefined;
+      let server =
+        isCurrent && !config.debug && isDeepStrictEqual(old.config, config) ? old.server : undefined;
       // Another tool's call may have fewer grants, which must not cost the user's server its state.
       const isSingleUse = !server && (config.dryRun || config.debug || (!!caller && isCurrent));
       if (!server) {
@@ -80,7 +84,9 @@ export class Servers {
   }
 
   async closeScope({ id }: Pick<Scope, 'id'>): Promise<void> {
-    await Promise.all([...this.kept.keys()].filter((key) => key.startsWith(`${id}\0`)).map((key) => this.drop(key)));
+    await Promise.all(
+      [...this.kept.keys()].filter((key) => key.startsWith(`${id}\0`)).map((key) => this.drop(key)),
+    );
   }
 
   /** The launcher ends the processes. */
@@ -90,7 +96,9 @@ export class Servers {
   }
 
   private isCurrent(old: Kept, script: ServerScript, program: Program): boolean {
-    const isSameCode = script.server.file ? old.program === program : old.program.toolbox?.id === program.toolbox?.id;
+    const isSameCode = script.server.file
+      ? old.program === program
+      : old.program.toolbox?.id === program.toolbox?.id;
     return (
       isSameCode &&
       definitionText(old.script) === definitionText(script) &&
@@ -98,15 +106,22 @@ export class Servers {
     );
   }
 
-  private async checkCommand({ activity }: Call, { server }: ServerScript, config: ChildConfig): Promise<void> {
+  private async checkCommand(
+    { activity }: Call,
+    { server }: ServerScript,
+    config: ChildConfig,
+  ): Promise<void> {
     const { name, command } = server;
     if (command === undefined) return;
     if (config.debug) {
       const hint = 'A server in JavaScript or TypeScript can be, once it is given as "file".';
-      throw new ToolcribError('INVALID_SCRIPT', `${name} is a command, which cannot be debugged here.`, { hint });
+      throw new ToolcribError('INVALID_SCRIPT', `${name} is a command, which cannot be debugged here.`, {
+        hint,
+      });
     }
     if ((await this.parts.launcher.choose()).mechanism.level !== 'os') {
-      const hint = 'Run `toolcrib doctor` to see how to reach it. A server given as "file" or "package" runs without.';
+      const hint =
+        'Run `toolcrib doctor` to see how to reach it. A server given as "file" or "package" runs without.';
       throw sandboxUnavailable(`${name} is a command, which needs sandbox level os.`, hint);
     }
     if (config.grants.run) return;
@@ -118,7 +133,12 @@ export class Servers {
     });
   }
 
-  private async start(call: Call, script: ServerScript, program: Program, config: ChildConfig): Promise<Kept> {
+  private async start(
+    call: Call,
+    script: ServerScript,
+    program: Program,
+    config: ChildConfig,
+  ): Promise<Kept> {
     const { catalog, store, launcher } = this.parts;
     const { scope, debug } = call.options;
     const { file, command, args, stateKey } = script.server;
@@ -151,7 +171,8 @@ export class Servers {
     const onTools = (listed: ListedTool[]) => {
       // The list is kept on disk, so it must not quote a secret.
       const masked = call.activity.masker.maskValue(listed) as ListedTool[];
-      if (isTypical || !catalog.servers.toolsOf(script)) catalog.servers.remember(script, { listed: masked, sources });
+      if (isTypical || !catalog.servers.toolsOf(script))
+        catalog.servers.remember(script, { listed: masked, sources });
     };
     const server = new RunningServer(guest, program, debug, begin, onTools);
     return { server, script, program, config, named: sources.slice(0, named.length), stored };

@@ -147,7 +147,8 @@ export class Problems {
       const isCandidate = !document.isClosed && (isConfig || mayBeScript(file, document.getText()));
       if (isCandidate) this.open.set(document, file);
       else this.open.delete(document);
-      if (isCandidate && !isConfig && document.isDirty) await this.services.workspaces.forFile(file).catalog.refresh(file);
+      if (isCandidate && !isConfig && document.isDirty)
+        await this.services.workspaces.forFile(file).catalog.refresh(file);
     }
   }
 

@@ -96,7 +96,9 @@ export class RunCommands {
       if (intent === 'run') return vscode.commands.executeCommand<Outcome | undefined>(runCommand, chosen);
       return void notify('info', vscode.l10n.t('Only a tool can be debugged, and {0} is not one.', name));
     }
-    const tool = isWholeServer(chosen.script) ? await chooseTool(services, chosen, () => runner.askDeclared(chosen)) : chosen;
+    const tool = isWholeServer(chosen.script)
+      ? await chooseTool(services, chosen, () => runner.askDeclared(chosen))
+      : chosen;
     if (!tool) return undefined;
     const ref = await runner.described(tool);
     const panel = panels.open(ref);

@@ -6,7 +6,13 @@ import { LIMITS } from '../../../base/limits';
 import { decodeSource } from '../../../base/text';
 import { discover } from '../../../catalog/discovery';
 import { isSourceFile } from '../../../formats/recognise';
-import { editorCandidates, serverStartIn, sourceCandidate, withServers, type Candidate } from '../../../formats/server/candidates';
+import {
+  editorCandidates,
+  serverStartIn,
+  sourceCandidate,
+  withServers,
+  type Candidate,
+} from '../../../formats/server/candidates';
 import { FileSnapshot } from '../../../store/file-snapshot';
 import type { Workspace } from '../../../workspace';
 import { realPathOf, saveIfDirty, uriOf } from '../services/documents';
@@ -62,7 +68,10 @@ async function add({ catalog, root }: Workspace, candidates: Candidate[]): Promi
   await catalog.refresh(file);
   await vscode.window.showTextDocument(document);
   if (candidates.some(({ fields }) => fields.env))
-    void notify('info', vscode.l10n.t('The values of "env" were not copied. Give them with "Toolcrib: Set Variable".'));
+    void notify(
+      'info',
+      vscode.l10n.t('The values of "env" were not copied. Give them with "Toolcrib: Set Variable".'),
+    );
 }
 
 async function choose(found: { workspace: Workspace; candidate: Candidate }[]): Promise<void> {
@@ -74,7 +83,10 @@ async function choose(found: { workspace: Workspace; candidate: Candidate }[]): 
   const placeHolder = vscode.l10n.t('Choose the servers to add to toolcrib.json');
   const chosen = (await pickMany(items, { placeHolder })) ?? [];
   for (const workspace of new Set(chosen.map((item) => item.workspace)))
-    await add(workspace, chosen.flatMap((item) => (item.workspace === workspace ? item.candidate : [])));
+    await add(
+      workspace,
+      chosen.flatMap((item) => (item.workspace === workspace ? item.candidate : [])),
+    );
 }
 
 /** Adds this source file, or else those that the user picks among all that can be found. It starts none. */
@@ -94,18 +106,30 @@ export async function addServer({ workspaces }: Services, source?: vscode.Uri): 
     }
   });
   if (found.length > 0) return choose(found);
-  void notify('info', vscode.l10n.t('No other MCP server was found in the source or in .vscode/mcp.json. You can name one under "servers" in toolcrib.json.'));
+  void notify(
+    'info',
+    vscode.l10n.t(
+      'No other MCP server was found in the source or in .vscode/mcp.json. You can name one under "servers" in toolcrib.json.',
+    ),
+  );
 }
 
 /** Once for each folder in a window. */
-export async function offerEditorServers({ context }: Services, workspace: Workspace, offered: Set<string>): Promise<void> {
+export async function offerEditorServers(
+  { context }: Services,
+  workspace: Workspace,
+  offered: Set<string>,
+): Promise<void> {
   if (offered.has(workspace.root) || context.workspaceState.get(DECLINED_KEY)) return;
   const names = fromEditor(workspace).map(({ name }) => name);
   if (names.length === 0) return;
   offered.add(workspace.root);
   await notify(
     'info',
-    vscode.l10n.t('.vscode/mcp.json has MCP servers: {0}. Run their tools in the sandbox too?', abridged(names.join(', '), 100)),
+    vscode.l10n.t(
+      '.vscode/mcp.json has MCP servers: {0}. Run their tools in the sandbox too?',
+      abridged(names.join(', '), 100),
+    ),
     {
       title: vscode.l10n.t('Add Servers'),
       run: () => choose(fromEditor(workspace).map((candidate) => ({ workspace, candidate }))),

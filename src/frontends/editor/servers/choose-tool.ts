@@ -32,6 +32,8 @@ export async function chooseTool(
     script: tool,
   }));
   if (items.length === 0) return void notify('info', vscode.l10n.t('{0} has no tools.', script.name));
-  const picked = await pickIfSeveral(items, vscode.l10n.t('Choose a tool of {0}', script.name), { matchOnDetail: true });
+  const picked = await pickIfSeveral(items, vscode.l10n.t('Choose a tool of {0}', script.name), {
+    matchOnDetail: true,
+  });
   return picked && findScript(workspaces, picked);
 }

@@ -20,7 +20,8 @@ export function registerLenses({ workspaces }: Services): vscode.Disposable {
       const lens = (title: string, command: CommandId, argument: unknown) =>
         new vscode.CodeLens(range, { title, command, arguments: [argument] });
       const script = workspace.catalog.servers.all().find(({ server }) => server?.file === file);
-      if (!script) return [lens(`$(add) ${vscode.l10n.t('Add to Toolcrib')}`, 'toolcrib.addServer', document.uri)];
+      if (!script)
+        return [lens(`$(add) ${vscode.l10n.t('Add to Toolcrib')}`, 'toolcrib.addServer', document.uri)];
       return [
         lens(`$(play) ${vscode.l10n.t('Run')}`, 'toolcrib.runTool', { script }),
         lens(vscode.l10n.t('Debug'), 'toolcrib.debugTool', { script }),

@@ -15,7 +15,9 @@ export function activate(services: Services): void {
     for (const workspace of services.workspaces.all())
       offerEditorServers(services, workspace, offered).catch((thrown) => services.errors.show(thrown));
   };
-  const watcher = services.own(vscode.workspace.createFileSystemWatcher('**/.vscode/mcp.json', false, true, true));
+  const watcher = services.own(
+    vscode.workspace.createFileSystemWatcher('**/.vscode/mcp.json', false, true, true),
+  );
   services.on(watcher.onDidCreate, offer);
   services.on(services.workspaces.onDidChange, offer);
   offer();

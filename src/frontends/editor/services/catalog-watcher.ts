@@ -45,7 +45,9 @@ export function watchCatalog(
     // Creating or deleting a folder gives one event, and none for the files in it.
     watcher.onDidCreate((uri) => schedule(uri, true));
     watcher.onDidDelete((uri) => schedule(uri, true));
-    watcher.onDidChange((uri) => schedule(uri, uri.path.endsWith('/.gitignore') || uri.path.endsWith(`/${CONFIG_FILE}`)));
+    watcher.onDidChange((uri) =>
+      schedule(uri, uri.path.endsWith('/.gitignore') || uri.path.endsWith(`/${CONFIG_FILE}`)),
+    );
     return watcher;
   });
   return vscode.Disposable.from(

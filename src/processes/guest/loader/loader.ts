@@ -199,7 +199,12 @@ export class Loader {
     const require = this.requireFrom(file);
     const staticImport = (specifier: string) =>
       isFileSpecifier(specifier) ? require(specifier) : this.packages.importedOrRequired(specifier);
-    const meta = { url: pathToFileURL(file).href, filename: file, dirname: path.dirname(file), main: module === this.main };
+    const meta = {
+      url: pathToFileURL(file).href,
+      filename: file,
+      dirname: path.dirname(file),
+      main: module === this.main,
+    };
     return {
       module,
       exports: module.exports,

@@ -34,4 +34,3 @@ export function thrownFailure(thrown: unknown, code: ErrorCode): ScriptFailure {
   }
   return { code, message: describe(thrown), hint: text(fields.hint), scriptCode: codeText(fields.code) };
 }
-

@@ -54,8 +54,13 @@ startGuest<ServerGuestApi, ServerHostApi>(
           .on('exit', (code) => exit(code ?? 1))
           .on('error', (error) => {
             const cause = systemCodeOf(error) === 'ENOENT' ? 'there is no such program' : messageOf(error);
-            const hint = 'Name a program on PATH, with its arguments in "args". One elsewhere needs a read grant.';
-            host.notify('failed', { code: 'INVALID_SCRIPT', message: `Cannot start ${command}: ${cause}.`, hint });
+            const hint =
+              'Name a program on PATH, with its arguments in "args". One elsewhere needs a read grant.';
+            host.notify('failed', {
+              code: 'INVALID_SCRIPT',
+              message: `Cannot start ${command}: ${cause}.`,
+              hint,
+            });
             exit(1);
           });
       },

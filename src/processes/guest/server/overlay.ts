@@ -26,7 +26,9 @@ export function overlayNewFiles(folder: string, overlay: string): void {
     const redirecting = (original: AnyFunction): AnyFunction =>
       function (...args) {
         const uses = usesOf(args);
-        const changed = args.map((arg, at) => (uses[at] ? redirected(arg, uses[at].access === 'write') : arg));
+        const changed = args.map((arg, at) =>
+          uses[at] ? redirected(arg, uses[at].access === 'write') : arg,
+        );
         return original.apply(this, changed);
       };
     patch(fs, name, redirecting);
