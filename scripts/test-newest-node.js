@@ -1,4 +1,4 @@
-// `npm run test:newest-node`: the tests of the sandbox, the guest and database files, on the newest Node that conda-forge has.
+// `npm run test:newest-node`: the tests of the sandbox, the guest, database files and MCP's conformance, on the newest Node that conda-forge has.
 const fs = require('node:fs');
 const path = require('node:path');
 const { main, run } = require('./setup/commands');
@@ -13,5 +13,5 @@ main(async () => {
   const node = path.join(PREFIX, 'bin', 'node');
   micromamba(fs.existsSync(node) ? 'update' : 'create', PREFIX, 'nodejs');
   run(node, ['--version']);
-  run(node, ['scripts/test.js', 'test/sandbox', 'test/run', ...DATABASE_TESTS]);
+  run(node, ['scripts/test.js', 'test/sandbox', 'test/run', 'test/mcp/conformance.test.ts', ...DATABASE_TESTS]);
 });

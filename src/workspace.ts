@@ -33,6 +33,8 @@ export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder' | '
   /** Values that are kept elsewhere than in the home folder. They win over stored ones. */
   secretsOf?: SecretSource;
   onWarning?: (message: string) => void;
+  /** Told after `grant` and `revoke`. */
+  onGrants?: () => void;
   /** False in a process that makes one call and ends: no spare guest is started. */
   keepWarm?: boolean;
   /** Asked at each call. The default is to log them. */
@@ -213,11 +215,11 @@ export class Workspace {
     const known = await this.knownScript(target);
     // What a server asks for is in toolcrib.json, and it may be unable to start without it.
     const script = request.declared && (known.error || !known.server) ? await this.describe(target) : known;
-    return addGrants(this.store, this.root, script, request);
+    return addGrants(this.store, this.root, script, request).finally(this.options.onGrants);
   }
 
   async revoke(target: string, only?: Partial<Grants>): Promise<StoredGrants> {
-    return removeGrants(this.store, this.root, await this.knownScript(target), only);
+    return removeGrants(this.store, this.root, await this.knownScript(target), only).finally(this.options.onGrants);
   }
 
   async variablesOf(target: string): Promise<VariableState[]> {

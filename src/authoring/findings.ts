@@ -20,6 +20,7 @@ export const SEVERITY_OF = {
   'require-esm': 'warning',
   'stale-lock': 'error',
   'unknown-api': 'warning',
+  'contradicted-hint': 'warning',
   'manual-not-found': 'warning',
   'duplicate-name': 'warning',
   'udf-async': 'error',

@@ -1,4 +1,5 @@
 import type * as t from '@babel/types';
+import type { Grants } from '../model/grants';
 import type { Script } from '../model/script';
 import type { Evaluator } from '../syntax/evaluator';
 import type { SyntaxIndex } from '../syntax/syntax-index';
@@ -17,6 +18,8 @@ export interface WorkspaceInfo {
   toolboxOf(script: Script): string | undefined;
   /** The ranges that toolcrib.lock has for the script, if it has a say. Throws where it cannot be read. */
   lockedRangesOf?(script: Script): Readonly<Record<string, string>> | undefined;
+  /** What the user has allowed it, where that is known. */
+  grantsOf(script: Script): Grants | undefined;
 }
 
 /** A finding, before it has lines and columns. */

@@ -4,7 +4,7 @@ import { ToolcribError } from '../base/errors';
 import { isRecord, type JsonSchema } from '../base/json';
 import { DEFAULT_KIND } from '../kinds';
 import type { Grants } from '../model/grants';
-import { stemOf, type Script } from '../model/script';
+import { stemOf, type Script, type ToolAnnotations } from '../model/script';
 
 /** Marks a script as unable to run. The first reason stands. */
 export function refuse(script: Script, message: string, hint?: string, node?: Node): void {
@@ -56,6 +56,21 @@ export function setPermissions(script: Script, declared: unknown): void {
     if (targets.length > 0) permissions[key] = targets;
   }
   if (Object.keys(permissions).length > 0) script.permissions = permissions;
+}
+
+export const ANNOTATION_FIELDS = {
+  title: 'string',
+  readOnlyHint: 'boolean',
+  destructiveHint: 'boolean',
+  idempotentHint: 'boolean',
+  openWorldHint: 'boolean',
+} as const satisfies Record<keyof ToolAnnotations, string>;
+
+/** Keeps only what MCP defines, since clients refuse the whole list over one field of the wrong type. */
+export function setAnnotations(script: Script, declared: unknown): void {
+  if (!isRecord(declared)) return;
+  const known = Object.entries(ANNOTATION_FIELDS).filter(([name, type]) => typeof declared[name] === type);
+  if (known.length > 0) script.annotations = Object.fromEntries(known.map(([name]) => [name, declared[name]]));
 }
 
 /** A script of which nothing is known but its file. */

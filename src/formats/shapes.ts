@@ -1,5 +1,5 @@
 import { schema } from '../authoring/schema-shape';
-import { flag, list, map, object } from '../authoring/shapes';
+import { flag, list, map, object, text } from '../authoring/shapes';
 
 // Metadata that is written alike in every format.
 export const ENVIRONMENT = schema(
@@ -16,4 +16,12 @@ export const PERMISSIONS = object('What the script asks the user for. Asking gra
   net: list('Hosts to reach, such as `example.com` or `example.com:8443`.'),
   build: list('Packages whose install scripts must run.'),
   run: flag('Whether it starts other programs.'),
+}));
+
+export const ANNOTATIONS = object('What agents may assume about the tool.', () => ({
+  readOnlyHint: flag('Whether it changes nothing. Left out, it follows from the grants.'),
+  destructiveHint: flag('Whether it may delete or overwrite.'),
+  idempotentHint: flag('Whether a second call with the same input changes nothing more.'),
+  openWorldHint: flag('Whether it reaches other systems. Left out, it follows from the grants.'),
+  title: text('A name for clients to show.'),
 }));

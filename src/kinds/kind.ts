@@ -6,11 +6,11 @@ export interface Localized {
 
 /** A field of a kind's section in `meta`. */
 export interface SectionField {
-  type: 'string' | 'boolean' | 'schema';
+  type: 'string' | 'boolean' | 'schema' | 'annotations';
   /** Shown by completion and hover. */
   doc: string;
   /** The property of `Script` that takes its value. */
-  property?: 'name' | 'description' | 'inputSchema' | 'outputSchema' | 'deterministic';
+  property?: 'name' | 'title' | 'annotations' | 'description' | 'inputSchema' | 'outputSchema' | 'deterministic';
   /** Leaving it out is a finding. */
   expected?: boolean;
 }

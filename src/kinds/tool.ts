@@ -47,6 +47,8 @@ export const tool: Kind = {
       property: 'outputSchema',
       doc: 'The JSON Schema that the result must fit.',
     },
+    title: { type: 'string', property: 'title', doc: 'A name for clients to show.' },
+    annotations: { type: 'annotations', property: 'annotations', doc: 'What agents may assume about the tool.' },
   },
   grantable: true,
   input: 'object',

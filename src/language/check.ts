@@ -13,7 +13,8 @@ import { tooLarge } from '../catalog/reader';
 import { formatOf, WHAT_A_SCRIPT_IS } from '../formats';
 import { readSource, type Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
-import { scriptId, type Script } from '../model/script';
+import type { Grants } from '../model/grants';
+import { scriptId, stateKeyOf, type Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
 import { checkConfig } from './config';
 import { inspect } from './inspect';
@@ -28,6 +29,7 @@ export interface CheckerParts {
     installed(declaration: Script & { key: string }): { folder: string } | undefined;
     lockIn(root: string): { rangesFor(key: string): Readonly<Record<string, string>> | undefined };
   };
+  store?: { grants: { get(scriptFile: string): Grants } };
 }
 
 /** Finds the mistakes in scripts. It reads files, and neither runs nor writes any. */
@@ -40,6 +42,7 @@ export class Checker {
       root: parts.root,
       namesakesOf: (script) => this.namesakesOf(script),
       lockedRangesOf: (script) => parts.installer.lockIn(parts.root).rangesFor(script.file),
+      grantsOf: (script) => tryOr(() => parts.store?.grants.get(stateKeyOf(script)), undefined),
       // A record that cannot be read counts as nothing installed. The next run says why.
       toolboxOf: (script) =>
         tryOr(() => parts.installer.installed({ ...script, key: script.file })?.folder, undefined),

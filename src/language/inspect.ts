@@ -10,6 +10,7 @@ import { checkComputed } from './rules/computed';
 import { checkDependencies } from './rules/dependencies';
 import { checkEidosGlobal } from './rules/eidos-global';
 import { checkLock } from './rules/lock';
+import { checkHints } from './rules/hints';
 import { checkManual, checkName } from './rules/neighbours';
 import { checkParameters } from './rules/parameters';
 import { checkSchemas } from './rules/schemas';
@@ -21,6 +22,7 @@ const RULES: readonly Rule[] = [
   checkDependencies,
   checkLock,
   checkEidosGlobal,
+  checkHints,
   checkManual,
   checkName,
   checkComputed,

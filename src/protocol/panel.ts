@@ -136,6 +136,8 @@ export const PANEL_TEXTS = {
   table: 'Table',
   text: 'Text',
   image: 'Image',
+  content: 'Content',
+  binary: '{0} bytes',
   showMore: 'Show more ({0} left)',
   cutShort: 'Open it in the editor to see the rest.',
   denied: 'The sandbox did not let it:',

@@ -7,12 +7,12 @@ import { flag, object, text } from '../../authoring/shapes';
 import { kindOf, kindOfType, KINDS, type Kind } from '../../kinds';
 import type { Script } from '../../model/script';
 import type { Value } from '../../syntax/value';
-import { DEPENDENCIES, ENVIRONMENT, PERMISSIONS } from '../shapes';
+import { ANNOTATIONS, DEPENDENCIES, ENVIRONMENT, PERMISSIONS } from '../shapes';
 import { META_TYPES } from './metadata';
 import type { EidosSyntax } from './read';
 import type { NamedFunction } from './signature';
 
-const SHAPE_OF_FIELD = { string: text, boolean: flag, schema };
+const SHAPE_OF_FIELD = { string: text, boolean: flag, schema, annotations: () => ANNOTATIONS };
 
 function sectionShape({ types: [usual], doc, fields }: Kind, type: string): Shape {
   const shapes = Object.entries(fields).map(([name, field]) => [name, SHAPE_OF_FIELD[field.type](field.doc)]);

@@ -3,7 +3,7 @@ import { isRecord } from '../../base/json';
 import { nearest } from '../../base/nearest';
 import { kindOf, kindOfType, KINDS } from '../../kinds';
 import type { EntryFunction, ReportedMetadata, Script } from '../../model/script';
-import { refuse, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
+import { refuse, setAnnotations, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
 
 export const META_TYPES = KINDS.flatMap(({ types }) => types);
 
@@ -41,6 +41,8 @@ export function setMeta(
     if (property === 'deterministic') script[property] = section[name] === true;
     else if (property === 'name' || property === 'description')
       script[property] = textOf(section[name]) ?? script[property];
+    else if (property === 'annotations') setAnnotations(script, section[name]);
+    else if (property === 'title') Object.assign(script, textOf(section[name]) && { title: section[name] });
     else if (property) setSchema(script, property, section[name]);
   }
   setSchema(script, 'environmentSchema', meta.environment);

@@ -4,7 +4,7 @@ import { schema } from '../../authoring/schema-shape';
 import { flag, list, object, text, type Shape } from '../../authoring/shapes';
 import { stemOf, type Script } from '../../model/script';
 import { isContainer, written, type Value } from '../../syntax/value';
-import { DEPENDENCIES, ENVIRONMENT, PERMISSIONS } from '../shapes';
+import { ANNOTATIONS, DEPENDENCIES, ENVIRONMENT, PERMISSIONS } from '../shapes';
 import { isSchemaEnvelope } from './metadata';
 import type { PromptxSyntax } from './read';
 
@@ -21,6 +21,8 @@ const metadataShape = (file: string) =>
       names: [`@manual://${stemOf(file)}`],
     },
     permissions: PERMISSIONS,
+    title: text('A name for clients to show, in place of `name`.'),
+    annotations: ANNOTATIONS,
     version: text("The tool's own version."),
     author: text('Who wrote it.'),
     category: text('The group that it belongs to.'),

@@ -1,20 +1,22 @@
 import type { Node } from '@babel/types';
 import { isRecord } from '../../base/json';
 import { stemOf, type MetadataPart, type ReportedMetadata, type Script } from '../../model/script';
-import { setDependencies, setPermissions, setSchema, textOf } from '../declarations';
+import { setAnnotations, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
 
 /** The fields of getMetadata() that a Script holds. It does not matter if another one is computed. */
-export const METADATA_FIELDS = ['id', 'name', 'description', 'manual', 'permissions'];
+export const METADATA_FIELDS = ['id', 'name', 'title', 'description', 'manual', 'permissions', 'annotations'];
 
 function setMetadata(script: Script, metadata: unknown): void {
   if (!isRecord(metadata)) return;
   const [title, manual] = [textOf(metadata.name), /^@manual:\/\/(.+)$/.exec(textOf(metadata.manual) ?? '')];
   script.name = textOf(metadata.id) ?? title ?? stemOf(script.file);
   script.description = textOf(metadata.description) ?? '';
-  if (title && title !== script.name) script.title = title;
+  const shown = textOf(metadata.title) ?? title;
+  if (shown && shown !== script.name) script.title = shown;
   else delete script.title;
   if (manual) script.manual = manual[1];
   setPermissions(script, metadata.permissions);
+  setAnnotations(script, metadata.annotations);
 }
 
 /** Whether the result of getSchema() holds `parameters` and `environment`, rather than being a schema. */

@@ -35,13 +35,19 @@ class LegacyServer extends Server {
 
 /** The protocol's side of one connection, or of one request where a revision has no connections. */
 export function createServer({ provider, calls, onWarning }: Served, era: Era): Server {
-  const capabilities = { tools: { listChanged: true }, resources: { listChanged: true } };
+  const capabilities = { tools: { listChanged: true }, resources: { listChanged: true }, logging: {} };
   const server = new (era === 'legacy' ? LegacyServer : Server)(
     { name: 'toolcrib', version },
     { capabilities },
   );
   server.onerror = (error) => onWarning(error.message);
 
+  // A client gets logs only if it asks. In the newest revision it does so in each request, which the SDK checks.
+  let mayWantLogs = era === 'modern';
+  server.use('logging/setLevel', (request, context, next) => {
+    mayWantLogs = true;
+    return next(request, context);
+  });
   server.setRequestHandler('tools/list', async ({ params }) =>
     pageOf(await provider.listTools(), params?.cursor, onWarning),
   );
@@ -53,7 +59,7 @@ export function createServer({ provider, calls, onWarning }: Served, era: Era): 
   });
   server.setRequestHandler('tools/call', (request, { mcpReq }) => {
     const { name } = fieldsOf(fieldsOf(mcpReq.envelope)[CLIENT_INFO_META_KEY] ?? server.getClientVersion());
-    return calls.handle(request, mcpReq, typeof name === 'string' ? name : undefined);
+    return calls.handle(request, mcpReq, { client: typeof name === 'string' ? name : undefined, mayWantLogs });
   });
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('resources/list', async () => ({ resources: await provider.listManuals() }));

@@ -61,9 +61,13 @@ export class SessionTools extends ToolProvider {
       throw new ToolcribError('NOT_FOUND', `There is no tool named "${advertised}".`, { hint });
     }
     const params = input ? input.paramsOf(args) : args;
+    const onLog = (entry: LogEntry) => {
+      calls.onLog(entry);
+      observer.onLog?.(entry);
+    };
     const outcome = await this.workspace.calls.track(
       { origin: { source: 'mcp', client }, target: script ?? name, params },
-      { ...calls, ...observer },
+      { ...calls, ...observer, onLog },
       (tracked) => this.session.callTool(name, params, tracked),
     );
     if (!this.session.isBuiltIn(name) || !isMcpResult(outcome.value)) return resultOf(outcome);

@@ -1,11 +1,16 @@
 import type { CallToolRequest, CallToolResult, ServerContext } from '@modelcontextprotocol/server';
 import { ToolcribError } from '../../base/errors';
-import { failure, type Progress } from '../../model/outcome';
+import { failure, type LogEntry, type Progress } from '../../model/outcome';
+import { MCP_LIMITS } from './limits';
 import { failureResult, withinLimit } from './results';
 import type { ToolProvider } from './tool-provider';
 
 // Small enough to leave the script's own steps their numbers.
 const LEAST_STEP = 1 / 1024;
+
+const LEVELS = { trace: 'debug', debug: 'debug', info: 'info', warn: 'warning', error: 'error', fatal: 'critical' } as const;
+/** Roughly what a notification adds to a log's text. */
+const ENVELOPE_BYTES = 100;
 
 /** The calls of all of a server's clients. */
 export class ToolCalls {
@@ -19,8 +24,8 @@ export class ToolCalls {
   /** Handles `tools/call`. Every failure becomes a result, which the model sees, and not a protocol error. */
   async handle(
     { params }: CallToolRequest,
-    { signal, notify }: ServerContext['mcpReq'],
-    client?: string,
+    { signal, notify, log }: ServerContext['mcpReq'],
+    { client, mayWantLogs }: { client?: string; mayWantLogs: boolean },
   ): Promise<CallToolResult> {
     let progressToken = params._meta?.progressToken;
     let progress = -LEAST_STEP;
@@ -33,19 +38,26 @@ export class ToolCalls {
         params: { progressToken, progress, total: total && Math.max(total, progress), message },
       }).catch(() => (progressToken = undefined));
     };
+    let logRoom = mayWantLogs ? MCP_LIMITS.unreadBytes : 0;
+    const onLog = ({ level, message }: LogEntry) => {
+      if (logRoom <= 0 || signal.aborted) return;
+      logRoom -= message.length + ENVELOPE_BYTES;
+      const text = logRoom > 0 ? message : "The rest of this call's logs go only to the server's standard error.";
+      log(logRoom > 0 ? LEVELS[level] : 'warning', text, params.name).catch(() => (logRoom = 0));
+    };
     try {
       if (++this.underWay > this.mostAtOnce) {
         const message = `The server already has ${this.mostAtOnce} calls under way, so this one was not made.`;
         throw new ToolcribError('TOO_LARGE', message, { hint: 'Call again when some have ended.' });
       }
-      const caller = { signal, onProgress, client };
+      const caller = { signal, onProgress, onLog, client };
       return withinLimit(await this.provider.callTool(params.name, params.arguments ?? {}, caller));
     } catch (thrown) {
       return failureResult(failure(thrown));
     } finally {
       this.underWay--;
-      // No progress may follow the result.
-      progressToken = undefined;
+      // No notification may follow the result.
+      [progressToken, logRoom] = [undefined, 0];
     }
   }
 }

@@ -55,8 +55,8 @@ export class StdioTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    const isProgress = 'method' in message && message.method === 'notifications/progress';
-    if (isProgress && this.output.writableLength > MCP_LIMITS.unreadBytes) return;
+    const isChatter = 'method' in message && /^notifications\/(progress|message)$/.test(message.method);
+    if (isChatter && this.output.writableLength > MCP_LIMITS.unreadBytes) return;
     this.output.write(`${JSON.stringify(message)}\n`);
     if (!('method' in message)) this.unanswered.delete(message.id);
     if (this.grace && this.unanswered.size === 0) await this.close();

@@ -62,7 +62,10 @@ export class WorkspaceTools extends ToolProvider {
     const params = input ? input.paramsOf(args) : args;
     const options = {
       ...observer,
-      onLog: this.logOf(script),
+      onLog: (entry: LogEntry) => {
+        this.logOf(script)(entry);
+        observer.onLog?.(entry);
+      },
       env: declaredAmong(script, this.options.env),
       timeoutMs: this.options.timeoutMs,
     };

@@ -66,6 +66,18 @@ const FILES = {
     'badge',
     `return '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="30"><rect width="90" height="30" fill="teal"/></svg>';`,
   ),
+  'blocks.tool.js': toolSource(
+    'blocks',
+    `const head = Buffer.from('524946466420000057415645666d74201000000001000100401f0000401f00000100080064617461401f0000', 'hex');
+    return { content: [
+      { type: 'text', text: '<b>Heard</b>' },
+      { type: 'image', mimeType: 'image/svg+xml', data: btoa('<svg xmlns="http://www.w3.org/2000/svg" width="90" height="30"/>') },
+      { type: 'audio', mimeType: 'audio/wav', data: Buffer.concat([head, Buffer.alloc(8000, 128)]) },
+      { type: 'resource', resource: { uri: 'note://1', text: 'A note' } },
+      { type: 'resource', resource: { uri: 'note://2', blob: 'YWJjZA==' } },
+      { type: 'resource_link', uri: 'note://3', name: 'Third' },
+    ] };`,
+  ),
   'flood.tool.js': toolSource(
     'flood',
     'for (let n = 0; n < 1500; n++) console.log(n, "x".repeat(1000)); return Array.from({ length: 50000 }, (_, n) => ({ n }));',
@@ -186,6 +198,15 @@ describe('the run panel in the packaged extension', () => {
       .first()
       .waitFor();
     await editor.palette('View: Toggle Panel Visibility');
+  });
+
+  it('shows content blocks as text, a picture, a player and resources', async () => {
+    await runFromPalette(editor, 'blocks');
+    const panel = await panelOf(editor, 'blocks');
+    await editor.press('Run', panel);
+    await seeResult(editor, 'blocks', /<b>Heard<\/b> note:\/\/1 A note note:\/\/2 4 bytes Third note:\/\/3/);
+    await until('the picture', () => panel.locator('img').evaluate((image) => image.naturalWidth === 90));
+    await until('the sound', () => panel.locator('audio').evaluate((audio) => audio.duration === 1));
   });
 
   it('reruns at a save, and compares and reruns from the history', async () => {

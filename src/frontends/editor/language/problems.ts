@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Checker } from '../../../language/check';
 import type { Finding } from '../../../authoring/findings';
+import { tryOr } from '../../../base/errors';
 import { manualOf } from '../../../catalog/manual';
 import { isSourceFile, mayBeScript } from '../../../formats/recognise';
 import type { Script } from '../../../model/script';
@@ -65,6 +66,7 @@ export class Problems {
     services.on(vscode.window.tabGroups.onDidChangeTabs, () => this.passes.schedule());
     services.on(vscode.workspace.onDidCloseTextDocument, touch);
     services.on(vscode.workspace.onDidChangeTextDocument, ({ document }) => touch(document));
+    services.on(services.workspaces.onDidChangeGrants, () => this.passes.schedule());
     // A run may have installed packages, which tells whether `require` can load them.
     services.on(services.activity.onDidChange, (file) => {
       const known = this.checked.get(file);
@@ -124,7 +126,9 @@ export class Problems {
         const named = checker.scriptsNamed(name);
         return [named.length, ...named.slice(0, 6).map((other) => other.file)];
       });
-      const stamp = [revision, manuals, ...namesakes].join('\n');
+      const hasHints = scripts.some(({ annotations }) => annotations);
+      const grants = hasHints && tryOr(() => JSON.stringify(workspace.store.grants.get(file)), '');
+      const stamp = [revision, manuals, grants, ...namesakes].join('\n');
       if (known?.stamp === stamp && known.workspace === workspace) continue;
       const uri = document?.uri ?? uriOf(file);
       if (known && known.uri.toString() !== uri.toString()) this.collection.delete(known.uri);

@@ -12,7 +12,7 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): voi
   webview.options = { enableScripts: true, localResourceRoots: [folder] };
   webview.html = pageHtml((nonce) => ({
     // A webview may start a worker only from a blob, which it makes from a file that it fetches.
-    allowed: `style-src ${own}; font-src ${own}; img-src data:; connect-src ${own}; worker-src blob:; base-uri 'none'; form-action 'none'`,
+    allowed: `style-src ${own}; font-src ${own}; img-src data:; media-src data:; connect-src ${own}; worker-src blob:; base-uri 'none'; form-action 'none'`,
     head: `<meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="stylesheet" href="${url('main.css')}"><title>Toolcrib</title>`,
     body: `<main data-worker="${url('worker.js')}" data-texts="${escapeHtml(JSON.stringify(translated(PANEL_TEXTS)))}"></main>

@@ -39,6 +39,8 @@ export class Workspaces implements vscode.Disposable {
   readonly onDidChangeScripts = this.scriptsChanged.event;
   /** A guest has told a script's computed metadata. */
   readonly onDidDescribe = this.described.event;
+  private readonly grantsChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeGrants = this.grantsChanged.event;
 
   constructor(
     private readonly secrets: Secrets,
@@ -128,6 +130,7 @@ export class Workspaces implements vscode.Disposable {
       root,
       toolFolders: existingToolFolders().map(({ fsPath }) => fsPath),
       unsavedText: (file) => dirtyDocumentOf(file)?.getText(),
+      onGrants: () => this.grantsChanged.fire(),
       secretsOf: (script) => this.secrets.of(stateKeyOf(script)),
       logsCalls,
       onWarning: (message) => this.errors.record(message),

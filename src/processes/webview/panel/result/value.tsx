@@ -1,16 +1,18 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { contentIn } from '../../../../model/content';
 import { ShowMore, Tabs } from '../controls';
 import { own } from '../form/shape';
 import { t } from '../host';
+import { ContentView } from './content';
 import { picturesIn, tableIn, textOf, type Table } from './readings';
+import { LongText } from './text';
 import { Tree } from './tree';
 
-export type View = 'image' | 'tree' | 'table' | 'text';
+export type View = 'content' | 'image' | 'tree' | 'table' | 'text';
 
 const PAGE = 100;
 const LONGEST_CELL = 300;
-const LONGEST_TEXT = 100_000;
 
 function TableView({ table: { path, columns, rows } }: { table: Table }): VNode {
   const [limit, setLimit] = useState(PAGE);
@@ -53,15 +55,7 @@ function TableView({ table: { path, columns, rows } }: { table: Table }): VNode 
 }
 
 function TextView({ value }: { value: unknown }): VNode {
-  const text = useMemo(() => textOf(value), [value]);
-  return (
-    <>
-      <pre class="scroll code" tabIndex={0}>
-        {text.slice(0, LONGEST_TEXT) || '""'}
-      </pre>
-      {text.length > LONGEST_TEXT && <p class="note">{t('cutShort')}</p>}
-    </>
-  );
+  return <LongText text={useMemo(() => textOf(value), [value])} />;
 }
 
 /** A result, in each of the views that suit it. `chosen` wins where it is one of them. */
@@ -76,17 +70,20 @@ export function ValueViews({
 }): VNode {
   const table = useMemo(() => tableIn(value), [value]);
   const pictures = useMemo(() => picturesIn(value), [value]);
+  const content = useMemo(() => contentIn(value), [value]);
   const suits: Record<View, unknown> = {
+    content: content?.blocks.length,
     image: pictures.length,
     tree: typeof value === 'object' && value !== null && Object.keys(value).length,
     table,
     text: true,
   };
   const views = (Object.keys(suits) as View[]).filter((view) => suits[view]);
-  const best = table?.path === '' && !suits.image ? 'table' : views[0]!;
+  const best = table?.path === '' && !suits.image && !suits.content ? 'table' : views[0]!;
   const view = chosen && views.includes(chosen) ? chosen : best;
   return (
     <Tabs id="value" label={t('result')} names={views} current={view} onChange={onChoose}>
+      {view === 'content' && <ContentView content={content!} />}
       {view === 'tree' && <Tree value={value as object} />}
       {view === 'table' && <TableView table={table!} />}
       {view === 'text' && <TextView value={value} />}
