@@ -13,5 +13,11 @@ main(async () => {
   const node = path.join(PREFIX, 'bin', 'node');
   micromamba(fs.existsSync(node) ? 'update' : 'create', PREFIX, 'nodejs');
   run(node, ['--version']);
-  run(node, ['scripts/test.js', 'test/sandbox', 'test/run', 'test/mcp/conformance.test.ts', ...DATABASE_TESTS]);
+  run(node, [
+    'scripts/test.js',
+    'test/sandbox',
+    'test/run',
+    'test/mcp/conformance.test.ts',
+    ...DATABASE_TESTS,
+  ]);
 });

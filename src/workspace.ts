@@ -219,7 +219,9 @@ export class Workspace {
   }
 
   async revoke(target: string, only?: Partial<Grants>): Promise<StoredGrants> {
-    return removeGrants(this.store, this.root, await this.knownScript(target), only).finally(this.options.onGrants);
+    return removeGrants(this.store, this.root, await this.knownScript(target), only).finally(
+      this.options.onGrants,
+    );
   }
 
   async variablesOf(target: string): Promise<VariableState[]> {

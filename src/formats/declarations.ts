@@ -70,7 +70,8 @@ export const ANNOTATION_FIELDS = {
 export function setAnnotations(script: Script, declared: unknown): void {
   if (!isRecord(declared)) return;
   const known = Object.entries(ANNOTATION_FIELDS).filter(([name, type]) => typeof declared[name] === type);
-  if (known.length > 0) script.annotations = Object.fromEntries(known.map(([name]) => [name, declared[name]]));
+  if (known.length > 0)
+    script.annotations = Object.fromEntries(known.map(([name]) => [name, declared[name]]));
 }
 
 /** A script of which nothing is known but its file. */

@@ -10,7 +10,8 @@ export interface SectionField {
   /** Shown by completion and hover. */
   doc: string;
   /** The property of `Script` that takes its value. */
-  property?: 'name' | 'title' | 'annotations' | 'description' | 'inputSchema' | 'outputSchema' | 'deterministic';
+  property?:
+    'name' | 'title' | 'annotations' | 'description' | 'inputSchema' | 'outputSchema' | 'deterministic';
   /** Leaving it out is a finding. */
   expected?: boolean;
 }

@@ -48,7 +48,11 @@ export const tool: Kind = {
       doc: 'The JSON Schema that the result must fit.',
     },
     title: { type: 'string', property: 'title', doc: 'A name for clients to show.' },
-    annotations: { type: 'annotations', property: 'annotations', doc: 'What agents may assume about the tool.' },
+    annotations: {
+      type: 'annotations',
+      property: 'annotations',
+      doc: 'What agents may assume about the tool.',
+    },
   },
   grantable: true,
   input: 'object',

@@ -2,7 +2,10 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as Client1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as HttpTransport1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { LoggingMessageNotificationSchema, ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  LoggingMessageNotificationSchema,
+  ToolListChangedNotificationSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import { shippedFile } from '../../src/shipped';
 import { until } from '../editor/support/until';
 import { commandLine } from '../support/cli';
@@ -49,7 +52,10 @@ export async function agentOf({ sdk, over }, root, home) {
         });
     transport.stderr?.on('data', (text) => (seen.stderr += text));
     stderr = () => seen.stderr;
-    client = new Client({ name: 'test', version: '2.0.0' }, { versionNegotiation: { mode: { pin: NEWEST } } });
+    client = new Client(
+      { name: 'test', version: '2.0.0' },
+      { versionNegotiation: { mode: { pin: NEWEST } } },
+    );
     client.setNotificationHandler('notifications/tools/list_changed', onChange);
     client.setNotificationHandler('notifications/message', onLog);
     await client.connect(transport);

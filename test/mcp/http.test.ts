@@ -22,7 +22,10 @@ describe('toolcrib mcp --http', () => {
   before(async () => {
     root = makeFolder({
       'echo.tool.js': toolSource('echo', 'return params;'),
-      'wait.tool.js': toolSource('wait', 'await new Promise((done) => context.signal.addEventListener("abort", done));'),
+      'wait.tool.js': toolSource(
+        'wait',
+        'await new Promise((done) => context.signal.addEventListener("abort", done));',
+      ),
     });
     server = await startHttp(root, makeFolder(), '--token', 'sesame', '--allow-host', 'tools.example');
   });
@@ -84,14 +87,21 @@ describe('toolcrib mcp --http', () => {
     const large = await post('{', { 'content-length': MCP_LIMITS.requestBytes + 1 });
     assert.deepEqual([large.status, /33 MiB/.test(large.body)], [413, true]);
     const answer = await post(rpc('tools/call', { name: 'echo', arguments: { text: 'é'.repeat(1 << 20) } }));
-    assert.equal(JSON.parse(/^data: (.*)/m.exec(answer.body)[1]).result.structuredContent.text.length, 1 << 20);
+    assert.equal(
+      JSON.parse(/^data: (.*)/m.exec(answer.body)[1]).result.structuredContent.text.length,
+      1 << 20,
+    );
   });
 
   it('refuses a large request while others hold too much, and takes a small one', async () => {
     const large = JSON.stringify(rpc('ping', { pad: 'x'.repeat(1 << 20) }));
     const piece = Buffer.alloc(MCP_LIMITS.bytesAtOnce / 4 - 1000, ' ');
     const unfinished = Array.from({ length: 4 }, () => {
-      const request = http.request(server.url, { method: 'POST', headers: { authorization: 'Bearer sesame' }, agent: false });
+      const request = http.request(server.url, {
+        method: 'POST',
+        headers: { authorization: 'Bearer sesame' },
+        agent: false,
+      });
       return [request.on('error', () => {}), new Promise((sent) => request.write(piece, sent))];
     });
     await Promise.all(unfinished.map(([, sent]) => sent));
@@ -107,7 +117,8 @@ describe('toolcrib mcp --http', () => {
     const ids = Array.from({ length: MCP_LIMITS.callsAtOnce }, (_, at) => at + 10);
     const waiting = [];
     for (const id of ids) waiting.push(await open(rpc('tools/call', { name: 'wait' }, id), session));
-    const echo = async () => (await post(rpc('tools/call', { name: 'echo', arguments: { n: 7 } }), session)).body;
+    const echo = async () =>
+      (await post(rpc('tools/call', { name: 'echo', arguments: { n: 7 } }), session)).body;
     assert.match(await echo(), /TOO_LARGE: The server already has 256 calls/);
     for (const requestId of ids.toReversed())
       await post({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } }, session);
@@ -119,7 +130,10 @@ describe('toolcrib mcp --http', () => {
     const [listener, idle] = [await newSession(), await newSession()];
     await post(rpc('tools/list'), listener);
     let heard = '';
-    const stream = (await open(undefined, listener, { method: 'GET' })).on('data', (piece) => (heard += piece));
+    const stream = (await open(undefined, listener, { method: 'GET' })).on(
+      'data',
+      (piece) => (heard += piece),
+    );
     for (let count = 0; count < MCP_LIMITS.sessions; count++) await newSession();
     assert.equal((await post(rpc('ping'), idle)).status, 404);
     writeFiles(root, { 'deep/down/late.tool.js': toolSource('late', 'return 1;') });
@@ -134,8 +148,8 @@ describe('toolcrib mcp --http', () => {
     const { status } = await post(rpc('ping'), { authorization: '' }, free).finally(free.stop);
     assert.deepEqual([status, free.token], [200, undefined]);
     for (const [flags, expected] of [
-      ['--http --no-token --host 0.0.0.0', /--no-token is for loopback only/],
-      ['--http --token=', /The token must be .* not empty/],
+      ['--http --port 0 --no-token --host 0.0.0.0', /--no-token is for loopback only/],
+      ['--http --port 0 --token=', /The token must be .* not empty/],
       [`--http --port ${server.url.port}`, /another program has that port/],
       ['--port 0', /go with --http/],
     ]) {

@@ -24,12 +24,20 @@ describe('what an agent is offered and sent', () => {
       'echo.tool.js': echo('echo'),
       'parcel.tool.js': echo('parcel', {
         required: ['size'],
-        properties: { size: { type: 'object' }, count: { type: 'integer' }, note: TEXT, tags: { type: 'array' } },
+        properties: {
+          size: { type: 'object' },
+          count: { type: 'integer' },
+          note: TEXT,
+          tags: { type: 'array' },
+        },
       }),
       'travel/trips.tool.js': echo('trips', { properties: { 'leaves>': TEXT, 'stops[]': TEXT, 城市: TEXT } }),
       'travel/wipe.tool.js': `module.exports = { getSchema: () => ({}), execute: () => ({ content: [{ type: 'image', mimeType: 'image/png', data: Buffer.from('img') }] }),
         getMetadata: () => ({ id: 'wipe', title: 'Wipe it', annotations: { destructiveHint: true, idempotentHint: 'yes' } }) };`,
-      'main.ts': eidos('export const main = () => 1;', { title: 'The one', annotations: { openWorldHint: true } }),
+      'main.ts': eidos('export const main = () => 1;', {
+        title: 'The one',
+        annotations: { openWorldHint: true },
+      }),
     });
     agent = await connect(root, home);
   });
@@ -38,8 +46,14 @@ describe('what an agent is offered and sent', () => {
   it('has the declared titles and hints, and others that follow the grants', async () => {
     const { echo, wipe, main } = await agent.tools();
     assert.deepEqual(echo.annotations, { readOnlyHint: true, openWorldHint: false });
-    assert.deepEqual([main.title, main.annotations], ['The one', { readOnlyHint: true, openWorldHint: true }]);
-    assert.deepEqual([wipe.title, wipe.annotations], ['Wipe it', { readOnlyHint: false, openWorldHint: false, destructiveHint: true }]);
+    assert.deepEqual(
+      [main.title, main.annotations],
+      ['The one', { readOnlyHint: true, openWorldHint: true }],
+    );
+    assert.deepEqual(
+      [wipe.title, wipe.annotations],
+      ['Wipe it', { readOnlyHint: false, openWorldHint: false, destructiveHint: true }],
+    );
     for (const [grant, openWorldHint] of [
       ['--allow-write=travel', false],
       ['--allow-net=localhost:1', true],
@@ -52,7 +66,10 @@ describe('what an agent is offered and sent', () => {
   });
 
   it('passes content blocks on, beside the structured content', async () => {
-    assert.deepEqual(await agent.call('echo', { content: BLOCKS }), { content: BLOCKS, structuredContent: { content: BLOCKS } });
+    assert.deepEqual(await agent.call('echo', { content: BLOCKS }), {
+      content: BLOCKS,
+      structuredContent: { content: BLOCKS },
+    });
     const whole = { content: BLOCKS, structuredContent: { pins: 2 } };
     assert.deepEqual(await agent.call('echo', whole), whole);
     assert.deepEqual((await agent.call('wipe', {})).content, [BLOCKS[1]]);
@@ -78,7 +95,12 @@ describe('what an agent is offered and sent', () => {
     const meant = { size: { w: 30 }, count: 2, note: '7' };
     assert.deepEqual((await agent.call('parcel', sent)).structuredContent, meant);
     assert.deepEqual((await agent.call('parcel', JSON.stringify(sent))).structuredContent, meant);
-    const { document } = await commandLine(root, { home }).json(['run', 'parcel', '--params', JSON.stringify(sent)]);
+    const { document } = await commandLine(root, { home }).json([
+      'run',
+      'parcel',
+      '--params',
+      JSON.stringify(sent),
+    ]);
     assert.equal(document.error.code, 'INVALID_PARAMS');
   });
 
@@ -108,7 +130,10 @@ describe('toolcrib mcp at its limits', () => {
     try {
       const first = await client.listTools();
       const second = await client.listTools({ cursor: first.nextCursor });
-      assert.deepEqual([...first.tools, ...second.tools].map(({ name }) => name), names);
+      assert.deepEqual(
+        [...first.tools, ...second.tools].map(({ name }) => name),
+        names,
+      );
       assert.deepEqual([first.tools.length, second.nextCursor], [8, undefined]);
       await assert.rejects(client.listTools({ cursor: 'gone' }), { code: -32602 });
     } finally {
@@ -119,7 +144,9 @@ describe('toolcrib mcp at its limits', () => {
   describe('with a client that does not read its logs', () => {
     async function flooded() {
       const body = 'for (let n = 0; n < 600; n++) console.log("x".repeat(10000)); return "done";';
-      const server = commandLine(makeFolder({ 'flood.tool.js': toolSource('flood', body) })).start(['mcp'], { input: null });
+      const server = commandLine(makeFolder({ 'flood.tool.js': toolSource('flood', body) })).start(['mcp'], {
+        input: null,
+      });
       server.child.stderr.pause();
       server.child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"flood"}}\n');
       await until('the answer', () => server.printed.stdout.includes('done'));
@@ -129,7 +156,9 @@ describe('toolcrib mcp at its limits', () => {
     it('keeps little, and says what it dropped', async () => {
       const { child, printed, ended } = await flooded();
       child.stderr.resume();
-      await until('the note', () => /\d+ log messages were dropped/.test(printed.stderr)).finally(() => child.stdin.end());
+      await until('the note', () => /\d+ log messages were dropped/.test(printed.stderr)).finally(() =>
+        child.stdin.end(),
+      );
       assert.ok((await ended).stderr.length < 3e6);
     });
 

@@ -23,7 +23,8 @@ for (const sdk of [1, 2]) {
         agent = await agentOf({ sdk, over }, root, home);
       });
       after(async () => assert.equal((await agent.close()).code ?? 0, 0));
-      const greetAda = async (more?) => textOf(await agent.call({ name: 'greet', arguments: { name: 'Ada' }, ...more }));
+      const greetAda = async (more?) =>
+        textOf(await agent.call({ name: 'greet', arguments: { name: 'Ada' }, ...more }));
 
       it('lists, calls and sees an edit', async () => {
         if (sdk === 2) assert.equal(agent.client.getNegotiatedProtocolVersion(), NEWEST);

@@ -33,7 +33,14 @@ describe("an agent's input", () => {
 
   it('loses a null only where the field is optional and does not allow it', () => {
     const node = object(
-      { note: TEXT, id: COUNT, size: { ...COUNT, default: 1 }, maybe: { ...TEXT, nullable: true }, any: {}, kids: { type: 'array', items: { $ref: '#' } } },
+      {
+        note: TEXT,
+        id: COUNT,
+        size: { ...COUNT, default: 1 },
+        maybe: { ...TEXT, nullable: true },
+        any: {},
+        kids: { type: 'array', items: { $ref: '#' } },
+      },
       { required: ['id', 'size'] },
     );
     const sent = { note: null, id: null, size: null, maybe: null, any: null, other: null };
@@ -57,11 +64,25 @@ describe("an agent's input", () => {
   it('is renamed at any depth, but not in free-form data or over another value', () => {
     const long = 'n'.repeat(70);
     const row = object({ 'a b': COUNT }, { required: ['a b'], default: { 'a b': 1 } });
-    const schema = object({ 'a>': row, a_: TEXT, 'a<': TEXT, '１': TEXT, [long]: TEXT, free: { type: 'object' } });
+    const schema = object({
+      'a>': row,
+      a_: TEXT,
+      'a<': TEXT,
+      '１': TEXT,
+      [long]: TEXT,
+      free: { type: 'object' },
+    });
     const { properties } = advertisedInput(schema).schema;
     assert.deepEqual(Object.keys(properties), ['a_2', 'a_', 'a_3', '1_', `${'n'.repeat(63)}_`, 'free']);
-    assert.deepEqual([properties.a_2.title, properties.a_2.required, properties.a_2.default], ['a>', ['a_b'], { a_b: 1 }]);
-    assert.deepEqual(received(schema, { a_2: '{"a_b":"1"}', a_: 'x', free: { a_b: 1 } }), { 'a>': { 'a b': 1 }, a_: 'x', free: { a_b: 1 } });
+    assert.deepEqual(
+      [properties.a_2.title, properties.a_2.required, properties.a_2.default],
+      ['a>', ['a_b'], { a_b: 1 }],
+    );
+    assert.deepEqual(received(schema, { a_2: '{"a_b":"1"}', a_: 'x', free: { a_b: 1 } }), {
+      'a>': { 'a b': 1 },
+      a_: 'x',
+      free: { a_b: 1 },
+    });
     assert.deepEqual(received(schema, { a_3: 'x', 'a<': 'y' }), { a_3: 'x', 'a<': 'y' });
   });
 });
@@ -74,12 +95,22 @@ describe('any valid input', () => {
 
   it('reaches the tool unchanged, whatever the branches of its schema', () => {
     const { schema, value } = fc.letrec((tie) => {
-      const simple = fc.constantFrom({}, TEXT, COUNT, { type: 'null' }, { const: 1 }, { enum: ['1', true] }, { $ref: '#' });
+      const simple = fc.constantFrom(
+        {},
+        TEXT,
+        COUNT,
+        { type: 'null' },
+        { const: 1 },
+        { enum: ['1', true] },
+        { $ref: '#' },
+      );
       const child = fc.oneof({ maxDepth: 3 }, simple, tie('schema'));
       const branch = fc.oneof({ maxDepth: 3 }, fc.constantFrom({}, TEXT, COUNT), tie('schema'));
       const some = fc.array(branch, { minLength: 1, maxLength: 2 });
       const keywords = {
-        type: fc.uniqueArray(fc.constantFrom('object', 'array', 'string', 'null', 'number'), { minLength: 1 }),
+        type: fc.uniqueArray(fc.constantFrom('object', 'array', 'string', 'null', 'number'), {
+          minLength: 1,
+        }),
         required: fc.uniqueArray(key, { maxLength: 1 }),
         additionalProperties: fc.oneof(fc.boolean(), child),
         patternProperties: fc.record({ '^a': child }),
@@ -93,7 +124,12 @@ describe('any valid input', () => {
       );
       return {
         schema: fc.array(part, { minLength: 1, maxLength: 3 }).map((parts) => Object.assign({}, ...parts)),
-        value: fc.oneof({ maxDepth: 2 }, leaf, fields(tie('value')), fc.array(tie('value'), { maxLength: 2 })),
+        value: fc.oneof(
+          { maxDepth: 2 },
+          leaf,
+          fields(tie('value')),
+          fc.array(tie('value'), { maxLength: 2 }),
+        ),
       };
     });
     const inputs = fc.sample(fields(value), { seed: 14, numRuns: 150 });
@@ -112,7 +148,8 @@ describe('any valid input', () => {
   it('reaches it unchanged under the advertised names too, also as text and with nulls', () => {
     const schemaOf = (value) => {
       if (Array.isArray(value)) return { type: 'array', items: value.length ? schemaOf(value[0]) : {} };
-      if (value === null || typeof value !== 'object') return { type: value === null ? 'null' : typeof value };
+      if (value === null || typeof value !== 'object')
+        return { type: value === null ? 'null' : typeof value };
       const properties = Object.entries(value).map(([name, item]) => [name, schemaOf(item)]);
       return object({ ...Object.fromEntries(properties), unused: TEXT }, { required: Object.keys(value) });
     };
@@ -126,7 +163,12 @@ describe('any valid input', () => {
       return { ...Object.fromEntries(sent), unused: null };
     };
     const { value } = fc.letrec((tie) => ({
-      value: fc.oneof({ maxDepth: 3 }, leaf.filter((one) => one !== null), fields(tie('value')), fc.array(tie('value'), { maxLength: 1 })),
+      value: fc.oneof(
+        { maxDepth: 3 },
+        leaf.filter((one) => one !== null),
+        fields(tie('value')),
+        fc.array(tie('value'), { maxLength: 1 }),
+      ),
     }));
     const check = (input) => {
       const { schema, paramsOf } = advertisedInput(schemaOf(input));

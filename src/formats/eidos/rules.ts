@@ -73,7 +73,8 @@ function checkSection(subject: RuleContext, { meta, type = '', section }: EidosS
     invalidMeta(subject, given.node, 'name must be a string that is not empty.', remedy);
   }
   for (const [field, { type: fieldType, property, expected }] of fields) {
-    if ((fieldType === 'string' || fieldType === 'boolean') && property !== 'name') checkFieldType(subject, section, field, fieldType);
+    if ((fieldType === 'string' || fieldType === 'boolean') && property !== 'name')
+      checkFieldType(subject, section, field, fieldType);
     if (expected && property === 'description') checkDescription(subject, section, key);
     else if (expected && isUndefined(fieldOf(section, field))) {
       const isInput = property === 'inputSchema';

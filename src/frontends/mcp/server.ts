@@ -59,7 +59,10 @@ export function createServer({ provider, calls, onWarning }: Served, era: Era): 
   });
   server.setRequestHandler('tools/call', (request, { mcpReq }) => {
     const { name } = fieldsOf(fieldsOf(mcpReq.envelope)[CLIENT_INFO_META_KEY] ?? server.getClientVersion());
-    return calls.handle(request, mcpReq, { client: typeof name === 'string' ? name : undefined, mayWantLogs });
+    return calls.handle(request, mcpReq, {
+      client: typeof name === 'string' ? name : undefined,
+      mayWantLogs,
+    });
   });
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('resources/list', async () => ({ resources: await provider.listManuals() }));

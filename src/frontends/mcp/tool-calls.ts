@@ -8,7 +8,14 @@ import type { ToolProvider } from './tool-provider';
 // Small enough to leave the script's own steps their numbers.
 const LEAST_STEP = 1 / 1024;
 
-const LEVELS = { trace: 'debug', debug: 'debug', info: 'info', warn: 'warning', error: 'error', fatal: 'critical' } as const;
+const LEVELS = {
+  trace: 'debug',
+  debug: 'debug',
+  info: 'info',
+  warn: 'warning',
+  error: 'error',
+  fatal: 'critical',
+} as const;
 /** Roughly what a notification adds to a log's text. */
 const ENVELOPE_BYTES = 100;
 
@@ -42,7 +49,8 @@ export class ToolCalls {
     const onLog = ({ level, message }: LogEntry) => {
       if (logRoom <= 0 || signal.aborted) return;
       logRoom -= message.length + ENVELOPE_BYTES;
-      const text = logRoom > 0 ? message : "The rest of this call's logs go only to the server's standard error.";
+      const text =
+        logRoom > 0 ? message : "The rest of this call's logs go only to the server's standard error.";
       log(logRoom > 0 ? LEVELS[level] : 'warning', text, params.name).catch(() => (logRoom = 0));
     };
     try {

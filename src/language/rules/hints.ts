@@ -22,8 +22,12 @@ function checkFields(subject: RuleContext, annotations: Value): void {
     const message = 'annotations must be an object, such as { readOnlyHint: true }.';
     return report({ code: 'invalid-meta', severity: 'warning', at: annotations.node, message });
   }
-  const lenient = { ...subject, report: (fault) => report({ ...fault, severity: 'warning' }) } satisfies RuleContext;
-  for (const [name, type] of Object.entries(ANNOTATION_FIELDS)) checkFieldType(lenient, annotations, name, type);
+  const lenient = {
+    ...subject,
+    report: (fault) => report({ ...fault, severity: 'warning' }),
+  } satisfies RuleContext;
+  for (const [name, type] of Object.entries(ANNOTATION_FIELDS))
+    checkFieldType(lenient, annotations, name, type);
   for (const name of annotations.fields.keys()) {
     if (Object.hasOwn(ANNOTATION_FIELDS, name)) continue;
     const known = Object.keys(ANNOTATION_FIELDS);

@@ -71,7 +71,7 @@ interface TabsProps<Name> {
   children: ComponentChildren;
 }
 
-export function Tabs<Name extends 'form' | 'json' | 'tree' | 'table' | 'text' | 'image'>(
+export function Tabs<Name extends 'form' | 'json' | 'tree' | 'table' | 'text' | 'image' | 'content'>(
   props: TabsProps<Name>,
 ): VNode {
   const { id, label, names, current, onChange, children } = props;
