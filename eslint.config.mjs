@@ -8,7 +8,18 @@ import tseslint from 'typescript-eslint';
 const SHARED = ['base', 'model', 'protocol'];
 const CORE = [
   ...SHARED,
-  ...['shipped.ts', 'store', 'schema', 'syntax', 'kinds', 'authoring', 'formats', 'catalog', 'language'],
+  ...[
+    'shipped.ts',
+    'store',
+    'project',
+    'schema',
+    'syntax',
+    'kinds',
+    'authoring',
+    'formats',
+    'catalog',
+    'language',
+  ],
   ...[
     'sandbox',
     'packages',

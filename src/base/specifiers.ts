@@ -10,6 +10,9 @@ export function packageNameOf(specifier: string): string {
   return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
 }
 
+/** A package that throws unless a bundler has left it out of the browser's code. In the sandbox it is empty. */
+export const SERVER_ONLY = 'server-only';
+
 /** The globals through which a script loads a module of either type. They are one function. */
 export const LOADER_NAMES = ['loadModule', 'importModule', 'importx'];
 

@@ -1,14 +1,11 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { hasCondition, hasPackage, moduleTypeOf } from '../base/installed-packages';
-import { isInside } from '../base/paths';
+import { foldersUpFrom } from '../base/paths';
 
-/** The folder between a script and the root whose node_modules has this package. */
-export function workspaceHolderOf(name: string, file: string, root: string): string | undefined {
-  for (let folder = path.dirname(file); ; folder = path.dirname(folder)) {
-    if (hasPackage(folder, name)) return folder;
-    if (folder === root || !isInside(folder, root)) return undefined;
-  }
+/** The nearest folder above a script whose node_modules has this package. */
+export function workspaceHolderOf(name: string, file: string): string | undefined {
+  return foldersUpFrom(path.dirname(file)).find((folder) => hasPackage(folder, name));
 }
 
 /** Whether `require` in a script refuses this specifier, given the folder that holds its node_modules. */

@@ -1,29 +1,22 @@
 import { isBuiltin } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { IMPORTABLE_EXTENSIONS, isImportable } from '../base/source-files';
 import type { Resolved } from '../catalog/catalog';
 import { ToolcribError, type SourceLocation } from '../base/errors';
-import { LIMITS } from '../base/limits';
 import { foldersUpFrom, isInside } from '../base/paths';
 import type { CompiledModule } from '../protocol/script-guest';
-import { isFileSpecifier, packageNameOf } from '../base/specifiers';
+import { isFileSpecifier, packageNameOf, SERVER_ONLY } from '../base/specifiers';
 import { stemOf } from '../model/script';
-import { FileSnapshot } from '../store/file-snapshot';
+import { Resolver, type PackageResolution, type Resolution } from '../project/resolver';
+import type { FileSnapshot } from '../store/file-snapshot';
 import { realPathOf } from '../base/real-path';
 import { originalLocation, type Compilation, type Compiler } from './compilation';
 
-function candidatesFor(from: string, specifier: string): string[] {
-  const base = specifier.startsWith('file:')
-    ? fileURLToPath(specifier)
-    : path.resolve(path.dirname(from), specifier);
-  return [
-    base,
-    base.replace(/\.([cm]?)js(x?)$/, '.$1ts$2'),
-    ...IMPORTABLE_EXTENSIONS.map((extension) => base + extension),
-    ...IMPORTABLE_EXTENSIONS.map((extension) => path.join(base, `index${extension}`)),
-  ].filter(isImportable);
+export type IsGranted = (file: string) => boolean;
+
+/** The outermost node_modules of a path, which holds a package's own dependencies too. */
+function storeOf(file: string): string {
+  return foldersUpFrom(file).findLast((folder) => path.basename(folder) === 'node_modules') ?? file;
 }
 
 /** A script and the files it imports, as they were on disk at one moment. */
@@ -32,7 +25,15 @@ export class ModuleGraph {
   readonly readable: string[] = [];
   /** Folders whose node_modules supply what the script loads but does not declare. */
   readonly packageFolders: string[] = [];
-  private readonly snapshots = new Map<string, FileSnapshot>();
+  /** The packages that it imports without declaring them, at the ranges of the project's package.json. */
+  readonly ranges: Record<string, string> = {};
+  /** Those of `ranges` that the project has not installed. */
+  readonly missing: Record<string, string> = {};
+  private readonly resolver = new Resolver();
+  private readonly snapshots = this.resolver.files.snapshots;
+  /** Paths outside the workspace, and whether they were granted. */
+  private readonly granted = new Map<string, boolean>();
+  private readonly stores = new Set<string>();
   private readonly compilations = new Map<string, Compilation | ToolcribError>();
 
   private constructor(
@@ -43,10 +44,15 @@ export class ModuleGraph {
     this.snapshots.set(resolved.script.file, resolved.source);
   }
 
-  /** `home` is Toolcrib's own folder, from which nothing is ever imported. */
-  static async read(resolved: Resolved, compiler: Compiler, home: string): Promise<ModuleGraph> {
+  /** `home` is Toolcrib's own folder, from which nothing is ever imported. `isGranted` is asked about the rest. */
+  static async read(
+    resolved: Resolved,
+    compiler: Compiler,
+    home: string,
+    isGranted: IsGranted = () => false,
+  ): Promise<ModuleGraph> {
     const graph = new ModuleGraph(resolved, compiler, home);
-    await graph.followImports();
+    await graph.followImports(isGranted);
     return graph;
   }
 
@@ -66,17 +72,42 @@ export class ModuleGraph {
     return true;
   }
 
-  /** Answers a guest's import. A file that the source does not name needs `mayRead`, which throws to refuse. */
+  /** Whether these grants would lead to the same files. */
+  holdsUnder(isGranted: IsGranted): boolean {
+    for (const [file, was] of this.granted) if (isGranted(file) !== was) return false;
+    return true;
+  }
+
+  /** The package.json nearest to the script. */
+  get manifest(): string | undefined {
+    const nearest = this.resolver.files.manifestsAbove(this.resolved.script.file).next().value;
+    return nearest && path.join(nearest.folder, 'package.json');
+  }
+
+  /** The range at which the script's project lists a package of a registry. */
+  rangeOf(name: string): string | undefined {
+    return this.resolver.rangeOf(this.resolved.script.file, name);
+  }
+
+  /**
+   * Answers a guest's import. A file that the source does not name, or that lies outside the workspace, needs
+   * `mayRead`, which throws to refuse. Its second argument is what to grant.
+   */
   async load(
     from: unknown,
     specifier: unknown,
-    mayRead: (file: string) => void,
+    mayRead: (file: string, scope: string) => void,
   ): Promise<CompiledModule | null> {
     if (typeof from !== 'string' || typeof specifier !== 'string' || !this.compilations.has(from))
       return null;
-    const file = this.find(from, specifier);
-    if (file === undefined) return null;
-    if (!this.readable.includes(file)) mayRead(file);
+    const found = this.resolve(from, specifier);
+    if (found?.kind === 'package') for (const folder of this.foreignFolders(found)) mayRead(folder, folder);
+    if (found?.kind !== 'file') {
+      if (!found?.fault) return null;
+      throw new ToolcribError('INVALID_SCRIPT', found.fault.message, { hint: found.fault.hint });
+    }
+    const { file } = found;
+    if (!this.readable.includes(file)) mayRead(file, isFileSpecifier(specifier) ? file : this.scopeOf(file));
     if (!this.compilations.has(file)) await this.add(file);
     return this.moduleOf(file);
   }
@@ -102,57 +133,101 @@ export class ModuleGraph {
     return errors.find((error) => error.message === message);
   }
 
-  private async followImports(): Promise<void> {
+  private async followImports(isGranted: IsGranted): Promise<void> {
     const { script, folder } = this.resolved;
+    const mayRead = (file: string) => this.granted.set(file, isGranted(file)).get(file)!;
     const files = new Set([script.file]);
-    let loadsUndeclared = false;
+    // The files that load a package from a node_modules of the project, or may.
+    const importers = new Set<string>();
     for (const file of files) {
       const compilation = await this.add(file);
       if (compilation instanceof ToolcribError) continue;
-      loadsUndeclared ||= compilation.computedLoads;
+      if (compilation.computedLoads) importers.add(file);
       for (const specifier of compilation.loads) {
-        if (isFileSpecifier(specifier)) {
-          const found = this.find(file, specifier);
-          if (found && isInside(found, folder) && !isInside(found, this.home)) files.add(found);
-        } else if (!isBuiltin(specifier)) {
-          loadsUndeclared ||= !Object.hasOwn(script.dependencies, packageNameOf(specifier));
+        const found = this.resolve(file, specifier);
+        if (found?.kind === 'file') {
+          if (!isInside(found.file, this.home) && (isInside(found.file, folder) || mayRead(found.file)))
+            files.add(found.file);
+        } else if (found?.kind === 'package') {
+          if (found.installed) importers.add(file);
+          this.notePackage(found);
         }
       }
     }
     const own = path.dirname(script.file);
     const isNamedAfterIt = path.basename(own) === stemOf(script.file) && !isInside(os.homedir(), own);
-    this.readable.push(...files, ...(isNamedAfterIt ? [own] : []));
-    if (loadsUndeclared) this.findPackageFolders();
+    const inside = [...files].filter((file) => file === script.file || isInside(file, folder));
+    this.readable.push(...inside, ...(isNamedAfterIt ? [own] : []));
+    this.findPackageFolders(importers);
   }
 
-  private findPackageFolders(): void {
-    const { script, folder } = this.resolved;
-    for (const current of foldersUpFrom(path.dirname(script.file)).filter((one) => isInside(one, folder))) {
-      const modules = path.join(current, 'node_modules');
-      // A link could lead anywhere, and a workspace may not widen what its scripts read.
-      if (this.snapshotOf(modules).stats && realPathOf(modules) === modules) {
-        this.packageFolders.push(current);
-        this.readable.push(modules);
-      }
+  private notePackage({ specifier, installed, range }: PackageResolution): void {
+    const name = packageNameOf(specifier);
+    if (range !== undefined) this.ranges[name] ??= range;
+    if (range !== undefined && !installed) this.missing[name] ??= range;
+    if (installed) this.stores.add(storeOf(installed.real));
+  }
+
+  private findPackageFolders(importers: Set<string>): void {
+    const holders = [...importers].flatMap((file) => foldersUpFrom(path.dirname(file)));
+    for (const holder of new Set(holders)) {
+      const modules = path.join(holder, 'node_modules');
+      if (!this.resolver.files.snapshotOf(modules).stats) continue;
+      this.packageFolders.push(holder);
+      this.stores.add(modules);
     }
+    // One that is a link opens nothing by being here: the sandbox follows it only to what is readable anyway.
+    this.readable.push(...[...this.stores].filter((modules) => this.isOwn(modules)));
   }
 
-  /** Files that were looked for and missed are remembered too: making one changes what the import means. */
-  private find(from: string, specifier: string): string | undefined {
-    const found = candidatesFor(from, specifier).find((file) => this.snapshotOf(file).stats?.isFile());
-    const real = found && realPathOf(found);
-    return real && isImportable(real) ? real : undefined;
+  /** A node_modules in the workspace, or in a folder above it. */
+  private isOwn(modules: string): boolean {
+    const { folder } = this.resolved;
+    return isInside(modules, folder) || isInside(folder, path.dirname(modules));
   }
 
-  private snapshotOf(file: string): FileSnapshot {
-    const snapshot = this.snapshots.get(file) ?? new FileSnapshot(file, LIMITS.sourceBytes);
-    this.snapshots.set(file, snapshot);
-    return snapshot;
+  /** What a package needs a grant for, since a workspace may not widen what its scripts read. */
+  private foreignFolders({ installed }: PackageResolution): string[] {
+    if (!installed) return [];
+    const modules = path.join(installed.holder, 'node_modules');
+    const folders = new Set([storeOf(installed.real), realPathOf(modules) ?? modules]);
+    return [...folders].filter((folder) => !this.isOwn(folder));
+  }
+
+  /** What to grant for a file outside the workspace, so that those beside it need not be granted one by one. */
+  private scopeOf(file: string): string {
+    const around = [this.resolver.files.manifestsAbove(file).next().value?.folder, path.dirname(file)];
+    const isNarrow = (one: string) => !isInside(this.resolved.folder, one) && !isInside(os.homedir(), one);
+    return around.find((one) => one && isNarrow(one)) ?? file;
+  }
+
+  /** Undefined for a missing file, and for what the guest has without the project. */
+  private resolve(from: string, specifier: string): Resolution | undefined {
+    if (isFileSpecifier(specifier)) {
+      const file = this.resolver.fileOf(from, specifier);
+      return file === undefined ? undefined : { kind: 'file', file };
+    }
+    const isDeclared = Object.hasOwn(this.resolved.script.dependencies, packageNameOf(specifier));
+    if (isDeclared || isBuiltin(specifier) || specifier === SERVER_ONLY) return undefined;
+    return this.resolver.resolve(from, specifier);
+  }
+
+  private linksOf(file: string, { loads }: Compilation): CompiledModule['links'] {
+    const links = loads.flatMap((specifier): [string, string | null][] => {
+      const found = isFileSpecifier(specifier) ? undefined : this.resolve(file, specifier);
+      if (!found) return [];
+      if (found.kind !== 'package' || this.foreignFolders(found).length > 0) return [[specifier, null]];
+      return found.specifier === specifier ? [] : [[specifier, found.specifier]];
+    });
+    return links.length > 0 ? Object.fromEntries(links) : undefined;
   }
 
   /** A broken file fails the script only if it is really loaded. */
   private async add(file: string): Promise<Compilation | ToolcribError> {
-    const result = await this.compiler.compile(file, this.snapshotOf(file)).catch(ToolcribError.from);
+    const result = await this.compiler
+      .compile(file, this.resolver.files.snapshotOf(file))
+      .catch(ToolcribError.from);
+    if (!(result instanceof ToolcribError)) result.module.links = this.linksOf(file, result);
     this.compilations.set(file, result);
     return result;
   }

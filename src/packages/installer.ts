@@ -83,6 +83,11 @@ export class Installer {
     return fs.existsSync(`${toolbox.folder}${path.sep}node_modules`) ? toolbox : undefined;
   }
 
+  /** What the current toolbox of this key was installed for. */
+  lastDeclared(key: string): Dependencies {
+    return this.records.get(key).current?.dependencies ?? {};
+  }
+
   /** The toolbox stays on disk until `dispose`, whatever is installed later. Undefined: nothing is declared. */
   async ensure(request: InstallRequest, observer: InstallObserver = {}): Promise<Toolbox | undefined> {
     if (Object.keys(request.dependencies).length === 0) return undefined;

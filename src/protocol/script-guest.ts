@@ -17,6 +17,8 @@ export interface CompiledModule {
   topLevelAwait: boolean;
   /** What it imports statically, in order. */
   imports: string[];
+  /** Specifiers that are not the package they seem: null where the host must be asked, else another package. */
+  links?: Record<string, string | null>;
 }
 
 /** What the module loader needs to know about a script. */
@@ -24,7 +26,7 @@ export interface LoadRequest {
   entry: CompiledModule;
   /** The folder that holds the script's private node_modules. */
   toolbox?: string;
-  /** Folders of the workspace whose node_modules supply undeclared packages, nearest first. */
+  /** Folders whose node_modules supply undeclared packages. */
   packageFolders: string[];
   /** A function that may not be exported. */
   functionName?: string;

@@ -2,6 +2,7 @@ import { ToolcribError } from '../base/errors';
 import { kindOf } from '../kinds';
 import { NO_GRANTS, uniteGrants, type Grants } from '../model/grants';
 import { LIMITS } from '../base/limits';
+import { isInsideAny } from '../base/paths';
 import { stateKeyOf, type Script } from '../model/script';
 import { declaredVariables } from '../model/variables';
 import type { Call, ChildConfig, RunParts } from './call';
@@ -20,10 +21,7 @@ export class CallConfig {
     const { options } = call;
     checkLimits(options);
     const stored = this.parts.store.grants.get(stateKeyOf(script));
-    let grants: Grants = options.scope?.grants ?? stored;
-    if (options.allow) grants = uniteGrants(grants, this.resolveGrants(options.allow));
-    if (!kindOf(script).grantable) grants = NO_GRANTS;
-    if (options.caller) grants = intersectGrants(grants, options.caller.grants);
+    let grants = this.grantsFor(script, call, stored);
     const dryRun = options.dryRun === true;
     if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };
     const memoryMiB = options.memoryMiB ?? stored.memoryMiB ?? LIMITS.memoryMiB;
@@ -32,6 +30,13 @@ export class CallConfig {
       config: { grants, variables, memoryMiB, dryRun, debug: !!options.debug },
       timeoutMs: options.debug ? Infinity : (options.timeoutMs ?? stored.timeoutMs ?? LIMITS.timeoutMs),
     };
+  }
+
+  /** Whether the call's grants let the script read a file. */
+  mayRead(call: Call, file: string): boolean {
+    const { script } = call.resolved;
+    const { read, write } = this.grantsFor(script, call, this.parts.store.grants.get(stateKeyOf(script)));
+    return isInsideAny(file, [...read, ...write]);
   }
 
   /** The grants that an install needs to know. They are the script's own, whoever calls it. */
@@ -50,6 +55,13 @@ export class CallConfig {
     throw new ToolcribError('MISSING_ENV_VAR', `${script.name} needs a value for ${names.join(', ')}.`, {
       hint: names.map((name) => commandFor('env set', target(), this.parts.root, [name])).join(' && '),
     });
+  }
+
+  private grantsFor(script: Script, { options }: Call, stored: Grants): Grants {
+    let grants = options.scope?.grants ?? stored;
+    if (options.allow) grants = uniteGrants(grants, this.resolveGrants(options.allow));
+    if (!kindOf(script).grantable) grants = NO_GRANTS;
+    return options.caller ? intersectGrants(grants, options.caller.grants) : grants;
   }
 
   private resolveGrants(request: Partial<Grants>): Grants {

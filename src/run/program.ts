@@ -1,4 +1,4 @@
-import type { Toolbox } from '../packages/installer';
+import type { Declaration, Toolbox } from '../packages/installer';
 import type { LoadRequest } from '../protocol/script-guest';
 import type { Script } from '../model/script';
 import type { ModuleGraph } from '../modules/module-graph';
@@ -8,6 +8,8 @@ export interface Program {
   script: Script;
   graph: ModuleGraph;
   toolbox?: Toolbox;
+  /** What the toolbox was installed for, which may be more than the script declares. */
+  declaration?: Declaration;
   /** Its dependencies are still to be asked for. */
   withoutPackages?: boolean;
 }

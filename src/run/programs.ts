@@ -8,6 +8,7 @@ import type { Children } from './children';
 import { Compiler } from '../modules/compilation';
 import { ModuleGraph } from '../modules/module-graph';
 import type { Program } from './program';
+import { ProjectPackages } from './project-packages';
 import type { CallConfig } from './call-config';
 import { Semaphore } from '../base/semaphore';
 import { formatOf } from '../formats';
@@ -26,6 +27,7 @@ function runnable(script: Script): Script {
 export class Programs {
   private readonly versions = new Map<string, Version>();
   private readonly compiler: Compiler;
+  private readonly packages: ProjectPackages;
   private readonly building = new Semaphore(1);
 
   constructor(
@@ -34,6 +36,7 @@ export class Programs {
     private readonly children: Children,
   ) {
     this.compiler = new Compiler(parts.store.cacheFolder);
+    this.packages = new ProjectPackages(parts.installer);
   }
 
   /** The script with its computed parts, as far as they are known without running anything. */
@@ -62,16 +65,18 @@ export class Programs {
     );
   }
 
-  private isCurrent({ script, graph, toolbox }: Program, call: Call): boolean {
+  private isCurrent({ graph, toolbox, declaration }: Program, call: Call): boolean {
     const isGranted = (name: string) => this.settings.installGrantsFor(call).build.includes(name);
     if (toolbox?.pendingBuilds.some(isGranted)) return false;
     if (!graph.isCurrent(call.resolved.source)) return false;
-    return !toolbox || this.parts.installer.installed(declarationOf(script))?.id === toolbox.id;
+    if (!graph.holdsUnder((file) => this.settings.mayRead(call, file))) return false;
+    return !toolbox || this.parts.installer.installed(declaration!)?.id === toolbox.id;
   }
 
   /** The script with the packages that it needs, and its files. Installs nothing. */
   async read(call: Call): Promise<Program> {
-    const graph = await ModuleGraph.read(call.resolved, this.compiler, this.parts.store.home);
+    const isGranted = (file: string) => this.settings.mayRead(call, file);
+    const graph = await ModuleGraph.read(call.resolved, this.compiler, this.parts.store.home, isGranted);
     let { script } = call.resolved;
     if (script.computed.includes('dependencies')) {
       const { dependencies } = await this.ask(call, { script, graph, withoutPackages: true }, [
@@ -90,14 +95,15 @@ export class Programs {
     const { build: packages, net } = this.settings.installGrantsFor(call);
     const build = { packages, net, launcher: this.parts.launcher };
     const request = { ...declarationOf(script), workspace: this.parts.root, build };
-    const toolbox = await this.parts.installer.ensure(request, { signal, onProgress, onLog, reinstall });
+    const observer = { signal, onProgress, onLog, reinstall };
+    const { toolbox, request: declaration } = await this.packages.ensure(request, graph, observer);
     const rest = script.computed.filter((part) => part !== 'dependencies');
     if (rest.length > 0) {
       const described = runnable(await this.ask(call, { script, graph, toolbox }, rest));
       script = { ...described, dependencies: script.dependencies, computed: [] };
       this.remember(call, script, graph);
     }
-    return { script, graph, toolbox };
+    return { script, graph, toolbox, declaration };
   }
 
   /** Not an answer that may follow from this call's own terms, nor one that shows a secret. */

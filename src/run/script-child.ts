@@ -32,9 +32,9 @@ export function guestServices(
   let attach = isDebugged ? debug : undefined;
   return {
     async module({ from, specifier }: Record<string, unknown>) {
-      const loaded = await graph.load(from, specifier, (file) => {
+      const loaded = await graph.load(from, specifier, (file, scope) => {
         if (mayAccess(process.spec.files, 'read', file)) return;
-        activity.deny({ permission: 'read', target: file });
+        activity.deny({ permission: 'read', target: scope });
         throw new ToolcribError('PERMISSION_DENIED', `The sandbox denied importing ${file}`);
       });
       return loaded && isDebugged ? graph.withSourceMap(loaded) : loaded;

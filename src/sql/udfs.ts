@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Resolved } from '../catalog/catalog';
 import { ambiguousName } from '../catalog/names';
 import { ToolcribError } from '../base/errors';
-import { isInside } from '../base/paths';
+import { foldersUpFrom } from '../base/paths';
 import { kindOf } from '../kinds';
 import type { Declaration, UdfSource } from '../protocol/sql-guest';
 import type { ChildConfig } from '../run/call';
@@ -44,11 +44,11 @@ export class Udfs {
     }));
   }
 
-  /** The node_modules folders of the workspace that may supply a package that a UDF does not declare. */
+  /** The node_modules folders that may supply a package that a UDF does not declare. */
   get packageFolders(): string[] {
     const folders = new Set([this.engine.root]);
-    for (const { script, folder } of [...this.udfs.values()].map(({ resolved }) => resolved)) {
-      for (let at = script.file; at !== folder && isInside(at, folder);) folders.add((at = path.dirname(at)));
+    for (const { script } of [...this.udfs.values()].map(({ resolved }) => resolved)) {
+      for (const above of foldersUpFrom(path.dirname(script.file))) folders.add(above);
     }
     return [...folders]
       .map((folder) => path.join(folder, 'node_modules'))

@@ -1,15 +1,14 @@
-import path from 'node:path';
 import type * as t from '@babel/types';
 import type { Edit, Fix } from '../../authoring/findings';
 import type { RuleContext } from '../../authoring/rule-context';
 import { didYouMean, misspelt } from '../../authoring/spelling';
 import { fix } from '../../authoring/writer';
 import { manifestIn } from '../../base/installed-packages';
-import { isFileSpecifier, packageNameOf } from '../../base/specifiers';
+import { isFileSpecifier, packageNameOf, SERVER_ONLY } from '../../base/specifiers';
 import { isBuiltinDependency, splitDependency } from '../../formats/declarations';
 import { dependencyProblem } from '../../model/dependencies';
+import { Resolver } from '../../project/resolver';
 import { entriesOf, isAbsent, isContainer, stringIn, type Container, type Value } from '../../syntax/value';
-import { workspaceHolderOf } from '../installed';
 import { loadsOf, type Load } from '../loads';
 import { meantRange } from '../version-range';
 import { checkRequires } from './require-esm';
@@ -94,20 +93,26 @@ function declaring(subject: RuleContext, list: Value, name: string, range: strin
 }
 
 function checkUndeclared(subject: RuleContext, list: Value, names: string[], loads: Load[]): void {
-  const { script, surroundings, report, write } = subject;
+  const { script, report, write } = subject;
   const declared = new Set(names);
+  const resolver = new Resolver();
   for (const { specifier, at, isTypeOnly } of loads) {
     if (specifier === undefined || isTypeOnly || isBuiltinDependency(specifier)) continue;
     const name = packageNameOf(specifier);
     // What is no package name is a file, a URL or a bundler's alias.
     if (declared.has(name) || name === '~' || dependencyProblem(name, '*')) continue;
-    const holder = workspaceHolderOf(name, script.file, surroundings.root);
-    if (holder && subject.outline.usesWorkspacePackages) continue;
-    const version = holder && manifestIn(path.join(holder, 'node_modules', name))?.version;
+    const found = resolver.resolve(script.file, specifier);
+    // Declaring the user's own file or folder would fetch a stranger's package.
+    if (found.kind !== 'package' || found.fault || specifier === SERVER_ONLY) continue;
+    const supplier = found.installed ? 'node_modules' : found.range !== undefined && 'package.json';
+    if (supplier && subject.outline.usesWorkspacePackages) continue;
+    const version = found.installed && manifestIn(found.installed.real)?.version;
     const range =
-      typeof version === 'string' && !dependencyProblem(name, `^${version}`) ? `^${version}` : 'latest';
-    const meant = holder ? undefined : misspelt(name, names);
-    const effect = holder ? "it works only with this workspace's node_modules" : 'it will not be installed';
+      typeof version === 'string' && !dependencyProblem(name, `^${version}`)
+        ? `^${version}`
+        : (found.range ?? 'latest');
+    const meant = supplier ? undefined : misspelt(name, names);
+    const effect = supplier ? `it works only with this workspace's ${supplier}` : 'it will not be installed';
     const respelt = at.type === 'StringLiteral' && meant ? meant + specifier.slice(name.length) : undefined;
     const fixes = [
       write.respell(at, respelt),

@@ -43,7 +43,7 @@ export function checkRequires(subject: RuleContext, loads: Load[]): void {
     const name = packageNameOf(specifier);
     const holder = Object.hasOwn(script.dependencies, name)
       ? surroundings.toolboxOf(script)
-      : workspaceHolderOf(name, script.file, surroundings.root);
+      : workspaceHolderOf(name, script.file);
     if (!holder || !hasPackage(holder, name) || !isEsmOnly(specifier, holder)) continue;
     subject.report({
       code: 'require-esm',

@@ -10,6 +10,7 @@ import {
   type ModuleHostApi,
 } from '../../../protocol/script-guest';
 import { isFileSpecifier, loaderGlobals } from '../../../base/specifiers';
+import { isInside } from '../../../base/paths';
 import { withDefaultAndNamedExports } from './interop';
 import { Packages } from './packages';
 import { codedError, systemCodeOf } from '../../../base/errors';
@@ -38,9 +39,10 @@ interface ModuleRecord {
 
 /** Evaluates one script and the files it imports. The host reads and compiles them; packages load from disk. */
 export class Loader {
-  private readonly packages: Packages;
+  private readonly packages = new Map<string, Packages>();
+  private readonly modules = new Map<string, CompiledModule>();
   private readonly records = new Map<string, ModuleRecord>();
-  private readonly links = new Map<string, CompiledModule>();
+  private readonly links = new Map<string, CompiledModule | null>();
   private wrapPackage: WrapPackage | undefined;
 
   constructor(
@@ -48,9 +50,7 @@ export class Loader {
     private readonly fetchModule: ModuleHostApi['module'],
     /** The globals to evaluate in, where they are not the process's own. */
     private readonly context?: vm.Context,
-  ) {
-    this.packages = new Packages(request);
-  }
+  ) {}
 
   /** The user's files that have been loaded. */
   get files(): string[] {
@@ -70,10 +70,16 @@ export class Loader {
   }
 
   requireFrom(file: string): NodeJS.Require {
-    const require = (specifier: string) =>
-      isFileSpecifier(specifier) ? this.requireFile(file, specifier) : this.packages.require(specifier);
-    const resolve = (specifier: string) =>
-      isFileSpecifier(specifier) ? this.link(file, specifier).file : this.packages.resolve(specifier);
+    const require = (specifier: string) => {
+      const target = this.targetOf(file, specifier);
+      return typeof target === 'string'
+        ? this.packagesFor(file).require(target)
+        : this.requireFile(target, specifier);
+    };
+    const resolve = (specifier: string) => {
+      const target = this.targetOf(file, specifier);
+      return typeof target === 'string' ? this.packagesFor(file).resolve(target) : target.file;
+    };
     return Object.assign(require, { resolve, cache: {}, main: this.main }) as NodeJS.Require;
   }
 
@@ -91,15 +97,33 @@ export class Loader {
     return this.request.isMain ? this.records.get(this.request.entry.file) : undefined;
   }
 
-  private link(from: string, specifier: string): CompiledModule {
-    const key = `${from}\0${specifier}`;
-    const compiled = this.links.get(key) ?? this.fetchModule({ from, specifier });
-    if (!compiled) {
-      const hint = 'Check the path. A script can import JavaScript, TypeScript and JSON files.';
-      throw codedError('MODULE_NOT_FOUND', `Cannot find module '${specifier}'`, hint);
+  /** In a monorepo each file has the node_modules above it. Any others come last. */
+  private packagesFor(file: string): Packages {
+    const { packageFolders } = this.request;
+    const above = packageFolders
+      .filter((folder) => isInside(file, folder))
+      .sort((a, b) => b.length - a.length);
+    const key = above[0] ?? '';
+    if (!this.packages.has(key)) {
+      const ordered = [...new Set([...above, ...packageFolders])];
+      this.packages.set(key, new Packages({ ...this.request, packageFolders: ordered }));
     }
-    this.links.set(key, compiled);
-    return compiled;
+    return this.packages.get(key)!;
+  }
+
+  /** One of the user's files, or the specifier of a package or a built-in. */
+  private targetOf(from: string, specifier: string): CompiledModule | string {
+    const { links = {} } = this.modules.get(from) ?? {};
+    const link = Object.hasOwn(links, specifier) ? links[specifier] : specifier;
+    const isFile = isFileSpecifier(specifier);
+    if (link && !isFile && this.packagesFor(from).has(link)) return link;
+    const key = `${from}\0${specifier}`;
+    if (!this.links.has(key) || (isFile && !this.links.get(key)))
+      this.links.set(key, this.fetchModule({ from, specifier }));
+    const compiled = this.links.get(key);
+    if (compiled || !isFile) return compiled ?? link ?? specifier;
+    const hint = 'Check the path. A script can import JavaScript, TypeScript and JSON files.';
+    throw codedError('MODULE_NOT_FOUND', `Cannot find module '${specifier}'`, hint);
   }
 
   private async import(
@@ -107,8 +131,10 @@ export class Loader {
     specifier: string,
     importer?: ModuleRecord,
   ): Promise<{ exports: unknown }> {
-    if (!isFileSpecifier(specifier)) return this.packages.import(specifier);
-    return this.evaluate(this.link(from, specifier), importer);
+    const target = this.targetOf(from, specifier);
+    return typeof target === 'string'
+      ? this.packagesFor(from).import(target)
+      : this.evaluate(target, importer);
   }
 
   private async evaluate(compiled: CompiledModule, importer?: ModuleRecord): Promise<ModuleRecord> {
@@ -141,8 +167,7 @@ export class Loader {
     return record === other || (!!next && this.waitsFor(next, other));
   }
 
-  private requireFile(from: string, specifier: string): unknown {
-    const compiled = this.link(from, specifier);
+  private requireFile(compiled: CompiledModule, specifier: string): unknown {
     const known = this.records.get(compiled.file);
     if (known) return known.exports;
     if (compiled.topLevelAwait) {
@@ -159,7 +184,9 @@ export class Loader {
     return record.exports;
   }
 
-  private register({ file, esm }: CompiledModule): ModuleRecord {
+  private register(compiled: CompiledModule): ModuleRecord {
+    const { file, esm } = compiled;
+    this.modules.set(file, compiled);
     // Marked now, so that a module in a cycle is already taken for an ES module.
     const exports = esm ? Object.defineProperty({}, '__esModule', { value: true }) : {};
     const record = { exports, id: file, filename: file };
@@ -197,8 +224,12 @@ export class Loader {
   private scopeFor({ file, esm }: CompiledModule, module: ModuleRecord): Record<string, unknown> {
     const loadModule = this.loadModuleFrom(file);
     const require = this.requireFrom(file);
-    const staticImport = (specifier: string) =>
-      isFileSpecifier(specifier) ? require(specifier) : this.packages.importedOrRequired(specifier);
+    const staticImport = (specifier: string) => {
+      const target = this.targetOf(file, specifier);
+      return typeof target === 'string'
+        ? this.packagesFor(file).importedOrRequired(target)
+        : require(specifier);
+    };
     const meta = {
       url: pathToFileURL(file).href,
       filename: file,

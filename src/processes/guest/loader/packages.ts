@@ -3,7 +3,7 @@ import path from 'node:path';
 import { codedError, messageOf, systemCodeOf } from '../../../base/errors';
 import { hasCondition, hasPackage, moduleTypeOf } from '../../../base/installed-packages';
 import type { LoadRequest } from '../../../protocol/script-guest';
-import { packageNameOf } from '../../../base/specifiers';
+import { packageNameOf, SERVER_ONLY } from '../../../base/specifiers';
 import { asCompiledExports, inertModule } from './interop';
 
 type Importer = (specifier: string) => Promise<object>;
@@ -39,9 +39,19 @@ export class Packages {
     this.sources = [...(request.toolbox ? [request.toolbox] : []), ...request.packageFolders].map(sourceAt);
   }
 
+  /** Whether it can answer for this specifier without the host. */
+  has(specifier: string): boolean {
+    if (isBuiltin(specifier) || specifier === SERVER_ONLY || this.located.has(specifier)) return true;
+    return (
+      !!this.request.withoutPackages ||
+      this.sources.some(({ folder }) => hasPackage(folder, packageNameOf(specifier)))
+    );
+  }
+
   /** Node 20.19 and later would load an ES module here. Refusing it on every version keeps a script portable. */
   require(specifier: string): unknown {
     if (isBuiltin(specifier)) return nativeCreateRequire(__filename)(specifier);
+    if (specifier === SERVER_ONLY) return {};
     const found = this.locate(specifier);
     if (!found) return inertModule();
     if (!found.esm || hasCondition(specifier, found.source.folder, 'module-sync'))
@@ -52,7 +62,7 @@ export class Packages {
   }
 
   async import(specifier: string): Promise<{ exports: unknown }> {
-    const found = isBuiltin(specifier) ? undefined : this.locate(specifier);
+    const found = isBuiltin(specifier) || specifier === SERVER_ONLY ? undefined : this.locate(specifier);
     if (found?.esm && !this.imported.has(specifier)) {
       this.imported.set(specifier, asCompiledExports(await importerAt(found.source.folder)(specifier)));
     }
@@ -77,7 +87,7 @@ export class Packages {
     const source = this.sources.find(({ folder }) => hasPackage(folder, name));
     if (!source && this.request.withoutPackages) return undefined;
     if (!source) {
-      const hint = `Declare "${name}" among the script's dependencies, and it is installed at the next run.`;
+      const hint = `Declare "${name}" in package.json or among the script's dependencies, and it is installed at the next run.`;
       const message = `Cannot find module '${specifier}': the script does not declare it.`;
       throw codedError('MODULE_NOT_FOUND', message, hint);
     }
