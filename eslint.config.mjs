@@ -38,6 +38,7 @@ const CORE = [
 const ALSO_USES = {
   'frontends/cli': ['frontends/mcp', 'frontends/serve'],
   'frontends/mcp': ['frontends/serve'],
+  'frontends/library': ['frontends/mcp'],
   'frontends/register': ['processes/guest'],
   'processes/tsplugin': CORE.slice(0, CORE.indexOf('modules')),
 };

@@ -11,6 +11,7 @@ export const SEVERITY_OF = {
   'invalid-schema': 'error',
   'suspect-schema': 'warning',
   'agent-schema': 'warning',
+  'agent-limit': 'warning',
   'missing-description': 'info',
   'unknown-param': 'warning',
   'invalid-dependency': 'error',

@@ -14,6 +14,10 @@ export interface WorkspaceInfo {
   root: string;
   /** The other scripts that have this one's name. */
   namesakesOf(script: Script): Script[];
+  /** With its computed parts, where an earlier run has told them. */
+  known(script: Script): Script;
+  /** Says that there are too many tools, for the first one past a client's limit only. */
+  excessAt(script: Script): string | undefined;
   /** The folder whose node_modules has the script's own packages, once they are installed. */
   toolboxOf(script: Script): string | undefined;
   /** The ranges that toolcrib.lock has for the script, if it has a say. Throws where it cannot be read. */
@@ -44,7 +48,7 @@ export interface Outline {
   unsupported?: Fault;
   /** The file only may be of this format. Where another format reads it too, that one counts. */
   uncertain?: boolean;
-  /** It was written for another framework, of which the rules for every format are not true. */
+  /** It was written for another framework, so of the rules for every format, only those of clients are true. */
   foreign?: boolean;
 
   /** The object that holds its `id` or `name`, and its `manual`. */

@@ -96,6 +96,12 @@ export class Writer {
     return [insertion(last.end!, separator), insertion(contentEnd, lines)];
   }
 
+  /** The property that has this key or value. */
+  fieldWith(part: t.Node): t.ObjectProperty | undefined {
+    const parent = this.index.parentOf(part);
+    return parent?.type === 'ObjectProperty' ? parent : undefined;
+  }
+
   /** Takes a property or an element out, and leaves comments where they are. */
   removeItem(item: t.Node): Edit[] | undefined {
     const list = this.index.parentOf(item);

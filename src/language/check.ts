@@ -15,6 +15,8 @@ import { readSource, type Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
 import type { Grants } from '../model/grants';
 import { scriptId, stateKeyOf, type Script } from '../model/script';
+import { kindOf } from '../kinds';
+import { countProblem } from '../schema/agents/client-rules';
 import { FileSnapshot } from '../store/file-snapshot';
 import { checkConfig } from './config';
 import { inspect } from './inspect';
@@ -30,11 +32,13 @@ export interface CheckerParts {
     lockIn(root: string): { rangesFor(key: string): Readonly<Record<string, string>> | undefined };
   };
   store?: { grants: { get(scriptFile: string): Grants } };
+  known?(script: Script): Script;
 }
 
 /** Finds the mistakes in scripts. It reads files, and neither runs nor writes any. */
 export class Checker {
   private names?: { of: Script[]; byName: Map<string, Script[]> };
+  private counted?: { of: Script[]; excess?: { first: Script; message: string } };
   private readonly surroundings: WorkspaceInfo;
 
   constructor(private readonly parts: CheckerParts) {
@@ -43,6 +47,8 @@ export class Checker {
       namesakesOf: (script) => this.namesakesOf(script),
       lockedRangesOf: (script) => parts.installer.lockIn(parts.root).rangesFor(script.file),
       grantsOf: (script) => tryOr(() => parts.store?.grants.get(stateKeyOf(script)), undefined),
+      known: (script) => parts.known?.(script) ?? script,
+      excessAt: (script) => this.excessAt(script),
       // A record that cannot be read counts as nothing installed. The next run says why.
       toolboxOf: (script) =>
         tryOr(() => parts.installer.installed({ ...script, key: script.file })?.folder, undefined),
@@ -79,14 +85,14 @@ export class Checker {
   async check(paths: readonly string[] = [], signal?: AbortSignal): Promise<Finding[]> {
     const { catalog } = this.parts;
     const wanted = paths.length > 0 ? this.filesIn(paths) : undefined;
-    // Each file is checked while the catalog has its tree. Only namesakes must wait until all names are known.
+    // Each file is checked while the catalog has its tree. Only namesakes and the count must wait for the rest.
     const early = new Map<string, Finding[]>();
-    const alone = { ...this.surroundings, namesakesOf: () => [] };
+    const alone = { ...this.surroundings, namesakesOf: () => [], excessAt: () => undefined };
     const scripts = await catalog.list((reading) => {
       if (!wanted || (reading.scripts.length > 0 && wanted.has(reading.file)))
         early.set(reading.file, inspect(reading, alone));
     });
-    for (const script of scripts) if (this.scriptsNamed(script.name).length > 1) early.delete(script.file);
+    for (const script of scripts) if (this.scriptsNamed(script.name).length > 1 || this.excessAt(script)) early.delete(script.file);
     const files = wanted ?? new Map([...catalog.candidates().keys()].map((file) => [file, false]));
     const findings: Finding[] = [];
     for (const file of [...files.keys()].sort()) {
@@ -132,6 +138,18 @@ export class Checker {
       this.names = { of: scripts, byName };
     }
     return this.names.byName.get(name) ?? [];
+  }
+
+  /** Says that there are too many tools, for the first one past a client's limit only. */
+  excessAt(script: Script): string | undefined {
+    const scripts = this.parts.catalog.current();
+    if (this.counted?.of !== scripts) {
+      const tools = scripts.filter((one) => kindOf(one).forAgents && !one.error);
+      const problem = countProblem(tools.length);
+      this.counted = { of: scripts, excess: problem && { first: tools[problem.limit]!, ...problem } };
+    }
+    const { excess } = this.counted;
+    return excess && scriptId(excess.first) === scriptId(script) ? excess.message : undefined;
   }
 
   /** A file that the catalog does not list takes no name from one that it does. */

@@ -6,6 +6,7 @@ import { Writer } from '../authoring/writer';
 import { shownPath } from '../catalog/names';
 import type { Reading } from '../formats/read';
 import { repair, spanOfSyntaxError } from './repair';
+import { checkClients } from './rules/clients';
 import { checkComputed } from './rules/computed';
 import { checkDependencies } from './rules/dependencies';
 import { checkEidosGlobal } from './rules/eidos-global';
@@ -18,6 +19,7 @@ import { checkSchemas } from './rules/schemas';
 /** The rules for every format. */
 const RULES: readonly Rule[] = [
   checkSchemas,
+  checkClients,
   checkParameters,
   checkDependencies,
   checkLock,
@@ -52,7 +54,7 @@ function runRules(text: string, outline: Outline, surroundings: WorkspaceInfo): 
   const faults: Fault[] = [];
   const { index } = outline.evaluator;
   const write = new Writer(text, index);
-  for (const rule of [...outline.rules, ...(outline.foreign ? [] : RULES)]) {
+  for (const rule of [...outline.rules, ...(outline.foreign ? [checkClients] : RULES)]) {
     const before = faults.length;
     const report = (fault: Fault) => {
       if (faults.push(fault) - before >= MAX_FINDINGS_PER_FILE) throw new EnoughFindings();

@@ -29,10 +29,10 @@ describe('an advertised input schema', () => {
     assert.deepEqual(asSent(advertised), {
       type: 'object',
       properties: {
-        mode: { enum: ['read', 'list'], default: 'list' },
+        mode: { ...TEXT, enum: ['read', 'list'], default: 'list' },
         tags: { type: 'array', items: {} },
         path: TEXT,
-        by: { enum: ['id', 'name'] },
+        by: { ...TEXT, enum: ['id', 'name'] },
         id: TEXT,
       },
       required: ['by'],
@@ -59,7 +59,7 @@ describe('an advertised input schema', () => {
       properties: {
         next: { type: 'object' },
         size: { type: 'number', minimum: 0, exclusiveMinimum: 0 },
-        word: { type: ['string', 'null'] },
+        word: { anyOf: [TEXT, { type: 'null' }] },
         any: {},
       },
       required: ['size'],

@@ -22,6 +22,22 @@ export interface OpenOptions {
   home?: string;
 }
 
+/** For every call. A variable in `env` reaches only the tools that declare it. */
+export type ToolsOptions = Omit<RunOptions, 'signal'>;
+
+/** A tool in the form that agent frameworks take. */
+export interface AgentTool {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  inputSchema: { type: 'object'; properties: Record<string, object>; required?: string[] };
+  /**
+   * Runs it in the sandbox, and gives its value. A failure rejects with an error that has a `code`, and a message
+   * for the model. An `abortSignal` or a `signal` in `call` cancels it.
+   */
+  execute(this: void, input?: unknown, call?: unknown): Promise<unknown>;
+}
+
 export interface Crib extends AsyncDisposable {
   list(): Promise<ScriptSummary[]>;
   /** These tools, or all, loaded in the sandbox where their syntax does not tell. A file means all its tools. */
@@ -30,6 +46,8 @@ export interface Crib extends AsyncDisposable {
   check(paths?: readonly string[] | null): Promise<FindingSummary[]>;
   /** `target` is a name, `@tool://name` or a file. A script's failure is an Outcome, never a rejection. */
   run(target: string, params?: unknown, options?: RunOptions | null): Promise<Outcome>;
+  /** The workspace's tools, for an agent of your own. A broken one is left out, with a warning. */
+  tools(options?: ToolsOptions | null): Promise<AgentTool[]>;
   /** Runs SQL with the workspace's UDFs. The value has one result for each statement. */
   sql(text: string, options?: QueryOptions | null): Promise<Outcome<QueryResult[]>>;
   /** Ends every child. */
@@ -58,6 +76,7 @@ export async function openWorkspace(folder: string, opening?: OpenOptions | null
       const { summaryOf } = await import('../../authoring/findings');
       return (await new Checker(workspace).check(paths ?? undefined)).map(summaryOf);
     },
+    tools: async (options) => (await import('./tools')).agentTools(workspace, options ?? {}),
     sql: (text, options) => workspace.query(text, options ?? {}),
     close: () => workspace.close(),
     [Symbol.asyncDispose]: () => workspace.close(),

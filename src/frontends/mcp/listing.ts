@@ -2,6 +2,8 @@ import { annotationsWith } from '../../access/hints';
 import { ToolcribError, tryOr } from '../../base/errors';
 import { Semaphore } from '../../base/semaphore';
 import { kindOf } from '../../kinds';
+import { problemsOf } from '../../schema/agents/client-rules';
+import { descriptionOf } from '../../schema/agents/definition';
 import { Validators } from '../../schema/validators';
 import { stateKeyOf, type Script, type ToolAnnotations } from '../../model/script';
 import type { Workspace } from '../../workspace';
@@ -44,9 +46,8 @@ function entryFor(state: ScriptState, name: string, annotations?: ToolAnnotation
   const { script, input, output } = state;
   const manual = manualFor(script, name);
   if (!input) return { ...state, name, manual };
-  const notes = [input.conditions.join('\n'), manual && mentionOf(manual)];
   const title = script.title ?? annotations?.title ?? (script.name === name ? undefined : script.name);
-  const description = [script.description || script.name, ...notes].filter(Boolean).join('\n\n');
+  const description = [descriptionOf(script, input), manual && mentionOf(manual)].filter(Boolean).join('\n\n');
   const tool = {
     name,
     title,
@@ -131,7 +132,11 @@ export class Listing {
       if (inputSchema) await this.validators.codeFor(inputSchema, { applyDefaults: true });
       if (outputSchema) await this.validators.codeFor(outputSchema, { applyDefaults: false });
       const output = outputSchema && advertisedOutput(outputSchema);
-      Object.assign(state, { script, input: advertisedInput(inputSchema), output });
+      const input = advertisedInput(inputSchema);
+      Object.assign(state, { script, input, output });
+      // The checker reports the others.
+      for (const problem of needsGuest ? problemsOf(script.name, descriptionOf(script, input), input.schema) : [])
+        this.options.onWarning(`${script.name}: ${problem}`);
     } catch (thrown) {
       const { code, message } = ToolcribError.from(thrown);
       state.input = undefined;

@@ -29,7 +29,7 @@ function checkRoot({ report, write }: RuleContext, root: Container): void {
     report({ code, at: type.node, message });
   }
   for (const keyword of ['allOf', 'oneOf', 'anyOf'].filter((name) => root.fields.has(name))) {
-    const message = `Model providers refuse ${keyword} at the top of the parameters. Move it into a property, or check this in code.`;
+    const message = `Anthropic and OpenAI refuse ${keyword} at the top of the parameters. Move it into a property, or check this in code.`;
     report({ code, at: keyOf(root, keyword), message });
   }
 }
@@ -42,7 +42,7 @@ function checkArray({ report, write }: RuleContext, schema: Container): void {
   report({
     code: 'agent-schema',
     at: fieldOf(schema, 'type').node,
-    message: 'Model providers refuse an array without items. Say what it holds.',
+    message: 'OpenAI, Gemini and VS Code refuse an array without items. Say what it holds.',
     fixes: [
       fix(`Add items of type ${type}`, type ? write.addField(schema.node, 'items', { type }) : undefined),
       fix('Add items of any type', write.addField(schema.node, 'items', {})),

@@ -1,6 +1,7 @@
 // What clients are shown. It may allow more than the script's own schema, against which each call is still checked.
 import type { Tool } from '@modelcontextprotocol/server';
 import { isRecord, listOf, type JsonSchema } from '../../base/json';
+import { withCommonParts } from './common-subset';
 import { branchesOf, choicesOf, conditionsOf, dependenciesOf, propertiesOf } from './conditions';
 import { portable } from './portable';
 import { PropertyNames } from './property-names';
@@ -16,6 +17,8 @@ export interface Advertised {
 export interface AdvertisedInput extends Advertised {
   /** What the script is called with, given an agent's arguments: unwrapped, repaired, and under its own names. */
   paramsOf(args: Record<string, unknown>): unknown;
+  /** The script's own name for an advertised property. */
+  originalName(name: string): string;
 }
 
 interface Fields {
@@ -94,14 +97,19 @@ export function advertisedInput(original: JsonSchema = {}): AdvertisedInput {
   const schema = names.advertise(written);
   let repair: ((input: unknown) => unknown) | undefined;
   const paramsOf = (input: unknown) => names.restore((repair ??= repairerFor(original, names))(input));
+  const shown = (advertised: Advertised) => ({
+    ...advertised,
+    schema: withCommonParts(advertised.schema),
+    originalName: names.originalName,
+  });
   if (!mayBeObject(schema))
-    return { ...wrap('input', schema), paramsOf: ({ input = null }) => paramsOf(input) };
+    return { ...shown(wrap('input', schema)), paramsOf: ({ input = null }) => paramsOf(input) };
   const fields = fieldsOf(schema);
   // Defaults are filled in before the input is checked, so such a field need not be sent.
   for (const [name, property] of propertiesOf(schema))
     if ('default' in property) fields.required.delete(name);
   const conditions = [...conditionsOf(schema), ...dependenciesOf(original, names.safeName)];
-  return { schema: objectSchema(fields, rootKeywords(schema)), wrapped: false, conditions, paramsOf };
+  return { ...shown({ schema: objectSchema(fields, rootKeywords(schema)), wrapped: false, conditions }), paramsOf };
 }
 
 /** It must allow all that the original does, since clients check results against it. */

@@ -49,7 +49,9 @@ export async function typeInto(file, text) {
 export async function treeLines(provider, parent?, indent = '') {
   const lines = [];
   for (const node of (await provider.getChildren(parent)) ?? []) {
-    const { label, description, collapsibleState } = await provider.getTreeItem(node);
+    const { label, description: whole, collapsibleState } = await provider.getTreeItem(node);
+    // A tool's cost changes with every word of it, and has a test of its own.
+    const description = whole?.replace?.(/~[\d,]+ tokens · |( · )?~[\d,]+ tokens/, '') ?? whole;
     lines.push(`${indent}${label}${description ? ` (${description})` : ''}`);
     if (collapsibleState) lines.push(...(await treeLines(provider, node, `${indent}  `)));
   }

@@ -32,6 +32,19 @@ describe('the Tools view', () => {
     ]);
   });
 
+  it("shows each tool's cost in tokens, and their sum", async () => {
+    const wordy = toolSource('wordy', 'return 1;', { description: 'Says many words. '.repeat(100) });
+    roots = [await addFolder({ ...tool('terse'), 'wordy.tool.js': wordy })];
+    const { tools } = (await extension()).features;
+    const cost = (row) => Number(/~(\d+) tokens/.exec(tools.getTreeItem(row).description)[1]);
+    await eventually(async () => {
+      const [group] = await tools.getChildren();
+      const [least, most] = group.children.map(cost);
+      assert.ok(least > 10 && least < 40 && most > 350 && most < 500, `${least}, ${most}`);
+      assert.equal(cost(group), least + most);
+    });
+  });
+
   it('follows unsaved edits, and files and folders that come and go', async () => {
     const [root] = (roots = [await addFolder(tool('one'))]);
     await typeInto(path.join(root, 'one.tool.js'), toolSource('renamed', 'return 1;'));

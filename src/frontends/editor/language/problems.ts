@@ -62,6 +62,7 @@ export class Problems {
     };
     services.own(vscode.Disposable.from(this.passes, this.collection));
     services.on(services.workspaces.onDidChange, () => this.followCatalogs());
+    services.on(services.workspaces.onDidDescribe, () => this.passes.schedule());
     services.on(vscode.workspace.onDidOpenTextDocument, touch);
     services.on(vscode.window.tabGroups.onDidChangeTabs, () => this.passes.schedule());
     services.on(vscode.workspace.onDidCloseTextDocument, touch);
@@ -128,7 +129,9 @@ export class Problems {
       });
       const hasHints = scripts.some(({ annotations }) => annotations);
       const grants = hasHints && tryOr(() => JSON.stringify(workspace.store.grants.get(file)), '');
-      const stamp = [revision, manuals, grants, ...namesakes].join('\n');
+      // A computed schema is judged once it has been described.
+      const forAgents = scripts.flatMap((script) => [checker.excessAt(script), workspace.known(script).computed.length]);
+      const stamp = [revision, manuals, grants, ...namesakes, ...forAgents].join('\n');
       if (known?.stamp === stamp && known.workspace === workspace) continue;
       const uri = document?.uri ?? uriOf(file);
       if (known && known.uri.toString() !== uri.toString()) this.collection.delete(known.uri);

@@ -6,6 +6,9 @@ import type { ScriptRunStatus } from '../services/run-status';
 import { shortPath } from '../services/choose-script';
 import { abridged, durationText } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
+import type { AgentFacts } from './agent-facts';
+
+export const tokensText = (tokens: number): string => vscode.l10n.t('~{0} tokens', tokens.toLocaleString(vscode.env.language));
 
 function stateOf(
   script: Script,
@@ -29,9 +32,13 @@ function stateOf(
 export function scriptItem(
   { workspace, script: listed }: ScriptRef,
   activity: ScriptRunStatus,
+  facts?: AgentFacts,
 ): vscode.TreeItem {
   const script = workspace.descriptions.get(listed) ?? listed;
-  const { icon, color, text } = stateOf(script, activity);
+  const { icon, color, text: state } = stateOf(script, activity);
+  const cost = facts && tokensText(facts.tokens);
+  // A description is long, and would push the cost out of sight.
+  const text = (activity.last || activity.running ? [state, cost] : [cost, state]).filter(Boolean).join(' · ');
   const { grantable, editor } = kindOf(script);
   const abilities = [...(editor.runCommand ? [] : ['panel']), ...(grantable ? ['grantable'] : [])];
   const details = [
@@ -44,6 +51,8 @@ export function scriptItem(
     script.title,
     script.description,
     script.error?.message,
+    cost && vscode.l10n.t('Its definition adds {0} to each request of an agent.', cost),
+    ...(facts?.problems.slice(0, 5) ?? []),
     shortPath(workspace, scriptId(script)),
   ];
   return {

@@ -2,10 +2,12 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { manualOf } from '../../../catalog/manual';
 import { KINDS } from '../../../kinds';
+import type { Script } from '../../../model/script';
 import { localized } from '../services/localized';
 import type { Services } from '../services/services';
 import type { ScriptRef } from '../services/workspaces';
-import { scriptItem } from './script-item';
+import type { AgentFacts } from './agent-facts';
+import { scriptItem, tokensText } from './script-item';
 
 /** A script's row is a ScriptRef, which is what its menu commands receive. */
 type Row = ScriptRef | { item: vscode.TreeItem; children?: Row[] };
@@ -14,6 +16,9 @@ type Row = ScriptRef | { item: vscode.TreeItem; children?: Row[] };
 export class ToolsTree implements vscode.TreeDataProvider<Row> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
+  private readonly facts = new WeakMap<Script, AgentFacts | undefined>();
+  /** Loaded with the first rows. */
+  private agentFactsOf?: (script: Script) => AgentFacts | undefined;
 
   constructor(private readonly services: Services) {}
 
@@ -22,24 +27,32 @@ export class ToolsTree implements vscode.TreeDataProvider<Row> {
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    return 'item' in row ? row.item : scriptItem(row, this.services.activity.of(row.script));
+    return 'item' in row ? row.item : scriptItem(row, this.services.activity.of(row.script), this.factsOf(row));
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
     if (row) return 'item' in row ? (row.children ?? []) : detailRows(row);
     const { workspaces } = this.services;
+    this.agentFactsOf ??= (await import('./agent-facts')).agentFactsOf;
     await workspaces.listed();
+    const tokensOf = (ref: ScriptRef) => this.factsOf(ref)?.tokens ?? 0;
     const scripts = workspaces.scripts();
     const folders = workspaces
       .all()
       .filter((folder) => scripts.some(({ workspace }) => workspace === folder));
-    if (folders.length <= 1) return kindRows(scripts, '');
+    if (folders.length <= 1) return kindRows(scripts, '', tokensOf);
     return folders.map((folder) => {
       const own = scripts.filter(({ workspace }) => workspace === folder);
       const item = groupItem(workspaces.nameOf(folder), folder.root);
       item.iconPath = new vscode.ThemeIcon('root-folder');
-      return { item, children: kindRows(own, folder.root) };
+      return { item, children: kindRows(own, folder.root, tokensOf) };
     });
+  }
+
+  private factsOf({ workspace, script: listed }: ScriptRef): AgentFacts | undefined {
+    const script = workspace.known(listed);
+    if (this.agentFactsOf && !this.facts.has(script)) this.facts.set(script, this.agentFactsOf(script));
+    return this.facts.get(script);
   }
 }
 
@@ -47,12 +60,13 @@ function groupItem(label: string, id: string): vscode.TreeItem {
   return { label, id, collapsibleState: vscode.TreeItemCollapsibleState.Expanded };
 }
 
-function kindRows(scripts: ScriptRef[], parentId: string): Row[] {
+function kindRows(scripts: ScriptRef[], parentId: string, tokensOf: (ref: ScriptRef) => number): Row[] {
   return KINDS.flatMap(({ name, editor }) => {
     const children = scripts.filter(({ script }) => script.kind === name);
+    const tokens = children.reduce((sum, ref) => sum + tokensOf(ref), 0);
     const item = {
       ...groupItem(localized(editor.title), `${parentId}#${name}`),
-      description: `${children.length}`,
+      description: [children.length, ...(tokens > 0 ? [tokensText(tokens)] : [])].join(' · '),
     };
     return children.length > 0 ? [{ item, children }] : [];
   });
