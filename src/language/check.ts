@@ -92,7 +92,8 @@ export class Checker {
       if (!wanted || (reading.scripts.length > 0 && wanted.has(reading.file)))
         early.set(reading.file, inspect(reading, alone));
     });
-    for (const script of scripts) if (this.scriptsNamed(script.name).length > 1 || this.excessAt(script)) early.delete(script.file);
+    for (const script of scripts)
+      if (this.scriptsNamed(script.name).length > 1 || this.excessAt(script)) early.delete(script.file);
     const files = wanted ?? new Map([...catalog.candidates().keys()].map((file) => [file, false]));
     const findings: Finding[] = [];
     for (const file of [...files.keys()].sort()) {

@@ -3,7 +3,8 @@ import { Checker } from '../../src/language/check';
 import { checkerFor, finds, script, silent, tool } from './setup';
 
 const described = (keywords) => tool({ text: `{ description: 'Size', ${keywords} }` });
-const named = (name, description = 'D') => tool({ metadata: `{ id: ${name}, description: '${description}' }` });
+const named = (name, description = 'D') =>
+  tool({ metadata: `{ id: ${name}, description: '${description}' }` });
 const messagesOf = (source) =>
   checkerFor()
     .checker.checkText('demo.tool.js', source.replace(/[«»]/g, ''))
@@ -41,20 +42,33 @@ describe('what a client would refuse', () => {
     const fixes = { "Change to 'maximum'": ' maximum: 1' };
     finds('agent-schema', tool({ schema, body: 'return 1;' }), fixes);
     const section = `tool: { name: 'twice', description: 'D', inputJSONSchema: ${schema} }`;
-    finds('agent-schema', script({ type: "type: 'tool'", section, code: 'export function twice() {}' }), fixes);
+    finds(
+      'agent-schema',
+      script({ type: "type: 'tool'", section, code: 'export function twice() {}' }),
+      fixes,
+    );
   });
 
   it('is found in a computed schema once a run has told it', () => {
     const { root, catalog } = checkerFor();
     const inputSchema = { type: 'object', properties: { ids: { type: 'array', uniqueItems: true } } };
     const known = (listed) => ({ ...listed, computed: [], inputSchema });
-    const checker = new Checker({ root, catalog, installer: { installed: () => undefined, lockIn: () => ({ rangesFor: () => undefined }) }, known });
+    const checker = new Checker({
+      root,
+      catalog,
+      installer: { installed: () => undefined, lockIn: () => ({ rangesFor: () => undefined }) },
+      known,
+    });
     const findings = checker.checkText('demo.tool.js', tool({ schema: 'build()' }));
-    assert.match(findings.find(({ code }) => code === 'agent-schema').message, /^In "ids": Gemini .*uniqueItems/);
+    assert.match(
+      findings.find(({ code }) => code === 'agent-schema').message,
+      /^In "ids": Gemini .*uniqueItems/,
+    );
   });
 
   it('counts depth and choices as OpenAI does', () => {
-    const nested = (levels) => `${"type: 'array', items: { ".repeat(levels)}type: 'string'${' }'.repeat(levels)}`;
+    const nested = (levels) =>
+      `${"type: 'array', items: { ".repeat(levels)}type: 'string'${' }'.repeat(levels)}`;
     silent(described(nested(9)));
     assert.match(messagesOf(described(nested(10))), /OpenAI .* more than 10 deep/);
     const choices = (length) => `enum: [${Array.from({ length }, (_, at) => `'c${at}'`)}]`;
@@ -76,7 +90,10 @@ describe('what a client would refuse', () => {
     [130, /^t228\.tool\.js .* Cursor \(80\), OpenAI \(128\) and VS Code \(128\)[^\n]*$/],
   ]) {
     it(`is at most one finding for a workspace of ${count} tools`, async () => {
-      const files = Array.from({ length: count }, (_, at) => [`t${100 + at}.tool.js`, named(`'t${100 + at}'`)]);
+      const files = Array.from({ length: count }, (_, at) => [
+        `t${100 + at}.tool.js`,
+        named(`'t${100 + at}'`),
+      ]);
       const findings = await checkerFor(Object.fromEntries(files)).checker.check();
       assert.match(findings.map(({ file, message }) => `${file} ${message}`).join('\n'), expected);
     });

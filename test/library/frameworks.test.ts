@@ -13,6 +13,8 @@ const PACKAGES = {
   '@langchain/core': '1.5.1',
   langchain: '1.6.7',
   zod: '4.6.7',
+  // An optional dependency of OpenAI Agents, which does not load without it.
+  '@modelcontextprotocol/client': '2.6.0',
 };
 
 // Each model asks for the calls in INPUTS, one in each turn. Then it answers with all that it was told.

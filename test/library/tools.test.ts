@@ -13,14 +13,19 @@ const FILES = {
     },
     environment: { type: 'object', properties: { DEPOT: { type: 'string' } } },
   }),
-  'wait.tool.js': toolSource('wait', 'console.log("depot " + process.env.DEPOT); await new Promise(() => setInterval(() => {}, 99));'),
+  'wait.tool.js': toolSource(
+    'wait',
+    'console.log("depot " + process.env.DEPOT); await new Promise(() => setInterval(() => {}, 99));',
+  ),
   'double.ts': DOUBLE_UDF,
 };
 
 describe('crib.tools()', () => {
   let root, crib;
   const open = async (files) =>
-    (crib = await require(shippedFile('index.js')).openWorkspace((root = makeFolder(files)), { home: makeFolder() }));
+    (crib = await require(shippedFile('index.js')).openWorkspace((root = makeFolder(files)), {
+      home: makeFolder(),
+    }));
   afterEach(() => crib.close());
 
   it('gives safe names, takes what models send, and runs the code that is on disk', async () => {
@@ -29,7 +34,10 @@ describe('crib.tools()', () => {
     assert.deepEqual([parcel.name, parcel.description, others.length], ['send_parcel', 'Sends a parcel.', 1]);
     const [stops] = Object.keys(parcel.inputSchema.properties);
     assert.match(stops, /^\w+$/);
-    assert.deepEqual(await parcel.execute({ [stops]: '["Oslo"]', count: null }), [{ 'stops[]': ['Oslo'] }, 'north']);
+    assert.deepEqual(await parcel.execute({ [stops]: '["Oslo"]', count: null }), [
+      { 'stops[]': ['Oslo'] },
+      'north',
+    ]);
     await assert.rejects(parcel.execute({ count: 'many' }), {
       code: 'INVALID_PARAMS',
       message: /^INVALID_PARAMS: .*count[^]*\nHint: /,
@@ -57,7 +65,9 @@ describe('crib.tools()', () => {
 
   it('warns of what a client would refuse in a computed schema', async () => {
     const built = `JSON.parse(Buffer.from('{"properties":{"n":{"multipleOf":5}}}').toString())`;
-    await open({ 'built.tool.js': `module.exports = { getMetadata: () => ({}), getSchema: () => ${built}, execute() {} };` });
+    await open({
+      'built.tool.js': `module.exports = { getMetadata: () => ({}), getSchema: () => ${built}, execute() {} };`,
+    });
     const warned = once(process, 'warning');
     assert.deepEqual((await crib.tools())[0].inputSchema.properties, { n: { multipleOf: 5 } });
     assert.match((await warned)[0].message, /^built: In "n": Gemini .*multipleOf/);
@@ -77,7 +87,10 @@ describe('an exported tool that Gemini would refuse', () => {
     const { json, home } = commandLine(root);
     await json(['describe']);
     const { findings } = (await json(['check'])).document;
-    assert.deepEqual(findings.map(({ code, line }) => [code, line]), [['agent-schema', 2]]);
+    assert.deepEqual(
+      findings.map(({ code, line }) => [code, line]),
+      [['agent-schema', 2]],
+    );
     assert.match(findings[0].message, /^In "tags": Gemini .*uniqueItems/);
     const crib = await require(shippedFile('index.js')).openWorkspace(root, { home });
     try {

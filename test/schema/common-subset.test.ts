@@ -69,7 +69,10 @@ describe('the keywords that every provider takes', () => {
     });
     const ajv = new Ajv({ strict: false });
     const check = (original) =>
-      assert.deepEqual(values.filter(ajv.compile(inCommonSubset(original))), values.filter(ajv.compile(original)));
+      assert.deepEqual(
+        values.filter(ajv.compile(inCommonSubset(original))),
+        values.filter(ajv.compile(original)),
+      );
     fc.assert(fc.property(schema, check), { seed: 14, numRuns: 500 });
   });
 });

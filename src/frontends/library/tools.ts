@@ -14,7 +14,10 @@ function errorOf({ error }: Failure): ToolcribError {
   const more = problems
     .filter((problem) => !message.includes(problem.message))
     .map((problem) => `- ${problem.path ? `${problem.path}: ` : ''}${problem.message}`);
-  return ToolcribError.fromInfo({ ...error, message: [`${code}: ${message}`, ...more, `Hint: ${hint}`].join('\n') });
+  return ToolcribError.fromInfo({
+    ...error,
+    message: [`${code}: ${message}`, ...more, `Hint: ${hint}`].join('\n'),
+  });
 }
 
 /** The tools that `toolcrib mcp` would offer, under the same names and schemas. */
@@ -29,7 +32,15 @@ export async function agentTools(workspace: Workspace, options: ToolsOptions): P
   await listing.settled();
   return listing.entries().flatMap(({ name, script, input }) => {
     if (!input) return [];
-    const settings = { allow, env: declaredAmong(script, env), timeoutMs, memoryMiB, dryRun, onProgress, onLog };
+    const settings = {
+      allow,
+      env: declaredAmong(script, env),
+      timeoutMs,
+      memoryMiB,
+      dryRun,
+      onProgress,
+      onLog,
+    };
     const execute: AgentTool['execute'] = async (args, call) => {
       // The AI SDK has the first name, and LangChain the second.
       const { abortSignal, signal: other } = fieldsOf(call);

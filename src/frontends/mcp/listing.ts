@@ -47,7 +47,9 @@ function entryFor(state: ScriptState, name: string, annotations?: ToolAnnotation
   const manual = manualFor(script, name);
   if (!input) return { ...state, name, manual };
   const title = script.title ?? annotations?.title ?? (script.name === name ? undefined : script.name);
-  const description = [descriptionOf(script, input), manual && mentionOf(manual)].filter(Boolean).join('\n\n');
+  const description = [descriptionOf(script, input), manual && mentionOf(manual)]
+    .filter(Boolean)
+    .join('\n\n');
   const tool = {
     name,
     title,
@@ -135,7 +137,9 @@ export class Listing {
       const input = advertisedInput(inputSchema);
       Object.assign(state, { script, input, output });
       // The checker reports the others.
-      for (const problem of needsGuest ? problemsOf(script.name, descriptionOf(script, input), input.schema) : [])
+      for (const problem of needsGuest
+        ? problemsOf(script.name, descriptionOf(script, input), input.schema)
+        : [])
         this.options.onWarning(`${script.name}: ${problem}`);
     } catch (thrown) {
       const { code, message } = ToolcribError.from(thrown);

@@ -34,8 +34,14 @@ function withBranches(schemas: Value[], root: Value): Container[] {
   for (const schema of found) {
     if (schema.kind !== 'object') continue;
     const reference = stringIn(fieldOf(schema, '$ref'));
-    const branches = BRANCHES.flatMap((keyword) => entriesOf(fieldOf(schema, keyword)).map(({ value }) => value));
-    const more = [reference && resolvePointer(root, reference), written(schema, 'then'), written(schema, 'else')];
+    const branches = BRANCHES.flatMap((keyword) =>
+      entriesOf(fieldOf(schema, keyword)).map(({ value }) => value),
+    );
+    const more = [
+      reference && resolvePointer(root, reference),
+      written(schema, 'then'),
+      written(schema, 'else'),
+    ];
     for (const other of [...branches, ...more]) if (other) found.add(other);
   }
   return [...found].filter((schema): schema is Container => schema.kind === 'object');
@@ -48,13 +54,20 @@ function schemasAt(root: Value, path: SchemaStep[]): Container[] {
       ? [fieldOf(schema, 'items'), fieldOf(schema, 'additionalProperties')]
       : [fieldOf(fieldOf(schema, 'properties'), step)];
   return path.reduce(
-    (schemas, step) => withBranches(schemas.flatMap((schema) => inner(schema, step)), root),
+    (schemas, step) =>
+      withBranches(
+        schemas.flatMap((schema) => inner(schema, step)),
+        root,
+      ),
     withBranches([root], root),
   );
 }
 
 /** The keyword that became the advertised one. */
-function culpritAmong(schemas: Container[], { keyword, value }: SchemaProblem): [Container, string] | undefined {
+function culpritAmong(
+  schemas: Container[],
+  { keyword, value }: SchemaProblem,
+): [Container, string] | undefined {
   const spellings = keyword === 'enum' ? ['enum', 'const'] : keyword ? [keyword] : [];
   const places = spellings.flatMap((name) =>
     schemas.filter(({ fields }) => fields.has(name)).map((schema): [Container, string] => [schema, name]),
@@ -110,7 +123,8 @@ function checkInput({ outline, report, write }: RuleContext, input: AdvertisedIn
     const schemas = root ? schemasAt(root, problem.path) : [];
     const culprit = culpritAmong(schemas, problem);
     const code = 'agent-schema';
-    if (culprit) report({ code, at: keyOf(...culprit), message: problem.message, fixes: [fixFor(write, ...culprit)] });
+    if (culprit)
+      report({ code, at: keyOf(...culprit), message: problem.message, fixes: [fixFor(write, ...culprit)] });
     else report({ code, at: (schemas[0] ?? root ?? outline.naming).node, message: placed(problem) });
   }
 }
@@ -122,11 +136,16 @@ export function checkClients(subject: RuleContext): void {
   const script = surroundings.known(subject.script);
   const input = knownInputOf(script);
   const { naming } = outline;
-  const name = [fieldOf(naming, 'id'), fieldOf(naming, 'name')].find((value) => stringIn(value) === script.name);
+  const name = [fieldOf(naming, 'id'), fieldOf(naming, 'name')].find(
+    (value) => stringIn(value) === script.name,
+  );
   const limits = [
     [name ?? naming, nameProblem(script.name)],
     [name ?? naming, surroundings.excessAt(subject.script)],
-    [fieldOf(naming, 'description'), descriptionProblem(input ? descriptionOf(script, input) : script.description)],
+    [
+      fieldOf(naming, 'description'),
+      descriptionProblem(input ? descriptionOf(script, input) : script.description),
+    ],
   ] as const;
   for (const [{ node }, message] of limits) if (message) report({ code: 'agent-limit', at: node, message });
   if (input) checkInput(subject, input);

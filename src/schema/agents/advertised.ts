@@ -109,7 +109,10 @@ export function advertisedInput(original: JsonSchema = {}): AdvertisedInput {
   for (const [name, property] of propertiesOf(schema))
     if ('default' in property) fields.required.delete(name);
   const conditions = [...conditionsOf(schema), ...dependenciesOf(original, names.safeName)];
-  return { ...shown({ schema: objectSchema(fields, rootKeywords(schema)), wrapped: false, conditions }), paramsOf };
+  return {
+    ...shown({ schema: objectSchema(fields, rootKeywords(schema)), wrapped: false, conditions }),
+    paramsOf,
+  };
 }
 
 /** It must allow all that the original does, since clients check results against it. */

@@ -48,7 +48,10 @@ function* keywordProblems(schema: JsonSchema): Generator<[keyword: string, messa
   if (Array.isArray(schema.type))
     yield ['type', `${lead} a list of types. Give each branch of the anyOf one type instead.`];
   if (listOf(schema.enum).some((choice) => typeof choice !== 'string'))
-    yield ['enum', `${lead} a fixed value that is not text. Use text, or name the values in the description.`];
+    yield [
+      'enum',
+      `${lead} a fixed value that is not text. Use text, or name the values in the description.`,
+    ];
   else if (listOf(schema.enum).includes(''))
     yield ['enum', `${lead} "" among its choices. Leave it out, and make the parameter optional.`];
 }
@@ -109,7 +112,9 @@ export function countProblem(count: number): { limit: number; message: string } 
 /** All of one tool's, as sentences, for where there is no source to mark. */
 export function problemsOf(name: string, description: string, schema: JsonSchema): string[] {
   const inSchema = schemaProblems(schema).map(placed);
-  return [nameProblem(name), descriptionProblem(description), ...new Set(inSchema)].filter((text) => text !== undefined);
+  return [nameProblem(name), descriptionProblem(description), ...new Set(inSchema)].filter(
+    (text) => text !== undefined,
+  );
 }
 
 /** Its message, after the parameter that it is about. */

@@ -47,7 +47,8 @@ function merged(first: JsonSchema, second: JsonSchema): JsonSchema | undefined {
     const isApart = () => Object.keys(fieldsOf(value)).every((name) => !Object.hasOwn(fieldsOf(own), name));
     if (!(keyword in first) || isDeepStrictEqual(own, value)) result[keyword] = value;
     else if (keyword === 'required') result.required = [...new Set([...listOf(own), ...listOf(value)])];
-    else if (keyword === 'properties' && isApart()) result.properties = { ...fieldsOf(own), ...fieldsOf(value) };
+    else if (keyword === 'properties' && isApart())
+      result.properties = { ...fieldsOf(own), ...fieldsOf(value) };
     else if (!ANNOTATIONS.includes(keyword)) return undefined;
   }
   return result;
@@ -70,7 +71,8 @@ function areExclusive(a: JsonSchema, b: JsonSchema): boolean {
   if (first !== second) return true;
   if (a.enum && b.enum)
     return !listOf(a.enum).some((one) => listOf(b.enum).some((other) => isDeepStrictEqual(one, other)));
-  if (first === 'number') return Number(a.maximum) < Number(b.minimum) || Number(b.maximum) < Number(a.minimum);
+  if (first === 'number')
+    return Number(a.maximum) < Number(b.minimum) || Number(b.maximum) < Number(a.minimum);
   if (first !== 'object') return false;
   return [...listOf(a.required), ...listOf(b.required)].some((name) => {
     const [one, other] = [a, b].map(({ properties }) => fieldsOf(fieldsOf(properties)[name as string]));

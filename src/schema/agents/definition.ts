@@ -10,7 +10,9 @@ export function descriptionOf(script: Script, { conditions }: Advertised): strin
 
 /** Undefined while the schema is known only to the running script, and where it is no valid one. */
 export function knownInputOf({ computed, error, inputSchema }: Script): AdvertisedInput | undefined {
-  const isKnown = !error && (inputSchema ? !computed.includes('schema') : computed.every((part) => part === 'dependencies'));
+  const isKnown =
+    !error &&
+    (inputSchema ? !computed.includes('schema') : computed.every((part) => part === 'dependencies'));
   return isKnown ? tryOr(() => advertisedInput(inputSchema), undefined) : undefined;
 }
 

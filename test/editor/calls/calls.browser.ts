@@ -47,7 +47,10 @@ describe('the Calls view', () => {
   it("shows an agent's failing call, which is debugged, and becomes a case that passes after the fix", async () => {
     await editor.showToolcrib();
     await editor.page.getByText('Calls from agents, and your own runs, appear here.').waitFor();
-    await editor.treeRow('Tools', 'initials').filter({ hasText: /~\d+ tokens/ }).waitFor();
+    await editor
+      .treeRow('Tools', 'initials')
+      .filter({ hasText: /~\d+ tokens/ })
+      .waitFor();
     assert.equal(textOf(await agent.call('initials', { name: 'red fox' })), 'RF');
     assert.equal((await agent.call('initials', { name: 'red  fox' })).isError, true);
     const failed = rows().filter({ hasText: 'TOOL_FAILED · test' });

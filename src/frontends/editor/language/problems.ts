@@ -130,7 +130,10 @@ export class Problems {
       const hasHints = scripts.some(({ annotations }) => annotations);
       const grants = hasHints && tryOr(() => JSON.stringify(workspace.store.grants.get(file)), '');
       // A computed schema is judged once it has been described.
-      const forAgents = scripts.flatMap((script) => [checker.excessAt(script), workspace.known(script).computed.length]);
+      const forAgents = scripts.flatMap((script) => [
+        checker.excessAt(script),
+        workspace.known(script).computed.length,
+      ]);
       const stamp = [revision, manuals, grants, ...namesakes, ...forAgents].join('\n');
       if (known?.stamp === stamp && known.workspace === workspace) continue;
       const uri = document?.uri ?? uriOf(file);

@@ -8,7 +8,8 @@ import { abridged, durationText } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
 import type { AgentFacts } from './agent-facts';
 
-export const tokensText = (tokens: number): string => vscode.l10n.t('~{0} tokens', tokens.toLocaleString(vscode.env.language));
+export const tokensText = (tokens: number): string =>
+  vscode.l10n.t('~{0} tokens', tokens.toLocaleString(vscode.env.language));
 
 function stateOf(
   script: Script,
@@ -38,7 +39,9 @@ export function scriptItem(
   const { icon, color, text: state } = stateOf(script, activity);
   const cost = facts && tokensText(facts.tokens);
   // A description is long, and would push the cost out of sight.
-  const text = (activity.last || activity.running ? [state, cost] : [cost, state]).filter(Boolean).join(' · ');
+  const text = (activity.last || activity.running ? [state, cost] : [cost, state])
+    .filter(Boolean)
+    .join(' · ');
   const { grantable, editor } = kindOf(script);
   const abilities = [...(editor.runCommand ? [] : ['panel']), ...(grantable ? ['grantable'] : [])];
   const details = [

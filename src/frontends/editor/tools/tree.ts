@@ -27,7 +27,9 @@ export class ToolsTree implements vscode.TreeDataProvider<Row> {
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    return 'item' in row ? row.item : scriptItem(row, this.services.activity.of(row.script), this.factsOf(row));
+    return 'item' in row
+      ? row.item
+      : scriptItem(row, this.services.activity.of(row.script), this.factsOf(row));
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
