@@ -32,6 +32,8 @@ export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder' | '
   home?: string;
   /** Values that are kept elsewhere than in the home folder. They win over stored ones. */
   secretsOf?: SecretSource;
+  /** Each goes to the scripts that declare it, over their stored values. */
+  dotenv?: Record<string, string>;
   onWarning?: (message: string) => void;
   /** Told after `grant` and `revoke`. */
   onGrants?: () => void;
@@ -66,8 +68,8 @@ export class Workspace {
     if (this.closing) throw closed();
     const { createEngine } = await import('./run/engine');
     const { root, catalog, descriptions, store, installer } = this;
-    const { secretsOf, keepWarm = true } = this.options;
-    return createEngine({ root, catalog, descriptions, store, installer, secretsOf, keepWarm });
+    const { secretsOf, dotenv, keepWarm = true } = this.options;
+    return createEngine({ root, catalog, descriptions, store, installer, secretsOf, dotenv, keepWarm });
   });
   private readonly lazySql = new Lazy(async () => {
     const [{ SqlService }, engine] = await Promise.all([import('./sql/service'), this.engine()]);

@@ -39,6 +39,11 @@ declare namespace Toolcrib {
     onProgress(progress: string | { step?: number; total?: number; message?: string }): void;
   }
 
+  /** The `context` of a tool that has no `this.api`. Each service is on it, and on its `api` too. */
+  interface ToolContext extends Context, Omit<Api, 'bridge'> {
+    api: Omit<Api, 'bridge'>;
+  }
+
   interface Api {
     /** Streams to the caller, as `console` does. */
     logger: Logger;

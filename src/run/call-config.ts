@@ -9,7 +9,7 @@ import type { Call, ChildConfig, RunParts } from './call';
 import { commandFor } from '../access/grant-advice';
 import { checkLimits, intersectGrants, resolveGrants } from '../access/grant-rules';
 import { secretValues } from '../access/masking';
-import { checkVariable } from '../access/variables';
+import { checkVariable, declaredAmong } from '../access/variables';
 
 const NO_VARIABLES = Object.freeze({});
 
@@ -72,9 +72,11 @@ export class CallConfig {
     for (const [name, value] of Object.entries(options.env ?? {})) checkVariable(name, value);
     const isUsers = !options.scope?.grants;
     const secrets = isUsers ? await this.parts.secretsOf?.(script) : undefined;
+    const { store, dotenv } = this.parts;
     const given = {
-      ...(isUsers && this.parts.store.variables.get(stateKeyOf(script))),
+      ...(isUsers && store.variables.get(stateKeyOf(script))),
       ...secrets,
+      ...(isUsers && dotenv && declaredAmong(script, dotenv)),
       ...options.env,
     };
     if (!script.environmentSchema && Object.keys(given).length === 0) return NO_VARIABLES;

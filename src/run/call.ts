@@ -21,6 +21,7 @@ export interface RunParts {
   installer: Installer;
   launcher: Launcher;
   secretsOf?: SecretSource;
+  dotenv?: Record<string, string>;
   keepWarm: boolean;
 }
 

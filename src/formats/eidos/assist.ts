@@ -42,7 +42,7 @@ export function parameterTypesOf(script: Script): readonly string[] {
   if (input !== 'object') return parameterTypes;
   const { entry } = script;
   if (entry?.bindByName) return entry.parameters.map(({ name }) => `${inputTypeOf(script)}['${name}']`);
-  return [inputTypeOf(script), 'Toolcrib.Context'];
+  return [inputTypeOf(script), 'Toolcrib.ToolContext'];
 }
 
 /** Where `funcName`'s value stands between its quotes, if it is spelt out, and where the function's name does. */

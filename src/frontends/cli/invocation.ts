@@ -21,6 +21,7 @@ export interface GlobalOptions {
   tools?: string[];
   /** False after `--no-call-log`, in the commands that have it. */
   callLog?: boolean;
+  dotenv?: string;
 }
 
 function existingFolder(flag: string, folder: string): string {
@@ -33,6 +34,7 @@ function existingFolder(flag: string, folder: string): string {
 /** What a command gets: its arguments, where to print, and the workspace, which is closed when it returns. */
 export class Invocation<Options = object> {
   private opened?: Workspace;
+  private variables?: Record<string, string>;
 
   constructor(
     readonly args: string[],
@@ -47,10 +49,19 @@ export class Invocation<Options = object> {
     return (this.opened ??= new Workspace({
       root: existingFolder('--workspace', this.options.workspace ?? '.'),
       toolFolders: this.options.tools?.map((folder) => existingFolder('--tools', folder)),
+      dotenv: await this.dotenv(),
       onWarning: this.output.warn,
       keepWarm: false,
       logsCalls: () => this.options.callLog !== false,
     }));
+  }
+
+  /** The variables of `--dotenv`. The file is read once, as it may be a pipe. */
+  async dotenv(): Promise<Record<string, string> | undefined> {
+    const { dotenv, workspace = '.' } = this.options;
+    if (dotenv === undefined) return undefined;
+    const { readDotenv } = await import('./dotenv');
+    return (this.variables ??= await readDotenv(path.resolve(workspace, locate(workspace, dotenv)), this.signal));
   }
 
   /** A script's name or file, as the workspace takes it. */

@@ -72,6 +72,14 @@ export function envOption(): Option {
   return repeatable('--env <key[=value]>', "set a variable, or pass on this shell's", /^[^=]/);
 }
 
+/** Not `--env-file`, which Node would act on itself. `Invocation.dotenv` reads it. */
+export function dotenvOption(): Option {
+  return new Option('--dotenv <file>', 'variables from a .env file, each for the scripts that declare it').argParser((file) => {
+    if (file === '' || file === '-') throw new InvalidArgumentError('Expected the name of a file.');
+    return file;
+  });
+}
+
 /** The options that apply to this call only, and are not stored. */
 export function callOptions(): Option[] {
   const dryRun = new Option('--dry-run', 'use mock bridges, with no writes, network or programs');

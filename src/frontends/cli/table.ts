@@ -2,7 +2,7 @@ import { Argument, InvalidArgumentError, Option } from 'commander';
 import { TEMPLATES } from '../../formats';
 import { DATE_ORDERS, headerFrom } from '../../import/choices';
 import type { ExitCode, Invocation } from './invocation';
-import { allowOptions, callOptions, envOption, memoryOption, repeatable, timeoutOption } from './options';
+import { allowOptions, callOptions, dotenvOption, envOption, memoryOption, repeatable, timeoutOption } from './options';
 
 export interface CommandRow {
   name: string;
@@ -50,6 +50,7 @@ export const COMMANDS: readonly CommandRow[] = [
       new Option('--params <json>', 'its parameters').conflicts('paramsFile'),
       new Option('--params-file <file>', 'a file that holds them; - is standard input'),
       ...callOptions(),
+      dotenvOption(),
     ],
     load: () => import('./commands/run'),
   },
@@ -57,9 +58,10 @@ export const COMMANDS: readonly CommandRow[] = [
     name: 'grant',
     summary: 'allow a script more from now on, or show what it has',
     takes: () => [
-      target(),
+      target().argOptional(),
       ...allowOptions(),
       new Option('--declared', 'all that its `permissions` ask for'),
+      new Option('--all', 'with --declared: for every script'),
       timeoutOption(),
       memoryOption(),
     ],
@@ -78,6 +80,7 @@ export const COMMANDS: readonly CommandRow[] = [
       new Argument('<action>', '`set` reads the value from standard input').choices(['set', 'unset', 'list']),
       target(),
       new Argument('[key]', "the variable's name"),
+      new Option('--all', 'in place of the target: every script that declares the variable now'),
     ],
     load: () => import('./commands/env'),
   },
@@ -179,6 +182,7 @@ export const COMMANDS: readonly CommandRow[] = [
       new Option('--junit <file>', 'also write a JUnit report'),
       new Option('--allow-declared', 'give each script what its `permissions` ask for'),
       ...callOptions(),
+      dotenvOption(),
     ],
     load: () => import('./commands/test'),
   },
@@ -187,6 +191,7 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: "serve the workspace's tools to an agent, on standard input and output or HTTP",
     takes: () => [
       envOption().conflicts('session'),
+      dotenvOption().conflicts('session'),
       timeoutOption(),
       repeatable('--only <glob>', 'serve only the tools of this name, or with a slash, of this path'),
       new Option('--http', 'listen for HTTP'),

@@ -1,4 +1,10 @@
+import { describeAll } from '../../../access/setup';
+import { ToolcribError } from '../../../base/errors';
 import { MIB } from '../../../base/limits';
+import { shownPath } from '../../../catalog/names';
+import { scriptId } from '../../../model/script';
+import { declaredVariables } from '../../../model/variables';
+import { observerOf } from '../options';
 import { readText } from '../input';
 import { UsageError, type Invocation } from '../invocation';
 import { columns } from '../columns';
@@ -13,7 +19,34 @@ async function readValue(signal: AbortSignal): Promise<string> {
   return text.replace(/\r?\n$/, '');
 }
 
-export async function execute(invocation: Invocation): Promise<void> {
+/** For the scripts that declare it now. One that declares it later gets nothing. */
+async function changeForAll(invocation: Invocation): Promise<void> {
+  const { output, signal } = invocation;
+  const [action, key = '', extra] = invocation.args;
+  if (action === 'list' || extra !== undefined || key.includes('=')) {
+    const hint = 'Pipe the value in: echo "$VALUE" | toolcrib env set --all KEY';
+    throw new UsageError('--all goes with `set` or `unset`, and only the name of a variable.', hint);
+  }
+  const value = action === 'set' ? await readValue(signal) : undefined;
+  const workspace = await invocation.workspace();
+  const { scripts: all, skipped } = await describeAll(workspace, observerOf(invocation));
+  for (const { script, error } of skipped) output.warn(`${script.name} was left out: ${error.message}`);
+  const declaring = all.filter((script) => declaredVariables(script).some(({ name }) => name === key));
+  if (declaring.length === 0) {
+    throw new ToolcribError('NOT_FOUND', `No script declares ${key}.`, {
+      hint: "Check its spelling, or add it to a script's `environment`.",
+    });
+  }
+  for (const script of declaring) await workspace.setVariable(scriptId(script), key, value);
+  const scripts = declaring.map(({ name, file }) => ({ name, file: shownPath(file, workspace.root) }));
+  output.result({ variable: key, scripts }, () => {
+    const lines = columns(scripts.map(({ name, file }) => [name, file])).map((line) => `  ${line}`);
+    return [`${oneLine(key)} is ${action} for:`, ...lines].join('\n');
+  });
+}
+
+export async function execute(invocation: Invocation<{ all?: boolean }>): Promise<void> {
+  if (invocation.options.all) return changeForAll(invocation);
   const [action, typed = '', key] = invocation.args;
   if (action !== 'list' && !key) {
     throw new UsageError(`\`env ${action}\` needs the name of a variable.`, 'See `toolcrib env --help`.');

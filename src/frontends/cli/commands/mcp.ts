@@ -59,6 +59,7 @@ async function serveWorkspace(
     root,
     toolFolders: options.tools?.map((folder) => path.resolve(folder)),
     secretsOf: editor && ((script) => editor.secretsOf(stateKeyOf(script))),
+    dotenv: await invocation.dotenv(),
     onWarning: output.warn,
     logsCalls: () => options.callLog !== false,
   });

@@ -2,7 +2,8 @@ import { ToolcribError } from '../../../base/errors';
 import { fieldsOf, isRecord } from '../../../base/json';
 import type { LoadedScript } from '../loader/loader';
 import { toJsonSchema } from '../schemas';
-import type { ScriptAdapter } from './adapter';
+import { createApi } from '../script/api';
+import type { GuestFormat } from './adapter';
 
 export type ScriptFunction = (...args: unknown[]) => unknown;
 
@@ -32,7 +33,8 @@ function metaAsJson(meta: unknown): unknown {
   return Object.fromEntries(sections);
 }
 
-export function eidos(loaded: LoadedScript): ScriptAdapter {
+export const eidos: GuestFormat = (loaded, opening, { host, loadModule }) => {
+  const api = createApi(host, opening, loadModule);
   const meta = isRecord(loaded.exports) ? loaded.exports.meta : undefined;
   let entry: ScriptFunction;
   let argumentNames: string[] | undefined;
@@ -51,7 +53,7 @@ export function eidos(loaded: LoadedScript): ScriptAdapter {
       argumentNames = request.argumentNames;
     },
     argumentsFor: (params, context) =>
-      argumentNames?.map((name) => (isRecord(params) ? params[name] : undefined)) ?? [params, context],
+      argumentNames?.map((name) => (isRecord(params) ? params[name] : undefined)) ?? [params, Object.assign(context, api, { api })],
     apply: (args) => entry(...args),
   };
-}
+};
