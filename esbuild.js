@@ -8,6 +8,7 @@ const { noticesFor } = require('./scripts/build/notices');
 const LIBRARIES = {
   'lib-babel-parser': '@babel/parser',
   'lib-iconv-lite': 'iconv-lite',
+  'lib-interceptors': '@mswjs/interceptors/ClientRequest',
   'lib-jschardet': 'jschardet',
   'lib-js-yaml': 'js-yaml',
   'lib-sucrase': 'sucrase',

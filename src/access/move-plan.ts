@@ -4,7 +4,7 @@ import { readSource } from '../formats/read';
 import { LIMITS } from '../base/limits';
 import { realPathToBe } from '../base/real-path';
 import { decodeSource } from '../base/text';
-import { caseFilesFor } from '../catalog/case-files';
+import { caseFilesFor, recordingFileFor } from '../catalog/case-files';
 import { manualOf } from '../catalog/manual';
 import { isSourceFile } from '../formats/recognise';
 import { stemOf, type Script } from '../model/script';
@@ -19,7 +19,7 @@ export type FileMove = Move & { copy?: boolean };
 /** What follows when a file or a folder goes from one real path to another. */
 export interface MovePlan extends Move {
   scripts: Move[];
-  /** Case files and manuals. One that another script still uses is copied. */
+  /** Case files, recordings and manuals. One that another script still uses is copied. */
   companions: FileMove[];
 }
 
@@ -58,7 +58,8 @@ function companionsOf({ from, to }: Move, scripts: Script[]): FileMove[] {
     .flatMap((file) => (file === from || file === to ? [] : scriptsIn(file)));
   const companions: FileMove[] = [...new Set(caseFilesFor(from))]
     .map((file, form) => ({ from: file, to: caseFilesFor(to)[form]! }))
-    .filter((cases) => !others.some(({ file }) => caseFilesFor(file)[0] === cases.from));
+    .filter((cases) => !others.some(({ file }) => caseFilesFor(file)[0] === cases.from))
+    .flatMap((cases) => [cases, { from: recordingFileFor(cases.from), to: recordingFileFor(cases.to) }]);
   for (const manual of new Set(scripts.flatMap((script) => manualOf(script) ?? []))) {
     const name = path.basename(manual);
     // A manual that a script's text names keeps that name.

@@ -26,16 +26,21 @@ export interface PermissionRequest {
   grants: Partial<Grants>;
 }
 
-/** Every script with its computed metadata, which is asked of a guest. One that cannot be read holds up no other. */
+/**
+ * Every script, with the part that is `needed`. A guest is asked only where the syntax does not show it, as a script
+ * may not load before it is set up. One that cannot be read holds up no other.
+ */
 export async function describeAll(
   parts: Parts,
+  needed: 'permissions' | 'environmentSchema',
   observer: Observer = {},
 ): Promise<{ scripts: Script[]; skipped: Skipped[] }> {
   const scripts: Script[] = [];
   const skipped: Skipped[] = [];
   for (const script of await parts.catalog.list()) {
     try {
-      scripts.push(await parts.describe(scriptId(script), observer));
+      const isShown = !script.error && script[needed] !== undefined;
+      scripts.push(isShown ? script : await parts.describe(scriptId(script), observer));
     } catch (thrown) {
       observer.signal?.throwIfAborted();
       skipped.push({ script, error: ToolcribError.from(thrown).toJSON() });

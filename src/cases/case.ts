@@ -4,6 +4,7 @@ import type { Outcome } from '../model/outcome';
 import type { CallOptions } from '../run/call';
 import type { Engine } from '../run/engine';
 import type { Script } from '../model/script';
+import type { SqlService } from '../sql/service';
 import type { Store } from '../store/store';
 
 export const CASES_VERSION = 1;
@@ -20,6 +21,14 @@ export interface Case {
   dryRun?: boolean;
   env?: Record<string, string>;
   ignore?: string[];
+  /** The parts of a request that may differ from its recording. */
+  ignoreInRequests?: string[];
+  /** For a row action: the rows of each table. It runs on the first table. */
+  before?: Record<string, Record<string, unknown>[]>;
+  /** The rows that it runs on. By default, all. */
+  rowIds?: (string | number)[];
+  /** SQL that runs before the tables are filled. */
+  setup?: string;
 }
 
 export interface PlacedCase extends Case {
@@ -33,6 +42,7 @@ export interface CaseParts {
   catalog: Catalog;
   store: Store;
   engine(): Promise<Engine>;
+  sql(): Promise<SqlService>;
   known(script: Script): Script;
   secretsOf(script: Script): Promise<Record<string, string>>;
   run(target: string, params?: unknown, options?: CallOptions): Promise<Outcome>;

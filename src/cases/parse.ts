@@ -12,6 +12,8 @@ const SHAPE = `{ "version": ${CASES_VERSION}, "cases": [{ "name": …, "params":
 // The file's own levels lie above those of a value.
 const DEEPEST = LIMITS.valueDepth + 5;
 
+const FIELDS = 'name params expect dryRun env ignore ignoreInRequests before rowIds setup'.split(' ');
+
 interface Fault {
   at: Steps;
   message: string;
@@ -27,8 +29,9 @@ function* unknownFields(record: object, known: string[], at: Steps): Generator<F
 
 function* caseFaults(item: unknown, at: Steps, names: Set<unknown>): Generator<Fault> {
   if (!isRecord(item)) return yield { at, message: 'A case must be an object.' };
-  yield* unknownFields(item, ['name', 'params', 'expect', 'dryRun', 'env', 'ignore'], at);
-  const { name, expect, dryRun = false, env = {}, ignore = [] } = item;
+  yield* unknownFields(item, FIELDS, at);
+  const { name, expect, dryRun = false, env = {}, ignore = [], ignoreInRequests = [] } = item;
+  const { before = {}, rowIds = [], setup = '' } = item;
   const fault = (field: string, message: string) => ({ at: [...at, field], message });
   if (typeof name !== 'string' || name.trim() === '') yield fault('name', 'A case needs a "name".');
   if (names.has(name)) yield fault('name', `Two cases are named "${name}".`);
@@ -37,6 +40,13 @@ function* caseFaults(item: unknown, at: Steps, names: Set<unknown>): Generator<F
   if (!isStringRecord(env)) yield fault('env', '"env" must give each variable a value in quotes.');
   if (!isStringList(ignore) || !ignore.every(parsePath))
     yield fault('ignore', '"ignore" must list paths such as "data.items[*].id".');
+  if (!isStringList(ignoreInRequests) || !ignoreInRequests.every(parsePath))
+    yield fault('ignoreInRequests', '"ignoreInRequests" must list paths such as "query.time" or "body.id".');
+  if (!isRecord(before) || !Object.values(before).every((rows) => Array.isArray(rows) && rows.every(isRecord)))
+    yield fault('before', '"before" must give each table a list of rows, such as { "orders": [{ "id": 1 }] }.');
+  if (!Array.isArray(rowIds) || !rowIds.every((id) => typeof id === 'string' || typeof id === 'number'))
+    yield fault('rowIds', '"rowIds" must list the ids of rows.');
+  if (typeof setup !== 'string') yield fault('setup', '"setup" must be SQL, in quotes.');
   if (expect === undefined) return;
   const { message, ...outcome } = isRecord(expect) ? expect : ({} as Record<string, unknown>);
   if (isRecord(expect))

@@ -4,17 +4,18 @@ import { maskerFor } from '../access/masking';
 import { declaredAmong } from '../access/variables';
 import { ToolcribError } from '../base/errors';
 import { NO_GRANTS, uniteGrants } from '../model/grants';
-import { failure, type Outcome } from '../model/outcome';
+import type { Outcome } from '../model/outcome';
 import type { RunOptions } from '../model/run-options';
 import type { CallOptions } from '../run/call';
 import { scriptId, type Script } from '../model/script';
-import { isRecord } from '../base/json';
-import { isSecretVariable } from '../model/variables';
+import { kindOf } from '../kinds';
 import type { Case, CaseParts, PlacedCase } from './case';
 import { scriptOf, type CaseFile } from './discovery';
 import { editCases, readCases, type CaseEdit } from './file';
 import { inFreshScope } from './fresh-scope';
 import { expand, type PlaceholderFolders } from './placeholders';
+import { faultOf, Recordings, type NetworkUse } from './recording/recordings';
+import { runOnTables } from './tables';
 import { errorVerdict, judge, recorded, type Verdict } from './verdict';
 
 export interface CaseResult extends Verdict {
@@ -32,6 +33,8 @@ export interface CaseRunOptions extends RunOptions {
   only?: readonly string[];
   /** Rewrite the expectation of each case whose result has changed. */
   update?: boolean;
+  /** Without it, a file that has a recording is replayed. */
+  network?: NetworkUse;
   /** Give the script what its own `permissions` ask for. */
   allowDeclared?: boolean;
   onStart?: (name: string) => void;
@@ -43,20 +46,15 @@ interface Rewrite {
   fields: Pick<Case, 'expect' | 'ignore'>;
 }
 
-/** A case may set no secret, except those that version 1 of the format let it set, such as PASSPHRASE. Those are masked. */
-function isRefused(name: string, script: Script): boolean {
-  const properties = script.environmentSchema?.properties;
-  const { writeOnly, format } = isRecord(properties) && isRecord(properties[name]) ? properties[name] : {};
-  const wasRefused = /KEY|TOKEN|SECRET|PASSWORD/i.test(name) || writeOnly === true || format === 'password';
-  return wasRefused && isSecretVariable(name, script);
-}
-
+/** Loads a script with computed metadata in the case's scope, as its top level may already need a key or a host. */
 async function callOptionsFor(
   parts: CaseParts,
   script: Script,
   options: CaseRunOptions,
+  { scope, masker }: CallOptions,
 ): Promise<CallOptions> {
-  const { only, update, onStart, onResult, allowDeclared, env, ...call } = options;
+  const { only, update, network, onStart, onResult, allowDeclared, env, ...rest } = options;
+  const call = { ...rest, scope, masker };
   const allowing = ({ permissions = {} }: Script) =>
     allowDeclared ? uniteGrants(uniteGrants(NO_GRANTS, call.allow ?? {}), permissions) : call.allow;
   if (script.computed.length > 0) {
@@ -67,24 +65,17 @@ async function callOptionsFor(
   return { ...call, allow: allowing(script), env: declaredAmong(script, env) };
 }
 
-async function runCase(
+function runCase(
   parts: CaseParts,
   script: Script,
   item: Case,
   call: CallOptions,
   places: PlaceholderFolders,
-) {
-  const known = parts.known(script);
-  const secret = Object.keys(item.env ?? {}).find((name) => isRefused(name, known));
-  if (secret) {
-    const hint = `Remove it there, and give it with --env ${secret} or \`toolcrib env set\`. If it is no secret, give it \`writeOnly: false\`.`;
-    return failure(
-      new ToolcribError('INVALID_DATA', `${secret} is secret, so a case may not set it.`, { hint }),
-    );
-  }
-  const env = { ...call.env, ...item.env };
-  const dryRun = call.dryRun || item.dryRun;
-  return parts.run(scriptId(script), expand(item.params, places), { ...call, env, dryRun });
+): Promise<Outcome> {
+  const options = { ...call, env: { ...call.env, ...item.env }, dryRun: call.dryRun || item.dryRun };
+  if (kindOf(parts.known(script)).input !== 'rows' && !item.before)
+    return parts.run(scriptId(script), expand(item.params, places), options);
+  return runOnTables(parts, script, { ...item, before: expand(item.before, places) as Case['before'] }, options);
 }
 
 /** By name and content, as the file may have been edited while its cases ran. */
@@ -121,25 +112,34 @@ export async function runCaseFile(
     const isWanted = ({ name }: Case) => options.only?.includes(name) ?? true;
     const cases = all.slice(0, all.findLastIndex(isWanted) + 1);
     if (cases.length === 0) return results;
-    const call = await callOptionsFor(parts, script, options);
     // Shared, as a later case can read what an earlier one stored.
-    const masker = await maskerFor(parts, script, { env: call.env });
+    const masker = await maskerFor(parts, script, { env: declaredAmong(parts.known(script), options.env) });
+    const recordings = new Recordings(file, options.network, masker);
     const rewrites: (Rewrite & { result: CaseResult })[] = [];
 
-    await inFreshScope(parts, async (scope, places) => {
+    await inFreshScope(parts, async (fileScope, places) => {
       for (const item of cases) {
         if (isWanted(item)) options.onStart?.(item.name);
-        const outcome = await runCase(parts, script, item, { ...call, scope, masker }, places);
+        const traffic = recordings.trafficFor(item);
+        const call = await callOptionsFor(parts, script, options, { scope: { ...fileScope, traffic }, masker });
+        const outcome = await runCase(parts, script, item, call, places);
         if (wasCancelled(outcome) && options.signal?.aborted) return;
         if (!isWanted(item)) continue;
         const about = { file, name: item.name, line: item.line, durationMs: outcome.durationMs };
+        const fault = faultOf(traffic);
+        if (fault) {
+          report({ ...about, ok: false, message: fault });
+          continue;
+        }
         const verdict = judge(item, outcome, { places, masker });
         const fields = options.update && !verdict.ok && recorded(item, outcome, { places, masker });
+        const note = options.dryRun ? '' : recordings.offer(item.name, traffic, outcome, verdict.ok || !!fields);
         if (fields)
           rewrites.push({ old: item, fields, result: { ...about, ok: true, message: '', updated: true } });
-        else report({ ...about, ...verdict });
+        else report({ ...about, ...verdict, message: verdict.message + note });
       }
     });
+    await recordings.save(parts.store, all);
     if (rewrites.length > 0) await editCases(parts.store, file, (now) => editsFor(rewrites, now));
     for (const { result } of rewrites) report(result);
   } catch (thrown) {

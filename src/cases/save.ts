@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { maskerFor } from '../access/masking';
 import { ToolcribError } from '../base/errors';
+import type { Masker } from '../model/masker';
 import type { Outcome } from '../model/outcome';
 import type { RunOptions } from '../model/run-options';
 import { scriptId, type Script } from '../model/script';
@@ -8,13 +9,29 @@ import { isSecretVariable } from '../model/variables';
 import type { Case, CaseParts } from './case';
 import { caseFilesFor } from '../catalog/case-files';
 import { withScripts } from './discovery';
-import { editCases } from './file';
+import { editCases, readCases } from './file';
 import { inFreshScope } from './fresh-scope';
 import { collapse } from './placeholders';
+import { saveRecordings, type CaseRecording } from './recording/file';
+import { Player, Recorder } from './recording/recorder';
+import { faultOf, isWhole } from './recording/recordings';
+import { Redactor } from './recording/redactor';
 import { expectedError, recorded, secretPaths } from './verdict';
+
+export interface Rehearsal {
+  outcome: Outcome;
+  /** Absent where its requests could not be kept. */
+  recording?: Omit<CaseRecording, 'name'>;
+  /** Why its requests could not be recorded or replayed. */
+  fault?: string;
+  /** Knows the credentials that the requests showed. */
+  masker: Masker;
+}
 
 export interface NewCase extends Pick<Case, 'name' | 'params' | 'dryRun' | 'env' | 'ignore'> {
   outcome: Outcome;
+  /** From the run that gave the outcome. */
+  rehearsal?: Rehearsal;
 }
 
 /** For a call that fails today and should not: its case passes on any success. */
@@ -32,24 +49,32 @@ export function caseFileOf({ catalog }: CaseParts, script: Script): string {
   return hasShort && owners.length === 1 && owners[0] === script ? short : full;
 }
 
-/** Runs a call as its case will be run, to see whether the outcome can be repeated. */
-export function rehearse(
+/** Runs a call as its case will be run, and records its requests. Given an earlier rehearsal, it replays that. */
+export async function rehearse(
   parts: CaseParts,
   script: Script,
   params: unknown,
   options: RunOptions,
-): Promise<Outcome> {
-  return inFreshScope(parts, (scope) => parts.run(scriptId(script), params, { ...options, scope }));
+  earlier?: Rehearsal,
+): Promise<Rehearsal> {
+  const masker = earlier?.masker ?? (await maskerFor(parts, script, { params }));
+  const redactor = new Redactor(masker);
+  const traffic = earlier ? new Player(redactor, {}, earlier.recording) : new Recorder(redactor);
+  const outcome = await inFreshScope(parts, (scope) =>
+    parts.run(scriptId(script), params, { ...options, masker, scope: { ...scope, traffic } }),
+  );
+  const recording = isWhole(traffic, outcome) ? traffic.recording() : undefined;
+  return { outcome, masker, fault: faultOf(traffic), recording };
 }
 
 /** Adds a case that expects this outcome, in place of any of that name. Secrets are left out. */
 export async function saveCase(parts: CaseParts, script: Script, given: NewCase): Promise<{ file: string }> {
   const { name, outcome, dryRun, ignore } = given;
   const places = { workspace: parts.root };
-  const masker = await maskerFor(parts, script, given);
+  const masker = given.rehearsal?.masker ?? (await maskerFor(parts, script, given));
   const known = parts.known(script);
   const env = Object.entries(given.env ?? {}).filter(([key]) => !isSecretVariable(key, known));
-  const [exposed] = secretPaths({ params: given.params, env: Object.fromEntries(env), name }, masker);
+  const [exposed] = secretPaths({ params: given.params, env: Object.fromEntries(env), name }, await maskerFor(parts, script, given));
   if (exposed) {
     const message = `${exposed} holds a secret, and a case file is for committing.`;
     throw new ToolcribError('INVALID_PARAMS', message, {
@@ -72,5 +97,8 @@ export async function saveCase(parts: CaseParts, script: Script, given: NewCase)
     const index = cases.findIndex((item) => item.name === name);
     return [{ at: [index < 0 ? cases.length : index], value: saved }];
   });
+  const { recording } = given.rehearsal ?? {};
+  const names = readCases(file).map((item) => item.name);
+  await saveRecordings(parts.store, file, names, [recording ? { name, ...recording } : { name, live: true }]);
   return { file };
 }

@@ -9,7 +9,7 @@ const SHORTEST_SEARCHED = 4;
 const SHORTEST_LINE = 16;
 
 /** The ways in which a secret turns up in text: in JSON, in a URL, line by line, or cut short by a validator. */
-function spellingsOf(secret: string): string[] {
+export function spellingsOf(secret: string): string[] {
   return [
     secret,
     ...[secret, secret.slice(0, LIMITS.quotedCharacters)].map((text) => JSON.stringify(text).slice(1, -1)),

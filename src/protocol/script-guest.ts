@@ -1,4 +1,5 @@
 import type { ErrorCode, ErrorDetails } from '../base/errors';
+import type { HttpMode } from './http';
 
 /** In a compiled module this name stands for the keyword in `import()` and `import.meta`. Same length: no column moves. */
 export const IMPORT_STAND_IN = '__imp$';
@@ -47,6 +48,7 @@ export interface OpenRequest extends LoadRequest {
   variables: Record<string, string>;
   dataFolder: string;
   dryRun: boolean;
+  http?: HttpMode;
 }
 
 export interface PrepareRequest {

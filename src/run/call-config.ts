@@ -24,10 +24,12 @@ export class CallConfig {
     let grants = this.grantsFor(script, call, stored);
     const dryRun = options.dryRun === true;
     if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };
+    const http = dryRun ? undefined : options.scope?.traffic?.mode;
+    if (http === 'replay') grants = { ...grants, net: [] };
     const memoryMiB = options.memoryMiB ?? stored.memoryMiB ?? LIMITS.memoryMiB;
     const variables = await this.variablesFor(script, call);
     return {
-      config: { grants, variables, memoryMiB, dryRun, debug: !!options.debug },
+      config: { grants, variables, memoryMiB, dryRun, debug: !!options.debug, http },
       timeoutMs: options.debug ? Infinity : (options.timeoutMs ?? stored.timeoutMs ?? LIMITS.timeoutMs),
     };
   }
@@ -73,12 +75,13 @@ export class CallConfig {
     const isUsers = !options.scope?.grants;
     const secrets = isUsers ? await this.parts.secretsOf?.(script) : undefined;
     const { store, dotenv } = this.parts;
-    const given = {
+    const set = {
       ...(isUsers && store.variables.get(stateKeyOf(script))),
       ...secrets,
       ...(isUsers && dotenv && declaredAmong(script, dotenv)),
       ...options.env,
     };
+    const given = options.scope?.traffic?.variablesFor(script, set, secrets ?? {}) ?? set;
     if (!script.environmentSchema && Object.keys(given).length === 0) return NO_VARIABLES;
     activity.masker.add(secretValues(script, given, secrets));
     const defaults = declaredVariables(script).flatMap(({ name, default: value }) =>

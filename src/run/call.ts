@@ -5,6 +5,8 @@ import type { Grants } from '../model/grants';
 import type { Masker } from '../model/masker';
 import type { SandboxLevel } from '../model/outcome';
 import type { RunOptions } from '../model/run-options';
+import type { HttpHostApi, HttpMode } from '../protocol/http';
+import type { UntrustedHandlers } from '../protocol/rpc';
 import type { Activity } from '../sandbox/activity';
 import type { Policy } from '../sandbox/policy';
 import type { Script } from '../model/script';
@@ -25,6 +27,18 @@ export interface RunParts {
   keepWarm: boolean;
 }
 
+/** Records or replays the HTTP requests of a call, and of the scripts that it calls. */
+export interface Traffic {
+  readonly mode: HttpMode;
+  readonly handlers: Partial<UntrustedHandlers<HttpHostApi>>;
+  /** Sees a script's variables, and may add to them. Those in `secretStorage` are secret whatever their names. */
+  variablesFor(
+    script: Script,
+    given: Record<string, string>,
+    secretStorage: Record<string, string>,
+  ): Record<string, string>;
+}
+
 /** A world apart from the user's own, with its own children and storage: a session, or a file of saved cases. */
 export interface Scope {
   readonly id: string;
@@ -33,6 +47,7 @@ export interface Scope {
   /** Where set, these are all the grants there are, and the user's stored variables and secrets stay out. */
   readonly grants?: Grants;
   readonly policy?: Partial<Pick<Policy, 'cwd' | 'mounts' | 'ownWrite'>>;
+  readonly traffic?: Traffic;
 }
 
 /** What other parts of the core may add to a call. */
@@ -57,6 +72,7 @@ export interface ChildConfig {
   memoryMiB: number;
   dryRun: boolean;
   debug: boolean;
+  http?: HttpMode;
 }
 
 /** One call under way. */

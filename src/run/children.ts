@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../base/limits';
-import { realPathOf } from '../base/real-path';
+import { realPathOf, realPathToBe } from '../base/real-path';
 import { SCHEMA_CONVERTERS, type ScriptGuestApi } from '../protocol/script-guest';
 import type { Guest } from '../sandbox/guest';
 import type { Policy } from '../sandbox/policy';
@@ -88,7 +88,11 @@ export class Children {
       net,
       run,
       hidden: [this.parts.store.home],
-      ownRead: [this.converters, ...(toolbox ? [toolbox.folder] : [])],
+      ownRead: [
+        this.converters,
+        ...(toolbox ? [toolbox.folder] : []),
+        ...(config.http ? [realPathToBe(shippedFile('lib-interceptors.js'))] : []),
+      ],
       ownWrite: [...(data ? [data] : []), ...(scope?.policy?.ownWrite ?? [])],
       memoryMiB: config.memoryMiB,
       debug: config.debug,

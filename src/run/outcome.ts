@@ -39,6 +39,8 @@ function adviceOn(
   if (options.dryRun && denied.some(({ permission }) => permission !== 'read')) {
     return 'A dry run may not write, connect or start programs. Give that step a mock in getBridges(), or run it for real.';
   }
+  if (options.scope?.traffic?.mode === 'replay' && denied.some(({ permission }) => permission === 'net'))
+    return 'A recorded case has no network, and only `fetch` and `node:http` are replayed. Run it with --live.';
   const wanted = grantable(denied, home);
   if (wanted.length === 0 && denied.some(({ target }) => isMasked(target)))
     return 'What was refused has a secret in its name. Grant it with `toolcrib grant`. If it is no secret, give the parameter or variable `writeOnly: false`.';

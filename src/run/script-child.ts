@@ -74,16 +74,16 @@ export class ScriptChild {
     const services = guestServices(this.guest, this.program.graph, activity, call.options.debug);
     const beforeStop = () => this.guest.peer.notify('abort', {});
     return this.guest.during(
-      { activity, timeoutMs, beforeStop, handlers: () => ({ ...handlers(), ...services }) },
+      { activity, timeoutMs, beforeStop, handlers: () => ({ ...handlers(), ...call.options.scope?.traffic?.handlers, ...services }) },
       work,
     );
   }
 
   open(): Promise<Answer> {
     const { name, format, kind } = this.program.script;
-    const { variables, dryRun } = this.config;
+    const { variables, dryRun, http } = this.config;
     const { globals } = kindOf({ kind });
-    const request = { ...loadRequestFor(this.program), name, format, kind, globals, variables, dryRun };
+    const request = { ...loadRequestFor(this.program), name, format, kind, globals, variables, dryRun, http };
     return this.ask('open', { ...request, entry: this.served(request.entry), dataFolder: this.dataFolder });
   }
 

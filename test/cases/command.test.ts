@@ -100,7 +100,7 @@ describe('toolcrib test', () => {
       ),
       'main.cases.json': cases(
         { name: 'reads', expect: { value: ['note', 'wrong', null] } },
-        { name: 'holds a secret', env: { API_KEY: 'x' }, expect: { value: 1 } },
+        { name: 'has a dummy', env: { API_KEY: 'dummy' }, expect: { value: ['note', 'dummy', null] } },
       ),
     });
     const cli = commandLine(root);
@@ -109,9 +109,9 @@ describe('toolcrib test', () => {
       /PERMISSION_DENIED.*\n.*toolcrib grant/,
     );
     const flags = ['test', '--allow-declared', '--env', 'API_KEY=hunter22', '--env', 'OTHER=1'];
-    const [reads, secret] = (await cli.json(flags)).document.cases;
+    const [reads, dummy] = (await cli.json(flags)).document.cases;
     assert.equal(reads.message, '[1]: expected "wrong", got "••••••"');
-    assert.match(secret.message, /API_KEY is secret/);
+    assert.equal(dummy.ok, true, dummy.message);
     assert.equal((await cli.json([...flags, '--update'])).document.cases[0].ok, true);
     assert.doesNotMatch(fs.readFileSync(path.join(root, 'main.cases.json'), 'utf8'), /hunter22/);
   });

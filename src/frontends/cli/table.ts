@@ -179,6 +179,8 @@ export const COMMANDS: readonly CommandRow[] = [
     takes: () => [
       new Argument('[paths...]', 'folders, case files or scripts (default: the whole workspace)'),
       new Option('--update', 'rewrite the expectation of each case whose result has changed'),
+      new Option('--record', "use the network, and keep each case's HTTP exchanges").conflicts('dryRun'),
+      new Option('--live', 'use the network instead of the recordings').conflicts('record'),
       new Option('--junit <file>', 'also write a JUnit report'),
       new Option('--allow-declared', 'give each script what its `permissions` ask for'),
       ...callOptions(),

@@ -29,7 +29,7 @@ async function changeForAll(invocation: Invocation): Promise<void> {
   }
   const value = action === 'set' ? await readValue(signal) : undefined;
   const workspace = await invocation.workspace();
-  const { scripts: all, skipped } = await describeAll(workspace, observerOf(invocation));
+  const { scripts: all, skipped } = await describeAll(workspace, 'environmentSchema', observerOf(invocation));
   for (const { script, error } of skipped) output.warn(`${script.name} was left out: ${error.message}`);
   const declaring = all.filter((script) => declaredVariables(script).some(({ name }) => name === key));
   if (declaring.length === 0) {

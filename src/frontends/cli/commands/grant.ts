@@ -21,7 +21,7 @@ async function grantAll(invocation: GrantInvocation): Promise<ExitCode> {
     const hint = 'Use `toolcrib grant --all --declared`, or name one script without --all.';
     throw new UsageError('--all goes with --declared, and with no target or other grant.', hint);
   }
-  const described = await describeAll(workspace, observerOf(invocation));
+  const described = await describeAll(workspace, 'permissions', observerOf(invocation));
   const requests = permissionRequests(workspace, described.scripts);
   const failed = [...described.skipped, ...(await grantRequests(workspace, requests))];
   const granted = requests.filter(({ script }) => !failed.some((other) => other.script === script));

@@ -14,7 +14,7 @@ import { displayPath } from '../outcome';
 import type { Colors, Output } from '../output';
 import { oneLine, plain } from '../text';
 
-type TestInvocation = Invocation<CallOptions & { update?: boolean; junit?: string; allowDeclared?: boolean }>;
+type TestInvocation = Invocation<CallOptions & { update?: boolean; record?: boolean; live?: boolean; junit?: string; allowDeclared?: boolean }>;
 
 function linesOf(result: CaseResult, { green, red, yellow, dim }: Colors): string[] {
   const { ok, updated, name, durationMs, message, file, line, location } = result;
@@ -53,8 +53,9 @@ export async function execute(invocation: TestInvocation): Promise<ExitCode> {
   const workspace = await invocation.workspace();
   const { root } = workspace;
   const targets = invocation.args.map((given) => locate(root, given));
-  const { update, allowDeclared } = options;
-  const settings = { ...callSettingsFrom(invocation, root), update, allowDeclared };
+  const { update, allowDeclared, record, live } = options;
+  const network = record ? 'record' : live ? 'live' : undefined;
+  const settings = { ...callSettingsFrom(invocation, root), update, allowDeclared, network } as const;
   const results: CaseResult[] = [];
   for (const caseFile of await findCaseFiles(workspace, targets)) {
     const file = shownPath(caseFile.file, root);

@@ -15,7 +15,7 @@ export async function grantAllDeclared({ trust, workspaces }: Services): Promise
   let warning: string | undefined;
   for (const workspace of workspaces.all()) {
     const described = await withProgress(vscode.l10n.t('Reading the scripts'), (observer) =>
-      describeAll(workspace, observer),
+      describeAll(workspace, 'permissions', observer),
     );
     skipped.push(...described.skipped);
     const requests = permissionRequests(workspace, described.scripts);

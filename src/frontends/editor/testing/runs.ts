@@ -26,10 +26,11 @@ function terminalText(text: string): string {
   return `${text.replace(/(?![\n\t])\p{Cc}/gu, '').replaceAll('\n', '\r\n')}\r\n`;
 }
 
-/** The Test Explorer's two ways to run cases: to check them, and to record their results anew. */
+/** The Test Explorer's ways to run cases: to check them, to update their expectations, and to record their requests. */
 export class CaseRuns {
   readonly run: vscode.TestRunProfile;
   readonly update: vscode.TestRunProfile;
+  readonly record: vscode.TestRunProfile;
 
   constructor(
     private readonly services: Services,
@@ -45,6 +46,7 @@ export class CaseRuns {
     this.run = tree.controller.createRunProfile(vscode.l10n.t('Run Cases'), Run, handler, true);
     this.run.supportsContinuousRun = true;
     this.update = tree.controller.createRunProfile(vscode.l10n.t('Update Expectations'), Run, handler, false);
+    this.record = tree.controller.createRunProfile(vscode.l10n.t('Record HTTP Requests'), Run, handler, false);
   }
 
   /** `files` narrows the request to those case files. */
@@ -69,7 +71,7 @@ export class CaseRuns {
       for (const selection of selections) {
         if (controller.signal.aborted) break;
         results.push(
-          ...(await this.runSuite(selection, run, request.profile === this.update, controller.signal)),
+          ...(await this.runSuite(selection, run, request.profile, controller.signal)),
         );
       }
       if (results.length > 0 && results.every(({ ok }) => ok)) completeStep('hasPassed');
@@ -106,7 +108,7 @@ export class CaseRuns {
   private async runSuite(
     { suite, items }: Selection,
     run: vscode.TestRun,
-    update: boolean,
+    profile: vscode.TestRunProfile | undefined,
     signal: AbortSignal,
   ) {
     const { runCaseFile } = await import('../../../cases/run');
@@ -114,7 +116,8 @@ export class CaseRuns {
     let current: vscode.TestItem | undefined;
     return runCaseFile(this.services.workspaces.forFile(suite.scripts[0]?.file ?? suite.file), suite, {
       only: [...byName.keys()],
-      update,
+      update: profile === this.update,
+      network: profile === this.record ? 'record' : undefined,
       signal,
       onStart: (name) => run.started((current = byName.get(name)!)),
       onLog: ({ level, message }) =>

@@ -6,7 +6,7 @@ import type { Case } from '../../../cases/case';
 import { readCases } from '../../../cases/file';
 import { runCaseFile } from '../../../cases/run';
 import { differingPaths } from '../../../cases/compare';
-import { ANY_SUCCESS, caseFileOf, rehearse, saveCase } from '../../../cases/save';
+import { ANY_SUCCESS, caseFileOf, rehearse, saveCase, type Rehearsal } from '../../../cases/save';
 import { maskerFor } from '../../../access/masking';
 import { judge, type Verdict } from '../../../cases/verdict';
 import type { Grants } from '../../../model/grants';
@@ -95,10 +95,12 @@ async function hasEffects({ workspace, script }: ScriptRef): Promise<boolean> {
 /** A second run would write, send or start things twice, so there the user decides. Undefined: they gave up. */
 async function mayRunAgain(ref: ScriptRef, dryRun?: boolean): Promise<boolean | undefined> {
   if (dryRun || !(await hasEffects(ref))) return true;
-  const choices = [
-    { label: vscode.l10n.t('Save without running it again'), again: false },
-    { label: vscode.l10n.t('Run it again, to find what differs between runs'), again: true },
-  ];
+  const without = { label: vscode.l10n.t('Save without running it again'), again: false };
+  const { net } = await ref.workspace.grantsOf(scriptId(ref.script));
+  const choices =
+    net.length > 0
+      ? [{ label: vscode.l10n.t('Run it again, and record its HTTP requests'), again: true }, without]
+      : [without, { label: vscode.l10n.t('Run it again, to find what differs between runs'), again: true }];
   const placeHolder = vscode.l10n.t('{0} may write, connect or start programs', ref.script.name);
   return (await pick(choices, placeHolder))?.again;
 }
@@ -116,7 +118,7 @@ async function askWhatToIgnore(paths: string[]): Promise<string[] | undefined> {
 
 interface Trial {
   /** What the call gave when it ran as a case does. Absent where it did not run. */
-  second?: Outcome;
+  second?: Rehearsal;
   /** What the case needs, and the user chose not to grant. */
   lacking?: Partial<Grants>;
 }
@@ -136,12 +138,13 @@ async function tryCall(ref: ScriptRef, request: SaveRequest): Promise<Trial | un
     const second = await withProgress(vscode.l10n.t('Trying the case'), (observer) =>
       rehearse(workspace, script, params, { ...observer, dryRun }),
     );
-    if (!second.ok && second.error.code === 'CANCELLED') return undefined;
+    const tried = second.outcome;
+    if (!tried.ok && tried.error.code === 'CANCELLED') return undefined;
     // What the first run was refused too is part of what the case expects.
-    const denied = second.denied?.filter(
+    const denied = tried.denied?.filter(
       (denial) => !outcome.denied?.some((met) => isDeepStrictEqual(met, denial)),
     );
-    lacking = await missing(allowable(workspace, { ...second, denied }, dryRun));
+    lacking = await missing(allowable(workspace, { ...tried, denied }, dryRun));
     if (!lacking) return { second };
   }
 }
@@ -175,7 +178,8 @@ async function troubleWith(
   { second, lacking }: Trial,
 ): Promise<string | undefined> {
   if (lacking) return vscode.l10n.t('It needs permission to {0}.', grantsText(ref.workspace, lacking));
-  const verdict = second && (await verdictOn(ref, file, saved, second));
+  if (second?.fault) return second.fault;
+  const verdict = second && (await verdictOn(ref, file, saved, second.outcome));
   return verdict?.ok === false ? verdict.message : undefined;
 }
 
@@ -185,7 +189,7 @@ export async function askAndSave(
   request: SaveRequest,
 ): Promise<{ file: string } | undefined> {
   if (!trust.check()) return undefined;
-  const { params, outcome, dryRun } = request;
+  const { params, dryRun } = request;
   const ref = await findScript(workspaces, request.file);
   const { workspace, script } = ref;
   const file = caseFileOf(workspace, script);
@@ -196,16 +200,26 @@ export async function askAndSave(
   const name = (await askForName(ref, taken))?.trim();
   const trial: Trial | '' | undefined = name && (isFault ? {} : await tryCall(ref, request));
   if (!name || !trial) return undefined;
-  const { second } = trial;
+  let { outcome } = request;
+  let { second } = trial;
+  // A second run that ended otherwise than the first is not the run that the user chose to keep.
+  const rehearsal = second?.outcome.ok === outcome.ok ? second : undefined;
+  if (rehearsal?.recording?.exchanges?.length) {
+    // The case will get the recorded answers, so it expects what they gave, and is tried on them.
+    outcome = rehearsal.outcome;
+    second = await withProgress(vscode.l10n.t('Trying the case'), (observer) =>
+      rehearse(workspace, script, params, observer, rehearsal),
+    );
+  }
   const ignore = await askWhatToIgnore(
-    outcome.ok && second?.ok ? differingPaths(outcome.value, second.value) : [],
+    outcome.ok && second?.outcome.ok ? differingPaths(outcome.value, second.outcome.value) : [],
   );
   if (!ignore) return undefined;
-  await saveCase(workspace, script, { name, params, outcome, dryRun, ignore, ...(isFault && ANY_SUCCESS) });
+  await saveCase(workspace, script, { name, params, outcome, dryRun, ignore, rehearsal, ...(isFault && ANY_SUCCESS) });
   completeStep('hasCase');
 
   const saved = readCases(file).find((item) => item.name === name);
-  const trouble = saved && (await troubleWith(ref, file, saved, trial));
+  const trouble = saved && (await troubleWith(ref, file, saved, { ...trial, second }));
   const open = {
     title: vscode.l10n.t('Open Case'),
     run: () => reveal({ file, line: saved?.line ?? 1, column: 1 }),

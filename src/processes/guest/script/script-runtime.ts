@@ -2,10 +2,12 @@ import { tryOr, ToolcribError, type ErrorCode } from '../../../base/errors';
 import { fieldsOf, isRecord } from '../../../base/json';
 import { isGenerator } from '../../../model/results';
 import type { OpenRequest, PrepareRequest, Report, ScriptFailure } from '../../../protocol/script-guest';
+import type { HttpHostApi } from '../../../protocol/http';
 import { DATABASE_GLOBAL } from '../../../protocol/eidos';
 import { encodeValue, PARAMETERS, parseValue, RESULT } from '../../../protocol/json-encoding';
 import { createEidos, type Eidos } from '../eidos/global';
 import type { HostLink } from '../host-link';
+import type { HttpInterception } from '../http/interception';
 import { argumentsOf } from '../kinds';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
@@ -40,6 +42,7 @@ export class ScriptRuntime {
   private eidos: Eidos | undefined;
   private checkInput: Validate | undefined;
   private checkOutput: Validate | undefined;
+  private http: HttpInterception | undefined;
   private controller: AbortController | undefined;
   private failCurrentStep: ((report: Report) => void) | undefined;
 
@@ -65,6 +68,10 @@ export class ScriptRuntime {
       if (request.globals.includes(DATABASE_GLOBAL)) {
         this.eidos = createEidos(this.host as HostLink);
         Object.assign(globalThis, { eidos: this.eidos.global });
+      }
+      if (request.http) {
+        const { HttpInterception } = await import('../http/interception');
+        this.http = new HttpInterception(this.host as HostLink<unknown> as HostLink<HttpHostApi>, request.http);
       }
       const format = GUEST_FORMATS[request.format]!;
       const loaded = await loader.loadEntry(format.wrapPackage);
@@ -156,7 +163,7 @@ export class ScriptRuntime {
     return new Promise<Report>((resolve) => {
       const end = (report: Report) => {
         if (this.failCurrentStep === end) this.failCurrentStep = this.controller = undefined;
-        resolve(report);
+        resolve(this.http ? this.http.settled().then(() => report) : report);
       };
       this.failCurrentStep = end;
       work().then(end, (error: unknown) => end({ failure: this.failureOf(error, code) }));
