@@ -69,10 +69,12 @@ export class Tunnels {
   }
 
   private async request(options: RequestOptions): Promise<ClientRequest> {
-    const { request } = await import('node:http');
+    // The class itself: while a case is recorded, the module's exports lead to the recorder.
+    const { prototype } = (await import('node:http')).ClientRequest;
+    const NativeRequest = prototype.constructor as typeof ClientRequest;
     const createConnection = () =>
       this.nativeConnect.call(new net.Socket({ allowHalfOpen: true }), { path: this.broker });
-    return request({
+    return new NativeRequest({
       ...options,
       path: options.path?.replace(/[^!-~]+/g, encodeURIComponent),
       createConnection,
