@@ -4,7 +4,7 @@ import type { Catalog } from '../catalog/catalog';
 import { kindOf } from '../kinds';
 import type { Grants } from '../model/grants';
 import type { Observer } from '../model/outcome';
-import { scriptId, type Script } from '../model/script';
+import { scriptId, stateKeyOf, type Script } from '../model/script';
 import type { Store } from '../store/store';
 import { missingGrants } from './grant-rules';
 
@@ -39,7 +39,8 @@ export async function describeAll(
   const skipped: Skipped[] = [];
   for (const script of await parts.catalog.list()) {
     try {
-      const isShown = !script.error && script[needed] !== undefined;
+      // What a server needs is in toolcrib.json.
+      const isShown = !script.error && (script[needed] !== undefined || !!script.server);
       scripts.push(isShown ? script : await parts.describe(scriptId(script), observer));
     } catch (thrown) {
       observer.signal?.throwIfAborted();
@@ -51,9 +52,9 @@ export async function describeAll(
 
 export function permissionRequests({ root, store }: Parts, scripts: readonly Script[]): PermissionRequest[] {
   return scripts.flatMap((script) => {
-    const { permissions = {}, file } = script;
+    const { permissions = {} } = script;
     const wanted = kindOf(script).grantable ? permissions : { build: permissions.build };
-    const grants = missingGrants(wanted, store.grants.get(file), root);
+    const grants = missingGrants(wanted, store.grants.get(stateKeyOf(script)), root);
     return grants ? [{ script, grants }] : [];
   });
 }

@@ -42,8 +42,14 @@ function* caseFaults(item: unknown, at: Steps, names: Set<unknown>): Generator<F
     yield fault('ignore', '"ignore" must list paths such as "data.items[*].id".');
   if (!isStringList(ignoreInRequests) || !ignoreInRequests.every(parsePath))
     yield fault('ignoreInRequests', '"ignoreInRequests" must list paths such as "query.time" or "body.id".');
-  if (!isRecord(before) || !Object.values(before).every((rows) => Array.isArray(rows) && rows.every(isRecord)))
-    yield fault('before', '"before" must give each table a list of rows, such as { "orders": [{ "id": 1 }] }.');
+  if (
+    !isRecord(before) ||
+    !Object.values(before).every((rows) => Array.isArray(rows) && rows.every(isRecord))
+  )
+    yield fault(
+      'before',
+      '"before" must give each table a list of rows, such as { "orders": [{ "id": 1 }] }.',
+    );
   if (!Array.isArray(rowIds) || !rowIds.every((id) => typeof id === 'string' || typeof id === 'number'))
     yield fault('rowIds', '"rowIds" must list the ids of rows.');
   if (typeof setup !== 'string') yield fault('setup', '"setup" must be SQL, in quotes.');

@@ -75,7 +75,12 @@ function runCase(
   const options = { ...call, env: { ...call.env, ...item.env }, dryRun: call.dryRun || item.dryRun };
   if (kindOf(parts.known(script)).input !== 'rows' && !item.before)
     return parts.run(scriptId(script), expand(item.params, places), options);
-  return runOnTables(parts, script, { ...item, before: expand(item.before, places) as Case['before'] }, options);
+  return runOnTables(
+    parts,
+    script,
+    { ...item, before: expand(item.before, places) as Case['before'] },
+    options,
+  );
 }
 
 /** By name and content, as the file may have been edited while its cases ran. */
@@ -121,7 +126,10 @@ export async function runCaseFile(
       for (const item of cases) {
         if (isWanted(item)) options.onStart?.(item.name);
         const traffic = recordings.trafficFor(item);
-        const call = await callOptionsFor(parts, script, options, { scope: { ...fileScope, traffic }, masker });
+        const call = await callOptionsFor(parts, script, options, {
+          scope: { ...fileScope, traffic },
+          masker,
+        });
         const outcome = await runCase(parts, script, item, call, places);
         if (wasCancelled(outcome) && options.signal?.aborted) return;
         if (!isWanted(item)) continue;
@@ -133,7 +141,9 @@ export async function runCaseFile(
         }
         const verdict = judge(item, outcome, { places, masker });
         const fields = options.update && !verdict.ok && recorded(item, outcome, { places, masker });
-        const note = options.dryRun ? '' : recordings.offer(item.name, traffic, outcome, verdict.ok || !!fields);
+        const note = options.dryRun
+          ? ''
+          : recordings.offer(item.name, traffic, outcome, verdict.ok || !!fields);
         if (fields)
           rewrites.push({ old: item, fields, result: { ...about, ok: true, message: '', updated: true } });
         else report({ ...about, ...verdict, message: verdict.message + note });

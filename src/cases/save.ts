@@ -74,7 +74,10 @@ export async function saveCase(parts: CaseParts, script: Script, given: NewCase)
   const masker = given.rehearsal?.masker ?? (await maskerFor(parts, script, given));
   const known = parts.known(script);
   const env = Object.entries(given.env ?? {}).filter(([key]) => !isSecretVariable(key, known));
-  const [exposed] = secretPaths({ params: given.params, env: Object.fromEntries(env), name }, await maskerFor(parts, script, given));
+  const [exposed] = secretPaths(
+    { params: given.params, env: Object.fromEntries(env), name },
+    await maskerFor(parts, script, given),
+  );
   if (exposed) {
     const message = `${exposed} holds a secret, and a case file is for committing.`;
     throw new ToolcribError('INVALID_PARAMS', message, {

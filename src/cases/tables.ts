@@ -37,7 +37,11 @@ function jsonOf(value: SqlValue): unknown {
 }
 
 async function execute(connection: Connection, cells: string[], options: CallOptions) {
-  const outcome = await query(connection, cells.map((text) => ({ text })), options);
+  const outcome = await query(
+    connection,
+    cells.map((text) => ({ text })),
+    options,
+  );
   if (outcome.ok) return outcome.value;
   const { code, message } = outcome.error;
   // Another code than the action's own failures have, so that no case can expect it by mistake.
@@ -68,17 +72,23 @@ export async function runOnTables(
     ]);
     const selects = tables.map((table) => `select * from ${quoteName(table)}`);
     await execute(connection, [setup, [...filling, ...selects].join(';\n')].filter(Boolean), options);
-    const { id, rowCount } = (await connection.run(selects[0]!, options)).results[0] ?? { id: 0, rowCount: 0 };
+    const { id, rowCount } = (await connection.run(selects[0]!, options)).results[0] ?? {
+      id: 0,
+      rowCount: 0,
+    };
     const selection = rowIds
       ? { table: tables[0], rowIds: rowIds.map(String) }
       : { result: id, positions: Array.from({ length: rowCount }, (_, at) => at) };
     const outcome = await connection.runAction(scriptId(script), selection, options);
     if (!outcome.ok) return outcome;
     const results = await execute(connection, selects, options);
-    const after = results.map(({ columns, rows }, at) => [
-      tables[at]!,
-      rows.map((row) => Object.fromEntries(columns.map((name, column) => [name, jsonOf(row[column]!)]))),
-    ] as const);
+    const after = results.map(
+      ({ columns, rows }, at) =>
+        [
+          tables[at]!,
+          rows.map((row) => Object.fromEntries(columns.map((name, column) => [name, jsonOf(row[column]!)]))),
+        ] as const,
+    );
     return { ...outcome, value: { after: Object.fromEntries(after), returned: outcome.value } };
   } catch (error) {
     return failure(error, startedAt);

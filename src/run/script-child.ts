@@ -74,7 +74,12 @@ export class ScriptChild {
     const services = guestServices(this.guest, this.program.graph, activity, call.options.debug);
     const beforeStop = () => this.guest.peer.notify('abort', {});
     return this.guest.during(
-      { activity, timeoutMs, beforeStop, handlers: () => ({ ...handlers(), ...call.options.scope?.traffic?.handlers, ...services }) },
+      {
+        activity,
+        timeoutMs,
+        beforeStop,
+        handlers: () => ({ ...handlers(), ...call.options.scope?.traffic?.handlers, ...services }),
+      },
       work,
     );
   }

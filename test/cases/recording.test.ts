@@ -31,7 +31,13 @@ describe('recording and replaying', () => {
       if (url === '/bytes') return response.end(Buffer.from([0, 255, 254]));
       if (url === '/large') return response.end(Buffer.alloc(9 << 20));
       response.writeHead(200, { 'content-encoding': 'gzip', 'set-cookie': 'sid=cookie-0123456789; Path=/' });
-      const echo = { url, body, sent: headers.authorization, access_token: 'issued-0123456789', key: 'ORDER-7' };
+      const echo = {
+        url,
+        body,
+        sent: headers.authorization,
+        access_token: 'issued-0123456789',
+        key: 'ORDER-7',
+      };
       response.end(zlib.gzipSync(JSON.stringify(echo)));
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -77,7 +83,10 @@ describe('recording and replaying', () => {
       assert.deepEqual(JSON.parse(read(root, 'main.cases.json')).cases[0].expect.value.counts, ['5', '7']);
       hits = 0;
       assert.deepEqual(messages(await commandLine(root, { env }).json(['test'])), ['']);
-      assert.deepEqual(messages(await commandLine(root, { env }).json(['test', '--env', 'API_KEY=another-key'])), ['']);
+      assert.deepEqual(
+        messages(await commandLine(root, { env }).json(['test', '--env', 'API_KEY=another-key'])),
+        [''],
+      );
       assert.equal(hits, 0);
     });
   }
@@ -88,7 +97,10 @@ describe('recording and replaying', () => {
     const list = [{ name: 'a', ignoreInRequests: ['query.at'], expect: { value: 1 } }];
     const root = makeFolder({ 'main.ts': asking('Oslo'), 'main.cases.json': cases(...list) });
     await record(root);
-    writeFiles(root, { 'main.ts': asking('Rome'), 'main.cases.json': cases(...list, { ...list[0], name: 'new' }) });
+    writeFiles(root, {
+      'main.ts': asking('Rome'),
+      'main.cases.json': cases(...list, { ...list[0], name: 'new' }),
+    });
     const cli = commandLine(root);
     hits = 0;
     const [changed, added] = messages(await cli.json(['test', '--allow-declared', '--update']));
@@ -122,14 +134,18 @@ describe('recording and replaying', () => {
     }
     const root = makeFolder(files);
     const found = messages(await record(root));
-    [/newer Toolcrib/, /not valid JSON/, /is over 8 MiB/].forEach((text, at) => assert.match(found[at], text));
+    [/newer Toolcrib/, /not valid JSON/, /is over 8 MiB/].forEach((text, at) =>
+      assert.match(found[at], text),
+    );
     assert.equal(read(root, 'a.recording.json'), files['a.recording.json']);
     assert.equal(fs.existsSync(path.join(root, 'c.recording.json')), false);
   });
 
   it('records a saved case, and leaves the older cases of its file on the network', async () => {
     const root = makeFolder({
-      'main.ts': script(`return (await (await fetch(base + '/echo?k=' + encodeURIComponent(key))).json()).key;`),
+      'main.ts': script(
+        `return (await (await fetch(base + '/echo?k=' + encodeURIComponent(key))).json()).key;`,
+      ),
       'main.cases.json': cases({ name: 'old', expect: { value: 'ORDER-7' } }),
     });
     const workspace = new Workspace({ root, home: makeFolder(), secretsOf: async () => ({ API_KEY: KEY }) });
@@ -152,7 +168,13 @@ describe('recording and replaying', () => {
         const key = `zq9${tail}zq9`;
         const redactor = new Redactor(new Masker());
         redactor.addVariable('API_KEY', key);
-        const texts = [key, JSON.stringify({ a: key }), `${new URLSearchParams({ a: key })}`, encodeURIComponent(key), encodeURI(key)];
+        const texts = [
+          key,
+          JSON.stringify({ a: key }),
+          `${new URLSearchParams({ a: key })}`,
+          encodeURIComponent(key),
+          encodeURI(key),
+        ];
         for (const text of texts) assert.doesNotMatch(redactor.redact(text), /zq9/);
         assert.match(redactor.redact(btoa(key)), /^REDACTED=*$/);
       }),
@@ -163,7 +185,13 @@ describe('recording and replaying', () => {
 
 describe('the cases of a row action', () => {
   it('compare its tables before and after', async () => {
-    const before = { orders: [{ id: 1, note: " it's ", done: false }, { id: 2, note: 'b', done: false }], log: [] };
+    const before = {
+      orders: [
+        { id: 1, note: " it's ", done: false },
+        { id: 2, note: 'b', done: false },
+      ],
+      log: [],
+    };
     const setup = 'create table log (id integer primary key, note text)';
     const root = makeFolder({
       'finish.ts': `export const meta = { type: 'action', funcName: 'finish', action: { name: 'finish' } };
@@ -173,9 +201,25 @@ describe('the cases of a row action', () => {
           return row.note.length;
         }`,
       'finish.cases.json': cases(
-        { name: 'one', setup, before, rowIds: [2], expect: { match: { after: { orders: [{ done: 0 }, { done: 1 }] } } } },
-        { name: 'all', setup, before, expect: { match: { after: { log: [{ id: 1, note: "it's" }, {}] }, returned: [6, 1] } } },
-        { name: 'no key', setup, before: { t: [{ note: 'a', done: 0 }], log: [] }, expect: { match: { after: { t: [{ done: 0 }] } } } },
+        {
+          name: 'one',
+          setup,
+          before,
+          rowIds: [2],
+          expect: { match: { after: { orders: [{ done: 0 }, { done: 1 }] } } },
+        },
+        {
+          name: 'all',
+          setup,
+          before,
+          expect: { match: { after: { log: [{ id: 1, note: "it's" }, {}] }, returned: [6, 1] } },
+        },
+        {
+          name: 'no key',
+          setup,
+          before: { t: [{ note: 'a', done: 0 }], log: [] },
+          expect: { match: { after: { t: [{ done: 0 }] } } },
+        },
         { name: 'no table', expect: { value: 1 } },
         { name: 'no log', before, expect: { value: 1 } },
       ),

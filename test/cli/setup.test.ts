@@ -26,7 +26,10 @@ describe('setting up every script at once', () => {
   });
 
   it('stores a variable for the scripts that declare it now', async () => {
-    const root = makeFolder({ 'a.ts': eidos(SHOW, { name: 'a' }, declaring('API_KEY')), 'b.ts': eidos(SHOW, { name: 'b' }) });
+    const root = makeFolder({
+      'a.ts': eidos(SHOW, { name: 'a' }, declaring('API_KEY')),
+      'b.ts': eidos(SHOW, { name: 'b' }),
+    });
     const cli = commandLine(root);
     const { stdout } = await cli.run(['env', 'set', '--all', 'API_KEY'], { input: 'stored\n' });
     assert.equal(stdout, 'API_KEY is set for:\n  a  a.ts\n');
@@ -50,7 +53,8 @@ describe('setting up every script at once', () => {
   });
 
   it('reads a .env file as people save it', async () => {
-    const text = '\ufeff# keys\r\nexport A=1\r\n  \r\nEMPTY=\r\nB="two # words"\r\n  # note\r\nC = 3 # why\r\nD="x\r\ny"';
+    const text =
+      '\ufeff# keys\r\nexport A=1\r\n  \r\nEMPTY=\r\nB="two # words"\r\n  # note\r\nC = 3 # why\r\nD="x\r\ny"';
     for (const encoding of ['utf8', 'utf16le']) {
       const file = path.join(makeFolder({ '.env': Buffer.from(text, encoding) }), '.env');
       const read = await readDotenv(file, new AbortController().signal);

@@ -55,14 +55,19 @@ export function bodyText({ json, text = '', base64 }: StoredBody): string {
 }
 
 /** Its headers are left out: that is where credentials travel, under any name. */
-export function storedRequest({ method, url, headers, bytes }: HttpRequest, redactor: Redactor): StoredRequest {
+export function storedRequest(
+  { method, url, headers, bytes }: HttpRequest,
+  redactor: Redactor,
+): StoredRequest {
   const type = headers.find(([name]) => name === 'content-type')?.[1] ?? '';
   // A form's boundary is random.
   const boundary = /^multipart\/.*boundary="?([^";]+)/i.exec(type)?.[1];
   return {
     method,
     url: redactor.redact(url.replace(/#.*/, '')),
-    ...storedBody(bytes, (text) => redactor.redact(boundary ? text.replaceAll(`--${boundary}`, '--boundary') : text)),
+    ...storedBody(bytes, (text) =>
+      redactor.redact(boundary ? text.replaceAll(`--${boundary}`, '--boundary') : text),
+    ),
   };
 }
 

@@ -38,7 +38,11 @@ function isExchange(exchange: unknown): boolean {
   const { request, response = { status: 200 } } = exchange;
   if (!hasBody(request) || !hasBody(response)) return false;
   const { status, statusText = '', url = '', headers = {} } = response;
-  return [request.method, request.url, statusText, url].every(isText) && Number.isInteger(status) && isStringRecord(headers);
+  return (
+    [request.method, request.url, statusText, url].every(isText) &&
+    Number.isInteger(status) &&
+    isStringRecord(headers)
+  );
 }
 
 function isCaseRecording(item: unknown): item is CaseRecording {
@@ -49,7 +53,9 @@ function isCaseRecording(item: unknown): item is CaseRecording {
 
 function tooLarge(file: string, verb: string): ToolcribError {
   const message = `${path.basename(file)} ${verb} over the limit of ${RECORDING_BYTES / MIB} MiB.`;
-  return new ToolcribError('TOO_LARGE', message, { hint: 'Have the cases ask for less, or run them with --live.' });
+  return new ToolcribError('TOO_LARGE', message, {
+    hint: 'Have the cases ask for less, or run them with --live.',
+  });
 }
 
 /** The recording beside a case file. Undefined where there is none. */
@@ -70,8 +76,16 @@ export function readRecording(caseFile: string): CaseRecording[] | undefined {
     throw refuse(`is not valid JSON: ${messageOf(error)}`);
   }
   if (isRecord(data) && typeof data.version === 'number' && data.version > VERSION)
-    throw refuse(`is from a newer Toolcrib (version ${data.version}).`, 'Update Toolcrib. The file was left as it is.');
-  if (!isRecord(data) || data.version !== VERSION || !Array.isArray(data.cases) || !data.cases.every(isCaseRecording))
+    throw refuse(
+      `is from a newer Toolcrib (version ${data.version}).`,
+      'Update Toolcrib. The file was left as it is.',
+    );
+  if (
+    !isRecord(data) ||
+    data.version !== VERSION ||
+    !Array.isArray(data.cases) ||
+    !data.cases.every(isCaseRecording)
+  )
     throw refuse('does not have the form of a recording.');
   return data.cases;
 }

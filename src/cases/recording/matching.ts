@@ -27,7 +27,8 @@ function partsOf(request: StoredRequest): object {
 }
 
 function fitsRedacted({ expected, actual }: Difference): boolean {
-  if (typeof expected !== 'string' || typeof actual !== 'string' || !expected.includes(REDACTED)) return false;
+  if (typeof expected !== 'string' || typeof actual !== 'string' || !expected.includes(REDACTED))
+    return false;
   const [first = '', ...middle] = expected.split(REDACTED);
   const last = middle.pop()!;
   if (!actual.startsWith(first)) return false;

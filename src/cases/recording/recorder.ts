@@ -19,7 +19,10 @@ const SHOWN_URL = 300;
 
 function messageIn({ headers, bytes }: Sent): Pick<HttpRequest, 'headers' | 'bytes'> {
   return {
-    headers: listOf(headers).map((header) => [String(listOf(header)[0]).toLowerCase(), String(listOf(header)[1])]),
+    headers: listOf(headers).map((header) => [
+      String(listOf(header)[0]).toLowerCase(),
+      String(listOf(header)[1]),
+    ]),
     bytes: bytes instanceof Uint8Array ? bytes : new Uint8Array(),
   };
 }
@@ -31,7 +34,12 @@ function requestIn(sent: Sent, redactor: Redactor): HttpRequest {
 }
 
 /** Tells the redactor of a call's secret variables, and gives their names. */
-function noteSecrets(redactor: Redactor, script: Script, variables: Variables, secretStorage: Variables): string[] {
+function noteSecrets(
+  redactor: Redactor,
+  script: Script,
+  variables: Variables,
+  secretStorage: Variables,
+): string[] {
   const names = Object.keys(variables).filter(
     (name) => variables[name] && (isSecretVariable(name, script) || Object.hasOwn(secretStorage, name)),
   );
@@ -87,7 +95,8 @@ export class Recorder implements Traffic {
     this.size += (bytes instanceof Uint8Array ? bytes.length : 0) + JSON.stringify([headers, url]).length;
     if (typeof fault === 'string')
       this.fault ??= `A body of ${this.redactor.redact(request.url).slice(0, SHOWN_URL)} ${fault}.`;
-    if (this.size > RECORDING_BYTES) this.fault ??= `Its requests and responses are over ${RECORDING_BYTES / MIB} MiB.`;
+    if (this.size > RECORDING_BYTES)
+      this.fault ??= `Its requests and responses are over ${RECORDING_BYTES / MIB} MiB.`;
     return this.fault === undefined;
   }
 }
@@ -102,7 +111,8 @@ export class Player implements Traffic {
   readonly handlers = {
     replayRequest: (sent: Sent): HttpResponse | null => {
       const made = storedRequest(requestIn(sent, this.redactor), this.redactor);
-      const compare = ({ request }: Exchange) => requestDifferences(request, made, this.item.ignoreInRequests);
+      const compare = ({ request }: Exchange) =>
+        requestDifferences(request, made, this.item.ignoreInRequests);
       const found = [...this.unused].find((exchange) => compare(exchange).length === 0);
       if (found) {
         this.unused.delete(found);
@@ -135,7 +145,9 @@ export class Player implements Traffic {
       (variable) => variable.required && variable.secret && variable.default === undefined && !isMeantToLack,
     );
     const wanted = [...(this.recording?.variables ?? []), ...required.map(({ name }) => name)];
-    const placeholders = wanted.filter((name) => !given[name]).map((name) => [name, placeholderFor(name)] as const);
+    const placeholders = wanted
+      .filter((name) => !given[name])
+      .map((name) => [name, placeholderFor(name)] as const);
     const variables = { ...given, ...Object.fromEntries(placeholders) };
     noteSecrets(this.redactor, script, variables, secretStorage);
     for (const name of wanted) this.redactor.addVariable(name, variables[name]!);

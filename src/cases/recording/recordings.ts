@@ -20,7 +20,9 @@ export function faultOf(traffic: CaseTraffic): string | undefined {
 
 /** A request that the sandbox refused tells nothing about the API. */
 export function isWhole(traffic: CaseTraffic, { denied = [] }: Outcome): traffic is Recorder {
-  return traffic instanceof Recorder && !traffic.fault && !denied.some(({ permission }) => permission === 'net');
+  return (
+    traffic instanceof Recorder && !traffic.fault && !denied.some(({ permission }) => permission === 'net')
+  );
 }
 
 /** The recordings of one run of a case file: those that it replays, or those that it makes. */
@@ -58,8 +60,16 @@ export class Recordings {
 
   async save(store: Store, cases: readonly Case[]): Promise<void> {
     if (this.fresh.size === 0) return;
-    const fresh = [...this.fresh].map(([name, recorder]) => ({ name, ...(recorder?.recording() ?? { live: true }) }));
-    await saveRecordings(store, this.caseFile, cases.map(({ name }) => name), fresh);
+    const fresh = [...this.fresh].map(([name, recorder]) => ({
+      name,
+      ...(recorder?.recording() ?? { live: true }),
+    }));
+    await saveRecordings(
+      store,
+      this.caseFile,
+      cases.map(({ name }) => name),
+      fresh,
+    );
   }
 
   private storedFor(name: string): CaseRecording | undefined {

@@ -23,7 +23,10 @@ const PARAMETER = /((?:^|[?&#]|&amp;|\\u0026)([\w.-]{1,64})=)([^&\s"'<>\\#]+)/g;
 const XML_FIELD = /(<([\w:.-]{1,64})>)([^<]+)(?=<\/)/g;
 const FORM_FIELD = /(; name="([\w.-]{1,64})"\r\n\r\n)([^\r\n]+)/g;
 
-const wordsOf = (name: string) => snakeCase(name).toLowerCase().replace(/[^a-z\d]+/g, '_');
+const wordsOf = (name: string) =>
+  snakeCase(name)
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '_');
 
 export const placeholderFor = (variable: string): string => `PLACEHOLDER_${variable.replace(/\W/g, '_')}`;
 
@@ -38,7 +41,8 @@ function replaceCredentials(text: string, replace: (value: string) => string): s
     current.replace(pattern, (whole, lead: string, name: string, value: string) => {
       const words = wordsOf(name);
       const isKey = words === 'key' && value.length >= SHORTEST_KEY;
-      const isCredential = CREDENTIAL.test(words) || (pattern === PARAMETER && (isKey || URL_CREDENTIAL.test(words)));
+      const isCredential =
+        CREDENTIAL.test(words) || (pattern === PARAMETER && (isKey || URL_CREDENTIAL.test(words)));
       return isCredential && value ? lead + replace(value) : whole;
     });
   return replaceUrlPasswords([JSON_FIELD, PARAMETER, XML_FIELD, FORM_FIELD].reduce(replaceIn, text), replace);
@@ -75,7 +79,12 @@ export class Redactor {
       }
       const credential = value.replace(/^[A-Za-z]+ +/, '');
       this.learn(credential);
-      if (/^basic /i.test(value)) this.learn(Buffer.from(credential, 'base64').toString().replace(/^[^:]*:/, ''));
+      if (/^basic /i.test(value))
+        this.learn(
+          Buffer.from(credential, 'base64')
+            .toString()
+            .replace(/^[^:]*:/, ''),
+        );
     }
     for (const text of texts) replaceCredentials(text, (value) => (this.learn(value), value));
   }
@@ -83,7 +92,9 @@ export class Redactor {
   readonly redact = (text: string): string => {
     const spellings = [...this.placeholders].sort(([a], [b]) => b.length - a.length);
     const marked = spellings.reduce((current, [from, to]) => current.replaceAll(from, to), text);
-    const masked = marked.split(PLACEHOLDER).map((part, at) => (at % 2 === 1 ? part : this.masker.mask(part)));
+    const masked = marked
+      .split(PLACEHOLDER)
+      .map((part, at) => (at % 2 === 1 ? part : this.masker.mask(part)));
     return replaceCredentials(masked.join('').replaceAll(SECRET_MASK, REDACTED), (value) =>
       this.values.has(value) ? value : REDACTED,
     );
@@ -93,7 +104,8 @@ export class Redactor {
   readonly restore = (text: string): string => {
     const values = [...this.values].sort(([a], [b]) => b.length - a.length);
     return values.reduce(
-      (current, [placeholder, value]) => current.replaceAll(placeholder, () => JSON.stringify(value).slice(1, -1)),
+      (current, [placeholder, value]) =>
+        current.replaceAll(placeholder, () => JSON.stringify(value).slice(1, -1)),
       text,
     );
   };

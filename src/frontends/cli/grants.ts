@@ -6,7 +6,9 @@ import { oneLine } from './text';
 export function grantRows(grants: StoredGrants): string[][] {
   const { run, timeoutMs, memoryMiB } = grants;
   return [
-    ...(['read', 'write', 'net', 'build'] as const).flatMap((kind) => grants[kind].map((what) => [kind, what])),
+    ...(['read', 'write', 'net', 'build'] as const).flatMap((kind) =>
+      grants[kind].map((what) => [kind, what]),
+    ),
     ...(run ? [['run', 'any program']] : []),
     ...(timeoutMs ? [['timeout', `${timeoutMs / 1000} s`]] : []),
     ...(memoryMiB ? [['memory', `${memoryMiB} MiB`]] : []),

@@ -61,7 +61,10 @@ export class Invocation<Options = object> {
     const { dotenv, workspace = '.' } = this.options;
     if (dotenv === undefined) return undefined;
     const { readDotenv } = await import('./dotenv');
-    return (this.variables ??= await readDotenv(path.resolve(workspace, locate(workspace, dotenv)), this.signal));
+    return (this.variables ??= await readDotenv(
+      path.resolve(workspace, locate(workspace, dotenv)),
+      this.signal,
+    ));
   }
 
   /** A script's name or file, as the workspace takes it. */

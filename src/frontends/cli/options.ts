@@ -74,7 +74,10 @@ export function envOption(): Option {
 
 /** Not `--env-file`, which Node would act on itself. `Invocation.dotenv` reads it. */
 export function dotenvOption(): Option {
-  return new Option('--dotenv <file>', 'variables from a .env file, each for the scripts that declare it').argParser((file) => {
+  return new Option(
+    '--dotenv <file>',
+    'variables from a .env file, each for the scripts that declare it',
+  ).argParser((file) => {
     if (file === '' || file === '-') throw new InvalidArgumentError('Expected the name of a file.');
     return file;
   });

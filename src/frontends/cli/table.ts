@@ -2,7 +2,15 @@ import { Argument, InvalidArgumentError, Option } from 'commander';
 import { TEMPLATES } from '../../formats';
 import { DATE_ORDERS, headerFrom } from '../../import/choices';
 import type { ExitCode, Invocation } from './invocation';
-import { allowOptions, callOptions, dotenvOption, envOption, memoryOption, repeatable, timeoutOption } from './options';
+import {
+  allowOptions,
+  callOptions,
+  dotenvOption,
+  envOption,
+  memoryOption,
+  repeatable,
+  timeoutOption,
+} from './options';
 
 export interface CommandRow {
   name: string;

@@ -10,7 +10,9 @@ type GrantInvocation = Invocation<AllowOptions & LimitOptions & { declared?: boo
 
 async function warnIfUnconfined(invocation: GrantInvocation): Promise<void> {
   if ((await (await invocation.workspace()).doctor()).sandbox !== 'process') return;
-  invocation.output.warn('At sandbox level `process`, a program that the script starts is not confined at all.');
+  invocation.output.warn(
+    'At sandbox level `process`, a program that the script starts is not confined at all.',
+  );
 }
 
 async function grantAll(invocation: GrantInvocation): Promise<ExitCode> {

@@ -14,7 +14,15 @@ import { displayPath } from '../outcome';
 import type { Colors, Output } from '../output';
 import { oneLine, plain } from '../text';
 
-type TestInvocation = Invocation<CallOptions & { update?: boolean; record?: boolean; live?: boolean; junit?: string; allowDeclared?: boolean }>;
+type TestInvocation = Invocation<
+  CallOptions & {
+    update?: boolean;
+    record?: boolean;
+    live?: boolean;
+    junit?: string;
+    allowDeclared?: boolean;
+  }
+>;
 
 function linesOf(result: CaseResult, { green, red, yellow, dim }: Colors): string[] {
   const { ok, updated, name, durationMs, message, file, line, location } = result;

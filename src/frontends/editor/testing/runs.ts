@@ -46,7 +46,12 @@ export class CaseRuns {
     this.run = tree.controller.createRunProfile(vscode.l10n.t('Run Cases'), Run, handler, true);
     this.run.supportsContinuousRun = true;
     this.update = tree.controller.createRunProfile(vscode.l10n.t('Update Expectations'), Run, handler, false);
-    this.record = tree.controller.createRunProfile(vscode.l10n.t('Record HTTP Requests'), Run, handler, false);
+    this.record = tree.controller.createRunProfile(
+      vscode.l10n.t('Record HTTP Requests'),
+      Run,
+      handler,
+      false,
+    );
   }
 
   /** `files` narrows the request to those case files. */
@@ -70,9 +75,7 @@ export class CaseRuns {
       for (const item of selections.flatMap(({ items }) => items)) run.enqueued(item);
       for (const selection of selections) {
         if (controller.signal.aborted) break;
-        results.push(
-          ...(await this.runSuite(selection, run, request.profile, controller.signal)),
-        );
+        results.push(...(await this.runSuite(selection, run, request.profile, controller.signal)));
       }
       if (results.length > 0 && results.every(({ ok }) => ok)) completeStep('hasPassed');
       return results;

@@ -215,7 +215,15 @@ export async function askAndSave(
     outcome.ok && second?.outcome.ok ? differingPaths(outcome.value, second.outcome.value) : [],
   );
   if (!ignore) return undefined;
-  await saveCase(workspace, script, { name, params, outcome, dryRun, ignore, rehearsal, ...(isFault && ANY_SUCCESS) });
+  await saveCase(workspace, script, {
+    name,
+    params,
+    outcome,
+    dryRun,
+    ignore,
+    rehearsal,
+    ...(isFault && ANY_SUCCESS),
+  });
   completeStep('hasCase');
 
   const saved = readCases(file).find((item) => item.name === name);

@@ -53,7 +53,10 @@ export const eidos: GuestFormat = (loaded, opening, { host, loadModule }) => {
       argumentNames = request.argumentNames;
     },
     argumentsFor: (params, context) =>
-      argumentNames?.map((name) => (isRecord(params) ? params[name] : undefined)) ?? [params, Object.assign(context, api, { api })],
+      argumentNames?.map((name) => (isRecord(params) ? params[name] : undefined)) ?? [
+        params,
+        Object.assign(context, api, { api }),
+      ],
     apply: (args) => entry(...args),
   };
 };

@@ -17,7 +17,7 @@ export async function readBody({ body }: Request | Response, stop?: Promise<unkn
   const cancel = () => void reader?.cancel().catch(() => undefined);
   void stop?.then(cancel);
   const chunks: Uint8Array[] = [];
-  for (let size = 0, chunk; (chunk = (await reader?.read().catch(() => undefined))?.value); ) {
+  for (let size = 0, chunk; (chunk = (await reader?.read().catch(() => undefined))?.value);) {
     chunks.push(chunk);
     if ((size += chunk.length) <= HTTP_BODY_BYTES) continue;
     cancel();

@@ -98,7 +98,14 @@ export class HttpInterception {
     const hasBody = request.method !== 'HEAD' && !WITHOUT_BODY.includes(status);
     const bytes = client === 'http' ? encoded(recorded.bytes, headers) : recorded.bytes;
     if (hasBody && headers.has('content-length')) headers.set('content-length', `${bytes.length}`);
-    const response = new Response(hasBody ? (bytes as Uint8Array<ArrayBuffer>) : null, { status, statusText, headers });
-    return Object.defineProperties(response, { url: { value: url ?? request.url }, redirected: { value: !!url } });
+    const response = new Response(hasBody ? (bytes as Uint8Array<ArrayBuffer>) : null, {
+      status,
+      statusText,
+      headers,
+    });
+    return Object.defineProperties(response, {
+      url: { value: url ?? request.url },
+      redirected: { value: !!url },
+    });
   }
 }

@@ -71,7 +71,10 @@ export class ScriptRuntime {
       }
       if (request.http) {
         const { HttpInterception } = await import('../http/interception');
-        this.http = new HttpInterception(this.host as HostLink<unknown> as HostLink<HttpHostApi>, request.http);
+        this.http = new HttpInterception(
+          this.host as HostLink<unknown> as HostLink<HttpHostApi>,
+          request.http,
+        );
       }
       const format = GUEST_FORMATS[request.format]!;
       const loaded = await loader.loadEntry(format.wrapPackage);
