@@ -12,13 +12,15 @@ import { failure, type Observer, type Outcome } from './model/outcome';
 import type { CallOptions } from './run/call';
 import { CallRecorder } from './run/call-recorder';
 import type { DescribedScripts } from './run/describe';
+import type { Inquirer } from './run/inquirer';
 import type { Engine } from './run/engine';
 import { missingGrants } from './access/grant-rules';
 import { addGrants, removeGrants, type GrantRequest } from './access/stored-grants';
 import type { Program } from './run/program';
 import { changeVariables, variableStates, type SecretSource, type VariableState } from './access/variables';
 import type { SandboxReport } from './sandbox/level';
-import { stateKeyOf, type Script, type ScriptSummary } from './model/script';
+import { ALL_EXPORTS } from './model/exported-tools';
+import { scriptId, stateKeyOf, type Script, type ScriptSummary } from './model/script';
 import type { LocalOptions } from './sessions/backend';
 import type { ManagerOptions, SessionManager } from './sessions/manager';
 import type { QueryOptions, QueryResult } from './sql/query';
@@ -75,6 +77,7 @@ export class Workspace {
     const [{ SqlService }, engine] = await Promise.all([import('./sql/service'), this.engine()]);
     return new SqlService(engine);
   });
+  private readonly lazyInquirer = new Lazy(async () => new (await import('./run/inquirer')).Inquirer(this));
   private closing: Promise<void> | undefined;
 
   constructor(private readonly options: WorkspaceOptions) {
@@ -95,6 +98,11 @@ export class Workspace {
   /** Loads what runs scripts at its first use: an editor that only lists and checks them never does. */
   engine(): Promise<Engine> {
     return this.lazyEngine.get();
+  }
+
+  /** Asks guests for what syntax does not show. Only describing, running and serving do that, never listing. */
+  inquirer(): Promise<Inquirer> {
+    return this.lazyInquirer.get();
   }
 
   /** The script with its computed parts, as far as they are known without running anything. */
@@ -132,7 +140,7 @@ export class Workspace {
 
   /** The script, with any computed metadata asked of a guest. */
   async describe(target: string, observer: Observer = {}): Promise<Script> {
-    const resolved = await this.resolve(target);
+    const resolved = await this.resolveOrAsk(target, observer);
     const { script } = resolved;
     if (script.error) throw ToolcribError.fromInfo(script.error);
     return script.computed.length > 0 ? (await this.engine()).runner.describe(resolved, observer) : script;
@@ -153,7 +161,7 @@ export class Workspace {
 
   /** Never rejects. */
   run(target: string, params?: unknown, options?: CallOptions): Promise<Outcome> {
-    return this.runResolved(this.resolve(target), params, options);
+    return this.runResolved(this.resolveOrAsk(target, options), params, options);
   }
 
   /** The same, for a caller that has just asked the catalog itself. */
@@ -204,7 +212,7 @@ export class Workspace {
   }
 
   async grantsOf(target: string): Promise<StoredGrants> {
-    return this.store.grants.get(stateKeyOf((await this.resolve(target)).script));
+    return this.store.grants.get(stateKeyOf(await this.knownScript(target)));
   }
 
   /** What the script's `permissions` ask for and it has not been granted. */
@@ -215,8 +223,9 @@ export class Workspace {
 
   async grant(target: string, request: GrantRequest): Promise<StoredGrants> {
     const known = await this.knownScript(target);
-    // What a server asks for is in toolcrib.json, and it may be unable to start without it.
-    const script = request.declared && (known.error || !known.server) ? await this.describe(target) : known;
+    // A script may be unable to load without what it asks for.
+    const isKnown = !known.error && (known.server || known.permissions || known.export === ALL_EXPORTS);
+    const script = request.declared && !isKnown ? await this.describe(scriptId(known)) : known;
     return addGrants(this.store, this.root, script, request).finally(this.options.onGrants);
   }
 
@@ -273,8 +282,28 @@ export class Workspace {
     return this.catalog.resolve(target);
   }
 
+  /** Where the catalog knows no such script, a guest may. */
+  private resolveOrAsk(target: string, options?: CallOptions): Promise<Resolved> {
+    return this.resolve(target).catch(async (refusal: unknown) => {
+      const { code } = ToolcribError.from(refusal);
+      const mayBeUnseen = typeof target === 'string' && (code === 'NOT_FOUND' || code === 'INVALID_SCRIPT');
+      if (!mayBeUnseen || !(await (await this.inquirer()).aboutTarget(target, options))) throw refusal;
+      return this.resolve(target);
+    });
+  }
+
+  /** For what belongs to a file: any of its scripts will do, or the question about it where it would not load. */
   private async knownScript(target: string): Promise<Script> {
-    return this.known((await this.resolve(target)).script);
+    try {
+      return this.known((await this.resolve(target)).script);
+    } catch (refusal) {
+      const file = typeof target === 'string' && !this.closing && this.catalog.fileOf(target);
+      if (!file) throw refusal;
+      const scripts = ToolcribError.from(refusal).code === 'AMBIGUOUS_NAME' ? this.catalog.savedIn(file) : [];
+      const script = scripts.find(({ error }) => !error) ?? scripts[0] ?? this.catalog.inquiries.unansweredAbout(file);
+      if (!script) throw refusal;
+      return this.known(script);
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import { readSource } from '../formats/read';
 import { LIMITS } from '../base/limits';
 import { realPathToBe } from '../base/real-path';
 import { decodeSource } from '../base/text';
-import { caseFilesFor, recordingFileFor } from '../catalog/case-files';
+import { caseFilesFor, ownCaseFileOf, recordingFileFor } from '../catalog/case-files';
 import { manualOf } from '../catalog/manual';
 import { isSourceFile } from '../formats/recognise';
 import { stemOf, type Script } from '../model/script';
@@ -56,9 +56,14 @@ function companionsOf({ from, to }: Move, scripts: Script[]): FileMove[] {
   const others = namesIn(folder)
     .map((name) => path.join(folder, name))
     .flatMap((file) => (file === from || file === to ? [] : scriptsIn(file)));
+  const ownCaseFiles = scripts.flatMap((script) => {
+    const [own, moved] = [from, to].map((file) => ownCaseFileOf({ ...script, file }));
+    return own && moved ? { from: own, to: moved } : [];
+  });
   const companions: FileMove[] = [...new Set(caseFilesFor(from))]
     .map((file, form) => ({ from: file, to: caseFilesFor(to)[form]! }))
     .filter((cases) => !others.some(({ file }) => caseFilesFor(file)[0] === cases.from))
+    .concat(ownCaseFiles)
     .flatMap((cases) => [cases, { from: recordingFileFor(cases.from), to: recordingFileFor(cases.to) }]);
   for (const manual of new Set(scripts.flatMap((script) => manualOf(script) ?? []))) {
     const name = path.basename(manual);

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { caseFilesFor, CASES_SUFFIX } from '../catalog/case-files';
+import { caseFilesOf, CASES_SUFFIX, ownCaseFileOf } from '../catalog/case-files';
 import { discover } from '../catalog/discovery';
 import { ToolcribError, tryOr } from '../base/errors';
 import { isInside } from '../base/paths';
 import { isSourceFile } from '../formats/recognise';
-import type { Script } from '../model/script';
+import { scriptId, type Script } from '../model/script';
 import { namesIn } from '../store/disk';
 import { isFolder, realPathOf } from '../base/real-path';
 import type { CaseParts } from './case';
@@ -19,8 +19,9 @@ export interface CaseFile {
 
 export function withScripts(file: string, scripts: readonly Script[]): CaseFile {
   const neighbours = scripts.filter((script) => path.dirname(script.file) === path.dirname(file));
-  const fitting = (form: 0 | 1) => neighbours.filter((script) => caseFilesFor(script.file)[form] === file);
-  return { file, scripts: fitting(0).length > 0 ? fitting(0) : fitting(1) };
+  // A file that is named `tools.add.ts` comes before the export `add` of `tools.ts`.
+  const fitting = [1, 0, 2].map((form) => neighbours.filter((script) => caseFilesOf(script)[form] === file));
+  return { file, scripts: fitting.find((found) => found.length > 0) ?? [] };
 }
 
 export function scriptOf({ file, scripts }: CaseFile): Script {
@@ -30,6 +31,11 @@ export function scriptOf({ file, scripts }: CaseFile): Script {
     throw new ToolcribError('NOT_FOUND', `No script beside ${name} has its name.`, {
       hint: `If the script has moved, move this file beside it. Name it after the script's file: greet.tool.js has greet.tool${CASES_SUFFIX}.`,
     });
+  }
+  if (scripts.every((script) => script.file === scripts[0]!.file)) {
+    const own = scripts.map((script) => path.basename(ownCaseFileOf(script) ?? name)).join(' or ');
+    const message = `${path.basename(scripts[0]!.file)} has ${scripts.length} tools, and ${name} does not say which it tests.`;
+    throw new ToolcribError('AMBIGUOUS_NAME', message, { hint: `Rename it to ${own}.` });
   }
   const rivals = scripts.map((script) => path.basename(script.file)).join(' and ');
   throw new ToolcribError('AMBIGUOUS_NAME', `${name} fits both ${rivals}.`, { hint: 'Rename one of them.' });
@@ -58,8 +64,8 @@ export function caseFilesBeside(scripts: readonly Script[]): CaseFile[] {
 }
 
 async function scriptsIn({ catalog }: CaseParts, files: string[]): Promise<Script[]> {
-  const answers = await Promise.allSettled(files.filter(isSourceFile).map((file) => catalog.resolve(file)));
-  return answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value.script] : []));
+  const answers = await Promise.allSettled(files.filter(isSourceFile).map((file) => catalog.resolveAll(file)));
+  return answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
 }
 
 async function caseFilesAt(parts: CaseParts, target: string): Promise<CaseFile[]> {
@@ -85,10 +91,11 @@ async function caseFilesAt(parts: CaseParts, target: string): Promise<CaseFile[]
     const neighbours = namesIn(folder).map((name) => path.join(folder, name));
     return [withScripts(path.join(folder, path.basename(given)), await scriptsIn(parts, neighbours))];
   }
-  const { script } = await parts.catalog.resolve(target);
-  const existing = caseFilesFor(script.file).filter((file) => fs.existsSync(file));
-  const found = (await Promise.all(existing.map((file) => caseFilesAt(parts, file)))).flat();
-  return found.filter(({ scripts }) => scripts.some(({ file }) => file === script.file));
+  const meant = await parts.catalog.resolveAll(target);
+  const existing = [...new Set(meant.flatMap(caseFilesOf))].filter((file) => file && fs.existsSync(file));
+  const found = (await Promise.all(existing.map((file) => caseFilesAt(parts, file!)))).flat();
+  const ids = new Set(meant.map(scriptId));
+  return found.filter(({ scripts }) => scripts.some((script) => ids.has(scriptId(script))));
 }
 
 /** A target is a folder, a case file, or a script's file or name. Without any, the whole workspace. */

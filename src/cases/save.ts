@@ -7,7 +7,7 @@ import type { RunOptions } from '../model/run-options';
 import { scriptId, type Script } from '../model/script';
 import { isSecretVariable } from '../model/variables';
 import type { Case, CaseParts } from './case';
-import { caseFilesFor } from '../catalog/case-files';
+import { caseFilesOf } from '../catalog/case-files';
 import { withScripts } from './discovery';
 import { editCases, readCases } from './file';
 import { inFreshScope } from './fresh-scope';
@@ -42,7 +42,9 @@ export const ANY_SUCCESS: Pick<NewCase, 'outcome' | 'ignore'> = {
 
 /** The file that a new case of this script goes into. */
 export function caseFileOf({ catalog }: CaseParts, script: Script): string {
-  const [full, short] = caseFilesFor(script.file);
+  const [own, full, short] = caseFilesOf(script);
+  const siblings = catalog.savedIn(script.file).filter((other) => other.export !== script.export);
+  if (own && (siblings.length > 0 || fs.existsSync(own))) return own;
   const hasShort = !fs.existsSync(full) && fs.existsSync(short);
   const others = catalog.current().filter(({ file }) => file !== script.file);
   const owners = withScripts(short, [script, ...others]).scripts;

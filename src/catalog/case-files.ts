@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { stemOf } from '../model/script';
+import { stemOf, type ScriptKey } from '../model/script';
 
 export const CASES_SUFFIX = '.cases.json';
 
@@ -12,4 +12,15 @@ export function recordingFileFor(caseFile: string): string {
 export function caseFilesFor(scriptFile: string): [string, string] {
   const { dir, name } = path.parse(scriptFile);
   return [path.join(dir, name + CASES_SUFFIX), path.join(dir, stemOf(scriptFile) + CASES_SUFFIX)];
+}
+
+/** `tools.add.cases.json`, for one export of a file that may have several. */
+export function ownCaseFileOf({ file, export: exported }: ScriptKey): string | undefined {
+  const { dir, name } = path.parse(file);
+  return exported && path.join(dir, `${name}.${exported.replace(/[^\p{L}\p{N}_.$-]/gu, '_')}${CASES_SUFFIX}`);
+}
+
+/** The names that a script's case file may have, the most exact first. */
+export function caseFilesOf(script: ScriptKey): [own: string | undefined, full: string, short: string] {
+  return [ownCaseFileOf(script), ...caseFilesFor(script.file)];
 }

@@ -9,6 +9,7 @@ import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
 import { FileSnapshot } from '../store/file-snapshot';
 import { discover, isDiscoverable } from './discovery';
+import { Inquiries, withoutReexports } from './inquiries';
 import {
   ambiguousName,
   byName,
@@ -25,6 +26,8 @@ import { SourceFile, type Saved } from './source-file';
 const TOOL_SCHEME = '@tool://';
 /** How long a walk may keep the event loop to itself. */
 const SLICE_MS = 15;
+
+const looksLikePath = (target: string) => !target.startsWith(TOOL_SCHEME) && /[\\/]|\.\w+$/.test(target);
 
 export interface CatalogOptions {
   root: string;
@@ -44,6 +47,7 @@ export interface Resolved extends Saved {
 /** A workspace's scripts. It watches nothing itself: whoever does calls refresh(). */
 export class Catalog {
   readonly servers: ServerList;
+  readonly inquiries: Inquiries;
   private readonly root: string;
   private readonly reader: ScriptReader;
   /** By real path; also holds files that were only named to resolve(). */
@@ -62,6 +66,7 @@ export class Catalog {
     this.root = realPathOf(options.root) ?? path.resolve(options.root);
     this.reader = new ScriptReader(options.cacheFolder);
     this.servers = new ServerList(this.root, options.cacheFolder, () => this.publish());
+    this.inquiries = new Inquiries(this.root, options.cacheFolder, options.described);
   }
 
   /** Walks the disk, reading only the files that changed. Unsaved text counts. `onRead` sees each parse. */
@@ -138,13 +143,12 @@ export class Catalog {
     const isSameFile = known && (!known.link || realPathOf(known.link) === known.result.script.file);
     if (isSameFile && known.result.source.isCurrent()) return known.result;
 
-    const isPath = !target.startsWith(TOOL_SCHEME) && /[\\/]|\.\w+$/.test(target);
+    const isPath = looksLikePath(target);
     const { given, real, exported } = this.fileNamedBy(target, isPath);
     const { script, source } = await this.mutex.run('', undefined, () =>
       real ? this.resolveFile(real, exported) : this.resolveName(target, isPath),
     );
-    const folder =
-      this.folders().find((candidate) => isInside(script.file, candidate)) ?? path.dirname(script.file);
+    const folder = this.folderOf(script.file);
     const same = [...this.resolved.values()].find(({ result }) => result.script === script);
     const result = same?.result ?? { script, source, folder };
     this.resolved.set(target, { result, link: real && real !== given ? given : undefined });
@@ -155,14 +159,39 @@ export class Catalog {
   async resolveAll(target: string): Promise<Script[]> {
     const servers = this.servers.startedBy(target);
     if (servers.length > 0) return servers;
-    try {
-      return [(await this.resolve(target)).script];
-    } catch (error) {
-      const { real, exported } = this.fileNamedBy(target, true);
-      const saved = real && exported === undefined ? (this.files.get(real)?.saved ?? []) : [];
-      if (saved.length < 2) throw error;
-      return saved.map(({ script }) => script);
-    }
+    const { real, exported } = this.fileNamedBy(target, looksLikePath(target));
+    const resolving = this.resolve(target);
+    await resolving.catch(() => undefined);
+    const saved = real && exported === undefined ? this.savedIn(real) : [];
+    return saved.length > 1 ? saved : [(await resolving).script];
+  }
+
+  /** The real path of the file that a target names, if it names one. */
+  fileOf(target: string): string | undefined {
+    return this.fileNamedBy(target, looksLikePath(target)).real;
+  }
+
+  /** The root or tool folder that a file lies in, else its own directory. */
+  folderOf(file: string): string {
+    return this.folders().find((candidate) => isInside(file, candidate)) ?? path.dirname(file);
+  }
+
+  /** The files of the last walk that may have scripts out of sight. `isWanted`: it is more than a format's guess. */
+  filesToAsk(): { file: string; isWanted: boolean }[] {
+    return [...new Set(this.members.values())].flatMap(({ file, isCandidate, saved }) => {
+      const isWanted = this.servers.filter.includes(file) || !!this.inquiries.noteOn(file)?.wasFruitful;
+      return isWanted || (isCandidate && saved.length === 0) ? { file, isWanted } : [];
+    });
+  }
+
+  /** Whether a guest could find more scripts in a file: not in a server, nor where its format has one to a file. */
+  mayHaveMore(file: string): boolean {
+    return this.servers.startedBy(file).length === 0 && this.savedIn(file).every((script) => script.export !== undefined);
+  }
+
+  /** The scripts of a file, as it was when last read from disk. */
+  savedIn(file: string): Script[] {
+    return this.files.get(file)?.saved.map(({ script }) => script) ?? [];
   }
 
   /** A `#` starts an export's name only where the whole target is no file. */
@@ -217,6 +246,7 @@ export class Catalog {
 
   private async walk(): Promise<void> {
     this.servers.update();
+    this.inquiries.reload();
     const members = new Map<string, SourceFile>();
     let sliceStart = performance.now();
     for (const folder of this.folders()) {
@@ -240,13 +270,10 @@ export class Catalog {
     const saved = this.savedScripts();
     for (const [target, { result }] of this.resolved) {
       const matches = scriptsNamed(target.replace(TOOL_SCHEME, ''), saved);
-      const isOutdated = this.files.get(result.script.file)?.saved[0]?.source !== result.source;
+      const isOutdated = !this.files.get(result.script.file)?.saved.some(({ script, source }) => script === result.script && source === result.source);
       if (isOutdated || matches.some((script) => script !== result.script)) this.resolved.delete(target);
     }
-    const scripts = [...new Set(this.members.values())]
-      .flatMap(({ shown }) => shown)
-      .concat(this.servers.scripts())
-      .sort(byName);
+    const scripts = withoutReexports([...new Set(this.members.values())].flatMap(({ shown }) => shown)).concat(this.servers.scripts()).sort(byName);
     const isSame = (script: Script, position: number) =>
       script === this.scripts[position] || JSON.stringify(script) === JSON.stringify(this.scripts[position]);
     const isUnchanged = scripts.length === this.scripts.length && scripts.every(isSame);
@@ -256,7 +283,7 @@ export class Catalog {
   }
 
   private savedScripts(): Script[] {
-    return [...new Set(this.members.values())].flatMap(({ saved }) => saved.map(({ script }) => script));
+    return withoutReexports([...new Set(this.members.values())].flatMap(({ saved }) => saved.map(({ script }) => script)));
   }
 
   private affectsMany(file: string, real: string | undefined): boolean {
@@ -293,7 +320,7 @@ export class Catalog {
   }
 
   private fileAt(real: string): SourceFile {
-    const entry = this.files.get(real) ?? new SourceFile(real, this.reader);
+    const entry = this.files.get(real) ?? new SourceFile(real, this.reader, this.inquiries);
     this.files.set(real, entry);
     return entry;
   }

@@ -1,7 +1,9 @@
 import { statOf } from '../base/real-path';
 import { LIMITS } from '../base/limits';
+import { looseSpelling } from '../model/exported-tools';
 import type { Script } from '../model/script';
 import { FileSnapshot, stampOf } from '../store/file-snapshot';
+import type { Inquiries } from './inquiries';
 import type { ScriptReader } from './reader';
 
 // A file older than this cannot be saved again without its timestamps changing.
@@ -11,6 +13,8 @@ export interface Saved {
   script: Script;
   source: FileSnapshot;
 }
+
+const exportsOf = (script: Script) => [script.export ?? '', ...(script.otherExports ?? [])].map(looseSpelling);
 
 /** What is known of one file, which is read again only when it has changed. */
 export class SourceFile {
@@ -25,10 +29,14 @@ export class SourceFile {
   private stamp?: string;
   private draft?: string;
   private lastGood: Script[] = [];
+  /** Those of `saved` that its syntax shows. */
+  private written: Saved[] = [];
+  private reported?: Script[];
 
   constructor(
     readonly file: string,
     private readonly reader: ScriptReader,
+    private readonly inquiries: Inquiries,
   ) {}
 
   /** Whether it is a script or looks like one, as those do that are of a kind that is not run. */
@@ -38,6 +46,7 @@ export class SourceFile {
 
   async update(unsavedText?: (file: string) => string | undefined): Promise<void> {
     await this.readDisk();
+    this.addReported();
     await this.readDraft(unsavedText?.(this.file));
   }
 
@@ -54,11 +63,24 @@ export class SourceFile {
     const scripts = found ?? [];
     this.looksLikeScript = !!found;
     this.revision++;
-    this.saved = scripts.map((script) => ({ script, source }));
+    this.saved = this.written = scripts.map((script) => ({ script, source }));
+    this.reported = undefined;
     if (scripts.length > 0) this.lastGood = scripts;
     const isSettled =
       source.stats && readAt - Math.max(source.stats.mtimeMs, source.stats.ctimeMs) > SETTLED_MS;
     this.stamp = scripts.length === 0 && isSettled ? stampOf(source.stats) : undefined;
+  }
+
+  /** What a guest found beyond the scripts that the syntax shows. */
+  private addReported(): void {
+    const reported = this.inquiries.scriptsOf(this.file);
+    if (reported === this.reported) return;
+    this.reported = reported;
+    const source = this.saved[0]?.source ?? new FileSnapshot(this.file, LIMITS.sourceBytes);
+    const shown = new Set(this.written.flatMap(({ script }) => exportsOf(script)));
+    const added = (reported ?? []).filter((script) => !exportsOf(script).some((one) => shown.has(one)));
+    this.saved = [...this.written, ...added.map((script) => ({ script, source }))];
+    this.stamp = undefined;
   }
 
   private async readDraft(text: string | undefined): Promise<void> {

@@ -23,6 +23,16 @@ export interface ScriptTemplate extends Omit<Template, 'text'> {
   hasManual?: boolean;
 }
 
+/** How a guest is asked for the scripts that a file's syntax does not show. */
+export interface Inquiry {
+  /** Whether a file with this text is asked though nobody named it. */
+  isDue?(text: string): boolean;
+  /** A script with computed parts, which stands for the file. Undefined where this format has nothing to ask. */
+  question(parsed: ParsedFile): Script | undefined;
+  /** `answer` is the question with its computed parts filled in. */
+  scriptsIn(question: Script, answer: Script): Script[];
+}
+
 /**
  * All that differs between formats on the host. Other code reads these fields, and never compares `name`.
  * A format must not import the parser: listing a workspace loads it only for a file that may be a script.
@@ -44,5 +54,6 @@ export interface Format {
   read(parsed: ParsedFile): Outline[];
   /** A copy of `script` with those of its computed parts filled in that a guest reported. */
   withReport(script: Script, reported: ReportedMetadata): Script;
+  inquiry?: Inquiry;
   templates: ScriptTemplate[];
 }

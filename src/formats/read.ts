@@ -8,6 +8,7 @@ import { parseSource } from '../syntax/parse';
 import { shownLine } from '../syntax/shown-line';
 import { SyntaxIndex } from '../syntax/syntax-index';
 import { FORMATS } from '.';
+import type { ParsedFile } from './format';
 import { mayBeScript, unreadableScripts } from './recognise';
 
 /** One parse of a file's text, and all that follows from it. */
@@ -22,9 +23,19 @@ export interface Reading {
   scripts: Script[];
 }
 
-function outlinesOf(file: string, text: string, tree: File): Outline[] {
+function parsedFile(file: string, text: string, tree: File): ParsedFile {
   const evaluator = new Evaluator(new SyntaxIndex(tree.program));
-  const parsed = { file, text, evaluator, exported: exportsOf(evaluator) };
+  return { file, text, evaluator, exported: exportsOf(evaluator) };
+}
+
+/** What a guest may be asked about a file, in the order of the formats. Throws where it cannot be parsed. */
+export function questionsAbout(file: string, text: string): Script[] {
+  const parsed = parsedFile(file, text, parseSource(file, text));
+  return FORMATS.flatMap(({ inquiry }) => inquiry?.question(parsed) ?? []);
+}
+
+function outlinesOf(file: string, text: string, tree: File): Outline[] {
+  const parsed = parsedFile(file, text, tree);
   const found = FORMATS.map((format) => format.read(parsed)).filter((outlines) => outlines.length > 0);
   return found.find((outlines) => outlines.some(({ uncertain }) => !uncertain)) ?? found[0] ?? [];
 }

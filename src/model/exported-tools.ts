@@ -3,6 +3,9 @@ import { stemOf } from './script';
 /** The export that holds a file's permissions, environment and dependencies. */
 export const SETTINGS_EXPORT = 'toolcrib';
 
+/** The `export` of a script that stands for its whole file, while a guest is asked what that holds. */
+export const ALL_EXPORTS = '*';
+
 /** How far below an export a tool is looked for. */
 export const MAX_EXPORT_DEPTH = 4;
 
@@ -26,3 +29,6 @@ export function byFitness(a: ExportPath, b: ExportPath): number {
     path.some((key) => typeof key === 'number') ? 2 : Number(path.every((key) => UNTELLING.has(key)));
   return rankOf(a) - rankOf(b) || a.length - b.length;
 }
+
+/** A framework may respell a name, as OpenAI Agents turns `get-time` into `get_time`. */
+export const looseSpelling = (path: string): string => path.replace(/[^a-z\d]/gi, '_');

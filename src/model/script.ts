@@ -55,7 +55,11 @@ export interface Script {
   export?: string;
   /** Where else the file exports the same script. */
   otherExports?: string[];
+  /** The `scriptId`s under which the files that it imports export this very script. */
+  sameAs?: string[];
   name: string;
+  /** Its own name is computed, and `name` only stands in until a guest is asked. */
+  nameComputed?: boolean;
   /** A display name, where the script gives one that differs from `name`. */
   title?: string;
   /** As declared. What agents are shown is filled in from the grants. */
@@ -84,6 +88,8 @@ export interface Script {
   server?: ServerDefinition;
   /** The name that its server knows it by. */
   tool?: string;
+  /** In the answer about all of a file's exports: what the guest said of each tool, unchecked. */
+  reportedTools?: unknown[];
   /** What could not be read without running it. */
   computed: MetadataPart[];
   /** Why it cannot run. A broken script is still listed. */

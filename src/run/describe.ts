@@ -9,10 +9,12 @@ import { scriptId, stateKeyOf, type Script } from '../model/script';
 import { Validators } from '../schema/validators';
 import { isServed, isWholeServer } from '../model/server';
 import type { RunParts } from './call';
+import type { Inquirer } from './inquirer';
 
 const DESCRIBED_AT_ONCE = 4;
 
 export interface DescribeParts extends Pick<RunParts, 'root' | 'catalog' | 'store' | 'descriptions'> {
+  inquirer(): Promise<Inquirer>;
   /** Asks a guest. */
   describe(target: string, observer: Observer): Promise<Script>;
 }
@@ -27,17 +29,30 @@ function problemOf(file: string, thrown: unknown, root: string): DescriptionProb
   return { file: shownPath(file, root), error: ToolcribError.from(thrown).toJSON() };
 }
 
-async function toolsMeantBy(
-  { catalog, root }: DescribeParts,
-  targets: readonly string[],
-): Promise<DescribedScripts> {
+/** A file is asked for all that it has, and a name is asked after where it is unknown. */
+async function scriptsMeantBy(parts: DescribeParts, target: string, observer: Observer): Promise<Script[]> {
+  const known = await parts.catalog.resolveAll(target).catch(() => []);
+  if (known.length > 0 && (target.includes('#') || !parts.catalog.fileOf(target))) return known;
+  await (await parts.inquirer()).aboutTarget(target, observer).catch((thrown: unknown) => {
+    // The tools that its syntax shows will say why the file does not load.
+    if (known.length === 0) throw thrown;
+  });
+  return parts.catalog.resolveAll(target);
+}
+
+async function toolsMeantBy(parts: DescribeParts, targets: readonly string[], observer: Observer): Promise<DescribedScripts> {
+  const { catalog, root } = parts;
   const isTool = (script: Script) => kindOf(script).forAgents;
-  if (targets.length === 0) return { scripts: (await catalog.list()).filter(isTool), problems: [] };
+  if (targets.length === 0) {
+    await catalog.list();
+    const failures = await (await parts.inquirer()).aboutWorkspace(observer);
+    return { scripts: catalog.current().filter(isTool), problems: failures.map(({ file, error }) => problemOf(file, error, root)) };
+  }
   const scripts = new Map<string, Script>();
   const problems: DescriptionProblem[] = [];
   for (const target of targets) {
     try {
-      const found = await catalog.resolveAll(target);
+      const found = await scriptsMeantBy(parts, target, observer);
       if (!found.some(isTool)) {
         const message = `${found[0]!.name} is ${kindOf(found[0]!).noun}, not a tool.`;
         throw new ToolcribError('NOT_FOUND', message);
@@ -92,7 +107,7 @@ export async function describeScripts(
   };
   const { scripts: listed, problems } = await withServerTools(
     parts,
-    await toolsMeantBy(parts, targets),
+    await toolsMeantBy(parts, targets, observer),
     observer,
   );
   const results = await Promise.allSettled(listed.map(complete));

@@ -5,12 +5,14 @@ import { makeFolder, writeFiles } from '../support/folders';
 import { folderWithPackages } from '../support/frameworks';
 import { assertFails, valueOf } from './setup';
 
+// Optional packages are left out, as one is a large program. OpenAI Agents does need its MCP package.
 const CURRENT = {
   ai: '7.1.5',
   '@openai/agents': '0.20.0',
   '@langchain/core': '1.5.1',
   '@mastra/core': '1.85.0',
   '@anthropic-ai/claude-agent-sdk': '0.3.358',
+  '@modelcontextprotocol/client': '^2.0.0',
   zod: '4.6.7',
 };
 const EARLY = {
@@ -19,6 +21,7 @@ const EARLY = {
   '@langchain/core': '0.3.66',
   '@mastra/core': '0.10.15',
   '@anthropic-ai/claude-agent-sdk': '0.1.0',
+  '@modelcontextprotocol/sdk': '1.15.1',
   zod: '3.25.67',
 };
 
@@ -94,6 +97,24 @@ for (const [title, packages] of Object.entries({ current: CURRENT, early: EARLY 
           async *execute({ n }, { toolCallId, abortSignal }) { yield 0; yield [n, typeof toolCallId, abortSignal.aborted]; } });`);
       assert.deepEqual(valueOf(await workspace.run(file, { n: 2 })), [2, 'string', false]);
       assertFails(await workspace.run(file, {}), { code: 'INVALID_PARAMS' });
+    });
+
+    it('finds, when asked, each tool that a helper in another file makes', async () => {
+      writeFiles(folder, {
+        'makers.ts': `${SHARED}
+          import * as agents from '@openai/agents'; import * as claude from '@anthropic-ai/claude-agent-sdk';
+          import * as chain from '@langchain/core/tools'; import * as mastra from '@mastra/core/tools';
+          export const make = (prefix) => [
+            agents.tool({ name: prefix + '-agents', description, parameters: schema, execute: run }),
+            chain.tool(run, { name: prefix + '-chain', description, schema }),
+            mastra.createTool({ id: prefix + '-mastra', description, inputSchema: schema }),
+            claude.createSdkMcpServer({ name: 's', tools: [claude.tool(prefix + '-claude', description, shape, run)] }),
+          ];`,
+      });
+      const file = write("import { make } from './makers'; export const all = make('my');");
+      const { scripts, problems } = await workspace.describeScripts([file]);
+      assert.deepEqual(scripts.map(({ name }) => name), ['my-chain', 'my-claude', 'my_agents']);
+      assert.deepEqual(problems.map(({ error }) => error.message), ['my-mastra has no execute function, so it cannot run here.']);
     });
 
     it("fails a result that breaks a Mastra tool's output schema", async () => {

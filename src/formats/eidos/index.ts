@@ -3,6 +3,7 @@ import { kindOf, type SectionField } from '../../kinds';
 import { fieldOf, stringIn, unlessAbsent, written } from '../../syntax/value';
 import type { Format } from '../format';
 import { metaShape, parameterTypesOf, referenceTo } from './assist';
+import { inquiry } from './inquiry';
 import { TYPE_CHOICES, withEidosReport } from './metadata';
 import { GENERAL_FIELDS, scriptOf, storedFieldsOf, syntaxOf, type EidosSyntax } from './read';
 import { guessKind, mayMatch } from './recognise';
@@ -58,5 +59,6 @@ export const eidos: Format = {
     return syntax ? [outlineOf(file, text, syntax)] : [];
   },
   withReport: withEidosReport,
+  inquiry,
   templates,
 };

@@ -39,7 +39,7 @@ export interface EidosSyntax {
   entry?: NamedFunction;
 }
 
-function functionsOf(evaluator: Evaluator, exported: Value): NamedFunction[] {
+export function functionsOf(evaluator: Evaluator, exported: Value): NamedFunction[] {
   const found = new Map<string, NamedFunction>();
   const exports = isContainer(exported) ? [...exported.fields] : [];
   const add = (name: string, id: NamedFunction['id'], value: Value) => {

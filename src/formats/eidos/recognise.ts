@@ -8,13 +8,18 @@ const META_CONTENT = new RegExp(
 );
 // At the start of a line, so that code which only quotes a script is not taken for one.
 const META_AT_TOP = /(?:^|\*\/ *)(?:export\s+)?const\s+meta\b/m;
+const MADE_META = /^export const meta\b[^=\n]*=\s*(?:await )?(?!async\b|function\b)[\w$.]+[(<]/m;
 
 function namesType(text: string, types: readonly string[]): boolean {
   return new RegExp(`${TYPE_FIELD}(?:${types.join('|')})["']`).test(text);
 }
 
+export function hasMadeMeta(text: string): boolean {
+  return MADE_META.test(text);
+}
+
 export function mayMatch(_file: string, text: string): boolean {
-  return META_DEFINITION.test(text) && META_CONTENT.test(text);
+  return META_DEFINITION.test(text) && (META_CONTENT.test(text) || hasMadeMeta(text));
 }
 
 export function guessKind(_file: string, text: string): Kind | undefined {

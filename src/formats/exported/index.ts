@@ -2,13 +2,14 @@ import type { Outline } from '../../authoring/rule-context';
 import { object } from '../../authoring/shapes';
 import { nameAt, SETTINGS_EXPORT } from '../../model/exported-tools';
 import type { Script } from '../../model/script';
-import { computed, fieldOf, isContainer, pick, toJson, unlessAbsent, written } from '../../syntax/value';
+import { computed, fieldOf, isContainer, toJson, unlessAbsent, written } from '../../syntax/value';
 import type { Value } from '../../syntax/value';
 import { blankScript } from '../declarations';
 import type { Format, ParsedFile } from '../format';
 import { DEPENDENCIES, ENVIRONMENT, PERMISSIONS } from '../shapes';
 import { findTools, hasExecute, type FoundTool } from './find';
-import { refuseWithoutExecute, setNames, setSettings, SETTINGS, withExportedReport } from './metadata';
+import { inquiry } from './inquiry';
+import { readSettings, refuseWithoutExecute, setNames, withExportedReport } from './metadata';
 import { guessKind, mayMatch } from './recognise';
 import { template } from './template';
 
@@ -36,10 +37,9 @@ function scriptOf(file: string, { definition, paths }: FoundTool, settings: Valu
   });
   setNames(script, Object.fromEntries(fields));
   if (!hasExecute(definition)) refuseWithoutExecute(script, definition.node);
-  if (!settings) return script;
-  const { known } = pick(settings, SETTINGS);
-  setSettings(script, known);
-  if (!('dependencies' in known)) script.computed.push('dependencies');
+  const name = written(definition, 'name');
+  if (name ? name.kind === 'computed' : definition.open) script.nameComputed = true;
+  readSettings(script, settings);
   return script;
 }
 
@@ -75,5 +75,6 @@ export const exported: Format = {
   read: (parsed) =>
     mayMatch(parsed.file, parsed.text) ? findTools(parsed).map((tool) => outlineOf(parsed, tool)) : [],
   withReport: withExportedReport,
+  inquiry,
   templates: [template],
 };

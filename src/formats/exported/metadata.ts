@@ -1,10 +1,11 @@
 import type { Node } from '@babel/types';
 import { fieldsOf, isRecord } from '../../base/json';
 import type { ReportedMetadata, Script, ToolAnnotations } from '../../model/script';
+import { pick, type Value } from '../../syntax/value';
 import { refuse, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
 
 /** The fields of `export const toolcrib`. */
-export const SETTINGS = ['permissions', 'environment', 'dependencies'];
+const SETTINGS = ['permissions', 'environment', 'dependencies'];
 const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
 
 export function refuseWithoutExecute(script: Script, node?: Node): void {
@@ -12,11 +13,14 @@ export function refuseWithoutExecute(script: Script, node?: Node): void {
   refuse(script, message, "Such a tool is answered by the agent's own application or provider.", node);
 }
 
-/** Takes the fields that are present: static reading leaves out the computed ones. */
-export function setSettings(script: Script, settings: Record<string, unknown>): void {
-  setSchema(script, 'environmentSchema', settings.environment);
-  setDependencies(script, settings.dependencies);
-  setPermissions(script, settings.permissions);
+/** Takes the fields that are certain. A guest reports the others. */
+export function readSettings(script: Script, settings: Value | undefined): void {
+  if (!settings) return;
+  const { known } = pick(settings, SETTINGS);
+  setSchema(script, 'environmentSchema', known.environment);
+  setDependencies(script, known.dependencies);
+  setPermissions(script, known.permissions);
+  if (!('dependencies' in known)) script.computed.push('dependencies');
 }
 
 function annotationsIn(declared: Record<string, unknown>): ToolAnnotations {
@@ -43,6 +47,7 @@ export function withExportedReport(script: Script, reported: ReportedMetadata): 
   if (isRecord(metadata)) {
     setNames(filled, metadata);
     setPermissions(filled, metadata.permissions);
+    if (Array.isArray(metadata.tools)) filled.reportedTools = metadata.tools;
     if (metadata.canRun === false) refuseWithoutExecute(filled);
   }
   if (isRecord(schema)) {

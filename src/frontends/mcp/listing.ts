@@ -5,7 +5,8 @@ import { kindOf } from '../../kinds';
 import { problemsOf } from '../../schema/agents/client-rules';
 import { descriptionOf } from '../../schema/agents/definition';
 import { Validators } from '../../schema/validators';
-import { stateKeyOf, type Script, type ToolAnnotations } from '../../model/script';
+import { scriptId, stateKeyOf, type Script, type ToolAnnotations } from '../../model/script';
+import type { FailedInquiry } from '../../run/inquirer';
 import type { Workspace } from '../../workspace';
 import { manualFor, mentionOf } from './manuals';
 import { uniqueNames, validName } from './names';
@@ -36,6 +37,8 @@ export type Entry = ScriptState & ToolEntry;
 export interface ListingOptions {
   /** Asks a guest for computed metadata. */
   describe(script: Script): Promise<Script>;
+  /** Asks guests for the tools that syntax does not show. */
+  inquire(retry: boolean): Promise<FailedInquiry[]>;
   only?: Selection;
   /** A computed schema has arrived. */
   onRead(): void;
@@ -64,6 +67,8 @@ function entryFor(state: ScriptState, name: string, annotations?: ToolAnnotation
 /** A workspace's tools under the names and schemas that agents know them by. */
 export class Listing {
   private scripts = new Map<string, ScriptState>();
+  private inquiring: Promise<void> | undefined;
+  private readonly warned = new WeakSet<ToolcribError>();
   private readonly validators: Validators;
   private readonly describing = new Semaphore(DESCRIBED_AT_ONCE);
 
@@ -76,26 +81,45 @@ export class Listing {
 
   /** Walks the disk, and reads what has changed. `retry` also asks again for computed metadata that failed. */
   async update(retry: boolean): Promise<void> {
-    const tools = (await this.workspace.catalog.list()).filter((script) => kindOf(script).forAgents);
+    this.take(await this.workspace.catalog.list(), retry);
+    this.inquiring ??= this.inquire(retry).finally(() => (this.inquiring = undefined));
+    await this.settled((script) => script.computed.length === 0);
+  }
+
+  private async inquire(retry: boolean): Promise<void> {
+    const { catalog } = this.workspace;
+    const before = catalog.current();
+    for (const { file, error } of await this.options.inquire(retry).catch(() => [])) {
+      if (!this.warned.has(error)) this.options.onWarning(`${file} is not offered: ${error.message}`);
+      this.warned.add(error);
+    }
+    if (catalog.current() === before) return;
+    this.take(catalog.current(), false);
+    setImmediate(this.options.onRead);
+  }
+
+  private take(listed: Script[], retry: boolean): void {
+    const tools = listed.filter((script) => kindOf(script).forAgents);
     this.scripts = new Map(
       tools.map((source) => {
         // One that is not served is not loaded either, unless only that tells its name.
         if (!this.isSelected(source) && !source.computed.includes('metadata'))
-          return [source.file, { source, script: source }];
-        const known = this.scripts.get(source.file);
+          return [scriptId(source), { source, script: source }];
+        const known = this.scripts.get(scriptId(source));
         const state: ScriptState = known?.source === source ? known : { source, script: source };
         // Computed metadata may depend on an imported file. Asking again is cheap while no file has changed.
         const mayDiffer = source.computed.length > 0 && !state.pending && (retry || state.input);
         const isDue = state !== known || mayDiffer;
         if (isDue) state.pending = this.read(state).finally(() => (state.pending = undefined));
-        return [source.file, state];
+        return [scriptId(source), state];
       }),
     );
-    await this.settled((script) => script.computed.length === 0);
   }
 
-  async settled(filter: (script: Script) => boolean = () => true): Promise<void> {
-    await Promise.all([...this.scripts.values()].map(({ source, pending }) => filter(source) && pending));
+  /** Without a filter, it also waits for the tools that are still to be found. */
+  async settled(filter?: (script: Script) => boolean): Promise<void> {
+    if (!filter) await this.inquiring;
+    await Promise.all([...this.scripts.values()].map(({ source, pending }) => (filter?.(source) ?? true) && pending));
   }
 
   entries(): Entry[] {
@@ -144,7 +168,7 @@ export class Listing {
     } catch (thrown) {
       const { code, message } = ToolcribError.from(thrown);
       state.input = undefined;
-      if (code !== 'CANCELLED') this.options.onWarning(`${source.file} is not offered: ${message}`);
+      if (code !== 'CANCELLED') this.options.onWarning(`${scriptId(source)} is not offered: ${message}`);
     }
     if (source.computed.length > 0) setImmediate(this.options.onRead);
   }

@@ -37,6 +37,7 @@ export class WorkspaceTools extends ToolProvider {
     this.listing = new Listing(workspace, {
       describe: (script) =>
         workspace.describe(scriptId(script), { signal: this.closing.signal, onLog: this.logOf(script) }),
+      inquire: async (retry) => (await workspace.inquirer()).aboutWorkspace({ signal: this.closing.signal }, { retry }),
       only: options.only,
       onRead: () => this.publish(),
       onWarning,
@@ -54,7 +55,7 @@ export class WorkspaceTools extends ToolProvider {
     // A call never waits for the watcher: the file itself says whether it has changed.
     const known = this.byName.get(name);
     const now =
-      known?.input && (await this.workspace.catalog.resolve(known.source.file).catch(() => undefined));
+      known?.input && (await this.workspace.catalog.resolve(scriptId(known.source)).catch(() => undefined));
     const isCurrent = now && now.script === known.source;
     const { script, input, output } = isCurrent
       ? known
@@ -90,7 +91,7 @@ export class WorkspaceTools extends ToolProvider {
   private async freshEntry(name: string): Promise<Entry> {
     await this.search();
     const file = this.byName.get(name)?.source.file;
-    await this.listing.settled((script) => file === undefined || script.file === file);
+    await this.listing.settled(file === undefined ? undefined : (script) => script.file === file);
     this.publish();
     const entry = this.byName.get(name);
     if (entry) return entry;

@@ -64,6 +64,9 @@ export async function execute(invocation: TestInvocation): Promise<ExitCode> {
   const { update, allowDeclared, record, live } = options;
   const network = record ? 'record' : live ? 'live' : undefined;
   const settings = { ...callSettingsFrom(invocation, root), update, allowDeclared, network } as const;
+  // In a fresh clone, nobody has asked yet for the tools that syntax does not show.
+  await workspace.catalog.list();
+  await (await workspace.inquirer()).aboutWorkspace(settings);
   const results: CaseResult[] = [];
   for (const caseFile of await findCaseFiles(workspace, targets)) {
     const file = shownPath(caseFile.file, root);

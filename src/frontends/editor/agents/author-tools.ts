@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { scriptId, type ScriptKey } from '../../../model/script';
-import { caseFilesFor } from '../../../catalog/case-files';
+import { caseFileOf } from '../../../cases/save';
 import { findCaseFiles } from '../../../cases/discovery';
 import { requireApproval } from '../../../access/approval';
 import { maskerFor } from '../../../access/masking';
@@ -135,7 +135,7 @@ async function runCases(services: Services, request: Request): Promise<object> {
   }
   request.signal.throwIfAborted();
   if (results.length === 0) {
-    const hint = `Write them in ${caseFilesFor(script.file)[0]}.`;
+    const hint = `Write them in ${caseFileOf(workspace, script)}.`;
     throw new ToolcribError('NOT_FOUND', `${script.name} has no saved cases.`, { hint });
   }
   const failed = results.filter(({ ok }) => !ok);

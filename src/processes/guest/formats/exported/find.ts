@@ -1,7 +1,8 @@
+import { messageOf } from '../../../../base/errors';
 import { fieldsOf, isRecord } from '../../../../base/json';
-import { byFitness, MAX_EXPORT_DEPTH, type ExportPath } from '../../../../model/exported-tools';
+import { byFitness, looseSpelling, MAX_EXPORT_DEPTH, type ExportPath } from '../../../../model/exported-tools';
 import { isLibrarySchema } from '../../schemas';
-import { isFunction, type Fields, type Tool } from './framework';
+import { isFunction, type AnyFunction, type Fields, type Tool } from './framework';
 import { FRAMEWORKS } from './frameworks';
 
 const MAX_VISITS = 20_000;
@@ -52,13 +53,16 @@ function entriesOf(value: unknown): { key: string | number; name?: string; read(
 }
 
 async function toolBelow(value: unknown, path: string): Promise<Tool | undefined> {
-  for (const { key, name, read } of entriesOf(value)) {
-    // A key may have dots of its own.
-    const step = [name, String(key)].find((one) => one !== undefined && `${path}.`.startsWith(`${one}.`));
-    if (step === undefined) continue;
+  const isExact = ({ name }: { name?: string }) => Number(name === path);
+  for (const { key, name, read } of entriesOf(value).sort((a, b) => isExact(b) - isExact(a))) {
+    // By its length, since a key may have dots of its own.
+    const step = path.slice(0, (name ?? '').length);
+    const isNamed = !!name && looseSpelling(name) === looseSpelling(step);
+    const [taken] = [...(isNamed ? [step] : []), String(key)].filter((one) => `${path}.`.startsWith(`${one}.`));
+    if (taken === undefined) continue;
     const held = read();
     const inner = isFunction(held) ? await held() : held;
-    const tool = step === path ? toolOf(inner) : await toolBelow(inner, path.slice(step.length + 1));
+    const tool = taken === path ? toolOf(inner) : await toolBelow(inner, path.slice(taken.length + 1));
     if (tool) return tool;
   }
   return undefined;
@@ -69,14 +73,12 @@ export async function toolAt(exports: unknown, path: string): Promise<Tool | und
   return (await toolBelow(rootOf(exports), path)) ?? toolBelow(exports, path);
 }
 
-/** Every tool that a module exports. `factories` are the exports that are known to be one. */
-export async function toolsOf(exports: unknown, factories?: readonly string[]): Promise<FoundTool[]> {
+/** Every tool that a module exports. */
+export async function toolsOf(exports: unknown, { callsFactories = false } = {}): Promise<FoundTool[]> {
   const found: FoundTool[] = [];
   let visits = 0;
-  const isFactory = (key: string, { name, length }: { name: string; length: number }) =>
-    !!factories &&
-    length === 0 &&
-    (factories.includes(key) || FACTORY_NAME.test(key === 'default' ? name : key));
+  const isFactory = (key: string | number, { name, length }: AnyFunction) =>
+    callsFactories && length === 0 && FACTORY_NAME.test(key === 'default' ? name : String(key));
 
   async function visit(holder: unknown, above: ExportPath): Promise<void> {
     for (const { key, name, read } of entriesOf(holder)) {
@@ -84,16 +86,16 @@ export async function toolsOf(exports: unknown, factories?: readonly string[]): 
       let value: unknown;
       try {
         value = read();
-        if (isFunction(value) && above.length === 0 && isFactory(String(key), value)) value = await value();
+        if (isFunction(value) && above.length === 0 && isFactory(key, value)) value = await value();
       } catch (error) {
-        // Only what the syntax shows to be a tool is worth an error.
-        if (above.length === 0 && factories?.includes(String(key))) throw error;
+        console.warn(`${[...above, key].join('.')} is passed over: ${messageOf(error)}`);
         continue;
       }
-      const [tool, path] = [toolOf(value), [...above, name ?? key]];
+      const [tool, path] = [toolOf(value), [...above, key]];
+      const paths = name ? [[...above, name], path] : [path];
       const known = tool && found.find((other) => isSameTool(other.tool, tool));
-      if (known) known.paths.push(path);
-      else if (tool) found.push({ tool, paths: [path] });
+      if (known) known.paths.push(...paths);
+      else if (tool) found.push({ tool, paths });
       else if (path.length < MAX_EXPORT_DEPTH && isPlainData(value)) await visit(value, path);
     }
   }

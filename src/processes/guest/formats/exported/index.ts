@@ -1,10 +1,12 @@
 import { ToolcribError } from '../../../../base/errors';
 import { fieldsOf, isRecord } from '../../../../base/json';
-import { SETTINGS_EXPORT } from '../../../../model/exported-tools';
+import { ALL_EXPORTS, SETTINGS_EXPORT } from '../../../../model/exported-tools';
+import { scriptId } from '../../../../model/script';
+import type { LoadedScript } from '../../loader/loader';
 import { toJsonSchema } from '../../schemas';
 import { createApi } from '../../script/api';
 import type { GuestFormat } from '../adapter';
-import { toolAt } from './find';
+import { isSameTool, toolAt, toolsOf } from './find';
 import type { Tool, ToolCall } from './framework';
 import { FRAMEWORKS } from './frameworks';
 
@@ -12,7 +14,7 @@ const NO_PARAMETERS = { type: 'object', properties: {} };
 
 const textIn = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
-export function metadataOf({ name, title, description, annotations, call }: Tool): Record<string, unknown> {
+function metadataOf({ name, title, description, annotations, call }: Tool): Record<string, unknown> {
   return {
     name: textIn(name),
     title: textIn(title),
@@ -20,6 +22,21 @@ export function metadataOf({ name, title, description, annotations, call }: Tool
     annotations,
     canRun: !!call,
   };
+}
+
+/** Each tool of the file, with the other files that export it too. */
+async function allToolsOf({ exports, imported }: LoadedScript): Promise<object[]> {
+  const found = await toolsOf(exports, { callsFactories: true });
+  const elsewhere: { id: string; tool: Tool }[] = [];
+  for (const [file, theirs] of found.length > 0 ? imported : []) {
+    for (const { tool, paths } of await toolsOf(theirs))
+      elsewhere.push({ id: scriptId({ file, export: paths[0]!.join('.') }), tool });
+  }
+  return found.map(({ tool, paths }) => ({
+    ...metadataOf(tool),
+    paths,
+    sameAs: elsewhere.filter((other) => isSameTool(other.tool, tool)).map(({ id }) => id),
+  }));
 }
 
 async function schemasOf(tool: Tool, environment: unknown): Promise<object> {
@@ -33,7 +50,8 @@ async function schemasOf(tool: Tool, environment: unknown): Promise<object> {
   };
 }
 
-export const exported: GuestFormat = ({ exports }, request, { host, loadModule }) => {
+export const exported: GuestFormat = (loaded, request, { host, loadModule }) => {
+  const { exports } = loaded;
   const settings = fieldsOf(fieldsOf(exports)[SETTINGS_EXPORT]);
   const api = createApi(host, request, loadModule);
   // Not before it is needed: dependencies are asked for while packages are only stand-ins.
@@ -54,6 +72,7 @@ export const exported: GuestFormat = ({ exports }, request, { host, loadModule }
   return {
     async describe(part) {
       if (part === 'dependencies') return { dependencies: settings.dependencies ?? null };
+      if (request.export === ALL_EXPORTS) return { metadata: { tools: await allToolsOf(loaded) } };
       if (part === 'schema') return { schema: await schemasOf(await find(), settings.environment) };
       return { metadata: { ...metadataOf(await find()), permissions: settings.permissions } };
     },
