@@ -300,7 +300,8 @@ export class Workspace {
       const file = typeof target === 'string' && !this.closing && this.catalog.fileOf(target);
       if (!file) throw refusal;
       const scripts = ToolcribError.from(refusal).code === 'AMBIGUOUS_NAME' ? this.catalog.savedIn(file) : [];
-      const script = scripts.find(({ error }) => !error) ?? scripts[0] ?? this.catalog.inquiries.unansweredAbout(file);
+      const script =
+        scripts.find(({ error }) => !error) ?? scripts[0] ?? this.catalog.inquiries.unansweredAbout(file);
       if (!script) throw refusal;
       return this.known(script);
     }

@@ -64,7 +64,9 @@ export function caseFilesBeside(scripts: readonly Script[]): CaseFile[] {
 }
 
 async function scriptsIn({ catalog }: CaseParts, files: string[]): Promise<Script[]> {
-  const answers = await Promise.allSettled(files.filter(isSourceFile).map((file) => catalog.resolveAll(file)));
+  const answers = await Promise.allSettled(
+    files.filter(isSourceFile).map((file) => catalog.resolveAll(file)),
+  );
   return answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
 }
 

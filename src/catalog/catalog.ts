@@ -186,7 +186,10 @@ export class Catalog {
 
   /** Whether a guest could find more scripts in a file: not in a server, nor where its format has one to a file. */
   mayHaveMore(file: string): boolean {
-    return this.servers.startedBy(file).length === 0 && this.savedIn(file).every((script) => script.export !== undefined);
+    return (
+      this.servers.startedBy(file).length === 0 &&
+      this.savedIn(file).every((script) => script.export !== undefined)
+    );
   }
 
   /** The scripts of a file, as it was when last read from disk. */
@@ -270,10 +273,14 @@ export class Catalog {
     const saved = this.savedScripts();
     for (const [target, { result }] of this.resolved) {
       const matches = scriptsNamed(target.replace(TOOL_SCHEME, ''), saved);
-      const isOutdated = !this.files.get(result.script.file)?.saved.some(({ script, source }) => script === result.script && source === result.source);
+      const isOutdated = !this.files
+        .get(result.script.file)
+        ?.saved.some(({ script, source }) => script === result.script && source === result.source);
       if (isOutdated || matches.some((script) => script !== result.script)) this.resolved.delete(target);
     }
-    const scripts = withoutReexports([...new Set(this.members.values())].flatMap(({ shown }) => shown)).concat(this.servers.scripts()).sort(byName);
+    const scripts = withoutReexports([...new Set(this.members.values())].flatMap(({ shown }) => shown))
+      .concat(this.servers.scripts())
+      .sort(byName);
     const isSame = (script: Script, position: number) =>
       script === this.scripts[position] || JSON.stringify(script) === JSON.stringify(this.scripts[position]);
     const isUnchanged = scripts.length === this.scripts.length && scripts.every(isSame);
@@ -283,7 +290,9 @@ export class Catalog {
   }
 
   private savedScripts(): Script[] {
-    return withoutReexports([...new Set(this.members.values())].flatMap(({ saved }) => saved.map(({ script }) => script)));
+    return withoutReexports(
+      [...new Set(this.members.values())].flatMap(({ saved }) => saved.map(({ script }) => script)),
+    );
   }
 
   private affectsMany(file: string, real: string | undefined): boolean {

@@ -57,7 +57,8 @@ export class Inquiries {
     const heard = this.heard.get(file);
     const answer = question && (heard?.isCurrent() ? heard.answer : this.described(question));
     if (!answer) return undefined;
-    if (!this.found.has(answer)) this.found.set(answer, formatOf(question).inquiry!.scriptsIn(question, answer));
+    if (!this.found.has(answer))
+      this.found.set(answer, formatOf(question).inquiry!.scriptsIn(question, answer));
     return this.found.get(answer);
   }
 
@@ -82,5 +83,7 @@ export function withoutReexports(scripts: Script[]): Script[] {
       [exported, ...otherExports].map((one) => [`${file}#${one}`, sameAs.length] as const),
     ),
   );
-  return scripts.filter(({ sameAs = [] }) => !sameAs.some((id) => (distanceOf.get(id) ?? Infinity) < sameAs.length));
+  return scripts.filter(
+    ({ sameAs = [] }) => !sameAs.some((id) => (distanceOf.get(id) ?? Infinity) < sameAs.length),
+  );
 }

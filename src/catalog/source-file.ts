@@ -14,7 +14,8 @@ export interface Saved {
   source: FileSnapshot;
 }
 
-const exportsOf = (script: Script) => [script.export ?? '', ...(script.otherExports ?? [])].map(looseSpelling);
+const exportsOf = (script: Script) =>
+  [script.export ?? '', ...(script.otherExports ?? [])].map(looseSpelling);
 
 /** What is known of one file, which is read again only when it has changed. */
 export class SourceFile {

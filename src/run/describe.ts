@@ -40,13 +40,20 @@ async function scriptsMeantBy(parts: DescribeParts, target: string, observer: Ob
   return parts.catalog.resolveAll(target);
 }
 
-async function toolsMeantBy(parts: DescribeParts, targets: readonly string[], observer: Observer): Promise<DescribedScripts> {
+async function toolsMeantBy(
+  parts: DescribeParts,
+  targets: readonly string[],
+  observer: Observer,
+): Promise<DescribedScripts> {
   const { catalog, root } = parts;
   const isTool = (script: Script) => kindOf(script).forAgents;
   if (targets.length === 0) {
     await catalog.list();
     const failures = await (await parts.inquirer()).aboutWorkspace(observer);
-    return { scripts: catalog.current().filter(isTool), problems: failures.map(({ file, error }) => problemOf(file, error, root)) };
+    return {
+      scripts: catalog.current().filter(isTool),
+      problems: failures.map(({ file, error }) => problemOf(file, error, root)),
+    };
   }
   const scripts = new Map<string, Script>();
   const problems: DescriptionProblem[] = [];

@@ -63,18 +63,22 @@ export class Inquirer {
     return due.flatMap(({ file, isWanted }, at) => {
       const result = results[at]!;
       // Many files that export a `meta` have nothing to do with tools.
-      return isWanted && result.status === 'rejected' ? { file, error: ToolcribError.from(result.reason) } : [];
+      return isWanted && result.status === 'rejected'
+        ? { file, error: ToolcribError.from(result.reason) }
+        : [];
     });
   }
 
   /** Throws where the file does not load. `isWanted` is false where only a format's guess points to it. */
   async aboutFile(file: string, options: CallOptions = {}, isWanted = true): Promise<boolean> {
     const { catalog } = this.parts;
-    if (!isSourceFile(file) || !catalog.mayHaveMore(file) || catalog.inquiries.scriptsOf(file)?.length) return false;
+    if (!isSourceFile(file) || !catalog.mayHaveMore(file) || catalog.inquiries.scriptsOf(file)?.length)
+      return false;
     const source = new FileSnapshot(file, LIMITS.sourceBytes);
     const text = source.bytes && decodeSource(source.bytes);
     this.fruitless.set(file, { source });
-    if (text === undefined || !(isWanted || FORMATS.some(({ inquiry }) => inquiry?.isDue?.(text)))) return false;
+    if (text === undefined || !(isWanted || FORMATS.some(({ inquiry }) => inquiry?.isDue?.(text))))
+      return false;
     const { questionsAbout } = await import('../formats/read');
     const questions = questionsAbout(file, text).filter((one) => isWanted || formatOf(one).inquiry!.isDue);
     let failure: ToolcribError | undefined;
@@ -106,8 +110,11 @@ export class Inquirer {
   }
 
   private async settle<T>(items: T[], work: (item: T) => Promise<unknown>, { signal }: CallOptions) {
-    const results = await Promise.allSettled(items.map((item) => this.asking.run('', signal, () => work(item))));
-    for (const result of results) if (result.status === 'rejected' && wasCancelled(result.reason)) throw result.reason;
+    const results = await Promise.allSettled(
+      items.map((item) => this.asking.run('', signal, () => work(item))),
+    );
+    for (const result of results)
+      if (result.status === 'rejected' && wasCancelled(result.reason)) throw result.reason;
     return results;
   }
 }

@@ -54,9 +54,14 @@ describe('tools that syntax does not show', function () {
   this.timeout(90_000);
   const world = useWorkspace();
   const HELPER = `export const make = (name, n) => ({ name, description: 'Made.', inputSchema: ${SCHEMA}, execute: () => n });`;
-  const MADE = "import { make } from './helper'; export const a = make('first', 1), more = [make('second', 2)];";
-  const listed = async () => (await commandLine(world.root, { home: world.home }).json(['list'])).document.scripts.map(({ name }) => name);
-  const described = async (...targets) => (await world.crib.describe(...targets)).tools.map(({ name }) => name);
+  const MADE =
+    "import { make } from './helper'; export const a = make('first', 1), more = [make('second', 2)];";
+  const listed = async () =>
+    (await commandLine(world.root, { home: world.home }).json(['list'])).document.scripts.map(
+      ({ name }) => name,
+    );
+  const described = async (...targets) =>
+    (await world.crib.describe(...targets)).tools.map(({ name }) => name);
 
   it('are asked for in a file that is the target, and then known until a source changes', async () => {
     writeFiles(world.root, { 'helper.ts': HELPER, 'made.ts': MADE });
@@ -73,14 +78,23 @@ describe('tools that syntax does not show', function () {
       'toolcrib.json': JSON.stringify({ version: 1, include: ['src/*.ts'] }),
       'src/helper.ts': HELPER,
       'src/made.ts': MADE,
-      'src/made.a.cases.json': JSON.stringify({ version: 1, cases: [{ name: 'one', params: {}, expect: { value: 1 } }] }),
+      'src/made.a.cases.json': JSON.stringify({
+        version: 1,
+        cases: [{ name: 'one', params: {}, expect: { value: 1 } }],
+      }),
       'src/broken.ts': "throw new Error('Not now');",
     };
     writeFiles(world.root, files);
     assert.deepEqual(await listed(), []);
     const { tools, problems } = await world.crib.describe();
-    assert.deepEqual(tools.map(({ name }) => name), ['first', 'second']);
-    assert.deepEqual(problems.map(({ file, error }) => [file, error.message]), [[path.join('src', 'broken.ts'), 'Not now']]);
+    assert.deepEqual(
+      tools.map(({ name }) => name),
+      ['first', 'second'],
+    );
+    assert.deepEqual(
+      problems.map(({ file, error }) => [file, error.message]),
+      [[path.join('src', 'broken.ts'), 'Not now']],
+    );
     assert.equal((await commandLine(world.root).json(['test'])).document.passed, 1);
     const agent = await connect(world.root, makeFolder());
     try {
@@ -112,8 +126,10 @@ describe('tools that syntax does not show', function () {
 
   it("include a script whose meta a helper makes, and no other file's meta", async () => {
     writeFiles(world.root, {
-      'helper.ts': "export const metaOf = (name) => ({ type: 'tool', funcName: 'main', tool: { name, description: 'D' } });",
-      'script.ts': "import { metaOf } from './helper';\nexport const meta = metaOf('helped');\nexport const main = () => 5;",
+      'helper.ts':
+        "export const metaOf = (name) => ({ type: 'tool', funcName: 'main', tool: { name, description: 'D' } });",
+      'script.ts':
+        "import { metaOf } from './helper';\nexport const meta = metaOf('helped');\nexport const main = () => 5;",
       'page.ts': "export const meta = String('a title');",
       'broken-page.ts': "export const meta = missing('a title');",
     });
@@ -125,8 +141,13 @@ describe('tools that syntax does not show', function () {
 
   it('leave a file with none as no script, and call no function but a factory of tools', async () => {
     const logs = [];
-    const source = "export function main() { console.log('main'); } export function createTools() { console.log('factory'); }";
-    const outcome = await world.run({ 'other.ts': source }, {}, { onLog: ({ message }) => logs.push(message) });
+    const source =
+      "export function main() { console.log('main'); } export function createTools() { console.log('factory'); }";
+    const outcome = await world.run(
+      { 'other.ts': source },
+      {},
+      { onLog: ({ message }) => logs.push(message) },
+    );
     assertFails(outcome, { code: 'INVALID_SCRIPT', message: /other\.ts is not a script/ });
     assert.deepEqual(logs, ['factory']);
   });
@@ -134,8 +155,15 @@ describe('tools that syntax does not show', function () {
   it('can be granted what their file needs in order to load', async () => {
     const source = `import fs from 'fs'; import { make } from './helper';
       export default make('reads', fs.readFileSync('data.txt', 'utf8'));`;
-    assertFails(await world.run({ 'reads.ts': source, 'helper.ts': HELPER, 'data.txt': 'kept' }), { message: /data\.txt/ });
-    await commandLine(world.root, { home: world.home }).run(['grant', 'reads.ts', '--allow-read', 'data.txt']);
+    assertFails(await world.run({ 'reads.ts': source, 'helper.ts': HELPER, 'data.txt': 'kept' }), {
+      message: /data\.txt/,
+    });
+    await commandLine(world.root, { home: world.home }).run([
+      'grant',
+      'reads.ts',
+      '--allow-read',
+      'data.txt',
+    ]);
     assert.equal(valueOf(await world.again()), 'kept');
   });
 });
@@ -146,7 +174,8 @@ describe('a file with several tools', function () {
     'math.ts': `export const up = ${plain('return n + 1;')}, down = ${plain('return n - 1;', "title: 'Down', annotations: { idempotentHint: true },")};`,
     'up.tool.js': "module.exports = { getMetadata: () => ({ id: 'up' }), execute: () => 'older' };",
   };
-  const cases = (value) => JSON.stringify({ version: 1, cases: [{ name: 'one', params: {}, expect: { value } }] });
+  const cases = (value) =>
+    JSON.stringify({ version: 1, cases: [{ name: 'one', params: {}, expect: { value } }] });
 
   it('offers each to agents, and an older script keeps its name', async () => {
     const { client, tools, call } = await connect(makeFolder(FILES), makeFolder());

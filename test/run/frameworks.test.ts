@@ -113,8 +113,14 @@ for (const [title, packages] of Object.entries({ current: CURRENT, early: EARLY 
       });
       const file = write("import { make } from './makers'; export const all = make('my');");
       const { scripts, problems } = await workspace.describeScripts([file]);
-      assert.deepEqual(scripts.map(({ name }) => name), ['my-chain', 'my-claude', 'my_agents']);
-      assert.deepEqual(problems.map(({ error }) => error.message), ['my-mastra has no execute function, so it cannot run here.']);
+      assert.deepEqual(
+        scripts.map(({ name }) => name),
+        ['my-chain', 'my-claude', 'my_agents'],
+      );
+      assert.deepEqual(
+        problems.map(({ error }) => error.message),
+        ['my-mastra has no execute function, so it cannot run here.'],
+      );
     });
 
     it("fails a result that breaks a Mastra tool's output schema", async () => {

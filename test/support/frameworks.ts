@@ -19,7 +19,14 @@ export function folderWithPackages(dependencies) {
     fs.mkdirSync(path.dirname(project), { recursive: true });
     const draft = fs.mkdtempSync(`${project}-`);
     fs.writeFileSync(path.join(draft, 'package.json'), manifest);
-    const flags = ['--ignore-scripts', '--omit=optional', '--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'];
+    const flags = [
+      '--ignore-scripts',
+      '--omit=optional',
+      '--prefer-offline',
+      '--no-audit',
+      '--no-fund',
+      '--loglevel=error',
+    ];
     try {
       execFileSync('npm', ['install', ...flags], {
         cwd: draft,

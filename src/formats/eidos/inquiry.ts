@@ -11,10 +11,17 @@ export const inquiry: Inquiry = {
   question({ file, text, evaluator, exported }) {
     if (!hasMadeMeta(text)) return undefined;
     const aliases = aliasesIn(evaluator.index.program);
-    const entryCandidates = functionsOf(evaluator, exported).map((one) => describeFunction(one, text, aliases));
+    const entryCandidates = functionsOf(evaluator, exported).map((one) =>
+      describeFunction(one, text, aliases),
+    );
     const line = evaluator.index.topLevel().get('meta')?.id.loc?.start.line;
     const computed = ['metadata', 'schema', 'dependencies'] as const;
-    return { ...blankScript(file, 'eidos', line), export: ALL_EXPORTS, entryCandidates, computed: [...computed] };
+    return {
+      ...blankScript(file, 'eidos', line),
+      export: ALL_EXPORTS,
+      entryCandidates,
+      computed: [...computed],
+    };
   },
   scriptsIn: (question, { entry, name, kind, description }) =>
     entry ? [{ ...question, export: undefined, name, kind, description }] : [],

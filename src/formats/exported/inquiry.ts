@@ -7,7 +7,8 @@ import type { Inquiry } from '../format';
 import { readSettings, refuseWithoutExecute, setNames } from './metadata';
 
 const isKey = (key: unknown) => typeof key === 'string' || typeof key === 'number';
-const isPath = (path: unknown): path is ExportPath => Array.isArray(path) && path.length > 0 && path.every(isKey);
+const isPath = (path: unknown): path is ExportPath =>
+  Array.isArray(path) && path.length > 0 && path.every(isKey);
 
 function scriptOf(question: Script, reported: unknown): Script[] {
   const tool = fieldsOf(reported);
@@ -30,7 +31,11 @@ function scriptOf(question: Script, reported: unknown): Script[] {
 
 export const inquiry: Inquiry = {
   question({ file, exported }) {
-    const question: Script = { ...blankScript(file, 'exported'), export: ALL_EXPORTS, computed: ['metadata'] };
+    const question: Script = {
+      ...blankScript(file, 'exported'),
+      export: ALL_EXPORTS,
+      computed: ['metadata'],
+    };
     readSettings(question, written(exported, SETTINGS_EXPORT));
     return question;
   },

@@ -25,6 +25,7 @@ export async function agentTools(workspace: Workspace, options: ToolsOptions): P
   const { allow, env = {}, timeoutMs, memoryMiB, dryRun, onProgress, onLog } = options;
   const listing = new Listing(workspace, {
     describe: (script) => workspace.describe(scriptId(script), { onProgress, onLog }),
+    inquire: async (retry) => (await workspace.inquirer()).aboutWorkspace({}, { retry }),
     onRead: () => {},
     onWarning: (message) => process.emitWarning(message),
   });

@@ -119,7 +119,9 @@ export class Listing {
   /** Without a filter, it also waits for the tools that are still to be found. */
   async settled(filter?: (script: Script) => boolean): Promise<void> {
     if (!filter) await this.inquiring;
-    await Promise.all([...this.scripts.values()].map(({ source, pending }) => (filter?.(source) ?? true) && pending));
+    await Promise.all(
+      [...this.scripts.values()].map(({ source, pending }) => (filter?.(source) ?? true) && pending),
+    );
   }
 
   entries(): Entry[] {

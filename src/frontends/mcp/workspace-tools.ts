@@ -37,7 +37,8 @@ export class WorkspaceTools extends ToolProvider {
     this.listing = new Listing(workspace, {
       describe: (script) =>
         workspace.describe(scriptId(script), { signal: this.closing.signal, onLog: this.logOf(script) }),
-      inquire: async (retry) => (await workspace.inquirer()).aboutWorkspace({ signal: this.closing.signal }, { retry }),
+      inquire: async (retry) =>
+        (await workspace.inquirer()).aboutWorkspace({ signal: this.closing.signal }, { retry }),
       only: options.only,
       onRead: () => this.publish(),
       onWarning,

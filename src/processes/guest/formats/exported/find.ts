@@ -1,6 +1,11 @@
 import { messageOf } from '../../../../base/errors';
 import { fieldsOf, isRecord } from '../../../../base/json';
-import { byFitness, looseSpelling, MAX_EXPORT_DEPTH, type ExportPath } from '../../../../model/exported-tools';
+import {
+  byFitness,
+  looseSpelling,
+  MAX_EXPORT_DEPTH,
+  type ExportPath,
+} from '../../../../model/exported-tools';
 import { isLibrarySchema } from '../../schemas';
 import { isFunction, type AnyFunction, type Fields, type Tool } from './framework';
 import { FRAMEWORKS } from './frameworks';
@@ -58,7 +63,9 @@ async function toolBelow(value: unknown, path: string): Promise<Tool | undefined
     // By its length, since a key may have dots of its own.
     const step = path.slice(0, (name ?? '').length);
     const isNamed = !!name && looseSpelling(name) === looseSpelling(step);
-    const [taken] = [...(isNamed ? [step] : []), String(key)].filter((one) => `${path}.`.startsWith(`${one}.`));
+    const [taken] = [...(isNamed ? [step] : []), String(key)].filter((one) =>
+      `${path}.`.startsWith(`${one}.`),
+    );
     if (taken === undefined) continue;
     const held = read();
     const inner = isFunction(held) ? await held() : held;
