@@ -7,6 +7,7 @@ const { noticesFor } = require('./scripts/build/notices');
 /** Large libraries get a file each, so a process that never uses one never parses it. */
 const LIBRARIES = {
   'lib-babel-parser': '@babel/parser',
+  'lib-chokidar': 'chokidar',
   'lib-iconv-lite': 'iconv-lite',
   'lib-interceptors': '@mswjs/interceptors/ClientRequest',
   'lib-jschardet': 'jschardet',

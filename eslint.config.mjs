@@ -30,6 +30,7 @@ const CORE = [
     'sql',
     'sessions',
     'cases',
+    'triggers',
     'share',
     'workspace.ts',
   ],

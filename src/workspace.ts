@@ -175,8 +175,9 @@ export class Workspace {
       const resolved = await resolving;
       const { runner } = this.lazyEngine.value ?? (await this.engine());
       const { name, error } = resolved.script;
-      const { input, noun } = kindOf(resolved.script);
-      if (input === 'object' || error)
+      const { input, noun, runsOn } = kindOf(resolved.script);
+      if (runsOn === 'commit' && !error) return await (await this.sql()).tryHandler(resolved, params ?? {}, options);
+      if (input === 'object' || input === 'fixed' || error)
         return await runner.run(resolved, params === undefined ? {} : params, options);
       if (input === 'arguments') {
         const args = udfArguments(this.known(resolved.script), params);

@@ -6,8 +6,10 @@ declare const loadModule: Toolcrib.LoadModule;
 declare const importModule: Toolcrib.LoadModule;
 /** Another name for `loadModule`. */
 declare const importx: Toolcrib.LoadModule;
-/** The database that a row action was started on. */
+/** The database that a row action was started on, or that an event happened in. */
 declare const eidos: Toolcrib.Eidos;
+/** In a trigger: calls a tool of the workspace, with no more than both are granted. */
+declare const callTool: Toolcrib.Api['callTool'];
 
 declare namespace Toolcrib {
   /** Each known module's type, by its specifier. */
@@ -147,7 +149,11 @@ declare namespace Toolcrib {
     | { type: 'tool'; tool: Naming & { inputJSONSchema?: Schema; outputJSONSchema?: Schema } }
     | { type: 'action'; action: Naming }
     | { type: 'tableAction'; tableAction: Naming }
-    | { type: 'udf'; udf: Naming & { deterministic?: boolean } }
+    | { type: 'udf'; udf: Naming & { deterministic?: boolean; aggregate?: boolean } }
+    | { type: 'validator'; validator: Naming & { table: string; database?: string } }
+    | { type: 'event'; event: Naming & { table: string; database?: string; on?: readonly Operation[] } }
+    | { type: 'field'; field: Naming }
+    | { type: 'trigger'; trigger: Naming & ({ cron: string } | { files: string }) }
   );
 
   interface Naming {
@@ -165,6 +171,49 @@ declare namespace Toolcrib {
     viewId: string;
     /** The `_id` column, else a one-column primary key, else the rowid. */
     rowId: any;
+  }
+
+  type Operation = 'insert' | 'update' | 'delete';
+
+  /** What the function of a UDF with `aggregate: true` returns, for each group. */
+  interface Aggregate {
+    step(...values: any[]): void;
+    result(): unknown;
+  }
+
+  interface ValidatorContext {
+    op: 'insert' | 'update';
+    /** The row as it was. Null for an insert. */
+    old: Row | null;
+  }
+
+  /** What a validator returns: true, a message, or a message for each column at fault. */
+  type Verdict = boolean | string | Record<string, string | undefined>;
+
+  /** What an event handler gets. */
+  type RowEvent<Shape = Row> = { table: string } & (
+    | { op: 'insert'; row: Shape; old: null }
+    | { op: 'update'; row: Shape; old: Shape }
+    | { op: 'delete'; row: null; old: Shape }
+  );
+
+  /** What the function of a field type returns. Neither is called for NULL. */
+  interface FieldType<Stored = any> {
+    parse(text: string): Stored | null;
+    format(value: Stored): string;
+  }
+
+  /** A schedule gives `at`. A glob gives `file` and `change`. */
+  interface TriggerEvent {
+    /** In ISO 8601. */
+    at: string;
+    /** From the workspace's folder, with `/` between its parts. */
+    file: string;
+    change: 'add' | 'change' | 'delete';
+  }
+
+  interface TriggerContext extends Context {
+    callTool: Api['callTool'];
   }
 
   interface Eidos {

@@ -1,5 +1,6 @@
-// The case of a row action: tables in memory before it runs, and what they hold afterwards.
+// The case of a row action or an event handler: tables in memory before it runs, and what they hold afterwards.
 import { ToolcribError } from '../base/errors';
+import { kindOf } from '../kinds';
 import { failure, type Outcome } from '../model/outcome';
 import { scriptId, type Script } from '../model/script';
 import { quoteName, type SqlValue } from '../model/sql';
@@ -54,12 +55,12 @@ async function execute(connection: Connection, cells: string[], options: CallOpt
 export async function runOnTables(
   parts: CaseParts,
   script: Script,
-  { before = {}, setup = '', rowIds }: Case,
+  { before = {}, setup = '', rowIds, params }: Case,
   options: CallOptions,
 ): Promise<Outcome> {
   const startedAt = performance.now();
   const tables = Object.keys(before);
-  const connection = (await parts.sql()).connect();
+  const connection = (await parts.sql()).connect({ isolated: true });
   try {
     if (tables[0] === undefined) {
       throw new ToolcribError('INVALID_DATA', `${script.name} runs on rows, so its case needs "before".`, {
@@ -79,7 +80,10 @@ export async function runOnTables(
     const selection = rowIds
       ? { table: tables[0], rowIds: rowIds.map(String) }
       : { result: id, positions: Array.from({ length: rowCount }, (_, at) => at) };
-    const outcome = await connection.runAction(scriptId(script), selection, options);
+    const outcome =
+      kindOf(parts.known(script)).runsOn === 'commit'
+        ? await connection.tryHandler(await parts.catalog.resolve(scriptId(script)), params ?? {}, options)
+        : await connection.runAction(scriptId(script), selection, options);
     if (!outcome.ok) return outcome;
     const results = await execute(connection, selects, options);
     const after = results.map(

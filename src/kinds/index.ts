@@ -1,12 +1,16 @@
 import { action } from './action';
+import { event } from './event';
+import { field } from './field';
 import type { Kind } from './kind';
 import { tool } from './tool';
+import { trigger } from './trigger';
 import { udf } from './udf';
+import { validator } from './validator';
 
 export type { Kind, Localized, SectionField, Template } from './kind';
 
 /** In the order that lists show them. */
-export const KINDS: readonly Kind[] = [tool, action, udf];
+export const KINDS: readonly Kind[] = [tool, action, udf, validator, event, field, trigger];
 
 /** The kind of a script that names none. */
 export const DEFAULT_KIND = tool;

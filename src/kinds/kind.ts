@@ -1,3 +1,5 @@
+import type { JsonSchema } from '../base/json';
+
 /** A text of the editor, in each of its languages. */
 export interface Localized {
   en: string;
@@ -6,14 +8,24 @@ export interface Localized {
 
 /** A field of a kind's section in `meta`. */
 export interface SectionField {
-  type: 'string' | 'boolean' | 'schema' | 'annotations';
+  type: 'string' | 'boolean' | 'schema' | 'annotations' | 'list';
   /** Shown by completion and hover. */
   doc: string;
   /** The property of `Script` that takes its value. */
-  property?:
-    'name' | 'title' | 'annotations' | 'description' | 'inputSchema' | 'outputSchema' | 'deterministic';
+  property?: 'name' | 'title' | 'annotations' | 'description' | 'inputSchema' | 'outputSchema' | 'deterministic' | 'aggregate' | 'table' | 'database' | 'on' | 'cron' | 'files';
   /** Leaving it out is a finding. */
   expected?: boolean;
+  /** The script cannot run with a wrong value here; if it is `required`, nor with none. */
+  strict?: boolean;
+  required?: boolean;
+  /** What a list may hold. */
+  choices?: readonly string[];
+}
+
+export interface SectionProblem {
+  field: string;
+  message: string;
+  hint: string;
 }
 
 /** What `toolcrib new` and New Script write. */
@@ -43,12 +55,17 @@ export interface Kind {
   nameFrom?(typed: string): string;
   /** Why a script of this kind should not have this name. */
   nameProblem?(name: string): string | undefined;
+  /** Why these fields, each of the right type, cannot run. One that has no key is not known yet. */
+  sectionProblem?(section: Record<string, unknown>): SectionProblem | undefined;
 
   /** Whether it can have variables, and be granted files, the network and programs. */
   grantable: boolean;
 
-  /** What a call passes: one object that schemas describe, a list of arguments, or each chosen row of a table. */
-  input: 'object' | 'arguments' | 'rows';
+  /** What a call passes: one object that schemas describe, a list of arguments, each chosen row of a table, or an
+   * object that is the same for all scripts of the kind. */
+  input: 'object' | 'arguments' | 'rows' | 'fixed';
+  /** Of a fixed input. */
+  inputSchema?: JsonSchema;
   /** Its function must return a value, not a promise. */
   synchronous: boolean;
   /** The globals that it gets beyond those of every script. */
@@ -57,6 +74,8 @@ export interface Kind {
   forAgents: boolean;
   /** Whether each SQL connection registers it as a function. */
   sqlFunction: boolean;
+  /** What calls it unasked: a write to its table, the commit of one, a column of its type, or a watcher. */
+  runsOn?: 'write' | 'commit' | 'column' | 'watch';
   /** The parameter list of a function that a quick fix writes. */
   parameters: string;
   /** The types that TypeScript is told for parameters with none. An input object gets its own from the schema. */

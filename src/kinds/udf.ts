@@ -31,6 +31,11 @@ export const udf: Kind = {
       property: 'deterministic',
       doc: 'Whether the same arguments always give the same result. An index needs that.',
     },
+    aggregate: {
+      type: 'boolean',
+      property: 'aggregate',
+      doc: 'Whether it sums up rows. It is then called once for each group, and returns `{ step(…values), result() }`.',
+    },
   },
   // A query could call a name with a hyphen only in quotes.
   nameFrom: (typed) => typed.replaceAll('-', '_'),

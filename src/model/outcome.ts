@@ -16,6 +16,8 @@ export interface OutcomeDetails {
   sandbox?: SandboxLevel;
   /** What the sandbox refused, also where the script caught the error and went on. */
   denied?: Denial[];
+  /** How event handlers failed after a change to a database. The change stands. */
+  eventFailures?: ErrorInfo[];
 }
 
 export interface Success<T = unknown> extends OutcomeDetails {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { ErrorInfo } from '../base/errors';
+import type { ErrorInfo, SourceLocation } from '../base/errors';
 import type { Grants } from './grants';
 import type { JsonSchema } from '../base/json';
 
@@ -90,6 +90,14 @@ export interface Script {
   tool?: string;
   /** In the answer about all of a file's exports: what the guest said of each tool, unchecked. */
   reportedTools?: unknown[];
+  aggregate?: boolean;
+  /** The table whose writes it follows, the only file where it does, and the writes that count. */
+  table?: string;
+  database?: string;
+  on?: string[];
+  /** What fires it: a schedule, or changes to the files that a glob matches. */
+  cron?: string;
+  files?: string;
   /** What could not be read without running it. */
   computed: MetadataPart[];
   /** Why it cannot run. A broken script is still listed. */
@@ -121,6 +129,11 @@ export function scriptId(script: ScriptKey): string {
 /** What a script's grants, variables, storage and packages are stored under. */
 export function stateKeyOf({ file, server }: Pick<Script, 'file' | 'server'>): string {
   return server?.stateKey ?? file;
+}
+
+/** For a failure that has no place of its own, such as a timeout. */
+export function definitionOf({ file, line }: Script): SourceLocation {
+  return { file, line, column: 1 };
 }
 
 /** The file's name without its extension and `.tool`. */

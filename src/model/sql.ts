@@ -1,5 +1,10 @@
+import type { ErrorInfo } from '../base/errors';
+
 /** An INTEGER is a number, or a BigInt past 2^53. */
 export type SqlValue = null | number | bigint | string | Uint8Array;
+
+export const OPERATIONS = ['insert', 'update', 'delete'] as const;
+export type Operation = (typeof OPERATIONS)[number];
 
 /** Where a statement stands in its cell's text: offsets, and the line of `start`, from 1. */
 export interface StatementRange {
@@ -38,6 +43,8 @@ export interface PageRequest extends View {
   limit: number;
   /** Cuts longer text and blobs to this length, for display. */
   longestValue?: number;
+  /** Also asks for the text that field types give their columns. */
+  formatted?: boolean;
 }
 
 export interface Page {
@@ -49,6 +56,10 @@ export interface Page {
   total: number;
   /** The values that `longestValue` cut: the index in `rows`, the column, and the whole length. */
   cut: [row: number, column: number, length: number][];
+  /** What to show for the values that have a field type. */
+  formatted?: [row: number, column: number, text: string][];
+  /** Why a field type gave no text. */
+  formatError?: ErrorInfo;
 }
 
 export interface ColumnInfo {

@@ -12,13 +12,21 @@ export const GRID_LIMITS = {
   actionRows: 10_000,
 } as const;
 
-export type GridValue =
+export type StoredValue =
   | null
   | number
   | string
   /** A number that JSON cannot carry: a 64-bit integer, or an infinity. */
   | { digits: string }
   | { hex: string; bytes: number };
+
+/** A field type's text comes with what is stored, which charts draw. */
+export type GridValue = StoredValue | { text: string; stored: StoredValue };
+
+export interface TableColumn {
+  name: string;
+  type: string;
+}
 
 export interface GridView {
   sort?: { column: number; descending: boolean; locale?: string };
@@ -43,6 +51,8 @@ export interface GridPage {
   rows: GridValue[][];
   /** Of the whole view. */
   rowCount: number;
+  /** Why a field type shows no text. */
+  warning?: string;
 }
 
 export type ChartKind = 'bar' | 'line' | 'scatter';
@@ -51,6 +61,8 @@ export type ChartKind = 'bar' | 'line' | 'scatter';
 export interface GridData extends GridPage {
   id: string;
   columns: string[];
+  /** Its rows are those of one table. */
+  editable?: boolean;
   /** Shows this chart at first, rather than the table. */
   chart?: ChartKind;
   locale: string;
@@ -74,6 +86,12 @@ export interface GridMethods {
   export(params: { view: GridView; format: ExportFormat }): string;
   actions(params: object): RowActions;
   act(params: { view: GridView; rows: Interval[]; action: string }): string;
+  /** Null where the value cannot be edited. */
+  textToEdit(params: { view: GridView; row: number; column: number }): string | null;
+  edit(params: { view: GridView; row: number; column: number; text: string | null }): string;
+  tableColumns(params: object): TableColumn[];
+  addRow(params: { texts: Record<string, string> }): string;
+  deleteRows(params: { view: GridView; rows: Interval[] }): string;
   undo(params: object): string;
 }
 
@@ -84,6 +102,8 @@ export interface GridEvent {
   /** Its pages must be fetched again. */
   rowsChanged: boolean;
   canUndo: boolean;
+  /** The change was made in the grid, not by an action. */
+  isEdit?: boolean;
 }
 
 /** What the editor tells a page of grids. */
@@ -129,6 +149,15 @@ export const GRID_TEXTS = {
   openValue: 'Open Value',
   rowActions: 'Row Actions',
   undo: 'Undo Action',
+  undoEdit: 'Undo Edit',
+  editCell: 'Edit Cell',
+  setNull: 'Set to NULL',
+  addRow: 'Add Row',
+  deleteRow: 'Delete Row',
+  deleteRows: 'Delete {0} Rows',
+  add: 'Add',
+  cancel: 'Cancel',
+  notEditable: 'Only the text or number of a column of the table can be edited.',
   disconnected: 'The rest of this result is no longer in memory. Run its query again.',
 };
 

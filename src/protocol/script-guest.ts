@@ -45,6 +45,7 @@ export interface OpenRequest extends LoadRequest {
   kind: string;
   /** The globals that its kind gets beyond those of every script. */
   globals: readonly string[];
+  aggregate?: boolean;
   variables: Record<string, string>;
   dataFolder: string;
   dryRun: boolean;

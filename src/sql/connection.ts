@@ -1,4 +1,6 @@
-import type { SourceLocation, ToolcribError } from '../base/errors';
+import type { ErrorInfo, SourceLocation, ToolcribError } from '../base/errors';
+import type { Resolved } from '../catalog/catalog';
+import type { CallOptions } from '../run/call';
 import type { Observer, Outcome } from '../model/outcome';
 import type {
   Page,
@@ -48,6 +50,7 @@ export type Notice = { message: string } & (
     } /** A UDF that these indexes use has changed: offer to run `sql`. */
   | { kind: 'reindex'; udf: string; indexes: string[]; sql: string }
   | { kind: 'imported'; imported: Imported }
+  | { kind: 'event-failed'; error: ErrorInfo }
 );
 
 export interface Imported {
@@ -62,10 +65,38 @@ export interface ImportOptions extends Observer, ImportChoices {
   /** Without it, a table of that name is an error with the `scriptCode` TABLE_EXISTS. */
   replace?: boolean;
   temporary?: boolean;
+  /** For each batch of rows, which validators may hold up. */
+  timeoutMs?: number;
 }
 
-/** Rows of a result, by their `positions`; or rows of a table, by the `rowId` that an action would get. */
-export type RowSelection = { result: number; positions: number[] } | { table: string; rowIds: string[] };
+/** Rows of a result, by their `positions`; or rows of a table, by the `rowId` that an action would get, or by a condition in SQL. */
+export type RowSelection = { result: number; positions: number[] } | { table: string; rowIds: string[] } | { table: string; where: string };
+
+/** A change to the table behind a result. Text is taken as typed, and parsed by the column's field type if it has one. */
+export type RowEdit = { result: number } & (
+  | { op: 'update'; position: number; column: number; text: string | null }
+  | { op: 'delete'; positions: number[] }
+  | { op: 'insert'; texts: Record<string, string> }
+);
+
+export interface EditableColumns {
+  /** For each column of the result, the table's column that it shows. Null for one that is computed. */
+  sources: (string | null)[];
+  /** Those of the table that can be written. */
+  columns: { name: string; type: string }[];
+}
+
+/** What one validator makes of the rows that its table has. */
+export interface Audit {
+  validator: string;
+  table: string;
+  rowCount: number;
+  refusedCount: number;
+  /** The first 10,000. */
+  refused: { rowId: string; message: string }[];
+}
+
+export type Limited = Observer & { timeoutMs?: number };
 
 export interface ActionOptions extends RunOptions {
   /** `default` if absent. */
@@ -89,7 +120,7 @@ export interface FunctionInfo {
 export interface Connection {
   /** Absolute. Undefined for a database in memory. */
   readonly file: string | undefined;
-  /** The name of the action that `undo` would take back. Any other change of the data ends the offer. */
+  /** The name of the action or edit that `undo` would take back. Any other change of the data ends the offer. */
   readonly undoable: string | undefined;
 
   /** Runs a cell, and saves what it commits. Aborting `signal` undoes the cell. */
@@ -113,7 +144,18 @@ export interface Connection {
    */
   runAction(target: string, rows: RowSelection, options?: ActionOptions): Promise<Outcome<unknown[]>>;
 
-  /** Takes back the last action, and refreshes its result in the same way. */
+  editableColumns(result: number): Promise<EditableColumns>;
+
+  /** Makes the change under the checks of an action, and refreshes the result as that does. `name` is for `undoable`. */
+  edit(edit: RowEdit, options?: Limited & { name?: string }): Promise<Outcome<undefined>>;
+
+  /** Finds the rows that their validators would refuse. */
+  audit(options?: Limited): Promise<Outcome<Audit[]>>;
+
+  /** Calls an event handler with this input, and takes back what it writes to a file. */
+  tryHandler(handler: Resolved, input: unknown, options?: CallOptions): Promise<Outcome>;
+
+  /** Takes back the last action or edit, and refreshes its result in the same way. */
   undo(): Promise<Outcome<undefined>>;
 
   /** Makes a table from a CSV, TSV, JSON or JSON Lines file. */

@@ -9,7 +9,8 @@ import { SqlGuest } from './sql-guest';
 import { isDatabase } from './files/faults';
 import type { DatabaseStore } from './files/database-store';
 import { countOf, listOf, readRows, readStatementError, textOf } from './replies';
-import { Udfs } from './udfs';
+import { SqlScripts } from './scripts';
+import { ToolCalls } from './tool-calls';
 
 export interface Executed {
   columns: string[];
@@ -17,14 +18,20 @@ export interface Executed {
   changes: number;
 }
 
+/** Less than the five seconds for which most SQLite drivers wait. */
+const RESERVATION_MS = 3000;
 const RESTARTED =
   'SQL was restarted. Temp tables, pragmas and any open transaction are gone; all that was committed is still there.';
 
 /** Keeps a guest's copy of a database in sync with its store. Its methods must be called one at a time. */
 export class Database {
-  readonly udfs: Udfs;
+  readonly scripts: SqlScripts;
+  readonly tools: ToolCalls;
   inTransaction = false;
   canUndo = false;
+  /** Whether event handlers may have changes to hear of. */
+  mayHaveChanges = false;
+  private readonly file: string | undefined;
   private running: SqlGuest | undefined;
   private hasUnsavedChange = false;
   private closed = false;
@@ -32,10 +39,12 @@ export class Database {
   constructor(
     private readonly engine: Engine,
     readonly store: DatabaseStore,
-    private readonly file: string | undefined,
+    { file, isolated }: { file: string | undefined; isolated: boolean },
     private readonly notify: (notice: Notice) => void,
   ) {
-    this.udfs = new Udfs(engine);
+    this.scripts = new SqlScripts(engine, file, isolated);
+    this.file = file;
+    this.tools = new ToolCalls(engine, file);
   }
 
   get isRunning(): boolean {
@@ -48,37 +57,45 @@ export class Database {
     throw new ToolcribError('NOT_FOUND', 'These rows are no longer kept.', { hint: 'Run the cell again.' });
   }
 
-  /** Starts a guest if there is none, and brings its data and UDFs up to date. */
+  /** Starts a guest if there is none, and brings its data and scripts up to date. */
   async open(activity?: Activity): Promise<void> {
     this.noticeLoss();
-    await this.udfs.update(activity);
+    this.tools.settle(false);
+    await this.scripts.update(activity);
     if (!this.running || this.hasUnsavedChange) await this.load();
     else if (!this.inTransaction && !(await this.store.isCurrent())) {
       await this.load();
       const message = `${this.file} was changed by another program, and read again.`;
       this.notify({ kind: 'reloaded', message });
     }
-    const udfs = this.udfs.declarations;
-    const changed = await this.guest.call('declare', { udfs }, activity && { activity });
+    const changed = await this.guest.call('declare', this.scripts.declarations, activity && { activity });
     for (const { udf, indexes } of listOf(changed).map(fieldsOf)) {
       this.offerReindex(textOf(udf), listOf(indexes).map(textOf));
     }
   }
 
-  /** One of Toolcrib's own statements, once for each list of parameters. */
-  async execute(sql: string, bindings: SqlValue[][] = [[]], activity = new Activity({})): Promise<Executed> {
+  /** One of Toolcrib's own statements, once for each list of parameters. Its error's `binding` tells with which. */
+  async execute(sql: string, bindings: SqlValue[][] = [[]], activity = new Activity({}), timeoutMs?: number): Promise<Executed> {
     const request = { sql, bindings: bindings.map((parameters) => parameters.map(toWire)) };
     const { columns, rows, changes, failure } = fieldsOf(
-      await this.guest.call('execute', request, { activity }),
+      await this.guest.call('execute', request, { activity, timeoutMs }),
     );
-    if (failure) throw await readStatementError(failure, this.udfs, activity);
+    if (failure) {
+      const error = await readStatementError(failure, this, activity);
+      throw Object.assign(error, { binding: countOf(fieldsOf(failure).binding) });
+    }
     return { columns: listOf(columns).map(textOf), rows: readRows(rows), changes: countOf(changes) };
+  }
+
+  /** Keeps other programs from writing for a while, for work that cannot be run again. */
+  async reserve(): Promise<void> {
+    await this.store.reserve?.(RESERVATION_MS);
   }
 
   /** Saves what has been committed. If that fails, it is undone. It cannot be cancelled. */
   async save(): Promise<void> {
     try {
-      const { bytes, inTransaction, canUndo } = fieldsOf(
+      const { bytes, inTransaction, canUndo, mayHaveChanges } = fieldsOf(
         await this.guest.call('takeCommitted', { withBytes: !!this.store.write }),
       );
       if (bytes instanceof Uint8Array) {
@@ -87,8 +104,11 @@ export class Database {
         await this.store.write?.(bytes);
       }
       [this.inTransaction, this.canUndo] = [inTransaction === true, canUndo === true];
+      this.mayHaveChanges = mayHaveChanges === true;
+      this.tools.settle(true);
     } catch (error) {
       [this.hasUnsavedChange, this.inTransaction, this.canUndo] = [true, false, false];
+      this.mayHaveChanges = false;
       throw error;
     }
   }
@@ -104,7 +124,7 @@ export class Database {
   noticeLoss(): void {
     if (!this.running || this.running.alive) return;
     this.running = undefined;
-    this.inTransaction = this.canUndo = false;
+    this.inTransaction = this.canUndo = this.mayHaveChanges = false;
     if (!this.closed) this.notify({ kind: 'restarted', message: RESTARTED });
   }
 
@@ -118,7 +138,7 @@ export class Database {
     const files = await this.store.read();
     const size = [...files.values()].reduce((sum, { length }) => sum + length, 0);
     const isNew = !this.running;
-    const guest = (this.running ??= await SqlGuest.start(this.engine, this.udfs, size));
+    const guest = (this.running ??= await SqlGuest.start(this.engine, this, size));
     try {
       if (this.closed) throw cancelled();
       for (const [suffix, bytes] of files) await guest.call('addFile', { suffix, bytes });

@@ -1,7 +1,10 @@
+import path from 'node:path';
 import { ToolcribError } from '../base/errors';
 import { MIB } from '../base/limits';
 import { counted } from '../base/words';
 import { quoteName, type SqlValue } from '../model/sql';
+import { REFUSED } from '../protocol/sql-guest';
+import { Activity } from '../sandbox/activity';
 import type { Imported, ImportOptions } from './connection';
 import type { Database } from './database';
 import { constraintsOf } from '../import/constraints';
@@ -26,6 +29,9 @@ export async function fillTable(database: Database, file: string, options: Impor
   const qualifiedName = `${temporary ? 'temp' : 'main'}.${quoteName(table)}`;
   // The signal is only checked between batches, so that cancelling an import does not kill the guest.
   const execute = database.execute.bind(database);
+  // A validator may never return, though.
+  const hasValidator = database.scripts.declarations.hooks.some(({ validates }) => validates);
+  const activity = new Activity({ onLog: options.onLog, signal: hasValidator ? signal : undefined });
 
   // In any schema: a temp table would hide the real one, and swallow the changes meant for it.
   const existing = await execute("select 1 from pragma_table_list(?) where schema in ('main', 'temp')", [
@@ -54,7 +60,11 @@ export async function fillTable(database: Database, file: string, options: Impor
     for (const batch of batchesOf(rows)) {
       signal?.throwIfAborted();
       if (step > 0) onProgress?.({ step, total: rows.length, message: `Importing ${table}` });
-      await execute(insert, batch);
+      await execute(insert, batch, activity, options.timeoutMs).catch((error: ToolcribError & { binding?: number }) => {
+        if (error.details?.scriptCode !== REFUSED) throw error;
+        const message = `Row ${step + (error.binding ?? 0) + 1} of ${path.basename(file)}: ${error.message}`;
+        throw new ToolcribError(error.code, message, error.details);
+      });
       step += batch.length;
     }
     await execute('release toolcrib_import');

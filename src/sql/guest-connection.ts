@@ -1,16 +1,25 @@
 import path from 'node:path';
-import { fieldsOf } from '../base/json';
-import { ToolcribError } from '../base/errors';
-import { elapsedSince, type Observer, type Outcome, type SandboxLevel } from '../model/outcome';
+import { fieldsOf, isRecord } from '../base/json';
+import { ToolcribError, type ErrorInfo } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import type { Resolved } from '../catalog/catalog';
+import type { CallOptions } from '../run/call';
+import { elapsedSince, type Outcome, type SandboxLevel } from '../model/outcome';
 import type { Page, PageRequest, SqlValue, TableInfo, View } from '../model/sql';
 import { calledNames, onlyReads } from '../model/sql-lexer';
 import { checkLimits } from '../access/grant-rules';
 import { Semaphore } from '../base/semaphore';
 import type { Engine } from '../run/engine';
 import { Activity } from '../sandbox/activity';
+import { EidosCalls } from './actions/eidos-calls';
 import { invoke, resolveAction } from './actions/invocation';
+import { auditRows } from './audit';
 import type {
   ActionOptions,
+  Audit,
+  EditableColumns,
+  Limited,
+  RowEdit,
   CellOptions,
   CellOutcome,
   Connection,
@@ -20,6 +29,9 @@ import type {
   RowSelection,
 } from './connection';
 import { Database } from './database';
+import { applyEdit, targetOf } from './edit';
+import { errorLine } from './error-line';
+import { Delivery, runHandler } from './events';
 import type { DatabaseStore } from './files/database-store';
 import { describeImport, fillTable } from './fill-table';
 import { explainMissingFile } from './missing-database';
@@ -29,8 +41,8 @@ import { TempImports } from './temp-imports';
 
 const ROWS_PER_PAGE = 20_000;
 const MAX_RUNS = 10;
-/** Less than the five seconds for which most SQLite drivers wait. */
-const RESERVATION_MS = 3000;
+/** For field types to format one page, which nobody can cancel. */
+const FORMAT_TIMEOUT_MS = 10_000;
 
 /** `reserve` also keeps other programs from writing for a while, for work that cannot be run again. */
 type Access = 'read' | 'write' | 'reserve';
@@ -40,10 +52,10 @@ export interface ConnectionSetup {
   store: DatabaseStore;
   /** Whether results remember their rows, for actions. */
   traceRows: boolean;
+  /** No validator or event handler runs unasked. */
+  isolated: boolean;
   onClose(): Promise<void>;
 }
-
-type Limited = Observer & { timeoutMs?: number };
 
 export class GuestConnection implements Connection {
   readonly file: string | undefined;
@@ -53,6 +65,8 @@ export class GuestConnection implements Connection {
   private readonly imports: TempImports;
   private readonly closing = new AbortController();
   private lastAction: { name: string; result?: number } | undefined;
+  /** An action or edit is saved, and its event handlers come next. */
+  private isActing = false;
   private nextResult = 1;
   private level: SandboxLevel | undefined;
 
@@ -61,7 +75,7 @@ export class GuestConnection implements Connection {
     private readonly setup: ConnectionSetup,
   ) {
     this.file = setup.file;
-    this.database = new Database(engine, setup.store, setup.file, (notice) => this.notify(notice));
+    this.database = new Database(engine, setup.store, setup, (notice) => this.notify(notice));
     this.imports = new TempImports(this.database, engine.root, (imported) =>
       this.notify({ kind: 'imported', imported, message: describeImport(imported) }),
     );
@@ -76,20 +90,27 @@ export class GuestConnection implements Connection {
     let cell: Pick<CellOutcome, 'results' | 'failed'> = { results: [] };
     const outcome = await this.operate(options, onlyReads(text) ? 'read' : 'write', async (activity) => {
       await this.imports.update(options, activity.observer);
-      await database.udfs.prepare(() => calledNames(text), activity);
+      await database.scripts.prepare(() => calledNames(text), activity);
       const { reply, results } = await this.runAndSave(text, activity, options.timeoutMs);
       cell = { results, ...(!!reply.failure && { failed: readRange(reply.failed) }) };
       if (reply.failure)
-        throw explainMissingFile(await readStatementError(reply.failure, database.udfs, activity), this.file);
+        throw explainMissingFile(await readStatementError(reply.failure, database, activity), this.file);
       return { ok: true, value: undefined, durationMs: 0 };
     });
     return { ...outcome, ...cell, inTransaction: database.inTransaction };
   }
 
   page(result: number, request: PageRequest): Promise<Page> {
-    return this.exclusively(undefined, async () =>
-      readPage(await this.database.guest.call('page', { ...request, result })),
-    );
+    return this.exclusively(undefined, async () => {
+      const { database } = this;
+      const activity = new Activity({});
+      const isQuick = request.formatted && !database.scripts.fieldMayInstall && !request.sort && !request.filter;
+      const limits = isQuick ? { activity, timeoutMs: FORMAT_TIMEOUT_MS } : undefined;
+      const reply = await database.guest.call('page', { ...request, result }, limits);
+      const { failure } = fieldsOf(reply);
+      if (!failure) return readPage(reply);
+      return { ...readPage(reply), formatError: (await readStatementError(failure, database, activity)).toJSON() };
+    });
   }
 
   async *pages(result: number, view: View = {}, signal?: AbortSignal): AsyncIterable<SqlValue[][]> {
@@ -121,10 +142,49 @@ export class GuestConnection implements Connection {
       const resolved = await resolveAction(this.engine.catalog, target);
       const { signal } = activity.observer;
       const outcome = await invoke(this.engine.runner, this.database, resolved, rows, { ...options, signal });
-      if (!outcome.ok) return outcome;
-      this.lastAction = { name: resolved.script.name, result: 'result' in rows ? rows.result : undefined };
-      await this.refreshActedOn(activity);
+      if (outcome.ok) this.acted(resolved.script.name, 'result' in rows ? rows.result : undefined);
       return outcome;
+    });
+  }
+
+  editableColumns(result: number): Promise<EditableColumns> {
+    return this.exclusively(undefined, async () => {
+      const { sources, columns } = await targetOf(this.database, result, []);
+      return { sources, columns };
+    });
+  }
+
+  edit(edit: RowEdit, { name = 'the edit', ...options }: Limited & { name?: string } = {}): Promise<Outcome<undefined>> {
+    return this.operate(options, 'reserve', async (activity) => {
+      await applyEdit(this.database, edit, { activity, timeoutMs: options.timeoutMs ?? LIMITS.timeoutMs });
+      this.acted(name, edit.result);
+      return { ok: true, value: undefined, durationMs: 0 };
+    });
+  }
+
+  audit(options: Limited = {}): Promise<Outcome<Audit[]>> {
+    return this.operate(options, 'read', async (activity) => {
+      const value = await auditRows(this.database, activity, options.timeoutMs ?? LIMITS.timeoutMs);
+      return { ok: true, value, durationMs: 0 };
+    });
+  }
+
+  tryHandler(handler: Resolved, input: unknown, options: CallOptions = {}): Promise<Outcome> {
+    return this.operate(options, 'read', async ({ observer: { signal } }) => {
+      const calls = new EidosCalls(this.database, options);
+      try {
+        const { table } = this.engine.runner.programs.known(handler.script);
+        const event = isRecord(input) ? { table, ...input } : input;
+        await calls.execute('begin');
+        const outcome = await runHandler(this.engine, handler, calls, event, { ...options, signal });
+        if (this.file !== undefined) return outcome;
+        await calls.execute('commit');
+        await this.database.save();
+        return outcome;
+      } finally {
+        await calls.close();
+        await this.database.abandon();
+      }
     });
   }
 
@@ -182,15 +242,19 @@ export class GuestConnection implements Connection {
     const { onLog, onProgress, timeoutMs = Infinity } = options;
     const signal = AbortSignal.any([this.closing.signal, ...(options.signal ? [options.signal] : [])]);
     const activity = new Activity({ signal, onLog, onProgress });
+    const eventFailures: ErrorInfo[] = [];
     const outcome = await this.exclusively(signal, async () => {
       checkLimits({ timeoutMs: options.timeoutMs });
       const { store } = this.setup;
       const lock = access === 'read' ? undefined : await store.lock?.(activity.observer, timeoutMs);
       try {
-        if (access === 'reserve') await store.reserve?.(RESERVATION_MS);
+        if (access === 'reserve') await this.database.reserve();
         await this.database.open(activity);
         this.level = this.database.guest.level;
-        return await work(activity);
+        return await work(activity).finally(async () => {
+          eventFailures.push(...(await this.deliverEvents(activity, options, access)));
+          await this.finishActing(activity);
+        });
       } finally {
         if (access !== 'read') await store.release?.();
         lock?.release();
@@ -202,6 +266,7 @@ export class GuestConnection implements Connection {
       durationMs: elapsedSince(startedAt),
       ...(this.level && { sandbox: this.level }),
       ...(denied.length > 0 && { denied }),
+      ...(eventFailures.length > 0 && { eventFailures }),
     };
   }
 
@@ -231,6 +296,36 @@ export class GuestConnection implements Connection {
         await database.open(activity);
       }
     }
+  }
+
+  /** While a transaction is open they wait, or their writes would be part of it. */
+  private async deliverEvents(activity: Activity, { timeoutMs }: Limited, access: Access): Promise<ErrorInfo[]> {
+    const { database } = this;
+    if (!database.mayHaveChanges || database.inTransaction || !database.isRunning) return [];
+    const { store } = database;
+    // A cell that only reads may have filled a temp table.
+    const lock = access === 'read' ? await store.lock?.(activity.observer, timeoutMs ?? Infinity) : undefined;
+    const failures = await new Delivery(this.engine, database, activity, timeoutMs).run();
+    if (access === 'read') await store.release?.();
+    lock?.release();
+    for (const error of failures) {
+      const message = errorLine(error, this.engine.root);
+      activity.log('error', message);
+      this.notify({ kind: 'event-failed', error, message });
+    }
+    return failures;
+  }
+
+  private acted(name: string, result: number | undefined): void {
+    [this.lastAction, this.isActing] = [{ name, result }, true];
+  }
+
+  private async finishActing(activity: Activity): Promise<void> {
+    const { isActing, database } = this;
+    this.isActing = false;
+    if (!isActing || !database.isRunning) return;
+    await database.guest.call('endUndoable', {}).catch(() => undefined);
+    await this.refreshActedOn(activity);
   }
 
   /** The change is saved by now, so a query that fails or is cancelled here only loses its result. */

@@ -4,6 +4,8 @@ import { elapsedSince, type Observer, type Outcome } from '../model/outcome';
 import type { SqlValue, StatementResult } from '../model/sql';
 import type { CellOutcome, Connection, TableImport } from './connection';
 
+const FORMATTED_ROWS = 5000;
+
 export interface QueryOptions extends Observer {
   /** A file, absolute or relative to the workspace. Without it, the database is in memory. */
   db?: string;
@@ -50,15 +52,18 @@ export async function runCells(
   const imports = options.imports?.map((item) => (typeof item === 'string' ? { path: item } : item));
   const cellOptions = { signal, onLog, onProgress, timeoutMs, imports };
   const listening = connection.onNotice(({ kind, message }) => {
-    if (kind !== 'restarted') onLog?.({ level: 'info', message });
+    // A handler's failure is logged where it happens.
+    if (kind !== 'restarted' && kind !== 'event-failed') onLog?.({ level: 'info', message });
   });
   let last: Pick<CellOutcome, 'sandbox' | 'inTransaction'> | undefined;
   let error: ErrorInfo | undefined;
   const denied = [];
+  const eventFailures = [];
   try {
     for (const cell of cells) {
       const outcome = (last = await connection.run(cell.text, cellOptions));
       denied.push(...(outcome.denied ?? []));
+      eventFailures.push(...(outcome.eventFailures ?? []));
       if (!outcome.ok) error = locate(outcome.error, outcome, cell);
       for (const result of outcome.results) await take(result);
       if (error) break;
@@ -68,13 +73,18 @@ export async function runCells(
     error ??= ToolcribError.from(thrown).toJSON();
   }
   listening.dispose();
-  if (last?.inTransaction)
+  if (last?.inTransaction) {
     onLog?.({ level: 'warn', message: 'A transaction was left open, and is rolled back.' });
+    // Event handlers have been waiting to hear of what was committed before it.
+    const rolledBack = await connection.run('rollback', { signal, onLog, onProgress, timeoutMs });
+    eventFailures.push(...(rolledBack.eventFailures ?? []));
+  }
   return {
     ...(error ? { ok: false, error } : { ok: true, value: undefined }),
     durationMs: elapsedSince(startedAt),
     ...(last?.sandbox && { sandbox: last.sandbox }),
     ...(denied.length > 0 && { denied }),
+    ...(eventFailures.length > 0 && { eventFailures }),
   };
 }
 
@@ -84,17 +94,36 @@ function sizeOf(value: SqlValue): number {
   return value instanceof Uint8Array ? (value.length * 4) / 3 + 30 : 6;
 }
 
-/** A failure's `value` has the results of the statements before it, which stand. */
+/** As `Connection.pages`, with the text of field types in place of their values. */
+async function* formattedPages(connection: Connection, result: number, onError: (error: ErrorInfo) => void) {
+  for (let offset = 0, hasFailed = false; ;) {
+    const request = { offset, limit: FORMATTED_ROWS, formatted: true };
+    const { rows, total, formatted = [], formatError } = await connection.page(result, request);
+    for (const [row, column, text] of formatted) if (rows[row]) rows[row][column] = text;
+    if (formatError && !hasFailed) onError(formatError);
+    hasFailed ||= !!formatError;
+    yield rows;
+    offset += rows.length;
+    if (rows.length === 0 || offset >= total) return;
+  }
+}
+
+/**
+ * A failure's `value` has the results of the statements before it, which stand. With `onFormatError` the rows are for
+ * people, and field types format them.
+ */
 export async function query(
   connection: Connection,
   cells: Cell[],
   options: QueryOptions,
+  onFormatError?: (error: ErrorInfo) => void,
 ): Promise<Outcome<QueryResult[]>> {
   const value: QueryResult[] = [];
   let size = 0;
   const outcome = await runCells(connection, cells, options, async ({ id, columns, rowCount, changes }) => {
     const rows: SqlValue[][] = [];
-    for await (const page of rowCount > 0 ? connection.pages(id, {}, options.signal) : []) {
+    const pages = onFormatError ? formattedPages(connection, id, onFormatError) : connection.pages(id, {}, options.signal);
+    for await (const page of rowCount > 0 ? pages : []) {
       for (const row of page) {
         for (const item of row) size += sizeOf(item);
         rows.push(row);

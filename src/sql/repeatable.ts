@@ -1,4 +1,5 @@
 import { statementsOf, unquoted, verbOf, type Statement } from '../model/sql-lexer';
+import { HOOK_PREFIX } from '../protocol/sql-guest';
 import type { Database } from './database';
 
 /** They tell of the connection's last change, which a first run replaces. */
@@ -47,7 +48,7 @@ export async function repeatCheckFor(database: Database, text: string): Promise<
     if ((await tempVersion()) !== before) return false;
     const schemas = await rowsOf('pragma database_list');
     if (schemas.some(([, name]) => name !== 'main' && name !== 'temp')) return false;
-    const temp = await rowsOf('select type, name from temp.sqlite_schema');
+    const temp = await rowsOf(`select type, name from temp.sqlite_schema where name not glob '${HOOK_PREFIX}*'`);
     if (temp.some(([type]) => type === 'trigger')) return false;
     const tempNames = temp.map(([, name]) => String(name).toLowerCase());
     return canRunTwice(text, tempNames);

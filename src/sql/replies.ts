@@ -1,12 +1,16 @@
 // UDFs run in the guest, so its replies are read as untrusted input.
 import { fieldsOf } from '../base/json';
 import { ToolcribError, type ErrorCode } from '../base/errors';
+import { kindOf } from '../kinds';
+import { definitionOf } from '../model/script';
+import { REFUSED } from '../protocol/sql-guest';
 import { errorFromWire } from '../protocol/rpc';
 import type { Page, RowSource, StatementRange, SqlValue, StatementResult, TableInfo } from '../model/sql';
 import { fromWire } from '../protocol/sql-values';
 import { readFailure } from '../run/reported-failure';
 import type { Activity } from '../sandbox/activity';
-import type { Udfs } from './udfs';
+import type { SqlScripts } from './scripts';
+import type { ToolCalls } from './tool-calls';
 
 const GUEST_CODES: readonly ErrorCode[] = [
   'SQL_ERROR',
@@ -34,7 +38,7 @@ export function readRows(sent: unknown): SqlValue[][] {
 }
 
 export function readPage(sent: unknown): Page {
-  const { rows, positions, total, cut } = fieldsOf(sent);
+  const { rows, positions, total, cut, formatted } = fieldsOf(sent);
   return {
     rows: readRows(rows),
     positions: listOf(positions).map(countOf),
@@ -42,6 +46,11 @@ export function readPage(sent: unknown): Page {
     cut: listOf(cut)
       .map(listOf)
       .map(([row, column, length]) => [countOf(row), countOf(column), countOf(length)]),
+    ...(formatted !== undefined && {
+      formatted: listOf(formatted)
+        .map(listOf)
+        .map(([row, column, text]) => [countOf(row), countOf(column), textOf(text)]),
+    }),
   };
 }
 
@@ -94,24 +103,35 @@ export function readTableInfo(sent: unknown): TableInfo {
   };
 }
 
-/** The error of a statement. Where a UDF is at fault, it has the UDF's name and the place in the user's own text. */
+/** The error of a statement. Where a script is at fault, it has the script's name and the place in the user's own text. */
 export async function readStatementError(
   sent: unknown,
-  udfs: Udfs,
+  { scripts, tools }: { scripts: SqlScripts; tools: ToolCalls },
   activity: Activity,
 ): Promise<ToolcribError> {
   const stated = errorFromWire(sent);
   const code = GUEST_CODES.includes(stated.code) ? stated.code : 'SQL_ERROR';
-  const udf = textOf(fieldsOf(sent).udf);
-  if (!udf) return new ToolcribError(code, stated.message, stated.details);
+  const { script: sentKey, isTool, table } = fieldsOf(sent);
+  if (isTool === true && tools.failure) return tools.failure;
+  const key = textOf(sentKey);
+  if (!key) return new ToolcribError(code, stated.message, stated.details);
 
-  const [fault, program] = [udfs.faultOf(udf), udfs.programOf(udf)];
+  const [fault, program, script] = [scripts.faultOf(key), scripts.programOf(key), scripts.scriptOf(key)];
   const { message, details } = fault ?? (program ? await readFailure(sent, program.graph) : stated);
-  const named = activity.masker.mask(`${udf}(): ${message}`);
-  if (!fault && activity.refusals.length > 0) {
-    const hint = 'A UDF can be granted nothing. Do this in a tool or an action.';
-    return new ToolcribError('PERMISSION_DENIED', named, { ...details, hint });
+  const mask = (text: string) => activity.masker.mask(text);
+  if (script && details.scriptCode === REFUSED) {
+    const problems = details.problems?.map(({ path, message }) => ({ path, message: mask(message) }));
+    const hint = `The validator ${script.name} refused this row of ${textOf(table)}. Correct the row.`;
+    return new ToolcribError(code, mask(message), { hint, problems, scriptCode: REFUSED });
   }
-  const hint = fault?.hint ?? details.hint ?? 'Correct the UDF, or the arguments that it gets.';
-  return new ToolcribError(fault?.code ?? code, named, { ...details, hint: activity.masker.mask(hint) });
+  const { noun = 'a UDF', sqlFunction = true } = script ? kindOf(script) : {};
+  const named = mask(`${script?.name ?? key}${sqlFunction ? '()' : ''}: ${message}`);
+  const location = details.location ?? (script && definitionOf(script));
+  if (!fault && activity.refusals.length > 0) {
+    const hint = `A${noun.slice(1)} can be granted nothing. Do this in a tool or an action.`;
+    return new ToolcribError('PERMISSION_DENIED', named, { ...details, location, hint });
+  }
+  const advice = `Correct the ${noun.replace(/^an? /, '')}, or the ${sqlFunction ? 'arguments' : 'values'} that it gets.`;
+  const hint = fault?.hint ?? details.hint ?? advice;
+  return new ToolcribError(fault?.code ?? code, named, { ...details, location, hint: mask(hint) });
 }

@@ -1,7 +1,10 @@
 import path from 'node:path';
 import { ToolcribError } from '../base/errors';
+import { fieldsOf } from '../base/json';
+import type { Resolved } from '../catalog/catalog';
 import { kindOf } from '../kinds';
 import type { Outcome } from '../model/outcome';
+import type { CallOptions } from '../run/call';
 import type { Engine } from '../run/engine';
 import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
@@ -9,12 +12,15 @@ import { memoryStore, NO_STORE, type DatabaseStore } from './files/database-stor
 import { GuestConnection } from './guest-connection';
 import { query, type QueryOptions, type QueryResult } from './query';
 import { parameterNames } from './signature';
+import { databasesOf } from './table-scripts';
 
 export interface ConnectOptions {
   /** Absolute, or relative to the workspace. It need not exist yet. Without it, the database is in memory. */
   db?: string;
   /** For one command: no action will run on its results, and nothing in memory needs to survive a cancelled cell. */
   brief?: boolean;
+  /** For a saved case, which tests one script: no validator or event handler runs unasked. */
+  isolated?: boolean;
 }
 
 /** The SQL side of a workspace. */
@@ -24,7 +30,7 @@ export class SqlService {
   constructor(private readonly engine: Engine) {}
 
   /** Starts nothing yet. The caller closes it; closing the workspace closes those that are left. */
-  connect({ db, brief = false }: ConnectOptions = {}): Connection {
+  connect({ db, brief = false, isolated = false }: ConnectOptions = {}): Connection {
     if (db !== undefined && (typeof db !== 'string' || db === '')) {
       throw new ToolcribError('INVALID_PARAMS', 'The database must be the path of a file.', {
         hint: 'Leave it out for a database in memory.',
@@ -36,6 +42,7 @@ export class SqlService {
       file,
       store,
       traceRows: !brief,
+      isolated,
       onClose: async () => {
         await store.close?.();
         this.connections.delete(connection);
@@ -51,6 +58,19 @@ export class SqlService {
     const connection = this.connect({ db: options.db, brief: true });
     try {
       return await query(connection, [{ text }], options);
+    } finally {
+      await connection.close();
+    }
+  }
+
+  /** Runs an event handler by hand, on the input's `db` or its own `database`. Nothing is saved. */
+  async tryHandler(handler: Resolved, input: unknown, options: CallOptions): Promise<Outcome> {
+    const { script } = await this.engine.runner.load(handler, options);
+    // A saved case must not depend on the user's own data.
+    const { db = options.scope ? undefined : databasesOf(script, this.engine.root)[0] } = fieldsOf(input);
+    const connection = this.connect({ db: db as string | undefined, brief: true });
+    try {
+      return await connection.tryHandler(handler, input, options);
     } finally {
       await connection.close();
     }

@@ -4,15 +4,17 @@ import { kindOf } from '../kinds';
 import { arityFault, type Arity } from '../protocol/sql-guest';
 import type { Script } from '../model/script';
 
-export function arityOf({ entry }: Script): Arity {
-  if (!entry) return { least: 0 };
+/** An aggregate's arguments go to its `step`, which takes any number. */
+export function arityOf({ entry, aggregate }: Script): Arity {
+  if (!entry || aggregate) return { least: 0 };
   const { parameters } = entry;
   const least = parameters.findLastIndex(({ optional, rest }) => !optional && !rest) + 1;
   return parameters.some(({ rest }) => rest) ? { least } : { least, most: parameters.length };
 }
 
 /** As in `a`, `b?` and `...rest`. */
-export function parameterNames({ entry }: Script): string[] {
+export function parameterNames({ entry, aggregate }: Script): string[] {
+  if (aggregate) return ['...values'];
   return (entry?.parameters ?? []).map(({ name, optional, rest }) =>
     rest ? `...${name}` : optional ? `${name}?` : name,
   );

@@ -1,16 +1,20 @@
 import path from 'node:path';
 import { ToolcribError, type ErrorCode } from '../base/errors';
 import { LIMITS, MIB } from '../base/limits';
+import { fieldsOf } from '../base/json';
 import type { SandboxLevel } from '../model/outcome';
+import { definitionOf } from '../model/script';
+import { calledNames } from '../model/sql-lexer';
 import type { ArgumentOf, UntrustedHandlers } from '../protocol/rpc';
-import { LARGEST_DATABASE_BYTES, type SqlGuestApi, type SqlHostApi } from '../protocol/sql-guest';
+import { LARGEST_DATABASE_BYTES, TOOL_FUNCTION, type SqlGuestApi, type SqlHostApi } from '../protocol/sql-guest';
 import type { Engine } from '../run/engine';
 import { Activity } from '../sandbox/activity';
 import type { Guest, Supervision } from '../sandbox/guest';
 import { shippedFile } from '../shipped';
 import { explainWriteFault, makePrivateFolder } from '../store/disk';
-import { textOf } from './replies';
-import type { Udfs } from './udfs';
+import { countOf, listOf, textOf } from './replies';
+import type { SqlScripts } from './scripts';
+import type { ToolCalls } from './tool-calls';
 
 const MEMORY_PER_DATABASE_BYTE = 3;
 // Loading, saving and paging cannot be cancelled, yet a UDF's stray timer may have the guest in an endless loop.
@@ -26,16 +30,20 @@ const RECOVERABLE: readonly ErrorCode[] = [
 ];
 const MEMORY_HINT = 'Ask for fewer rows with `limit` or `where`, or look for a recursion that never ends.';
 
-/** The guest in which one connection's SQLite and UDFs run. */
+/** The guest in which one connection's SQLite, UDFs, validators and field types run. */
 export class SqlGuest {
+  /** The keys of the scripts that the current statement has begun to run. */
+  private running: string[] = [];
+
   private constructor(
     private readonly guest: Guest<SqlGuestApi>,
-    private readonly udfs: Udfs,
+    private readonly scripts: SqlScripts,
+    private readonly tools: ToolCalls,
   ) {}
 
   static async start(
     { root, store, launcher }: Engine,
-    udfs: Udfs,
+    { scripts, tools }: { scripts: SqlScripts; tools: ToolCalls },
     databaseBytes: number,
   ): Promise<SqlGuest> {
     // All of it, so that a package which is installed later needs no new guest.
@@ -47,13 +55,13 @@ export class SqlGuest {
     }
     const policy = {
       cwd: root,
-      read: udfs.packageFolders,
+      read: scripts.packageFolders,
       hidden: [store.home],
       ownRead: [toolboxes, shippedFile('sqlite.wasm')],
       memoryMiB: LIMITS.memoryMiB + Math.ceil((MEMORY_PER_DATABASE_BYTE * databaseBytes) / MIB),
     };
     const guest = await launcher.startGuest<SqlGuestApi>(shippedFile('guest-sql.js'), policy, FRAME_LIMITS);
-    return new SqlGuest(guest, udfs);
+    return new SqlGuest(guest, scripts, tools);
   }
 
   get alive(): boolean {
@@ -72,15 +80,15 @@ export class SqlGuest {
   ): Promise<unknown> {
     activity.observer.signal?.throwIfAborted();
     try {
-      const handlers = this.handlersFor(activity);
+      const handlers = this.handlersFor(activity, request);
       const supervision = { activity, timeoutMs, handlers: () => handlers };
       return await this.guest.during(supervision, () => this.guest.peer.call(method, request as never));
     } catch (thrown) {
       const error = ToolcribError.from(thrown);
       if (!RECOVERABLE.includes(error.code)) await this.dispose();
-      throw error.code === 'OUT_OF_MEMORY'
-        ? new ToolcribError(error.code, error.message, { hint: MEMORY_HINT })
-        : error;
+      throw this.explained(error);
+    } finally {
+      await this.tools.stop();
     }
   }
 
@@ -88,19 +96,39 @@ export class SqlGuest {
     return this.guest.dispose();
   }
 
-  private handlersFor(activity: Activity): UntrustedHandlers<SqlHostApi> {
-    const { udfs } = this;
+  /** Names the scripts that a statement was running when it passed a limit. */
+  private explained(error: ToolcribError): ToolcribError {
+    if (error.code !== 'OUT_OF_MEMORY' && error.code !== 'TIMEOUT') return error;
+    const running = this.running.flatMap((key) => this.scripts.scriptOf(key) ?? []);
+    const last = running.at(-1);
+    const names = last ? ` It was running ${running.map(({ name }) => name).join(', ')}.` : '';
+    const hint = error.code === 'OUT_OF_MEMORY' ? MEMORY_HINT : error.hint;
+    return new ToolcribError(error.code, error.message + names, { hint, location: last && definitionOf(last) });
+  }
+
+  private handlersFor(activity: Activity, request: unknown): UntrustedHandlers<SqlHostApi> {
+    const { scripts, tools } = this;
+    const { text, sql = text } = fieldsOf(request);
+    let namesTool: boolean | undefined;
     return {
-      udf: ({ name }) => udfs.sourceOf(textOf(name), activity),
+      source: ({ key }) => scripts.sourceOf(textOf(key), activity),
+      running: ({ keys }) => void (this.running = listOf(keys).map(textOf)),
       async declarations() {
-        await udfs.update(activity, true);
-        return { udfs: udfs.declarations };
+        await scripts.update(activity, true);
+        return { udfs: scripts.declarations.udfs };
       },
-      module: ({ udf, from, specifier }) =>
-        udfs.programOf(textOf(udf))?.graph.load(from, specifier, (file) => {
+      module: ({ key, from, specifier }) =>
+        scripts.programOf(textOf(key))?.graph.load(from, specifier, (file) => {
           activity.deny({ permission: 'read', target: file });
           throw new ToolcribError('PERMISSION_DENIED', `The sandbox denied importing ${file}`);
         }) ?? null,
+      toolStatement({ sql: statement, repeat }) {
+        // Scripts with no grants run in this guest too, so its word alone starts no tool.
+        namesTool ??= calledNames(textOf(sql)).has(TOOL_FUNCTION);
+        if (namesTool) tools.begin(textOf(statement), countOf(repeat));
+      },
+      tool: ({ name, params }) => tools.call(textOf(name), typeof params === 'string' ? params : null, activity),
+      toolStatementDone: () => tools.end(activity),
     };
   }
 }

@@ -34,7 +34,7 @@ export class TempImports {
     private readonly onImported: (imported: Imported) => void,
   ) {}
 
-  async update({ imports = [], onImportError }: CellOptions, observer: Observer): Promise<void> {
+  async update({ imports = [], onImportError, timeoutMs }: CellOptions, observer: Observer): Promise<void> {
     await this.noticeRollback();
     const taken = new Map<string, TableImport>();
     for (const given of imports) {
@@ -43,7 +43,7 @@ export class TempImports {
       const first = taken.get(table.toLowerCase());
       if (!first) taken.set(table.toLowerCase(), entry);
       try {
-        if (!first) await this.fill(entry, observer);
+        if (!first) await this.fill(entry, { ...observer, timeoutMs });
         else if (!isDeepStrictEqual(first, entry)) throw namedTwice(table, first, entry);
       } catch (thrown) {
         if (!onImportError || observer.signal?.aborted || !this.database.isRunning) throw thrown;
@@ -57,7 +57,7 @@ export class TempImports {
     this.filled.clear();
   }
 
-  private async fill(entry: TableImport & { table: string }, observer: Observer): Promise<void> {
+  private async fill(entry: TableImport & { table: string }, observer: Observer & { timeoutMs?: number }): Promise<void> {
     const { path: file, table, ...choices } = entry;
     const source = [entry, await stateOf(file)];
     const before = this.filled.get(table.toLowerCase());

@@ -74,3 +74,7 @@ export function useSql() {
   };
   return world;
 }
+
+/** A script of any other kind. `code` declares the function `main`, and starts on line 2. */
+export const script = (type, section, code) =>
+  `export const meta = ${JSON.stringify({ type, funcName: 'main', [type]: section })};\n${code}`;

@@ -3,8 +3,8 @@ import { spanOf } from '../../authoring/findings';
 import type { Outline } from '../../authoring/rule-context';
 import type { Shape } from '../../authoring/shapes';
 import { schema } from '../../authoring/schema-shape';
-import { flag, object, text } from '../../authoring/shapes';
-import { kindOf, kindOfType, KINDS, type Kind } from '../../kinds';
+import { flag, list, object, text } from '../../authoring/shapes';
+import { kindOf, kindOfType, KINDS, type Kind, type SectionField } from '../../kinds';
 import type { Script } from '../../model/script';
 import type { Value } from '../../syntax/value';
 import { ANNOTATIONS, DEPENDENCIES, ENVIRONMENT, PERMISSIONS } from '../shapes';
@@ -12,10 +12,12 @@ import { META_TYPES } from './metadata';
 import type { EidosSyntax } from './read';
 import type { NamedFunction } from './signature';
 
-const SHAPE_OF_FIELD = { string: text, boolean: flag, schema, annotations: () => ANNOTATIONS };
+function fieldShape({ type, doc, choices }: SectionField): Shape {
+  return type === 'list' ? list(doc, { names: choices }) : { string: text, boolean: flag, schema, annotations: () => ANNOTATIONS }[type](doc);
+}
 
 function sectionShape({ types: [usual], doc, fields }: Kind, type: string): Shape {
-  const shapes = Object.entries(fields).map(([name, field]) => [name, SHAPE_OF_FIELD[field.type](field.doc)]);
+  const shapes = Object.entries(fields).map(([name, field]) => [name, fieldShape(field)]);
   return object(type === usual ? doc : `Another name for \`${usual}\`.`, () => Object.fromEntries(shapes));
 }
 

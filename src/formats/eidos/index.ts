@@ -11,7 +11,7 @@ import { checkMeta } from './rules';
 import { templates } from './templates';
 import { checkUdf } from './udf-rules';
 
-const UNSUPPORTED = 'This type is legal in Eidos, but Toolcrib runs only tools, actions and UDFs.';
+const UNSUPPORTED = 'This type is legal in Eidos, but Toolcrib does not run it.';
 
 function outlineOf(file: string, text: string, syntax: EidosSyntax): Outline {
   const { evaluator, meta, section, entry } = syntax;

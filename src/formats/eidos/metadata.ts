@@ -2,6 +2,7 @@ import type { Node } from '@babel/types';
 import { isRecord } from '../../base/json';
 import { nearest } from '../../base/nearest';
 import { kindOf, kindOfType, KINDS } from '../../kinds';
+import { sectionProblems } from '../../kinds/section';
 import type { EntryFunction, ReportedMetadata, Script } from '../../model/script';
 import { refuse, setAnnotations, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
 
@@ -36,14 +37,22 @@ export function setMeta(
   script: Script,
   meta: Record<string, unknown>,
   section: Record<string, unknown>,
+  nodeOf?: (field: string) => Node,
 ): void {
-  for (const [name, { property }] of Object.entries(kindOf(script).fields)) {
-    if (property === 'deterministic') script[property] = section[name] === true;
+  const kind = kindOf(script);
+  const problems = sectionProblems(kind, section);
+  for (const { field, message, hint } of problems) refuse(script, message, hint, nodeOf?.(field));
+  if (kind.inputSchema) script.inputSchema = kind.inputSchema;
+  for (const [name, { property, strict }] of Object.entries(kind.fields)) {
+    if (strict || property === 'aggregate') {
+      const isGood = strict ? !problems.some(({ field }) => field === name) : section[name] === true;
+      if (isGood && section[name]) Object.assign(script, { [property!]: section[name] });
+    } else if (property === 'deterministic') script[property] = section[name] === true;
     else if (property === 'name' || property === 'description')
       script[property] = textOf(section[name]) ?? script[property];
     else if (property === 'annotations') setAnnotations(script, section[name]);
     else if (property === 'title') Object.assign(script, textOf(section[name]) && { title: section[name] });
-    else if (property) setSchema(script, property, section[name]);
+    else if (property === 'inputSchema' || property === 'outputSchema') setSchema(script, property, section[name]);
   }
   setSchema(script, 'environmentSchema', meta.environment);
   setDependencies(script, meta.dependencies);
@@ -62,7 +71,7 @@ export function setEntry(script: Script, funcName: unknown, functions: EntryFunc
     const hint = meant ? `Did you mean "${meant}"?` : 'Add that function, or correct funcName.';
     return refuse(script, `meta.funcName is "${funcName}", but the script has no such function.`, hint, node);
   }
-  const properties = script.inputSchema?.properties;
+  const properties = kindOf(script).input === 'object' && script.inputSchema?.properties;
   const namesProperties =
     isRecord(properties) && entry.parameters.every(({ name }) => Object.hasOwn(properties, name));
   script.entry = { ...entry, bindByName: !!entry.bindable && namesProperties };
@@ -81,7 +90,8 @@ export function withEidosReport(script: Script, reported: ReportedMetadata): Scr
   const filled: Script = { ...rest, kind: kindOfType(type)?.name ?? script.kind, computed: [] };
   if (!kindOfType(type)) refuseType(filled, meta.type);
   const sections = sectionNamesOf(type).map((name) => meta[name]);
-  setMeta(filled, meta, sections.find(isRecord) ?? {});
+  const absent = Object.fromEntries(Object.keys(kindOf(filled).fields).map((name) => [name, undefined]));
+  setMeta(filled, meta, { ...absent, ...sections.find(isRecord) });
   setEntry(filled, meta.funcName, entryCandidates ?? (entry ? [entry] : []));
   return filled;
 }

@@ -125,7 +125,7 @@ export function scriptOf(file: string, text: string, syntax: EidosSyntax): Scrip
   const fields = storedFieldsOf(script);
   const isSchema = (name: string) => kindOf(script).fields[name]?.type === 'schema';
   const stored = pick(section, fields);
-  setMeta(script, general.known, stored.known);
+  setMeta(script, general.known, stored.known, (name) => fieldOf(section, name).node);
 
   const aliases = aliasesIn(evaluator.index.program);
   const functions = syntax.functions.map((found) => describeFunction(found, text, aliases));

@@ -8,9 +8,10 @@ import { isVariableName } from '../../authoring/style';
 import { fix, insertion, replacement } from '../../authoring/writer';
 import { nearest } from '../../base/nearest';
 import { DEFAULT_KIND, kindOf, kindOfType, type SectionField } from '../../kinds';
+import { sectionProblems } from '../../kinds/section';
 import { stemOf } from '../../model/script';
 import { parametersOf } from '../../syntax/nodes';
-import { fieldOf, isUndefined, keyOf, stringIn, type Container } from '../../syntax/value';
+import { fieldOf, isUndefined, keyOf, pick, stringIn, type Container } from '../../syntax/value';
 import { META_TYPES, sectionNamesOf, TYPE_CHOICES } from './metadata';
 import type { EidosSyntax } from './read';
 import type { NamedFunction } from './signature';
@@ -72,9 +73,14 @@ function checkSection(subject: RuleContext, { meta, type = '', section }: EidosS
     const remedy = fix(`Change to "${name}"`, [replacement(given.node, write.literal(name))]);
     invalidMeta(subject, given.node, 'name must be a string that is not empty.', remedy);
   }
-  for (const [field, { type: fieldType, property, expected }] of fields) {
-    if ((fieldType === 'string' || fieldType === 'boolean') && property !== 'name')
-      checkFieldType(subject, section, field, fieldType);
+  const { known } = pick(section, Object.keys(kindOf(script).fields));
+  for (const { field, message, hint } of sectionProblems(kindOf(script), known)) {
+    const value = fieldOf(section, field);
+    if (isUndefined(value)) reportMissing(field, `${message} ${hint}`, undefined);
+    else invalidMeta(subject, value.node, `${message} ${hint}`);
+  }
+  for (const [field, { type: fieldType, property, expected, strict }] of fields) {
+    if (!strict && (fieldType === 'string' || fieldType === 'boolean') && property !== 'name') checkFieldType(subject, section, field, fieldType);
     if (expected && property === 'description') checkDescription(subject, section, key);
     else if (expected && isUndefined(fieldOf(section, field))) {
       const isInput = property === 'inputSchema';

@@ -51,7 +51,7 @@ function checkFields({ report, write, script }: RuleContext, { fields }: Contain
   for (const [name, { key }] of fields) {
     if (known.includes(name)) continue;
     const meant = nearest(name, absent);
-    const advice = `Its fields are ${known.join(', ')}. A UDF gives one value for each row: it cannot aggregate.`;
+    const advice = `Its fields are ${known.join(', ')}.`;
     report({
       code: 'invalid-meta',
       severity: 'warning',
@@ -65,7 +65,7 @@ function checkFields({ report, write, script }: RuleContext, { fields }: Contain
 export function checkUdf(subject: RuleContext, syntax: EidosSyntax): void {
   const { outline, script, index, text, report } = subject;
   const kind = kindOf(script);
-  if (!kind.sqlFunction) return;
+  if (!kind.sqlFunction && !kind.runsOn) return;
   if (syntax.section?.kind === 'object') checkFields(subject, syntax.section);
   const { naming: section, entry } = outline;
   const name = fieldOf(section, 'name');
@@ -73,10 +73,10 @@ export function checkUdf(subject: RuleContext, syntax: EidosSyntax): void {
   if (problem) report({ code: 'udf-name', at: name.node, message: `${problem} Choose another name.` });
 
   if (!entry) return;
-  if (entry.async) {
+  if (entry.async && kind.synchronous) {
     const start = text.indexOf('async', entry.start!);
     const message =
-      'A UDF cannot be async: SQLite cannot wait for its result. Load packages with a static import.';
+      `A${kind.noun.slice(1)} cannot be async: SQLite cannot wait for its result. Load packages with a static import.`;
     report({ code: 'udf-async', at: { start, end: start + 'async'.length }, message });
   }
   if (!script.deterministic) return;

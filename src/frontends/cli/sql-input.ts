@@ -6,6 +6,7 @@ import { MIB } from '../../base/limits';
 import type { TableImport } from '../../sql/connection';
 import { decodeNotebook } from '../../sql/notebook-bytes';
 import { directivesOf } from '../../sql/notebook-text';
+import { adviceForMissing } from '../../sql/missing-database';
 import type { Cell } from '../../sql/query';
 import { readText } from './input';
 import { UsageError } from './invocation';
@@ -64,4 +65,10 @@ export async function readSqlInput(root: string, argument: string, signal: Abort
     db: database === undefined || database === ':memory:' ? undefined : beside(database),
     imports: imports.map((line) => ({ ...line, path: beside(line.path) })),
   };
+}
+
+export function existingDatabase(root: string, given: string): string {
+  const db = fileFrom(root, given);
+  if (fs.existsSync(db)) return db;
+  throw new ToolcribError('NOT_FOUND', `There is no database ${db}.`, { hint: adviceForMissing(db) });
 }

@@ -173,13 +173,23 @@ export const COMMANDS: readonly CommandRow[] = [
       new Argument('<target>', "an action's name, or its file"),
       new Option('--db <file>', 'an SQLite file').makeOptionMandatory(),
       new Option('--table <name>', 'the table').makeOptionMandatory(),
-      new Option(
-        '--row <id...>',
-        "each row's _id, else its primary key, else its rowid",
-      ).makeOptionMandatory(),
+      new Option('--row <id...>', "each row's _id, else its primary key, else its rowid"),
+      new Option('--where <sql>', 'or the condition that the rows meet').conflicts('row'),
       ...callOptions(),
     ],
     load: () => import('./commands/action'),
+  },
+  {
+    name: 'validate',
+    summary: 'list the rows of a database that their validators refuse',
+    takes: () => [new Option('--db <file>', 'an SQLite file').makeOptionMandatory(), timeoutOption()],
+    load: () => import('./commands/validate'),
+  },
+  {
+    name: 'watch',
+    summary: 'fire the triggers, on their schedules and when their files change, until Ctrl-C',
+    takes: () => [new Argument('[targets...]', 'names or files of triggers (default: all)')],
+    load: () => import('./commands/watch'),
   },
   {
     name: 'test',

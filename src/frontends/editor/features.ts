@@ -15,6 +15,7 @@ import * as share from './share';
 import * as testing from './testing';
 import * as toolFolders from './tool-folders';
 import * as tools from './tools';
+import * as triggers from './triggers';
 import * as variables from './variables';
 import * as walkthrough from './walkthrough';
 
@@ -43,4 +44,5 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   sessions,
   share,
   testing,
+  triggers,
 };

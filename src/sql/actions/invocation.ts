@@ -79,8 +79,9 @@ export async function invoke(
 ): Promise<Outcome<unknown[]>> {
   checkReady(resolved, database);
   const calls = new EidosCalls(database, options);
-  const supervision = { activity: new Activity(options) };
-  const selected = await select(database.guest, calls.execute, selection, supervision);
+  const supervision = { activity: new Activity(options), ...('where' in selection && { timeoutMs: options.timeoutMs }) };
+  const selected = await select(database, calls.execute, selection, supervision);
+  if (selected.ids.length === 0) return { ok: true, value: [], durationMs: 0 };
   // This registers the action's secrets with the activity, so that notices mask them.
   await runner.settings.termsFor(resolved.script, { resolved, options, activity: calls.activity });
   calls.remember(selected.rows);

@@ -1,8 +1,11 @@
 import { fieldsOf } from '../../base/json';
 import { ToolcribError } from '../../base/errors';
-import { quoteName } from '../../model/sql';
+import { LIMITS } from '../../base/limits';
+import { quoteName, type SqlValue } from '../../model/sql';
+import { tokensOf } from '../../model/sql-lexer';
 import type { Supervision } from '../../sandbox/guest';
 import type { RowSelection } from '../connection';
+import type { Database } from '../database';
 import type { SqlGuest } from '../sql-guest';
 import { listOf, readRows, textOf } from '../replies';
 import { Rows } from './rows';
@@ -12,6 +15,35 @@ export interface Selected {
   rows: Rows;
   /** Each names exactly one row. */
   ids: string[];
+}
+
+function idOf(table: Table, values: SqlValue[]): string {
+  if (!values.includes(null)) return table.idOf(values);
+  const message = `A selected row has no id: its ${table.idColumns.join()} is NULL.`;
+  throw new ToolcribError('INVALID_PARAMS', message, { hint: 'Give it one first.' });
+}
+
+async function idsWhere(database: Database, table: Table, where: string, supervision: Supervision): Promise<string[]> {
+  const tokens = [...tokensOf(where)];
+  if (tokens.length === 0 || tokens.some(({ key, depth }) => key === ';' || depth < 0)) {
+    const hint = "Write what would follow `where`, as in status = 'open'.";
+    throw new ToolcribError('INVALID_PARAMS', 'The condition must be one SQL expression.', { hint });
+  }
+  table.requireIds();
+  const sql = `select ${table.idColumns.map(quoteName).join()} from ${table.qualifiedName} where (${where}\n)`;
+  const { activity, timeoutMs = LIMITS.timeoutMs } = supervision;
+  return (await database.execute(sql, [[]], activity, timeoutMs)).rows.map((values) => idOf(table, values));
+}
+
+async function fromTable(
+  database: Database,
+  execute: Execute,
+  selection: Extract<RowSelection, { table: string }>,
+  supervision: Supervision,
+): Promise<Selected> {
+  const table = await Table.find(execute, selection.table);
+  const ids = 'where' in selection ? await idsWhere(database, table, selection.where, supervision) : selection.rowIds.map(String);
+  return { rows: new Rows(table, execute), ids };
 }
 
 async function fromResult(
@@ -32,30 +64,23 @@ async function fromResult(
         hint: 'Run the cell again.',
       });
     }
-    if (id.includes(null)) {
-      const message = `A selected row has no id: its ${table.idColumns.join()} is NULL.`;
-      throw new ToolcribError('INVALID_PARAMS', message, { hint: 'Give it one first.' });
-    }
-    ids.push(table.idOf(id));
+    ids.push(idOf(table, id));
   }
   return { rows: new Rows(table, execute), ids };
 }
 
 /** Checks the whole selection before any action runs, since an action may also act outside the database. */
 export async function select(
-  guest: SqlGuest,
+  database: Database,
   execute: Execute,
   selection: RowSelection,
   supervision: Supervision,
 ): Promise<Selected> {
   const { rows, ids } =
     'result' in selection
-      ? await fromResult(guest, execute, selection, supervision)
-      : {
-          rows: new Rows(await Table.find(execute, selection.table), execute),
-          ids: selection.rowIds.map(String),
-        };
-  if (ids.length === 0)
+      ? await fromResult(database.guest, execute, selection, supervision)
+      : await fromTable(database, execute, selection, supervision);
+  if (ids.length === 0 && !('where' in selection))
     throw new ToolcribError('INVALID_PARAMS', 'No row is selected.', { hint: 'Select a row.' });
   for (const id of ids) await rows.one(rows.table.whereId(id), `with the id ${id}`);
   return { rows, ids: [...new Set(ids)] };

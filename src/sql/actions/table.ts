@@ -2,6 +2,7 @@ import { ToolcribError, tryOr } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import { nearest } from '../../base/nearest';
 import { quoteName, type SqlValue } from '../../model/sql';
+import { CHANGE_LOG } from '../../protocol/sql-guest';
 import type { Executed } from '../database';
 
 export type Execute = (sql: string, parameters?: SqlValue[]) => Promise<Executed>;
@@ -58,7 +59,7 @@ export class Table {
   static async find(execute: Execute, wanted: string, schema?: string): Promise<Table> {
     const { rows } = await execute(
       `select schema, name, wr, type from pragma_table_list where schema in ('main', 'temp')
-       and name not like 'sqlite\\_%' escape '\\' order by schema = 'temp' desc, name`,
+       and name not like 'sqlite\\_%' escape '\\' and name <> '${CHANGE_LOG}' order by schema = 'temp' desc, name`,
     );
     const tables = rows.filter(([tableSchema]) => !schema || tableSchema === schema);
     const names = tables.map(([, name]) => String(name));
@@ -99,12 +100,15 @@ export class Table {
     return values.length === 1 ? idText(values[0] as SqlValue) : JSON.stringify(values.map(idText));
   }
 
+  requireIds(): void {
+    if (this.idColumns.length > 0) return;
+    throw new ToolcribError('INVALID_PARAMS', `The rows of ${this.name} have no id.`, {
+      hint: 'Use the table that it is a view of, or give it a column named _id.',
+    });
+  }
+
   whereId(id: SqlValue): Clause {
-    if (this.idColumns.length === 0) {
-      throw new ToolcribError('INVALID_PARAMS', `The rows of ${this.name} have no id.`, {
-        hint: 'Use the table that it is a view of, or give it a column named _id.',
-      });
-    }
+    this.requireIds();
     const parts = this.idColumns.length === 1 ? [idText(id)] : this.partsOf(idText(id));
     const candidates = parts.map(candidatesFor);
     const tests = this.idColumns.map(

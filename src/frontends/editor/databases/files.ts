@@ -4,6 +4,7 @@ import type { Connection } from '../../../sql/connection';
 import { isDatabaseFile } from '../../../sql/files/recognise';
 import { shortPath } from '../services/choose-script';
 import { realPathOf } from '../services/documents';
+import { notify } from '../services/notify';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
 
@@ -41,7 +42,9 @@ export async function databaseItems(
 
 export async function connectTo({ trust, workspaces }: Services, file: string): Promise<Connection> {
   trust.assert();
-  return (await workspaces.forFile(file).sql()).connect({ db: file });
+  const connection = (await workspaces.forFile(file).sql()).connect({ db: file });
+  connection.onNotice(({ kind, message }) => kind === 'event-failed' && void notify('warning', message));
+  return connection;
 }
 
 /** Closes the connection afterwards, so that no guest keeps the database open. */

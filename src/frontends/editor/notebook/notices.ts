@@ -22,6 +22,8 @@ export function noticeText(notice: Notice): string {
       return vscode.l10n.t('Another program changed the database, so it was read again.');
     case 'imported':
       return importedText(notice.imported);
+    case 'event-failed':
+      return notice.message;
     case 'reindex':
       return vscode.l10n.t(
         'The function {0} has changed. Until they are rebuilt, these indexes may give wrong answers: {1}.',

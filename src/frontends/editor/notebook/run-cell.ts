@@ -3,10 +3,12 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ErrorInfo } from '../../../base/errors';
 import { kindOf } from '../../../kinds';
+import type { Script } from '../../../model/script';
 import type { StatementResult } from '../../../model/sql';
 import { statementsOf } from '../../../model/sql-lexer';
 import type { CellOutcome, TableImport } from '../../../sql/connection';
 import { directivesOf } from '../../../sql/notebook-text';
+import { servesSql } from '../../../sql/scripts';
 import { shortPath } from '../services/choose-script';
 import { realPathOf, saveIfDirty, saveWithImports } from '../services/documents';
 import { logWriter } from '../services/progress';
@@ -31,7 +33,7 @@ export async function runCell(
   services.trust.assert();
   const text = cell.document.getText();
   const { imports, ...link } = await open.prepare();
-  await saveInputs(link, imports);
+  await saveInputs(link, imports, text);
   const outcome = await link.connection.run(text, {
     signal,
     imports,
@@ -63,10 +65,11 @@ function isOnlyFor(text: string, folder: string, failed: TableImport): boolean {
 }
 
 /** As with Run Tool, the functions that run and the data that is read are those on screen. */
-async function saveInputs({ workspace }: NotebookConnection, imports: TableImport[]): Promise<void> {
+async function saveInputs({ workspace }: NotebookConnection, imports: TableImport[], text: string): Promise<void> {
   for (const entry of imports) await saveIfDirty(realPathOf(vscode.Uri.file(entry.path)));
-  const functions = workspace.catalog.current().filter((script) => kindOf(script).sqlFunction);
-  for (const script of functions) await saveWithImports(workspace, script);
+  const isCalled = (script: Script) => kindOf(script).forAgents && text.includes(`'${script.name}'`);
+  for (const script of workspace.catalog.current())
+    if (servesSql(script) || isCalled(script)) await saveWithImports(workspace, script);
 }
 
 async function resultOutputs(

@@ -13,6 +13,9 @@ import type { Services } from '../services/services';
 import { abridged, plain } from '../services/text';
 import { literalOf, parseArgument } from './udf-arguments';
 
+/** An aggregate is asked for one value for each row. */
+const ROWS: FunctionParameter = { name: 'values', optional: true, rest: true };
+
 function askFor(script: Script, parameter: FunctionParameter, value?: string): Thenable<string | undefined> {
   const { name, type, optional, rest } = parameter;
   return askText({
@@ -26,7 +29,7 @@ function askFor(script: Script, parameter: FunctionParameter, value?: string): T
 /** The arguments as typed. Undefined if the user cancelled. */
 async function askForArguments(script: Script, previous: string[]): Promise<string[] | undefined> {
   const typed: string[] = [];
-  for (const parameter of script.entry?.parameters ?? []) {
+  for (const parameter of script.aggregate ? [ROWS] : (script.entry?.parameters ?? [])) {
     do {
       const text = await askFor(script, parameter, previous[typed.length]);
       if (text === undefined) return undefined;
@@ -63,11 +66,14 @@ export async function runUdf(
   if (!typed) return undefined;
   typedBefore.set(scriptId(script), typed);
 
-  const literals = typed.map(parseArgument).map(literalOf).join(', ');
+  const values = typed.map(parseArgument).map(literalOf);
+  const literals = values.join(', ');
+  const rows = values.length > 0 ? `(values (${values.join('), (')}))` : '(select 0 as column1) where 0';
+  const expression = quoteName(name) + (script.aggregate ? `(column1) from ${rows}` : `(${literals})`);
   const onLog = logWriter(services.log, name);
   const outcome = await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
     services.activity.track(script, () =>
-      select(workspace, `${quoteName(name)}(${literals})`, { ...observer, onLog }),
+      select(workspace, expression, { ...observer, onLog }),
     ),
   );
   const call = abridged(`${name}(${literals})`, 200);

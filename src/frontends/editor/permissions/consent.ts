@@ -35,6 +35,7 @@ export async function confirmIfUnconfined(
 export async function askForDeclared(
   { workspace, script }: ScriptRef,
   grants: Partial<Grants>,
+  { lasting = false } = {},
 ): Promise<Consent | 'without' | undefined> {
   const list = grantLines(workspace, grants).map(({ text }) => `• ${text}`);
   const warning = await warningFor(workspace, grants);
@@ -42,7 +43,7 @@ export async function askForDeclared(
   const chosen = await vscode.window.showWarningMessage<vscode.MessageItem & { answer: Consent | 'without' }>(
     plain(vscode.l10n.t('{0} asks for permission to:', script.name)),
     { modal: true, detail },
-    { title: vscode.l10n.t('Allow Once'), answer: { grants, always: false } },
+    ...(lasting ? [] : [{ title: vscode.l10n.t('Allow Once'), answer: { grants, always: false } }]),
     { title: vscode.l10n.t('Always Allow'), answer: { grants, always: true } },
     { title: vscode.l10n.t('Run Without'), answer: 'without' },
   );

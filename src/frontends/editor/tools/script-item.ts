@@ -34,16 +34,19 @@ export function scriptItem(
   { workspace, script: listed }: ScriptRef,
   activity: ScriptRunStatus,
   facts?: AgentFacts,
+  isOn = false,
 ): vscode.TreeItem {
   const script = workspace.descriptions.get(listed) ?? listed;
   const { icon, color, text: state } = stateOf(script, activity);
   const cost = facts && tokensText(facts.tokens);
+  const { grantable, editor, runsOn } = kindOf(script);
+  const position = runsOn === 'watch' && (isOn ? vscode.l10n.t('switched on') : vscode.l10n.t('switched off'));
   // A description is long, and would push the cost out of sight.
-  const text = (activity.last || activity.running ? [state, cost] : [cost, state])
+  const text = (activity.last || activity.running ? [position, state, cost] : [position, cost, state])
     .filter(Boolean)
     .join(' · ');
-  const { grantable, editor } = kindOf(script);
   const abilities = [...(editor.runCommand ? [] : ['panel']), ...(grantable ? ['grantable'] : [])];
+  if (runsOn === 'watch') abilities.push(isOn ? 'switchedOn' : 'switchedOff');
   const details = [
     ...(manualOf(script) ? ['manual'] : []),
     ...(workspace.packagesOf(script).length > 0 ? ['packages'] : []),

@@ -6,6 +6,7 @@ import type { Script } from '../../../model/script';
 import { localized } from '../services/localized';
 import type { Services } from '../services/services';
 import type { ScriptRef } from '../services/workspaces';
+import { switchedOn } from '../triggers/switched-on';
 import type { AgentFacts } from './agent-facts';
 import { scriptItem, tokensText } from './script-item';
 
@@ -27,9 +28,9 @@ export class ToolsTree implements vscode.TreeDataProvider<Row> {
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    return 'item' in row
-      ? row.item
-      : scriptItem(row, this.services.activity.of(row.script), this.factsOf(row));
+    if ('item' in row) return row.item;
+    const { services } = this;
+    return scriptItem(row, services.activity.of(row.script), this.factsOf(row), switchedOn(services).includes(row.script.file));
   }
 
   async getChildren(row?: Row): Promise<Row[]> {

@@ -1,9 +1,15 @@
-import type { OpenRequest } from '../../../protocol/script-guest';
 import { action } from './action';
+import { event } from './event';
+import { field } from './field';
+import type { GuestKind } from './kind';
+import { trigger } from './trigger';
+import { udf } from './udf';
+import { validator } from './validator';
 
-/** By kind: how the arguments that the host sent become the function's. A kind with no row gets them as sent. */
-const GUEST_KINDS: Record<string, (sent: unknown[], request: OpenRequest) => unknown[]> = { action };
+/** A kind with no row gets its arguments as they were sent. */
+const GUEST_KINDS: Record<string, GuestKind> = { action, udf, validator, event, field, trigger };
 
-export function argumentsOf(request: OpenRequest, sent: unknown[]): unknown[] {
-  return GUEST_KINDS[request.kind]?.(sent, request) ?? sent;
-}
+export const callByKind: GuestKind = (apply, sent, request) => {
+  const kind = GUEST_KINDS[request.kind];
+  return kind ? kind(apply, sent, request) : apply(sent);
+};

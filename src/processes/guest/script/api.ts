@@ -86,12 +86,16 @@ export function createApi(host: ScriptHost, request: OpenRequest, loadModule: Lo
     storage: createStorage(host),
     importx: loadModule,
     execute,
-    callTool: async (name: string, params: unknown = {}) =>
-      host.call('callTool', { name: String(name), bytes: encodeValue(params, PARAMETERS) }),
+    callTool: toolCaller(host),
     getInfo: () => ({
       id: request.name,
       sandboxPath: request.dataFolder,
       runtime: { node: process.version, platform: process.platform, arch: process.arch },
     }),
   };
+}
+
+export function toolCaller(host: ScriptHost): (name: string, params?: unknown) => Promise<unknown> {
+  return async (name, params = {}) =>
+    host.call('callTool', { name: String(name), bytes: encodeValue(params, PARAMETERS) });
 }

@@ -8,12 +8,12 @@ import { encodeValue, PARAMETERS, parseValue, RESULT } from '../../../protocol/j
 import { createEidos, type Eidos } from '../eidos/global';
 import type { HostLink } from '../host-link';
 import type { HttpInterception } from '../http/interception';
-import { argumentsOf } from '../kinds';
+import { callByKind } from '../kinds';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { validatorFor, type Validate } from '../schemas';
 import { loadValidator } from '../validator';
-import type { ScriptHost } from './api';
+import { toolCaller, type ScriptHost } from './api';
 import { GUEST_FORMATS } from '../formats';
 import { thrownFailure } from './failures';
 import type { CallContext, ScriptAdapter } from '../formats/adapter';
@@ -76,6 +76,7 @@ export class ScriptRuntime {
           request.http,
         );
       }
+      if (request.globals.includes('callTool')) Object.assign(globalThis, { callTool: toolCaller(this.host) });
       const format = GUEST_FORMATS[request.format]!;
       const loaded = await loader.loadEntry(format.wrapPackage);
       this.subject = format(loaded, request, { host: this.host, loadModule });
@@ -113,7 +114,7 @@ export class ScriptRuntime {
       const args = spread
         ? (params as unknown[])
         : this.subject.argumentsFor(params, this.newContext(), given);
-      const returned = await this.subject.apply(argumentsOf(this.request, args));
+      const returned = await callByKind((list) => this.subject.apply(list), args, this.request);
       const result = isGenerator(returned) ? await lastValueOf(returned) : returned;
       if (this.eidos) await this.eidos.settled();
       return this.reportOn(result);

@@ -1,15 +1,25 @@
 import { ToolcribError } from '../../../base/errors';
 import type { ResultOf } from '../../../protocol/rpc';
-import type { StatementResult } from '../../../model/sql';
-import type { SqlGuestApi } from '../../../protocol/sql-guest';
+import type { PageRequest, StatementResult } from '../../../model/sql';
+import { TOOL_FUNCTION, type SqlGuestApi, type WirePage } from '../../../protocol/sql-guest';
 import { statementsOf, verbOf, type Statement } from '../../../model/sql-lexer';
-import { StatementError, type Executor } from './executor';
+import type { Executor } from './executor';
+import type { Fields } from './fields';
+import type { Functions } from './functions';
+import type { Rows } from './handle';
+import { callsTool } from './tool-function';
+import { StatementError } from './scripts';
 import { sqlFor } from './file-statements';
 import { Result, type Origin } from './result';
 import { traceRows, type Tracing } from './row-source';
 import type { MainDatabase } from './main-database';
 
 const CHANGING_VERBS = ['insert', 'replace', 'update', 'delete'];
+
+function createsFromQuery({ tokens }: Statement): boolean {
+  const isTable = tokens[0]!.key === 'create' && tokens.slice(1, 3).some(({ key }) => key === 'table');
+  return isTable && tokens.some(({ key, depth }) => key === 'as' && depth === 0);
+}
 
 /** Runs cells, and keeps their results until they are released. */
 export class Cells {
@@ -18,6 +28,8 @@ export class Cells {
   constructor(
     private readonly database: MainDatabase,
     private readonly executor: Executor,
+    private readonly functions: Functions,
+    private readonly fields: Fields,
   ) {}
 
   async run(text: string, traces: boolean, firstId: number): Promise<ResultOf<SqlGuestApi['run']>> {
@@ -34,6 +46,28 @@ export class Cells {
     return { results };
   }
 
+  /** A field type that fails leaves its columns as they are stored. */
+  async page(id: number, request: PageRequest): Promise<WirePage> {
+    const result = this.get(id);
+    const page = result.page(request);
+    if (!request.formatted) return page;
+    for (const column of result.columns.keys()) {
+      const field = this.fields.nameIn(result.types[column] ?? '');
+      if (field === undefined) continue;
+      const valueIn = (row: number) => result.valueAt(page.positions[row]!, column);
+      const rows = [...page.positions.keys()].filter((row) => valueIn(row) !== null);
+      try {
+        const texts = rows.length > 0 ? await this.fields.format(field, rows.map(valueIn)) : [];
+        page.formatted ??= [];
+        for (const [at, row] of rows.entries()) page.formatted.push([row, column, texts[at]!]);
+      } catch (error) {
+        if (!(error instanceof StatementError)) throw error;
+        page.failure ??= error.failure;
+      }
+    }
+    return page;
+  }
+
   get(id: number): Result {
     const result = this.results.get(id);
     if (result) return result;
@@ -44,7 +78,7 @@ export class Cells {
   async keysAt(id: number, positions: number[]): Promise<ResultOf<SqlGuestApi['keys']>> {
     const shown = this.get(id);
     const keys = shown.keysAt(positions);
-    if (shown.origin!.revision === this.database.revision) return keys;
+    if (positions.length === 0 || shown.origin!.revision === this.database.revision) return keys;
     const current = await this.runAgain(shown.origin!);
     if (current && shown.areIn(current, positions)) return keys;
     const message = `A selected row of ${keys.table} has changed or gone since it was shown.`;
@@ -66,14 +100,18 @@ export class Cells {
     for (const id of ids) this.results.delete(id);
   }
 
-  private asOfNow({ sql, key }: Origin): Origin {
-    return { sql, key, revision: this.database.main.inTransaction ? undefined : this.database.revision };
+  private asOfNow({ sql, key, sources }: Origin): Origin {
+    return { sql, key, sources, revision: this.database.main.inTransaction ? undefined : this.database.revision };
+  }
+
+  private query(sql: string): Promise<Rows> {
+    return this.executor.execute(sql, [[]], { withTypes: this.fields.isActive });
   }
 
   /** Undefined where the query now fails. */
   private async runAgain(origin: Origin): Promise<Result | undefined> {
     try {
-      return new Result(await this.executor.execute(origin.sql), this.asOfNow(origin));
+      return new Result(await this.query(origin.sql), this.asOfNow(origin));
     } catch (error) {
       if (error instanceof StatementError) return undefined;
       throw error;
@@ -89,7 +127,7 @@ export class Cells {
     const sql = sqlFor(text, statement, this.database);
     const tracing = traces ? this.trace(text, statement, sql) : ({ reason: 'not-a-query' } as const);
     const origin = tracing.reason ? undefined : tracing;
-    const rows = await this.executor.execute(origin?.sql ?? sql);
+    const rows = await (createsFromQuery(statement) ? this.executor.createFromQuery(sql) : this.query(origin?.sql ?? sql));
     const result = new Result(rows, origin && this.asOfNow(origin));
     if (result.columns.length > 0) this.results.set(id, result);
     const { tokens, ...span } = statement;
@@ -106,8 +144,10 @@ export class Cells {
   /** Tracing never changes what a statement gives, be it rows or an error. */
   private trace(text: string, statement: Statement, sql: string): Tracing {
     const { main } = this.database;
+    // Rows are checked and refreshed by running their query again, which would call the tools again.
+    if (!this.functions.has(TOOL_FUNCTION) && callsTool(sql)) return { reason: 'no-table' };
     try {
-      const tracing = traceRows(text, statement, main);
+      const tracing = traceRows(text, statement, main, this.functions);
       return !tracing.reason && !main.accepts(tracing.sql) && main.accepts(sql)
         ? { reason: 'read-only' }
         : tracing;

@@ -1,19 +1,19 @@
 import { ToolcribError } from '../../../base/errors';
 import type { SqlValue } from '../../../model/sql';
-import type { SqlFailure, SqlHostApi } from '../../../protocol/sql-guest';
+import { HOOK_PREFIX, TOOL_FUNCTION, type SqlHostApi } from '../../../protocol/sql-guest';
 import type { HostLink } from '../host-link';
-import { Loader } from '../loader/loader';
-import { locateError } from '../loader/locate';
-import { functionOf } from '../formats/eidos';
-import { thrownFailure } from '../script/failures';
-import type { Fault, Functions, FunctionEntry } from './functions';
+import { declaredTypesOf } from './declared-types';
+import type { Functions } from './functions';
 import type { Handle, Rows } from './handle';
 import { quoteCalls, unquoteCalls } from './keyword-names';
-import { newUdfContext } from './udf-context';
+import { StatementError, type Scripts } from './scripts';
+import type { TableHooks } from './table-hooks';
+import { NOT_FROM_SCHEMA, type ToolFunction } from './tool-function';
 
 const UNKNOWN_FUNCTION = /no such function|unknown function|syntax error/;
 const HINTS: [RegExp, string][] = [
   [/\u00a0/, 'The statement has a no-break space, which SQL takes for a letter. Type a plain space instead.'],
+  [/(no such function:|unknown function:|unsafe use of) tool\b/i, NOT_FROM_SCHEMA],
   [
     /no such function/,
     'Check the name. `toolcrib list` shows the UDFs, and `toolcrib check` finds a broken one.',
@@ -27,35 +27,41 @@ const HINTS: [RegExp, string][] = [
     "Set `deterministic: true` in the UDF's meta, if the same arguments always give the same value.",
   ],
 ];
+const CREATES_FROM_QUERY = `${HOOK_PREFIX}create`;
 
-export class StatementError extends Error {
-  constructor(readonly failure: SqlFailure) {
-    super(failure.message);
-  }
+export interface ExecutorParts {
+  host: HostLink<SqlHostApi>;
+  handle: Handle;
+  scripts: Scripts;
+  functions: Functions;
+  hooks: TableHooks;
+  tools: ToolFunction;
 }
 
 /**
- * Runs statements that may call UDFs. A UDF's code is loaded when it is first called: that call fails, SQLite
- * undoes the statement, and it runs again. So a UDF that nothing calls is never installed, run or waited for.
+ * Runs statements that may call scripts. A script's code is loaded when it is first called: that call fails, SQLite
+ * undoes the statement, and it runs again. So a script that nothing calls is never installed, run or waited for.
  */
 export class Executor {
-  constructor(
-    private readonly host: HostLink<SqlHostApi>,
-    private readonly handle: Handle,
-    private readonly functions: Functions,
-  ) {}
+  constructor(private readonly parts: ExecutorParts) {}
 
   /** Throws a StatementError. */
-  async execute(text: string, bindings: SqlValue[][] = [[]]): Promise<Rows> {
+  async execute(text: string, bindings: SqlValue[][] = [[]], { withTypes = false } = {}): Promise<Rows> {
+    const { host, handle, scripts, functions, hooks, tools } = this.parts;
     const quoted: string[] = [];
     let [sql, done, changes, hasAsked] = [text, 0, 0, false];
     const remaining = function* () {
       for (; done < bindings.length; done++) yield bindings[done]!;
     };
+    const attempt = (): Rows => {
+      const rows = handle.query(sql, remaining());
+      return withTypes && rows.columns.length > 0 ? { ...rows, types: declaredTypesOf(handle, sql) } : rows;
+    };
     for (;;) {
       const doneBefore = done;
       try {
-        const rows = this.handle.query(sql, remaining());
+        hooks.before(sql);
+        const rows = functions.has(TOOL_FUNCTION) ? attempt() : tools.during(sql, attempt);
         return {
           ...rows,
           changes: changes + rows.changes,
@@ -63,49 +69,47 @@ export class Executor {
         };
       } catch (error) {
         if (!(error instanceof ToolcribError)) throw error;
+        hooks.invalidate();
         changes += done - doneBefore;
-        const fault = this.functions.takeFault();
+        const fault = scripts.faultBehind(error);
         const keyword = /^near "(\w+)": syntax error/.exec(error.message)?.[1];
-        const rewritten = keyword && this.functions.has(keyword) ? quoteCalls(sql, keyword) : sql;
-        if (fault) await this.recoverFrom(fault);
+        const rewritten = keyword && functions.has(keyword) ? quoteCalls(sql, keyword) : sql;
+        if (fault && 'failure' in fault) throw new StatementError({ ...fault.failure, binding: done });
+        if (fault) await scripts.load(fault.missing);
         else if (rewritten !== sql) {
           sql = rewritten;
           quoted.push(keyword!);
         } else if (!hasAsked && UNKNOWN_FUNCTION.test(error.message)) {
           hasAsked = true;
-          this.functions.declare((await this.host.call('declarations', {})).udfs);
+          functions.declare((await host.call('declarations', {})).udfs);
         } else {
           const hint = HINTS.find(([cause]) => cause.test(error.message))?.[1] ?? error.hint;
           throw new StatementError({ code: error.code, message: error.message, hint });
         }
+      } finally {
+        scripts.leave();
       }
     }
   }
 
-  private async recoverFrom({ entry, thrown, misuse }: Fault): Promise<void> {
-    if (misuse) throw new StatementError({ code: 'SQL_ERROR', message: misuse });
-    if (thrown) throw udfError(entry, 'SQL_ERROR', thrown.value, entry.implementation!.files());
-    const udf = entry.declaration.name;
-    let loader: Loader | undefined;
+  /** For `create table … as select`, which writes its rows before any trigger can be there. */
+  async createFromQuery(sql: string): Promise<Rows> {
+    const { handle, hooks } = this.parts;
+    if (!hooks.isActive) return this.execute(sql);
+    const [known, wasInTransaction] = [hooks.tableNames(), handle.inTransaction];
+    handle.query(`savepoint ${CREATES_FROM_QUERY}`);
     try {
-      const source = await this.host.call('udf', { name: udf });
-      const context = newUdfContext(source.variables);
-      loader = new Loader(source, (link) => this.host.callSync('module', { udf, ...link }), context);
-      const call = functionOf(await loader.loadEntry(), source.functionName ?? '');
-      entry.implementation = { call, arity: source.arity, files: () => loader!.files };
+      const rows = await this.execute(sql);
+      for (const statement of hooks.statementsForNew(known)) await this.execute(statement);
+      handle.query(`release ${CREATES_FROM_QUERY}`);
+      return rows;
     } catch (error) {
-      throw udfError(entry, 'INVALID_SCRIPT', error, loader?.files ?? []);
+      // Releasing the outermost savepoint would commit, and so count as a change.
+      if (!wasInTransaction) handle.rollBack();
+      else if (handle.inTransaction)
+        for (const verb of ['rollback to', 'release']) handle.query(`${verb} ${CREATES_FROM_QUERY}`);
+      hooks.invalidate();
+      throw error;
     }
   }
-}
-
-function udfError(
-  entry: FunctionEntry,
-  code: SqlFailure['code'],
-  thrown: unknown,
-  files: string[],
-): StatementError {
-  const { message, hint } = thrownFailure(thrown, code);
-  const location = locateError(thrown, files);
-  return new StatementError({ code, message, hint, udf: entry.declaration.name, location });
 }

@@ -1,5 +1,5 @@
 import { unquoted, type Statement } from '../../../model/sql-lexer';
-import { StatementError } from './executor';
+import { StatementError } from './scripts';
 import type { MainDatabase } from './main-database';
 
 const JOURNAL_MODES = ['delete', 'truncate', 'persist', 'memory', 'wal', 'off'];

@@ -10,6 +10,8 @@ export interface Rows {
   values: SqlValue[];
   /** SQLite's count for the last statement that changed rows, summed over the lists of parameters. */
   changes: number;
+  /** How each column was declared, where that was asked for. */
+  types?: string[];
 }
 
 export type Library = Sqlite & { values: ValueConverter };

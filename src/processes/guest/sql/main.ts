@@ -1,15 +1,21 @@
-import { messageOf } from '../../../base/errors';
+import { messageOf, tryOr } from '../../../base/errors';
 import type { Handlers } from '../../../protocol/rpc';
-import type { FileSuffix, SqlGuestApi, SqlHostApi } from '../../../protocol/sql-guest';
+import type { FileSuffix, SqlFailure, SqlGuestApi, SqlHostApi } from '../../../protocol/sql-guest';
 import { fromWire, toWire } from '../../../protocol/sql-values';
 import type { HostLink } from '../host-link';
 import { startGuest } from '../start';
+import { audit } from './audit';
 import { Cells } from './cells';
-import { Executor, StatementError } from './executor';
+import { ChangeLog } from './change-log';
+import { Executor } from './executor';
+import { Fields } from './fields';
 import { Functions } from './functions';
 import { indexesUsing, tablesOf } from './schema';
+import { Scripts, StatementError } from './scripts';
 import { loadSqlite } from './sqlite';
 import { MainDatabase } from './main-database';
+import { TableHooks } from './table-hooks';
+import { ToolFunction } from './tool-function';
 import { Undo } from './undo';
 import { valuesOf } from './value-conversion';
 
@@ -19,10 +25,25 @@ async function open(host: HostLink<SqlHostApi>, files: Files) {
   const sqlite = await loadSqlite();
   const library = { ...sqlite, values: valuesOf(sqlite) };
   const database = new MainDatabase(library, files);
-  const functions = new Functions(library, database.main);
-  const executor = new Executor(host, database.main, functions);
-  const cells = new Cells(database, executor);
-  return { database, functions, executor, cells, undo: new Undo(library, database) };
+  const handle = database.main;
+  const scripts = new Scripts(host, library);
+  const functions = new Functions(library, handle, scripts);
+  const changes = new ChangeLog(handle);
+  const hooks = new TableHooks(library, handle, scripts, changes);
+  const tools = new ToolFunction(host, library, handle, scripts);
+  const fields = new Fields(scripts);
+  const executor = new Executor({ host, handle, scripts, functions, hooks, tools });
+  const cells = new Cells(database, executor, functions, fields);
+  return { database, functions, changes, hooks, tools, fields, executor, cells, undo: new Undo(library, database) };
+}
+
+async function orFailure<T>(work: () => Promise<T>): Promise<T | { failure: SqlFailure }> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof StatementError) return { failure: error.failure };
+    throw error;
+  }
 }
 
 function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
@@ -35,40 +56,66 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
     async load() {
       const files = new Map(added);
       added.clear();
-      if (db) db.database.reload(files);
-      else db = await open(host, files);
+      if (!db) return void (db = await open(host, files));
+      db.database.main.rollBack();
+      db.undo.forget();
+      db.changes.clear();
+      // The table of a trigger may be gone, and it could then no longer be dropped.
+      db.hooks.remove();
+      db.database.reload(files);
     },
-    declare: ({ udfs }) =>
-      db.functions.declare(udfs).map((udf) => ({ udf, indexes: indexesUsing(db.database.main, udf) })),
-    run: ({ text, traceRows, firstId }) => db.cells.run(text, traceRows, firstId),
-    async execute({ sql, bindings }) {
-      try {
+    declare({ udfs, hooks, fields }) {
+      const changed = db.functions.declare(udfs);
+      db.fields.declare(fields);
+      db.hooks.declare(hooks);
+      // Now, so that a cell does not seem to have changed the temp schema. If this fails, so does the next write.
+      tryOr(() => db.hooks.install(), undefined);
+      return changed.map((udf) => ({ udf, indexes: indexesUsing(db.database.main, udf) }));
+    },
+    run({ text, traceRows, firstId }) {
+      db.tools.startCell();
+      return db.cells.run(text, traceRows, firstId);
+    },
+    execute: ({ sql, bindings }) =>
+      orFailure(async () => {
         const parameters = bindings.map((list) => list.map(fromWire));
         const { columns, values, changes } = await db.executor.execute(sql, parameters);
         return { columns, changes, rows: { width: columns.length, values: values.map(toWire) } };
-      } catch (error) {
-        if (error instanceof StatementError) return { failure: error.failure };
-        throw error;
-      }
-    },
+      }),
     takeCommitted: ({ withBytes }) => ({
       bytes: withBytes && db.database.changed ? db.database.export() : undefined,
       inTransaction: db.database.main.inTransaction,
       canUndo: db.undo.isPossible,
+      mayHaveChanges: db.changes.mayHaveChanges,
     }),
     abandon() {
       db.database.main.rollBack();
+      db.hooks.invalidate();
       db.undo.forget();
       return { changed: db.database.changed };
     },
-    page: ({ result, ...request }) => db.cells.get(result).page(request),
+    takeChanges: () => db.changes.take(),
+    changes: ({ offset }) => db.changes.page(offset),
+    finishChanges: () => db.changes.finish(),
+    audit: (request) => orFailure(() => audit(db.hooks, db.executor, request)),
+    parse: ({ type, text }) =>
+      orFailure(async () => {
+        const field = db.fields.nameIn(type);
+        if (field === undefined) return {};
+        return { value: text === '' ? null : toWire(await db.fields.parse(field, text)) };
+      }),
+    page: ({ result, ...request }) => db.cells.page(result, request),
     keys: ({ result, positions }) => db.cells.keysAt(result, positions),
     refresh: ({ result }) => db.cells.refresh(result),
     release: ({ results }) => db.cells.release(results),
     schema: () => tablesOf(db.database.main),
     beginUndoable: () => db.undo.begin(),
     commitUndoable: () => db.undo.commit(),
-    undo: () => db.undo.undo(),
+    endUndoable: () => db.undo.end(),
+    undo() {
+      db.hooks.invalidate();
+      db.undo.undo();
+    },
   };
 }
 

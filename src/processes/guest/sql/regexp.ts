@@ -1,5 +1,5 @@
 import type { SqlValue } from '../../../model/sql';
-import type { Implementation } from './functions';
+import type { Implementation } from './scripts';
 
 const textOf = (value: SqlValue) =>
   value instanceof Uint8Array ? Buffer.from(value).toString() : String(value);
@@ -19,7 +19,8 @@ export function regexpFunction(): Implementation {
   return {
     arity: { least: 2, most: 2 },
     files: () => [],
-    call(pattern, text) {
+    call(...args) {
+      const [pattern, text] = args as [SqlValue, SqlValue];
       if (pattern === null || text === null) return null;
       if (!compiled.has(pattern)) {
         if (compiled.size >= 100) compiled.clear();

@@ -1,7 +1,7 @@
 import { ToolcribError } from '../../../base/errors';
 import { MIB } from '../../../base/limits';
 import type { Page, PageRequest, SqlValue, View } from '../../../model/sql';
-import type { TableKey, WireRows } from '../../../protocol/sql-guest';
+import type { TableKey, WirePage, WireRows } from '../../../protocol/sql-guest';
 import { toWire, type WireValue } from '../../../protocol/sql-values';
 import type { Rows } from './handle';
 
@@ -22,6 +22,8 @@ function compare(a: SqlValue, b: SqlValue, compareText: Intl.Collator['compare']
 export interface Origin {
   sql: string;
   key: TableKey;
+  /** For each column, the table's column that an edit would change. */
+  sources: (string | null)[];
   revision?: string;
 }
 
@@ -29,22 +31,24 @@ export interface Origin {
 export class Result {
   readonly columns: string[];
   readonly rowCount: number;
+  readonly types: string[];
   private readonly values: SqlValue[];
   private readonly stride: number;
   private view: { name: string; positions: number[] } | undefined;
 
   /** With `origin`, the last columns of `rows` are the key, and are not shown. */
   constructor(
-    { columns, values }: Rows,
+    { columns, values, types = [] }: Rows,
     readonly origin?: Origin,
   ) {
     this.values = values;
+    this.types = types;
     this.stride = columns.length;
     this.columns = columns.slice(0, columns.length - (origin?.key.columns.length ?? 0));
     this.rowCount = values.length / (columns.length || 1);
   }
 
-  page(request: PageRequest): Omit<Page, 'rows'> & { rows: WireRows } {
+  page(request: PageRequest): WirePage {
     const { offset, limit, longestValue = Infinity, ...view } = request;
     const order = this.positionsIn(view);
     const total = order?.length ?? this.rowCount;
@@ -71,7 +75,11 @@ export class Result {
     return { rows: { width, values }, positions, total, cut };
   }
 
-  keysAt(positions: number[]): TableKey & { rows: WireRows } {
+  valueAt(position: number, column: number): SqlValue {
+    return this.values[position * this.stride + column] as SqlValue;
+  }
+
+  keysAt(positions: number[]): TableKey & { sources: Origin['sources']; rows: WireRows } {
     if (!this.origin) {
       throw new ToolcribError('INVALID_PARAMS', 'These rows are not the rows of one table.', {
         hint: 'Select them from one table, without a join or a summary.',
@@ -87,7 +95,8 @@ export class Result {
         .slice(position * this.stride + this.columns.length, (position + 1) * this.stride)
         .map(toWire);
     });
-    return { ...this.origin.key, rows: { width: this.origin.key.columns.length, values } };
+    const { key, sources } = this.origin;
+    return { ...key, sources, rows: { width: key.columns.length, values } };
   }
 
   /** Whether the rows at these positions are in `later` too, with the same key and the same values. */

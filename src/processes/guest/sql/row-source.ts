@@ -1,12 +1,14 @@
 import { quoteName, type RowSource } from '../../../model/sql';
 import type { TableKey } from '../../../protocol/sql-guest';
 import { unquoted, verbOf, type Statement, type Token } from '../../../model/sql-lexer';
+import type { Functions } from './functions';
 import type { Handle } from './handle';
+import { sourcesOf, type TableColumn } from './select-list';
 
 type Reason = NonNullable<RowSource['reason']>;
 
 /** The same query with the table's key as its last columns, or why its rows are not rows of one table. */
-export type Tracing = { sql: string; key: TableKey; reason?: undefined } | { reason: Reason };
+export type Tracing = { sql: string; key: TableKey; sources: (string | null)[]; reason?: undefined } | { reason: Reason };
 
 const AGGREGATE =
   /^(avg|count|sum|total|min|max|median|percentile\w*|group_concat|string_agg|jsonb?_group_\w+)$/;
@@ -20,11 +22,12 @@ function closerOf(tokens: Token[], opener: number): number {
 }
 
 /** An aggregate in a subquery, or over a window, leaves the rows as they are. */
-function aggregates(list: Token[]): boolean {
+function aggregates(text: string, list: Token[], functions: Functions): boolean {
   for (let at = 0; at < list.length; at++) {
     const { key, depth } = list[at]!;
     if (key === '(' && ['select', 'with'].includes(list[at + 1]?.key ?? '')) at = closerOf(list, at);
-    if (!AGGREGATE.test(key) || list[at + 1]?.key !== '(') continue;
+    if (list[at + 1]?.key !== '(') continue;
+    if (!(functions.isAggregate(unquoted(text, list[at]!)) ?? AGGREGATE.test(key))) continue;
     let end = closerOf(list, at + 1);
     const takesSeveral = list.slice(at, end).some((token) => token.key === ',' && token.depth === depth + 1);
     if (list[end + 1]?.key === 'filter') end = closerOf(list, end + 2);
@@ -55,7 +58,7 @@ function keyOf(handle: Handle, table: string, schema: string | null): TableKey |
   return columns.length > 0 ? { schema: found.schema, table: found.name, columns } : 'read-only';
 }
 
-export function traceRows(text: string, statement: Statement, handle: Handle): Tracing {
+export function traceRows(text: string, statement: Statement, handle: Handle, functions: Functions): Tracing {
   const verb = verbOf(statement);
   if (verb.key !== 'select') return { reason: verb.key === 'values' ? 'no-table' : 'not-a-query' };
   const outer = statement.tokens.filter(({ depth }) => depth === 0);
@@ -72,7 +75,7 @@ export function traceRows(text: string, statement: Statement, handle: Handle): T
 
   const fromStart = query[from]!.start;
   const list = statement.tokens.filter(({ start }) => start > verb.start && start < fromStart);
-  if (query[1]?.key === 'distinct' || rest.some(({ key }) => key === 'group') || aggregates(list)) {
+  if (query[1]?.key === 'distinct' || rest.some(({ key }) => key === 'group') || aggregates(text, list, functions)) {
     return { reason: 'summary' };
   }
 
@@ -83,8 +86,10 @@ export function traceRows(text: string, statement: Statement, handle: Handle): T
   const key = keyOf(handle, table, schema);
   if (typeof key === 'string') return { reason: key };
   const added = key.columns.map((name) => `, ${quoteName(name)}`).join('');
+  const columns = handle.records<TableColumn>('select name, hidden from pragma_table_xinfo(?, ?)', key.table, key.schema);
   return {
     key,
+    sources: sourcesOf(text, list, columns),
     sql: `${text.slice(statement.start, fromStart)}${added} ${text.slice(fromStart, statement.end)}`,
   };
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../../base/errors';
 import type { IndexInfo, TableInfo } from '../../../model/sql';
 import { calledNames } from '../../../model/sql-lexer';
+import { CHANGE_LOG } from '../../../protocol/sql-guest';
 import type { Handle } from './handle';
 
 interface Entry {
@@ -43,7 +44,7 @@ function describe(handle: Handle, entry: Entry): TableInfo {
 
 export function tablesOf(handle: Handle): TableInfo[] {
   return entriesOf(handle)
-    .filter(({ type, name }) => ['table', 'view'].includes(type) && !name.startsWith('sqlite_'))
+    .filter(({ type, name }) => ['table', 'view'].includes(type) && !name.startsWith('sqlite_') && name !== CHANGE_LOG)
     .map((entry) => describe(handle, entry));
 }
 

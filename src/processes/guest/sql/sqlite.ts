@@ -30,6 +30,8 @@ export const SQLITE = {
   blob: 4,
   utf8: 1,
   deterministic: 0x800,
+  /** A function that no view or trigger of a database may call. */
+  directOnly: 0x80000,
   /** As a destructor: SQLite makes its own copy. */
   transient: -1,
 } as const;
@@ -40,6 +42,7 @@ type Sqlite3Function =
   | `column_${'blob' | 'bytes' | 'count' | 'double' | 'name' | 'text' | 'type'}`
   | `result_${'blob' | 'double' | 'error' | 'int' | 'null' | 'text'}`
   | `value_${'blob' | 'bytes' | 'double' | 'text' | 'type'}`
+  | 'aggregate_context'
   | 'changes'
   | 'clear_bindings'
   | 'create_function_v2'

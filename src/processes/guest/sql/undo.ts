@@ -8,6 +8,8 @@ const SCHEMAS = ['main', 'temp'];
 export class Undo {
   private copies: Handle[] = [];
   private stateAfter: string | undefined;
+  /** What is written now, by event handlers, is part of the change. */
+  private isOpen = false;
 
   constructor(
     private readonly library: Library,
@@ -16,7 +18,7 @@ export class Undo {
 
   /** Forgets the copies once anything else has changed the data. */
   get isPossible(): boolean {
-    if (this.stateAfter !== this.state) this.forget();
+    if (!this.isOpen && this.stateAfter !== this.state) this.forget();
     return this.copies.length > 0;
   }
 
@@ -31,7 +33,12 @@ export class Undo {
 
   commit(): void {
     this.database.main.query('commit');
-    this.stateAfter = this.state;
+    this.isOpen = true;
+  }
+
+  end(): void {
+    if (this.isOpen) this.stateAfter = this.state;
+    this.isOpen = false;
   }
 
   undo(): void {
@@ -47,6 +54,7 @@ export class Undo {
   forget(): void {
     for (const copy of this.copies.splice(0)) copy.close();
     this.stateAfter = undefined;
+    this.isOpen = false;
   }
 
   private get state(): string {

@@ -1,3 +1,4 @@
+import add from '@vscode/codicons/src/icons/add.svg';
 import ascending from '@vscode/codicons/src/icons/arrow-up.svg';
 import descending from '@vscode/codicons/src/icons/arrow-down.svg';
 import undo from '@vscode/codicons/src/icons/discard.svg';
@@ -11,7 +12,7 @@ import table from '@vscode/codicons/src/icons/table.svg';
 import action from '@vscode/codicons/src/icons/symbol-event.svg';
 import type { JSX } from 'preact';
 
-const ICONS = { action, ascending, bar, descending, download, line, notebook, refresh, scatter, table, undo };
+const ICONS = { action, add, ascending, bar, descending, download, line, notebook, refresh, scatter, table, undo };
 
 export type IconName = keyof typeof ICONS;
 

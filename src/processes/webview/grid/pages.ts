@@ -13,6 +13,7 @@ export class Pages {
   /** Undefined until the first page has come. */
   rowCount: number | undefined;
   error: string | undefined;
+  warning: string | undefined;
   private readonly pages = new Map<number, GridValue[][]>();
   private wanted: number[] = [];
   private isFetching = false;
@@ -53,7 +54,8 @@ export class Pages {
     }
   }
 
-  private keep(page: number, { rows, rowCount }: GridPage): void {
+  private keep(page: number, { rows, rowCount, warning }: GridPage): void {
+    this.warning ??= warning;
     this.rowCount = rowCount;
     this.pages.set(page, rows);
     if (this.pages.size <= KEPT_PAGES) return;

@@ -4,11 +4,13 @@ import { countIn, type ExportFormat, type GridData, type GridView } from '../../
 import { ResultChart } from './chart';
 import type { HostLink } from './host-link';
 import { Menu, type MenuItem, type OpenMenu, type Point } from './menu';
+import { NewRow } from './new-row';
 import { Pages } from './pages';
 import { HEADER, only, type Selection } from './selection';
 import { Table } from './table';
 import { Toolbar, type Display } from './toolbar';
 import { fill } from './shown-value';
+import { useEdits } from './use-edits';
 
 const FORMATS: Record<ExportFormat, string> = { csv: 'CSV', json: 'JSON', markdown: 'Markdown' };
 const AS_IT_CAME: GridView = { filter: '' };
@@ -29,7 +31,10 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
   const [selection, setSelection] = useState(only({ row: HEADER, column: 0 }));
   const [menu, setMenu] = useState<OpenMenu>();
   const [message, setMessage] = useState('');
-  const [canUndo, setCanUndo] = useState(false);
+  const [undoLabel, setUndoLabel] = useState('');
+  const root = useRef<HTMLDivElement>(null);
+  const focusTable = () => root.current?.querySelector<HTMLElement>('.tg-table')?.focus({ preventScroll: true });
+  const edits = useEdits(ask, view, setMessage, focusTable);
   const [revision, revise] = useReducer((count: number, _: void) => count + 1, 0);
   const [, redraw] = useReducer((count: number, _: void) => count + 1, 0);
 
@@ -46,9 +51,10 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
   useEffect(
     () =>
       link.follow(data.id, (event) => {
-        setCanUndo(event.canUndo);
+        setUndoLabel(!event.canUndo ? '' : event.isEdit ? strings.undoEdit : strings.undo);
         if (!event.rowsChanged) return;
         revise();
+        edits.close();
         // A change can move rows, and a selection of positions would then mean other rows.
         setSelection(({ active }) => ({ ...only(active), rows: [] }));
       }),
@@ -62,6 +68,7 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
 
   function changeView(change: (view: GridView) => GridView): void {
     setView(change);
+    edits.close();
     setSelection(({ active }) => only({ row: HEADER, column: active.column }));
     setMessage('');
   }
@@ -76,6 +83,22 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
 
   function copy({ rows, columns }: Selection, withHeader: boolean): void {
     if (rows.length > 0) report(ask('copy', { view, selection: { rows, columns }, withHeader }));
+  }
+
+  async function edit({ active }: Selection, orOpen: boolean): Promise<void> {
+    if (data.editable && (await edits.begin(active))) return;
+    if (orOpen) report(ask('open', { view, ...active }));
+    else setMessage(strings.notEditable);
+  }
+
+  function editItems(chosen: Selection): MenuItem[] {
+    const count = countIn(chosen.rows);
+    const remove = count === 1 ? strings.deleteRow : fill(strings.deleteRows, count.toLocaleString(data.locale));
+    return [
+      { label: strings.editCell, startsGroup: true, run: () => void edit(chosen, false) },
+      { label: strings.setNull, run: () => edits.setNull(chosen.active) },
+      { label: remove, run: () => edits.deleteRows(chosen.rows) },
+    ];
   }
 
   async function openRowMenu(chosen: Selection, at: Point): Promise<void> {
@@ -96,6 +119,7 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
       { label: strings.openValue, run: () => report(ask('open', { view, ...chosen.active })) },
       { ...first, startsGroup: true },
       ...others,
+      ...(data.editable ? editItems(chosen) : []),
     ];
     setMenu({ label: strings.rowActions, at, items });
   }
@@ -108,17 +132,22 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
     setMenu({ label: strings.export, at, items });
   }
 
+  const problem = edits.error || (display === 'table' && (pages.error ?? pages.warning));
   const count = countText(data, counts.shown, counts.total, countIn(selection.rows));
   return (
-    <div class="tg-result">
+    <div ref={root} class="tg-result">
       <Toolbar
-        {...{ strings, display }}
+        {...{ strings, display, undoLabel }}
         status={[count, message].filter(Boolean).join(' · ')}
         onDisplay={setDisplay}
         onFilter={(filter) => filter !== view.filter && changeView((current) => ({ ...current, filter }))}
         onExport={openExportMenu}
-        onUndo={canUndo ? () => report(ask('undo', {})) : undefined}
+        onAddRow={data.editable ? () => edits.beginRow() : undefined}
+        onUndo={undoLabel ? () => report(ask('undo', {})) : undefined}
       />
+      {edits.newRow && (
+        <NewRow strings={strings} columns={edits.newRow} onAdd={(texts) => edits.addRow(texts)} onCancel={() => edits.close()} />
+      )}
       {display === 'table' ? (
         <Table
           {...{ data, view, pages, selection }}
@@ -127,15 +156,17 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
           onSort={sortBy}
           onCopy={() => copy(selection, false)}
           onOpen={() => report(ask('open', { view, ...selection.active }))}
+          editing={edits.cell}
+          onEdit={(orOpen) => void edit(selection, orOpen)}
           onMenu={(chosen, at) => void openRowMenu(chosen, at)}
         />
       ) : (
         <ResultChart {...{ data, ask, view, revision }} kind={display} />
       )}
       {display === 'table' && counts.shown === 0 && <p class="tg-note">{strings.noRows}</p>}
-      {display === 'table' && pages.error && (
+      {problem && (
         <p class="tg-note tg-error" role="alert">
-          {pages.error}
+          {problem}
         </p>
       )}
       {menu && <Menu {...menu} onClose={() => setMenu(undefined)} />}

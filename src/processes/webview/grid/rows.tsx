@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { GridData, GridValue, GridView } from '../../../protocol/grid';
+import { CellEditor, type CellEditing } from './cell-editor';
 import { Icon } from './icon';
 import { hasRow, HEADER, isIn, type CellPosition, type Selection } from './selection';
 import { isNumeric, shownValue } from './shown-value';
@@ -72,16 +73,17 @@ interface RowProps {
   /** Undefined while its page is on the way. */
   values: GridValue[] | undefined;
   selection: Selection;
+  editing: CellEditing | undefined;
 }
 
-export function Row({ data, row, values, selection }: RowProps): JSX.Element {
+export function Row({ data, row, values, selection, editing }: RowProps): JSX.Element {
   const isSelected = hasRow(selection, row);
   return (
     <div role="row" class="tg-row" aria-rowindex={row + 2} aria-busy={!values} data-row={row}>
       <div role="rowheader" class={`tg-gutter ${isSelected ? 'tg-marked' : ''}`} data-column={GUTTER}>
         {row + 1}
       </div>
-      {data.columns.map((_, column) => {
+      {data.columns.map((name, column) => {
         const shown = values && shownValue(values[column] ?? null, data.strings);
         return (
           <div
@@ -92,7 +94,7 @@ export function Row({ data, row, values, selection }: RowProps): JSX.Element {
             aria-selected={isSelected && isIn(selection.columns, column)}
             data-column={column}
           >
-            <span>{shown?.text}</span>
+            {editing?.place.row === row && editing.place.column === column ? <CellEditor {...editing} label={name} /> : <span>{shown?.text}</span>}
           </div>
         );
       })}

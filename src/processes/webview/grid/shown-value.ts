@@ -23,6 +23,7 @@ export function shownValue(value: GridValue, strings: Pick<GridStrings, 'emptyTe
   if (value === '') return { kind: 'empty', text: strings.emptyText };
   if (typeof value === 'string') return { kind: 'text', text: withControlsShown(value) };
   if (typeof value === 'number') return { kind: 'number', text: String(value) };
+  if ('text' in value) return { kind: numberIn(value) === undefined ? 'text' : 'number', text: withControlsShown(value.text) };
   if ('digits' in value) return { kind: 'number', text: value.digits };
   const more = value.hex.length < value.bytes * 2 ? '…' : '';
   return { kind: 'blob', text: `${fill(strings.blob, String(value.bytes))} ${value.hex}${more}`.trim() };
@@ -30,7 +31,8 @@ export function shownValue(value: GridValue, strings: Pick<GridStrings, 'emptyTe
 
 export function numberIn(value: GridValue | undefined): number | undefined {
   if (typeof value === 'number') return value;
-  return value && typeof value === 'object' && 'digits' in value ? Number(value.digits) : undefined;
+  if (!value || typeof value !== 'object') return undefined;
+  return 'stored' in value ? numberIn(value.stored) : 'digits' in value ? Number(value.digits) : undefined;
 }
 
 /** Whether a column has a number, and besides numbers only NULL. */

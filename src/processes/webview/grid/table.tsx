@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { GridData, GridView } from '../../../protocol/grid';
+import type { CellEditing } from './cell-editor';
 import { useColumnWidths } from './column-widths';
 import { below, type Point } from './menu';
 import type { Pages } from './pages';
@@ -19,12 +20,15 @@ interface TableProps {
   onSort(column: number): void;
   onCopy(): void;
   onOpen(): void;
+  editing: CellEditing | undefined;
+  /** `orOpen` asks to open a value that cannot be edited. */
+  onEdit(orOpen: boolean): void;
   onMenu(selection: Selection, at: Point): void;
 }
 
 /** Only the rows on screen exist. They stick to the viewport while an empty element scrolls behind them. */
 export function Table(props: TableProps): JSX.Element {
-  const { data, view, pages, rowCount, selection, onSelect } = props;
+  const { data, view, pages, rowCount, selection, editing, onSelect } = props;
   const columnCount = data.columns.length;
   const scroller = useRef<HTMLDivElement>(null);
   const isDragging = useRef(false);
@@ -46,6 +50,7 @@ export function Table(props: TableProps): JSX.Element {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
+    if (event.target !== event.currentTarget) return;
     const { key, shiftKey } = event;
     const { active } = selection;
     const far = event.ctrlKey || event.metaKey;
@@ -60,6 +65,7 @@ export function Table(props: TableProps): JSX.Element {
     else if (far && !shiftKey && key.toLowerCase() === 'c') props.onCopy();
     else if (key === 'ContextMenu' || (key === 'F10' && shiftKey))
       props.onMenu(selection, below(document.getElementById(activeId) ?? scroller.current!));
+    else if (key === 'F2' && active.row !== HEADER) props.onEdit(false);
     else if (key === ' ' && active.row !== HEADER) onSelect(widened(selection, columnCount));
     else if (key === ' ' || (key === 'Enter' && !far && !shiftKey))
       (active.row === HEADER ? props.onSort : props.onOpen)(active.column);
@@ -72,6 +78,7 @@ export function Table(props: TableProps): JSX.Element {
   function onMouseDown(event: MouseEvent): void {
     const hit = hitBy(event);
     if (!hit || event.button !== 0) return;
+    if (editing) return editing.onSave();
     if (event.ctrlKey || event.metaKey) return onSelect(widened(toggled(selection, hit.place), columnCount));
     const next = event.shiftKey ? extended(selection, hit.place) : only(hit.place);
     isDragging.current = true;
@@ -90,7 +97,7 @@ export function Table(props: TableProps): JSX.Element {
     event.preventDefault();
     event.stopPropagation();
     const hit = hitBy(event);
-    if (!hit) return;
+    if (!hit || editing) return;
     let next = hasRow(selection, hit.place.row) ? { ...selection, active: hit.place } : only(hit.place);
     if (hit.isGutter || !isIn(next.columns, hit.place.column)) next = widened(next, columnCount);
     props.onMenu(next, { x: event.clientX, y: event.clientY });
@@ -104,13 +111,13 @@ export function Table(props: TableProps): JSX.Element {
       role="grid"
       tabIndex={0}
       aria-label={data.strings.result}
-      aria-readonly
+      aria-readonly={!data.editable}
       aria-multiselectable
       aria-rowcount={rowCount + 1}
       aria-colcount={columnCount + 1}
       aria-activedescendant={isActiveShown ? activeId : undefined}
       style={{ '--tg-columns': widths.map((width) => `${width}px`).join(' ') }}
-      onDblClick={(event) => hitBy(event) && props.onOpen()}
+      onDblClick={(event) => hitBy(event) && !editing && props.onEdit(true)}
       onMouseUp={() => (isDragging.current = false)}
       {...{ onScroll, onWheel, onKeyDown, onMouseDown, onMouseOver, onContextMenu }}
     >
@@ -119,7 +126,7 @@ export function Table(props: TableProps): JSX.Element {
           <Header {...{ data, selection }} sort={view.sort} onSort={props.onSort} onResize={resize} />
           <div role="rowgroup" style={{ marginTop: -(top % ROW_HEIGHT) }}>
             {rows.map((row) => (
-              <Row key={row} {...{ data, row, selection }} values={pages.row(row)} />
+              <Row key={row} {...{ data, row, selection, editing }} values={pages.row(row)} />
             ))}
           </div>
         </div>

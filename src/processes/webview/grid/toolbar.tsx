@@ -16,11 +16,13 @@ interface ToolbarProps {
   onDisplay(display: Display): void;
   onFilter(filter: string): void;
   onExport(at: Point): void;
+  onAddRow?(): void;
+  undoLabel: string;
   onUndo?(): void;
 }
 
 export function Toolbar(props: ToolbarProps): JSX.Element {
-  const { strings, onUndo } = props;
+  const { strings, onAddRow, onUndo } = props;
   const [filter, setFilter] = useState('');
   useEffect(() => {
     const timer = setTimeout(() => props.onFilter(filter), TYPING_PAUSE_MS);
@@ -56,7 +58,8 @@ export function Toolbar(props: ToolbarProps): JSX.Element {
         opensMenu
         onClick={(button) => props.onExport(below(button))}
       />
-      {onUndo && <Button icon="undo" label={strings.undo} wide onClick={onUndo} />}
+      {onAddRow && <Button icon="add" label={strings.addRow} onClick={onAddRow} />}
+      {onUndo && <Button icon="undo" label={props.undoLabel} wide onClick={onUndo} />}
       <span class="tg-status" role="status" title={props.status}>
         {props.status}
       </span>

@@ -1,4 +1,4 @@
-import { GRID_LIMITS, type GridValue } from '../../../../protocol/grid';
+import { GRID_LIMITS, type GridValue, type StoredValue } from '../../../../protocol/grid';
 import type { Page, SqlValue } from '../../../../model/sql';
 import { defused } from '../../../../sql/export/csv';
 import { plainText } from '../../../../sql/export/row-formatter';
@@ -6,7 +6,7 @@ import { plainText } from '../../../../sql/export/row-formatter';
 const hexOf = (bytes: Uint8Array) => Buffer.from(bytes).toString('hex');
 
 /** `wholeLength` is given for a value that was cut. */
-function gridValue(value: SqlValue, wholeLength: number | undefined): GridValue {
+function gridValue(value: SqlValue, wholeLength: number | undefined): StoredValue {
   if (value === null) return null;
   if (typeof value === 'string') return wholeLength === undefined ? value : `${value}…`;
   if (typeof value === 'object')
@@ -14,10 +14,15 @@ function gridValue(value: SqlValue, wholeLength: number | undefined): GridValue 
   return typeof value === 'bigint' || !Number.isFinite(value) ? { digits: String(value) } : value;
 }
 
-export function gridRows({ rows, cut }: Pick<Page, 'rows' | 'cut'>): GridValue[][] {
+export function gridRows({ rows, cut, formatted = [] }: Pick<Page, 'rows' | 'cut' | 'formatted'>): GridValue[][] {
   const lengths = new Map(cut.map(([row, column, length]) => [`${row} ${column}`, length]));
+  const texts = new Map(formatted.map(([row, column, text]) => [`${row} ${column}`, text]));
   return rows.map((values, row) =>
-    values.map((value, column) => gridValue(value, lengths.get(`${row} ${column}`))),
+    values.map((value, column) => {
+      const stored = gridValue(value, lengths.get(`${row} ${column}`));
+      const text = texts.get(`${row} ${column}`)?.slice(0, GRID_LIMITS.shownCharacters);
+      return text === undefined ? stored : { text, stored };
+    }),
   );
 }
 
@@ -41,5 +46,6 @@ export function clipboardText(rows: SqlValue[][]): string {
 export function briefText(value: GridValue): string {
   if (value === null) return 'NULL';
   if (typeof value !== 'object') return String(value);
+  if ('text' in value) return value.text;
   return 'digits' in value ? value.digits : `x'${value.hex}${value.hex.length < value.bytes * 2 ? '…' : ''}'`;
 }

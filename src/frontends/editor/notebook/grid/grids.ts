@@ -12,13 +12,18 @@ import {
 } from '../../../../protocol/grid';
 import { handlerIn, Peer, type Handlers, type Message } from '../../../../protocol/rpc';
 import type { Outcome } from '../../../../model/outcome';
+import type { RowEdit } from '../../../../sql/connection';
 import { translated } from '../../services/localized';
 import type { Services } from '../../services/services';
 import { copyCells, openValue } from './copy';
+import { applyEdit, textToEdit } from './edits';
 import { exportResult } from './export';
-import { actionsFor, runOnRows } from './row-actions';
+import { actionsFor, positionsOf, runOnRows } from './row-actions';
 import { gridPage, type ShownResult } from './shown-result';
 import { goneText, rowsText } from './strings';
+
+/** The grid itself shows why one of these failed. */
+const SHOWN_IN_GRID = ['page', 'actions', 'textToEdit', 'edit', 'tableColumns', 'addRow', 'deleteRows'];
 
 interface Grid extends ShownResult {
   /** Counts the changes to its rows. */
@@ -44,7 +49,8 @@ export class Grids {
     const id = randomUUID();
     this.grids.set(id, { ...shown, revision: 0 });
     const locale = vscode.env.language;
-    return { id, columns: shown.result.columns, ...page, locale, strings: translated(GRID_TEXTS) };
+    const { columns, source } = shown.result;
+    return { id, columns, editable: !source.reason, ...page, locale, strings: translated(GRID_TEXTS) };
   }
 
   remove(id: string): void {
@@ -79,7 +85,7 @@ export class Grids {
       if (!handler) throw new Error(`A grid has no method ${method}.`);
       return await handler(params as never);
     } catch (thrown) {
-      if (method !== 'page' && method !== 'actions') void this.services.errors.show(thrown);
+      if (!SHOWN_IN_GRID.includes(method)) void this.services.errors.show(thrown);
       throw method === 'page' && ToolcribError.from(thrown).code === 'NOT_FOUND'
         ? new Error(goneText())
         : thrown;
@@ -97,16 +103,21 @@ export class Grids {
     });
   }
 
-  private changed(id: string, grid: Grid): void {
+  private changed(id: string, grid: Grid, isEdit = false): void {
     grid.revision++;
     if (this.undoGrid && this.undoGrid !== id)
       this.pages.notify('changed', { grid: this.undoGrid, rowsChanged: false, canUndo: false });
     const canUndo = grid.connection.undoable !== undefined;
     this.undoGrid = canUndo ? id : undefined;
-    this.pages.notify('changed', { grid: id, rowsChanged: true, canUndo });
+    this.pages.notify('changed', { grid: id, rowsChanged: true, canUndo, isEdit });
   }
 
   private handlersFor(id: string, grid: Grid): Handlers<GridMethods> {
+    const result = grid.result.id;
+    const edit = async (change: RowEdit) => {
+      await applyEdit(this.services, grid, change).finally(() => this.checkUndo());
+      this.changed(id, grid, true);
+    };
     return {
       page: ({ view, offset, limit }) => gridPage(grid, view, offset, Math.min(limit, GRID_LIMITS.chartRows)),
       copy: (params) => copyCells(grid, params),
@@ -119,6 +130,22 @@ export class Grids {
         return ran.outcome.ok
           ? vscode.l10n.t('Ran {0} on {1}', ran.name, rowsText(countIn(params.rows)))
           : vscode.l10n.t('{0} did not finish, and changed nothing', ran.name);
+      },
+      textToEdit: (params) => textToEdit(grid, params),
+      async edit({ view, row, column, text }) {
+        const [position = -1] = await positionsOf(grid, { view, rows: [[row, row]] });
+        await edit({ op: 'update', result, position, column, text });
+        return vscode.l10n.t('Saved');
+      },
+      tableColumns: async () => (await grid.connection.editableColumns(result)).columns,
+      async addRow({ texts }) {
+        await edit({ op: 'insert', result, texts });
+        return vscode.l10n.t('Added a row');
+      },
+      async deleteRows(params) {
+        const positions = await positionsOf(grid, params);
+        await edit({ op: 'delete', result, positions });
+        return vscode.l10n.t('Deleted {0}', rowsText(positions.length));
       },
       undo: async () => {
         const name = grid.connection.undoable ?? '';

@@ -1,6 +1,7 @@
 import { GRID_LIMITS, type GridPage, type GridView, type Interval } from '../../../../protocol/grid';
 import type { Page, PageRequest, StatementResult } from '../../../../model/sql';
 import type { Connection } from '../../../../sql/connection';
+import { errorLine } from '../../../../sql/error-line';
 import type { Workspace } from '../../../../workspace';
 import { gridRows } from './cell-text';
 
@@ -32,11 +33,12 @@ export async function gridPage(
   offset: number,
   limit: number,
 ): Promise<GridPage> {
-  const request = { ...view, offset, limit, longestValue: GRID_LIMITS.shownCharacters };
+  const request = { ...view, offset, limit, longestValue: GRID_LIMITS.shownCharacters, formatted: true };
   const whole: GridPage = { rows: [], rowCount: 0 };
   for await (const page of pagesOf(shown, request)) {
     whole.rows.push(...gridRows(page));
     whole.rowCount = page.total;
+    if (page.formatError) whole.warning = errorLine(page.formatError, shown.workspace.root);
   }
   return whole;
 }
