@@ -176,7 +176,8 @@ export class Workspace {
       const { runner } = this.lazyEngine.value ?? (await this.engine());
       const { name, error } = resolved.script;
       const { input, noun, runsOn } = kindOf(resolved.script);
-      if (runsOn === 'commit' && !error) return await (await this.sql()).tryHandler(resolved, params ?? {}, options);
+      if (runsOn === 'commit' && !error)
+        return await (await this.sql()).tryHandler(resolved, params ?? {}, options);
       if (input === 'object' || input === 'fixed' || error)
         return await runner.run(resolved, params === undefined ? {} : params, options);
       if (input === 'arguments') {

@@ -12,7 +12,20 @@ export interface SectionField {
   /** Shown by completion and hover. */
   doc: string;
   /** The property of `Script` that takes its value. */
-  property?: 'name' | 'title' | 'annotations' | 'description' | 'inputSchema' | 'outputSchema' | 'deterministic' | 'aggregate' | 'table' | 'database' | 'on' | 'cron' | 'files';
+  property?:
+    | 'name'
+    | 'title'
+    | 'annotations'
+    | 'description'
+    | 'inputSchema'
+    | 'outputSchema'
+    | 'deterministic'
+    | 'aggregate'
+    | 'table'
+    | 'database'
+    | 'on'
+    | 'cron'
+    | 'files';
   /** Leaving it out is a finding. */
   expected?: boolean;
   /** The script cannot run with a wrong value here; if it is `required`, nor with none. */

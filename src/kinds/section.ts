@@ -5,8 +5,11 @@ function problemWith(name: string, field: SectionField, value: unknown): string 
   const { type, choices = [] } = field;
   if (value === undefined || value === null) return field.required ? `${name} is missing.` : undefined;
   if (type !== 'list')
-    return typeof value === 'string' && value.trim() ? undefined : `${name} must be a string that is not empty.`;
-  if (isStringList(value) && value.length > 0 && value.every((item) => choices.includes(item))) return undefined;
+    return typeof value === 'string' && value.trim()
+      ? undefined
+      : `${name} must be a string that is not empty.`;
+  if (isStringList(value) && value.length > 0 && value.every((item) => choices.includes(item)))
+    return undefined;
   return `${name} must be a list of any of ${choices.map((choice) => `"${choice}"`).join(', ')}.`;
 }
 

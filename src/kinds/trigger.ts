@@ -35,7 +35,11 @@ function sectionProblem(section: Record<string, unknown>): SectionProblem | unde
     return undefined;
   } catch (error) {
     const message = `cron is no schedule: ${messageOf(error).replace(/^CronPattern: /, '')}`;
-    return { field: 'cron', message, hint: "Give minute, hour, day, month and weekday, as in '0 9 * * 1-5'." };
+    return {
+      field: 'cron',
+      message,
+      hint: "Give minute, hour, day, month and weekday, as in '0 9 * * 1-5'.",
+    };
   }
 }
 
@@ -47,8 +51,18 @@ export const trigger: Kind = {
   fields: {
     name: { type: 'string', property: 'name', doc: 'The name that its runs have in the call log.' },
     description: { type: 'string', property: 'description', doc: 'What it does when it fires.' },
-    cron: { type: 'string', property: 'cron', strict: true, doc: 'A schedule in local time, such as `0 9 * * 1-5`.' },
-    files: { type: 'string', property: 'files', strict: true, doc: 'A glob in the workspace, such as `inbox/*.csv`.' },
+    cron: {
+      type: 'string',
+      property: 'cron',
+      strict: true,
+      doc: 'A schedule in local time, such as `0 9 * * 1-5`.',
+    },
+    files: {
+      type: 'string',
+      property: 'files',
+      strict: true,
+      doc: 'A glob in the workspace, such as `inbox/*.csv`.',
+    },
   },
   sectionProblem,
   grantable: true,

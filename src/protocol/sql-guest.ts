@@ -140,7 +140,10 @@ export interface SqlGuestApi {
   parse(request: { type: string; text: string }): { value?: WireValue; failure?: SqlFailure };
   page(request: PageRequest & { result: number }): WirePage;
   /** Fails where a row is no longer as the result has it. Finding out may run its query again. */
-  keys(request: { result: number; positions: number[] }): TableKey & { sources: (string | null)[]; rows: WireRows };
+  keys(request: {
+    result: number;
+    positions: number[];
+  }): TableKey & { sources: (string | null)[]; rows: WireRows };
   /** Runs a result's query again. */
   refresh(request: { result: number }): void;
   release(request: { results: number[] }): void;

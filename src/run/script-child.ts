@@ -88,7 +88,17 @@ export class ScriptChild {
     const { name, format, kind, aggregate } = this.program.script;
     const { variables, dryRun, http } = this.config;
     const { globals } = kindOf({ kind });
-    const request = { ...loadRequestFor(this.program), name, format, kind, aggregate, globals, variables, dryRun, http };
+    const request = {
+      ...loadRequestFor(this.program),
+      name,
+      format,
+      kind,
+      aggregate,
+      globals,
+      variables,
+      dryRun,
+      http,
+    };
     return this.ask('open', { ...request, entry: this.served(request.entry), dataFolder: this.dataFolder });
   }
 

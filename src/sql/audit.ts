@@ -10,15 +10,24 @@ import { countOf, listOf, readStatementError, textOf } from './replies';
 const LISTED_ROWS = 10_000;
 
 /** Shows the rows that are there to their validators, each as if it were being inserted. Changes nothing. */
-export async function auditRows(database: Database, activity: Activity, timeoutMs?: number): Promise<Audit[]> {
+export async function auditRows(
+  database: Database,
+  activity: Activity,
+  timeoutMs?: number,
+): Promise<Audit[]> {
   const execute: Execute = (sql, parameters = []) => database.execute(sql, [parameters]);
-  const { rows } = await execute("select name from pragma_table_list where schema = 'main' and type = 'table'");
+  const { rows } = await execute(
+    "select name from pragma_table_list where schema = 'main' and type = 'table'",
+  );
   const names = rows.map(([name]) => String(name).toLowerCase());
   const audits: Audit[] = [];
-  for (const { key, table: wanted } of database.scripts.declarations.hooks.filter(({ validates }) => validates)) {
+  for (const { key, table: wanted } of database.scripts.declarations.hooks.filter(
+    ({ validates }) => validates,
+  )) {
     const script = database.scripts.scriptOf(key)!;
     if (wanted !== undefined && !names.includes(wanted.toLowerCase())) continue;
-    if (script.error) throw ToolcribError.fromInfo({ ...script.error, message: `${script.name}: ${script.error.message}` });
+    if (script.error)
+      throw ToolcribError.fromInfo({ ...script.error, message: `${script.name}: ${script.error.message}` });
     const table = await Table.find(execute, wanted ?? '', 'main');
     const request = { key, table: table.name, idColumns: table.idColumns, limit: LISTED_ROWS };
     const reply = fieldsOf(await database.guest.call('audit', request, { activity, timeoutMs }));

@@ -70,7 +70,10 @@ export interface ImportOptions extends Observer, ImportChoices {
 }
 
 /** Rows of a result, by their `positions`; or rows of a table, by the `rowId` that an action would get, or by a condition in SQL. */
-export type RowSelection = { result: number; positions: number[] } | { table: string; rowIds: string[] } | { table: string; where: string };
+export type RowSelection =
+  | { result: number; positions: number[] }
+  | { table: string; rowIds: string[] }
+  | { table: string; where: string };
 
 /** A change to the table behind a result. Text is taken as typed, and parsed by the column's field type if it has one. */
 export type RowEdit = { result: number } & (

@@ -75,7 +75,12 @@ export class Database {
   }
 
   /** One of Toolcrib's own statements, once for each list of parameters. Its error's `binding` tells with which. */
-  async execute(sql: string, bindings: SqlValue[][] = [[]], activity = new Activity({}), timeoutMs?: number): Promise<Executed> {
+  async execute(
+    sql: string,
+    bindings: SqlValue[][] = [[]],
+    activity = new Activity({}),
+    timeoutMs?: number,
+  ): Promise<Executed> {
     const request = { sql, bindings: bindings.map((parameters) => parameters.map(toWire)) };
     const { columns, rows, changes, failure } = fieldsOf(
       await this.guest.call('execute', request, { activity, timeoutMs }),

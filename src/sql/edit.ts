@@ -20,7 +20,12 @@ export interface EditLimits {
 }
 
 /** Fails where a row is no longer as the result has it. */
-export async function targetOf(database: Database, result: number, positions: number[], limits?: EditLimits): Promise<Target> {
+export async function targetOf(
+  database: Database,
+  result: number,
+  positions: number[],
+  limits?: EditLimits,
+): Promise<Target> {
   const reply = fieldsOf(await database.guest.call('keys', { result, positions }, limits));
   const [schema, table] = [textOf(reply.schema), textOf(reply.table)];
   const info = 'select name, type from pragma_table_xinfo(?, ?) where hidden = 0';
@@ -44,16 +49,27 @@ function plainValue(text: string, type: string): SqlValue {
   return isNumber && /^(any|blob)?$/i.test(type) ? Number(text) : text;
 }
 
-async function valueFor(database: Database, target: Target, column: string, text: string | null, limits: EditLimits) {
+async function valueFor(
+  database: Database,
+  target: Target,
+  column: string,
+  text: string | null,
+  limits: EditLimits,
+) {
   const type = target.columns.find(({ name }) => name === column)?.type;
-  if (type === undefined) throw new ToolcribError('NOT_FOUND', `There is no column ${column}.`, { hint: 'Run the cell again.' });
+  if (type === undefined)
+    throw new ToolcribError('NOT_FOUND', `There is no column ${column}.`, { hint: 'Run the cell again.' });
   if (text === null) return null;
   const { value, failure } = fieldsOf(await database.guest.call('parse', { type, text }, limits));
   if (failure) throw await readStatementError(failure, database, limits.activity);
   return value === undefined ? plainValue(text, type) : fromWire(value);
 }
 
-async function statementFor(database: Database, edit: RowEdit, limits: EditLimits): Promise<[string, SqlValue[][]]> {
+async function statementFor(
+  database: Database,
+  edit: RowEdit,
+  limits: EditLimits,
+): Promise<[string, SqlValue[][]]> {
   const positions = edit.op === 'insert' ? [] : edit.op === 'update' ? [edit.position] : edit.positions;
   const target = await targetOf(database, edit.result, positions, limits);
   const { qualifiedName, where, keys } = target;

@@ -20,7 +20,13 @@ const CHAINED = { least: 1000, each: 10 };
 const LISTED_FAILURES = 10;
 const PROGRESS_MS = 100;
 /** After one of these a handler would fail in the same way, and as slowly, for every other row. */
-const LASTING: readonly ErrorCode[] = ['TIMEOUT', 'OUT_OF_MEMORY', 'INVALID_SCRIPT', 'INSTALL_FAILED', 'MISSING_ENV_VAR'];
+const LASTING: readonly ErrorCode[] = [
+  'TIMEOUT',
+  'OUT_OF_MEMORY',
+  'INVALID_SCRIPT',
+  'INSTALL_FAILED',
+  'MISSING_ENV_VAR',
+];
 
 /** Runs a handler once, and waits for the `eidos` calls that it made. */
 export async function runHandler(
@@ -30,7 +36,11 @@ export async function runHandler(
   input: unknown,
   options: CallOptions,
 ): Promise<Outcome> {
-  const outcome = await runner.run(resolved, input, { ...options, masker: calls.activity.masker, handlers: calls.handlers });
+  const outcome = await runner.run(resolved, input, {
+    ...options,
+    masker: calls.activity.masker,
+    handlers: calls.handlers,
+  });
   if (outcome.ok) await calls.finish(options.signal);
   return outcome;
 }
@@ -41,7 +51,10 @@ function readChange(sent: unknown) {
   const names = listOf(columns).map(textOf);
   const rowAt = (offset: number) =>
     Object.fromEntries(names.map((name, at) => [name, fromWire(listOf(values)[offset + at])]));
-  const [row, old] = [op === 'delete' ? null : rowAt(0), op === 'insert' ? null : rowAt(op === 'update' ? names.length : 0)];
+  const [row, old] = [
+    op === 'delete' ? null : rowAt(0),
+    op === 'insert' ? null : rowAt(op === 'update' ? names.length : 0),
+  ];
   return { handlers: listOf(handlers).map(textOf), event: { op, table: textOf(table), row, old } };
 }
 
@@ -69,7 +82,13 @@ export class Delivery {
       await this.deliverAll();
     } catch (thrown) {
       const { code, message, details } = ToolcribError.from(thrown);
-      ends.push(new ToolcribError(code, `The change is saved, but its event handlers did not finish. ${message}`, details).toJSON());
+      ends.push(
+        new ToolcribError(
+          code,
+          `The change is saved, but its event handlers did not finish. ${message}`,
+          details,
+        ).toJSON(),
+      );
     }
     if (database.isRunning) await database.guest.call('finishChanges', {}).catch(() => undefined);
     database.mayHaveChanges = false;
@@ -103,10 +122,14 @@ export class Delivery {
     const [first] = listOf(await this.database.guest.call('changes', { offset: 0 }));
     const { handlers, event } = readChange(first);
     const script = this.database.scripts.handlerOf(handlers[0] ?? '')?.script;
-    return new ToolcribError('TOO_LARGE', `They keep setting each other off, through ${event.table}, and were stopped.`, {
-      hint: 'Have a handler return early when the row already is as it would make it.',
-      location: script && definitionOf(script),
-    });
+    return new ToolcribError(
+      'TOO_LARGE',
+      `They keep setting each other off, through ${event.table}, and were stopped.`,
+      {
+        hint: 'Have a handler return early when the row already is as it would make it.',
+        location: script && definitionOf(script),
+      },
+    );
   }
 
   private async deliver(total: number): Promise<void> {

@@ -60,11 +60,13 @@ export async function fillTable(database: Database, file: string, options: Impor
     for (const batch of batchesOf(rows)) {
       signal?.throwIfAborted();
       if (step > 0) onProgress?.({ step, total: rows.length, message: `Importing ${table}` });
-      await execute(insert, batch, activity, options.timeoutMs).catch((error: ToolcribError & { binding?: number }) => {
-        if (error.details?.scriptCode !== REFUSED) throw error;
-        const message = `Row ${step + (error.binding ?? 0) + 1} of ${path.basename(file)}: ${error.message}`;
-        throw new ToolcribError(error.code, message, error.details);
-      });
+      await execute(insert, batch, activity, options.timeoutMs).catch(
+        (error: ToolcribError & { binding?: number }) => {
+          if (error.details?.scriptCode !== REFUSED) throw error;
+          const message = `Row ${step + (error.binding ?? 0) + 1} of ${path.basename(file)}: ${error.message}`;
+          throw new ToolcribError(error.code, message, error.details);
+        },
+      );
       step += batch.length;
     }
     await execute('release toolcrib_import');

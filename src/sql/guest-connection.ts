@@ -104,12 +104,16 @@ export class GuestConnection implements Connection {
     return this.exclusively(undefined, async () => {
       const { database } = this;
       const activity = new Activity({});
-      const isQuick = request.formatted && !database.scripts.fieldMayInstall && !request.sort && !request.filter;
+      const isQuick =
+        request.formatted && !database.scripts.fieldMayInstall && !request.sort && !request.filter;
       const limits = isQuick ? { activity, timeoutMs: FORMAT_TIMEOUT_MS } : undefined;
       const reply = await database.guest.call('page', { ...request, result }, limits);
       const { failure } = fieldsOf(reply);
       if (!failure) return readPage(reply);
-      return { ...readPage(reply), formatError: (await readStatementError(failure, database, activity)).toJSON() };
+      return {
+        ...readPage(reply),
+        formatError: (await readStatementError(failure, database, activity)).toJSON(),
+      };
     });
   }
 
@@ -154,7 +158,10 @@ export class GuestConnection implements Connection {
     });
   }
 
-  edit(edit: RowEdit, { name = 'the edit', ...options }: Limited & { name?: string } = {}): Promise<Outcome<undefined>> {
+  edit(
+    edit: RowEdit,
+    { name = 'the edit', ...options }: Limited & { name?: string } = {},
+  ): Promise<Outcome<undefined>> {
     return this.operate(options, 'reserve', async (activity) => {
       await applyEdit(this.database, edit, { activity, timeoutMs: options.timeoutMs ?? LIMITS.timeoutMs });
       this.acted(name, edit.result);
@@ -299,7 +306,11 @@ export class GuestConnection implements Connection {
   }
 
   /** While a transaction is open they wait, or their writes would be part of it. */
-  private async deliverEvents(activity: Activity, { timeoutMs }: Limited, access: Access): Promise<ErrorInfo[]> {
+  private async deliverEvents(
+    activity: Activity,
+    { timeoutMs }: Limited,
+    access: Access,
+  ): Promise<ErrorInfo[]> {
     const { database } = this;
     if (!database.mayHaveChanges || database.inTransaction || !database.isRunning) return [];
     const { store } = database;

@@ -122,7 +122,9 @@ export async function query(
   let size = 0;
   const outcome = await runCells(connection, cells, options, async ({ id, columns, rowCount, changes }) => {
     const rows: SqlValue[][] = [];
-    const pages = onFormatError ? formattedPages(connection, id, onFormatError) : connection.pages(id, {}, options.signal);
+    const pages = onFormatError
+      ? formattedPages(connection, id, onFormatError)
+      : connection.pages(id, {}, options.signal);
     for await (const page of rowCount > 0 ? pages : []) {
       for (const row of page) {
         for (const item of row) size += sizeOf(item);

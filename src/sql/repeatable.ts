@@ -48,7 +48,9 @@ export async function repeatCheckFor(database: Database, text: string): Promise<
     if ((await tempVersion()) !== before) return false;
     const schemas = await rowsOf('pragma database_list');
     if (schemas.some(([, name]) => name !== 'main' && name !== 'temp')) return false;
-    const temp = await rowsOf(`select type, name from temp.sqlite_schema where name not glob '${HOOK_PREFIX}*'`);
+    const temp = await rowsOf(
+      `select type, name from temp.sqlite_schema where name not glob '${HOOK_PREFIX}*'`,
+    );
     if (temp.some(([type]) => type === 'trigger')) return false;
     const tempNames = temp.map(([, name]) => String(name).toLowerCase());
     return canRunTwice(text, tempNames);

@@ -77,7 +77,8 @@ export class SqlScripts {
   /** Whether the first use of a field type may have to wait for an install. */
   get fieldMayInstall(): boolean {
     return [...this.scripts.values()].some(
-      ({ script, loaded }) => kindOf(script).runsOn === 'column' && !loaded && Object.keys(script.dependencies).length > 0,
+      ({ script, loaded }) =>
+        kindOf(script).runsOn === 'column' && !loaded && Object.keys(script.dependencies).length > 0,
     );
   }
 
@@ -160,10 +161,16 @@ export class SqlScripts {
   handlerOf(key: string): Resolved | undefined {
     const entry = this.scripts.get(key);
     if (!entry || kindOf(entry.script).runsOn !== 'commit') return undefined;
-    return appliesTo(targetOf(entry.script, entry.resolved), this.file, this.engine.root) ? entry.resolved : undefined;
+    return appliesTo(targetOf(entry.script, entry.resolved), this.file, this.engine.root)
+      ? entry.resolved
+      : undefined;
   }
 
-  private async current(file: string, old: SqlScript | undefined, activity?: Activity): Promise<SqlScript | undefined> {
+  private async current(
+    file: string,
+    old: SqlScript | undefined,
+    activity?: Activity,
+  ): Promise<SqlScript | undefined> {
     const { catalog, runner } = this.engine;
     const resolved = await catalog.resolve(file).catch(() => undefined);
     if (!resolved || !servesSql(resolved.script)) return undefined;

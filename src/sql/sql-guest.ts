@@ -6,7 +6,12 @@ import type { SandboxLevel } from '../model/outcome';
 import { definitionOf } from '../model/script';
 import { calledNames } from '../model/sql-lexer';
 import type { ArgumentOf, UntrustedHandlers } from '../protocol/rpc';
-import { LARGEST_DATABASE_BYTES, TOOL_FUNCTION, type SqlGuestApi, type SqlHostApi } from '../protocol/sql-guest';
+import {
+  LARGEST_DATABASE_BYTES,
+  TOOL_FUNCTION,
+  type SqlGuestApi,
+  type SqlHostApi,
+} from '../protocol/sql-guest';
 import type { Engine } from '../run/engine';
 import { Activity } from '../sandbox/activity';
 import type { Guest, Supervision } from '../sandbox/guest';
@@ -103,7 +108,10 @@ export class SqlGuest {
     const last = running.at(-1);
     const names = last ? ` It was running ${running.map(({ name }) => name).join(', ')}.` : '';
     const hint = error.code === 'OUT_OF_MEMORY' ? MEMORY_HINT : error.hint;
-    return new ToolcribError(error.code, error.message + names, { hint, location: last && definitionOf(last) });
+    return new ToolcribError(error.code, error.message + names, {
+      hint,
+      location: last && definitionOf(last),
+    });
   }
 
   private handlersFor(activity: Activity, request: unknown): UntrustedHandlers<SqlHostApi> {
@@ -127,7 +135,8 @@ export class SqlGuest {
         namesTool ??= calledNames(textOf(sql)).has(TOOL_FUNCTION);
         if (namesTool) tools.begin(textOf(statement), countOf(repeat));
       },
-      tool: ({ name, params }) => tools.call(textOf(name), typeof params === 'string' ? params : null, activity),
+      tool: ({ name, params }) =>
+        tools.call(textOf(name), typeof params === 'string' ? params : null, activity),
       toolStatementDone: () => tools.end(activity),
     };
   }

@@ -57,7 +57,10 @@ export class TempImports {
     this.filled.clear();
   }
 
-  private async fill(entry: TableImport & { table: string }, observer: Observer & { timeoutMs?: number }): Promise<void> {
+  private async fill(
+    entry: TableImport & { table: string },
+    observer: Observer & { timeoutMs?: number },
+  ): Promise<void> {
     const { path: file, table, ...choices } = entry;
     const source = [entry, await stateOf(file)];
     const before = this.filled.get(table.toLowerCase());

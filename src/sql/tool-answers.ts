@@ -28,7 +28,9 @@ export class ToolAnswers {
   ) {
     this.file = path.join(folder, `${hashOf(JSON.stringify(statement))}.jsonl`);
     const text = isExpired(this.file) ? '' : tryOr(() => fs.readFileSync(this.file, 'utf8'), '');
-    const [head, ...lines] = text.split('\n').map((line) => tryOr((): unknown => JSON.parse(line), undefined));
+    const [head, ...lines] = text
+      .split('\n')
+      .map((line) => tryOr((): unknown => JSON.parse(line), undefined));
     this.isOnDisk = fieldsOf(head).version === VERSION;
     for (const { call, value } of this.isOnDisk ? lines.map(fieldsOf) : [])
       if (typeof call === 'string' && value !== undefined) this.answers.set(call, value as WireValue);

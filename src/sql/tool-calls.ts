@@ -66,8 +66,16 @@ export class ToolCalls {
     const answers = this.unfinished.get(key) ?? new ToolAnswers(folder, [root, this.file, key]);
     this.unfinished.delete(key);
     this.unfinished.set(key, answers);
-    if (this.unfinished.size > REMEMBERED_STATEMENTS) this.unfinished.delete(this.unfinished.keys().next().value!);
-    this.attempt = { answers, counts: new Map(), tools: new Map(), made: 0, reused: 0, reportedAt: -Infinity };
+    if (this.unfinished.size > REMEMBERED_STATEMENTS)
+      this.unfinished.delete(this.unfinished.keys().next().value!);
+    this.attempt = {
+      answers,
+      counts: new Map(),
+      tools: new Map(),
+      made: 0,
+      reused: 0,
+      reportedAt: -Infinity,
+    };
   }
 
   async call(name: string, params: string | null, activity: Activity): Promise<WireValue> {
@@ -90,7 +98,8 @@ export class ToolCalls {
   end(activity: Activity): void {
     const { answers, reused = 0 } = this.attempt ?? {};
     if (answers) this.finished.push(answers);
-    if (reused > 0) activity.log('info', `Reused ${counted(reused, 'answer')} from an earlier try of this statement.`);
+    if (reused > 0)
+      activity.log('info', `Reused ${counted(reused, 'answer')} from an earlier try of this statement.`);
     this.attempt = undefined;
   }
 
@@ -110,7 +119,13 @@ export class ToolCalls {
     this.finished = [];
   }
 
-  private async answer(attempt: Attempt, name: string, params: string | null, activity: Activity, signal: AbortSignal) {
+  private async answer(
+    attempt: Attempt,
+    name: string,
+    params: string | null,
+    activity: Activity,
+    signal: AbortSignal,
+  ) {
     const onLog: Observer['onLog'] = ({ level, message }) => activity.log(level, `[${name}] ${message}`);
     const tool = attempt.tools.get(name) ?? (await this.find(name, { ...activity.observer, signal, onLog }));
     attempt.tools.set(name, tool);
@@ -129,7 +144,11 @@ export class ToolCalls {
       activity.observer.onProgress?.({ step, message: `${name}: call ${step}` });
     }
     const masker = new Masker();
-    const outcome = await this.engine.runner.run(tool.resolved, parametersIn(params), { signal, onLog, masker });
+    const outcome = await this.engine.runner.run(tool.resolved, parametersIn(params), {
+      signal,
+      onLog,
+      masker,
+    });
     for (const denial of outcome.denied ?? []) activity.deny(denial, true);
     if (!outcome.ok) throw ToolcribError.fromInfo(outcome.error);
     const value = toWire(toSqlValue(outcome.value));

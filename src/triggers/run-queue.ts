@@ -11,7 +11,8 @@ export class RunQueue {
   add(input: TriggerInput): void {
     if ('file' in input) {
       const earlier = this.waiting.get(input.file);
-      const isStillNew = input.change === 'change' && earlier && 'file' in earlier && earlier.change === 'add';
+      const isStillNew =
+        input.change === 'change' && earlier && 'file' in earlier && earlier.change === 'add';
       if (!isStillNew) this.waiting.set(input.file, input);
     } else if (!this.draining) this.waiting.set('', input);
     this.draining ??= this.drain();

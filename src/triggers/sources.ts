@@ -25,11 +25,18 @@ export interface SourceListener {
 
 function schedule(pattern: string, { onFire }: SourceListener): TriggerSource {
   // A timer is a little late, and a script may well use the time as a key.
-  const job = new Cron(pattern, () => onFire({ at: new Date(Math.round(Date.now() / 1000) * 1000).toISOString() }));
+  const job = new Cron(pattern, () =>
+    onFire({ at: new Date(Math.round(Date.now() / 1000) * 1000).toISOString() }),
+  );
   return { close: () => job.stop() };
 }
 
-async function watchFiles(glob: string, root: string, home: string, listener: SourceListener): Promise<TriggerSource> {
+async function watchFiles(
+  glob: string,
+  root: string,
+  home: string,
+  listener: SourceListener,
+): Promise<TriggerSource> {
   const { watch } = await import('chokidar');
   const pattern = glob.replace(/^(\.\/)+/, '');
   const matches = picomatch(pattern);

@@ -57,7 +57,9 @@ export class Triggers {
   /** From now on these scripts fire, as they are saved, and no others. */
   update(scripts: Script[]): Promise<void> {
     return this.mutex.run('', undefined, async () => {
-      const wanted = new Map((this.isClosed ? [] : scripts.filter(isTrigger)).map((it) => [scriptId(it), it]));
+      const wanted = new Map(
+        (this.isClosed ? [] : scripts.filter(isTrigger)).map((it) => [scriptId(it), it]),
+      );
       for (const [id, { controller, source, queue }] of this.armed) {
         if (wanted.has(id)) continue;
         this.armed.delete(id);
@@ -94,7 +96,10 @@ export class Triggers {
       const script = (armed.script = await parts.describe(scriptId(armed.script)));
       if (!isTrigger(script) || !(await become([script.cron, script.files]))) return;
       const places = { root: parts.root, home: parts.store.home };
-      armed.source = await openSource(script, places, { onFire: (input) => armed.queue.add(input), onError: report });
+      armed.source = await openSource(script, places, {
+        onFire: (input) => armed.queue.add(input),
+        onError: report,
+      });
       listener.onWatching?.(script);
     } catch (thrown) {
       if (await become(ToolcribError.from(thrown))) report(thrown);
@@ -109,8 +114,12 @@ export class Triggers {
       parts.store.noteScript(script.file);
       // Another window, or `toolcrib watch`, may be running it too.
       const lock = path.join(parts.store.stateFolderOf(script.file), 'trigger.lock');
-      const outcome = await withLock(lock, { signal }, () => parts.run(scriptId(script), input, options)).catch(failure);
-      return outcome.ok ? outcome : { ...outcome, error: { location: definitionOf(script), ...outcome.error } };
+      const outcome = await withLock(lock, { signal }, () =>
+        parts.run(scriptId(script), input, options),
+      ).catch(failure);
+      return outcome.ok
+        ? outcome
+        : { ...outcome, error: { location: definitionOf(script), ...outcome.error } };
     };
     await listener.onFire(script, input, () => parts.calls.track(call, { signal, onLog }, run));
   }

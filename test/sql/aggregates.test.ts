@@ -41,8 +41,14 @@ describe('aggregates', function () {
   it('fail with their line, and lose no committed row', async () => {
     world.write({
       'joined.js': JOINED,
-      'a.js': aggregate('in_step', "export const main = () => ({ result() {},\nstep() { throw new Error('no'); } });"),
-      'b.js': aggregate('in_result', "export const main = () => ({ step() {},\n\nresult() { throw new Error('no'); } });"),
+      'a.js': aggregate(
+        'in_step',
+        "export const main = () => ({ result() {},\nstep() { throw new Error('no'); } });",
+      ),
+      'b.js': aggregate(
+        'in_result',
+        "export const main = () => ({ step() {},\n\nresult() { throw new Error('no'); } });",
+      ),
       'c.js': aggregate('shapeless', 'export const main = () => 1;'),
       'd.js': aggregate('endless', 'export const main = () => ({ result() {}, step() { for (;;); } });'),
     });
@@ -54,7 +60,9 @@ describe('aggregates', function () {
       ['shapeless', /step and result/, 1],
       ['endless', /within 2 s\. It was running .*endless/, 1],
     ]) {
-      const { error } = await connection.run(`select joined(n), ${name}(n) from t group by g`, { timeoutMs: 2000 });
+      const { error } = await connection.run(`select joined(n), ${name}(n) from t group by g`, {
+        timeoutMs: 2000,
+      });
       assert.match(error.message, message);
       assert.equal(error.location.line, line);
     }

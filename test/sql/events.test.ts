@@ -2,9 +2,14 @@ import assert from 'node:assert/strict';
 import { action, rowsOf, script, useSql, valueOf } from './setup';
 
 const handler = (body, more) =>
-  script('event', { name: 'hear', table: 'notes', ...more }, `export async function main(event) { const space = eidos.currentSpace;\n${body} }`);
+  script(
+    'event',
+    { name: 'hear', table: 'notes', ...more },
+    `export async function main(event) { const space = eidos.currentSpace;\n${body} }`,
+  );
 const RECORD = "await space.table('heard').create({ data: { event } });";
-const TABLES = 'create table notes (id integer primary key, n unique); create table heard (id integer primary key, event);';
+const TABLES =
+  'create table notes (id integer primary key, n unique); create table heard (id integer primary key, event);';
 
 describe('event handlers', function () {
   this.timeout(60_000);
@@ -19,9 +24,14 @@ describe('event handlers', function () {
   const heard = async () => (await saved('select event from heard')).map((text) => JSON.parse(text));
 
   it('hear of each change in order, and have saved their writes when the cell is done', async () => {
-    world.write({ 'e.js': handler(RECORD), 'f.js': handler("throw new Error('no')", { name: 'other', table: 'heard', on: ['delete'] }) });
+    world.write({
+      'e.js': handler(RECORD),
+      'f.js': handler("throw new Error('no')", { name: 'other', table: 'heard', on: ['delete'] }),
+    });
     const connection = await open();
-    const outcome = await connection.run('insert into notes values (7, 1); update notes set n = 2; delete from notes');
+    const outcome = await connection.run(
+      'insert into notes values (7, 1); update notes set n = 2; delete from notes',
+    );
     assert.equal(outcome.eventFailures, undefined);
     assert.deepEqual(await heard(), [
       { op: 'insert', table: 'notes', row: { id: 7, n: 1 }, old: null },
@@ -33,24 +43,40 @@ describe('event handlers', function () {
   });
 
   it('hear of nothing that is rolled back, and of nothing before its commit', async () => {
-    world.write({ 'e.js': handler(RECORD), 'a.js': action('add', 'await table.create({ data: { n: 9 } });') });
+    world.write({
+      'e.js': handler(RECORD),
+      'a.js': action('add', 'await table.create({ data: { n: 9 } });'),
+    });
     const connection = await open();
     const add = (n) => `insert into notes (n) values (${n});`;
-    await rowsOf(connection, `begin; ${add(1)} rollback; begin; ${add(2)} savepoint s; ${add(3)} rollback to s`);
+    await rowsOf(
+      connection,
+      `begin; ${add(1)} rollback; begin; ${add(2)} savepoint s; ${add(3)} rollback to s`,
+    );
     assert.equal((await connection.run('insert into notes (n) values (4), (2)')).ok, false);
     assert.deepEqual(await rowsOf(connection, 'select * from heard'), []);
     assert.equal((await connection.run(`commit; ${add(5)} select nothing`)).ok, false);
     valueOf(await connection.runAction('add', { table: 'notes', rowIds: ['1'] }, { dryRun: true }));
     valueOf(await world.workspace.query(`${add(6)} begin; ${add(7)}`, { db: world.db }));
-    assert.deepEqual((await heard()).map(({ row }) => row.n), [2, 5, 6]);
+    assert.deepEqual(
+      (await heard()).map(({ row }) => row.n),
+      [2, 5, 6],
+    );
   });
 
   it('hear of imports and actions, and are undone with an action', async () => {
-    world.write({ 'e.js': handler(RECORD), 'notes.csv': 'n\n1\n', 'a.js': action('add', 'await table.create({ data: { n: 9 } });') });
+    world.write({
+      'e.js': handler(RECORD),
+      'notes.csv': 'n\n1\n',
+      'a.js': action('add', 'await table.create({ data: { n: 9 } });'),
+    });
     const connection = await open();
     valueOf(await connection.import('notes.csv', { replace: true }));
     valueOf(await connection.runAction('add', { table: 'notes', rowIds: ['1'] }));
-    assert.deepEqual((await heard()).map(({ row }) => row.n), [1, 9]);
+    assert.deepEqual(
+      (await heard()).map(({ row }) => row.n),
+      [1, 9],
+    );
     valueOf(await connection.undo());
     assert.deepEqual([await saved('select n from notes'), (await heard()).length], [[1], 1]);
     await rowsOf(connection, 'delete from notes');
@@ -60,13 +86,20 @@ describe('event handlers', function () {
   it('report a failure with its line, and undo nothing', async () => {
     const connection = await open();
     for (const [at, [body, message, line, count]] of [
-      [`${RECORD}\nthrow new Error('no');`, /^hear failed after the insert in notes, which stands: no$/, 4, 2],
+      [
+        `${RECORD}\nthrow new Error('no');`,
+        /^hear failed after the insert in notes, which stands: no$/,
+        4,
+        2,
+      ],
       ['\n\nreturn );', /Unexpected token/, 5, 2],
       ['for (;;);', /within 2 s/, 1, 2],
     ].entries()) {
       world.write({ 'e.js': handler(body) });
       await world.workspace.list();
-      const { ok, eventFailures } = await connection.run('insert into notes (n) values (null), (null)', { timeoutMs: 2000 });
+      const { ok, eventFailures } = await connection.run('insert into notes (n) values (null), (null)', {
+        timeoutMs: 2000,
+      });
       assert.deepEqual([ok, eventFailures.length, eventFailures[0].location.line], [true, count, line]);
       assert.match(eventFailures[0].message, message);
       assert.deepEqual(await saved('select count(*) from notes'), [2 * (at + 1)]);
@@ -94,7 +127,11 @@ describe('event handlers', function () {
   });
 
   it('run by hand on a database that stays as it is', async () => {
-    world.write({ 'e.js': handler(`${RECORD} return [event, await space.table('heard').count()];`, { database: 'data.db' }) });
+    world.write({
+      'e.js': handler(`${RECORD} return [event, await space.table('heard').count()];`, {
+        database: 'data.db',
+      }),
+    });
     await open();
     const event = { op: 'insert', table: 'notes', row: { n: 1 }, old: null };
     assert.deepEqual(valueOf(await world.workspace.run('hear', { row: { n: 1 } })), [event, 1]);

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { assertFails, rowsOf, script, udf, useSql } from './setup';
 
-const tool = (name, body) => script('tool', { name, description: 'A test.' }, `export async function main({ n }) {\n${body} }`);
+const tool = (name, body) =>
+  script('tool', { name, description: 'A test.' }, `export async function main({ n }) {\n${body} }`);
 const NUMBERS = 'create table t (n); insert into t values (1), (2), (2), (3), (4);';
 const CALLS = "select tool('twice', json_object('n', n)) from t";
 
@@ -13,12 +14,15 @@ describe('tool() in SQL', function () {
   /** Runs a cell, and gives what the tool logged. */
   async function logged(connection, sql, onCall = () => undefined, options = {}) {
     const calls = [];
-    const onLog = ({ message }) => message.startsWith('[twice]') && onCall(calls.push(Number(message.slice(8))));
+    const onLog = ({ message }) =>
+      message.startsWith('[twice]') && onCall(calls.push(Number(message.slice(8))));
     return { ...(await connection.run(sql, { onLog, ...options })), calls };
   }
 
   it('gives text, numbers and JSON, with progress', async () => {
-    world.write({ 'a.js': tool('echo', 'await new Promise((resolve) => setTimeout(resolve, 1)); return n;') });
+    world.write({
+      'a.js': tool('echo', 'await new Promise((resolve) => setTimeout(resolve, 1)); return n;'),
+    });
     const progress = [];
     const call = (value) => `tool('echo', json_object('n', ${value}))`;
     const sql = `select ${["'é'", '1.5', "json_object('a', json_array(1))", 'null'].map(call)}, tool('echo')`;
@@ -35,7 +39,10 @@ describe('tool() in SQL', function () {
       'b.js': udf('plain', 'export const main = () => 1;'),
     });
     const connection = await world.connect();
-    assertFails(await connection.run("select tool('peek')"), { code: 'PERMISSION_DENIED', hint: /grant peek/ });
+    assertFails(await connection.run("select tool('peek')"), {
+      code: 'PERMISSION_DENIED',
+      hint: /grant peek/,
+    });
     await world.workspace.grant('peek', { read: [file] });
     assert.deepEqual(await rowsOf(connection, "select tool('peek')"), [['tea']]);
     for (const [args, message] of [
@@ -51,26 +58,39 @@ describe('tool() in SQL', function () {
   it('reuses the answers of a failed statement, also on another connection, until it succeeds', async () => {
     const flag = path.join(world.root, 'flags', 'broken');
     const body = `console.log(n);\nif (n === 3 && require('fs').existsSync(${JSON.stringify(flag)})) throw new Error('no'); return n * 2;`;
-    world.write({ 'a.js': tool('twice', body), 'flags/broken': '', 'b.js': udf('same', 'export const main = (n) => n;') });
+    world.write({
+      'a.js': tool('twice', body),
+      'flags/broken': '',
+      'b.js': udf('same', 'export const main = (n) => n;'),
+    });
     await world.workspace.grant('twice', { read: [path.dirname(flag)] });
     const failed = await logged(await world.connect(world.db), NUMBERS + CALLS);
-    assert.deepEqual([failed.calls, failed.error.message, failed.error.location.line], [[1, 2, 2, 3], "tool('twice'), call 4: no", 4]);
+    assert.deepEqual(
+      [failed.calls, failed.error.message, failed.error.location.line],
+      [[1, 2, 2, 3], "tool('twice'), call 4: no", 4],
+    );
     fs.rmSync(flag);
     const connection = await world.connect(world.db);
     assert.deepEqual((await logged(connection, CALLS)).calls, [3, 4]);
     assert.deepEqual((await logged(connection, `${CALLS}; ${CALLS}`)).calls, [1, 2, 2, 3, 4, 1, 2, 2, 3, 4]);
     // Loading the UDF starts the statement over.
-    assert.deepEqual((await logged(connection, "select same(tool('twice', json_object('n', 1)))")).calls, [1]);
+    assert.deepEqual(
+      (await logged(connection, "select same(tool('twice', json_object('n', 1)))")).calls,
+      [1],
+    );
   });
 
   it('stops the tool when cancelled, and then reuses answers unless the tool has changed', async () => {
-    const body = "console.log(n); if (n === 3) await new Promise(() => setInterval(() => {}, 1000)); return n;";
+    const body =
+      'console.log(n); if (n === 3) await new Promise(() => setInterval(() => {}, 1000)); return n;';
     world.write({ 'a.js': tool('twice', body) });
     const connection = await world.connect(world.db);
     await rowsOf(connection, NUMBERS);
     async function cancelledAt(last) {
       const controller = new AbortController();
-      const outcome = await logged(connection, CALLS, (count) => count === last && controller.abort(), { signal: controller.signal });
+      const outcome = await logged(connection, CALLS, (count) => count === last && controller.abort(), {
+        signal: controller.signal,
+      });
       assert.equal(outcome.error.code, 'CANCELLED');
       return outcome.calls;
     }
@@ -92,9 +112,15 @@ describe('tool() in SQL', function () {
       [`create table t (n, m as (n + ${stored})); ${insert(1)}`, (value) => `select m, ${value} from t`],
     ];
     // With a UDF of that name, which wins, the schemas can be made as another program would make them.
-    world.write({ 'a.js': tool('twice', 'console.log(n); return 1;'), 'own.js': udf('tool', 'export const main = (a, b) => 7;', { deterministic: true }) });
+    world.write({
+      'a.js': tool('twice', 'console.log(n); return 1;'),
+      'own.js': udf('tool', 'export const main = (a, b) => 7;', { deterministic: true }),
+    });
     for (const [at, [schema]] of schemas.entries())
-      assert.deepEqual((await world.workspace.query(`${schema}; select ${own}`, { db: `${at}.db` })).value.at(-1).rows, [[7]]);
+      assert.deepEqual(
+        (await world.workspace.query(`${schema}; select ${own}`, { db: `${at}.db` })).value.at(-1).rows,
+        [[7]],
+      );
     fs.rmSync(path.join(world.root, 'own.js'));
     for (const [at, [schema, use]] of schemas.entries()) {
       const connection = await world.connect(`${at}.db`);

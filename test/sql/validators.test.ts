@@ -15,7 +15,9 @@ describe('validators', function () {
   const ages = async (connection) => (await rowsOf(connection, 'select age from people order by id')).flat();
 
   it('get the row as it is stored, and the old one', async () => {
-    world.write({ 'v.js': validator('export const main = (...args) => args[0].age !== 7 || JSON.stringify(args);') });
+    world.write({
+      'v.js': validator('export const main = (...args) => args[0].age !== 7 || JSON.stringify(args);'),
+    });
     const connection = await world.connect();
     const seen = async (sql) => JSON.parse((await connection.run(sql)).error.message);
     assert.deepEqual(await seen(`${PEOPLE} insert into people (age) values ('7')`), [
@@ -29,10 +31,16 @@ describe('validators', function () {
   });
 
   it('fail the whole statement, however it writes, and leave nothing in the file', async () => {
-    world.write({ 'v.js': validator(ADULT), 'a.js': action('young', 'await table.rows.update(ctx.rowId, { age: 1 });') });
+    world.write({
+      'v.js': validator(ADULT),
+      'a.js': action('young', 'await table.rows.update(ctx.rowId, { age: 1 });'),
+    });
     const connection = await world.connect(world.db);
-    await rowsOf(connection, `${PEOPLE} insert into people (age) values (20); create table other (n);
-      create trigger copy after insert on other begin insert into people (age) values (new.n); end`);
+    await rowsOf(
+      connection,
+      `${PEOPLE} insert into people (age) values (20); create table other (n);
+      create trigger copy after insert on other begin insert into people (age) values (new.n); end`,
+    );
     for (const sql of [
       'insert into people (age) values (40), (4)',
       'insert or ignore into people (age) values (40), (4)',
@@ -46,10 +54,16 @@ describe('validators', function () {
       assertFails(await connection.run(`begin; ${sql}`), REFUSED);
       await rowsOf(connection, 'commit');
     }
-    assert.match((await connection.runAction('young', { table: 'people', rowIds: ['1'] })).error.message, /Too young/);
+    assert.match(
+      (await connection.runAction('young', { table: 'people', rowIds: ['1'] })).error.message,
+      /Too young/,
+    );
     assert.deepEqual(await ages(connection), [20]);
     assert.ok(!fs.readFileSync(world.db).includes('toolcrib'));
-    assert.deepEqual((await connection.schema()).map(({ name }) => name), ['other', 'people']);
+    assert.deepEqual(
+      (await connection.schema()).map(({ name }) => name),
+      ['other', 'people'],
+    );
   });
 
   it('follow the table through changes of the schema, rollbacks and other programs', async () => {
@@ -78,24 +92,34 @@ describe('validators', function () {
     world.write({ 'v.js': validator(ADULT), 'people.csv': 'name,age\nA,20\nB,4\n' });
     const connection = await world.connect(world.db);
     assertFails(await connection.import('people.csv'), { message: /^Row 2 of people.csv: Too young/ });
-    assertFails(await connection.run('select 1', { imports: [{ path: 'people.csv' }] }), { message: /Too young/ });
+    assertFails(await connection.run('select 1', { imports: [{ path: 'people.csv' }] }), {
+      message: /Too young/,
+    });
     assert.deepEqual(await connection.schema(), []);
   });
 
   it('keep to their database, or else to those of the workspace', async () => {
     const outside = path.join(makeFolder(), 'outside.db');
-    const accepts = async (db) => (await world.workspace.query('create table people as select 4 as age; drop table people', { db })).ok;
+    const accepts = async (db) =>
+      (await world.workspace.query('create table people as select 4 as age; drop table people', { db })).ok;
     world.write({ 'v.js': validator(ADULT) });
     assert.deepEqual([await accepts(outside), await accepts('data.db')], [true, false]);
     world.write({ 'v.js': validator(ADULT, { database: outside }) });
-    assert.deepEqual([await accepts(outside), await accepts('data.db'), await accepts()], [false, true, true]);
+    assert.deepEqual(
+      [await accepts(outside), await accepts('data.db'), await accepts()],
+      [false, true, true],
+    );
   });
 
   it('refuse every row while they are broken, with the line, and guard no other table', async () => {
     const connection = await world.connect(world.db);
     await rowsOf(connection, `${PEOPLE} insert into people (age) values (20); create table other (n)`);
     for (const [code, message, line] of [
-      ["export const main = () => ({ name: 'Is missing.', age: undefined });", /^name: Is missing\.$/, undefined],
+      [
+        "export const main = () => ({ name: 'Is missing.', age: undefined });",
+        /^name: Is missing\.$/,
+        undefined,
+      ],
       ['export function main(row) {\nreturn row.a.b; }', /^rule: Cannot read/, 3],
       ['export function main() {}', /must return true/, 1],
       ['export async function main() { return true; }', /promise/, 1],
@@ -114,7 +138,11 @@ describe('validators', function () {
   });
 
   it('list the rows that are already there, and run by hand', async () => {
-    valueOf(await world.workspace.query(`${PEOPLE} insert into people (age) values (3), (20), (4)`, { db: world.db }));
+    valueOf(
+      await world.workspace.query(`${PEOPLE} insert into people (age) values (3), (20), (4)`, {
+        db: world.db,
+      }),
+    );
     world.write({ 'v.js': validator(ADULT), 'w.js': validator(ADULT, { name: 'elsewhere', table: 'pets' }) });
     const refused = ['1', '3'].map((rowId) => ({ rowId, message: 'Too young.' }));
     assert.deepEqual(valueOf(await (await world.connect(world.db)).audit()), [

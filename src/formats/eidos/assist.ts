@@ -13,7 +13,9 @@ import type { EidosSyntax } from './read';
 import type { NamedFunction } from './signature';
 
 function fieldShape({ type, doc, choices }: SectionField): Shape {
-  return type === 'list' ? list(doc, { names: choices }) : { string: text, boolean: flag, schema, annotations: () => ANNOTATIONS }[type](doc);
+  return type === 'list'
+    ? list(doc, { names: choices })
+    : { string: text, boolean: flag, schema, annotations: () => ANNOTATIONS }[type](doc);
 }
 
 function sectionShape({ types: [usual], doc, fields }: Kind, type: string): Shape {

@@ -52,7 +52,8 @@ export function setMeta(
       script[property] = textOf(section[name]) ?? script[property];
     else if (property === 'annotations') setAnnotations(script, section[name]);
     else if (property === 'title') Object.assign(script, textOf(section[name]) && { title: section[name] });
-    else if (property === 'inputSchema' || property === 'outputSchema') setSchema(script, property, section[name]);
+    else if (property === 'inputSchema' || property === 'outputSchema')
+      setSchema(script, property, section[name]);
   }
   setSchema(script, 'environmentSchema', meta.environment);
   setDependencies(script, meta.dependencies);

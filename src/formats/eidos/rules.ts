@@ -80,7 +80,8 @@ function checkSection(subject: RuleContext, { meta, type = '', section }: EidosS
     else invalidMeta(subject, value.node, `${message} ${hint}`);
   }
   for (const [field, { type: fieldType, property, expected, strict }] of fields) {
-    if (!strict && (fieldType === 'string' || fieldType === 'boolean') && property !== 'name') checkFieldType(subject, section, field, fieldType);
+    if (!strict && (fieldType === 'string' || fieldType === 'boolean') && property !== 'name')
+      checkFieldType(subject, section, field, fieldType);
     if (expected && property === 'description') checkDescription(subject, section, key);
     else if (expected && isUndefined(fieldOf(section, field))) {
       const isInput = property === 'inputSchema';

@@ -75,8 +75,7 @@ export function checkUdf(subject: RuleContext, syntax: EidosSyntax): void {
   if (!entry) return;
   if (entry.async && kind.synchronous) {
     const start = text.indexOf('async', entry.start!);
-    const message =
-      `A${kind.noun.slice(1)} cannot be async: SQLite cannot wait for its result. Load packages with a static import.`;
+    const message = `A${kind.noun.slice(1)} cannot be async: SQLite cannot wait for its result. Load packages with a static import.`;
     report({ code: 'udf-async', at: { start, end: start + 'async'.length }, message });
   }
   if (!script.deterministic) return;

@@ -79,7 +79,10 @@ export async function invoke(
 ): Promise<Outcome<unknown[]>> {
   checkReady(resolved, database);
   const calls = new EidosCalls(database, options);
-  const supervision = { activity: new Activity(options), ...('where' in selection && { timeoutMs: options.timeoutMs }) };
+  const supervision = {
+    activity: new Activity(options),
+    ...('where' in selection && { timeoutMs: options.timeoutMs }),
+  };
   const selected = await select(database, calls.execute, selection, supervision);
   if (selected.ids.length === 0) return { ok: true, value: [], durationMs: 0 };
   // This registers the action's secrets with the activity, so that notices mask them.

@@ -23,7 +23,12 @@ function idOf(table: Table, values: SqlValue[]): string {
   throw new ToolcribError('INVALID_PARAMS', message, { hint: 'Give it one first.' });
 }
 
-async function idsWhere(database: Database, table: Table, where: string, supervision: Supervision): Promise<string[]> {
+async function idsWhere(
+  database: Database,
+  table: Table,
+  where: string,
+  supervision: Supervision,
+): Promise<string[]> {
   const tokens = [...tokensOf(where)];
   if (tokens.length === 0 || tokens.some(({ key, depth }) => key === ';' || depth < 0)) {
     const hint = "Write what would follow `where`, as in status = 'open'.";
@@ -42,7 +47,10 @@ async function fromTable(
   supervision: Supervision,
 ): Promise<Selected> {
   const table = await Table.find(execute, selection.table);
-  const ids = 'where' in selection ? await idsWhere(database, table, selection.where, supervision) : selection.rowIds.map(String);
+  const ids =
+    'where' in selection
+      ? await idsWhere(database, table, selection.where, supervision)
+      : selection.rowIds.map(String);
   return { rows: new Rows(table, execute), ids };
 }
 

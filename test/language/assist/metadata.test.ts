@@ -61,7 +61,16 @@ describe('completion in metadata', () => {
     assert.ok(formats.includes('date-time') && formats.every((format) => format in fullFormats));
     assert.deepEqual(labels(inSchema("{ properties: { a: {}, 'b c': {} }, required: ['a', '‸'] }")), ['b c']);
     assert.deepEqual(labels(ACTION.replace("funcName: 'forecast'", "funcName: '‸'")), ['forecast', 'helper']);
-    assert.deepEqual(labels(ACTION.replace("'action'", "'‸'")), ['tool', 'action', 'tableAction', 'udf']);
+    assert.deepEqual(labels(ACTION.replace("'action'", "'‸'")), [
+      'tool',
+      'action',
+      'tableAction',
+      'udf',
+      'validator',
+      'event',
+      'field',
+      'trigger',
+    ]);
     assert.deepEqual(labels(promptx('').replace('@manual://forecast', '@‸')), ['@manual://forecast']);
   });
 

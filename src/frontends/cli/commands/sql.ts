@@ -104,10 +104,14 @@ export async function execute(invocation: Invocation<Options>): Promise<ExitCode
   const input = await readSqlInput(workspace.root, argument ?? '-', signal);
   const connection = service.connect({ db: db ?? input.db, brief: true });
   settings.imports = [...input.imports, ...files];
-  const onFormatError = (error: ErrorInfo) => output.log({ level: 'error', message: errorLine(error, workspace.root) });
+  const onFormatError = (error: ErrorInfo) =>
+    output.log({ level: 'error', message: errorLine(error, workspace.root) });
   const exitCode =
     output.json || options.format === 'table'
-      ? await print(output, await query(connection, input.cells, settings, output.json ? undefined : onFormatError))
+      ? await print(
+          output,
+          await query(connection, input.cells, settings, output.json ? undefined : onFormatError),
+        )
       : await stream(output, options.format, connection, input.cells, settings);
   const { file } = connection;
   if (exitCode === EXIT.ok && db && file && !fs.existsSync(file))

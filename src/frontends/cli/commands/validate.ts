@@ -22,7 +22,10 @@ function report(audits: Audit[]): string {
 export async function execute(invocation: Invocation<LimitOptions & { db: string }>): Promise<ExitCode> {
   const { options, output } = invocation;
   const workspace = await invocation.workspace();
-  const connection = (await workspace.sql()).connect({ db: existingDatabase(workspace.root, options.db), brief: true });
+  const connection = (await workspace.sql()).connect({
+    db: existingDatabase(workspace.root, options.db),
+    brief: true,
+  });
   const outcome = await connection.audit({ ...limitsFrom(options), ...observerOf(invocation) });
   const exitCode = printOutcome(output, outcome, report);
   return outcome.ok && outcome.value.some(({ refusedCount }) => refusedCount > 0) ? EXIT.failed : exitCode;

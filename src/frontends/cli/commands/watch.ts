@@ -24,7 +24,9 @@ function listenerFor(output: Output, root: string): TriggerListener {
     async onFire({ name }, input, run) {
       const outcome = await run();
       const cause = 'file' in input ? `${input.change} ${input.file}` : input.at;
-      const line = output.json ? toJson({ trigger: name, input, outcome }) : oneLine(`${name} (${cause}) ${summaryOf(outcome)}`);
+      const line = output.json
+        ? toJson({ trigger: name, input, outcome })
+        : oneLine(`${name} (${cause}) ${summaryOf(outcome)}`);
       await output.write(`${line}\n`);
     },
   };
@@ -37,19 +39,28 @@ export async function execute(invocation: Invocation): Promise<void> {
   const named: Script[] = [];
   for (const target of args) named.push((await catalog.resolve(invocation.target(target))).script);
   const other = named.find((script) => !isTrigger(script));
-  if (other) throw new UsageError(`${other.name} is not a trigger.`, 'Run `toolcrib list` to see the triggers.');
+  if (other)
+    throw new UsageError(`${other.name} is not a trigger.`, 'Run `toolcrib list` to see the triggers.');
 
   const triggers = new Triggers(workspace, listenerFor(output, root));
   const watcher = new ScriptWatcher(root, () => search().catch((thrown) => output.warn(messageOf(thrown))));
   async function search(): Promise<void> {
     const startedAt = performance.now();
     const scripts = await catalog.list();
-    watcher.follow(scripts.map(({ file }) => file), performance.now() - startedAt);
-    await triggers.update(named.length > 0 ? scripts.filter((it) => named.some((one) => scriptId(one) === scriptId(it))) : scripts);
+    watcher.follow(
+      scripts.map(({ file }) => file),
+      performance.now() - startedAt,
+    );
+    await triggers.update(
+      named.length > 0
+        ? scripts.filter((it) => named.some((one) => scriptId(one) === scriptId(it)))
+        : scripts,
+    );
   }
   try {
     await search();
-    if (!catalog.current().some(isTrigger)) output.note('There is no trigger yet. `toolcrib new trigger NAME` writes one.');
+    if (!catalog.current().some(isTrigger))
+      output.note('There is no trigger yet. `toolcrib new trigger NAME` writes one.');
     if (!signal.aborted) await once(signal, 'abort');
   } finally {
     watcher.dispose();

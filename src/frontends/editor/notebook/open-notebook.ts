@@ -157,6 +157,7 @@ export class OpenNotebook implements vscode.Disposable {
     this.grids.checkUndo();
     if (notice.kind === 'reindex') offerReindex(this.services, connection, notice);
     else if (this.running) this.running.notes.push(noticeText(notice));
-    else if (notice.kind === 'restarted' || notice.kind === 'event-failed') void notify('warning', noticeText(notice));
+    else if (notice.kind === 'restarted' || notice.kind === 'event-failed')
+      void notify('warning', noticeText(notice));
   }
 }

@@ -65,7 +65,11 @@ function isOnlyFor(text: string, folder: string, failed: TableImport): boolean {
 }
 
 /** As with Run Tool, the functions that run and the data that is read are those on screen. */
-async function saveInputs({ workspace }: NotebookConnection, imports: TableImport[], text: string): Promise<void> {
+async function saveInputs(
+  { workspace }: NotebookConnection,
+  imports: TableImport[],
+  text: string,
+): Promise<void> {
   for (const entry of imports) await saveIfDirty(realPathOf(vscode.Uri.file(entry.path)));
   const isCalled = (script: Script) => kindOf(script).forAgents && text.includes(`'${script.name}'`);
   for (const script of workspace.catalog.current())

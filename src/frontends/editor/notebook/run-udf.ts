@@ -72,9 +72,7 @@ export async function runUdf(
   const expression = quoteName(name) + (script.aggregate ? `(column1) from ${rows}` : `(${literals})`);
   const onLog = logWriter(services.log, name);
   const outcome = await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
-    services.activity.track(script, () =>
-      select(workspace, expression, { ...observer, onLog }),
-    ),
+    services.activity.track(script, () => select(workspace, expression, { ...observer, onLog })),
   );
   const call = abridged(`${name}(${literals})`, 200);
   const again = {

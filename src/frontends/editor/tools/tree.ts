@@ -30,7 +30,12 @@ export class ToolsTree implements vscode.TreeDataProvider<Row> {
   getTreeItem(row: Row): vscode.TreeItem {
     if ('item' in row) return row.item;
     const { services } = this;
-    return scriptItem(row, services.activity.of(row.script), this.factsOf(row), switchedOn(services).includes(row.script.file));
+    return scriptItem(
+      row,
+      services.activity.of(row.script),
+      this.factsOf(row),
+      switchedOn(services).includes(row.script.file),
+    );
   }
 
   async getChildren(row?: Row): Promise<Row[]> {

@@ -6,7 +6,9 @@ import { switchedOn } from './switched-on';
 
 /** Switching triggers on and off. Nothing more loads until one is on. */
 export function activate(services: Services): void {
-  const lazySwitches = new Lazy(async () => services.own(new (await import('./switches')).Switches(services)));
+  const lazySwitches = new Lazy(async () =>
+    services.own(new (await import('./switches')).Switches(services)),
+  );
   const follow = async () => switchedOn(services).length > 0 && (await lazySwitches.get()).update();
   services.on(services.workspaces.onDidChangeScripts, follow);
   services.on(vscode.workspace.onDidSaveTextDocument, follow);

@@ -25,7 +25,9 @@ export class Switches implements vscode.Disposable {
     const ref = await chooseScript(services.workspaces, argument, {
       placeHolder: vscode.l10n.t('Choose a trigger'),
       filter: (script) => isTrigger(script) && switchedOn(services).includes(script.file) !== on,
-      none: on ? vscode.l10n.t('No trigger is switched off. "Toolcrib: New Script" makes one.') : vscode.l10n.t('No trigger is switched on.'),
+      none: on
+        ? vscode.l10n.t('No trigger is switched off. "Toolcrib: New Script" makes one.')
+        : vscode.l10n.t('No trigger is switched on.'),
     });
     if (!ref || !isTrigger(ref.script)) return;
     if (!on) return this.switchOff([ref.script.file]);
@@ -42,7 +44,8 @@ export class Switches implements vscode.Disposable {
     const files = vscode.workspace.isTrusted ? switchedOn(this.services) : [];
     const refs = workspaces.scripts().filter(({ script }) => files.includes(script.file));
     for (const { workspace } of refs)
-      if (!this.byWorkspace.has(workspace)) this.byWorkspace.set(workspace, new Triggers(workspace, this.listener));
+      if (!this.byWorkspace.has(workspace))
+        this.byWorkspace.set(workspace, new Triggers(workspace, this.listener));
     const updates = [...this.byWorkspace].map(([workspace, triggers]) => {
       if (!workspaces.all().includes(workspace)) this.byWorkspace.delete(workspace);
       return triggers.update(refs.flatMap((ref) => (ref.workspace === workspace ? ref.script : [])));
@@ -51,7 +54,8 @@ export class Switches implements vscode.Disposable {
   }
 
   dispose(): void {
-    for (const triggers of this.byWorkspace.values()) triggers.close().catch((thrown) => this.services.errors.record(thrown));
+    for (const triggers of this.byWorkspace.values())
+      triggers.close().catch((thrown) => this.services.errors.record(thrown));
   }
 
   /** Nobody is there to ask when it fires, so only a lasting consent helps. False if the user cancelled. */

@@ -30,11 +30,13 @@ function withMethods<T>(what: string, made: unknown, names: (keyof T & string)[]
 export function accumulatorIn(made: unknown): Accumulator {
   const accumulator = withMethods<Accumulator>('An aggregate', made, ['step', 'result']);
   // Told by its tag, since looking at what each step returns would slow every row.
-  if ((accumulator.step as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] !== 'AsyncFunction') return accumulator;
+  if ((accumulator.step as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] !== 'AsyncFunction')
+    return accumulator;
   throw new TypeError('step is async, and SQL cannot wait for it. Remove `async`.');
 }
 
-export const fieldTypeIn = (made: unknown): FieldType => withMethods('A field type', made, ['parse', 'format']);
+export const fieldTypeIn = (made: unknown): FieldType =>
+  withMethods('A field type', made, ['parse', 'format']);
 
 export function formatted(type: FieldType, value: unknown): string {
   const text = synchronous('format', type.format(value));
@@ -52,7 +54,9 @@ export function refusalIn(verdict: unknown): Refusal | undefined {
   if (verdict === true) return undefined;
   if (verdict === false || verdict === '') return { message: 'The row is not valid.' };
   if (typeof verdict === 'string') return { message: verdict };
-  const entries = isRecord(synchronous('A validator', verdict)) ? Object.entries(verdict as object) : undefined;
+  const entries = isRecord(synchronous('A validator', verdict))
+    ? Object.entries(verdict as object)
+    : undefined;
   const problems = entries
     ?.filter(([, message]) => message && message !== true)
     .map(([path, message]) => ({ path, message: String(message) }));

@@ -76,7 +76,8 @@ export class ScriptRuntime {
           request.http,
         );
       }
-      if (request.globals.includes('callTool')) Object.assign(globalThis, { callTool: toolCaller(this.host) });
+      if (request.globals.includes('callTool'))
+        Object.assign(globalThis, { callTool: toolCaller(this.host) });
       const format = GUEST_FORMATS[request.format]!;
       const loaded = await loader.loadEntry(format.wrapPackage);
       this.subject = format(loaded, request, { host: this.host, loadModule });

@@ -9,7 +9,13 @@ export interface Callbacks {
   final?: Pointer;
 }
 
-export function register({ c }: Library, handle: Handle, name: string, flags: number, callbacks: Callbacks): void {
+export function register(
+  { c }: Library,
+  handle: Handle,
+  name: string,
+  flags: number,
+  callbacks: Callbacks,
+): void {
   const { call = 0, step = 0, final = 0 } = callbacks;
   const text = c.stringToNewUTF8(name);
   c._sqlite3_create_function_v2(handle.pointer, text, -1, SQLITE.utf8 | flags, 0, call, step, final, 0);

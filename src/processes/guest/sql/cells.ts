@@ -101,7 +101,12 @@ export class Cells {
   }
 
   private asOfNow({ sql, key, sources }: Origin): Origin {
-    return { sql, key, sources, revision: this.database.main.inTransaction ? undefined : this.database.revision };
+    return {
+      sql,
+      key,
+      sources,
+      revision: this.database.main.inTransaction ? undefined : this.database.revision,
+    };
   }
 
   private query(sql: string): Promise<Rows> {
@@ -127,7 +132,9 @@ export class Cells {
     const sql = sqlFor(text, statement, this.database);
     const tracing = traces ? this.trace(text, statement, sql) : ({ reason: 'not-a-query' } as const);
     const origin = tracing.reason ? undefined : tracing;
-    const rows = await (createsFromQuery(statement) ? this.executor.createFromQuery(sql) : this.query(origin?.sql ?? sql));
+    const rows = await (createsFromQuery(statement)
+      ? this.executor.createFromQuery(sql)
+      : this.query(origin?.sql ?? sql));
     const result = new Result(rows, origin && this.asOfNow(origin));
     if (result.columns.length > 0) this.results.set(id, result);
     const { tokens, ...span } = statement;

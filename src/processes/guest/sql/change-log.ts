@@ -48,7 +48,10 @@ export class ChangeLog {
   /** Call it outside a transaction. @returns how many changes `page` now has */
   take(): number {
     const { handle, recorded } = this;
-    const numbers = recorded.length > 0 ? tryOr(() => handle.query(`select change from temp.${CHANGE_LOG}`).values, []) : [];
+    const numbers =
+      recorded.length > 0
+        ? tryOr(() => handle.query(`select change from temp.${CHANGE_LOG}`).values, [])
+        : [];
     this.clear();
     this.taken = numbers.flatMap((number) => recorded[number as number] ?? []);
     if (this.taken.length > 0) this.lastRowid ??= handle.value('select last_insert_rowid()');
@@ -59,7 +62,8 @@ export class ChangeLog {
     const page: WireChange[] = [];
     for (let at = offset, size = 0; at < this.taken.length && size < PAGE_BYTES; at++) {
       const { source, values } = this.taken[at]!;
-      for (const value of values) size += 50 + (value && (typeof value === 'object' || typeof value === 'string') ? value.length : 0);
+      for (const value of values)
+        size += 50 + (value && (typeof value === 'object' || typeof value === 'string') ? value.length : 0);
       page.push({ ...source, values: values.map(toWire) });
     }
     return page;

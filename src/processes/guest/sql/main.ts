@@ -34,7 +34,17 @@ async function open(host: HostLink<SqlHostApi>, files: Files) {
   const fields = new Fields(scripts);
   const executor = new Executor({ host, handle, scripts, functions, hooks, tools });
   const cells = new Cells(database, executor, functions, fields);
-  return { database, functions, changes, hooks, tools, fields, executor, cells, undo: new Undo(library, database) };
+  return {
+    database,
+    functions,
+    changes,
+    hooks,
+    tools,
+    fields,
+    executor,
+    cells,
+    undo: new Undo(library, database),
+  };
 }
 
 async function orFailure<T>(work: () => Promise<T>): Promise<T | { failure: SqlFailure }> {

@@ -8,7 +8,8 @@ import { sourcesOf, type TableColumn } from './select-list';
 type Reason = NonNullable<RowSource['reason']>;
 
 /** The same query with the table's key as its last columns, or why its rows are not rows of one table. */
-export type Tracing = { sql: string; key: TableKey; sources: (string | null)[]; reason?: undefined } | { reason: Reason };
+export type Tracing =
+  { sql: string; key: TableKey; sources: (string | null)[]; reason?: undefined } | { reason: Reason };
 
 const AGGREGATE =
   /^(avg|count|sum|total|min|max|median|percentile\w*|group_concat|string_agg|jsonb?_group_\w+)$/;
@@ -75,7 +76,11 @@ export function traceRows(text: string, statement: Statement, handle: Handle, fu
 
   const fromStart = query[from]!.start;
   const list = statement.tokens.filter(({ start }) => start > verb.start && start < fromStart);
-  if (query[1]?.key === 'distinct' || rest.some(({ key }) => key === 'group') || aggregates(text, list, functions)) {
+  if (
+    query[1]?.key === 'distinct' ||
+    rest.some(({ key }) => key === 'group') ||
+    aggregates(text, list, functions)
+  ) {
     return { reason: 'summary' };
   }
 
@@ -86,7 +91,11 @@ export function traceRows(text: string, statement: Statement, handle: Handle, fu
   const key = keyOf(handle, table, schema);
   if (typeof key === 'string') return { reason: key };
   const added = key.columns.map((name) => `, ${quoteName(name)}`).join('');
-  const columns = handle.records<TableColumn>('select name, hidden from pragma_table_xinfo(?, ?)', key.table, key.schema);
+  const columns = handle.records<TableColumn>(
+    'select name, hidden from pragma_table_xinfo(?, ?)',
+    key.table,
+    key.schema,
+  );
   return {
     key,
     sources: sourcesOf(text, list, columns),

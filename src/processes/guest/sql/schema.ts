@@ -44,7 +44,10 @@ function describe(handle: Handle, entry: Entry): TableInfo {
 
 export function tablesOf(handle: Handle): TableInfo[] {
   return entriesOf(handle)
-    .filter(({ type, name }) => ['table', 'view'].includes(type) && !name.startsWith('sqlite_') && name !== CHANGE_LOG)
+    .filter(
+      ({ type, name }) =>
+        ['table', 'view'].includes(type) && !name.startsWith('sqlite_') && name !== CHANGE_LOG,
+    )
     .map((entry) => describe(handle, entry));
 }
 

@@ -10,7 +10,8 @@ import { SQLITE, type Pointer } from './sqlite';
 /** Fewer than a call may have in any build of SQLite. */
 const VALUES_PER_CALL = 100;
 const WRITES = /^\s*(insert|replace|update|delete|with)\b/i;
-const KEEPS_SCHEMA = /^\s*(select|values|insert|replace|update|delete|with|begin|commit|end|savepoint|release)\b/i;
+const KEEPS_SCHEMA =
+  /^\s*(select|values|insert|replace|update|delete|with|begin|commit|end|savepoint|release)\b/i;
 
 /** One kind of write to one table, and the scripts that it concerns. */
 interface Site extends ChangeSource {
@@ -63,7 +64,9 @@ export class TableHooks {
     if (JSON.stringify(hooks) === JSON.stringify(this.hooks)) return;
     const before = this.validators;
     const validators = hooks.filter(({ validates }) => validates);
-    this.validators = new Map(validators.map(({ key, version }) => [version, before.get(version) ?? newScript(key)]));
+    this.validators = new Map(
+      validators.map(({ key, version }) => [version, before.get(version) ?? newScript(key)]),
+    );
     [this.hooks, this.isStale] = [hooks, true];
   }
 
@@ -96,7 +99,13 @@ export class TableHooks {
     this.replaceTriggers(
       this.sites.map((site, at) => {
         const rows = { insert: ['new.'], update: ['new.', 'old.'], delete: ['old.'] }[site.op];
-        const body = statementFor(site, callFor(at, rows.flatMap((row) => columnsOf(site, row))));
+        const body = statementFor(
+          site,
+          callFor(
+            at,
+            rows.flatMap((row) => columnsOf(site, row)),
+          ),
+        );
         return `${HOOK_PREFIX}${at} after ${site.op} on ${site.qualifiedName} begin ${body}; end`;
       }),
     );
@@ -156,7 +165,8 @@ export class TableHooks {
         return { failure: failureIn(script, thrown) };
       }
       if (refusal && audit) audit.onRefusal(refusal, values.slice(columns.length));
-      else if (refusal) return { failure: { ...refusal, code: 'SQL_ERROR', scriptCode: REFUSED, script: script.key, table } };
+      else if (refusal)
+        return { failure: { ...refusal, code: 'SQL_ERROR', scriptCode: REFUSED, script: script.key, table } };
     }
     const { handlers } = site;
     return handlers.length > 0 ? this.log.record({ table, op, columns, handlers }, values) : undefined;
@@ -172,10 +182,19 @@ export class TableHooks {
   }
 
   private columnsIn(schema: string, table: string): string[] {
-    return this.handle.query('select name from pragma_table_xinfo(?, ?)', [[table, schema]]).values as string[];
+    return this.handle.query('select name from pragma_table_xinfo(?, ?)', [[table, schema]])
+      .values as string[];
   }
 
-  private sitesOf({ schema, name, qualifiedName }: { schema: string; name: string; qualifiedName: string }): Site[] {
+  private sitesOf({
+    schema,
+    name,
+    qualifiedName,
+  }: {
+    schema: string;
+    name: string;
+    qualifiedName: string;
+  }): Site[] {
     const own = this.hooks.filter(({ table = name }) => table.toLowerCase() === name.toLowerCase());
     const columns = own.length > 0 ? this.columnsIn(schema, name) : [];
     return OPERATIONS.flatMap((op) => {

@@ -70,8 +70,11 @@ export class ToolFunction {
 
   /** SQLite keeps the function from views and triggers, but not from an expression that it parsed without it. */
   private checkSchema(): void {
-    const stored = "select name, sql from main.sqlite_schema where type in ('table', 'index') and sql like '%tool%'";
-    const caller = this.handle.records<{ name: string; sql: string }>(stored).find(({ sql }) => callsTool(sql));
+    const stored =
+      "select name, sql from main.sqlite_schema where type in ('table', 'index') and sql like '%tool%'";
+    const caller = this.handle
+      .records<{ name: string; sql: string }>(stored)
+      .find(({ sql }) => callsTool(sql));
     if (!caller) return;
     const message = `The definition of ${caller.name} calls tool(), so no tool runs in this database.`;
     throw new StatementError({ code: 'SQL_ERROR', message, hint: NOT_FROM_SCHEMA });

@@ -12,7 +12,20 @@ import table from '@vscode/codicons/src/icons/table.svg';
 import action from '@vscode/codicons/src/icons/symbol-event.svg';
 import type { JSX } from 'preact';
 
-const ICONS = { action, add, ascending, bar, descending, download, line, notebook, refresh, scatter, table, undo };
+const ICONS = {
+  action,
+  add,
+  ascending,
+  bar,
+  descending,
+  download,
+  line,
+  notebook,
+  refresh,
+  scatter,
+  table,
+  undo,
+};
 
 export type IconName = keyof typeof ICONS;
 

@@ -29,7 +29,13 @@ export function NewRow({ strings, columns, onAdd, onCancel }: NewRowProps): JSX.
   }
 
   return (
-    <div ref={form} class="tg-toolbar tg-new-row" role="form" aria-label={strings.addRow} onKeyDown={onKeyDown}>
+    <div
+      ref={form}
+      class="tg-toolbar tg-new-row"
+      role="form"
+      aria-label={strings.addRow}
+      onKeyDown={onKeyDown}
+    >
       {columns.map(({ name, type }) => (
         <label>
           {name}

@@ -33,7 +33,8 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
   const [message, setMessage] = useState('');
   const [undoLabel, setUndoLabel] = useState('');
   const root = useRef<HTMLDivElement>(null);
-  const focusTable = () => root.current?.querySelector<HTMLElement>('.tg-table')?.focus({ preventScroll: true });
+  const focusTable = () =>
+    root.current?.querySelector<HTMLElement>('.tg-table')?.focus({ preventScroll: true });
   const edits = useEdits(ask, view, setMessage, focusTable);
   const [revision, revise] = useReducer((count: number, _: void) => count + 1, 0);
   const [, redraw] = useReducer((count: number, _: void) => count + 1, 0);
@@ -93,7 +94,8 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
 
   function editItems(chosen: Selection): MenuItem[] {
     const count = countIn(chosen.rows);
-    const remove = count === 1 ? strings.deleteRow : fill(strings.deleteRows, count.toLocaleString(data.locale));
+    const remove =
+      count === 1 ? strings.deleteRow : fill(strings.deleteRows, count.toLocaleString(data.locale));
     return [
       { label: strings.editCell, startsGroup: true, run: () => void edit(chosen, false) },
       { label: strings.setNull, run: () => edits.setNull(chosen.active) },
@@ -146,7 +148,12 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
         onUndo={undoLabel ? () => report(ask('undo', {})) : undefined}
       />
       {edits.newRow && (
-        <NewRow strings={strings} columns={edits.newRow} onAdd={(texts) => edits.addRow(texts)} onCancel={() => edits.close()} />
+        <NewRow
+          strings={strings}
+          columns={edits.newRow}
+          onAdd={(texts) => edits.addRow(texts)}
+          onCancel={() => edits.close()}
+        />
       )}
       {display === 'table' ? (
         <Table

@@ -94,7 +94,11 @@ export function Row({ data, row, values, selection, editing }: RowProps): JSX.El
             aria-selected={isSelected && isIn(selection.columns, column)}
             data-column={column}
           >
-            {editing?.place.row === row && editing.place.column === column ? <CellEditor {...editing} label={name} /> : <span>{shown?.text}</span>}
+            {editing?.place.row === row && editing.place.column === column ? (
+              <CellEditor {...editing} label={name} />
+            ) : (
+              <span>{shown?.text}</span>
+            )}
           </div>
         );
       })}

@@ -23,7 +23,8 @@ export function shownValue(value: GridValue, strings: Pick<GridStrings, 'emptyTe
   if (value === '') return { kind: 'empty', text: strings.emptyText };
   if (typeof value === 'string') return { kind: 'text', text: withControlsShown(value) };
   if (typeof value === 'number') return { kind: 'number', text: String(value) };
-  if ('text' in value) return { kind: numberIn(value) === undefined ? 'text' : 'number', text: withControlsShown(value.text) };
+  if ('text' in value)
+    return { kind: numberIn(value) === undefined ? 'text' : 'number', text: withControlsShown(value.text) };
   if ('digits' in value) return { kind: 'number', text: value.digits };
   const more = value.hex.length < value.bytes * 2 ? '…' : '';
   return { kind: 'blob', text: `${fill(strings.blob, String(value.bytes))} ${value.hex}${more}`.trim() };

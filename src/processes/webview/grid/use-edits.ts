@@ -23,7 +23,12 @@ export interface Edits {
 const asTyped = (text: string) => text.replace(/\r\n?/g, '\n');
 
 /** The state of editing in one grid. What was typed stays until it is saved or given up. */
-export function useEdits(ask: Ask, view: GridView, onMessage: (message: string) => void, onClosed: () => void): Edits {
+export function useEdits(
+  ask: Ask,
+  view: GridView,
+  onMessage: (message: string) => void,
+  onClosed: () => void,
+): Edits {
   const [cell, setCell] = useState<{ place: CellPosition; original: string; text: string }>();
   const [newRow, setNewRow] = useState<TableColumn[]>();
   const [error, setError] = useState('');

@@ -14,7 +14,11 @@ function gridValue(value: SqlValue, wholeLength: number | undefined): StoredValu
   return typeof value === 'bigint' || !Number.isFinite(value) ? { digits: String(value) } : value;
 }
 
-export function gridRows({ rows, cut, formatted = [] }: Pick<Page, 'rows' | 'cut' | 'formatted'>): GridValue[][] {
+export function gridRows({
+  rows,
+  cut,
+  formatted = [],
+}: Pick<Page, 'rows' | 'cut' | 'formatted'>): GridValue[][] {
   const lengths = new Map(cut.map(([row, column, length]) => [`${row} ${column}`, length]));
   const texts = new Map(formatted.map(([row, column, text]) => [`${row} ${column}`, text]));
   return rows.map((values, row) =>

@@ -22,7 +22,11 @@ export async function textToEdit(
 }
 
 /** Throws what the grid shows beside the text that was typed. */
-export async function applyEdit(services: Services, { connection, workspace }: ShownResult, edit: RowEdit): Promise<void> {
+export async function applyEdit(
+  services: Services,
+  { connection, workspace }: ShownResult,
+  edit: RowEdit,
+): Promise<void> {
   services.trust.assert();
   const name = vscode.l10n.t('the edit');
   const outcome = await withProgress(vscode.l10n.t('Saving the edit'), (observer) =>
@@ -31,6 +35,8 @@ export async function applyEdit(services: Services, { connection, workspace }: S
   if (outcome.ok) return;
   const { code, message, hint, location, scriptCode } = outcome.error;
   const place = location && `(${shortPath(workspace, location.file)}:${location.line})`;
-  const more = place ?? (code === 'SQL_ERROR' && (scriptCode === REFUSED || /constraint|mismatch/.test(message)) ? '' : hint);
+  const more =
+    place ??
+    (code === 'SQL_ERROR' && (scriptCode === REFUSED || /constraint|mismatch/.test(message)) ? '' : hint);
   throw new ToolcribError(code, `${message} ${more}`.trim());
 }

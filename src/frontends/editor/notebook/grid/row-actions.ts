@@ -39,7 +39,10 @@ export async function actionsFor({ workspace, result }: ShownResult): Promise<Ro
   return { actions, reason: vscode.l10n.t('No row actions yet. Add one with "Toolcrib: New Script".') };
 }
 
-export async function positionsOf(shown: ShownResult, { view, rows }: GridParams<'deleteRows'>): Promise<number[]> {
+export async function positionsOf(
+  shown: ShownResult,
+  { view, rows }: GridParams<'deleteRows'>,
+): Promise<number[]> {
   if (countIn(rows) > GRID_LIMITS.actionRows) {
     const message = vscode.l10n.t('An action takes at most {0} rows.', countText(GRID_LIMITS.actionRows));
     throw new ToolcribError('TOO_LARGE', message, {
