@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { caseFilesOf, CASES_SUFFIX, ownCaseFileOf } from '../catalog/case-files';
+import { caseFilesOf, CASES_SUFFIX, ownCaseFileOf, serverToolOf } from '../catalog/case-files';
 import { discover } from '../catalog/discovery';
 import { ToolcribError, tryOr } from '../base/errors';
 import { isInside } from '../base/paths';
@@ -8,6 +8,7 @@ import { isSourceFile } from '../formats/recognise';
 import { scriptId, type Script } from '../model/script';
 import { namesIn } from '../store/disk';
 import { isFolder, realPathOf } from '../base/real-path';
+import { isWholeServer } from '../model/server';
 import type { CaseParts } from './case';
 import { readCases } from './file';
 
@@ -19,6 +20,8 @@ export interface CaseFile {
 
 export function withScripts(file: string, scripts: readonly Script[]): CaseFile {
   const neighbours = scripts.filter((script) => path.dirname(script.file) === path.dirname(file));
+  const served = serverToolOf(file, neighbours);
+  if (served) return { file, scripts: [served] };
   // A file that is named `tools.add.ts` comes before the export `add` of `tools.ts`.
   const fitting = [1, 0, 2].map((form) => neighbours.filter((script) => caseFilesOf(script)[form] === file));
   return { file, scripts: fitting.find((found) => found.length > 0) ?? [] };
@@ -91,9 +94,11 @@ async function caseFilesAt(parts: CaseParts, target: string): Promise<CaseFile[]
     }
     const folder = realPathOf(path.dirname(given))!;
     const neighbours = namesIn(folder).map((name) => path.join(folder, name));
-    return [withScripts(path.join(folder, path.basename(given)), await scriptsIn(parts, neighbours))];
+    const scripts = [...(await scriptsIn(parts, neighbours)), ...parts.catalog.servers.all()];
+    return [withScripts(path.join(folder, path.basename(given)), scripts)];
   }
   const meant = await parts.catalog.resolveAll(target);
+  if (meant.every(isWholeServer)) return caseFilesBeside(meant).filter(({ scripts }) => scripts[0]?.server);
   const existing = [...new Set(meant.flatMap(caseFilesOf))].filter((file) => file && fs.existsSync(file));
   const found = (await Promise.all(existing.map((file) => caseFilesAt(parts, file!)))).flat();
   const ids = new Set(meant.map(scriptId));

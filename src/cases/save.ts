@@ -44,7 +44,7 @@ export const ANY_SUCCESS: Pick<NewCase, 'outcome' | 'ignore'> = {
 export function caseFileOf({ catalog }: CaseParts, script: Script): string {
   const [own, full, short] = caseFilesOf(script);
   const siblings = catalog.savedIn(script.file).filter((other) => other.export !== script.export);
-  if (own && (siblings.length > 0 || fs.existsSync(own))) return own;
+  if (own && (script.server || siblings.length > 0 || fs.existsSync(own))) return own;
   const hasShort = !fs.existsSync(full) && fs.existsSync(short);
   const others = catalog.current().filter(({ file }) => file !== script.file);
   const owners = withScripts(short, [script, ...others]).scripts;

@@ -20,7 +20,7 @@ describe("a server's tools", () => {
     assert.deepEqual(problems.map(({ error }) => error.code), ['CRASHED']);
     assert.deepEqual(namesIn((await cli.json(['list'])).document.scripts), ['broken', 'mine/count', 'mine/say.key']);
     assert.deepEqual((await cli.json(['describe', 'server.js'])).document, { tools, problems: [] });
-    assert.equal((await cli.run(['env', 'set', 'mine', 'API_KEY', 'sevenup'])).code, 0);
+    assert.equal((await cli.run(['env', 'set', 'mine', 'API_KEY'], { input: 'sevenup' })).code, 0);
     assert.deepEqual((await cli.json(['run', 'mine/say.key'])).document.value, { content: [{ type: 'text', text: '7' }] });
   });
 

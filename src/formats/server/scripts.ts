@@ -73,10 +73,11 @@ export function serversIn({ servers, faults }: Config, text: string, root: strin
   });
 }
 
-/** A tool of which only the name is known. */
-export function namedTool(whole: ServerScript, tool: string): ServerScript {
-  const name = `${whole.server.name}/${tool}`;
-  return { ...whole, export: name, name, tool, description: '' };
+/** A tool of which only the name is known, given its server or another of that server's tools. */
+export function namedTool(known: ServerScript, tool: string): ServerScript {
+  const { title: _title, inputSchema: _input, outputSchema: _output, annotations: _hints, ...shared } = known;
+  const name = `${known.server.name}/${tool}`;
+  return { ...shared, export: name, name, tool, description: '', computed: ['metadata'] };
 }
 
 export function listedTool(whole: ServerScript, listed: ListedTool): ServerScript {

@@ -18,6 +18,7 @@ import {
   type Advertised,
   type AdvertisedInput,
 } from '../../schema/agents/advertised';
+import { isWholeServer } from '../../model/server';
 
 const DESCRIBED_AT_ONCE = 4;
 
@@ -125,12 +126,18 @@ export class Listing {
   }
 
   entries(): Entry[] {
-    const states = [...this.scripts.values()];
+    const states = [...this.scripts.values()].filter(({ source }) => !isWholeServer(source));
     const scripts = states.map(({ script }) => script);
     const names = uniqueNames(scripts, this.workspace.root);
     return states.flatMap((state, at) =>
       this.isSelected(state.script) ? entryFor(state, names[at]!, this.annotationsOf(state.script)) : [],
     );
+  }
+
+  /** The server whose tools are still unknown, and one of which an agent may mean by this name. */
+  serverFor(name: string): Script | undefined {
+    const sources = [...this.scripts.values()].map(({ source }) => source);
+    return sources.find((source) => isWholeServer(source) && name.startsWith(`${validName(source)}_`));
   }
 
   private isSelected(script: Script): boolean {
@@ -154,6 +161,12 @@ export class Listing {
       const script = needsGuest
         ? await this.describing.run('', undefined, () => this.options.describe(source))
         : source;
+      if (isWholeServer(source)) {
+        // Now the catalog has its tools in its place.
+        this.take(this.workspace.catalog.current(), false);
+        await this.settled((other) => other.computed.length === 0);
+        return this.options.onRead();
+      }
       if (state.input && script === state.script) return;
       const { inputSchema, outputSchema } = script;
       // Clients refuse the whole list over one schema that is not valid.

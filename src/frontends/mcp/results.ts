@@ -72,6 +72,17 @@ export function resultOf(outcome: Outcome, output?: Advertised): CallToolResult 
   return structured ? { content, structuredContent: structured } : { content };
 }
 
+/** An MCP server's result goes on as it is. */
+export function serverResultOf(outcome: Outcome, output?: Advertised): CallToolResult {
+  if (!outcome.ok) return failureResult(outcome);
+  const { content = [], structuredContent } = outcome.value as CallToolResult;
+  const structured = output?.wrapped ? { result: structuredContent } : structuredContent;
+  return {
+    content: [...content, ...denialLines(outcome.denied).map(text)],
+    ...(isRecord(structured) && { structuredContent: structured }),
+  };
+}
+
 export function withinLimit(result: CallToolResult): CallToolResult {
   const bytes = Buffer.byteLength(JSON.stringify(result));
   if (bytes <= MCP_LIMITS.resultBytes) return result;

@@ -6,10 +6,11 @@ import { nearest } from '../../base/nearest';
 import type { LogEntry } from '../../model/outcome';
 import { scriptId, stateKeyOf, type Script } from '../../model/script';
 import type { Workspace } from '../../workspace';
+import { isWholeServer } from '../../model/server';
 import { DenialNotes } from './denial-notes';
 import { MCP_LIMITS } from './limits';
 import { Listing, type Entry } from './listing';
-import { resultOf } from './results';
+import { resultOf, serverResultOf } from './results';
 import type { Selection } from './selection';
 import { ToolProvider, type Caller } from './tool-provider';
 
@@ -35,8 +36,7 @@ export class WorkspaceTools extends ToolProvider {
     super(workspace.root);
     const onWarning = (message: string) => this.warn(message);
     this.listing = new Listing(workspace, {
-      describe: (script) =>
-        workspace.describe(scriptId(script), { signal: this.closing.signal, onLog: this.logOf(script) }),
+      describe: (script) => this.describe(script),
       inquire: async (retry) =>
         (await workspace.inquirer()).aboutWorkspace({ signal: this.closing.signal }, { retry }),
       only: options.only,
@@ -77,12 +77,19 @@ export class WorkspaceTools extends ToolProvider {
         : this.workspace.run(scriptId(script), params, tracked),
     );
     if (outcome.denied) await this.denials.leave(stateKeyOf(script), outcome.denied, outcome.ok);
-    return resultOf(outcome, output);
+    return script.server ? serverResultOf(outcome, output) : resultOf(outcome, output);
   }
 
   dispose(): void {
     this.closing.abort();
     this.watcher.dispose();
+  }
+
+  private describe(script: Script): Promise<Script> {
+    // A server may not start without its variables, and goes on to serve the calls.
+    const env = script.server && declaredAmong(script, this.options.env);
+    const options = { signal: this.closing.signal, onLog: this.logOf(script), env };
+    return this.workspace.describe(scriptId(script), options);
   }
 
   private logOf({ name }: Script): (entry: LogEntry) => void {
@@ -91,11 +98,13 @@ export class WorkspaceTools extends ToolProvider {
 
   private async freshEntry(name: string): Promise<Entry> {
     await this.search();
-    const file = this.byName.get(name)?.source.file;
-    await this.listing.settled(file === undefined ? undefined : (script) => script.file === file);
+    const source = this.byName.get(name)?.source ?? this.listing.serverFor(name);
+    await this.listing.settled(source && ((script) => stateKeyOf(script) === stateKeyOf(source)));
     this.publish();
     const entry = this.byName.get(name);
     if (entry) return entry;
+    // Throws why the server does not start.
+    if (source && isWholeServer(source)) await this.describe(source);
     const meant = nearest(name, [...this.byName.keys()]);
     const message = `There is no tool named "${name}".${meant ? ` Did you mean "${meant}"?` : ''}`;
     throw new ToolcribError('NOT_FOUND', message, { hint: 'List the tools again: they follow the files.' });

@@ -4,7 +4,6 @@ import { grantCommand } from '../../access/grant-advice';
 import { missingGrants } from '../../access/grant-rules';
 import { sandboxUnavailable, ToolcribError, tryOr } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
-import { isFolder } from '../../base/real-path';
 import { Semaphore } from '../../base/semaphore';
 import { definitionText } from '../../catalog/server-list';
 import type { ListedTool } from '../../formats/server/scripts';
@@ -145,8 +144,8 @@ export class Servers {
     const bin = script.server.package ? binOf(script.server, program.toolbox!.folder) : undefined;
     const named = catalog.servers.namedSources(script);
     const own = file ? program.graph.readable : [];
-    const snapshotsOf = (files: string[]) => files.map((one) => new FileSnapshot(one, LIMITS.sourceBytes));
-    const sources = snapshotsOf([...named, ...own.filter((one) => !isFolder(one))]);
+    const snapshots = named.map((one) => new FileSnapshot(one, LIMITS.sourceBytes));
+    const sources = [...snapshots, ...(file ? program.graph.sources : [])];
     const stored = store.grants.get(stateKey);
     const data = config.dryRun ? undefined : (scope?.foldersOf(script) ?? store.foldersOf(stateKey)).data;
     const policy = this.children.policyFor(program, config, data, scope);
@@ -175,7 +174,7 @@ export class Servers {
         catalog.servers.remember(script, { listed: masked, sources });
     };
     const server = new RunningServer(guest, program, debug, begin, onTools);
-    return { server, script, program, config, named: sources.slice(0, named.length), stored };
+    return { server, script, program, config, named: snapshots, stored };
   }
 
   private keep(key: string, started: Kept): void {
