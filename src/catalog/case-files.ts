@@ -30,9 +30,16 @@ export function ownCaseFileOf({ file, export: exported }: ScriptKey): string | u
 
 /** The tool that `toolcrib.NAME.TOOL.cases.json` tests, given any script of that server. */
 export function serverToolOf(caseFile: string, scripts: readonly Script[]): Script | undefined {
-  const [, name, encoded = ''] = /^toolcrib\.([\w-]+)\.(.+)\.cases\.json$/.exec(path.basename(caseFile)) ?? [];
+  const [, name, encoded = ''] =
+    /^toolcrib\.([\w-]+)\.(.+)\.cases\.json$/.exec(path.basename(caseFile)) ?? [];
   const known = scripts.filter(isServed).find(({ server }) => server.name === name);
-  return known && namedTool(known, tryOr(() => decodeURIComponent(encoded), encoded));
+  return (
+    known &&
+    namedTool(
+      known,
+      tryOr(() => decodeURIComponent(encoded), encoded),
+    )
+  );
 }
 
 /** The names that a script's case file may have, the most exact first. */

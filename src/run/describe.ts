@@ -32,7 +32,8 @@ function problemOf(file: string, thrown: unknown, root: string): DescriptionProb
 /** A file is asked for all that it has, and a name is asked after where it is unknown. */
 async function scriptsMeantBy(parts: DescribeParts, target: string, observer: Observer): Promise<Script[]> {
   const known = await parts.catalog.resolveAll(target).catch(() => []);
-  if (known.length > 0 && (target.includes('#') || !parts.catalog.fileOf(target))) return known;
+  if (known.length > 0 && (known[0]!.server || target.includes('#') || !parts.catalog.fileOf(target)))
+    return known;
   await (await parts.inquirer()).aboutTarget(target, observer).catch((thrown: unknown) => {
     // The tools that its syntax shows will say why the file does not load.
     if (known.length === 0) throw thrown;

@@ -31,7 +31,10 @@ describe('toolcrib.json', () => {
     for (const [bad, message] of MISTAKES) {
       const workspace = open({ 'a.js': '', ...configOf({ bad, good: { file: 'a.js' } }) });
       const [finding] = await new Checker(workspace).check();
-      assert.deepEqual([finding.file, finding.code, finding.severity], ['toolcrib.json', 'invalid-config', 'error']);
+      assert.deepEqual(
+        [finding.file, finding.code, finding.severity],
+        ['toolcrib.json', 'invalid-config', 'error'],
+      );
       assert.match(finding.message, message);
       await assert.rejects(workspace.describe('bad/tool'), { code: 'INVALID_SCRIPT', message });
       assert.equal((await workspace.catalog.resolve('good')).script.error, undefined);
@@ -48,7 +51,11 @@ describe('toolcrib.json', () => {
   });
 
   it('leaves other scripts alone when it is broken or too new', async () => {
-    for (const [text, message] of [['{ "servers": ', /not valid JSON/], ['{ "version": 2 }', /newer Toolcrib/], ['['.repeat(1e5), /too deeply/]]) {
+    for (const [text, message] of [
+      ['{ "servers": ', /not valid JSON/],
+      ['{ "version": 2 }', /newer Toolcrib/],
+      ['['.repeat(1e5), /too deeply/],
+    ]) {
       const workspace = open({ 'toolcrib.json': text, 'a.tool.js': tool('') });
       assert.deepEqual(await namesIn(workspace), ['a', 'toolcrib.json']);
       assertFails(await workspace.run('toolcrib.json'), { code: 'INVALID_SCRIPT', message });
@@ -63,9 +70,15 @@ describe('toolcrib.json', () => {
       ...Object.fromEntries(names.map((name) => [`${name}.tool.js`, tool('')])),
     });
     assert.deepEqual(await namesIn(workspace), ['a', 'b', 'c.old']);
-    writeFiles(workspace.root, configOf({}, { include: ['./made/*.{js,ts}', 'test'], exclude: ['test/', '**/*.old.*'] }));
+    writeFiles(
+      workspace.root,
+      configOf({}, { include: ['./made/*.{js,ts}', 'test'], exclude: ['test/', '**/*.old.*'] }),
+    );
     await workspace.catalog.refresh('toolcrib.json');
-    assert.deepEqual(workspace.catalog.current().map(({ name }) => name), ['a', 'd']);
+    assert.deepEqual(
+      workspace.catalog.current().map(({ name }) => name),
+      ['a', 'd'],
+    );
     assert.equal((await workspace.catalog.resolve('test/b.tool.js')).script.name, 'b');
   });
 
@@ -75,7 +88,10 @@ describe('toolcrib.json', () => {
     for (const part of [schema, schema.definitions.server]) part.additionalProperties = false;
     const validate = new Ajv({ strict: false }).compile(schema);
     const examples = [...read('docs/mcp-servers.md').matchAll(/```json\n(.*?)```/gs)];
-    assert.deepEqual(examples.map(([, text]) => validate(JSON.parse(text))), [true, true]);
+    assert.deepEqual(
+      examples.map(([, text]) => validate(JSON.parse(text))),
+      [true, true],
+    );
   });
 });
 
@@ -84,13 +100,20 @@ describe('the servers that the editor offers', () => {
     const text = sdkServer();
     assert.equal(serverStartIn(text), text.indexOf('serveStdio(build'));
     assert.equal(serverStartIn(text.replace('serveStdio(build', '// serveStdio(build')), undefined);
-    assert.equal(serverStartIn("import x from '@modelcontextprotocol/sdk/client'; new StdioClientTransport()"), undefined);
+    assert.equal(
+      serverStartIn("import x from '@modelcontextprotocol/sdk/client'; new StdioClientTransport()"),
+      undefined,
+    );
   });
 
   it('takes the stdio servers of mcp.json without their values, and keeps what toolcrib.json has', () => {
     const root = makeFolder({ 'src/main.ts': '' });
     const servers = {
-      'my notes': { command: 'npx', args: ['-y', 'notes@1', '${workspaceFolder}'], env: { TOKEN: 'hunter2' } },
+      'my notes': {
+        command: 'npx',
+        args: ['-y', 'notes@1', '${workspaceFolder}'],
+        env: { TOKEN: 'hunter2' },
+      },
       own: { type: 'stdio', command: 'npx', args: ['tsx', '${workspaceFolder}/src/main.ts'] },
       py: { command: 'python3', args: ['s.py'] },
       remote: { type: 'http', url: 'http://localhost/' },

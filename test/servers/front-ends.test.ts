@@ -17,16 +17,29 @@ describe("a server's tools", () => {
     const namesIn = (items) => items.map(({ name }) => name);
     const { tools, problems } = (await cli.json(['describe'])).document;
     assert.deepEqual(namesIn(tools), ['mine/count', 'mine/say.key']);
-    assert.deepEqual(problems.map(({ error }) => error.code), ['CRASHED']);
-    assert.deepEqual(namesIn((await cli.json(['list'])).document.scripts), ['broken', 'mine/count', 'mine/say.key']);
+    assert.deepEqual(
+      problems.map(({ error }) => error.code),
+      ['CRASHED'],
+    );
+    assert.deepEqual(namesIn((await cli.json(['list'])).document.scripts), [
+      'broken',
+      'mine/count',
+      'mine/say.key',
+    ]);
     assert.deepEqual((await cli.json(['describe', 'server.js'])).document, { tools, problems: [] });
     assert.equal((await cli.run(['env', 'set', 'mine', 'API_KEY'], { input: 'sevenup' })).code, 0);
-    assert.deepEqual((await cli.json(['run', 'mine/say.key'])).document.value, { content: [{ type: 'text', text: '7' }] });
+    assert.deepEqual((await cli.json(['run', 'mine/say.key'])).document.value, {
+      content: [{ type: 'text', text: '7' }],
+    });
   });
 
   it('have cases, which share a fresh server for each file, before the tools are known', async () => {
     const casesOf = (...texts) => {
-      const cases = texts.map((text) => ({ name: text, params: {}, expect: { value: { content: [{ type: 'text', text }] } } }));
+      const cases = texts.map((text) => ({
+        name: text,
+        params: {},
+        expect: { value: { content: [{ type: 'text', text }] } },
+      }));
       return JSON.stringify({ version: 1, cases });
     };
     const cli = commandLine(
@@ -36,7 +49,8 @@ describe("a server's tools", () => {
         'toolcrib.mine.say.key.cases.json': casesOf('wrong'),
       }),
     );
-    const verdicts = async (...targets) => (await cli.json(['test', ...targets])).document.cases.map(({ ok }) => ok);
+    const verdicts = async (...targets) =>
+      (await cli.json(['test', ...targets])).document.cases.map(({ ok }) => ok);
     assert.deepEqual(await verdicts(), [true, true, false]);
     assert.deepEqual(await verdicts('mine'), [true, true, false]);
     assert.deepEqual(await verdicts('mine/count'), [true, true]);

@@ -34,7 +34,9 @@ describe('a TypeScript MCP server in the packaged extension', () => {
     await editor.notification('were not copied').waitFor();
     await editor.openFile('tally.ts');
     await lens('Add to Toolcrib').click();
-    await until('the entry', () => fs.readFileSync(path.join(editor.root, 'toolcrib.json'), 'utf8').includes('tally'));
+    await until('the entry', () =>
+      fs.readFileSync(path.join(editor.root, 'toolcrib.json'), 'utf8').includes('tally'),
+    );
     assert.deepEqual(saved('toolcrib.json').servers, {
       notes: { command: 'python3', args: ['notes.py'], env: { TOKEN: '' } },
       tally: { file: 'tally.ts' },
@@ -53,7 +55,9 @@ describe('a TypeScript MCP server in the packaged extension', () => {
     await editor.press('Save as Case', panel);
     await editor.answer('Save as a case of tally/add', 'two');
     await editor.notification('Saved "two" in toolcrib.tally.add.cases.json').waitFor();
-    assert.deepEqual(saved('toolcrib.tally.add.cases.json').cases[0].expect.value.structuredContent, { total: 2 });
+    assert.deepEqual(saved('toolcrib.tally.add.cases.json').cases[0].expect.value.structuredContent, {
+      total: 2,
+    });
     await editor.press('Run', panel);
     await seeResult(editor, 'tally/add', /Succeeded.*Total: 4/);
     await editor.screenshot('server');
