@@ -5,7 +5,7 @@ import type { Grants } from '../model/grants';
 import { elapsedSince, type Denial, type Outcome, type OutcomeDetails } from '../model/outcome';
 import type { Call } from './call';
 import { databaseInReadOnlyFolder } from '../access/database-advice';
-import { grantable, grantCommand, grantsFor } from '../access/grant-advice';
+import { commandFor, grantable, grantCommand, grantsFor } from '../access/grant-advice';
 import { maskOutcome } from '../access/masking';
 import { isMasked } from '../model/masker';
 import type { Program } from './program';
@@ -15,6 +15,7 @@ import { isSystemProbe } from '../access/system-probes';
 // The failures that a denial can be the cause of.
 const SCRIPT_FAILURES: readonly ErrorCode[] = ['TOOL_FAILED', 'INVALID_SCRIPT', 'INVALID_PARAMS', 'CRASHED'];
 const MISSING_BUILD = /Cannot find module|\.node\b|bindings|native|binary|post-?install|install script/i;
+const MISSING_VARIABLE = /environment variable|\bapi[ _-]?key\b|_API_KEY\b/i;
 
 export interface OutcomeContext {
   root: string;
@@ -84,6 +85,12 @@ function hintFor(
   }
   if (denied.length > 0)
     return `${error.hint} It was told that a path it may not read is absent: ${adviceOn(denied, call, context)}`;
+  // An application's modules often check for their keys as they load.
+  if (error.code === 'INVALID_SCRIPT' && MISSING_VARIABLE.test(error.message)) {
+    const name = /\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b/.exec(error.message)?.[0] ?? 'NAME';
+    const command = commandFor('env set', context.target(), context.root, [name]);
+    return `A script gets none of your shell's variables. If it needs one in order to load: ${command}`;
+  }
   const unbuilt = context.program?.toolbox?.pendingBuilds ?? [];
   const named = unbuilt.filter((name) => error.message.includes(name));
   const build = named.length === 0 && MISSING_BUILD.test(error.message) ? unbuilt : named;

@@ -66,6 +66,18 @@ describe('toolcrib describe', () => {
     assert.equal((await cli.json(['describe', 'computed'])).document.tools[0].description, 'Later.');
   });
 
+  it('says how to give a tool the key that it checks for as it loads', async () => {
+    const check =
+      "if (!process.env.SKY_API_KEY) throw new Error('The SKY_API_KEY environment variable is missing.');";
+    const cli = commandLine(
+      makeFolder({ 'sky.tool.js': tool('{ description: String(1) + Date.name }', undefined, check) }),
+    );
+    const [{ error }] = (await cli.json(['describe'])).document.problems;
+    assert.match(error.hint, /toolcrib env set sky SKY_API_KEY$/);
+    await cli.run(['env', 'set', 'sky', 'SKY_API_KEY'], { input: 'a-made-up-key' });
+    assert.deepEqual((await cli.json(['describe'])).document.problems, []);
+  });
+
   it('reports what it cannot describe beside the rest', async () => {
     const outside = makeFolder({ 'secret.txt': 'x' });
     const read = `require('fs').readFileSync(${JSON.stringify(`${outside}/secret.txt`)}, 'utf8')`;
