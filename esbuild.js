@@ -12,7 +12,9 @@ const LIBRARIES = {
   'lib-interceptors': '@mswjs/interceptors/ClientRequest',
   'lib-jschardet': 'jschardet',
   'lib-js-yaml': 'js-yaml',
+  'lib-jszip': 'jszip',
   'lib-sucrase': 'sucrase',
+  'lib-tar': 'tar',
 };
 
 const COMMON = {
@@ -74,6 +76,7 @@ const BUILDS = [
       index: 'src/frontends/library/index.ts',
       register: 'src/frontends/register/index.ts',
       'register-install': 'src/frontends/register/install.ts',
+      'pack-main': 'src/frontends/packed/main.ts',
       'mcp-bridge': 'src/frontends/serve/mcp-bridge/main.ts',
       'guest-build': 'src/processes/guest/build/main.ts',
       'guest-session': 'src/processes/guest/session/main.ts',

@@ -31,8 +31,8 @@ const CORE = [
     'sessions',
     'cases',
     'triggers',
-    'share',
     'workspace.ts',
+    'share',
   ],
 ];
 // What a part may import beside what its layer allows.
@@ -40,6 +40,7 @@ const ALSO_USES = {
   'frontends/cli': ['frontends/mcp', 'frontends/serve'],
   'frontends/mcp': ['frontends/serve'],
   'frontends/library': ['frontends/mcp'],
+  'frontends/packed': ['frontends/mcp'],
   'frontends/register': ['processes/guest'],
   'processes/tsplugin': CORE.slice(0, CORE.indexOf('modules')),
 };

@@ -9,7 +9,7 @@ import type { Grants, StoredGrants } from './model/grants';
 import type { Description } from './model/description';
 import { Lazy } from './base/lazy';
 import { failure, type Observer, type Outcome } from './model/outcome';
-import type { CallOptions } from './run/call';
+import type { CallOptions, RunParts } from './run/call';
 import { CallRecorder } from './run/call-recorder';
 import type { DescribedScripts } from './run/describe';
 import type { Inquirer } from './run/inquirer';
@@ -32,6 +32,9 @@ import { Store } from './store/store';
 
 export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder' | 'described'> {
   home?: string;
+  /** In place of the one in `home`. */
+  store?: Store;
+  packed?: RunParts['packed'];
   /** Values that are kept elsewhere than in the home folder. They win over stored ones. */
   secretsOf?: SecretSource;
   /** Each goes to the scripts that declare it, over their stored values. */
@@ -70,8 +73,18 @@ export class Workspace {
     if (this.closing) throw closed();
     const { createEngine } = await import('./run/engine');
     const { root, catalog, descriptions, store, installer } = this;
-    const { secretsOf, dotenv, keepWarm = true } = this.options;
-    return createEngine({ root, catalog, descriptions, store, installer, secretsOf, dotenv, keepWarm });
+    const { secretsOf, dotenv, keepWarm = true, packed } = this.options;
+    return createEngine({
+      root,
+      catalog,
+      descriptions,
+      store,
+      installer,
+      secretsOf,
+      dotenv,
+      keepWarm,
+      packed,
+    });
   });
   private readonly lazySql = new Lazy(async () => {
     const [{ SqlService }, engine] = await Promise.all([import('./sql/service'), this.engine()]);
@@ -82,7 +95,7 @@ export class Workspace {
 
   constructor(private readonly options: WorkspaceOptions) {
     this.root = realPathToBe(path.resolve(options.root));
-    this.store = new Store(resolveHome(options.home), options.onWarning);
+    this.store = options.store ?? new Store(resolveHome(options.home), options.onWarning);
     this.descriptions = new Descriptions(this.store);
     const described = (script: Script) => this.descriptions.get(script);
     this.catalog = new Catalog({

@@ -35,6 +35,8 @@ export interface CatalogOptions {
   toolFolders?: readonly string[];
   unsavedText?: (file: string) => string | undefined;
   cacheFolder?: string;
+  /** Real paths. Where given, these are all the scripts' files, and no folder is searched. */
+  files?: readonly string[];
   /** The script as a guest last described it, if that still holds. */
   described?: (script: Script) => Script | undefined;
 }
@@ -253,7 +255,8 @@ export class Catalog {
     const members = new Map<string, SourceFile>();
     let sliceStart = performance.now();
     for (const folder of this.folders()) {
-      for (const found of discover(folder, isSourceFile, this.servers.filter)) {
+      const given = this.options.files?.map((file) => ({ path: file, real: file }));
+      for (const found of given ?? discover(folder, isSourceFile, this.servers.filter)) {
         const entry = this.fileAt(found.real);
         members.set(found.path, entry);
         await entry.update(this.unsavedText);

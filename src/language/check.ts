@@ -29,7 +29,9 @@ export interface CheckerParts {
   catalog: Catalog;
   installer: {
     installed(declaration: Script & { key: string }): { folder: string } | undefined;
-    lockIn(root: string): { rangesFor(key: string): Readonly<Record<string, string>> | undefined };
+    lockIn(root: string): {
+      rangesFor(owner: { key: string; serverName?: string }): Readonly<Record<string, string>> | undefined;
+    };
   };
   store?: { grants: { get(scriptFile: string): Grants } };
   known?(script: Script): Script;
@@ -45,7 +47,8 @@ export class Checker {
     this.surroundings = {
       root: parts.root,
       namesakesOf: (script) => this.namesakesOf(script),
-      lockedRangesOf: (script) => parts.installer.lockIn(parts.root).rangesFor(script.file),
+      lockedRangesOf: (script) =>
+        parts.installer.lockIn(parts.root).rangesFor({ key: script.file, serverName: script.server?.name }),
       grantsOf: (script) => tryOr(() => parts.store?.grants.get(stateKeyOf(script)), undefined),
       known: (script) => parts.known?.(script) ?? script,
       excessAt: (script) => this.excessAt(script),
@@ -59,7 +62,7 @@ export class Checker {
   checkText(given: string, text: string): Finding[] {
     const absolute = path.resolve(this.parts.root, given);
     const file = realPathOf(absolute) ?? absolute;
-    if (file === this.parts.catalog.servers.file) return checkConfig(text, this.parts.root);
+    if (file === this.parts.catalog.servers.file) return checkConfig(text, this.surroundings);
     return text.length > LIMITS.sourceBytes
       ? this.oversized(file)
       : inspect(this.read(file, text), this.surroundings);
@@ -69,7 +72,7 @@ export class Checker {
   checkFile(file: string, isNamed = false): Finding[] {
     const unsaved = this.parts.catalog.unsavedText(file);
     if (unsaved !== undefined) return this.checkText(file, unsaved);
-    if (file === this.parts.catalog.servers.file) return checkConfig(undefined, this.parts.root);
+    if (file === this.parts.catalog.servers.file) return checkConfig(undefined, this.surroundings);
     const ifNamed = (code: RuleCode, message: string) =>
       isNamed ? [this.onWholeFile(file, code, message)] : [];
     if (!isSourceFile(file)) return ifNamed('not-a-script', NOT_A_SCRIPT);

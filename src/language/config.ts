@@ -1,22 +1,27 @@
 import path from 'node:path';
 import type { Finding } from '../authoring/findings';
 import { Lines } from '../authoring/lines';
+import type { WorkspaceInfo } from '../authoring/rule-context';
+import { tryOr } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { readConfig } from '../catalog/server-list';
 import { parseConfig } from '../formats/server/config';
+import { serversIn } from '../formats/server/scripts';
 import { CONFIG_FILE } from '../model/server';
 import { FileSnapshot } from '../store/file-snapshot';
 import { MAX_FINDINGS_PER_FILE } from './inspect';
+import { LOCK_AGAIN, staleFor } from './rules/lock';
 
 /** The mistakes in a workspace's toolcrib.json: in this text, or else on disk. */
-export function checkConfig(given: string | undefined, root: string): Finding[] {
+export function checkConfig(given: string | undefined, surroundings: WorkspaceInfo): Finding[] {
+  const { root } = surroundings;
   const { config, text } =
     given === undefined
       ? readConfig(new FileSnapshot(path.join(root, CONFIG_FILE), LIMITS.sourceBytes), root)
       : { config: parseConfig(given, root), text: given };
   const lines = new Lines(text);
   const inOrder = config.faults.toSorted((a, b) => a.start - b.start).slice(0, MAX_FINDINGS_PER_FILE);
-  return inOrder.map((fault) => ({
+  const findings = inOrder.map((fault): Finding => ({
     file: CONFIG_FILE,
     ...lines.rangeOf(fault),
     severity: fault.harmless ? 'warning' : 'error',
@@ -24,4 +29,20 @@ export function checkConfig(given: string | undefined, root: string): Finding[] 
     message: fault.message,
     fixes: [],
   }));
+  for (const script of serversIn(config, text, root)) {
+    const name = script.error ? undefined : script.server?.package;
+    const locked = name && tryOr(() => surroundings.lockedRangesOf?.(script), undefined);
+    if (!locked || locked[name] === script.dependencies[name]) continue;
+    const { start } = config.servers.find((server) => server.name === script.name)!;
+    const range = lines.rangeOf({ start, end: start + JSON.stringify(script.name).length });
+    findings.push({
+      file: CONFIG_FILE,
+      ...range,
+      severity: 'error',
+      code: 'stale-lock',
+      message: staleFor([name]),
+      fixes: [LOCK_AGAIN],
+    });
+  }
+  return findings;
 }

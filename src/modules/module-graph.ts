@@ -14,6 +14,9 @@ import { originalLocation, type Compilation, type Compiler } from './compilation
 
 export type IsGranted = (file: string) => boolean;
 
+/** For each file, what each of its imports was found to mean. */
+export type Imports = Map<string, Map<string, Resolution>>;
+
 /** The outermost node_modules of a path, which holds a package's own dependencies too. */
 function storeOf(file: string): string {
   return foldersUpFrom(file).findLast((folder) => path.basename(folder) === 'node_modules') ?? file;
@@ -29,6 +32,9 @@ export class ModuleGraph {
   readonly ranges: Record<string, string> = {};
   /** Those of `ranges` that the project has not installed. */
   readonly missing: Record<string, string> = {};
+  /** The script's own file, and those that it imports. */
+  readonly files = new Set<string>();
+  readonly imports: Imports = new Map();
   private readonly resolver = new Resolver();
   private readonly snapshots = this.resolver.files.snapshots;
   /** Paths outside the workspace, and whether they were granted. */
@@ -40,18 +46,23 @@ export class ModuleGraph {
     private readonly resolved: Resolved,
     private readonly compiler: Compiler,
     private readonly home: string,
+    private readonly fixed?: Imports,
   ) {
     this.snapshots.set(resolved.script.file, resolved.source);
   }
 
-  /** `home` is Toolcrib's own folder, from which nothing is ever imported. `isGranted` is asked about the rest. */
+  /**
+   * `home` is Toolcrib's own folder, from which nothing is ever imported. `isGranted` is asked about the rest.
+   * With `fixed`, as in a pack, imports mean what it says, and no project around the script counts.
+   */
   static async read(
     resolved: Resolved,
     compiler: Compiler,
     home: string,
     isGranted: IsGranted = () => false,
+    fixed?: Imports,
   ): Promise<ModuleGraph> {
-    const graph = new ModuleGraph(resolved, compiler, home);
+    const graph = new ModuleGraph(resolved, compiler, home, fixed);
     await graph.followImports(isGranted);
     return graph;
   }
@@ -136,15 +147,17 @@ export class ModuleGraph {
   private async followImports(isGranted: IsGranted): Promise<void> {
     const { script, folder } = this.resolved;
     const mayRead = (file: string) => this.granted.set(file, isGranted(file)).get(file)!;
-    const files = new Set([script.file]);
+    const files = this.files.add(script.file);
     // The files that load a package from a node_modules of the project, or may.
     const importers = new Set<string>();
     for (const file of files) {
       const compilation = await this.add(file);
       if (compilation instanceof ToolcribError) continue;
-      if (compilation.computedLoads) importers.add(file);
+      if (compilation.computedLoads && !this.fixed) importers.add(file);
+      this.imports.set(file, new Map());
       for (const specifier of compilation.loads) {
         const found = this.resolve(file, specifier);
+        if (found) this.imports.get(file)!.set(specifier, found);
         if (found?.kind === 'file') {
           if (!isInside(found.file, this.home) && (isInside(found.file, folder) || mayRead(found.file)))
             files.add(found.file);
@@ -203,6 +216,8 @@ export class ModuleGraph {
 
   /** Undefined for a missing file, and for what the guest has without the project. */
   private resolve(from: string, specifier: string): Resolution | undefined {
+    const fixed = this.fixed?.get(from)?.get(specifier);
+    if (fixed || (this.fixed && !isFileSpecifier(specifier))) return fixed;
     if (isFileSpecifier(specifier)) {
       const file = this.resolver.fileOf(from, specifier);
       return file === undefined ? undefined : { kind: 'file', file };

@@ -25,11 +25,18 @@ export interface Declaration {
   name: string;
   /** The script's file, or a name where the packages are Toolcrib's own. */
   key: string;
+  /** Set for a server of toolcrib.json. */
+  serverName?: string;
   dependencies: Dependencies;
 }
 
 export function declarationOf(script: Script): Declaration {
-  return { name: script.name, key: stateKeyOf(script), dependencies: script.dependencies };
+  return {
+    name: script.name,
+    key: stateKeyOf(script),
+    serverName: script.server?.name,
+    dependencies: script.dependencies,
+  };
 }
 
 export interface InstallRequest extends Declaration {
@@ -75,8 +82,7 @@ export class Installer {
     const { current } = this.records.get(key);
     if (!current || !isDeepStrictEqual(current.dependencies, dependencies)) return undefined;
     // With a lockfile that cannot be read, nothing counts as installed. The next install says why.
-    const hash =
-      workspace && tryOr(() => this.lockIn(workspace).lookUp(key, dependencies)?.hash, 'unreadable');
+    const hash = workspace && tryOr(() => this.lockIn(workspace).lookUp(declaration)?.hash, 'unreadable');
     if (hash && hash !== current.graphHash) return undefined;
     const { id, versions, pendingBuilds } = current;
     const toolbox = { folder: this.folders.folderOf(id), id, versions, pendingBuilds };
@@ -100,8 +106,7 @@ export class Installer {
   /** What to lock. Unless `update`, it keeps the locked versions that fit, or else the installed ones. */
   resolve(request: InstallRequest, observer: Observer & { update?: boolean }): Promise<PackageGraph> {
     return this.track(observer, async (signal) => {
-      const { key, dependencies, workspace } = request;
-      const locked = observer.update ? undefined : this.lockIn(workspace).lookUp(key, dependencies);
+      const locked = observer.update ? undefined : this.lockIn(request.workspace).lookUp(request);
       if (locked?.hash) return locked.graph!;
       const [{ resolveGraph }, { readGraph }] = await Promise.all([
         import('./stage'),
@@ -113,6 +118,25 @@ export class Installer {
       const staging = this.folders.newStagingFolder();
       const options = { ...this.options, ...observer, signal, locked, cacheFolder: this.cacheFolder };
       return resolveGraph(staging, request, options).finally(() => removeTree(staging).catch(() => {}));
+    });
+  }
+
+  /** Installs into a folder that lasts only while `use` runs. No install script runs, and nothing is recorded. */
+  withFreshInstall(
+    request: InstallRequest,
+    observer: Observer,
+    use: (toolbox: Omit<Toolbox, 'id'>) => Promise<void>,
+  ): Promise<void> {
+    return this.track(observer, async (signal) => {
+      const { stage } = await import('./stage');
+      const locked = this.lockIn(request.workspace).lookUp(request);
+      const folder = this.folders.newStagingFolder();
+      try {
+        const options = { ...this.options, ...observer, signal, locked, cacheFolder: this.cacheFolder };
+        await use({ folder, ...(await stage(folder, request, options)) });
+      } finally {
+        await removeTree(folder).catch(() => {});
+      }
     });
   }
 
@@ -196,7 +220,7 @@ export class Installer {
         ...this.options,
         ...observer,
         cacheFolder: this.cacheFolder,
-        locked: this.lockIn(request.workspace).lookUp(key, dependencies),
+        locked: this.lockIn(request.workspace).lookUp(request),
         previousFolder: previous && this.folders.folderOf(previous.id),
       });
       const { build } = request;

@@ -10,9 +10,17 @@ import type { UntrustedHandlers } from '../protocol/rpc';
 import type { Activity } from '../sandbox/activity';
 import type { Policy } from '../sandbox/policy';
 import type { Script } from '../model/script';
-import type { Installer } from '../packages/installer';
+import type { Imports } from '../modules/module-graph';
+import type { Installer, Toolbox } from '../packages/installer';
 import type { Launcher } from '../sandbox/launcher';
 import type { Store } from '../store/store';
+
+/** What packing settled for a script. */
+export interface PackedProgram {
+  dependencies: Script['dependencies'];
+  toolbox?: Toolbox;
+  imports: Imports;
+}
 
 /** What the calls of one workspace share. */
 export interface RunParts {
@@ -25,6 +33,8 @@ export interface RunParts {
   secretsOf?: SecretSource;
   dotenv?: Record<string, string>;
   keepWarm: boolean;
+  /** Set in a pack, which resolves and installs nothing. */
+  packed?: (script: Script) => PackedProgram;
 }
 
 /** Records or replays the HTTP requests of a call, and of the scripts that it calls. */

@@ -70,14 +70,23 @@ export class Programs {
     if (toolbox?.pendingBuilds.some(isGranted)) return false;
     if (!graph.isCurrent(call.resolved.source)) return false;
     if (!graph.holdsUnder((file) => this.settings.mayRead(call, file))) return false;
-    return !toolbox || this.parts.installer.installed(declaration!)?.id === toolbox.id;
+    return !toolbox || !declaration || this.parts.installer.installed(declaration)?.id === toolbox.id;
   }
 
   /** The script with the packages that it needs, and its files. Installs nothing. */
   async read(call: Call): Promise<Program> {
     const isGranted = (file: string) => this.settings.mayRead(call, file);
-    const graph = await ModuleGraph.read(call.resolved, this.compiler, this.parts.store.home, isGranted);
     let { script } = call.resolved;
+    const packed = this.parts.packed?.(script);
+    const graph = await ModuleGraph.read(
+      call.resolved,
+      this.compiler,
+      this.parts.store.home,
+      isGranted,
+      packed?.imports,
+    );
+    if (packed)
+      return { script: { ...script, dependencies: packed.dependencies }, graph, toolbox: packed.toolbox };
     if (script.computed.includes('dependencies')) {
       const { dependencies } = await this.ask(call, { script, graph, withoutPackages: true }, [
         'dependencies',
@@ -96,7 +105,9 @@ export class Programs {
     const build = { packages, net, launcher: this.parts.launcher };
     const request = { ...declarationOf(script), workspace: this.parts.root, build };
     const observer = { signal, onProgress, onLog, reinstall };
-    const { toolbox, request: declaration } = await this.packages.ensure(request, graph, observer);
+    const { toolbox, request: declaration } = this.parts.packed
+      ? { toolbox: read.toolbox, request: undefined }
+      : await this.packages.ensure(request, graph, observer);
     const rest = script.computed.filter((part) => part !== 'dependencies');
     if (rest.length > 0) {
       const described = runnable(await this.ask(call, { script, graph, toolbox }, rest));

@@ -55,15 +55,15 @@ export class Runner {
     await Promise.all([this.children.closeScope(scope), this.servers.closeScope(scope)]);
   }
 
-  /** The packages that `load` would install, if the project had none installed. */
-  async dependenciesOf(given: Resolved, options: CallOptions = {}): Promise<Script['dependencies']> {
+  /** The script's files, and with it the packages that `load` would install if the project had none installed. */
+  async read(given: Resolved, options: CallOptions = {}): Promise<Program> {
     const resolved = isServed(given.script) ? this.parts.catalog.servers.entryOf(given.script) : given;
     const { script, graph } = await this.programs.read({
       resolved,
       options,
       activity: new Activity(options),
     });
-    return { ...graph.ranges, ...script.dependencies };
+    return { script: { ...script, dependencies: { ...graph.ranges, ...script.dependencies } }, graph };
   }
 
   /** The script as `load` completes it. A failure is explained and masked as a run's would be. */

@@ -1,12 +1,21 @@
+import path from 'node:path';
 import { cancelled, ToolcribError } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { isInside } from '../base/paths';
+import { realPathOf } from '../base/real-path';
+import { decodeSource } from '../base/text';
+import type { Resolved } from '../catalog/catalog';
+import { FORMATS } from '../formats';
+import { questionsAbout } from '../formats/read';
+import { isSourceFile } from '../formats/recognise';
 import type { Observer } from '../model/outcome';
 import { scriptId } from '../model/script';
 import { declarationOf, type Declaration } from '../packages/installer';
 import { keyOf, rangesOf, withoutPeers } from '../packages/lock/graph';
 import { LOCK_NAME, lockText, NewerLockError, type LockEntry } from '../packages/lock/workspace-lock';
-import type { Dependencies } from '../packages/record';
 import type { Engine } from '../run/engine';
 import { causeOfWriteFault, replaceFile } from '../store/disk';
+import { FileSnapshot } from '../store/file-snapshot';
 
 export interface LockResult {
   file: string;
@@ -23,28 +32,61 @@ interface Need {
   names: Set<string>;
 }
 
+/** Files whose tools only a guest can find. One that is locked stays so, as a clone has not asked about it yet. */
+function* unseenScripts({ catalog, root }: Engine, old: LockEntry[]): Generator<Resolved> {
+  const wanted = new Map(catalog.filesToAsk().map(({ file, isWanted }) => [file, isWanted]));
+  for (const name of old.flatMap((entry) => entry.for)) wanted.set(path.join(root, name), true);
+  for (const [file, isWanted] of wanted) {
+    if (!isInside(file, root) || !isSourceFile(file) || realPathOf(file) !== file) continue;
+    if (catalog.servers.filter.excludes(file) || !catalog.mayHaveMore(file)) continue;
+    const source = new FileSnapshot(file, LIMITS.sourceBytes);
+    const text = source.bytes ? decodeSource(source.bytes) : '';
+    if (!isWanted && !FORMATS.some(({ inquiry }) => inquiry?.isDue?.(text))) continue;
+    const script = questionsAbout(file, text).find(({ error }) => !error);
+    if (script) yield { script, source, folder: root };
+  }
+}
+
 /** Each distinct list of dependencies in the workspace, and the files that have it. */
 async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Promise<Map<string, Need>> {
   const { catalog, runner, installer, root } = engine;
   const needs = new Map<string, Need>();
-  for (const script of await catalog.list()) {
-    if (observer.signal?.aborted) throw cancelled();
-    const name = installer.lockIn(root).nameOf(script.file);
-    if (name === undefined) continue;
-    let dependencies: Dependencies;
-    if (script.error) {
-      const message = `${name} keeps what was locked for it, as it cannot run: ${script.error.message}`;
-      observer.onLog?.({ level: 'warn', message });
-      const entry = old.find((one) => one.for.includes(name));
-      dependencies = entry ? rangesOf(entry) : {};
-    } else {
-      dependencies = await runner.dependenciesOf(await catalog.resolve(scriptId(script)), observer);
-    }
-    if (Object.keys(dependencies).length === 0) continue;
-    const declaration = { ...declarationOf(script), dependencies };
-    const need = needs.get(keyOf(dependencies)) ?? { declaration, names: new Set() };
-    needs.set(keyOf(dependencies), need);
+  const add = (name: string, declaration: Declaration) => {
+    if (Object.keys(declaration.dependencies).length === 0) return;
+    const need = needs.get(keyOf(declaration.dependencies)) ?? { declaration, names: new Set() };
+    needs.set(keyOf(declaration.dependencies), need);
     need.names.add(name);
+  };
+  const scripts = [
+    ...(await catalog.list()).filter(({ file }) => file !== catalog.servers.file),
+    ...catalog.servers.all(),
+  ];
+  const done = new Set<string>();
+  // The scripts of one file have the same packages, so one that can run speaks for all.
+  for (const script of scripts.sort((a, b) => Number(!!a.error) - Number(!!b.error))) {
+    if (observer.signal?.aborted) throw cancelled();
+    const declaration = declarationOf(script);
+    const name = installer.lockIn(root).nameOf(declaration);
+    if (name === undefined || done.has(name)) continue;
+    done.add(name);
+    if (!script.error) {
+      const program = await runner.read(await catalog.resolve(scriptId(script)), observer);
+      add(name, { ...declaration, dependencies: program.script.dependencies });
+      continue;
+    }
+    const message = `${name} keeps what was locked for it, as it cannot run: ${script.error.message}`;
+    observer.onLog?.({ level: 'warn', message });
+    for (const entry of old) {
+      for (const kept of entry.for.filter((one) => one === name || one.startsWith(`${name}#`)))
+        add(kept, { ...declaration, dependencies: rangesOf(entry) });
+    }
+  }
+  for (const resolved of unseenScripts(engine, old)) {
+    const declaration = declarationOf(resolved.script);
+    const name = installer.lockIn(root).nameOf(declaration);
+    if (name === undefined || done.has(name)) continue;
+    done.add(name);
+    add(name, { ...declaration, dependencies: (await runner.read(resolved, observer)).script.dependencies });
   }
   return needs;
 }

@@ -111,6 +111,19 @@ export const COMMANDS: readonly CommandRow[] = [
     load: () => import('./commands/lock'),
   },
   {
+    name: 'pack',
+    summary: 'write tools, their packages and the sandbox into one file that needs only Node',
+    takes: () => [
+      new Argument('[targets...]', 'tools, their files, or servers (default: all)'),
+      new Option('--format <format>', 'an npm package or an MCP bundle')
+        .choices(['npm', 'mcpb'])
+        .makeOptionMandatory(),
+      new Option('--name <name>', 'the name of the package and its program').makeOptionMandatory(),
+      new Option('--out <file>', 'the .tgz or .mcpb to write').makeOptionMandatory(),
+    ],
+    load: () => import('./commands/pack'),
+  },
+  {
     name: 'prune',
     summary: 'remove the packages of scripts that no longer exist, and list the state that they left',
     takes: () => [

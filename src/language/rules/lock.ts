@@ -1,10 +1,36 @@
-import type { RuleContext } from '../../authoring/rule-context';
+import type { Fix } from '../../authoring/findings';
+import type { Fault, RuleContext } from '../../authoring/rule-context';
 import { ToolcribError } from '../../base/errors';
+import { isFileSpecifier, packageNameOf, SERVER_ONLY } from '../../base/specifiers';
+import { isBuiltinDependency } from '../../formats/declarations';
+import { Resolver } from '../../project/resolver';
 import { isAbsent } from '../../syntax/value';
+import { loadsOf } from '../loads';
 
-const LOCK = { title: 'Update toolcrib.lock', edits: [], command: 'toolcrib.lock' };
+export const LOCK_AGAIN: Fix = { title: 'Update toolcrib.lock', edits: [], command: 'toolcrib.lock' };
 
-export function checkLock({ script, outline, surroundings, report, text }: RuleContext): void {
+export const staleFor = (names: string[]): string =>
+  `toolcrib.lock is stale for ${names.map((name) => `"${name}"`).join(', ')}. Run \`toolcrib lock\`.`;
+
+/** What the file itself imports from its project. `isWhole`: it imports no other file, which could add more. */
+function projectImports(subject: RuleContext) {
+  const { file, dependencies } = subject.script;
+  const resolver = new Resolver();
+  const imported = new Map<string, { range: string; at: Fault['at']; isTypeOnly?: boolean }>();
+  let isWhole = true;
+  for (const { specifier, at, isTypeOnly } of loadsOf(subject)) {
+    if (specifier === undefined || specifier === SERVER_ONLY || isBuiltinDependency(specifier)) continue;
+    if (Object.hasOwn(dependencies, packageNameOf(specifier))) continue;
+    const found = isFileSpecifier(specifier) ? undefined : resolver.resolve(file, specifier);
+    if (found?.kind !== 'package') isWhole = false;
+    else if (found.range !== undefined && !imported.has(packageNameOf(found.specifier)))
+      imported.set(packageNameOf(found.specifier), { range: found.range, at, isTypeOnly });
+  }
+  return { imported, isWhole };
+}
+
+export function checkLock(subject: RuleContext): void {
+  const { script, outline, surroundings, report, text } = subject;
   if (script.error || script.computed.includes('dependencies')) return;
   const declared = script.dependencies;
   const place = [outline.dependencies, outline.naming].find((value) => !isAbsent(value));
@@ -17,10 +43,13 @@ export function checkLock({ script, outline, surroundings, report, text }: RuleC
     if (Object.keys(declared).length > 0) report({ code: 'stale-lock', at, message: `${message} ${hint}` });
   }
   if (!locked) return;
-  // What a script takes from a package.json is locked too, and is not declared here.
-  const names = Object.keys({ ...declared, ...(!outline.usesWorkspacePackages && locked) });
+  const { imported, isWhole } = projectImports(subject);
+  for (const [name, load] of imported) {
+    if (load.isTypeOnly || locked[name] === load.range) continue;
+    report({ code: 'stale-lock', at: load.at, message: staleFor([name]), fixes: [LOCK_AGAIN] });
+  }
+  const names = Object.keys({ ...declared, ...(isWhole && locked) }).filter((name) => !imported.has(name));
   const differing = names.filter((name) => declared[name] !== locked[name]);
-  if (differing.length === 0) return;
-  const message = `toolcrib.lock is stale for ${differing.map((name) => `"${name}"`).join(', ')}. Run \`toolcrib lock\`.`;
-  report({ code: 'stale-lock', at, message, fixes: [LOCK] });
+  if (differing.length > 0)
+    report({ code: 'stale-lock', at, message: staleFor(differing), fixes: [LOCK_AGAIN] });
 }

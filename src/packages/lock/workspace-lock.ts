@@ -3,6 +3,7 @@ import { installFailed, ToolcribError, tryOr } from '../../base/errors';
 import { fieldsOf } from '../../base/json';
 import { isInside } from '../../base/paths';
 import { decodeSource } from '../../base/text';
+import { CONFIG_FILE } from '../../model/server';
 import { FileSnapshot } from '../../store/file-snapshot';
 import { isStringList } from '../../store/formats';
 import type { Dependencies } from '../record';
@@ -15,7 +16,7 @@ const WRITE_AGAIN = 'Restore it from git, or write it afresh with `toolcrib lock
 
 /** Scripts that need the same packages at the same ranges share one entry. */
 export interface LockEntry extends PackageGraph {
-  /** Their files, from the workspace's root and with forward slashes. */
+  /** Their files, from the workspace's root and with forward slashes. A server is `toolcrib.json#NAME`. */
   for: string[];
 }
 
@@ -25,6 +26,12 @@ export interface Locked {
   graph?: PackageGraph;
   /** Set where `graph` is for exactly these dependencies. */
   hash?: string;
+}
+
+/** Whose packages they are: a script's file, or the name of a server. */
+interface Owner {
+  key: string;
+  serverName?: string;
 }
 
 export class NewerLockError extends ToolcribError {}
@@ -73,18 +80,20 @@ export class WorkspaceLock {
     return this.read().entries;
   }
 
-  /** How `for` names an install's key. Undefined outside the workspace. */
-  nameOf(key: string): string | undefined {
+  /** How `for` names a script or a server. Undefined outside the workspace. */
+  nameOf({ key, serverName }: Owner): string | undefined {
+    if (serverName !== undefined) return `${CONFIG_FILE}#${serverName}`;
     if (!path.isAbsolute(key) || !isInside(key, this.root)) return undefined;
     return path.relative(this.root, key).split(path.sep).join('/');
   }
 
   /** Undefined where there is no lockfile, or it has no say about this script. */
-  lookUp(key: string, dependencies: Dependencies): Locked | undefined {
+  lookUp(owner: Owner & { dependencies: Dependencies }): Locked | undefined {
+    const { dependencies } = owner;
     const { entries, byDependencies } = this.read();
     if (!entries) return undefined;
     const exact = byDependencies.get(keyOf(dependencies));
-    const name = exact ? undefined : this.nameOf(key);
+    const name = exact ? undefined : this.nameOf(owner);
     if (name === undefined) return exact;
     const shared = (entry: LockEntry) => Object.keys(dependencies).filter((one) => one in entry.dependencies);
     const [nearest] = entries.toSorted((a, b) => shared(b).length - shared(a).length);
@@ -93,8 +102,8 @@ export class WorkspaceLock {
   }
 
   /** The packages that are locked for a script. Undefined where no lockfile has a say about it. */
-  rangesFor(key: string): Dependencies | undefined {
-    const [entries, name] = [this.entries(), this.nameOf(key)];
+  rangesFor(owner: Owner): Dependencies | undefined {
+    const [entries, name] = [this.entries(), this.nameOf(owner)];
     if (!entries || name === undefined) return undefined;
     const entry = entries.find((one) => one.for.includes(name));
     return entry ? rangesOf(entry) : {};

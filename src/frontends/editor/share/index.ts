@@ -14,6 +14,10 @@ export function activate(services: Services): void {
     const workspace = await chooseWorkspace(services, given);
     if (workspace) await lock(services, workspace);
   });
+  services.command('toolcrib.packTools', async (given?: unknown) => {
+    const workspace = services.trust.check() && (await chooseWorkspace(services, given));
+    if (workspace) await (await import('./pack-tools')).askAndPack(services, workspace);
+  });
 }
 
 async function lock({ log }: Services, workspace: Workspace): Promise<void> {
