@@ -39,7 +39,7 @@ function compilerFor(draft: unknown, { applyDefaults }: CompileOptions): Ajv {
 }
 
 /** Rewrites, in place, the habits of older drafts and of OpenAPI that ajv would refuse. */
-function modernise(schema: JsonSchema): void {
+export function modernise(schema: JsonSchema): void {
   delete schema.$schema;
   delete schema.$async;
   delete schema.id;

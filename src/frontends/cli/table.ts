@@ -220,6 +220,12 @@ export const COMMANDS: readonly CommandRow[] = [
     load: () => import('./commands/test'),
   },
   {
+    name: 'diff',
+    summary: "compare each tool's contract with git's, and fail on a breaking change",
+    takes: () => [new Argument('[ref]', 'a commit, branch or tag (default: HEAD)')],
+    load: () => import('./commands/diff'),
+  },
+  {
     name: 'mcp',
     summary: "serve the workspace's tools to an agent, on standard input and output or HTTP",
     takes: () => [

@@ -1,6 +1,7 @@
 import * as agents from './agents';
 import * as assist from './assist';
 import * as calls from './calls';
+import * as changes from './changes';
 import * as databases from './databases';
 import * as language from './language';
 import * as moves from './moves';
@@ -36,6 +37,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   agents,
   assist,
   calls,
+  changes,
   databases,
   language,
   moves,

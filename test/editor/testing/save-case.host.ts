@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { addFolder, extension, removeFolders } from '../support/host';
@@ -70,6 +72,21 @@ describe('Save as Case', () => {
     await save('peek', { allow: notes(), answer: 'Save Without' });
     assert.match(warnings[1], /fails when run afresh: It needs permission to read notes\.txt/);
     assert.deepEqual((await workspace.grantsOf('peek')).read, []);
+  });
+
+  it('records the requests of a run, and the case passes once the API is gone', async () => {
+    let count = 0;
+    const api = http.createServer((_, response) => response.end(`${++count}`));
+    await once(api.listen(0, '127.0.0.1'), 'listening');
+    const host = `127.0.0.1:${api.address().port}`;
+    const file = path.join(root, 'ask.tool.js');
+    fs.writeFileSync(file, toolSource('ask', `return (await fetch('http://${host}')).text();`));
+    await workspace.grant(file, { net: [host] });
+    Object.assign(vscode.window, { showInputBox: async () => 'saved', showQuickPick: async ([first]) => first });
+    const request = { file, params: {}, outcome: await workspace.run(file) };
+    const saved = await vscode.commands.executeCommand('toolcrib.saveCase', request);
+    api.close().closeAllConnections();
+    assert.deepEqual([await passes(saved), count], [true, 2]);
   });
 
   it('saves nothing where the offer is dismissed', async () => {
