@@ -3,11 +3,11 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { tryOr, type ErrorInfo } from '../../base/errors';
 import { isInside } from '../../base/paths';
-import { isFolder, statOf } from '../../base/real-path';
+import { statOf } from '../../base/real-path';
 import type { Catalog } from '../../catalog/catalog';
 import { kindOf } from '../../kinds';
 import type { Observer } from '../../model/outcome';
-import { scriptId, type Script } from '../../model/script';
+import { scriptId, stateKeyOf, type Script } from '../../model/script';
 import { importedFiles } from '../../modules/imported-files';
 import type { DescribedScripts } from '../../run/describe';
 import { makeTempFolder, removeFolder } from '../../sandbox/temp-folders';
@@ -53,8 +53,8 @@ async function sourcesOf(parts: DiffParts, script: Script): Promise<unknown[]> {
   const imported = server && !server.file ? [] : await importedFiles(parts, scriptId(script)).catch(() => [script.file]);
   const own = imported.filter((file) => !path.relative(parts.root, file).split(path.sep).includes('node_modules'));
   if (!server) return own.map(textAt);
-  const { stateKey: _key, file, ...definition } = server;
-  const sources = [file, ...own].filter((one) => one !== undefined && one !== script.file) as string[];
+  const { stateKey: _key, file: _file, ...definition } = server;
+  const sources = own.filter((file) => file !== script.file);
   return [definition, dependencies, permissions, environmentSchema, ...sources.map(textAt)];
 }
 
@@ -104,19 +104,25 @@ function compare(old: Units, now: Units, ref: string): Change[] {
   return changes.sort((a, b) => a.tool.localeCompare(b.tool, 'en') || Number(b.breaking) - Number(a.breaking));
 }
 
-/** The committed scripts use the packages and the registry settings that are here now. */
-function lendSetUp(root: string, copy: string, top: string): void {
+/** The committed scripts use the packages and the registry settings that are here now. Gives the folders lent. */
+function lendSetUp(root: string, copy: string, top: string): string[] {
+  const lent: string[] = [];
   for (let [from, to] = [root, copy]; isInside(to, top); [from, to] = [path.dirname(from), path.dirname(to)]) {
     const [modules, npmrc] = [path.join(from, 'node_modules'), path.join(from, '.npmrc')];
-    if (isFolder(modules)) tryOr(() => fs.symlinkSync(modules, path.join(to, 'node_modules'), 'junction'), undefined);
+    // Not through a link, which could lead anywhere.
+    if (fs.lstatSync(modules, { throwIfNoEntry: false })?.isDirectory()) {
+      tryOr(() => fs.symlinkSync(modules, path.join(to, 'node_modules'), 'junction'), undefined);
+      lent.push(modules);
+    }
     fs.rmSync(path.join(to, '.npmrc'), { force: true });
     if (fs.existsSync(npmrc)) fs.copyFileSync(npmrc, path.join(to, '.npmrc'));
   }
+  return lent;
 }
 
 /**
  * How the workspace's scripts differ from those of a commit. `open` makes a workspace of the committed ones. It has
- * a home of its own, so they get no grant or variable, and leave nothing behind.
+ * a home of its own, so they get none of the user's grants or variables, and leave nothing behind.
  */
 export async function diffWorkspace(
   now: DiffParts,
@@ -129,7 +135,7 @@ export async function diffWorkspace(
   try {
     const top = path.join(temporary, 'commit');
     const root = await checkOut(now.root, ref, top, observer.signal);
-    lendSetUp(now.root, root, top);
+    const read = lendSetUp(now.root, root, top);
     old = open({ root, home: path.join(temporary, 'home') });
     const [before, after] = [await unitsOf(old), await unitsOf(now)];
     for (const [key, { listed }] of after) {
@@ -138,7 +144,10 @@ export async function diffWorkspace(
       const isSame = committed && isDeepStrictEqual(await sourcesOf(old, committed), await sourcesOf(now, current));
       if (isSame && (await hasCommittedArguments(current, now.root, ref))) [before, after].forEach((units) => units.delete(key));
     }
-    for (const unit of before.values()) await describe(old, unit, now.root, observer);
+    for (const unit of before.values()) {
+      if (read.length > 0) await old.store.grants.update(stateKeyOf(unit.listed[0]!), (none) => ({ ...none, read }));
+      await describe(old, unit, now.root, observer);
+    }
     for (const unit of after.values()) await describe(now, unit, now.root, observer);
     return compare(before, after, ref);
   } finally {
