@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { ToolcribError } from '../../../base/errors';
 import { readSource } from '../../../formats/read';
 import type { Change } from '../../../share/diff/contracts';
 import { markOf } from '../../../share/diff/marks';
@@ -9,14 +10,23 @@ import type { Services } from '../services/services';
 import type { BreakMarks } from './marks';
 
 /** What `toolcrib diff` does. It asks a guest for computed schemas, which the marks made while typing never do. */
-export async function compareWithHead({ trust, workspaces, log }: Services, marks: BreakMarks): Promise<Change[]> {
+export async function compareWithHead({ trust, workspaces, log, errors }: Services, marks: BreakMarks): Promise<Change[]> {
   if (!trust.check()) return [];
   for (const { workspace, script } of workspaces.scripts()) await saveWithImports(workspace, script);
   const changes: Change[] = [];
+  let compared = 0;
   for (const workspace of workspaces.all()) {
     const title = vscode.l10n.t('Comparing the tools with the last commit');
-    changes.push(...(await withProgress(title, (observer) => workspace.diff('HEAD', observer))));
+    try {
+      changes.push(...(await withProgress(title, (observer) => workspace.diff('HEAD', observer))));
+      compared++;
+    } catch (thrown) {
+      // A folder that is in no repository holds up no other.
+      if (ToolcribError.from(thrown).code === 'CANCELLED') throw thrown;
+      void errors.show(thrown);
+    }
   }
+  if (compared === 0) return [];
   for (const { tool, breaking, message } of changes) log[breaking ? 'warn' : 'info'](`[${tool}] ${message}`);
   const breaks = changes.filter(({ breaking }) => breaking);
   for (const file of new Set(breaks.flatMap(({ script }) => script?.file ?? []))) {

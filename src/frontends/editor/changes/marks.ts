@@ -49,10 +49,11 @@ export class BreakMarks {
   private async marksOf(document: vscode.TextDocument): Promise<Mark[]> {
     const file = realPathOf(document.uri);
     const committed = mayBeScript(file, document.getText()) ? await committedText(document) : undefined;
+    if (committed === undefined) return [];
+    const { breakingEdits } = await import('../../../share/diff/marks');
     const known = this.compared.get(document);
     if (known?.stamp === `${document.version} ${committed}`) return known.marks;
-    if (committed === undefined || committed === document.getText()) return [];
-    const { breakingEdits } = await import('../../../share/diff/marks');
+    if (committed === document.getText()) return [];
     const others = this.services.workspaces.forFile(file).catalog.current().filter((script) => script.file !== file);
     return breakingEdits(file, committed, document.getText(), new Set(others.map(({ name }) => name)));
   }
