@@ -23,7 +23,6 @@ import { ALL_EXPORTS } from './model/exported-tools';
 import { scriptId, stateKeyOf, type Script, type ScriptSummary } from './model/script';
 import type { LocalOptions } from './sessions/backend';
 import type { ManagerOptions, SessionManager } from './sessions/manager';
-import type { Change } from './share/diff/contracts';
 import type { QueryOptions, QueryResult } from './sql/query';
 import type { SqlService } from './sql/service';
 import { udfArguments } from './sql/signature';
@@ -275,12 +274,6 @@ export class Workspace {
 
   async reinstall(target: string, observer: Observer = {}): Promise<void> {
     await this.load(await this.resolve(target), observer, { reinstall: true });
-  }
-
-  /** How the scripts' contracts differ from those of a commit. */
-  async diff(ref: string, observer: Observer = {}): Promise<Change[]> {
-    const { diffWorkspace } = await import('./share/diff/workspace');
-    return diffWorkspace(this, ref, (place) => new Workspace({ ...place, keepWarm: false }), observer);
   }
 
   async doctor(): Promise<SandboxReport & { home: string }> {

@@ -10,7 +10,8 @@ import { commitAll, git } from '../support/git';
 
 const MAIN = 'export function main() {}';
 const schema = (name) => ({ type: 'object', properties: { [name]: { type: 'string' } } });
-const lines = ({ document }) => document.changes.map(({ tool, breaking, message }) => `${breaking ? '!' : ''}${tool}: ${message}`);
+const lines = ({ document }) =>
+  document.changes.map(({ tool, breaking, message }) => `${breaking ? '!' : ''}${tool}: ${message}`);
 
 describe('toolcrib diff', () => {
   it('compares written, imported and zod schemas with a commit, from a folder of the repository', async () => {
@@ -56,13 +57,21 @@ describe('toolcrib diff', () => {
     assert.match((await cli.json(['diff', 'nope'])).document.error.message, /no commit "nope"/);
     writeFiles(root, { 'a.ts': eidos(MAIN, { inputJSONSchema: schema('city') }) });
     const { code, stdout } = await cli.run(['diff']);
-    assert.deepEqual([code, stdout], [0, 'main\n  The parameter "city" is new, and optional.\n\n1 change since HEAD, 0 breaking\n']);
+    assert.deepEqual(
+      [code, stdout],
+      [0, 'main\n  The parameter "city" is new, and optional.\n\n1 change since HEAD, 0 breaking\n'],
+    );
     writeFiles(root, { 'a.ts': eidos('export function main( {') });
-    assert.match(lines(await cli.json(['diff'])).join('\n'), /^!main: Cannot tell what changed, as it cannot be read now: [^\n]+$/);
+    assert.match(
+      lines(await cli.json(['diff'])).join('\n'),
+      /^!main: Cannot tell what changed, as it cannot be read now: [^\n]+$/,
+    );
   });
 
   it("compares an MCP server's tools", async () => {
-    const server = (name) => `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    const server = (
+      name,
+    ) => `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
       const { id, method } = JSON.parse(line);
       const result = {
         initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
@@ -72,14 +81,25 @@ describe('toolcrib diff', () => {
       if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
     });`;
     const servers = { mine: { file: 'server.js' }, other: { command: 'python3', args: ['other.py'] } };
-    const root = commitAll(makeFolder({ 'toolcrib.json': JSON.stringify({ version: 1, servers }), 'server.js': server('city'), 'other.py': '' }));
+    const root = commitAll(
+      makeFolder({
+        'toolcrib.json': JSON.stringify({ version: 1, servers }),
+        'server.js': server('city'),
+        'other.py': '',
+      }),
+    );
     writeFiles(root, { 'server.js': server('town') });
-    assert.deepEqual(lines(await commandLine(root).json(['diff'])), ['!mine/find: The parameter "city" was removed, or renamed to "town".']);
+    assert.deepEqual(lines(await commandLine(root).json(['diff'])), [
+      '!mine/find: The parameter "city" was removed, or renamed to "town".',
+    ]);
   });
 
   it('places a break on the property that it concerns', () => {
     const [old, now] = ['city', 'town'].map((name) => eidos(MAIN, { inputJSONSchema: schema(name) }));
     const marks = breakingEdits('/a.ts', old, now, new Set());
-    assert.deepEqual(marks.map(({ start, end }) => now.slice(start, end)), ['"town"']);
+    assert.deepEqual(
+      marks.map(({ start, end }) => now.slice(start, end)),
+      ['"town"'],
+    );
   });
 });

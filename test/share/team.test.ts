@@ -13,10 +13,21 @@ import { startRegistry } from '../support/registry';
 
 const KEY = 'the-authors-own-key';
 const page = fs.readFileSync(path.join(ROOT, 'docs/team.md'), 'utf8');
-const example = (text) => [...page.matchAll(/^```\w+\n(.*?)^```$/gms)].map((match) => match[1]).find((code) => code.includes(text));
-const release = (name, version, code, dependencies = {}) => ({ name, version, manifest: { dependencies }, files: { 'index.js': code } });
+const example = (text) =>
+  [...page.matchAll(/^```\w+\n(.*?)^```$/gms)].map((match) => match[1]).find((code) => code.includes(text));
+const release = (name, version, code, dependencies = {}) => ({
+  name,
+  version,
+  manifest: { dependencies },
+  files: { 'index.js': code },
+});
 const formatter = (version) =>
-  release('degrees', version, `module.exports = (value) => value + require('degrees-unit') + ' (${version})';`, { 'degrees-unit': '^1.0.0' });
+  release(
+    'degrees',
+    version,
+    `module.exports = (value) => value + require('degrees-unit') + ' (${version})';`,
+    { 'degrees-unit': '^1.0.0' },
+  );
 
 describe('from one author to a team, as the manual tells it', function () {
   this.timeout(180_000);
@@ -28,7 +39,10 @@ describe('from one author to a team, as the manual tells it', function () {
       response.end('{"celsius":4}');
     });
     await once(api.listen(0, '127.0.0.1'), 'listening');
-    registry = await startRegistry([formatter('1.0.0'), release('degrees-unit', '1.0.0', `module.exports = ' C';`)]);
+    registry = await startRegistry([
+      formatter('1.0.0'),
+      release('degrees-unit', '1.0.0', `module.exports = ' C';`),
+    ]);
   });
   after(async () => {
     api.close().closeAllConnections();
@@ -42,11 +56,16 @@ describe('from one author to a team, as the manual tells it', function () {
       .replaceAll('api.example.com', host)
       .replace("funcName: 'forecast',", "funcName: 'forecast', dependencies: { degrees: '^1.0.0' },")
       .replace('return { celsius }', "return { celsius, text: require('degrees')(celsius) }");
-    const author = makeFolder({ 'forecast.ts': tool, 'forecast.cases.json': example('"cases"'), '.npmrc': `registry=${registry.url}\n` });
+    const author = makeFolder({
+      'forecast.ts': tool,
+      'forecast.cases.json': example('"cases"'),
+      '.npmrc': `registry=${registry.url}\n`,
+    });
     const bin = makeFolder();
     fs.symlinkSync(path.join(ROOT, 'dist/cli.js'), path.join(bin, 'toolcrib'));
     const PATH = [bin, process.env.PATH].join(path.delimiter);
-    const shell = (cwd, lines, env) => promisify(exec)(`set -e\n${lines}`, { cwd, env: { ...process.env, PATH, ...env } });
+    const shell = (cwd, lines, env) =>
+      promisify(exec)(`set -e\n${lines}`, { cwd, env: { ...process.env, PATH, ...env } });
     const steps = ['grant --all', '--record', 'toolcrib lock\n'].map(example).join('');
     await shell(author, steps, { TOOLCRIB_HOME: makeFolder(), WEATHER_KEY: KEY });
     commitAll(author);

@@ -18,7 +18,9 @@ export function targetOf(reference: unknown, root: unknown): unknown {
 }
 
 export function typesOf({ type, nullable }: JsonSchema): string[] {
-  return type === undefined ? TYPES : [...([type].flat() as string[]), ...(nullable === true ? ['null'] : [])];
+  return type === undefined
+    ? TYPES
+    : [...([type].flat() as string[]), ...(nullable === true ? ['null'] : [])];
 }
 
 export const allowsType = (schema: JsonSchema, type: string): boolean =>
@@ -35,11 +37,14 @@ function merged(first: JsonSchema, second: JsonSchema): JsonSchema {
     const [outer, inner] = [fieldsOf(first.properties), fieldsOf(second.properties)];
     const joined = Object.entries(inner).map(([name, schema]) => [
       name,
-      Object.hasOwn(outer, name) ? { allOf: [outer[name], schema], default: fieldsOf(outer[name]).default } : schema,
+      Object.hasOwn(outer, name)
+        ? { allOf: [outer[name], schema], default: fieldsOf(outer[name]).default }
+        : schema,
     ]);
     both.properties = { ...outer, ...Object.fromEntries(joined) };
   }
-  if (first.required && second.required) both.required = [...listOf(first.required), ...listOf(second.required)];
+  if (first.required && second.required)
+    both.required = [...listOf(first.required), ...listOf(second.required)];
   if ('type' in second && !('nullable' in second)) delete both.nullable;
   return both;
 }
@@ -53,7 +58,14 @@ export function onlyValue(value: unknown, { pattern, format }: JsonSchema = {}):
     return { ...known, type: 'string', minLength: [...value].length, maxLength: [...value].length };
   if (Array.isArray(value)) {
     const prefixItems = value.map((item: unknown) => ({ const: item }));
-    return { ...known, type: 'array', prefixItems, items: false, minItems: value.length, maxItems: value.length };
+    return {
+      ...known,
+      type: 'array',
+      prefixItems,
+      items: false,
+      minItems: value.length,
+      maxItems: value.length,
+    };
   }
   if (!isRecord(value)) return { ...known, type: value === null ? 'null' : 'boolean' };
   const properties = Object.fromEntries(Object.entries(value).map(([name, item]) => [name, { const: item }]));
@@ -70,7 +82,8 @@ export function* alternativesOf(given: unknown, root: unknown, followed = 0): Ge
   if ($ref !== undefined) return yield* within({ ...schema, $ref: undefined }, targetOf($ref, root), 1);
   if (listOf(allOf).length > 0) {
     const [first, ...others] = listOf(allOf);
-    const inner = first === false ? false : { ...fieldsOf(first), allOf: [...listOf(fieldsOf(first).allOf), ...others] };
+    const inner =
+      first === false ? false : { ...fieldsOf(first), allOf: [...listOf(fieldsOf(first).allOf), ...others] };
     return yield* within(schema, inner);
   }
   if (anyOf ?? oneOf) {
@@ -78,7 +91,8 @@ export function* alternativesOf(given: unknown, root: unknown, followed = 0): Ge
     return;
   }
   const values = valuesOf(rest);
-  if (values) return yield* values.map((value) => onlyValue(value, rest)).filter(({ type }) => allowsType(rest, type));
+  if (values)
+    return yield* values.map((value) => onlyValue(value, rest)).filter(({ type }) => allowsType(rest, type));
   for (const type of typesOf(rest)) {
     if (type === 'boolean') yield* [onlyValue(true), onlyValue(false)];
     else yield type === 'null' ? onlyValue(null) : { ...rest, type, nullable: undefined };

@@ -24,7 +24,8 @@ type Note = Pick<Change, 'breaking' | 'message' | 'place'>;
 const SHOWN_CHARACTERS = 80;
 
 const pathText = (at: readonly string[]) => `"${at.join('.').replaceAll('.[', '[')}"`;
-const startsWith = (at: readonly string[], lead: readonly string[]) => lead.every((step, index) => at[index] === step);
+const startsWith = (at: readonly string[], lead: readonly string[]) =>
+  lead.every((step, index) => at[index] === step);
 const note = (message: string): Note => ({ breaking: false, message });
 
 function shown(value: unknown): string {
@@ -78,25 +79,45 @@ function outputMessage(gap: Gap): string {
 /** The outermost properties that `schema` declares and `other` does not. */
 function onlyIn(schema: JsonSchema, other: JsonSchema): string[][] {
   const known = new Set(declaredPaths(other).map(pathText));
-  const own = new Set(declaredPaths(schema).map(pathText).filter((text) => !known.has(text)));
+  const own = new Set(
+    declaredPaths(schema)
+      .map(pathText)
+      .filter((text) => !known.has(text)),
+  );
   return declaredPaths(schema).filter(
-    (at) => own.has(pathText(at)) && !at.some((_, length) => length > 0 && own.has(pathText(at.slice(0, length)))),
+    (at) =>
+      own.has(pathText(at)) && !at.some((_, length) => length > 0 && own.has(pathText(at.slice(0, length)))),
   );
 }
 
 function inputNotes(old: JsonSchema = {}, now: JsonSchema = {}): Note[] {
   if (isSameSchema(old, now)) return [];
-  const breaking = (at: readonly string[], message: string): Note => ({ breaking: true, message, place: { side: 'input', at } });
+  const breaking = (at: readonly string[], message: string): Note => ({
+    breaking: true,
+    message,
+    place: { side: 'input', at },
+  });
   const [removed, added] = [onlyIn(old, now), onlyIn(now, old)];
-  const gaps = gapsBetween(old, now, 'input').filter(({ at }) => !removed.some((gone) => startsWith(at, gone)));
+  const gaps = gapsBetween(old, now, 'input').filter(
+    ({ at }) => !removed.some((gone) => startsWith(at, gone)),
+  );
   const notes = [
     ...removed.map((at) => {
-      const siblings = (paths: string[][]) => paths.filter((other) => other.length === at.length && startsWith(other, at.slice(0, -1)));
+      const siblings = (paths: string[][]) =>
+        paths.filter((other) => other.length === at.length && startsWith(other, at.slice(0, -1)));
       const [heir, rival] = siblings(removed).length === 1 ? siblings(added) : [];
       const guess = heir && !rival ? `, or renamed to ${pathText(heir)}` : '';
       return breaking(guess ? heir! : at, `The parameter ${pathText(at)} was removed${guess}.`);
     }),
-    ...gaps.map((gap) => breaking(gap.at, inputMessage(gap, added.some((at) => pathText(at) === pathText(gap.at))))),
+    ...gaps.map((gap) =>
+      breaking(
+        gap.at,
+        inputMessage(
+          gap,
+          added.some((at) => pathText(at) === pathText(gap.at)),
+        ),
+      ),
+    ),
   ];
   const harmless = added.filter((at) => !notes.some(({ place }) => startsWith(place!.at, at)));
   notes.push(...harmless.map((at) => note(`The parameter ${pathText(at)} is new, and optional.`)));
@@ -106,7 +127,11 @@ function inputNotes(old: JsonSchema = {}, now: JsonSchema = {}): Note[] {
 function outputNotes(old: JsonSchema | undefined, now: JsonSchema | undefined): Note[] {
   if (isSameSchema(old ?? {}, now ?? {})) return [];
   if (!old) return [note('It now has an output schema.')];
-  const breaking = (at: readonly string[], message: string): Note => ({ breaking: true, message, place: { side: 'output', at } });
+  const breaking = (at: readonly string[], message: string): Note => ({
+    breaking: true,
+    message,
+    place: { side: 'output', at },
+  });
   if (!now) return [breaking([], 'The output is wider: its schema was removed.')];
   const notes = gapsBetween(now, old, 'output').map((gap) => breaking(gap.at, outputMessage(gap)));
   return notes.length > 0 ? notes : [note('The output schema changed, and stays within the old one.')];
@@ -118,8 +143,11 @@ function argumentNotes(old: Script, now: Script): Note[] {
     const least = parameters.findLastIndex(({ optional }) => !optional) + 1;
     return { least, most: parameters.some(({ rest }) => rest) ? Infinity : parameters.length };
   });
-  if (after!.least > before!.least) return [{ breaking: true, message: 'It needs more arguments than it did.' }];
-  return after!.most < before!.most ? [{ breaking: true, message: 'It takes fewer arguments than it did.' }] : [];
+  if (after!.least > before!.least)
+    return [{ breaking: true, message: 'It needs more arguments than it did.' }];
+  return after!.most < before!.most
+    ? [{ breaking: true, message: 'It takes fewer arguments than it did.' }]
+    : [];
 }
 
 function needs(old: Script | undefined, now: Script): Note[] {
@@ -134,7 +162,9 @@ function needs(old: Script | undefined, now: Script): Note[] {
     ...(asks.run && !had.run ? ['run'] : []),
   ];
   const required = (script?: Script) =>
-    (script ? declaredVariables(script) : []).filter((one) => one.required && one.default === undefined).map(({ name }) => name);
+    (script ? declaredVariables(script) : [])
+      .filter((one) => one.required && one.default === undefined)
+      .map(({ name }) => name);
   return [
     ...permissions.map((permission) => note(`It asks for a new permission: ${permission}.`)),
     ...required(now)
@@ -144,7 +174,8 @@ function needs(old: Script | undefined, now: Script): Note[] {
 }
 
 function notesOn(old: Script, now: Script): Note[] {
-  if (old.kind !== now.kind) return [{ breaking: true, message: `It was ${kindOf(old).noun}, and is ${kindOf(now).noun}.` }];
+  if (old.kind !== now.kind)
+    return [{ breaking: true, message: `It was ${kindOf(old).noun}, and is ${kindOf(now).noun}.` }];
   const notes = [
     ...inputNotes(old.inputSchema, now.inputSchema),
     ...outputNotes(old.outputSchema, now.outputSchema),

@@ -20,7 +20,9 @@ function git(folder: string, args: string[], signal?: AbortSignal, input = ''): 
       if (!error) return resolve(stdout);
       if (signal?.aborted) return reject(error);
       if (systemCodeOf(error) === 'ENOENT')
-        return reject(new ToolcribError('NOT_FOUND', 'git is not installed.', { hint: 'Install it, or put it on PATH.' }));
+        return reject(
+          new ToolcribError('NOT_FOUND', 'git is not installed.', { hint: 'Install it, or put it on PATH.' }),
+        );
       const cause = stderr.toString().trim().split('\n')[0] || error.message;
       const hint = 'Run this in a git repository that has a commit.';
       reject(new ToolcribError('NOT_FOUND', `git cannot read ${folder}: ${cause}`, { hint }));
@@ -43,16 +45,28 @@ async function commitOf(folder: string, ref: string, signal?: AbortSignal): Prom
 
 /** Undefined where that commit has no such file, or there is no repository. */
 export function committedBytes(file: string, ref: string): Promise<Buffer | undefined> {
-  return git(path.dirname(file), ['cat-file', 'blob', `${ref}:./${path.basename(file)}`]).catch(() => undefined);
+  return git(path.dirname(file), ['cat-file', 'blob', `${ref}:./${path.basename(file)}`]).catch(
+    () => undefined,
+  );
 }
 
 /** Writes the repository's sources and settings at `ref` into `target`. Gives the place of `folder` among them. */
-export async function checkOut(folder: string, ref: string, target: string, signal?: AbortSignal): Promise<string> {
+export async function checkOut(
+  folder: string,
+  ref: string,
+  target: string,
+  signal?: AbortSignal,
+): Promise<string> {
   const prefix = lineOf(await git(folder, ['rev-parse', '--show-prefix'], signal));
   const commit = await commitOf(folder, ref, signal);
   const listing = await git(folder, ['ls-tree', '-r', '-z', '--long', '--full-tree', commit], signal);
   const entries = [...listing.toString().matchAll(/(\d+) blob (\w+) +(\d+)\t([^\0]+)\0/g)]
-    .map(([, mode, id, size, name]) => ({ isLink: mode === LINK_MODE, id, size: Number(size), file: path.join(target, name!) }))
+    .map(([, mode, id, size, name]) => ({
+      isLink: mode === LINK_MODE,
+      id,
+      size: Number(size),
+      file: path.join(target, name!),
+    }))
     .filter(({ isLink, size, file }) => {
       const name = path.basename(file).toLowerCase();
       const isWanted = isLink || hasSourceExtension(name) || SETTINGS.test(name);
@@ -60,7 +74,12 @@ export async function checkOut(folder: string, ref: string, target: string, sign
     })
     // Links come last, so that nothing is written through one.
     .sort((a, b) => Number(a.isLink) - Number(b.isLink));
-  const contents = await git(folder, ['cat-file', '--batch'], signal, entries.map(({ id }) => `${id}\n`).join(''));
+  const contents = await git(
+    folder,
+    ['cat-file', '--batch'],
+    signal,
+    entries.map(({ id }) => `${id}\n`).join(''),
+  );
   const root = path.resolve(target, prefix);
   for (const place of [root, ...entries.map(({ file }) => path.dirname(file))]) makeFolder(place);
   let at = 0;

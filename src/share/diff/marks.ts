@@ -19,7 +19,11 @@ function spanWithin(schema: Value, [step, ...rest]: readonly string[], text: str
     return key && { start: start + key.index, end: start + key.index + step.length };
   }
   const properties = schema.fields.get('properties')?.value ?? schema;
-  const field = step.startsWith('[') ? schema.fields.get('items') : isContainer(properties) ? properties.fields.get(step) : undefined;
+  const field = step.startsWith('[')
+    ? schema.fields.get('items')
+    : isContainer(properties)
+      ? properties.fields.get(step)
+      : undefined;
   return field && (spanWithin(field.value, rest, text) ?? spanOf(field.key));
 }
 
@@ -28,7 +32,8 @@ export function markOf({ tool, message, script, place }: Change, { outlines, tex
   const schema = place && outline?.schemas[place.side];
   const naming = outline && isContainer(outline.naming) ? outline.naming.fields : undefined;
   const node = (schema ?? naming?.get('id')?.value ?? naming?.get('name')?.value ?? outline?.naming)?.node;
-  const { start, end } = (schema && spanWithin(schema, place.at, text)) ?? (node ? spanOf(node) : { start: 0, end: 0 });
+  const { start, end } =
+    (schema && spanWithin(schema, place.at, text)) ?? (node ? spanOf(node) : { start: 0, end: 0 });
   const lineEnd = start + text.slice(start, end).search(/[\r\n]|$/);
   return { start, end: lineEnd, message: `${tool}: ${message}` };
 }
@@ -36,10 +41,17 @@ export function markOf({ tool, message, script, place }: Change, { outlines, tex
 const isPlain = ({ computed, error }: Script) => !error && computed.every((part) => part === 'dependencies');
 
 /** The breaks that two versions of a file show by their syntax. `elsewhere` has the names of other files' scripts. */
-export function breakingEdits(file: string, committed: string, text: string, elsewhere: ReadonlySet<string>): Mark[] {
+export function breakingEdits(
+  file: string,
+  committed: string,
+  text: string,
+  elsewhere: ReadonlySet<string>,
+): Mark[] {
   const [old, now] = [readSource(file, committed), readSource(file, text)];
   if (old.error || now.error) return [];
-  const doubtful = [...old.scripts, ...now.scripts].filter((script) => !isPlain(script)).map((script) => script.export);
+  const doubtful = [...old.scripts, ...now.scripts]
+    .filter((script) => !isPlain(script))
+    .map((script) => script.export);
   const plain = ({ scripts }: Reading) =>
     scripts.filter((script) => !doubtful.includes(script.export) && !elsewhere.has(script.name));
   return changesBetween(plain(old), plain(now))

@@ -4,7 +4,15 @@ import { fieldsOf, isRecord, listOf, type JsonSchema } from '../../base/json';
 import { referent } from '../../base/json-pointer';
 import { modernise } from '../../schema/compile';
 import { subschemasOf } from '../../schema/subschemas';
-import { allowsType, alternativesOf, targetOf, typesOf, Undecidable, valuesOf, type Alternative } from './alternatives';
+import {
+  allowsType,
+  alternativesOf,
+  targetOf,
+  typesOf,
+  Undecidable,
+  valuesOf,
+  type Alternative,
+} from './alternatives';
 import { brokenLimits } from './limits';
 
 const MOST_STEPS = 100_000;
@@ -14,7 +22,13 @@ const OPAQUE = [
   ...['minProperties', 'maxProperties', 'contains', 'minContains', 'maxContains'],
 ];
 /** What they mean depends on the keywords beside them. */
-const CONTEXTUAL = ['patternProperties', 'unevaluatedProperties', 'unevaluatedItems', '$dynamicRef', '$recursiveRef'];
+const CONTEXTUAL = [
+  'patternProperties',
+  'unevaluatedProperties',
+  'unevaluatedItems',
+  '$dynamicRef',
+  '$recursiveRef',
+];
 const ANNOTATIONS = ['title', 'description', 'examples', '$comment', 'deprecated'];
 
 /** A way in which a value that `inner` accepts may not fit `outer`. `at` has property names, and `[]` for items. */
@@ -41,11 +55,14 @@ function normalised(schema: JsonSchema): JsonSchema {
   return copy;
 }
 
-export const isSameSchema = (a: JsonSchema, b: JsonSchema): boolean => isDeepStrictEqual(normalised(a), normalised(b));
+export const isSameSchema = (a: JsonSchema, b: JsonSchema): boolean =>
+  isDeepStrictEqual(normalised(a), normalised(b));
 
 const defaultsIn = (schema: JsonSchema) =>
   Object.entries(fieldsOf(schema.properties)).flatMap(([name, property]) =>
-    [...subschemasOf(fieldsOf(property))].flatMap((one) => (one.default === undefined ? [] : [[name, one.default]])),
+    [...subschemasOf(fieldsOf(property))].flatMap((one) =>
+      one.default === undefined ? [] : [[name, one.default]],
+    ),
   );
 
 function propertyOf({ properties }: JsonSchema, name: string): unknown {
@@ -53,7 +70,9 @@ function propertyOf({ properties }: JsonSchema, name: string): unknown {
 }
 
 function itemsOf({ prefixItems, items, additionalItems }: JsonSchema): { first: unknown[]; rest: unknown } {
-  return Array.isArray(items) ? { first: items, rest: additionalItems ?? true } : { first: listOf(prefixItems), rest: items ?? true };
+  return Array.isArray(items)
+    ? { first: items, rest: additionalItems ?? true }
+    : { first: listOf(prefixItems), rest: items ?? true };
 }
 
 class Comparison {
@@ -78,13 +97,17 @@ class Comparison {
   }
 
   gaps(inner: unknown, outer: unknown, position: Position): Gap[] {
-    if (this.isSame(inner, outer) && (position.defaults || !this.isInput || !this.mentions(inner, 'default'))) return [];
-    const pair = this.mentions([inner, outer], '$ref') ? JSON.stringify([inner, outer, position.defaults]) : undefined;
+    if (this.isSame(inner, outer) && (position.defaults || !this.isInput || !this.mentions(inner, 'default')))
+      return [];
+    const pair = this.mentions([inner, outer], '$ref')
+      ? JSON.stringify([inner, outer, position.defaults])
+      : undefined;
     if (pair && this.open.has(pair)) return [];
     if (pair) this.open.add(pair);
     try {
       const alternatives = [];
-      for (const alternative of alternativesOf(inner, this.innerRoot)) alternatives.push((this.step(), alternative));
+      for (const alternative of alternativesOf(inner, this.innerRoot))
+        alternatives.push((this.step(), alternative));
       const named = new Set(alternatives.flatMap((one) => this.namesIn(one)));
       const rest = this.withoutShared(fieldsOf(inner), outer);
       return alternatives.flatMap((one) => this.fit(one, rest, { ...position, named }));
@@ -116,7 +139,9 @@ class Comparison {
   /** What both demand in the same words holds already, unless other defaults change the value that it sees. */
   private withoutShared(inner: JsonSchema, outer: unknown): unknown {
     if (!isRecord(outer) || !isDeepStrictEqual(defaultsIn(inner), defaultsIn(outer))) return outer;
-    const shared = ['allOf', 'anyOf', 'oneOf'].filter((keyword) => this.isSame(inner[keyword], outer[keyword]));
+    const shared = ['allOf', 'anyOf', 'oneOf'].filter((keyword) =>
+      this.isSame(inner[keyword], outer[keyword]),
+    );
     return Object.fromEntries(Object.entries(outer).filter(([keyword]) => !shared.includes(keyword)));
   }
 
@@ -129,7 +154,10 @@ class Comparison {
       const what = inner.type === 'number' && allowsType(outer, 'integer') ? 'fraction' : inner.type;
       return [{ at, kind: 'type', what }];
     }
-    const parts = [...listOf(outer.allOf), ...(outer.$ref === undefined ? [] : [targetOf(outer.$ref, this.outerRoot)])];
+    const parts = [
+      ...listOf(outer.allOf),
+      ...(outer.$ref === undefined ? [] : [targetOf(outer.$ref, this.outerRoot)]),
+    ];
     return [
       ...parts.flatMap((part) => this.fit(inner, part, position)),
       ...(['anyOf', 'oneOf'] as const).flatMap((keyword) =>
@@ -149,7 +177,11 @@ class Comparison {
     const tried = possible.map((branch) => this.fit(inner, branch, { ...position, defaults: false }));
     const [nearest] = tried.sort((a, b) => a.length - b.length);
     if (!nearest)
-      return ['const' in inner ? { at, kind: 'value', what: JSON.stringify(inner.const) } : { at, kind: 'type', what: inner.type }];
+      return [
+        'const' in inner
+          ? { at, kind: 'value', what: JSON.stringify(inner.const) }
+          : { at, kind: 'type', what: inner.type },
+      ];
     if (possible.length === 1 || (nearest.length === 0 && keyword === 'anyOf')) return nearest;
     return [{ at, kind: 'unknown', what: `the branches of its ${keyword} overlap` }];
   }
@@ -172,22 +204,36 @@ class Comparison {
 
   private fitValues(inner: Alternative, outer: JsonSchema, at: readonly string[]): Gap[] {
     const lists = [valuesOf(outer), outer.enum].filter(Array.isArray);
-    if (lists.every((list) => 'const' in inner && list.some((value) => isDeepStrictEqual(value, inner.const)))) return [];
+    if (
+      lists.every((list) => 'const' in inner && list.some((value) => isDeepStrictEqual(value, inner.const)))
+    )
+      return [];
     if ('const' in inner) return [{ at, kind: 'value', what: JSON.stringify(inner.const) }];
     return [{ at, kind: 'limit', keyword: 'enum', inner: undefined, outer: lists[0] }];
   }
 
   private fitKeywords(inner: Alternative, outer: JsonSchema, at: readonly string[]): Gap[] {
-    const unknown = (keyword: string): Gap => ({ at, kind: 'unknown', what: `its ${keyword} cannot be compared` });
+    const unknown = (keyword: string): Gap => ({
+      at,
+      kind: 'unknown',
+      what: `its ${keyword} cannot be compared`,
+    });
     const keepsValue = isDeepStrictEqual(defaultsIn(inner), defaultsIn(outer));
     const differs = (keyword: string) => !keepsValue || !this.isSame(inner[keyword], outer[keyword]);
     const group = (keyword: string) =>
-      [['if', 'then', 'else'], ['contains', 'minContains', 'maxContains']].find((names) => names.includes(keyword)) ?? [keyword];
+      [
+        ['if', 'then', 'else'],
+        ['contains', 'minContains', 'maxContains'],
+      ].find((names) => names.includes(keyword)) ?? [keyword];
     return [
-      ...OPAQUE.filter((keyword) => outer[keyword] !== undefined && group(keyword).some(differs)).map(unknown),
+      ...OPAQUE.filter((keyword) => outer[keyword] !== undefined && group(keyword).some(differs)).map(
+        unknown,
+      ),
       ...CONTEXTUAL.filter((keyword) => outer[keyword] !== undefined).map(unknown),
       ...brokenLimits(inner, outer).map(({ keyword, isCertain }): Gap =>
-        isCertain ? { at, kind: 'limit', keyword, inner: inner[keyword], outer: outer[keyword] } : unknown(keyword),
+        isCertain
+          ? { at, kind: 'limit', keyword, inner: inner[keyword], outer: outer[keyword] }
+          : unknown(keyword),
       ),
     ];
   }
@@ -196,7 +242,9 @@ class Comparison {
     const { additionalProperties: more, patternProperties } = inner;
     // Callers keep to the properties that a schema declares, unless it is a dictionary or declares none.
     const isDictionary =
-      !!patternProperties || (isRecord(more) && Object.keys(more).length > 0) || (more !== false && !inner.properties && at.length > 0);
+      !!patternProperties ||
+      (isRecord(more) && Object.keys(more).length > 0) ||
+      (more !== false && !inner.properties && at.length > 0);
     const others = patternProperties ? true : (more ?? true);
     const rest = outer.additionalProperties ?? true;
     const required = listOf(outer.required).map(String);
@@ -217,18 +265,24 @@ class Comparison {
       else gaps.push(...this.gaps(values, theirs ?? rest, { at: here, defaults }));
     }
     if (isDictionary && rest === false) gaps.push({ at, kind: 'closed' });
-    else if (isDictionary && rest !== true) gaps.push(...this.gaps(others, rest, { at: [...at, '*'], defaults }));
+    else if (isDictionary && rest !== true)
+      gaps.push(...this.gaps(others, rest, { at: [...at, '*'], defaults }));
     return gaps;
   }
 
   /** A pattern that cannot be tried here is no reason to doubt an author's own default. */
   private refuses(schema: unknown, value: unknown): boolean {
-    return this.gaps({ const: value }, schema, { at: [], defaults: true }).some(({ kind }) => kind !== 'unknown');
+    return this.gaps({ const: value }, schema, { at: [], defaults: true }).some(
+      ({ kind }) => kind !== 'unknown',
+    );
   }
 
   private fitItems(inner: Alternative, outer: JsonSchema, { at, defaults }: Position): Gap[] {
     const [mine, theirs] = [itemsOf(inner), itemsOf(outer)];
-    const positions = Math.min(Math.max(mine.first.length, theirs.first.length) + 1, Number(inner.maxItems ?? Infinity));
+    const positions = Math.min(
+      Math.max(mine.first.length, theirs.first.length) + 1,
+      Number(inner.maxItems ?? Infinity),
+    );
     return Array.from({ length: positions }, (_, index) => {
       const step = index < Math.max(mine.first.length, theirs.first.length) ? `[${index}]` : '[]';
       const [from, to] = [mine.first[index] ?? mine.rest, theirs.first[index] ?? theirs.rest];
@@ -250,7 +304,13 @@ export function gapsBetween(inner: JsonSchema, outer: JsonSchema, role: 'input' 
     return new Comparison(from, to, isInput).gaps(start, to, { at: [], defaults: isInput });
   } catch (error) {
     if (!(error instanceof Undecidable || error instanceof RangeError)) throw error;
-    return [{ at: [], kind: 'unknown', what: error instanceof Undecidable ? error.message : 'it is nested too deeply' }];
+    return [
+      {
+        at: [],
+        kind: 'unknown',
+        what: error instanceof Undecidable ? error.message : 'it is nested too deeply',
+      },
+    ];
   }
 }
 
@@ -260,7 +320,8 @@ export function declaredPaths(schema: JsonSchema): string[][] {
   const visit = (given: unknown, at: string[], followed: unknown[]): void => {
     if (!isRecord(given) || paths.size > MOST_STEPS) return;
     const { $ref, properties, items, allOf, anyOf, oneOf } = given;
-    if ($ref !== undefined && !followed.includes($ref)) visit(referent(schema, $ref), at, [...followed, $ref]);
+    if ($ref !== undefined && !followed.includes($ref))
+      visit(referent(schema, $ref), at, [...followed, $ref]);
     for (const branch of [allOf, anyOf, oneOf, given.then, given.else].flat()) visit(branch, at, followed);
     visit(items, [...at, '[]'], followed);
     for (const [name, property] of Object.entries(fieldsOf(properties))) {

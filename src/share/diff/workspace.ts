@@ -4,24 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { tryOr, type ErrorInfo } from '../../base/errors';
 import { isInside } from '../../base/paths';
 import { statOf } from '../../base/real-path';
-import type { Catalog } from '../../catalog/catalog';
 import { kindOf } from '../../kinds';
 import type { Observer } from '../../model/outcome';
 import { scriptId, stateKeyOf, type Script } from '../../model/script';
 import { importedFiles } from '../../modules/imported-files';
-import type { DescribedScripts } from '../../run/describe';
 import { makeTempFolder, removeFolder } from '../../sandbox/temp-folders';
-import type { Store } from '../../store/store';
+import { Workspace } from '../../workspace';
 import { changesBetween, type Change } from './contracts';
 import { checkOut, committedBytes } from './git';
-
-export interface DiffParts {
-  root: string;
-  store: Store;
-  catalog: Catalog;
-  describeScripts(targets: readonly string[], observer: Observer): Promise<DescribedScripts>;
-  close(): Promise<void>;
-}
 
 /** The scripts that are read together: those of a file, or the tools of a server. */
 interface Unit {
@@ -34,7 +24,7 @@ interface Unit {
 /** By the file's path from the root, with the server's name if it is one. */
 type Units = Map<string, Unit>;
 
-async function unitsOf({ root, catalog }: DiffParts): Promise<Units> {
+async function unitsOf({ root, catalog }: Workspace): Promise<Units> {
   const units: Units = new Map();
   for (const script of (await catalog.list()).filter(({ file }) => isInside(file, root))) {
     const key = `${path.relative(root, script.file)}\0${script.server?.name ?? ''}`;
@@ -48,10 +38,13 @@ const textOf = (bytes?: Buffer) => bytes?.toString('latin1').replaceAll('\r\n', 
 const textAt = (file: string) => textOf(tryOr(() => fs.readFileSync(file), undefined));
 
 /** All that decides a script's contract, as far as it can be known without running anything. */
-async function sourcesOf(parts: DiffParts, script: Script): Promise<unknown[]> {
+async function sourcesOf(parts: Workspace, script: Script): Promise<unknown[]> {
   const { server, dependencies, permissions, environmentSchema } = script;
-  const imported = server && !server.file ? [] : await importedFiles(parts, scriptId(script)).catch(() => [script.file]);
-  const own = imported.filter((file) => !path.relative(parts.root, file).split(path.sep).includes('node_modules'));
+  const imported =
+    server && !server.file ? [] : await importedFiles(parts, scriptId(script)).catch(() => [script.file]);
+  const own = imported.filter(
+    (file) => !path.relative(parts.root, file).split(path.sep).includes('node_modules'),
+  );
   if (!server) return own.map(textAt);
   const { stateKey: _key, file: _file, ...definition } = server;
   const sources = own.filter((file) => file !== script.file);
@@ -69,7 +62,7 @@ async function hasCommittedArguments({ server }: Script, root: string, ref: stri
 }
 
 /** Each script gets the `file` that it would have under `root`. */
-async function describe(parts: DiffParts, unit: Unit, root: string, observer: Observer): Promise<void> {
+async function describe(parts: Workspace, unit: Unit, root: string, observer: Observer): Promise<void> {
   const tools = unit.listed.filter((script) => kindOf(script).forAgents);
   const others = unit.listed.filter((script) => !kindOf(script).forAgents);
   const described = tools.length > 0 ? await parts.describeScripts(tools.map(scriptId), observer) : undefined;
@@ -95,19 +88,29 @@ function compare(old: Units, now: Units, ref: string): Change[] {
   const decidable = (own: Units, other: Units) =>
     [...own].flatMap(([key, { scripts }]) => {
       const twin = other.get(key);
-      return scripts.filter(({ name }) => !twin?.fault || twin.scripts.some((script) => script.name === name));
+      return scripts.filter(
+        ({ name }) => !twin?.fault || twin.scripts.some((script) => script.name === name),
+      );
     });
   const changes = [
     ...changesBetween(decidable(old, now), decidable(now, old)),
-    ...[...new Set([...old.keys(), ...now.keys()])].flatMap((key) => undecided(old.get(key), now.get(key), ref)),
+    ...[...new Set([...old.keys(), ...now.keys()])].flatMap((key) =>
+      undecided(old.get(key), now.get(key), ref),
+    ),
   ];
-  return changes.sort((a, b) => a.tool.localeCompare(b.tool, 'en') || Number(b.breaking) - Number(a.breaking));
+  return changes.sort(
+    (a, b) => a.tool.localeCompare(b.tool, 'en') || Number(b.breaking) - Number(a.breaking),
+  );
 }
 
 /** The committed scripts use the packages and the registry settings that are here now. Gives the folders lent. */
 function lendSetUp(root: string, copy: string, top: string): string[] {
   const lent: string[] = [];
-  for (let [from, to] = [root, copy]; isInside(to, top); [from, to] = [path.dirname(from), path.dirname(to)]) {
+  for (
+    let [from, to] = [root, copy];
+    isInside(to, top);
+    [from, to] = [path.dirname(from), path.dirname(to)]
+  ) {
     const [modules, npmrc] = [path.join(from, 'node_modules'), path.join(from, '.npmrc')];
     // Not through a link, which could lead anywhere.
     if (fs.lstatSync(modules, { throwIfNoEntry: false })?.isDirectory()) {
@@ -121,31 +124,29 @@ function lendSetUp(root: string, copy: string, top: string): string[] {
 }
 
 /**
- * How the workspace's scripts differ from those of a commit. `open` makes a workspace of the committed ones. It has
- * a home of its own, so they get none of the user's grants or variables, and leave nothing behind.
+ * How the workspace's scripts differ from those of a commit. The committed ones have
+ * a home of their own, so they get none of the user's grants or variables, and leave nothing behind.
  */
-export async function diffWorkspace(
-  now: DiffParts,
-  ref: string,
-  open: (place: { root: string; home: string }) => DiffParts,
-  observer: Observer = {},
-): Promise<Change[]> {
+export async function diffWorkspace(now: Workspace, ref: string, observer: Observer = {}): Promise<Change[]> {
   const temporary = makeTempFolder();
-  let old: DiffParts | undefined;
+  let old: Workspace | undefined;
   try {
     const top = path.join(temporary, 'commit');
     const root = await checkOut(now.root, ref, top, observer.signal);
     const read = lendSetUp(now.root, root, top);
-    old = open({ root, home: path.join(temporary, 'home') });
+    old = new Workspace({ root, keepWarm: false, home: path.join(temporary, 'home') });
     const [before, after] = [await unitsOf(old), await unitsOf(now)];
     for (const [key, { listed }] of after) {
       const [committed, current] = [before.get(key)?.listed[0], listed[0]!];
       // What is as committed needs no comparing, and so no guest.
-      const isSame = committed && isDeepStrictEqual(await sourcesOf(old, committed), await sourcesOf(now, current));
-      if (isSame && (await hasCommittedArguments(current, now.root, ref))) [before, after].forEach((units) => units.delete(key));
+      const isSame =
+        committed && isDeepStrictEqual(await sourcesOf(old, committed), await sourcesOf(now, current));
+      if (isSame && (await hasCommittedArguments(current, now.root, ref)))
+        [before, after].forEach((units) => units.delete(key));
     }
     for (const unit of before.values()) {
-      if (read.length > 0) await old.store.grants.update(stateKeyOf(unit.listed[0]!), (none) => ({ ...none, read }));
+      if (read.length > 0)
+        await old.store.grants.update(stateKeyOf(unit.listed[0]!), (none) => ({ ...none, read }));
       await describe(old, unit, now.root, observer);
     }
     for (const unit of after.values()) await describe(now, unit, now.root, observer);

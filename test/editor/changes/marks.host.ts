@@ -12,7 +12,8 @@ const source = (name, wrap = (schema) => schema) => `module.exports = {
   } }`)}),
   execute: () => 1,
 };`;
-const computed = (name) => source(name, (schema) => `[${schema}].find(Boolean)`).replace('weather', 'computed');
+const computed = (name) =>
+  source(name, (schema) => `[${schema}].find(Boolean)`).replace('weather', 'computed');
 
 describe('working in a team', () => {
   const { showWarningMessage } = vscode.window;
@@ -23,7 +24,9 @@ describe('working in a team', () => {
       .filter(({ code }) => code === 'breaking-change')
       .map(({ range }) => range.start.line + 1);
   before(async () => {
-    root = commitAll(await addFolder({ 'weather.tool.js': source('city'), 'computed.tool.js': computed('city') }));
+    root = commitAll(
+      await addFolder({ 'weather.tool.js': source('city'), 'computed.tool.js': computed('city') }),
+    );
   });
   after(async () => {
     Object.assign(vscode.window, { showWarningMessage });

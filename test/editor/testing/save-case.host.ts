@@ -82,7 +82,10 @@ describe('Save as Case', () => {
     const file = path.join(root, 'ask.tool.js');
     fs.writeFileSync(file, toolSource('ask', `return (await fetch('http://${host}')).text();`));
     await workspace.grant(file, { net: [host] });
-    Object.assign(vscode.window, { showInputBox: async () => 'saved', showQuickPick: async ([first]) => first });
+    Object.assign(vscode.window, {
+      showInputBox: async () => 'saved',
+      showQuickPick: async ([first]) => first,
+    });
     const request = { file, params: {}, outcome: await workspace.run(file) };
     const saved = await vscode.commands.executeCommand('toolcrib.saveCase', request);
     api.close().closeAllConnections();

@@ -26,7 +26,10 @@ export class BreakMarks {
     services.on(vscode.window.onDidChangeVisibleTextEditors, schedule);
     services.on(vscode.window.onDidChangeWindowState, ({ focused }) => focused && schedule());
     services.on(vscode.workspace.onDidGrantWorkspaceTrust, schedule);
-    services.on(vscode.workspace.onDidChangeTextDocument, ({ document }) => isSourceFile(document.uri.path) && schedule());
+    services.on(
+      vscode.workspace.onDidChangeTextDocument,
+      ({ document }) => isSourceFile(document.uri.path) && schedule(),
+    );
     services.on(vscode.workspace.onDidCloseTextDocument, ({ uri }) => this.collection.delete(uri));
     schedule();
   }
@@ -42,7 +45,8 @@ export class BreakMarks {
     const visible = vscode.window.visibleTextEditors.map(({ document }) => document);
     const marked = vscode.workspace.textDocuments.filter(({ uri }) => this.collection.get(uri)?.length);
     for (const document of new Set([...visible, ...marked])) {
-      if (document.uri.scheme === 'file' && isSourceFile(document.uri.path)) this.show(document, await this.marksOf(document));
+      if (document.uri.scheme === 'file' && isSourceFile(document.uri.path))
+        this.show(document, await this.marksOf(document));
     }
   }
 
@@ -54,7 +58,10 @@ export class BreakMarks {
     const known = this.compared.get(document);
     if (known?.stamp === `${document.version} ${committed}`) return known.marks;
     if (committed === document.getText()) return [];
-    const others = this.services.workspaces.forFile(file).catalog.current().filter((script) => script.file !== file);
+    const others = this.services.workspaces
+      .forFile(file)
+      .catalog.current()
+      .filter((script) => script.file !== file);
     return breakingEdits(file, committed, document.getText(), new Set(others.map(({ name }) => name)));
   }
 
