@@ -68,7 +68,6 @@ describe('the Calls view', () => {
     await act(failed, 'Debug Call');
     const variables = editor.page.getByRole('tree', { name: 'Debug Variables' });
     await variables.getByRole('treeitem', { name: /^words, value \(3\) \['red', '', 'fox'\]/ }).waitFor();
-    await editor.palette('Debug: Remove All Breakpoints');
     await editor.page.keyboard.press('F5');
     await editor.page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
 
