@@ -62,7 +62,7 @@ export class Checker {
   checkText(given: string, text: string): Finding[] {
     const absolute = path.resolve(this.parts.root, given);
     const file = realPathOf(absolute) ?? absolute;
-    if (file === this.parts.catalog.servers.file) return checkConfig(text, this.surroundings);
+    if (file === this.parts.catalog.servers.file) return this.checkConfig(text);
     return text.length > LIMITS.sourceBytes
       ? this.oversized(file)
       : inspect(this.read(file, text), this.surroundings);
@@ -72,7 +72,7 @@ export class Checker {
   checkFile(file: string, isNamed = false): Finding[] {
     const unsaved = this.parts.catalog.unsavedText(file);
     if (unsaved !== undefined) return this.checkText(file, unsaved);
-    if (file === this.parts.catalog.servers.file) return checkConfig(undefined, this.surroundings);
+    if (file === this.parts.catalog.servers.file) return this.checkConfig();
     const ifNamed = (code: RuleCode, message: string) =>
       isNamed ? [this.onWholeFile(file, code, message)] : [];
     if (!isSourceFile(file)) return ifNamed('not-a-script', NOT_A_SCRIPT);
@@ -124,6 +124,10 @@ export class Checker {
       if (real === this.parts.root) files.set(servers.file, false);
     }
     return files;
+  }
+
+  private checkConfig(text?: string): Finding[] {
+    return checkConfig(text, this.surroundings, this.parts.catalog.servers.scripts());
   }
 
   private read(file: string, text: string): Reading {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Finding } from '../authoring/findings';
+import type { Finding, RuleCode } from '../authoring/findings';
 import { Lines } from '../authoring/lines';
 import type { WorkspaceInfo } from '../authoring/rule-context';
 import { tryOr } from '../base/errors';
@@ -7,13 +7,25 @@ import { LIMITS } from '../base/limits';
 import { readConfig } from '../catalog/server-list';
 import { parseConfig } from '../formats/server/config';
 import { serversIn } from '../formats/server/scripts';
+import type { Script } from '../model/script';
 import { CONFIG_FILE } from '../model/server';
+import { problemsOf } from '../schema/agents/client-rules';
+import { descriptionOf, knownInputOf } from '../schema/agents/definition';
 import { FileSnapshot } from '../store/file-snapshot';
 import { MAX_FINDINGS_PER_FILE } from './inspect';
 import { LOCK_AGAIN, staleFor } from './rules/lock';
 
-/** The mistakes in a workspace's toolcrib.json: in this text, or else on disk. */
-export function checkConfig(given: string | undefined, surroundings: WorkspaceInfo): Finding[] {
+function clientProblemsOf(tool: Script): { code: RuleCode; message: string }[] {
+  const input = knownInputOf(tool);
+  const problems = input ? problemsOf(tool.name, descriptionOf(tool, input), input.schema) : [];
+  return problems.map(({ code, message }) => ({ code, message: `${tool.name}: ${message}` }));
+}
+
+/**
+ * The mistakes in a workspace's toolcrib.json: in this text, or else on disk. What a client would refuse in the
+ * `listed` tools of a server is marked at that server.
+ */
+export function checkConfig(given: string | undefined, surroundings: WorkspaceInfo, listed: readonly Script[]): Finding[] {
   const { root } = surroundings;
   const { config, text } =
     given === undefined
@@ -44,5 +56,12 @@ export function checkConfig(given: string | undefined, surroundings: WorkspaceIn
       fixes: [LOCK_AGAIN],
     });
   }
-  return findings;
+  const refusals = config.servers.flatMap(({ name, start }) => {
+    const place = { file: CONFIG_FILE, ...lines.rangeOf({ start, end: start + JSON.stringify(name).length }) };
+    return listed
+      .filter(({ server }) => server?.name === name)
+      .flatMap(clientProblemsOf)
+      .map((problem): Finding => ({ ...place, severity: 'warning', ...problem, fixes: [] }));
+  });
+  return [...findings, ...refusals].slice(0, MAX_FINDINGS_PER_FILE);
 }

@@ -179,7 +179,7 @@ export class Listing {
       for (const problem of needsGuest
         ? problemsOf(script.name, descriptionOf(script, input), input.schema)
         : [])
-        this.options.onWarning(`${script.name}: ${problem}`);
+        this.options.onWarning(`${script.name}: ${problem.message}`);
     } catch (thrown) {
       const { code, message } = ToolcribError.from(thrown);
       state.input = undefined;

@@ -109,12 +109,18 @@ export function countProblem(count: number): { limit: number; message: string } 
   return { limit: exceeded.at(-1)![1], message };
 }
 
-/** All of one tool's, as sentences, for where there is no source to mark. */
-export function problemsOf(name: string, description: string, schema: JsonSchema): string[] {
-  const inSchema = schemaProblems(schema).map(placed);
-  return [nameProblem(name), descriptionProblem(description), ...new Set(inSchema)].filter(
-    (text) => text !== undefined,
-  );
+/** All of one tool's, for where there is no source to mark. `code` is that of its finding. */
+export function problemsOf(
+  name: string,
+  description: string,
+  schema: JsonSchema,
+): { code: 'agent-limit' | 'agent-schema'; message: string }[] {
+  const limits = [nameProblem(name), descriptionProblem(description)].filter((text) => text !== undefined);
+  const inSchema = new Set(schemaProblems(schema).map(placed));
+  return [
+    ...limits.map((message) => ({ code: 'agent-limit' as const, message })),
+    ...[...inSchema].map((message) => ({ code: 'agent-schema' as const, message })),
+  ];
 }
 
 /** Its message, after the parameter that it is about. */

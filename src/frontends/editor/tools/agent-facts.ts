@@ -14,5 +14,5 @@ export function agentFactsOf(script: Script): AgentFacts | undefined {
   const input = kindOf(script).forAgents ? knownInputOf(script) : undefined;
   if (!input) return undefined;
   const problems = problemsOf(script.name, descriptionOf(script, input), input.schema);
-  return { tokens: estimateTokens(script, input), problems };
+  return { tokens: estimateTokens(script, input), problems: problems.map(({ message }) => message) };
 }
