@@ -25,7 +25,11 @@ function clientProblemsOf(tool: Script): { code: RuleCode; message: string }[] {
  * The mistakes in a workspace's toolcrib.json: in this text, or else on disk. What a client would refuse in the
  * `listed` tools of a server is marked at that server.
  */
-export function checkConfig(given: string | undefined, surroundings: WorkspaceInfo, listed: readonly Script[]): Finding[] {
+export function checkConfig(
+  given: string | undefined,
+  surroundings: WorkspaceInfo,
+  listed: readonly Script[],
+): Finding[] {
   const { root } = surroundings;
   const { config, text } =
     given === undefined
@@ -57,7 +61,10 @@ export function checkConfig(given: string | undefined, surroundings: WorkspaceIn
     });
   }
   const refusals = config.servers.flatMap(({ name, start }) => {
-    const place = { file: CONFIG_FILE, ...lines.rangeOf({ start, end: start + JSON.stringify(name).length }) };
+    const place = {
+      file: CONFIG_FILE,
+      ...lines.rangeOf({ start, end: start + JSON.stringify(name).length }),
+    };
     return listed
       .filter(({ server }) => server?.name === name)
       .flatMap(clientProblemsOf)

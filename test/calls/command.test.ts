@@ -5,6 +5,7 @@ import { SECRET_MASK } from '../../src/model/masker';
 import { toolSource } from '../editor/support/tools';
 import { until } from '../editor/support/until';
 import { connect, textOf } from '../mcp/client';
+import { configOf, COUNTER, plainServer } from '../servers/setup';
 import { commandLine } from '../support/cli';
 import { makeFolder } from '../support/folders';
 
@@ -95,5 +96,30 @@ describe('toolcrib calls', () => {
       for (const n of [1, 2, 3]) assert.equal(textOf(await call('echo', { n })), `{"n":${n}}`);
     });
     assert.equal(seen.stderr.match(/A call was not logged.*a file is where a folder should be/g).length, 1);
+  });
+});
+
+describe("a wrapped MCP server's tool", () => {
+  it('has its calls logged, and what a client would refuse in it reported', async () => {
+    const server = plainServer(COUNTER).replace("type: 'number'", "type: 'number', multipleOf: 2");
+    const root = makeFolder({ ...configOf({ mine: { file: 'server.js' } }), 'server.js': server });
+    const { json, home } = commandLine(root);
+    await json(['describe']);
+    const { findings } = (await json(['check'])).document;
+    assert.deepEqual(
+      findings.map(({ file, code }) => [file, code]),
+      [['toolcrib.json', 'agent-schema']],
+    );
+    assert.match(findings[0].message, /^mine\/count: In "by": Gemini .*multipleOf/);
+
+    const { client, call, tools } = await connect(root, home);
+    await call(Object.keys(await tools())[0], { by: 2 }).finally(() => client.close());
+    for (const target of ['mine/count', 'mine']) {
+      const { calls } = (await json(['calls', target])).document;
+      assert.deepEqual(
+        calls.map(({ tool, params }) => [tool, params]),
+        [['mine/count', { by: 2 }]],
+      );
+    }
   });
 });

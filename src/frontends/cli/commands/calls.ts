@@ -20,8 +20,11 @@ async function callsOf(workspace: Workspace, target: string, calls: LoggedCall[]
   try {
     const id = scriptId((await workspace.catalog.resolve(target)).script);
     const moves = new MoveLog(workspace.store);
+    // The id of an MCP server's tool begins with that of the server.
     return calls.filter(({ file, export: exported, tool }) =>
-      file ? scriptId({ file: moves.currentPathOf(file), export: exported }) === id : tool === target,
+      file
+        ? `${scriptId({ file: moves.currentPathOf(file), export: exported })}/`.startsWith(`${id}/`)
+        : tool === target,
     );
   } catch (thrown) {
     const named = calls.filter(({ tool, file }) => tool === target || file === target);

@@ -53,9 +53,11 @@ async function inPanel(services: Services, call: LoggedCall, intent?: Intent): P
   return vscode.commands.executeCommand('toolcrib.showRun', ref, runOf(call), canStart ? intent : undefined);
 }
 
-export const open = (services: Services, { call }: CallRow) => inPanel(services, call);
-export const repeat = (services: Services, { call }: CallRow) => inPanel(services, call, 'run');
-export const debug = (services: Services, { call }: CallRow) => inPanel(services, call, 'debug');
+export const open = (services: Services, { call }: CallRow): Promise<unknown> => inPanel(services, call);
+export const repeat = (services: Services, { call }: CallRow): Promise<unknown> =>
+  inPanel(services, call, 'run');
+export const debug = (services: Services, { call }: CallRow): Promise<unknown> =>
+  inPanel(services, call, 'debug');
 
 export async function saveAsCase(services: Services, { call }: CallRow): Promise<unknown> {
   const { params, outcome, dryRun, omitted, masked } = call;

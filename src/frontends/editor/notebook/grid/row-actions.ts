@@ -91,6 +91,12 @@ export async function runOnRows(
   const ref = await fullyDescribed(services, found);
   const { name } = ref.script;
 
+  const logged = {
+    origin: { source: 'editor' },
+    target: ref.script,
+    params: { table: shown.result.source.table, rowCount: rows.positions.length },
+  } as const;
+
   async function attempt(allow: Grants): Promise<Outcome> {
     if (!watcher.isCurrent()) {
       throw new ToolcribError('NOT_FOUND', vscode.l10n.t('The rows have changed since you selected them.'), {
@@ -105,7 +111,9 @@ export async function runOnRows(
     };
     const outcome = await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
       services.activity.track(ref.script, () =>
-        shown.connection.runAction(scriptId(ref.script), rows, { ...observer, ...options }),
+        ref.workspace.calls.track(logged, { ...observer, ...options }, (tracked) =>
+          shown.connection.runAction(scriptId(ref.script), rows, { ...options, ...tracked }),
+        ),
       ),
     );
     if (outcome.ok) watcher.onChanged();
