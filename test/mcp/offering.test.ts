@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { toolSource } from '../editor/support/tools';
 import { until } from '../editor/support/until';
 import { eidos } from '../run/setup';
+import { configOf, COUNTER, plainServer } from '../servers/setup';
 import { commandLine } from '../support/cli';
 import { makeFolder } from '../support/folders';
 import { connect, textOf } from './client';
@@ -118,6 +119,23 @@ describe('what an agent is offered and sent', () => {
       assert.match(textOf(await some.call('wipe', {})), /^NOT_FOUND/);
     } finally {
       await some.client.close();
+    }
+  });
+});
+
+describe("another server's tools", () => {
+  it('give their results unchanged, and are chosen by --only under either name', async () => {
+    const root = makeFolder({
+      ...configOf({ tally: { file: 'tally.js' } }),
+      'tally.js': plainServer({ ...COUNTER, peek: 'return count;', reset: 'return (count = 0);' }),
+    });
+    const agent = await connect(root, makeFolder(), '--only', 'tally_c*', '--only', 'tally/p*');
+    try {
+      await until('the server', async () => (await agent.tools()).tally_count);
+      assert.deepEqual(Object.keys(await agent.tools()), ['tally_count', 'tally_peek']);
+      assert.deepEqual(await agent.call('tally_count', { by: '2' }), { content: [{ type: 'text', text: '2' }] });
+    } finally {
+      await agent.client.close();
     }
   });
 });

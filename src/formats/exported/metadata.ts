@@ -1,12 +1,11 @@
 import type { Node } from '@babel/types';
 import { fieldsOf, isRecord } from '../../base/json';
-import type { ReportedMetadata, Script, ToolAnnotations } from '../../model/script';
+import type { ReportedMetadata, Script } from '../../model/script';
 import { pick, type Value } from '../../syntax/value';
-import { refuse, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
+import { refuse, setAnnotations, setDependencies, setPermissions, setSchema, textOf } from '../declarations';
 
 /** The fields of `export const toolcrib`. */
 const SETTINGS = ['permissions', 'environment', 'dependencies'];
-const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
 
 export function refuseWithoutExecute(script: Script, node?: Node): void {
   const message = `${script.name} has no execute function, so it cannot run here.`;
@@ -23,20 +22,11 @@ export function readSettings(script: Script, settings: Value | undefined): void 
   if (!('dependencies' in known)) script.computed.push('dependencies');
 }
 
-function annotationsIn(declared: Record<string, unknown>): ToolAnnotations {
-  const title = textOf(declared.title);
-  const hints = HINTS.flatMap((name) =>
-    typeof declared[name] === 'boolean' ? [[name, declared[name]] as const] : [],
-  );
-  return { ...(title && { title }), ...Object.fromEntries(hints) };
-}
-
 export function setNames(script: Script, tool: Record<string, unknown>): void {
   script.name = textOf(tool.name) ?? script.name;
   script.description = textOf(tool.description) ?? script.description;
-  const annotations = annotationsIn(fieldsOf(tool.annotations));
-  if (Object.keys(annotations).length > 0) script.annotations = annotations;
-  const title = textOf(tool.title) ?? annotations.title;
+  setAnnotations(script, tool.annotations);
+  const title = textOf(tool.title) ?? textOf(fieldsOf(tool.annotations).title);
   if (title && title !== script.name) script.title = title;
 }
 

@@ -6,7 +6,7 @@ import { realPathOf } from '../../base/real-path';
 import type { Script, ServerDefinition } from '../../model/script';
 import { CONFIG_FILE, type ServerScript } from '../../model/server';
 import { isStringList } from '../../store/formats';
-import { blankScript, setPermissions, splitDependency, textOf } from '../declarations';
+import { blankScript, setAnnotations, setPermissions, splitDependency, textOf } from '../declarations';
 import { server as format } from '.';
 import type { Config, ConfigFault } from './config';
 
@@ -83,13 +83,14 @@ export function namedTool(known: ServerScript, tool: string): ServerScript {
 export function listedTool(whole: ServerScript, listed: ListedTool): ServerScript {
   const { inputSchema, outputSchema, annotations } = listed;
   const title = textOf(listed.title) ?? textOf(fieldsOf(annotations).title);
-  return {
+  const script = {
     ...namedTool(whole, listed.name),
     description: textOf(listed.description) ?? '',
     computed: [],
     ...(title && { title }),
     ...(isRecord(inputSchema) && { inputSchema }),
     ...(isRecord(outputSchema) && { outputSchema }),
-    ...(isRecord(annotations) && { annotations }),
   };
+  setAnnotations(script, annotations);
+  return script;
 }

@@ -42,7 +42,7 @@ export function checkHints(subject: RuleContext): void {
   const { script, outline, surroundings, report } = subject;
   if (!kindOf(script).forAgents) return;
   const annotations = fieldOf(outline.naming, 'annotations');
-  checkFields(subject, annotations);
+  if (!outline.foreign) checkFields(subject, annotations);
   for (const { hint, promised, against } of PROMISES) {
     if (script.annotations?.[hint] !== promised) continue;
     const among = (grants: Partial<Grants> = {}) =>
