@@ -54,7 +54,10 @@ function runRules(text: string, outline: Outline, surroundings: WorkspaceInfo): 
   const faults: Fault[] = [];
   const { index } = outline.evaluator;
   const write = new Writer(text, index);
-  for (const rule of [...outline.rules, ...(outline.foreign ? [checkClients, checkLock, checkHints] : RULES)]) {
+  for (const rule of [
+    ...outline.rules,
+    ...(outline.foreign ? [checkClients, checkLock, checkHints] : RULES),
+  ]) {
     const before = faults.length;
     const report = (fault: Fault) => {
       if (faults.push(fault) - before >= MAX_FINDINGS_PER_FILE) throw new EnoughFindings();

@@ -65,13 +65,22 @@ function describeFault({ instancePath, keyword, params, data, message }: ErrorOb
   return `${place} is ${JSON.stringify(data)}, but must be one of ${allowed.join(', ')}${advice}`;
 }
 
+/** For each draft, a compiler that has only checked schemas. Its first check costs more than compiling most schemas. */
+export type SchemaCheckers = Map<unknown, Ajv>;
+
 /** Standalone CommonJS that validates against `schema`. Only a guest runs it, so a slow pattern freezes nothing. */
-export function compileSchema(schema: JsonSchema, options: CompileOptions): string {
+export function compileSchema(
+  schema: JsonSchema,
+  options: CompileOptions,
+  checkers: SchemaCheckers = new Map(),
+): string {
   try {
     const compiler = compilerFor(schema.$schema, options);
     const copy = JSON.parse(JSON.stringify(schema)) as JsonSchema;
     for (const subschema of subschemasOf(copy)) modernise(subschema);
-    if (!compiler.validateSchema(copy)) throw new Error(describeFault(compiler.errors![0]!));
+    const checker = checkers.get(compiler.constructor) ?? compilerFor(schema.$schema, options);
+    checkers.set(compiler.constructor, checker);
+    if (!checker.validateSchema(copy)) throw new Error(describeFault(checker.errors![0]!));
     return standaloneCode(compiler, compiler.compile(copy));
   } catch (thrown) {
     throw new ToolcribError('INVALID_SCRIPT', `The schema is not valid JSON Schema: ${messageOf(thrown)}.`, {

@@ -133,7 +133,9 @@ describe("another server's tools", () => {
     try {
       await until('the server', async () => (await agent.tools()).tally_count);
       assert.deepEqual(Object.keys(await agent.tools()), ['tally_count', 'tally_peek']);
-      assert.deepEqual(await agent.call('tally_count', { by: '2' }), { content: [{ type: 'text', text: '2' }] });
+      assert.deepEqual(await agent.call('tally_count', { by: '2' }), {
+        content: [{ type: 'text', text: '2' }],
+      });
     } finally {
       await agent.client.close();
     }

@@ -9,7 +9,9 @@ export type Selection = (names: string[], file?: string) => boolean;
 export function selectionOf(globs: readonly string[], root: string): Selection {
   const matcher = (patterns: string[]) => picomatch(patterns, { dot: true, nonegate: true });
   const isNamed = matcher(globs.filter(Boolean));
-  const isPlaced = matcher(globs.filter((glob) => glob.includes('/')).map((glob) => glob.replace(/\/$/, '/**')));
+  const isPlaced = matcher(
+    globs.filter((glob) => glob.includes('/')).map((glob) => glob.replace(/\/$/, '/**')),
+  );
   return (names, file) =>
     names.some((name) => isNamed(name)) ||
     (file !== undefined && isPlaced(shownPath(file, root).replaceAll(path.sep, '/')));
