@@ -58,6 +58,13 @@ describe('toolcrib new', () => {
     assert.equal(await valueOf('run', 'word-count', '--params', '["one two three"]'), 3);
   }).timeout(60_000);
 
+  it('writes a zod tool, which installs zod and runs', async () => {
+    const cli = commandLine(makeFolder());
+    assert.deepEqual((await cli.json(['new', 'zod-tool', 'say-hi'])).document.files, ['tools/say-hi.ts']);
+    assert.deepEqual((await cli.json(['check'])).document, { findings: [] });
+    assert.deepEqual((await cli.json(['run', 'say-hi'])).document.value, { greeting: 'Hello, world!' });
+  }).timeout(120_000);
+
   it('never overwrites, and leaves nothing behind when it refuses', async () => {
     const manual = '.promptx/resource/tool/mine/mine.manual.md';
     const root = makeFolder({ [manual]: 'kept', 'scripts/old.ts': 'kept', 'x.tool.js': tool() });

@@ -1,18 +1,31 @@
 import { DEFAULT_KIND, type Kind } from '../../kinds';
 
 // Most files of a large repository must be turned down here, without a parse.
-const EXPORTS = /(?:^|[;/}])[ \t]*export\b(?! (?:type|interface)\b)|\bexports\b\s*[.=[]/m;
+/** An export that may hold a tool: no type, class, number or text, and no function that plainly needs an argument. */
+const EXPORTS = new RegExp(
+  [
+    /\bmodule\.exports\b|\bexports(?:\.[\w$]+|\[[^\]\n]*\])\s*=/,
+    /\bexport\s*(?:=|\{(?![^}]{0,2000}\}\s*from\b|\s*\})|default\b|(?:const|let|var)\b(?!\s+\w+ = (?:\d+|'[^'\n]*'|"[^"\n]*");?\r?\n))/,
+    /\bexport\s+(?:async\s+)?function\b[^(]{0,200}\(\s*(?:\)|\.\.\.|[\w$]+\s*(?:\?|=|:[^()=]{0,500}=)|\{[^()]{0,2000}=\s*\{\s*\},?\s*[),])/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
 const FRAMEWORK =
   /['"](?:ai|@ai-sdk\/provider-utils|(?:@openai\/agents|@langchain\/|langchain|@mastra\/core|@anthropic-ai\/claude-)[\w/-]*)['"]/;
 const MAKER =
   /\b(?:tool|dynamicTool|createTool|Dynamic(?:Structured)?Tool|createSdkMcpServer)(?:\s*[(<]| as )|\b_call\s*\(|\/community\/tools\//;
-const EXECUTE = /\bexecute\s*[:(,}=]/;
-const SCHEMA = /\b(?:inputSchema|parameters)\s*[:,}=]/;
+/** As keys of an object, and not as members of one. */
+const [EXECUTE, DESCRIPTION, SCHEMA] = ['execute', 'description', '(?:inputSchema|parameters)'].map(
+  (key) => new RegExp(`(?<![\\w.$])${key}['"]?\\s*[:(,}=]`),
+) as [RegExp, RegExp, RegExp];
 const XMCP = /['"]xmcp['"]/;
 const XMCP_EXPORT = (name: string) => new RegExp(`\\bexport const ${name}\\b`);
 const [XMCP_SCHEMA, XMCP_METADATA] = [XMCP_EXPORT('schema'), XMCP_EXPORT('metadata')];
 const TOOL_AT_TOP =
   /^export (?:const [\w$]+(?::[^=\n]+)? =|default) (?:tool|dynamicTool|createTool|new DynamicStructuredTool)[(<]|^export const toolcrib\b/m;
+/** What a test exports is no tool for agents. */
+const TEST_FILE = /\.(?:test|spec)\.\w+$/;
 const DECORATOR = /^[ \t]*@[A-Za-z]/m;
 
 /** xmcp's prompts and resources have the same exports as its tools, and differ in their folder and types. */
@@ -24,10 +37,10 @@ export function mayBeXmcpTool(file: string, text: string): boolean {
 }
 
 export function mayMatch(file: string, text: string): boolean {
-  if (!EXPORTS.test(text)) return false;
-  if (text.includes('description') && EXECUTE.test(text) && SCHEMA.test(text)) return true;
-  if (FRAMEWORK.test(text) && MAKER.test(text)) return true;
-  return (text.includes('xmcp') || XMCP_SCHEMA.test(text)) && mayBeXmcpTool(file, text);
+  if (!text.includes('export') || TEST_FILE.test(file)) return false;
+  if ((text.includes('xmcp') || text.includes('export const schema')) && mayBeXmcpTool(file, text)) return EXPORTS.test(text);
+  const isPlain = text.includes('execute') && EXECUTE.test(text) && SCHEMA.test(text) && DESCRIPTION.test(text);
+  return (isPlain || (FRAMEWORK.test(text) && MAKER.test(text))) && EXPORTS.test(text);
 }
 
 /** Decorators, and JSX in a `.js` file, do not parse here, and are no mistake of the file's author. */

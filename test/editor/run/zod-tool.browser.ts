@@ -1,0 +1,83 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { ROOT } from '../../../scripts/setup/commands';
+import { openEditor } from '../support/browser';
+import { serveWorkspaceRegistry } from '../support/registry';
+import { panelOf, seeResult } from '../support/run-screens';
+
+// A clone in which nothing is installed, and nothing mentions Toolcrib.
+const FILES = {
+  'package.json': JSON.stringify({ dependencies: { zod: '^4.0.0' } }),
+  'text.ts': `import { z } from 'zod';
+
+export const repeat = {
+  description: 'Repeats a word.',
+  inputSchema: z.object({
+    word: z.string().describe('What to say.').transform((word) => word.toUpperCase()),
+    times: z.number().int().default(2),
+  }),
+  execute({ word, times }: { word: string; times: number }) {
+    const said = word.repeat(times);
+    return { said };
+  },
+};
+
+export const silence = { description: 'Says nothing.', inputSchema: z.object({}), execute: () => '' };
+`,
+};
+
+/** The real zod, from this project's own packages. */
+function zodRelease() {
+  const folder = path.join(ROOT, 'node_modules', 'zod');
+  const read = (name) => fs.readFileSync(path.join(folder, name), 'utf8');
+  const names = fs.readdirSync(folder, { recursive: true }).filter((name) => /\.(c?js|json)$/.test(name));
+  const files = Object.fromEntries(names.map((name) => [name, read(name)]));
+  return { name: 'zod', version: JSON.parse(read('package.json')).version, files };
+}
+
+describe('a zod tool in the packaged extension', () => {
+  let editor, registry;
+  before(async () => {
+    registry = await serveWorkspaceRegistry([zodRelease()]);
+    editor = await openEditor({ files: { ...FILES, ...registry.files } });
+  });
+  afterEach(function () {
+    return editor.tidy(this.currentTest);
+  });
+  after(() => Promise.all([editor?.stop(), registry.close()]));
+
+  const lenses = (title) => editor.page.locator('.codelens-decoration a', { hasText: title });
+
+  it('gets a row, a CodeLens, a form and a saved case', async () => {
+    await editor.showToolcrib();
+    await editor.treeRow('Tools', 'silence').waitFor();
+    await editor.treeRow('Tools', 'repeat').click();
+    await lenses('Debug').nth(1).waitFor();
+    await lenses('Run').first().click();
+    const panel = await panelOf(editor, 'repeat');
+    await panel.getByText('What to say.').waitFor();
+    await panel.getByLabel('word', { exact: true }).fill('ho');
+    await editor.press('Run', panel);
+    await seeResult(editor, 'repeat', /Succeeded.*said: "HOHO"/);
+
+    await editor.press('Save as Case', panel);
+    await editor.answer('Save as a case of repeat', 'twice');
+    await editor.notification('Saved "twice" in text.repeat.cases.json').waitFor();
+    const { cases } = JSON.parse(fs.readFileSync(path.join(editor.root, 'text.repeat.cases.json'), 'utf8'));
+    assert.deepEqual([cases[0].params.word, cases[0].expect], ['ho', { value: { said: 'HOHO' } }]);
+  });
+
+  it('stops at a breakpoint in execute', async () => {
+    const { page } = editor;
+    await page.locator('.view-line', { hasText: /return\s\{\ssaid/ }).click();
+    await editor.palette('Debug: Toggle Breakpoint');
+    await page.locator('.codicon-debug-breakpoint').first().waitFor();
+    await lenses('Debug').first().click();
+    await page.locator('.debug-top-stack-frame-line').first().waitFor();
+    await editor.palette('Run and Debug: Focus on Variables View');
+    await page.getByRole('treeitem', { name: /^said, value 'HOHO'/ }).waitFor();
+    await editor.palette('Debug: Continue');
+    await page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
+  });
+});
