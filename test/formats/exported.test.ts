@@ -29,9 +29,18 @@ describe('reading exported tools', () => {
       `${AI}export const one = (o = {}) => ${made()}; export async function many(o?: object) { return { a: ${made()} }; }`,
       ['one one', 'a many.a'],
     ],
-    'a factory with a default': [`${AI}export function a(o: { n: number } = x) { return ${made()}; }`, ['a a']],
-    'a factory with options': [`${AI}export function a({ n = 1 }: Options = {}) { return ${made()}; }`, ['a a']],
-    'quoted keys': ['export default { "description": "D", "inputSchema": {}, "execute": f };', ['file default']],
+    'a factory with a default': [
+      `${AI}export function a(o: { n: number } = x) { return ${made()}; }`,
+      ['a a'],
+    ],
+    'a factory with options': [
+      `${AI}export function a({ n = 1 }: Options = {}) { return ${made()}; }`,
+      ['a a'],
+    ],
+    'quoted keys': [
+      'export default { "description": "D", "inputSchema": {}, "execute": f };',
+      ['file default'],
+    ],
     "a helper's results": [
       `${AI}const make = (x) => ${made()}; export const a = make(1), b = make(2);`,
       ['a a', 'b b'],

@@ -43,8 +43,10 @@ const THROWING_LINE = 8;
 const sources = (isCurrent) => ({
   'the AI SDK': `import { tool } from 'ai';
     export const forecast = tool({ description, ${isCurrent ? 'inputSchema' : 'parameters'}: schema, execute: run });`,
+  // It refuses a schema with a transform.
   'OpenAI Agents': `import { tool } from '@openai/agents';
-    export const a = tool({ name: 'forecast', description, parameters: schema, execute: run, errorFunction: () => 'Sorry.' });`,
+    export const a = tool({ name: 'forecast', description, parameters: schema.extend({ length: z.string() }),
+      execute: (input, context) => run({ ...input, length: input.length.length }, context), errorFunction: () => 'Sorry.' });`,
   LangChain: `import { tool } from '@langchain/core/tools';
     export default [tool(run, { name: 'forecast', description, schema })];`,
   Mastra: `import { createTool } from '@mastra/core/tools';
@@ -105,7 +107,7 @@ for (const [title, packages] of Object.entries({ current: CURRENT, early: EARLY 
           import * as agents from '@openai/agents'; import * as claude from '@anthropic-ai/claude-agent-sdk';
           import * as chain from '@langchain/core/tools'; import * as mastra from '@mastra/core/tools';
           export const make = (prefix) => [
-            agents.tool({ name: prefix + '-agents', description, parameters: schema, execute: run }),
+            agents.tool({ name: prefix + '-agents', description, parameters: z.object({}), execute: run }),
             chain.tool(run, { name: prefix + '-chain', description, schema }),
             mastra.createTool({ id: prefix + '-mastra', description, inputSchema: schema }),
             claude.createSdkMcpServer({ name: 's', tools: [claude.tool(prefix + '-claude', description, shape, run)] }),
@@ -121,6 +123,15 @@ for (const [title, packages] of Object.entries({ current: CURRENT, early: EARLY 
         problems.map(({ error }) => error.message),
         ['my-mastra has no execute function, so it cannot run here.'],
       );
+    });
+
+    it("takes null for an optional field, as OpenAI Agents' strict schema asks", async () => {
+      const file = write(`import { tool } from '@openai/agents'; import { z } from 'zod';
+        export default tool({ name: 'a', description: 'D', execute: ({ unit }) => unit ?? 'none',
+          parameters: z.object({ unit: z.string()${packages === CURRENT ? '' : '.nullable()'}.optional() }) });`);
+      assert.deepEqual((await workspace.describe(file)).inputSchema.required, ['unit']);
+      for (const params of [{}, { unit: null }])
+        assert.equal(valueOf(await workspace.run(file, params)), 'none');
     });
 
     it("fails a result that breaks a Mastra tool's output schema", async () => {

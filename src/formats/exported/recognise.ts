@@ -38,8 +38,10 @@ export function mayBeXmcpTool(file: string, text: string): boolean {
 
 export function mayMatch(file: string, text: string): boolean {
   if (!text.includes('export') || TEST_FILE.test(file)) return false;
-  if ((text.includes('xmcp') || text.includes('export const schema')) && mayBeXmcpTool(file, text)) return EXPORTS.test(text);
-  const isPlain = text.includes('execute') && EXECUTE.test(text) && SCHEMA.test(text) && DESCRIPTION.test(text);
+  if ((text.includes('xmcp') || text.includes('export const schema')) && mayBeXmcpTool(file, text))
+    return EXPORTS.test(text);
+  const isPlain =
+    text.includes('execute') && EXECUTE.test(text) && SCHEMA.test(text) && DESCRIPTION.test(text);
   return (isPlain || (FRAMEWORK.test(text) && MAKER.test(text))) && EXPORTS.test(text);
 }
 

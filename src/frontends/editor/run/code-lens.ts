@@ -5,7 +5,10 @@ import { kindOf } from '../../../kinds';
 import { realPathOf } from '../services/documents';
 import type { CommandId, Services } from '../services/services';
 
-const SOURCES = ['javascript', 'typescript', 'javascriptreact', 'typescriptreact'].map((language) => ({ language, scheme: 'file' }));
+const SOURCES = ['javascript', 'typescript', 'javascriptreact', 'typescriptreact'].map((language) => ({
+  language,
+  scheme: 'file',
+}));
 
 /** Run, Run Again, Debug and Open Manual above each tool's definition, wherever its file lies. */
 export function registerLenses(services: Services): vscode.Disposable {
