@@ -24,7 +24,8 @@ export class CallConfig {
     let grants = this.grantsFor(script, call, stored);
     const dryRun = options.dryRun === true;
     if (dryRun) grants = { ...NO_GRANTS, read: [...grants.read, ...grants.write], build: grants.build };
-    const http = dryRun ? undefined : options.scope?.traffic?.mode;
+    // A server's requests are not intercepted, so they can be neither recorded nor replayed.
+    const http = dryRun || script.server ? undefined : options.scope?.traffic?.mode;
     if (http === 'replay') grants = { ...grants, net: [] };
     const memoryMiB = options.memoryMiB ?? stored.memoryMiB ?? LIMITS.memoryMiB;
     const variables = await this.variablesFor(script, call);

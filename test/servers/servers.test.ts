@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { until } from '../editor/support/until';
 import { assertFails } from '../run/setup';
 import { writeFiles } from '../support/folders';
 import { startRegistry } from '../support/registry';
-import { atEachLevel, startServer, valueOf } from '../support/sandbox';
+import { atEachLevel, processesWith, startServer, valueOf } from '../support/sandbox';
 import { configOf, COUNTER, installSdk, plainServer, sdkServer, textOf } from './setup';
 
 async function said(workspace, target, params?, options?) {
@@ -99,6 +100,16 @@ atEachLevel('an MCP server', (level, open) => {
       assert.equal(await said(workspace, 'mine/count'), '1');
       assertFails(await workspace.run('mine/spin', {}, { timeoutMs: 200 }), { code: 'TIMEOUT' });
       assert.equal(await said(workspace, 'mine/count'), '1');
+    });
+
+    it('stops working between calls once a grant is revoked', async () => {
+      const workspace = open(mine(COUNTER));
+      await workspace.grant('mine', { net: ['example.com'] });
+      await said(workspace, 'mine/count');
+      const running = () => processesWith(workspace.root).length;
+      assert.ok(running() > 0);
+      await workspace.revoke('mine');
+      await until('the server to end', () => running() === 0);
     });
 
     it('says why it did not start', async () => {

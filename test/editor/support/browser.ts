@@ -124,7 +124,7 @@ class Editor {
 
   /** A click on the view's icon would close it when it is open. */
   async showToolcrib() {
-    const tab = this.page.getByRole('tab', { name: 'Toolcrib' });
+    const tab = this.page.getByRole('tab', { name: 'Toolcrib', exact: true });
     if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
   }
 
