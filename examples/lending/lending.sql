@@ -3,7 +3,7 @@ create table tools (
   id integer primary key,
   name text not null unique,
   kind text not null,
-  daily_fee real not null
+  daily_fee money not null
 );
 insert into tools (name, kind, daily_fee) values
   ('Cordless drill', 'power', 4), ('Circular saw', 'power', 6.5), ('Orbital sander', 'power', 3.5),
@@ -31,3 +31,6 @@ select
   date(lent, '7 days'),
   iif(n > 62 and n % 3 > 0, null, date(lent, (1 + n * 5 % 11) || ' days'))
 from days;
+
+create table fee_changes (tool text not null, old_fee money, new_fee money);
+insert into fee_changes values ('Laser level', 4.5, 5);

@@ -49,9 +49,9 @@ export async function repeatCheckFor(database: Database, text: string): Promise<
     const schemas = await rowsOf('pragma database_list');
     if (schemas.some(([, name]) => name !== 'main' && name !== 'temp')) return false;
     const temp = await rowsOf(
-      `select type, name from temp.sqlite_schema where name not glob '${HOOK_PREFIX}*'`,
+      `select type = 'trigger', name from temp.sqlite_schema where name not glob '${HOOK_PREFIX}*'`,
     );
-    if (temp.some(([type]) => type === 'trigger')) return false;
+    if (temp.some(([isTrigger]) => isTrigger === 1)) return false;
     const tempNames = temp.map(([, name]) => String(name).toLowerCase());
     return canRunTwice(text, tempNames);
   };

@@ -24,15 +24,16 @@ describe('the lending example', function () {
 
   it('has the database that lending.sql makes', async () => {
     await rowsOf(textOf('lending.sql'), 'fresh.db');
-    // Not `due`, which anyone who tries the action changes.
-    const everything = 'select * from tools; select id, tool_id, bench, lent, returned from loans';
+    // Not `due` or the fees, which anyone who tries the notebook changes.
+    const everything =
+      'select id, name, kind from tools; select id, tool_id, bench, lent, returned from loans';
     assert.deepEqual(await rowsOf(everything), await rowsOf(everything, 'fresh.db'));
   });
 
-  it('has a notebook that gives tools, open loans and months', async () => {
+  it('has a notebook that gives rows in each cell', async () => {
     assert.deepEqual(
-      (await rowsOf(textOf('lending.sqlnb'))).map((rows) => rows.length),
-      [8, 6, 6],
+      (await rowsOf(textOf('lending.sqlnb'))).slice(0, -1).map((rows) => rows.length),
+      [8, 6, 6, 4, 3, 8],
     );
   });
 

@@ -132,6 +132,19 @@ describe('The manual', () => {
     );
   });
 
+  it('has an aggregate, a function that gives rows, and full-text search that work', async () => {
+    const { shell } = project({
+      'spread.ts': example('docs/sql.md', "funcName: 'spread'"),
+      'words.ts': example('docs/sql.md', "funcName: 'words'"),
+      'all.sql': `${example('docs/sql.md', 'fts4')} select spread(column1) from (values (3), (null), (10))`,
+    });
+    const { value } = JSON.parse(await shell('toolcrib sql all.sql --json'));
+    assert.deepEqual(
+      value.flatMap(({ rows }) => rows.flat()),
+      ['Oil', 'the', 'hinge', 7],
+    );
+  });
+
   it('has a session that works', async () => {
     assert.equal(await project().program(example('docs/sessions.md', 'run_ipython_cell')), 'Out[2]: 7');
   });
