@@ -15,7 +15,7 @@ import { isSystemProbe } from '../access/system-probes';
 // The failures that a denial can be the cause of.
 const SCRIPT_FAILURES: readonly ErrorCode[] = ['TOOL_FAILED', 'INVALID_SCRIPT', 'INVALID_PARAMS', 'CRASHED'];
 const MISSING_BUILD = /Cannot find module|\.node\b|bindings|native|binary|post-?install|install script/i;
-const MISSING_VARIABLE = /environment variable|\bapi[ _-]?key\b|_API_KEY\b/i;
+const MISSING_VARIABLE = /environment variable|\bapi[ _-]?key\b|_API_KEY\b|\s\.env\b/i;
 
 export interface OutcomeContext {
   root: string;
