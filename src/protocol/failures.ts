@@ -5,8 +5,10 @@ import type { ScriptFailure } from './script-guest';
 
 const MOST_PROBLEMS_IN_MESSAGE = 5;
 
-export const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
-export const codeText = (value: unknown) => (typeof value === 'number' ? String(value) : text(value));
+export const text = (value: unknown): string | undefined =>
+  typeof value === 'string' && value !== '' ? value : undefined;
+export const codeText = (value: unknown): string | undefined =>
+  typeof value === 'number' ? String(value) : text(value);
 
 function textOfContent(content: unknown): string | undefined {
   const texts = [content].flat().flatMap((block) => text(isRecord(block) ? block.text : block) ?? []);

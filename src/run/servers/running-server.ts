@@ -140,7 +140,12 @@ export class RunningServer {
     return Array.isArray(sent) ? sent.filter(isProblem).map(({ path, message }) => ({ path, message })) : [];
   }
 
-  async callTool(name: string, input: Record<string, unknown>, { activity }: Call, signal: AbortSignal) {
+  async callTool(
+    name: string,
+    input: Record<string, unknown>,
+    { activity }: Call,
+    signal: AbortSignal,
+  ): Promise<unknown> {
     try {
       return await this.client!.callTool(
         { name, arguments: input },
