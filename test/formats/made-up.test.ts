@@ -45,7 +45,11 @@ describe('a made-up kind and format, each from one file and one row', function (
     const [copy, cwd] = [makeFolder(), makeFolder(FILES)];
     await esbuild.build({
       absWorkingDir: PROJECT,
-      entryPoints: { cli: 'src/frontends/cli/main.ts', 'guest-script': 'src/processes/guest/script/main.ts' },
+      entryPoints: {
+        cli: 'src/frontends/cli/main.ts',
+        'guest-script': 'src/processes/guest/script/main.ts',
+        'schema-converters': 'src/processes/guest/schemas/converters.ts',
+      },
       outdir: path.join(copy, 'dist'),
       bundle: true,
       platform: 'node',

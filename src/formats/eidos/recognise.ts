@@ -19,7 +19,9 @@ export function hasMadeMeta(text: string): boolean {
 }
 
 export function mayMatch(_file: string, text: string): boolean {
-  return META_DEFINITION.test(text) && (META_CONTENT.test(text) || hasMadeMeta(text));
+  return (
+    text.includes('meta') && META_DEFINITION.test(text) && (META_CONTENT.test(text) || hasMadeMeta(text))
+  );
 }
 
 export function guessKind(_file: string, text: string): Kind | undefined {

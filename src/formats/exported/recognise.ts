@@ -13,6 +13,8 @@ const EXPORTS = new RegExp(
 );
 const FRAMEWORK =
   /['"](?:ai|@ai-sdk\/provider-utils|(?:@openai\/agents|@langchain\/|langchain|@mastra\/core|@anthropic-ai\/claude-)[\w/-]*)['"]/;
+/** One of these is in each match of MAKER, and is much quicker to look for. */
+const MAKER_HINT = ['ool', 'createSdkMcpServer', '_call'];
 const MAKER =
   /\b(?:tool|dynamicTool|createTool|Dynamic(?:Structured)?Tool|createSdkMcpServer)(?:\s*[(<]| as )|\b_call\s*\(|\/community\/tools\//;
 /** As keys of an object, and not as members of one. */
@@ -42,7 +44,11 @@ export function mayMatch(file: string, text: string): boolean {
     return EXPORTS.test(text);
   const isPlain =
     text.includes('execute') && EXECUTE.test(text) && SCHEMA.test(text) && DESCRIPTION.test(text);
-  return (isPlain || (FRAMEWORK.test(text) && MAKER.test(text))) && EXPORTS.test(text);
+  return (
+    (isPlain ||
+      (MAKER_HINT.some((part) => text.includes(part)) && FRAMEWORK.test(text) && MAKER.test(text))) &&
+    EXPORTS.test(text)
+  );
 }
 
 /** Decorators, and JSX in a `.js` file, do not parse here, and are no mistake of the file's author. */
