@@ -29,7 +29,7 @@ export function childKey({ resolved, options }: Call): string {
 export class Children {
   private readonly warm = new WarmPool<ScriptChild>(LIMITS.warmChildren, LIMITS.idleMs);
   private readonly spares = new WarmPool<Spare>(SPARE_GUESTS, LIMITS.idleMs);
-  private readonly converters = realPathOf(shippedFile(SCHEMA_CONVERTERS)) ?? shippedFile(SCHEMA_CONVERTERS);
+  private readonly converters = realPathOf(shippedFile(SCHEMA_CONVERTERS));
 
   constructor(private readonly parts: RunParts) {}
 
@@ -89,7 +89,7 @@ export class Children {
       run,
       hidden: [this.parts.store.home],
       ownRead: [
-        this.converters,
+        ...(this.converters ? [this.converters] : []),
         ...(toolbox ? [toolbox.folder] : []),
         ...(config.http ? [realPathToBe(shippedFile('lib-interceptors.js'))] : []),
       ],
