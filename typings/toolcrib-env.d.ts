@@ -57,6 +57,9 @@ declare namespace Toolcrib {
     bridge: Bridge;
     /** Another name for `loadModule`. */
     importx: LoadModule;
+    moduleImport: { import: LoadModule };
+    /** The version of PromptX's script API that this one follows. */
+    getVersion(): string;
     /** Starts a program, which needs the `run` grant. A program that fails gives a result, not an error. */
     execute(command: string, args?: string[], options?: ExecuteOptions): Promise<ExecuteResult>;
     /** Calls another script of the workspace, with no more than both are granted. */
@@ -73,6 +76,8 @@ declare namespace Toolcrib {
     warn(...values: unknown[]): void;
     error(...values: unknown[]): void;
     fatal(...values: unknown[]): void;
+    /** A file in the script's own folder. Logs go to the caller, and not into it. */
+    getLogPath(): string;
   }
 
   interface Environment {
@@ -84,6 +89,8 @@ declare namespace Toolcrib {
     /** Resolves to whether it was set. */
     delete(name: string): Promise<boolean>;
     clear(): Promise<void>;
+    /** Takes in what was changed elsewhere since the call began. */
+    reload(): Promise<void>;
   }
 
   interface Storage {
@@ -97,6 +104,8 @@ declare namespace Toolcrib {
     getAll(): Record<string, any>;
     /** In bytes. */
     getSize(): number;
+    /** Writes a copy of the items as JSON, and gives its path. Changing the copy changes no item. */
+    getStoragePath(): string;
     readonly length: number;
   }
 
@@ -104,6 +113,24 @@ declare namespace Toolcrib {
     /** Calls the operation's `real` function, or its `mock` in a dry run. */
     execute<Result = any>(operation: string, args?: unknown): Promise<Result>;
     isDryRun(): boolean;
+    getMode(): 'execute' | 'dryrun';
+    /** Holds until the call ends. A dry run stays one. */
+    setMode(mode: 'execute' | 'dryrun'): void;
+    /** Calls one `mock`. */
+    dryRun(operation: string, args?: unknown): Promise<MockResult>;
+    /** Calls every `mock`, with the arguments that the tool's `getMockArgs(operation)` gives. */
+    dryRunAll(): Promise<{
+      summary: Record<'total' | 'success' | 'failed', number>;
+      results: Record<string, MockResult>;
+    }>;
+    getBridgeOperations(): { operation: string; hasReal: boolean; hasMock: boolean }[];
+  }
+
+  interface MockResult {
+    success: boolean;
+    operation: string;
+    result?: any;
+    error?: { code: string; message: string };
   }
 
   interface ExecuteOptions {

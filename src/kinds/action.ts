@@ -30,6 +30,7 @@ export const action: Kind = {
   fields: {
     name: { type: 'string', property: 'name', doc: 'The name in the menu of a row.' },
     description: { type: 'string', property: 'description', expected: true, doc: 'What it does to a row.' },
+    tableId: { type: 'string', property: 'table', doc: 'The only table whose rows offer it.' },
   },
   grantable: true,
   input: 'rows',

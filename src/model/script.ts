@@ -91,7 +91,7 @@ export interface Script {
   /** In the answer about all of a file's exports: what the guest said of each tool, unchecked. */
   reportedTools?: unknown[];
   aggregate?: boolean;
-  /** The table whose writes it follows, the only file where it does, and the writes that count. */
+  /** The table that it is for, the only file where it does, and the writes that count. */
   table?: string;
   database?: string;
   on?: string[];

@@ -101,6 +101,8 @@ export interface ScriptHostApi extends ModuleHostApi {
   storage(request: StorageRequest): unknown;
   /** The script has yielded, so other children may use the storage again. */
   storageDone(request: object): void;
+  /** The variables as they are now. Null where the guest's own are the newest. */
+  variables(request: object): Record<string, string> | null;
   /** Null deletes a variable. */
   setVariables(request: { changes: Record<string, string | null> }): void;
   callTool(request: { name: string; bytes: Uint8Array }): unknown;

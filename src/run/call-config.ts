@@ -71,7 +71,7 @@ export class CallConfig {
     return resolveGrants(request, { root: this.parts.root, home: this.parts.store.home });
   }
 
-  private async variablesFor(script: Script, { options, activity }: Call): Promise<Record<string, string>> {
+  async variablesFor(script: Script, { options, activity }: Call): Promise<Record<string, string>> {
     for (const [name, value] of Object.entries(options.env ?? {})) checkVariable(name, value);
     const isUsers = !options.scope?.grants;
     const secrets = isUsers ? await this.parts.secretsOf?.(script) : undefined;

@@ -26,6 +26,7 @@ export class HostServices {
   readonly handlers: UntrustedHandlers<Omit<ScriptHostApi, 'module'>> = {
     storage: (request) => this.useStorage(request),
     storageDone: () => this.storage?.endTurn?.(),
+    variables: () => (this.keepsChangesInGuest ? null : (this.readVariables?.() ?? null)),
     setVariables: ({ changes }) => this.setVariables(isRecord(changes) ? changes : {}),
     callTool: ({ name, bytes }) =>
       this.callTool(String(name), valueIn(bytes), (this.nested ??= new AbortController()).signal),
@@ -35,12 +36,17 @@ export class HostServices {
     private readonly call: Call,
     private readonly store: Store,
     private readonly callTool: CallTool,
+    private readonly readVariables?: () => Promise<Record<string, string>>,
   ) {}
 
   /** Cancels the calls that the script started and did not wait for. */
   dispose(): void {
     this.nested?.abort();
     this.storage?.endTurn?.();
+  }
+
+  private get keepsChangesInGuest(): boolean {
+    return Boolean(this.call.options.dryRun || this.call.options.scope);
   }
 
   private openStorage(): CallStorage {
@@ -80,12 +86,11 @@ export class HostServices {
   }
 
   private async setVariables(changes: Record<string, unknown>): Promise<void> {
-    const { options, resolved, activity } = this.call;
+    const { resolved, activity } = this.call;
     const size = Buffer.byteLength(JSON.stringify(changes));
     if (size > LIMITS.storageBytes) throw tooLarge('The change to the variables', size, LIMITS.storageBytes);
     for (const [name, value] of Object.entries(changes)) checkVariable(name, value ?? '');
     activity.masker.add(secretValues(resolved.script, changes));
-    // A dry run or a scope keeps the change in the guest alone.
-    if (!options.dryRun && !options.scope) await changeVariables(this.store, resolved.script.file, changes);
+    if (!this.keepsChangesInGuest) await changeVariables(this.store, resolved.script.file, changes);
   }
 }

@@ -129,7 +129,9 @@ export class Runner {
       // Most calls ask the host for nothing.
       let services: HostServices | undefined;
       const handlers = () => {
-        services ??= new HostServices(call, this.parts.store, this.callToolFor(call, config, context));
+        services ??= new HostServices(call, this.parts.store, this.callToolFor(call, config, context), () =>
+          this.settings.variablesFor(program.script, call),
+        );
         return { ...services.handlers, ...options.handlers };
       };
       try {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { changeVariables } from '../../src/access/variables';
 import { acquireLock } from '../../src/store/lock';
 import { Store } from '../../src/store/store';
 import { assertFails, tool, useWorkspace, valueOf } from './setup';
@@ -39,6 +40,42 @@ describe('this.api', () => {
     assert.deepEqual(await run('delete', 'A'), [{ CITY: 'Rome', USER_ID: 'u' }, 'Rome', false, null]);
     await run('clear');
     assert.deepEqual(await run(), [{ CITY: 'Oslo', USER_ID: 'u' }, 'Oslo', false, null]);
+  });
+
+  it('reloads a variable that was changed during the call', async () => {
+    const body = `const before = this.api.environment.get('A');
+      await this.api.environment.set('GONE', 1);
+      context.onProgress('change it now');
+      while (this.api.environment.get('A') !== 'new') await this.api.environment.reload();
+      return [before, this.api.environment.getAll(), process.env.A];`;
+    const file = path.join(world.root, 'main.tool.js');
+    const onProgress = () => changeVariables(new Store(world.home), file, { GONE: undefined, A: 'new' });
+    assert.deepEqual(await world.value(tool(body), {}, { onProgress }), [null, { A: 'new' }, 'new']);
+  });
+
+  it("has the paths, the loader and the version of PromptX's API", async () => {
+    const body = `const fs = await this.api.moduleImport.import('node:fs');
+      this.api.storage.setItem('n', 1);
+      const files = [this.api.storage.getStoragePath(), this.api.logger.getLogPath()];
+      return [this.api.getVersion(), ...files.map((file) => fs.readFileSync(file, 'utf8'))];`;
+    assert.deepEqual(await world.value(tool(body)), ['2.0.0', '{"n":1}', '']);
+  });
+
+  it("switches the bridge's mode for one call, and never out of a dry run", async () => {
+    const bridges = `getBridges() { return { a: { real: () => 'real', mock: (args) => args ?? 'mock' }, b: { real() {} } }; },
+      getMockArgs() { return 'given'; }`;
+    const body = `const { bridge } = this.api;
+      if (params.all) return [await bridge.dryRunAll(), bridge.getBridgeOperations()];
+      if (params.mode) bridge.setMode(params.mode);
+      return [bridge.getMode(), await bridge.execute('a')];`;
+    assert.deepEqual(await world.value(tool(body, bridges), { mode: 'dryrun' }), ['dryrun', 'mock']);
+    assert.deepEqual(valueOf(await world.again({})), ['execute', 'real']);
+    assert.deepEqual(valueOf(await world.again({ mode: 'execute' }, { dryRun: true })), ['dryrun', 'mock']);
+    assertFails(await world.again({ mode: 'fast' }), { code: 'TOOL_FAILED', message: /no mode "fast"/ });
+    const [{ summary, results }, operations] = valueOf(await world.again({ all: true }));
+    assert.deepEqual(summary, { total: 2, success: 1, failed: 1 });
+    assert.deepEqual([results.a.result, results.b.error.code], ['given', 'NO_BRIDGE_IMPLEMENTATION']);
+    assert.deepEqual(operations[1], { operation: 'b', hasReal: true, hasMock: false });
   });
 
   it('masks a secret in logs, progress and every part of an error', async () => {

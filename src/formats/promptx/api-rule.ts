@@ -7,8 +7,8 @@ import type { PromptxSyntax } from './read';
 
 /** The members of `this.api`, and those of each that is an object. */
 export const API_MEMBERS: Readonly<Record<string, readonly string[] | undefined>> = {
-  logger: [...LOG_LEVELS, 'log'],
-  environment: ['get', 'getAll', 'has', 'set', 'setAll', 'delete', 'clear'],
+  logger: [...LOG_LEVELS, 'log', 'getLogPath'],
+  environment: ['get', 'getAll', 'has', 'set', 'setAll', 'delete', 'clear', 'reload'],
   storage: [
     'getItem',
     'setItem',
@@ -19,9 +19,12 @@ export const API_MEMBERS: Readonly<Record<string, readonly string[] | undefined>
     'keys',
     'getAll',
     'getSize',
+    'getStoragePath',
     'length',
   ],
-  bridge: ['execute', 'isDryRun'],
+  bridge: ['execute', 'isDryRun', 'getMode', 'setMode', 'dryRun', 'dryRunAll', 'getBridgeOperations'],
+  moduleImport: ['import'],
+  getVersion: undefined,
   importx: undefined,
   execute: undefined,
   callTool: undefined,

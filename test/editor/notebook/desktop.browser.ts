@@ -17,6 +17,8 @@ describe('a SQL notebook, with auto save off', () => {
     const files = {
       'shout.ts': SHOUT_UDF,
       'mark.ts': LABEL_ACTION,
+      'elsewhere.ts': LABEL_ACTION.replace("name: 'Mark'", "name: 'Elsewhere', tableId: 'other'"),
+      'here.ts': LABEL_ACTION.replace("name: 'Mark'", "name: 'Here', tableId: 'Tasks'"),
       'label.ts': "export const label = 'Old';",
       'data/work.db': await databaseBytes(TASKS),
       'data/tasks.sqlnb': notebookOf('-- database: ./work.db\nselect title from tasks where id = 1;'),
@@ -135,6 +137,8 @@ describe('a SQL notebook, with auto save off', () => {
     await page.keyboard.insertText("export const label = 'New';");
     await runAll('data/tasks.sqlnb');
     await cell('Saw').click({ button: 'right' });
+    await view.getByRole('menuitem', { name: 'Here' }).waitFor();
+    assert.equal(await view.getByRole('menuitem', { name: 'Elsewhere' }).count(), 0);
     await view.getByRole('menuitem', { name: 'Mark' }).click();
     await seeValues(['New']);
     const file = path.join(editor.root, 'data/work.db');

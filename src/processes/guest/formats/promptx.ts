@@ -113,7 +113,7 @@ export const promptx: GuestFormat = ({ exports }, request, { host, loadModule })
       return typeof tool.validate === 'function' ? validate : undefined;
     },
     argumentsFor: (params, context) => [params, context],
-    apply: (args) => invoke('execute', ...args),
+    apply: (args) => bridge.keepingMode(() => invoke('execute', ...args)),
     explain(message, thrown) {
       const operation = bridge.operationThatFailed(thrown, message);
       const perBridge =

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { BaseHostApi } from '../../../protocol/guest';
 import { LOG_LEVELS } from '../../../model/outcome';
 import type { OpenRequest, ScriptHostApi, StorageRequest } from '../../../protocol/script-guest';
@@ -12,9 +14,19 @@ export type ToolApi = Record<string, unknown>;
 
 const STORED_VALUE: ValueRole = { what: 'The stored value', invalid: 'TOOL_FAILED' };
 
-function createLogger(host: HostLink): object {
+/** The version of PromptX's script API that this one follows. */
+const API_VERSION = '2.0.0';
+
+/** The real storage and log are out of the guest's reach, so a script that asks for their paths gets files of its own. */
+function ownFile(folder: string, name: string, text: string, flag: 'w' | 'a'): string {
+  const file = path.join(folder, name);
+  fs.writeFileSync(file, text, { flag });
+  return file;
+}
+
+function createLogger(host: HostLink, folder: string): object {
   const levels = Object.fromEntries(LOG_LEVELS.map((level) => [level, logFunction(host, level)]));
-  return { ...levels, log: levels.info };
+  return { ...levels, log: levels.info, getLogPath: () => ownFile(folder, 'run.log', '', 'a') };
 }
 
 function createEnvironment(host: ScriptHost, initial: Record<string, string>): object {
@@ -24,6 +36,9 @@ function createEnvironment(host: ScriptHost, initial: Record<string, string>): o
       entries.map(([name, value]) => [name, value == null ? null : String(value)]),
     );
     await host.call('setVariables', { changes });
+    apply(changes);
+  }
+  function apply(changes: Record<string, string | null>): void {
     for (const [name, value] of Object.entries(changes)) {
       if (value === null) {
         values.delete(name);
@@ -41,6 +56,11 @@ function createEnvironment(host: ScriptHost, initial: Record<string, string>): o
     set: (name: string, value: unknown) => change([[name, value]]),
     setAll: (all: Record<string, unknown>) => change(Object.entries(all)),
     clear: () => change([...values.keys()].map((name) => [name, null])),
+    async reload() {
+      const current = await host.call('variables', {});
+      if (current)
+        apply({ ...Object.fromEntries([...values.keys()].map((name) => [name, null])), ...current });
+    },
     async delete(name: string) {
       const existed = values.has(name);
       await change([[name, null]]);
@@ -49,7 +69,7 @@ function createEnvironment(host: ScriptHost, initial: Record<string, string>): o
   };
 }
 
-function createStorage(host: ScriptHost): object {
+function createStorage(host: ScriptHost, folder: string): object {
   let inTurn = false;
   const endTurn = () => {
     inTurn = false;
@@ -70,6 +90,7 @@ function createStorage(host: ScriptHost): object {
     clear: () => ask({ op: 'clear' }),
     getAll: () => ask({ op: 'all' }),
     getSize: () => Buffer.byteLength(JSON.stringify(ask({ op: 'all' }))),
+    getStoragePath: () => ownFile(folder, 'storage-copy.json', JSON.stringify(ask({ op: 'all' })), 'w'),
     key: (index: number) => keys()[index] ?? null,
     keys,
     get length() {
@@ -81,10 +102,12 @@ function createStorage(host: ScriptHost): object {
 /** A tool's `this.api`, but for `bridge`, which needs the tool itself. */
 export function createApi(host: ScriptHost, request: OpenRequest, loadModule: LoadModule): ToolApi {
   return {
-    logger: createLogger(host as HostLink),
+    logger: createLogger(host as HostLink, request.dataFolder),
     environment: createEnvironment(host, request.variables),
-    storage: createStorage(host),
+    storage: createStorage(host, request.dataFolder),
     importx: loadModule,
+    moduleImport: { import: loadModule },
+    getVersion: () => API_VERSION,
     execute,
     callTool: toolCaller(host),
     getInfo: () => ({

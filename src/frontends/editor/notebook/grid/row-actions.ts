@@ -32,8 +32,9 @@ export function whyNoActions(reason: NonNullable<RowSource['reason']>): string {
 
 export async function actionsFor({ workspace, result }: ShownResult): Promise<RowActions> {
   if (result.source.reason) return { actions: [], reason: whyNoActions(result.source.reason) };
+  const table = result.source.table.toLowerCase();
   const actions = (await workspace.catalog.list())
-    .filter((script) => kindOf(script).input === 'rows')
+    .filter((script) => kindOf(script).input === 'rows' && (script.table?.toLowerCase() ?? table) === table)
     .map((script) => ({ id: scriptId(script), name: script.name, description: script.description }));
   if (actions.length > 0) return { actions };
   return { actions, reason: vscode.l10n.t('No row actions yet. Add one with "Toolcrib: New Script".') };
