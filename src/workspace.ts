@@ -88,7 +88,10 @@ export class Workspace {
   });
   private readonly lazySql = new Lazy(async () => {
     const [{ SqlService }, engine] = await Promise.all([import('./sql/service'), this.engine()]);
-    return new SqlService(engine);
+    return new SqlService({
+      ...engine,
+      findScript: (target, observer) => this.resolveOrAsk(target, observer),
+    });
   });
   private readonly lazyInquirer = new Lazy(async () => new (await import('./run/inquirer')).Inquirer(this));
   private closing: Promise<void> | undefined;

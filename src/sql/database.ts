@@ -2,7 +2,7 @@ import { fieldsOf } from '../base/json';
 import { cancelled, ToolcribError } from '../base/errors';
 import { quoteName, type SqlValue } from '../model/sql';
 import { toWire } from '../protocol/sql-values';
-import type { Engine } from '../run/engine';
+import type { SqlEngine } from './sql-engine';
 import { Activity } from '../sandbox/activity';
 import type { Notice } from './connection';
 import { SqlGuest } from './sql-guest';
@@ -37,7 +37,7 @@ export class Database {
   private closed = false;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: SqlEngine,
     readonly store: DatabaseStore,
     { file, isolated }: { file: string | undefined; isolated: boolean },
     private readonly notify: (notice: Notice) => void,

@@ -9,7 +9,7 @@ import type { Page, PageRequest, SqlValue, TableInfo, View } from '../model/sql'
 import { calledNames, onlyReads } from '../model/sql-lexer';
 import { checkLimits } from '../access/grant-rules';
 import { Semaphore } from '../base/semaphore';
-import type { Engine } from '../run/engine';
+import type { SqlEngine } from './sql-engine';
 import { Activity } from '../sandbox/activity';
 import { EidosCalls } from './actions/eidos-calls';
 import { invoke, resolveAction } from './actions/invocation';
@@ -71,7 +71,7 @@ export class GuestConnection implements Connection {
   private level: SandboxLevel | undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: SqlEngine,
     private readonly setup: ConnectionSetup,
   ) {
     this.file = setup.file;

@@ -5,7 +5,7 @@ import type { Resolved } from '../catalog/catalog';
 import { kindOf } from '../kinds';
 import type { Outcome } from '../model/outcome';
 import type { CallOptions } from '../run/call';
-import type { Engine } from '../run/engine';
+import type { SqlEngine } from './sql-engine';
 import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
 import { memoryStore, NO_STORE, type DatabaseStore } from './files/database-store';
@@ -27,7 +27,7 @@ export interface ConnectOptions {
 export class SqlService {
   private readonly connections = new Set<Connection>();
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: SqlEngine) {}
 
   /** Starts nothing yet. The caller closes it; closing the workspace closes those that are left. */
   connect({ db, brief = false, isolated = false }: ConnectOptions = {}): Connection {

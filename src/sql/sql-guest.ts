@@ -33,6 +33,8 @@ const RECOVERABLE: readonly ErrorCode[] = [
   'INVALID_DATA',
   'TOO_LARGE',
 ];
+// The time for a page cannot be set.
+const PAGE_HINT = 'Look for a loop that never ends, such as in the `format` of a field type.';
 const MEMORY_HINT = 'Ask for fewer rows with `limit` or `where`, or look for a recursion that never ends.';
 
 /** The guest in which one connection's SQLite, UDFs, validators and field types run. */
@@ -91,7 +93,7 @@ export class SqlGuest {
     } catch (thrown) {
       const error = ToolcribError.from(thrown);
       if (!RECOVERABLE.includes(error.code)) await this.dispose();
-      throw this.explained(error);
+      throw this.explained(error, method);
     } finally {
       await this.tools.stop();
     }
@@ -102,12 +104,12 @@ export class SqlGuest {
   }
 
   /** Names the scripts that a statement was running when it passed a limit. */
-  private explained(error: ToolcribError): ToolcribError {
+  private explained(error: ToolcribError, method: keyof SqlGuestApi): ToolcribError {
     if (error.code !== 'OUT_OF_MEMORY' && error.code !== 'TIMEOUT') return error;
     const running = this.running.flatMap((key) => this.scripts.scriptOf(key) ?? []);
     const last = running.at(-1);
     const names = last ? ` It was running ${running.map(({ name }) => name).join(', ')}.` : '';
-    const hint = error.code === 'OUT_OF_MEMORY' ? MEMORY_HINT : error.hint;
+    const hint = error.code === 'OUT_OF_MEMORY' ? MEMORY_HINT : method === 'page' ? PAGE_HINT : error.hint;
     return new ToolcribError(error.code, error.message + names, {
       hint,
       location: last && definitionOf(last),

@@ -10,7 +10,7 @@ import { Masker } from '../model/masker';
 import type { Observer } from '../model/outcome';
 import { scriptId } from '../model/script';
 import { toSqlValue, toWire, type WireValue } from '../protocol/sql-values';
-import type { Engine } from '../run/engine';
+import type { SqlEngine } from './sql-engine';
 import type { Activity } from '../sandbox/activity';
 import { ToolAnswers } from './tool-answers';
 
@@ -55,7 +55,7 @@ export class ToolCalls {
   private running: { controller: AbortController; ended: Promise<unknown> } | undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: SqlEngine,
     private readonly file: string | undefined,
   ) {}
 
@@ -158,12 +158,15 @@ export class ToolCalls {
   }
 
   private async find(name: string, observer: Observer): Promise<{ resolved: Resolved; code: string }> {
-    const { catalog, runner } = this.engine;
+    const { engine } = this;
     // By name only: the text may come from a row, and a path would let it run any file on the disk.
-    const resolved = await catalog.resolve(name.startsWith('@tool://') ? name : `@tool://${name}`);
+    const resolved = await engine.findScript(
+      name.startsWith('@tool://') ? name : `@tool://${name}`,
+      observer,
+    );
     const { forAgents, noun } = kindOf(resolved.script);
     if (!forAgents) throw new ToolcribError('NOT_FOUND', `${resolved.script.name} is ${noun}, not a tool.`);
-    const { graph } = await runner.load(resolved, observer);
+    const { graph } = await engine.runner.load(resolved, observer);
     const texts = graph.readable.map((file) => tryOr(() => fs.readFileSync(file, 'latin1'), ''));
     return { resolved, code: hashOf(JSON.stringify([scriptId(resolved.script), texts])) };
   }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { configOf, COUNTER, plainServer } from '../servers/setup';
 import { assertFails, rowsOf, script, udf, useSql } from './setup';
 
 const tool = (name, body) =>
@@ -131,6 +132,20 @@ describe('tool() in SQL', function () {
       }
       await connection.close();
     }
+  });
+
+  it("reaches a server's tool, and one whose name is computed, before anything has listed them", async () => {
+    world.write({
+      ...configOf({ mine: { file: 'server.js' } }),
+      'server.js': plainServer(COUNTER),
+      'a.js': `export const made = { name: Buffer.from('late').toString(), description: 'A test.',
+        inputSchema: { type: 'object', properties: {} }, execute: async () => 2 };`,
+    });
+    const sql = "select tool('mine/count') ->> '$.content[0].text', tool('late') from (values (1), (2))";
+    assert.deepEqual(await rowsOf(await world.connect(), sql), [
+      ['1', 2],
+      ['2', 2],
+    ]);
   });
 
   it('is not mistaken for a table of that name', async () => {
