@@ -1,11 +1,22 @@
 /** What is kept of each of a command's two streams. */
 export const OUTPUT_BYTES = 4 * 1024 * 1024;
+/** What is kept of a cell's images, together. */
+export const IMAGE_BYTES = 5 * 1024 * 1024;
 
 export type Variables = Readonly<Record<string, string>>;
 
 export interface Printed {
   stdout: string;
   stderr: string;
+}
+
+export interface CellResult extends Printed {
+  /** The Python of earlier cells is gone, and no result has said so yet. */
+  restarted: boolean;
+  /** It ended in an exception, or ended Python. */
+  raised: boolean;
+  /** In base64. */
+  images: { data: string; mimeType: string }[];
 }
 
 /** The host numbers each command, cell and program, so that it can stop one that has not answered yet. */
@@ -19,13 +30,17 @@ export interface ProgramRequest {
   env?: Variables;
 }
 
-/** What the guest of a session's sandbox answers. It never calls the host. */
+export interface SessionHostApi {
+  /** Lines that a command or a cell has just printed, without the last line break. */
+  output(printed: Job & { stream: keyof Printed; text: string }): void;
+}
+
+/** What the guest of a session's sandbox answers. */
 export interface SessionGuestApi {
   /** Sets the variables of all that it starts from now on. */
   prepare(request: { env: Variables }): void;
   runCommand(request: Job & { command: string }): Printed & { code: number };
-  /** `restarted`: the Python of earlier cells is gone, and no result has said so yet. */
-  runCell(request: Job & { code: string }): Printed & { restarted: boolean };
+  runCell(request: Job & { code: string }): CellResult;
   startProgram(request: Job & ProgramRequest): void;
   /** A shell on a pseudo-terminal. Its input is lines of JSON: text to type, or `[rows, columns]`. */
   startTerminal(request: Job & { rows: number; columns: number }): void;

@@ -15,6 +15,8 @@ export interface McpContent {
 export interface McpResult {
   content: McpContent[];
   isError: boolean;
+  /** A cell ended in an exception. */
+  raised?: true;
 }
 
 export function isMcpResult(value: unknown): value is McpResult {
@@ -27,6 +29,12 @@ export function textResult(text: string, isError = false): McpResult {
 
 export function textOf({ content }: McpResult): string {
   return content.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n');
+}
+
+/** Whether the work failed: for a command or a cell, by its exit code or exception and not by what it printed. */
+export function hasFailed({ content, isError, raised }: McpResult): boolean {
+  if (content[0]?.description !== 'stdout') return isError;
+  return raised ?? content.some(({ description, text }) => description === 'returncode' && text !== '0');
 }
 
 /** A command or a cell that ran is a success, whatever it printed. Any other `isError` is TOOL_FAILED. */

@@ -1,7 +1,7 @@
-import type { Denial } from '../model/outcome';
+import type { Denial, Observer } from '../model/outcome';
 import { fieldsOf } from '../base/json';
-import type { ArgumentOf, ResultOf } from '../protocol/rpc';
-import type { SessionGuestApi, Variables } from '../protocol/session-guest';
+import type { ArgumentOf, ResultOf, UntrustedHandlers } from '../protocol/rpc';
+import type { SessionGuestApi, SessionHostApi, Variables } from '../protocol/session-guest';
 import { Activity } from '../sandbox/activity';
 import type { Guest } from '../sandbox/guest';
 import type { Launcher } from '../sandbox/launcher';
@@ -36,6 +36,11 @@ class SharedActivity extends Activity {
 export class SandboxGuest {
   readonly ended: Promise<void>;
   private readonly activity = new SharedActivity({});
+  private readonly jobActivities = new Map<unknown, Activity>();
+  private readonly handlers: UntrustedHandlers<SessionHostApi> = {
+    output: ({ id, stream, text }) =>
+      this.jobActivities.get(id)?.log(stream === 'stderr' ? 'error' : 'info', String(text)),
+  };
   private lastId = 0;
   private supervision = { begun: Promise.resolve(), over: Promise.resolve(), end: () => {} };
 
@@ -85,17 +90,19 @@ export class SandboxGuest {
   async job<Name extends JobName>(
     name: Name,
     request: GuestRequest<Name>,
-    signal: AbortSignal,
+    { signal, onLog }: Observer & { signal: AbortSignal },
     onStop: (printed: Promise<unknown>) => void,
   ): Promise<ResultOf<SessionGuestApi[Name]>> {
     signal.throwIfAborted();
     const id = ++this.lastId;
     const stop = () => onStop(this.guest.peer.call('stop', { id }).catch(() => undefined));
     signal.addEventListener('abort', stop);
+    this.jobActivities.set(id, new Activity({ onLog }));
     try {
       return (await this.guest.peer.call(name, { ...request, id } as never)) as never;
     } finally {
       signal.removeEventListener('abort', stop);
+      this.jobActivities.delete(id);
     }
   }
 
@@ -129,7 +136,12 @@ export class SandboxGuest {
     const ended = new Promise<void>((resolve) => (end = resolve));
     const begun = this.supervision.over;
     const over = begun
-      .then(() => this.guest.during({ activity: this.activity, timeoutMs: Infinity }, () => ended))
+      .then(() =>
+        this.guest.during(
+          { activity: this.activity, handlers: () => this.handlers, timeoutMs: Infinity },
+          () => ended,
+        ),
+      )
       // Whatever ends the guest also fails the calls that wait on it.
       .catch(() => undefined);
     this.supervision = { begun, over, end };

@@ -185,7 +185,15 @@ export class LocalSandbox implements Sandbox {
     const call = (signal: AbortSignal) => {
       const server: ToolContext['server'] = async (...request) =>
         (await this.server.in(guest)).call(...request, signal);
-      return invoke({ guest, signal, server, setPartialResult, refused, net: environment.net });
+      return invoke({
+        guest,
+        signal,
+        onLog: options.onLog,
+        server,
+        setPartialResult,
+        refused,
+        net: environment.net,
+      });
     };
     const answer = await guest
       .supervise(onDenial, () => withDeadline(options.timeoutMs ?? LIMITS.timeoutMs, options.signal, call))

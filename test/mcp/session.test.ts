@@ -28,6 +28,13 @@ describe('toolcrib mcp --session', () => {
       });
       assert.match(textOf(ran), /^out\s+stderr: bad\s+returncode: 3$/);
       assert.equal(textOf(await agent.call('read_note', {})), 'hi');
+      for (const [name, args, isError] of [
+        ['run_shell_command', { command: 'exit 3' }, true],
+        ['run_shell_command', { command: 'echo warning >&2' }, false],
+        ['run_ipython_cell', { code: '1 / 0' }, true],
+        ['run_ipython_cell', { code: 'import sys; print(1, file=sys.stderr)' }, false],
+      ] as const)
+        assert.equal((await agent.call(name, args)).isError, isError, JSON.stringify(args));
       const missing = await agent.call('read_file', { path: 'absent' });
       assert.equal(missing.isError, true);
       assert.match(textOf(missing), /^TOOL_FAILED: ENOENT.*absent'\nHint: .*$/);

@@ -5,7 +5,7 @@ import { Semaphore } from '../../base/semaphore';
 import { Validators } from '../../schema/validators';
 import type { Script } from '../../model/script';
 import type { AgentSession } from '../../sessions/agent';
-import { isMcpResult, type McpContent } from '../../sessions/results';
+import { hasFailed, isMcpResult, type McpContent } from '../../sessions/results';
 import type { Workspace } from '../../workspace';
 import { manualFor, mentionOf } from './manuals';
 import { uniqueNames } from './names';
@@ -76,7 +76,7 @@ export class SessionTools extends ToolProvider {
     const content = outcome.value.content.flatMap(labelled) as CallToolResult['content'];
     return {
       content: [...content, ...denialLines(outcome.denied).map(text)],
-      isError: outcome.value.isError,
+      isError: !outcome.ok || hasFailed(outcome.value),
     };
   }
 

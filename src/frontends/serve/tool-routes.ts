@@ -24,7 +24,10 @@ async function listTools(call: RouteRequest): Promise<Reply> {
 
 function resultOf(outcome: Outcome, isBuiltIn: boolean): McpResult {
   const { value } = outcome;
-  if (isBuiltIn && isMcpResult(value)) return value;
+  if (isBuiltIn && isMcpResult(value)) {
+    const { raised: _raised, ...result } = value;
+    return result;
+  }
   if (outcome.ok) return textResult(typeof value === 'string' ? value : JSON.stringify(value ?? null));
   const { code, message, hint } = outcome.error;
   return textResult(`${code}: ${message}\n${hint}`, true);

@@ -21,6 +21,12 @@ function resultOf({ stdout, stderr }: { stdout: unknown; stderr: unknown }, more
   return { content: [item('stdout', stdout), ...errors, ...more], isError: errors.length > 0 };
 }
 
+function imagesIn(images: unknown): McpContent[] {
+  return (Array.isArray(images) ? images : [])
+    .filter(isRecord)
+    .map(({ data, mimeType }) => ({ type: 'image', data: String(data), mimeType: String(mimeType) }));
+}
+
 function endOf(stream: unknown): string {
   const printed = typeof stream === 'string' ? stream : '';
   if (printed.length <= UNFINISHED_LENGTH) return printed;
@@ -43,15 +49,15 @@ function nonEmptyText(name: string, value: unknown): string {
 
 /** Runs a command or a cell. If it is stopped, what it had printed becomes the partial result. */
 function runJob<Name extends JobName>(name: Name, request: GuestRequest<Name>, context: ToolContext) {
-  const { guest, signal, setPartialResult } = context;
-  return guest.job(name, request, signal, (soFar) => setPartialResult(unfinished(soFar)));
+  const { guest, signal, onLog, setPartialResult } = context;
+  return guest.job(name, request, { signal, onLog }, (soFar) => setPartialResult(unfinished(soFar)));
 }
 
 export const GENERIC_TOOLS: readonly BuiltInTool[] = [
   {
     name: 'run_shell_command',
     description:
-      'Runs a command in a new sh in /workspace, and gives its output and exit code. Files and background programs last.',
+      'Runs a command in a new bash (sh where there is none) in /workspace, and gives its output and exit code. Files and background programs last.',
     parameters: { command: text('The command, as it would be typed.') },
     async call({ command }: Arguments, context: ToolContext): Promise<McpResult> {
       const printed = await runJob('runCommand', { command: nonEmptyText('command', command) }, context);
@@ -61,11 +67,17 @@ export const GENERIC_TOOLS: readonly BuiltInTool[] = [
   {
     name: 'run_ipython_cell',
     description:
-      'Runs Python in /workspace, and gives what it printed and its last expression. Variables last from cell to cell.',
-    parameters: { code: text('The code. It may use await, and lines that start with ! run in a shell.') },
+      'Runs Python in /workspace, and gives what it printed, its last expression and its figures. Variables last from cell to cell.',
+    parameters: {
+      code: text(
+        'The code. It may use await and magics such as %cd, and lines that start with ! run in a shell.',
+      ),
+    },
     async call({ code }: Arguments, context: ToolContext): Promise<McpResult> {
       const printed = await runJob('runCell', { code: nonEmptyText('code', code) }, context);
-      return resultOf(printed, printed.restarted ? [item('notice', PYTHON_RESTARTED)] : []);
+      const notices = printed.restarted ? [item('notice', PYTHON_RESTARTED)] : [];
+      const result = resultOf(printed, [...imagesIn(printed.images), ...notices]);
+      return printed.raised ? { ...result, raised: true } : result;
     },
   },
 ];

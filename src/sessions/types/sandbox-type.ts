@@ -1,3 +1,4 @@
+import type { Observer } from '../../model/outcome';
 import type { ProgramRequest } from '../../protocol/session-guest';
 import type { Arguments, Parameters } from '../parameters';
 import type { McpResult } from '../results';
@@ -7,6 +8,7 @@ import type { SandboxGuest } from '../sandbox-guest';
 export interface ToolContext {
   guest: SandboxGuest;
   signal: AbortSignal;
+  onLog: Observer['onLog'];
   /** The hosts that the session may reach. */
   net: readonly string[];
   /** The `host:port` of each connection refused so far. A tool may add one that only it can know of. */

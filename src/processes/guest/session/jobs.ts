@@ -19,7 +19,7 @@ export class Jobs {
     this.inGroups = level === 'os' && process.platform === 'linux';
   }
 
-  spawn({ command, args = [], env }: ProgramRequest, shell = false): Child {
+  spawn({ command, args = [], env }: ProgramRequest, { shell = false, pipes = 3 } = {}): Child {
     // With NODE_ENV=production, `npm install` would leave out a project's development packages.
     const { NODE_ENV: _mode, ...inherited } = process.env;
     const child = spawn(command, args, {
@@ -27,6 +27,7 @@ export class Jobs {
       detached: this.inGroups,
       windowsHide: true,
       shell,
+      stdio: Array.from({ length: pipes }, () => 'pipe' as const),
     });
     child.on('error', () => undefined).stdin?.on('error', () => undefined);
     return child;

@@ -1,9 +1,11 @@
 import type { Printed } from '../../../protocol/session-guest';
-import { captureOutput, newMarker, type CapturedOutput } from './capture';
+import { captureOutput, newMarker, type CapturedOutput, type OutputListener } from './capture';
 import { started, type Jobs } from './jobs';
 
 // Node hands a child sockets, on which `> /dev/stderr` fails. Through `cat`, the command gets real pipes.
-const WRAPPER = `{ { /bin/sh -c "$1" 3>&-; s=$?; printf '%s%03d' "$2" $s; printf '%s000' "$2" >&2; } 2>&1 >&3 3>&- |
+// Without --norc, bash takes a socket for a remote login and reads ~/.bashrc.
+const WRAPPER = `if command -v bash >/dev/null; then run='bash --norc'; else run=/bin/sh; fi
+{ { $run -c "$1" 3>&-; s=$?; printf '%s%03d' "$2" $s; printf '%s000' "$2" >&2; } 2>&1 >&3 3>&- |
   command -p cat >&2 3>&-; } 3>&1 | command -p cat`;
 // Linux takes 128 KiB in one argument.
 const LONGEST_ARGUMENT = 100_000;
@@ -14,13 +16,16 @@ export async function runCommand(
   jobs: Jobs,
   id: number,
   command: string,
+  onOutput: OutputListener,
 ): Promise<Printed & { code: number }> {
   const marker = newMarker();
   const isLong = Buffer.byteLength(command) > LONGEST_ARGUMENT;
   // After a space, a command that begins with - or + is no option of `sh` or `eval`.
   const args = ['-c', WRAPPER, 'sh', isLong ? 'eval " $(command -p cat)"' : ` ${command}`, marker];
   const child =
-    process.platform === 'win32' ? jobs.spawn({ command }, true) : jobs.spawn({ command: '/bin/sh', args });
+    process.platform === 'win32'
+      ? jobs.spawn({ command }, { shell: true })
+      : jobs.spawn({ command: '/bin/sh', args });
   const exited = new Promise<number | null>((resolve) => child.once('exit', resolve));
 
   let output: CapturedOutput | undefined;
@@ -31,9 +36,9 @@ export async function runCommand(
   const collect = async () => {
     await started(child);
     child.stdin.end(isLong ? command : '');
-    output = captureOutput(child, marker);
-    const [out, err] = await output.whole;
-    return { stdout: out.text, stderr: err.text, code: out.status ?? (await exited) ?? KILLED };
+    output = captureOutput(child, marker, onOutput);
+    const { status, ...printed } = await output.whole;
+    return { ...printed, code: status ?? (await exited) ?? KILLED };
   };
   return jobs.track(id, stop, collect());
 }
