@@ -9,7 +9,7 @@ import { metadataFieldsIn, type MetadataField } from './metadata-fields';
 /** Replaces its span by its snippet. */
 export interface Completion extends Span {
   label: string;
-  kind: 'field' | 'value';
+  kind: 'property' | 'value';
   snippet: string;
   /** Markdown, of Toolcrib's own. */
   doc?: string;
@@ -33,7 +33,7 @@ function fieldsFor({ owner, ownerShape }: MetadataField, text: string, token: To
     .filter(([name]) => !owner.fields.has(name))
     .map(([name, { doc, fill = '$0', values, names, refersTo }]) => ({
       label: name,
-      kind: 'field',
+      kind: 'property',
       start: token.start,
       end,
       snippet: `${literally(name)}${token.quote ?? ''}${hasValue ? '' : `: ${fill.replaceAll("'", quote)}`}`,

@@ -29,7 +29,7 @@ function accepted(marked, label) {
 describe('completion in metadata', () => {
   it('offers the fields that are not there yet', () => {
     assert.deepEqual(labels(ACTION.replace('funcName', '‸\n  funcName')), ['environment', 'permissions']);
-    assert.deepEqual(labels(ACTION.replace("{ name: 'forecast'", '$&, ‸')), ['description']);
+    assert.deepEqual(labels(ACTION.replace("{ name: 'forecast'", '$&, ‸')), ['description', 'tableId']);
     assert.deepEqual(labels(ACTION.replace(/action: .*/, 'a‸')), ['action', 'environment', 'permissions']);
     assert.deepEqual(labels(promptx('').replace("id: 'forecast',", '$& permissions: { run: true, ‸ },')), [
       ...['read', 'write', 'net', 'build'],
@@ -68,7 +68,7 @@ describe('completion in metadata', () => {
       'udf',
       'validator',
       'event',
-      'field',
+      'property',
       'trigger',
     ]);
     assert.deepEqual(labels(promptx('').replace('@manual://forecast', '@‸')), ['@manual://forecast']);

@@ -28,7 +28,7 @@ export class MetadataAssistant
     return completionsAt(...cursor).map((completion, order) => ({
       label: completion.label,
       kind:
-        completion.kind === 'field' ? vscode.CompletionItemKind.Property : vscode.CompletionItemKind.Value,
+        completion.kind === 'property' ? vscode.CompletionItemKind.Property : vscode.CompletionItemKind.Value,
       range: rangeIn(document, completion),
       insertText: new vscode.SnippetString(completion.snippet),
       documentation: new vscode.MarkdownString(completion.doc),
