@@ -3,13 +3,14 @@ import path from 'node:path';
 import { messageOf, systemCodeOf, ToolcribError } from '../base/errors';
 import { isInside } from '../base/paths';
 import type { Installer } from '../packages/installer';
-import { makeFolder, makePrivateFolder, removeTree, renamePatiently } from '../store/disk';
+import { makeFolder, makePrivateFolder, removeTree, renamePatiently, replaceFile } from '../store/disk';
 import type { Store } from '../store/store';
 import { MoveLog, type Move } from './move-log';
 import { type FileMove, planMove, realLocationOf, scriptsIn, type MovePlan } from './move-plan';
 import { hasState } from './script-state';
 
 interface Stores {
+  root: string;
   store: Store;
   installer: Installer;
 }
@@ -67,6 +68,18 @@ async function moveGrants(store: Store, scriptFile: string, { from, to }: Move, 
   );
 }
 
+/** The lockfile names scripts by their paths. */
+async function moveInLock({ installer, root }: Stores, { from, to }: Move, step: Step): Promise<void> {
+  const lock = installer.lockIn(root);
+  const text = lock.textAfterMove(from, to);
+  if (text === undefined) return;
+  const old = fs.readFileSync(lock.file);
+  await step(
+    () => replaceFile(lock.file, text),
+    () => fs.writeFileSync(lock.file, old),
+  );
+}
+
 function checkPlan(store: Store, { scripts, companions }: MovePlan): void {
   const occupied = scripts.find(({ to }) => hasState(store, to))?.to;
   if (occupied) {
@@ -107,6 +120,7 @@ export async function applyMove(
       await moveGrants(store, script.from, plan, step);
       await moveState(stores, script, step);
     }
+    await moveInLock(stores, plan, step);
     await new MoveLog(store).add(plan.scripts);
   } catch (cause) {
     const left: string[] = [];

@@ -20,6 +20,8 @@ export interface WorkspaceInfo {
   excessAt(script: Script): string | undefined;
   /** The folder whose node_modules has the script's own packages, once they are installed. */
   toolboxOf(script: Script): string | undefined;
+  /** The peers of the packages that toolcrib.lock has for the script. */
+  lockedPeersOf?(script: Script): string[];
   /** The ranges that toolcrib.lock has for the script, if it has a say. Throws where it cannot be read. */
   lockedRangesOf?(script: Script): Readonly<Record<string, string>> | undefined;
   /** What the user has allowed it, where that is known. */

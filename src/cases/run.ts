@@ -14,7 +14,7 @@ import { scriptOf, type CaseFile } from './discovery';
 import { editCases, readCases, type CaseEdit } from './file';
 import { inFreshScope } from './fresh-scope';
 import { expand, type PlaceholderFolders } from './placeholders';
-import { faultOf, Recordings, type NetworkUse } from './recording/recordings';
+import { faultOf, Recordings, warnOfServers, type NetworkUse } from './recording/recordings';
 import { runOnTables } from './tables';
 import { errorVerdict, judge, recorded, type Verdict } from './verdict';
 
@@ -134,6 +134,7 @@ export async function runCaseFile(
         if (wasCancelled(outcome) && options.signal?.aborted) return;
         if (!isWanted(item)) continue;
         const about = { file, name: item.name, line: item.line, durationMs: outcome.durationMs };
+        warnOfServers(traffic, `The case "${item.name}"`, options);
         const fault = faultOf(traffic);
         if (fault) {
           report({ ...about, ok: false, message: fault });

@@ -14,7 +14,7 @@ import { inFreshScope } from './fresh-scope';
 import { collapse } from './placeholders';
 import { saveRecordings, type CaseRecording } from './recording/file';
 import { Player, Recorder } from './recording/recorder';
-import { faultOf, isWhole } from './recording/recordings';
+import { faultOf, isWhole, warnOfServers } from './recording/recordings';
 import { Redactor } from './recording/redactor';
 import { expectedError, recorded, secretPaths } from './verdict';
 
@@ -65,6 +65,7 @@ export async function rehearse(
   const outcome = await inFreshScope(parts, (scope) =>
     parts.run(scriptId(script), params, { ...options, masker, scope: { ...scope, traffic } }),
   );
+  warnOfServers(traffic, 'This case', options);
   const recording = isWhole(traffic, outcome) ? traffic.recording() : undefined;
   return { outcome, masker, fault: faultOf(traffic), recording };
 }

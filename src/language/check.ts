@@ -31,6 +31,7 @@ export interface CheckerParts {
     installed(declaration: Script & { key: string }): { folder: string } | undefined;
     lockIn(root: string): {
       rangesFor(owner: { key: string; serverName?: string }): Readonly<Record<string, string>> | undefined;
+      peersFor(owner: { key: string }): string[];
     };
   };
   store?: { grants: { get(scriptFile: string): Grants } };
@@ -49,6 +50,7 @@ export class Checker {
       namesakesOf: (script) => this.namesakesOf(script),
       lockedRangesOf: (script) =>
         parts.installer.lockIn(parts.root).rangesFor({ key: script.file, serverName: script.server?.name }),
+      lockedPeersOf: (script) => parts.installer.lockIn(parts.root).peersFor({ key: script.file }),
       grantsOf: (script) => tryOr(() => parts.store?.grants.get(stateKeyOf(script)), undefined),
       known: (script) => parts.known?.(script) ?? script,
       excessAt: (script) => this.excessAt(script),

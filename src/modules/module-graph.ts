@@ -95,6 +95,11 @@ export class ModuleGraph {
     return nearest && path.join(nearest.folder, 'package.json');
   }
 
+  /** Where the peers of its packages get their ranges. Undefined unless it takes packages from its project. */
+  get peerRanges(): ((name: string) => string | undefined) | undefined {
+    return Object.keys(this.ranges).length > 0 ? (name) => this.rangeOf(name) : undefined;
+  }
+
   /** The range at which the script's project lists a package of a registry. */
   rangeOf(name: string): string | undefined {
     return this.resolver.rangeOf(this.resolved.script.file, name);

@@ -7,6 +7,7 @@ import { Semaphore } from '../base/semaphore';
 import type { Observer } from '../model/outcome';
 import type { ModuleGraph } from '../modules/module-graph';
 import type { Installer, InstallRequest, Toolbox } from '../packages/installer';
+import { withProjectPeers } from '../packages/lock/graph';
 import type { Dependencies } from '../packages/record';
 
 export interface Installed {
@@ -49,12 +50,14 @@ export class ProjectPackages {
       ([name]) => !Object.hasOwn(declared.dependencies, name),
     );
     if (missing.length === 0) return install(declared, observer.reinstall);
-    // A lockfile has an entry for exactly what the script declares and imports.
-    if (this.installer.lockIn(declared.workspace).entries())
-      return install(
-        { ...declared, dependencies: { ...graph.ranges, ...declared.dependencies } },
-        observer.reinstall,
-      );
+    // A lockfile has an entry for exactly what the script declares and imports, and the peers of those.
+    const lock = this.installer.lockIn(declared.workspace);
+    if (lock.entries()) {
+      const own = { ...graph.ranges, ...declared.dependencies };
+      const locked = lock.lookUp({ ...declared, dependencies: own })?.graph;
+      const dependencies = withProjectPeers(own, locked, graph.peerRanges);
+      return install({ ...declared, dependencies }, observer.reinstall);
+    }
 
     // A framework is large, so the tools of one project share a toolbox, unless one has terms of its own.
     const hasOwnTerms = Object.keys(declared.dependencies).length > 0 || !!declared.build?.packages.length;

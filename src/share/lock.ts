@@ -11,8 +11,22 @@ import { isSourceFile } from '../formats/recognise';
 import type { Observer } from '../model/outcome';
 import { scriptId } from '../model/script';
 import { declarationOf, type Declaration } from '../packages/installer';
-import { keyOf, rangesOf, withoutPeers } from '../packages/lock/graph';
-import { LOCK_NAME, lockText, NewerLockError, type LockEntry } from '../packages/lock/workspace-lock';
+import {
+  keyOf,
+  rangesOf,
+  resolveWithPeers,
+  withoutPeers,
+  withProjectPeers,
+  type PackageGraph,
+  type RangeOf,
+} from '../packages/lock/graph';
+import {
+  inOrder,
+  LOCK_NAME,
+  lockText,
+  NewerLockError,
+  type LockEntry,
+} from '../packages/lock/workspace-lock';
 import type { Engine } from '../run/engine';
 import { causeOfWriteFault, replaceFile } from '../store/disk';
 import { FileSnapshot } from '../store/file-snapshot';
@@ -28,8 +42,10 @@ export interface LockResult {
 }
 
 interface Need {
+  /** As `for` has it. */
+  name: string;
   declaration: Declaration;
-  names: Set<string>;
+  rangeOf?: RangeOf;
 }
 
 /** Files whose tools only a guest can find. One that is locked stays so, as a clone has not asked about it yet. */
@@ -47,15 +63,12 @@ function* unseenScripts({ catalog, root }: Engine, old: LockEntry[]): Generator<
   }
 }
 
-/** Each distinct list of dependencies in the workspace, and the files that have it. */
-async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Promise<Map<string, Need>> {
+/** What each script and server of the workspace needs. */
+async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Promise<Need[]> {
   const { catalog, runner, installer, root } = engine;
-  const needs = new Map<string, Need>();
-  const add = (name: string, declaration: Declaration) => {
-    if (Object.keys(declaration.dependencies).length === 0) return;
-    const need = needs.get(keyOf(declaration.dependencies)) ?? { declaration, names: new Set() };
-    needs.set(keyOf(declaration.dependencies), need);
-    need.names.add(name);
+  const needs: Need[] = [];
+  const add = (name: string, declaration: Declaration, rangeOf?: RangeOf) => {
+    if (Object.keys(declaration.dependencies).length > 0) needs.push({ name, declaration, rangeOf });
   };
   const scripts = [
     ...(await catalog.list()).filter(({ file }) => file !== catalog.servers.file),
@@ -71,7 +84,7 @@ async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Pr
     done.add(name);
     if (!script.error) {
       const program = await runner.read(await catalog.resolve(scriptId(script)), observer);
-      add(name, { ...declaration, dependencies: program.script.dependencies });
+      add(name, { ...declaration, dependencies: program.script.dependencies }, program.graph.peerRanges);
       continue;
     }
     const message = `${name} keeps what was locked for it, as it cannot run: ${script.error.message}`;
@@ -86,14 +99,22 @@ async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Pr
     const name = installer.lockIn(root).nameOf(declaration);
     if (name === undefined || done.has(name)) continue;
     done.add(name);
-    add(name, { ...declaration, dependencies: (await runner.read(resolved, observer)).script.dependencies });
+    const { script, graph } = await runner.read(resolved, observer);
+    add(name, { ...declaration, dependencies: script.dependencies }, graph.peerRanges);
   }
   return needs;
 }
 
-function staleNames(needs: Map<string, Need>, old: LockEntry[]): string[] {
+function staleNames(
+  needs: Need[],
+  old: LockEntry[],
+  lockedFor: (need: Need) => PackageGraph | undefined,
+): string[] {
   const wanted = new Map(
-    [...needs].flatMap(([key, { names }]) => [...names].map((name) => [name + key, name])),
+    needs.map((need) => {
+      const dependencies = withProjectPeers(need.declaration.dependencies, lockedFor(need), need.rangeOf);
+      return [need.name + keyOf(dependencies), need.name];
+    }),
   );
   const locked = new Map(
     old.flatMap((entry) => entry.for.map((name) => [name + keyOf(rangesOf(entry)), name])),
@@ -120,15 +141,29 @@ export async function lockWorkspace(
     if (!update || error instanceof NewerLockError) throw error;
   }
   const needs = await needsOf(engine, observer, old ?? []);
-  const stale = staleNames(needs, old ?? []);
+  const lockedFor = ({ declaration }: Need) => old && lock.lookUp(declaration)?.graph;
+  const stale = staleNames(needs, old ?? [], lockedFor);
   if (check) return { file: LOCK_NAME, changed: stale.length > 0, stale, packages: packagesIn(old ?? []) };
 
-  const entries: LockEntry[] = [];
-  for (const { declaration, names } of needs.values()) {
-    const graph = await installer.resolve({ ...declaration, workspace: root }, { ...observer, update });
-    entries.push({ for: [...names].sort(), dependencies: graph.dependencies, packages: graph.packages });
+  const resolved = new Map<string, LockEntry>();
+  for (const need of needs) {
+    const { name, declaration, rangeOf } = need;
+    const graph = await resolveWithPeers(
+      declaration.dependencies,
+      lockedFor(need),
+      rangeOf,
+      async (wanted) => {
+        if (!resolved.has(keyOf(wanted))) {
+          const request = { ...declaration, dependencies: wanted, workspace: root };
+          const { dependencies, packages } = await installer.resolve(request, { ...observer, update });
+          resolved.set(keyOf(wanted), { for: [], dependencies, packages });
+        }
+        return resolved.get(keyOf(wanted))!;
+      },
+    );
+    graph.for.push(name);
   }
-  entries.sort((a, b) => (a.for.join() < b.for.join() ? -1 : 1));
+  const entries = inOrder([...resolved.values()]);
   const changed = !old || lockText(old) !== lockText(entries);
   if (changed) {
     await replaceFile(lock.file, lockText(entries)).catch((error: unknown) => {

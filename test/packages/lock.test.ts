@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { extract } from 'tar';
 import { WorkspaceLock } from '../../src/packages/lock/workspace-lock';
 import { commandLine } from '../support/cli';
 import { makeFolder, writeFiles } from '../support/folders';
@@ -48,6 +49,45 @@ describe('toolcrib lock', () => {
     crib = newUser();
   });
   afterEach(() => registry.close());
+
+  it('follows a moved script, and a moved folder', async () => {
+    await lock();
+    const before = lockText();
+    assert.equal((await crib.run(['move', 'demo.tool.js', 'a/new.tool.js'])).code, 0);
+    assert.equal((await crib.run(['move', 'a', 'b'])).code, 0);
+    assert.equal(lockText(), before.replace('demo.tool.js', 'b/new.tool.js'));
+    assert.deepEqual((await lock('--check')).stale, []);
+  });
+
+  it("gives a peer that the tool does not import its project's range, also in a pack", async function () {
+    this.timeout(120_000);
+    publishNewer();
+    const project = (leaf) => ({
+      'package.json': JSON.stringify({ dependencies: { plugin: '^1.0.0', leaf } }),
+    });
+    const tool = toolNeeding({ plugin: '' }, '{}');
+    registry.publish({
+      ...release('plugin', '1.1.0', { peerDependencies: { leaf: '^1.0.0' } }),
+      files: { 'index.js': "module.exports = require('leaf');" },
+    });
+    writeFiles(folder, { ...project('~1.0.0'), 'demo.tool.js': tool });
+    const out = makeFolder();
+    const file = path.join(out, 'demo.tgz');
+    assert.equal((await crib.run(['pack', '--format', 'npm', '--name', 'demo', '--out', file])).code, 0);
+    extract({ file, cwd: out, sync: true });
+    assert.equal(require(path.join(out, 'package/toolboxes/0/node_modules/plugin')), 'leaf 1.0.0');
+
+    assert.deepEqual((await lock()).packages, ['leaf@1.0.0', 'plugin@1.1.0']);
+    assert.deepEqual((await lock('--check')).stale, []);
+    assert.doesNotMatch((await crib.run(['check'])).stdout, /stale-lock/);
+    const { stdout, stderr } = await newUser().run(['run', 'demo']);
+    assert.match(stdout, /leaf 1\.0\.0/);
+    assert.doesNotMatch(stderr, /stale/);
+    writeFiles(folder, project('^1.1.0'));
+    assert.match((await crib.run(['check'])).stdout, /stale for "leaf"/);
+    assert.deepEqual((await lock()).stale, ['demo.tool.js']);
+    assert.equal(await valueFor(crib), 'leaf 1.1.0');
+  });
 
   it('gives a clone the locked versions, and everyone the newer ones after --update', async () => {
     assert.deepEqual((await lock()).packages, ['@only/aix@1.0.0', 'leaf@1.0.0', 'top@1.0.0']);

@@ -116,6 +116,14 @@ describe("a project's exported tools and servers", function () {
     assert.deepEqual((await clone.json(['lock'])).document.packages, locked.document.packages);
   });
 
+  it("say that a server's case is not recorded", async () => {
+    const cases = JSON.stringify({ version: 1, cases: [{ name: 'hello' }] });
+    const folder = writeFiles(cloneOfAuthor(), { 'toolcrib.mine.say.cases.json': cases });
+    const { code, stderr } = await userIn(folder).run(['test', 'mine/say', '--record', '--update']);
+    assert.equal(code, 0, stderr);
+    assert.match(stderr, /"hello" uses the MCP server mine, whose requests cannot be recorded/);
+  });
+
   it('run from a pack, whatever is installed around it', async () => {
     const file = path.join(makeFolder(), 'all.tgz');
     const packing = await userIn(author).run([
@@ -153,6 +161,7 @@ describe("a project's exported tools and servers", function () {
       env,
     });
     try {
+      assert.deepEqual(client.getServerVersion(), { name: 'all', version: '2.3.4' });
       assert.equal(textOf(await call('repeat', { times: 3 })), 'hahaha leaf 1.0.0');
       assert.equal(textOf(await call('made', {})), 'made leaf 1.0.0');
       assert.equal(textOf(await call('mine_say', {})), 'mine leaf 1.0.0');

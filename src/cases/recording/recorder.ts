@@ -52,6 +52,8 @@ export class Recorder implements Traffic {
   readonly mode = 'record';
   /** Why what it has is no whole recording. */
   fault: string | undefined;
+  /** The MCP servers that the case reached. Their requests are not seen. */
+  readonly servers = new Set<string>();
   private readonly exchanges: { request: HttpRequest; response?: HttpResponse }[] = [];
   private readonly secrets = new Set<string>();
   private size = 0;
@@ -74,6 +76,7 @@ export class Recorder implements Traffic {
   constructor(private readonly redactor: Redactor) {}
 
   variablesFor(script: Script, given: Variables, secretStorage: Variables): Variables {
+    if (script.server) this.servers.add(script.server.name);
     for (const name of noteSecrets(this.redactor, script, given, secretStorage)) this.secrets.add(name);
     return given;
   }

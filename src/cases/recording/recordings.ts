@@ -1,5 +1,5 @@
 import type { Masker } from '../../model/masker';
-import type { Outcome } from '../../model/outcome';
+import type { Observer, Outcome } from '../../model/outcome';
 import type { Store } from '../../store/store';
 import type { Case } from '../case';
 import { readRecording, saveRecordings, type CaseRecording } from './file';
@@ -16,6 +16,14 @@ export function faultOf(traffic: CaseTraffic): string | undefined {
   return traffic instanceof Player
     ? `${traffic.fault}\nIf that is intended, run \`toolcrib test --record\`. List what changes from run to run in "ignoreInRequests".`
     : `${traffic.fault}\nThat cannot be recorded. Have the case ask for less, or run it with --live.`;
+}
+
+/** Says what a recording lacks, as the case passes all the same. */
+export function warnOfServers(traffic: CaseTraffic, subject: string, { onLog }: Observer): void {
+  for (const server of traffic instanceof Recorder ? traffic.servers : []) {
+    const message = `${subject} uses the MCP server ${server}, whose requests cannot be recorded. Wherever it runs, that server needs its own network, grants and keys.`;
+    onLog?.({ level: 'warn', message });
+  }
 }
 
 /** A request that the sandbox refused tells nothing about the API. */

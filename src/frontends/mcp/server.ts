@@ -15,9 +15,16 @@ import type { ListName, ToolProvider } from './tool-provider';
 /** Revision 2026-07-28 and later, or those before it, which open with `initialize`. */
 export type Era = 'modern' | 'legacy';
 
+export interface Identity {
+  name: string;
+  version: string;
+}
+
 export interface Served {
   provider: ToolProvider;
   calls: ToolCalls;
+  /** What a client is told that it talks to, if not Toolcrib. */
+  identity?: Identity;
   onWarning(message: string): void;
 }
 
@@ -34,12 +41,11 @@ class LegacyServer extends Server {
 }
 
 /** The protocol's side of one connection, or of one request where a revision has no connections. */
-export function createServer({ provider, calls, onWarning }: Served, era: Era): Server {
+export function createServer({ provider, calls, identity, onWarning }: Served, era: Era): Server {
   const capabilities = { tools: { listChanged: true }, resources: { listChanged: true }, logging: {} };
-  const server = new (era === 'legacy' ? LegacyServer : Server)(
-    { name: 'toolcrib', version },
-    { capabilities },
-  );
+  const server = new (era === 'legacy' ? LegacyServer : Server)(identity ?? { name: 'toolcrib', version }, {
+    capabilities,
+  });
   server.onerror = (error) => onWarning(error.message);
 
   // A client gets logs only if it asks. In the newest revision it does so in each request, which the SDK checks.

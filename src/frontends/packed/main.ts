@@ -3,7 +3,9 @@
 import { ToolcribError } from '../../base/errors';
 import type { LogEntry } from '../../model/outcome';
 import { shippedFile } from '../../shipped';
+import { readJson } from '../../store/disk';
 import { boundedLog } from '../mcp/bounded-log';
+import type { Identity } from '../mcp/server';
 import { serve } from '../mcp/stdio';
 import { WorkspaceTools } from '../mcp/workspace-tools';
 import { openPack } from './packed-workspace';
@@ -24,6 +26,7 @@ async function main(): Promise<void> {
     onLog({ level: 'info', message: 'This is an MCP server, for an agent to start. Ctrl-C ends it.' });
 
   const { workspace, offers } = openPack(shippedFile('..'), onWarning);
+  const { name, version } = readJson<Identity>(shippedFile('..'), 'package.json');
   const tools = new WorkspaceTools(workspace, { env: {}, only: offers, onLog });
   try {
     const { sandbox, reason } = await workspace.doctor();
@@ -32,6 +35,7 @@ async function main(): Promise<void> {
       input: process.stdin,
       output: process.stdout,
       signal: interruption.signal,
+      identity: { name, version },
       onWarning,
     });
   } finally {

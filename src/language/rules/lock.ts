@@ -26,7 +26,7 @@ function projectImports(subject: RuleContext) {
     else if (found.range !== undefined && !imported.has(packageNameOf(found.specifier)))
       imported.set(packageNameOf(found.specifier), { range: found.range, at, isTypeOnly });
   }
-  return { imported, isWhole };
+  return { imported, isWhole, resolver };
 }
 
 export function checkLock(subject: RuleContext): void {
@@ -43,13 +43,16 @@ export function checkLock(subject: RuleContext): void {
     if (Object.keys(declared).length > 0) report({ code: 'stale-lock', at, message: `${message} ${hint}` });
   }
   if (!locked) return;
-  const { imported, isWhole } = projectImports(subject);
+  const { imported, isWhole, resolver } = projectImports(subject);
   for (const [name, load] of imported) {
     if (load.isTypeOnly || locked[name] === load.range) continue;
     report({ code: 'stale-lock', at: load.at, message: staleFor([name]), fixes: [LOCK_AGAIN] });
   }
   const names = Object.keys({ ...declared, ...(isWhole && locked) }).filter((name) => !imported.has(name));
-  const differing = names.filter((name) => declared[name] !== locked[name]);
+  const peers = imported.size > 0 ? (surroundings.lockedPeersOf?.(script) ?? []) : [];
+  const wanted = (name: string) =>
+    declared[name] ?? (peers.includes(name) ? resolver.rangeOf(script.file, name) : undefined);
+  const differing = names.filter((name) => wanted(name) !== locked[name]);
   if (differing.length > 0)
     report({ code: 'stale-lock', at, message: staleFor(differing), fixes: [LOCK_AGAIN] });
 }

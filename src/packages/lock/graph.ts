@@ -102,6 +102,49 @@ export function rangesOf({ dependencies }: PackageGraph): Dependencies {
   return Object.fromEntries(Object.entries(dependencies).map(([name, { range }]) => [name, range]));
 }
 
+/** The peers of a direct dependency. */
+export function peersOf(name: string, { dependencies, packages }: PackageGraph): string[] {
+  const version = dependencies[name]?.version;
+  return version ? Object.keys(packages[idOf(name, version)]?.peerDependencies ?? {}) : [];
+}
+
+/** The range at which a script's project lists a package. */
+export type RangeOf = (name: string) => string | undefined;
+
+/** Adds the peers that `graph` shows these packages to have, where the project lists them. */
+export function withProjectPeers(
+  own: Dependencies,
+  graph: PackageGraph | undefined,
+  rangeOf?: RangeOf,
+): Dependencies {
+  if (!graph || !rangeOf) return own;
+  const all = new Map(Object.entries(own));
+  for (const name of all.keys()) {
+    for (const peer of peersOf(name, graph)) {
+      const range = all.get(peer) ?? rangeOf(peer);
+      if (range !== undefined) all.set(peer, range);
+    }
+  }
+  return Object.fromEntries(all);
+}
+
+/** Resolves again while the answer shows other peers for which the project has a range. */
+export async function resolveWithPeers<Graph extends PackageGraph>(
+  own: Dependencies,
+  known: PackageGraph | undefined,
+  rangeOf: RangeOf | undefined,
+  resolve: (dependencies: Dependencies) => Promise<Graph>,
+): Promise<Graph> {
+  const tried = new Set<string>();
+  let dependencies = withProjectPeers(own, known, rangeOf);
+  for (;;) {
+    tried.add(keyOf(dependencies));
+    const graph = await resolve(dependencies);
+    dependencies = withProjectPeers(own, graph, rangeOf);
+    if (tried.has(keyOf(dependencies))) return graph;
+  }
+}
+
 /** The same for two lists that differ only in their order. */
 export const keyOf = (dependencies: Dependencies): string => JSON.stringify(sortedEntries(dependencies));
 

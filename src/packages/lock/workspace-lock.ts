@@ -7,7 +7,7 @@ import { CONFIG_FILE } from '../../model/server';
 import { FileSnapshot } from '../../store/file-snapshot';
 import { isStringList } from '../../store/formats';
 import type { Dependencies } from '../record';
-import { graphProblem, hashOfGraph, keyOf, rangesOf, type PackageGraph } from './graph';
+import { graphProblem, hashOfGraph, keyOf, peersOf, rangesOf, type PackageGraph } from './graph';
 
 export const LOCK_NAME = 'toolcrib.lock';
 const VERSION = 1;
@@ -38,6 +38,13 @@ export class NewerLockError extends ToolcribError {}
 
 export const lockText = (entries: LockEntry[]): string =>
   `${JSON.stringify({ version: VERSION, entries }, null, 2)}\n`;
+
+/** As the file lists them. An entry that no script needs is left out. */
+export const inOrder = (entries: LockEntry[]): LockEntry[] =>
+  entries
+    .filter((entry) => entry.for.length > 0)
+    .map((entry) => ({ ...entry, for: [...new Set(entry.for)].sort() }))
+    .sort((a, b) => (a.for.join() < b.for.join() ? -1 : 1));
 
 function parse({ bytes, stats }: FileSnapshot): LockEntry[] {
   const damaged = (cause: string) => installFailed(`Cannot use ${LOCK_NAME}: ${cause}.`, WRITE_AGAIN);
@@ -107,6 +114,25 @@ export class WorkspaceLock {
     if (!entries || name === undefined) return undefined;
     const entry = entries.find((one) => one.for.includes(name));
     return entry ? rangesOf(entry) : {};
+  }
+
+  /** The peers of the packages that are locked for a script. */
+  peersFor(owner: Owner): string[] {
+    const name = this.nameOf(owner);
+    const entry = this.entries()?.find((one) => name !== undefined && one.for.includes(name));
+    return entry ? Object.keys(entry.dependencies).flatMap((direct) => peersOf(direct, entry)) : [];
+  }
+
+  /** The file's text after a script or a folder has moved. Undefined where that is the same, or it cannot be used. */
+  textAfterMove(from: string, to: string): string | undefined {
+    const entries = tryOr(() => this.entries(), undefined) ?? [];
+    const isMoved = (name: string) => isInside(path.join(this.root, name), from);
+    if (!entries.some((entry) => entry.for.some(isMoved))) return undefined;
+    const renamed = (name: string) =>
+      isMoved(name)
+        ? (this.nameOf({ key: path.join(to, path.relative(from, path.join(this.root, name))) }) ?? [])
+        : name;
+    return lockText(inOrder(entries.map((entry) => ({ ...entry, for: entry.for.flatMap(renamed) }))));
   }
 
   private read(): Reading {

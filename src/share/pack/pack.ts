@@ -9,7 +9,7 @@ import { scriptId } from '../../model/script';
 import { CONFIG_FILE } from '../../model/server';
 import { declaredVariables, type Variable } from '../../model/variables';
 import { declarationOf, type InstallRequest } from '../../packages/installer';
-import { keyOf } from '../../packages/lock/graph';
+import { keyOf, rangesOf, resolveWithPeers, type RangeOf } from '../../packages/lock/graph';
 import { SCHEMA_CONVERTERS } from '../../protocol/script-guest';
 import { shippedFile } from '../../shipped';
 import { causeOfWriteFault, makeFolder, removeTree, replaceFile } from '../../store/disk';
@@ -96,6 +96,7 @@ class Packer {
       const { script, graph } = await runner.read(resolved, this.observer);
       sources.addUnit(unit, graph);
       const imports = sources.importsOf(graph);
+      const request = { ...declarationOf(script), workspace: workspace.root };
       packed.push({
         ...(first.server
           ? { file: CONFIG_FILE, server: first.server.name }
@@ -104,7 +105,7 @@ class Packer {
         permissions: this.permissionsOf(unit),
         variables: variablesOf([unit]).map(({ name }) => name),
         dependencies: script.dependencies,
-        toolbox: await this.toolboxFor({ ...declarationOf(script), workspace: workspace.root }),
+        toolbox: await this.toolboxFor(await this.withPeers(request, graph.peerRanges)),
         imports,
       });
     }
@@ -131,6 +132,16 @@ class Packer {
         );
     }
     return compactGrants(kept);
+  }
+
+  private async withPeers(request: InstallRequest, rangeOf: RangeOf | undefined): Promise<InstallRequest> {
+    if (!rangeOf) return request;
+    const { installer } = this.workspace;
+    const locked = installer.lockIn(request.workspace).lookUp(request)?.graph;
+    const graph = await resolveWithPeers(request.dependencies, locked, rangeOf, (dependencies) =>
+      installer.resolve({ ...request, dependencies }, this.observer),
+    );
+    return { ...request, dependencies: rangesOf(graph) };
   }
 
   private async toolboxFor(request: InstallRequest): Promise<PackedUnit['toolbox']> {
