@@ -301,7 +301,7 @@ export class Workspace {
   }
 
   /** Where the catalog knows no such script, a guest may. */
-  private resolveOrAsk(target: string, options?: CallOptions): Promise<Resolved> {
+  resolveOrAsk(target: string, options?: CallOptions): Promise<Resolved> {
     return this.resolve(target).catch(async (refusal: unknown) => {
       const { code } = ToolcribError.from(refusal);
       const mayBeUnseen = typeof target === 'string' && (code === 'NOT_FOUND' || code === 'INVALID_SCRIPT');

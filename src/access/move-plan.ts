@@ -4,10 +4,12 @@ import { readSource } from '../formats/read';
 import { LIMITS } from '../base/limits';
 import { realPathToBe } from '../base/real-path';
 import { decodeSource } from '../base/text';
-import { caseFilesFor, ownCaseFileOf, recordingFileFor } from '../catalog/case-files';
+import { caseFilesFor, CASES_SUFFIX, ownCaseFileOf, recordingFileFor } from '../catalog/case-files';
+import type { Inquiries } from '../catalog/inquiries';
 import { manualOf } from '../catalog/manual';
 import { isSourceFile } from '../formats/recognise';
 import { stemOf, type Script } from '../model/script';
+import { CONFIG_FILE } from '../model/server';
 import { namesIn } from '../store/disk';
 import { FileSnapshot } from '../store/file-snapshot';
 import type { Store } from '../store/store';
@@ -42,13 +44,34 @@ function filesAt(target: string): string[] {
     .flatMap((name) => filesAt(path.join(target, name)));
 }
 
+/** Whether a guest has found tools in a file whose syntax may show none. */
+type HadTools = (file: string) => boolean;
+
 /** The scripts at or below `from`, whose files now lie at `now`. A broken one is known only by its state. */
-export function scriptFilesAt(store: Store, from: string, now = from): string[] {
+export function scriptFilesAt(store: Store, from: string, now = from, hadTools?: HadTools): string[] {
   return filesAt(now).flatMap((file) => {
     const old = path.join(from, path.relative(now, file));
     const isSource = isSourceFile(old) || isSourceFile(file);
-    return isSource && (hasState(store, old) || scriptsIn(file, old).length > 0) ? [old] : [];
+    const isScript = () => hadTools?.(old) || hasState(store, old) || scriptsIn(file, old).length > 0;
+    return isSource && isScript() ? [old] : [];
   });
+}
+
+/** By their names, since syntax does not show every export. One that another file's name fits as well is left. */
+function exportCaseFiles({ from, to }: Move): Move[] {
+  const prefixOf = (file: string) => `${path.parse(file).name}.`;
+  const [folder, prefix] = [path.dirname(from), prefixOf(from)];
+  // Those are the cases of servers.
+  if (CONFIG_FILE.startsWith(prefix)) return [];
+  const names = namesIn(folder).filter((name) => name.startsWith(prefix));
+  const rivals = names.filter((name) => isSourceFile(name) && ![from, to].includes(path.join(folder, name)));
+  return names
+    .filter((name) => name.slice(prefix.length).endsWith(CASES_SUFFIX))
+    .filter((name) => !rivals.some((rival) => name.startsWith(prefixOf(rival))))
+    .map((name) => ({
+      from: path.join(folder, name),
+      to: path.join(path.dirname(to), prefixOf(to) + name.slice(prefix.length)),
+    }));
 }
 
 function companionsOf({ from, to }: Move, scripts: Script[]): FileMove[] {
@@ -60,6 +83,10 @@ function companionsOf({ from, to }: Move, scripts: Script[]): FileMove[] {
     const [own, moved] = [from, to].map((file) => ownCaseFileOf({ ...script, file }));
     return own && moved ? { from: own, to: moved } : [];
   });
+  if (scripts.every((script) => script.export !== undefined)) {
+    const isNew = (cases: Move) => !ownCaseFiles.some((own) => own.from === cases.from);
+    ownCaseFiles.push(...exportCaseFiles({ from, to }).filter(isNew));
+  }
   const companions: FileMove[] = [...new Set(caseFilesFor(from))]
     .map((file, form) => ({ from: file, to: caseFilesFor(to)[form]! }))
     .filter((cases) => !others.some(({ file }) => caseFilesFor(file)[0] === cases.from))
@@ -80,8 +107,9 @@ function companionsOf({ from, to }: Move, scripts: Script[]): FileMove[] {
 }
 
 /** Changes nothing. `now` is whichever of the two paths has the file or folder. */
-export function planMove(store: Store, { from, to }: Move, now: string): MovePlan {
-  const scripts = scriptFilesAt(store, from, now).map((file) => ({
+export function planMove(store: Store, { from, to }: Move, now: string, inquiries?: Inquiries): MovePlan {
+  const hadTools = (file: string) => !!inquiries?.noteOn(file)?.wasFruitful;
+  const scripts = scriptFilesAt(store, from, now, hadTools).map((file) => ({
     from: file,
     to: path.join(to, path.relative(from, file)),
   }));

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, systemCodeOf, ToolcribError } from '../base/errors';
 import { isInside } from '../base/paths';
+import type { Catalog } from '../catalog/catalog';
 import type { Installer } from '../packages/installer';
 import { makeFolder, makePrivateFolder, removeTree, renamePatiently, replaceFile } from '../store/disk';
 import type { Store } from '../store/store';
@@ -13,6 +14,7 @@ interface Stores {
   root: string;
   store: Store;
   installer: Installer;
+  catalog?: Catalog;
 }
 
 type Rename = (from: string, to: string) => Promise<void>;
@@ -133,6 +135,7 @@ export async function applyMove(
     });
   }
   for (const { to } of plan.scripts) if (fs.existsSync(store.stateFolderOf(to))) store.noteScript(to);
+  for (const { from, to } of plan.scripts) stores.catalog?.inquiries.follow(from, to);
 }
 
 /** Moves a script, or a folder of them, unless it is already at `newPath`, and all that belongs to it. */
@@ -144,7 +147,7 @@ export async function moveScripts(stores: Stores, oldPath: string, newPath: stri
     throw refusal(`${from} cannot be moved onto or into itself.`, 'Choose another name.');
   if (!isThere && isTaken(move))
     throw refusal(`Both ${from} and ${to} exist.`, 'Choose another name, or delete one of them first.');
-  const plan = planMove(stores.store, move, isThere ? to : from);
+  const plan = planMove(stores.store, move, isThere ? to : from, stores.catalog?.inquiries);
   const hasLeftSomething = (script: Move) =>
     plan.companions.length > 0 || fs.existsSync(stores.store.stateFolderOf(script.from));
   if (plan.scripts.length === 0 || (isThere && !plan.scripts.some(hasLeftSomething))) {

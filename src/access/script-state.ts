@@ -1,6 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { systemCodeOf } from '../base/errors';
+import { ServerList } from '../catalog/server-list';
+import { serverOfKey } from '../formats/server/scripts';
+import type { Script } from '../model/script';
+import { CONFIG_FILE } from '../model/server';
 import { namesIn, removeTree } from '../store/disk';
 import { SCRIPT_NOTE, type Store } from '../store/store';
 import { MoveLog } from './move-log';
@@ -35,7 +39,26 @@ function isGone(file: string): boolean {
   }
 }
 
-/** The script files that are gone and have left state. */
+/** A server is not known to be gone while the mistake in toolcrib.json may be its own. */
+function isServerGone(stateKey: string): boolean {
+  const { root, name } = serverOfKey(stateKey) ?? {};
+  if (!root) return false;
+  if (isGone(path.join(root, CONFIG_FILE))) return true;
+  const servers = new ServerList(root, undefined, () => {});
+  const mayBeIt = ({ server, error }: Script) =>
+    !server || server.stateKey === stateKey || (!!error && server.name === name);
+  return !servers.all().some(mayBeIt) && servers.exists;
+}
+
+/** A script's file, or a server with what it ran. */
+export function ownerOfState(stateKey: string): string {
+  const server = serverOfKey(stateKey);
+  return server ? `${path.join(server.root, CONFIG_FILE)}#${server.name} (${server.source})` : stateKey;
+}
+
+/** The state keys of the script files and servers that are gone and have left state. */
 export function orphanedScripts(store: Store): string[] {
-  return store.notedScripts().filter((file) => isGone(file) && hasState(store, file));
+  return store
+    .notedScripts()
+    .filter((key) => (path.isAbsolute(key) ? isGone(key) : isServerGone(key)) && hasState(store, key));
 }

@@ -7,6 +7,7 @@ import { isFolder, realPathOf } from '../base/real-path';
 import type { Reading } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
 import type { Script } from '../model/script';
+import { CONFIG_FILE } from '../model/server';
 import { FileSnapshot } from '../store/file-snapshot';
 import { discover, isDiscoverable } from './discovery';
 import { Inquiries, withoutReexports } from './inquiries';
@@ -138,6 +139,17 @@ export class Catalog {
       (found) => (found.script.name === target ? found : served),
       () => served,
     );
+  }
+
+  /** For a caller that needs names only to word a hint. */
+  async listOnce(): Promise<void> {
+    if (!this.hasWalked) await this.list().catch(() => undefined);
+  }
+
+  /** A target that means this server, given the scripts of the last walk. */
+  targetOfServer(name: string): string {
+    const isTaken = this.savedScripts().some((script) => script.name === name);
+    return isTaken ? `${CONFIG_FILE}#${name}` : name;
   }
 
   private async resolveScript(target: string): Promise<Resolved> {

@@ -71,6 +71,17 @@ export class Inquiries {
     const wasFruitful = !!notes.get(file)?.wasFruitful;
     notes.set(file, { question, wasFruitful });
     if (heard) notes.set(file, { question, wasFruitful: !!this.scriptsOf(file)?.length });
+    this.save(notes);
+  }
+
+  /** A file that had tools is asked again at its new path. */
+  follow(from: string, to: string): void {
+    const { question, wasFruitful } = this.noteOn(from) ?? {};
+    if (question && wasFruitful)
+      this.save(this.reload().set(to, { question: { ...question, file: to }, wasFruitful }));
+  }
+
+  private save(notes: Map<string, Note>): void {
     this.cache?.set(this.key, JSON.stringify([...notes].filter(([noted]) => statOf(noted))));
   }
 }

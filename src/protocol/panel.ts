@@ -57,6 +57,8 @@ export interface PanelState {
     name: string;
     description: string;
     schema?: JsonSchema;
+    /** It may have one, which could not be read. */
+    isSchemaUnknown?: boolean;
     error?: string;
   };
   /** A new `revision` replaces what is in the form. */
@@ -104,6 +106,7 @@ export const PANEL_TEXTS = {
   problemAt: 'Line {0}: {1}',
   fixJson: 'Correct the JSON first.',
   noParameters: 'This tool declares no parameters.',
+  unknownParameters: 'The parameters are not known until the tool loads.',
   required: 'required',
   notSet: 'not set',
   default: '{0} (default)',

@@ -121,9 +121,15 @@ export async function describeScripts(
   const results = await Promise.allSettled(listed.map(complete));
   if (observer.signal?.aborted) throw cancelled();
   const scripts: Script[] = [];
+  const failed = new Map<Script, DescriptionProblem>();
   for (const [at, result] of results.entries()) {
     if (result.status === 'fulfilled') scripts.push(result.value);
-    else problems.push(problemOf(listed[at]!.file, result.reason, parts.root));
+    else failed.set(listed[at]!, problemOf(listed[at]!.file, result.reason, parts.root));
+  }
+  for (const [{ name, file }, problem] of failed) {
+    // Where the file's other tools are fine, its name alone does not say which one to correct.
+    const error = { ...problem.error, message: `${name}: ${problem.error.message}` };
+    problems.push(scripts.some((script) => script.file === file) ? { ...problem, error } : problem);
   }
   // The tools of one file mostly fail for one reason.
   const distinct = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));

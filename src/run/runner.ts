@@ -82,6 +82,8 @@ export class Runner {
     } catch (thrown) {
       answer = { error: ToolcribError.from(thrown) };
     }
+    if (resolved.script.server && ('error' in answer || call.activity.denied.length > 0))
+      await this.parts.catalog.listOnce();
     return outcomeOf(answer, call, context, startedAt);
   }
 
@@ -92,16 +94,21 @@ export class Runner {
         ? this.serverCalls.load(call, context, how)
         : this.programs.load(call, how));
     } catch (thrown) {
+      if (call.resolved.script.server) await this.parts.catalog.listOnce();
       const { error } = outcomeOf({ error: ToolcribError.from(thrown) }, call, context, 0) as Failure;
       throw ToolcribError.fromInfo(error);
     }
   }
 
   private contextFor(resolved: Resolved): OutcomeContext {
-    const { root, store } = this.parts;
+    const { root, store, catalog } = this.parts;
     const { name, file, server } = resolved.script;
     const target = () =>
-      server?.name ?? (resolved.folder === root && this.isOnlyOneNamed(name, file) ? name : file);
+      server
+        ? catalog.targetOfServer(server.name)
+        : resolved.folder === root && this.isOnlyOneNamed(name, file)
+          ? name
+          : file;
     return { root, home: store.home, target, calleeHints: [] };
   }
 

@@ -98,12 +98,10 @@ export class Store {
     }
   }
 
-  /** The script files that state folders are known to belong to. */
+  /** The script files and other keys that state folders are known to belong to. */
   notedScripts(): string[] {
     const parent = path.join(this.home, 'state');
-    return namesIn(parent)
-      .flatMap((name) => this.scriptNotedIn(path.join(parent, name)) ?? [])
-      .filter((file) => path.isAbsolute(file));
+    return namesIn(parent).flatMap((name) => this.scriptNotedIn(path.join(parent, name)) ?? []);
   }
 
   /** Only a note that fits the folder's hash counts. */

@@ -90,6 +90,10 @@ describe('a made-up kind and format, each from one file and one row', function (
 
 describe('the tables of formats', () => {
   it('have the same rows on the host and in the guest', () => {
-    assert.deepEqual(Object.keys(GUEST_FORMATS).sort(), FORMATS.map(({ name }) => name).sort());
+    // A server is a program of its own, which no guest loads as a script.
+    assert.deepEqual(
+      [...Object.keys(GUEST_FORMATS), 'server'].sort(),
+      FORMATS.map(({ name }) => name).sort(),
+    );
   });
 });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { toolSource } from '../editor/support/tools';
 import { until } from '../editor/support/until';
 import { connect, textOf } from '../mcp/client';
 import { commandLine } from '../support/cli';
@@ -31,6 +32,21 @@ describe("a server's tools", () => {
     assert.deepEqual((await cli.json(['run', 'mine/say.key'])).document.value, {
       content: [{ type: 'text', text: '7' }],
     });
+  });
+
+  it('get hints that mean the server, where a script has its name', async () => {
+    const cli = commandLine(
+      makeFolder({
+        ...configOf({ mine: { file: 'server.js' } }),
+        'server.js': plainServer({ peek: 'return fs.readFileSync("notes.txt", "utf8");' }),
+        'notes.txt': 'private',
+        'mine.tool.js': toolSource('mine', 'return 1;'),
+      }),
+    );
+    const { hint } = (await cli.json(['run', 'mine/peek'])).document.error;
+    assert.match(hint, /^toolcrib grant .?toolcrib\.json#mine.? --allow-read /);
+    await cli.run(['grant', 'toolcrib.json#mine', '--allow-read', 'notes.txt']);
+    assert.equal((await cli.json(['run', 'mine/peek'])).document.value.content[0].text, 'private');
   });
 
   it('have cases, which share a fresh server for each file, before the tools are known', async () => {

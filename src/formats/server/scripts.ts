@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { Lines } from '../../authoring/lines';
-import { ToolcribError } from '../../base/errors';
+import { ToolcribError, tryOr } from '../../base/errors';
 import { fieldsOf, isRecord } from '../../base/json';
 import { realPathOf } from '../../base/real-path';
 import type { Script, ServerDefinition } from '../../model/script';
@@ -30,6 +30,15 @@ function definitionOf(name: string, fields: Record<string, unknown>, root: strin
     bin: textOf(fields.bin),
     args: isStringList(fields.args) ? fields.args : [],
   };
+}
+
+/** What a state key says of its server. Undefined for a script's file. */
+export function serverOfKey(stateKey: string): { root: string; name: string; source: string } | undefined {
+  const [, json, name] = /^server:(.+)\/([^/]*)$/.exec(stateKey) ?? [];
+  return tryOr(() => {
+    const [root, source] = JSON.parse(json!) as [string, Record<string, string>];
+    return { root, name: name!, source: Object.values(source).join(' ') };
+  }, undefined);
 }
 
 /** `env` declares the variables and gives their defaults. An empty value gives none. */

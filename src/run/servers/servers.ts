@@ -125,10 +125,11 @@ export class Servers {
     }
     if (config.grants.run) return;
     activity.deny({ permission: 'run', target: command });
+    await this.parts.catalog.listOnce();
     throw new ToolcribError('PERMISSION_DENIED', `${name} needs the permission to run ${command}.`, {
       hint: config.dryRun
         ? 'A dry run starts no programs. Run it for real.'
-        : grantCommand(name, this.parts.root, { run: true }),
+        : grantCommand(this.parts.catalog.targetOfServer(name), this.parts.root, { run: true }),
     });
   }
 

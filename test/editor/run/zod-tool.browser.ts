@@ -25,6 +25,13 @@ export const repeat = {
 
 export const silence = { description: 'Says nothing.', inputSchema: z.object({}), execute: () => '' };
 `,
+  'make.ts': `export const make = (said: string, inputSchema: object) => ({ description: 'Says.', inputSchema, execute: () => said });`,
+  'made.ts': `import { make } from './make.js';
+export const hidden = make('found', { type: 'object' });
+`,
+  'dated.ts': `import { z } from 'zod';
+export const dated = { description: 'Takes a date.', inputSchema: z.object({ day: z.date() }), execute: () => '' };
+`,
 };
 
 /** The real zod, from this project's own packages. */
@@ -79,5 +86,22 @@ describe('a zod tool in the packaged extension', () => {
     await page.getByRole('treeitem', { name: /^said, value 'HOHO'/ }).waitFor();
     await editor.palette('Debug: Continue');
     await page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
+  });
+
+  it('says that the parameters are unknown where the schema does not load', async () => {
+    await editor.palette('Toolcrib: Run Tool');
+    await editor.choose('dated');
+    const panel = await panelOf(editor, 'dated');
+    await panel.getByText('The parameters are not known until the tool loads.').waitFor();
+  });
+
+  it('is looked for in a file whose syntax shows none, and again after an edit', async () => {
+    await editor.openFile('made.ts');
+    await editor.palette('Toolcrib: Run Tool');
+    await editor.choose('Look for tools in made.ts');
+    await seeResult(editor, 'hidden', /Succeeded.*found/);
+    fs.writeFileSync(path.join(editor.root, 'made.ts'), FILES['made.ts'].replace('found', 'edited'));
+    await editor.press('Run', await panelOf(editor, 'hidden'));
+    await seeResult(editor, 'hidden', /Succeeded.*edited/);
   });
 });

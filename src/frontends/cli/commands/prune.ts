@@ -1,4 +1,4 @@
-import { forgetState, orphanedScripts } from '../../../access/script-state';
+import { forgetState, orphanedScripts, ownerOfState } from '../../../access/script-state';
 import { UsageError, type Invocation } from '../invocation';
 import { oneLine } from '../text';
 
@@ -15,8 +15,9 @@ export async function execute(
   const { installer, store } = await invocation.workspace();
   const removed = await installer.prune({ all });
   const found = orphanedScripts(store);
-  const [forgotten, orphaned] = yes ? [found, []] : [[], found];
-  for (const file of forgotten) await forgetState(store, file);
+  const owners = found.map(ownerOfState);
+  const [forgotten, orphaned] = yes ? [owners, []] : [[], owners];
+  if (yes) for (const key of found) await forgetState(store, key);
   const lines = [
     ...(removed.length > 0 ? [`Removed ${removed.join(', ')}.`] : []),
     ...forgotten.map((file) => `Removed the state of ${file}`),

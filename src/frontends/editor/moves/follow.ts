@@ -41,7 +41,12 @@ export async function followRename(
   const [from, to] = [realLocationOf(oldUri.fsPath), realLocationOf(newUri.fsPath)];
   // Renaming it back brings the script to its state again.
   if (refused.get(from) === to) return void refused.delete(from);
-  const plan = planMove(services.store, { from, to }, to);
+  const plan = planMove(
+    services.store,
+    { from, to },
+    to,
+    services.workspaces.forFile(from).catalog.inquiries,
+  );
   if (plan.scripts.length === 0) return;
   const occupied = await withState(
     services,

@@ -187,6 +187,11 @@ export class ToolSession implements vscode.Disposable {
     this.followMove();
     const { workspace, script: found } = await findScript(this.services.workspaces, this.ref, {
       save: false,
+    }).catch((thrown: unknown) => {
+      // A tool that only a guest could find is out of sight from an edit until the next run.
+      const { workspace, script } = this.ref;
+      if (!workspace.catalog.inquiries.unansweredAbout(script.file)) throw thrown;
+      return this.ref;
     });
     const script = workspace.known(found);
     const isKnown = !script.error && !script.computed.includes('schema');
@@ -273,5 +278,6 @@ export class ToolSession implements vscode.Disposable {
 
 function scriptState({ script }: ScriptRef): PanelState['script'] {
   const { file, name, description, inputSchema: schema, error } = script;
-  return { file, export: script.export, name, description, schema, error: error?.message };
+  const isSchemaUnknown = !schema && (!!error || script.computed.length > 0);
+  return { file, export: script.export, name, description, schema, isSchemaUnknown, error: error?.message };
 }

@@ -87,6 +87,7 @@ export class RunCommands {
       placeHolder:
         intent === 'run' ? vscode.l10n.t('Choose a tool to run') : vscode.l10n.t('Choose a tool to debug'),
       filter: (script) => intent === 'run' || !kindOf(script).editor.runCommand,
+      ask: true,
       none: vscode.l10n.t('There is no tool here. Make one with "Toolcrib: New Script".'),
     }).finally(() => (runner.isChoosing = false));
     if (!chosen) return undefined;

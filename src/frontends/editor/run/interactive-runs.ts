@@ -30,7 +30,12 @@ export class InteractiveRuns {
     const startedAt = performance.now();
     try {
       this.services.trust.assert();
-      return await this.execute(await findScript(this.services.workspaces, target), params, {}, intent);
+      return await this.execute(
+        await findScript(this.services.workspaces, target, { ask: true }),
+        params,
+        {},
+        intent,
+      );
     } catch (thrown) {
       return failure(thrown, startedAt);
     }
@@ -43,7 +48,7 @@ export class InteractiveRuns {
   ): Promise<{ ref: ScriptRef; allow: Partial<Grants> } | undefined> {
     const { services } = this;
     if (!services.trust.check()) return undefined;
-    const ref = await this.described(await findScript(services.workspaces, target));
+    const ref = await this.described(await findScript(services.workspaces, target, { ask: true }));
     this.lastScript = ref.script;
     if (ref.script.error) return { ref, allow: {} };
     const allow = askDeclared ? await this.askDeclared(ref) : {};

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { shownPath } from '../../../catalog/names';
 import { ToolcribError } from '../../../base/errors';
+import { hasSourceExtension } from '../../../base/source-files';
 import { scriptId, type Script, type ScriptKey } from '../../../model/script';
 import type { Workspace } from '../../../workspace';
 import { realPathOf, saveWithImports } from './documents';
@@ -21,6 +22,8 @@ interface ScriptQuestion {
   filter?: (script: Script) => boolean;
   /** What to say when no script passes the filter. */
   none: string;
+  /** Also looks for the tools that syntax does not show. That runs code, so the workspace must be trusted. */
+  ask?: boolean;
 }
 
 export function shortPath(workspace: Workspace, file: string): string {
@@ -35,32 +38,58 @@ export async function chooseScript(
 ): Promise<ScriptRef | undefined> {
   if (argument === undefined) {
     await workspaces.listed();
-    return pickScript(workspaces, workspaces.scripts(), question);
+    if (question.ask) await askWorkspaces(workspaces);
+    return pickScript(
+      workspaces,
+      workspaces.scripts(),
+      question,
+      question.ask ? unlistedFile(workspaces) : undefined,
+    );
   }
   const key = await keyOf(workspaces, argument);
   try {
-    return await findScript(workspaces, { script: key });
+    return await findScript(workspaces, { script: key }, { ask: question.ask });
   } catch (thrown) {
     if (ToolcribError.from(thrown).code !== 'AMBIGUOUS_NAME') throw thrown;
     // The catalog does not list a file that git ignores, or one outside every folder.
-    const { readSource } = await import('../../../formats/read');
-    const { scripts } = readSource(key.file, (await vscode.workspace.openTextDocument(key.file)).getText());
     const workspace = workspaces.forFile(key.file);
-    const refs = scripts.map((script) => ({ workspace, script }));
+    const refs = workspace.catalog.savedIn(key.file).map((script) => ({ workspace, script }));
     return pickScript(workspaces, refs, question);
   }
+}
+
+/** About the files that toolcrib.json includes, or that had tools before. */
+function askWorkspaces(workspaces: Workspaces): Promise<unknown> {
+  const due = workspaces.all().filter(({ catalog }) => catalog.filesToAsk().length > 0);
+  return withProgress(vscode.l10n.t('Looking for tools'), (observer) =>
+    Promise.all(due.map(async (one) => (await one.inquirer()).aboutWorkspace(observer, { retry: false }))),
+  );
+}
+
+/** The source file in the active editor, if no script of it is listed. */
+function unlistedFile(workspaces: Workspaces): vscode.Uri | undefined {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  if (uri?.scheme !== 'file' || !hasSourceExtension(uri.fsPath)) return undefined;
+  const file = realPathOf(uri);
+  return workspaces.scripts().some(({ script }) => [script.file, script.server?.file].includes(file))
+    ? undefined
+    : uri;
 }
 
 /** Looks in every folder of the window. The script and its imports are saved first, unless `save` is false. */
 export async function findScript(
   workspaces: Workspaces,
   target: NonNullable<ScriptArgument>,
-  { save = true } = {},
+  { save = true, ask = false } = {},
 ): Promise<ScriptRef> {
   const key = await keyOf(workspaces, target);
   const workspace = workspaces.forFile(key.file);
   if (save) await saveWithImports(workspace, key);
-  const { script } = await workspace.catalog.resolve(scriptId(key));
+  const { script } = await (ask
+    ? withProgress(vscode.l10n.t('Looking for tools'), (observer) =>
+        workspace.resolveOrAsk(scriptId(key), observer),
+      )
+    : workspace.catalog.resolve(scriptId(key)));
   // A file that cannot be parsed answers for any export, and a panel must stay with its own.
   return { workspace, script: script.unread ? { ...script, export: key.export } : script };
 }
@@ -99,13 +128,14 @@ async function pickScript(
   workspaces: Workspaces,
   among: ScriptRef[],
   question: ScriptQuestion,
+  unlisted?: vscode.Uri,
 ): Promise<ScriptRef | undefined> {
   const activeUri = vscode.window.activeTextEditor?.document.uri;
   const activeFile = activeUri && realPathOf(activeUri);
   const isActive = ({ script }: ScriptRef) => Number(script.file === activeFile);
   const folderOf = (workspace: Workspace) =>
     workspaces.all().length > 1 ? `${workspaces.nameOf(workspace)} · ` : '';
-  const items = among
+  const items: (vscode.QuickPickItem & { ref?: ScriptRef })[] = among
     .filter(({ script }) => question.filter?.(script) ?? true)
     .sort((a, b) => isActive(b) - isActive(a))
     .map((ref) => ({
@@ -114,13 +144,18 @@ async function pickScript(
       detail: plain(abridged(ref.script.description, 200)),
       ref,
     }));
+  if (unlisted)
+    items.push({ label: plain(vscode.l10n.t('Look for tools in {0}', path.basename(unlisted.fsPath))) });
   if (items.length === 0) {
     void notify('info', question.none);
     return undefined;
   }
   const { placeHolder } = question;
   const picked = await pick(items, placeHolder, { matchOnDescription: true, matchOnDetail: true });
-  return picked && findScript(workspaces, picked.ref);
+  if (!picked) return undefined;
+  return picked.ref
+    ? findScript(workspaces, picked.ref, { ask: question.ask })
+    : chooseScript(workspaces, unlisted, question);
 }
 
 /** With its computed metadata filled in, which runs the script and so needs a trusted workspace. */

@@ -138,7 +138,9 @@ export function InputSection({ state }: { state: PanelState }): VNode {
         current={draft.view}
         onChange={(view) => view !== draft.view && !unavailable && setDraft(draftOf(view, params))}
       >
-        {draft.view === 'form' ? (
+        {draft.view === 'form' && script.isSchemaUnknown && text === '{}' ? (
+          <p class="note field">{t('unknownParameters')}</p>
+        ) : draft.view === 'form' ? (
           <Form
             schema={schema}
             value={draft.value}
