@@ -46,6 +46,8 @@ export interface Format {
   home?: [hidden: string, inner: string];
   /** Its scripts were not named with Toolcrib in mind, so another format's script of the same name keeps it. */
   yieldsName?: boolean;
+  /** A `structuredContent` that its scripts return goes to an agent in place of the whole value. */
+  returnsMcpResults?: boolean;
   /** A quick test of the text. False means that the file certainly has no script of this format. */
   mayMatch(file: string, text: string): boolean;
   /** The kind of script that a file has by its text alone, for when it is broken or too large to parse. */

@@ -2,7 +2,7 @@ import type { LogEntry, Outcome } from './outcome';
 
 /** Who made a call. */
 export interface CallOrigin {
-  source: 'mcp' | 'editor' | 'trigger';
+  source: 'mcp' | 'editor' | 'trigger' | 'library';
   /** The name that an agent's client gave itself. */
   client?: string;
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { maskRun, secretValues } from '../access/masking';
+import { tryOr } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { LoggedCall } from '../model/logged-call';
 import type { Outcome } from '../model/outcome';
@@ -43,6 +44,13 @@ function withShortTexts(outcome: Outcome): Outcome {
   return { ...outcome, denied, error };
 }
 
+/** The objects and lists that were sent as JSON text, and were left so, as in a call of a mistyped name. */
+function valuesInTexts(params: unknown): unknown[] {
+  if (typeof params === 'string')
+    return /^\s*[[{]/.test(params) ? tryOr(() => [JSON.parse(params) as unknown], []) : [];
+  return typeof params === 'object' && params ? Object.values(params).flatMap(valuesInTexts) : [];
+}
+
 /** What the log keeps of a call. */
 export async function recordOf(parts: RecorderParts, call: FinishedCall): Promise<LoggedCall> {
   const { target, origin, startedAt, masker, dryRun = false, env = {} } = call;
@@ -54,6 +62,7 @@ export async function recordOf(parts: RecorderParts, call: FinishedCall): Promis
 
   // A call that failed early has not told the masker of its secrets.
   masker.add(secretsIn(params, script?.inputSchema));
+  if (!outcome.ok) masker.add(secretsIn(valuesInTexts(params).filter((value) => fits(value, Infinity))));
   if (script && !outcome.ok) {
     const elsewhere = await parts.secretsOf(script).catch(() => ({}));
     const stored = parts.store.variables.get(stateKeyOf(script));

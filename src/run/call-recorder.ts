@@ -92,14 +92,17 @@ export class CallRecorder {
   flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    for (const call of this.waiting.splice(0)) this.written = this.written.then(() => this.write(call));
+    const calls = this.waiting.splice(0);
+    if (calls.length > 0) this.written = this.written.then(() => this.write(calls));
     return this.written;
   }
 
-  private async write(call: FinishedCall): Promise<void> {
+  private async write(calls: FinishedCall[]): Promise<void> {
     try {
       const [log, { recordOf }] = await Promise.all([this.log.get(), import('./call-record')]);
-      log.append(await recordOf(this.parts, call));
+      const results = await Promise.allSettled(calls.map((call) => recordOf(this.parts, call)));
+      log.append(...results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : [])));
+      for (const result of results) if (result.status === 'rejected') throw result.reason;
       this.hasWarned = false;
     } catch (thrown) {
       if (!this.hasWarned) this.parts.store.onWarning?.(`A call was not logged. ${messageOf(thrown)}`);

@@ -2,7 +2,7 @@ import type { Resolved } from '../catalog/catalog';
 import { kindOf } from '../kinds';
 import { NO_GRANTS } from '../model/grants';
 import type { Denial, Outcome } from '../model/outcome';
-import type { Scope } from '../run/call';
+import type { CallOptions, Scope } from '../run/call';
 import { scriptId, type Script } from '../model/script';
 import { makePrivateFolder } from '../store/disk';
 import { folderName } from '../store/names';
@@ -63,9 +63,9 @@ export class SessionScripts {
   async call(
     tool: Resolved,
     args: unknown,
-    { signal, timeoutMs, onLog, onProgress }: ToolCallOptions,
+    { signal, timeoutMs, onLog, onProgress, masker }: ToolCallOptions & Pick<CallOptions, 'masker'>,
   ): Promise<Outcome> {
-    const options = { signal, timeoutMs, onLog, onProgress, scope: this.scope };
+    const options = { signal, timeoutMs, onLog, onProgress, masker, scope: this.scope };
     const outcome = await this.engine.runner.run(tool, this.environment.withRealPaths(args), options);
     if (outcome.ok) return outcome;
     const hint = this.hintFor(outcome.error.code, outcome.denied?.[0]);

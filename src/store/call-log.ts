@@ -16,6 +16,8 @@ import { explainWriteFault, makePrivateFolder, namesIn } from './disk';
 const VERSION = 1;
 const EXTENSION = '.jsonl';
 const HEADER_BYTES = 16 * 1024;
+/** Small calls share a write, up to about this much. */
+const WRITE_CHARACTERS = 32 * 1024;
 
 /** For each workspace. docs/calls.md explains these. */
 export const CALL_LOG_LIMITS = { bytes: 8 * MIB, segmentBytes: MIB, segments: 200, days: 30 } as const;
@@ -66,10 +68,15 @@ export class CallLog {
     this.prefix = `${shortHash(root)}-`;
   }
 
-  append(call: LoggedCall): void {
+  append(...calls: LoggedCall[]): void {
     try {
-      const line = `${JSON.stringify(call)}\n`;
-      if (!this.appendToSegment(line)) this.startSegment(line);
+      let lines = '';
+      for (const [at, call] of calls.entries()) {
+        lines += `${JSON.stringify(call)}\n`;
+        if (lines.length < WRITE_CHARACTERS && at < calls.length - 1) continue;
+        if (!this.appendToSegment(lines)) this.startSegment(lines);
+        lines = '';
+      }
     } catch (error) {
       // The segment may now end in half a line.
       this.writing = undefined;

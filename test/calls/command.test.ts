@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { openWorkspace } from '../../src/frontends/library';
 import { SECRET_MASK } from '../../src/model/masker';
+import { probeSandbox } from '../../src/sandbox/level';
 import { toolSource } from '../editor/support/tools';
 import { until } from '../editor/support/until';
 import { connect, textOf } from '../mcp/client';
 import { configOf, COUNTER, plainServer } from '../servers/setup';
 import { commandLine } from '../support/cli';
-import { makeFolder } from '../support/folders';
+import { makeFolder, writeFiles } from '../support/folders';
 
 const environment = { type: 'object', properties: { API_KEY: { type: 'string' } } };
 const FILES = {
@@ -80,6 +82,52 @@ describe('toolcrib calls', () => {
     assert.deepEqual(
       [passed.params, passed.outcome.value, passed.logs.entries[0].message.trim(), passed.masked],
       [{ password: SECRET_MASK }, both, both, true],
+    );
+  });
+
+  it('keeps the failure that the agent got, and no secret that came as JSON text', async () => {
+    writeFiles(root, { 'big.tool.js': toolSource('big', 'return "x".repeat(9e6);') });
+    await asAgent(async ({ call }) => {
+      assert.match(textOf(await call('big', {})), /^TOO_LARGE/);
+      await call('lgoin', { account: '{"password":"open-sesame"}' });
+    });
+    const [mistyped, big] = await calls();
+    assert.equal(big.outcome.error.code, 'TOO_LARGE');
+    assert.deepEqual(mistyped.params, { account: `{"password":"${SECRET_MASK}"}` });
+  });
+
+  it("keeps a session's calls, refused ones too, without the secrets that a tool stores", async () => {
+    const body = 'await this.api.environment.set("API_KEY", "key-12345"); return "key-12345";';
+    writeFiles(root, { 'login.tool.js': toolSource('login', body, { environment }) });
+    const unconfined = (await probeSandbox()).sandbox === 'os' ? [] : ['--unconfined'];
+    await asAgent(
+      async ({ call }) => {
+        assert.equal(textOf(await call('login', {})), 'key-12345');
+        await call('echo', {});
+      },
+      ...['--session', 'one', '--only', 'login', ...unconfined],
+    );
+    const [refused, login] = await calls();
+    assert.deepEqual([refused.tool, refused.outcome.error.code], ['echo', 'NOT_FOUND']);
+    assert.equal(login.outcome.value, SECRET_MASK);
+  });
+
+  it('keeps the calls of crib.tools() as they were, unless it is told not to', async () => {
+    const crib = await openWorkspace(root, { home: cli.home });
+    try {
+      for (const callLog of [undefined, false]) {
+        const echo = (await crib.tools({ callLog })).find(({ name }) => name === 'echo');
+        const input = { word: 'one', password: 'open-sesame' };
+        Object.assign(await echo.execute(input), { word: 'two' });
+        input.word = 'three';
+      }
+    } finally {
+      await crib.close();
+    }
+    const kept = { word: 'one', password: SECRET_MASK };
+    assert.deepEqual(
+      (await calls()).map(({ source, params, outcome }) => [source, params, outcome.value]),
+      [['library', kept, kept]],
     );
   });
 

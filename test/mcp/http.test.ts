@@ -18,7 +18,7 @@ const INITIALIZE = rpc('initialize', {
 });
 
 describe('toolcrib mcp --http', () => {
-  let root, server;
+  let root, home, server;
   before(async () => {
     root = makeFolder({
       'echo.tool.js': toolSource('echo', 'return params;'),
@@ -27,7 +27,14 @@ describe('toolcrib mcp --http', () => {
         'await new Promise((done) => context.signal.addEventListener("abort", done));',
       ),
     });
-    server = await startHttp(root, makeFolder(), '--token', 'sesame', '--allow-host', 'tools.example');
+    server = await startHttp(
+      root,
+      (home = makeFolder()),
+      '--token',
+      'sesame',
+      '--allow-host',
+      'tools.example',
+    );
   });
   after(() => server.stop());
 
@@ -120,6 +127,10 @@ describe('toolcrib mcp --http', () => {
     const echo = async () =>
       (await post(rpc('tools/call', { name: 'echo', arguments: { n: 7 } }), session)).body;
     assert.match(await echo(), /TOO_LARGE: The server already has 256 calls/);
+    await eventually(async () => {
+      const { calls } = (await commandLine(root, { home }).json(['calls', 'echo', '--failed'])).document;
+      assert.deepEqual([calls[0].params, calls[0].outcome.error.code], [{ n: 7 }, 'TOO_LARGE']);
+    });
     for (const requestId of ids.toReversed())
       await post({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } }, session);
     await Promise.all(waiting.map((response) => text(response)));

@@ -23,6 +23,7 @@ describe('what an agent is offered and sent', () => {
     home = makeFolder();
     root = makeFolder({
       'echo.tool.js': echo('echo'),
+      'mirror.js': `export const mirror = { description: 'Mirrors.', inputSchema: { type: 'object' }, execute: (input) => input };`,
       'parcel.tool.js': echo('parcel', {
         required: ['size'],
         properties: {
@@ -72,13 +73,46 @@ describe('what an agent is offered and sent', () => {
       structuredContent: { content: BLOCKS },
     });
     const whole = { content: BLOCKS, structuredContent: { pins: 2 } };
-    assert.deepEqual(await agent.call('echo', whole), whole);
+    assert.deepEqual(await agent.call('echo', whole), { content: BLOCKS, structuredContent: whole });
+    assert.deepEqual(await agent.call('mirror', whole), whole);
     assert.deepEqual((await agent.call('wipe', {})).content, [BLOCKS[1]]);
     assert.deepEqual((await agent.call('echo', BLOCKS[2])).content, [BLOCKS[2]]);
     assert.equal(textOf(await agent.call('echo', { content: [BLOCKS[0]], page: 2 })), 'Two pins\n{"page":2}');
     const failed = await agent.call('echo', { isError: true, content: BLOCKS.slice(0, 2) });
     assert.deepEqual([failed.isError, failed.content.slice(1)], [true, [BLOCKS[1]]]);
     assert.match(failed.content[0].text, /^TOOL_FAILED: Two pins\n/);
+  });
+
+  it('gives an older client only the blocks that its revision has', async () => {
+    const audio = {
+      type: 'resource',
+      resource: { uri: 'audio://result/2', mimeType: 'audio/wav', blob: 'd2F2' },
+    };
+    const link = { type: 'text', text: 'a: pins://a' };
+    for (const [protocolVersion, content] of [
+      ['2024-11-05', [BLOCKS[0], BLOCKS[1], audio, BLOCKS[3], link]],
+      ['2025-03-26', [...BLOCKS.slice(0, 4), link]],
+      ['2025-06-18', BLOCKS],
+    ]) {
+      const { child, printed, ended } = commandLine(root, { home }).start(['mcp'], { input: null });
+      const ask = async (id, method, params) => {
+        child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
+        await until(method, () => printed.stdout.split('\n').length > id);
+        return JSON.parse(printed.stdout.split('\n')[id - 1]).result;
+      };
+      try {
+        await ask(1, 'initialize', {
+          protocolVersion,
+          capabilities: {},
+          clientInfo: { name: 'old', version: '1' },
+        });
+        const result = await ask(2, 'tools/call', { name: 'echo', arguments: { content: BLOCKS } });
+        assert.deepEqual(result.content, content);
+      } finally {
+        child.stdin.end();
+        await ended;
+      }
+    }
   });
 
   it('sends as JSON what only looks like content', async () => {
@@ -124,6 +158,23 @@ describe('what an agent is offered and sent', () => {
 });
 
 describe("another server's tools", () => {
+  it('are not asked for where --only cannot match them', async () => {
+    const root = makeFolder({
+      ...configOf({ tally: { file: 'tally.js' }, other: { file: 'other.js' } }),
+      'tally.js': plainServer(COUNTER, 'console.error("tally is up");'),
+      'other.js': plainServer(COUNTER, 'console.error("other is up");'),
+    });
+    const agent = await connect(root, makeFolder(), '--only', '{ta,zz}*', '--only', 'billing/**');
+    try {
+      await until('the server', async () => (await agent.tools()).tally_count);
+      assert.match(textOf(await agent.call('other_count', {})), /^NOT_FOUND/);
+      await until('its log', () => agent.seen.stderr.includes('tally is up'));
+      assert.doesNotMatch(agent.seen.stderr, /other is up/);
+    } finally {
+      await agent.client.close();
+    }
+  });
+
   it('give their results unchanged, and are chosen by --only under either name', async () => {
     const root = makeFolder({
       ...configOf({ tally: { file: 'tally.js' } }),

@@ -23,6 +23,7 @@ describe('toolcrib mcp --session', () => {
     try {
       const tools = await agent.tools();
       for (const name of ['run_shell_command', 'read_file', 'read_note']) assert.ok(tools[name], name);
+      assert.deepEqual(tools.read_note.annotations, { readOnlyHint: false, openWorldHint: false });
       const ran = await agent.call('run_shell_command', {
         command: 'printf hi > note; echo out; echo bad >&2; (exit 3)',
       });

@@ -70,6 +70,7 @@ export const exported: Format = {
   name: NAME,
   summary: "an exported tool: an agent framework's, or a plain { description, inputSchema, execute }",
   yieldsName: true,
+  returnsMcpResults: true,
   mayMatch,
   guessKind,
   read: (parsed) =>

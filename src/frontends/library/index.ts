@@ -23,7 +23,10 @@ export interface OpenOptions {
 }
 
 /** For every call. A variable in `env` reaches only the tools that declare it. */
-export type ToolsOptions = Omit<RunOptions, 'signal'>;
+export interface ToolsOptions extends Omit<RunOptions, 'signal'> {
+  /** False keeps the calls out of the call log. */
+  callLog?: boolean;
+}
 
 /** A tool in the form that agent frameworks take. */
 export interface AgentTool {

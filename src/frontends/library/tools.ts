@@ -1,8 +1,9 @@
 import { declaredAmong } from '../../access/variables';
-import { ToolcribError } from '../../base/errors';
+import { ToolcribError, tryOr } from '../../base/errors';
 import { fieldsOf } from '../../base/json';
 import type { Failure } from '../../model/outcome';
 import { scriptId } from '../../model/script';
+import type { CallOptions } from '../../run/call';
 import { descriptionOf } from '../../schema/agents/definition';
 import type { Workspace } from '../../workspace';
 import { Listing } from '../mcp/listing';
@@ -18,6 +19,11 @@ function errorOf({ error }: Failure): ToolcribError {
     ...error,
     message: [`${code}: ${message}`, ...more, `Hint: ${hint}`].join('\n'),
   });
+}
+
+/** The log is written later, by when the agent may have changed what it sent or got. Null where JSON cannot hold it. */
+function copyOf(value: unknown): unknown {
+  return typeof value === 'object' ? tryOr(() => JSON.parse(JSON.stringify(value)) as unknown, null) : value;
 }
 
 /** The tools that `toolcrib mcp` would offer, under the same names and schemas. */
@@ -47,8 +53,12 @@ export async function agentTools(workspace: Workspace, options: ToolsOptions): P
       const { abortSignal, signal: other } = fieldsOf(call);
       const signal = [abortSignal, other].find((given) => given instanceof AbortSignal);
       const params = input.paramsOf((args ?? {}) as Record<string, unknown>);
-      const outcome = await workspace.run(scriptId(script), params, { ...settings, signal });
-      if (outcome.ok) return outcome.value;
+      const run = (given: CallOptions) => workspace.run(scriptId(script), params, given);
+      const logged = { origin: { source: 'library' }, target: script, params: copyOf(params) } as const;
+      const outcome = await (options.callLog === false
+        ? run({ ...settings, signal })
+        : workspace.calls.track(logged, { ...settings, signal }, run));
+      if (outcome.ok) return copyOf(outcome.value);
       throw errorOf(outcome);
     };
     // A copy with no undefined field, which a framework may change as it likes.

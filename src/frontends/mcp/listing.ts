@@ -103,9 +103,7 @@ export class Listing {
     const tools = listed.filter((script) => kindOf(script).forAgents);
     this.scripts = new Map(
       tools.map((source) => {
-        // One that is not served is not loaded either, unless only that tells its name.
-        if (!this.isSelected(source) && !source.computed.includes('metadata'))
-          return [scriptId(source), { source, script: source }];
+        if (!this.mayBeSelected(source)) return [scriptId(source), { source, script: source }];
         const known = this.scripts.get(scriptId(source));
         const state: ScriptState = known?.source === source ? known : { source, script: source };
         // Computed metadata may depend on an imported file. Asking again is cheap while no file has changed.
@@ -137,11 +135,22 @@ export class Listing {
   /** The server whose tools are still unknown, and one of which an agent may mean by this name. */
   serverFor(name: string): Script | undefined {
     const sources = [...this.scripts.values()].map(({ source }) => source);
-    return sources.find((source) => isWholeServer(source) && name.startsWith(`${validName(source)}_`));
+    const server = sources.find(
+      (source) => isWholeServer(source) && name.startsWith(`${validName(source)}_`),
+    );
+    return server && this.mayBeSelected(server) ? server : undefined;
   }
 
   private isSelected(script: Script): boolean {
-    return this.options.only?.([script.name, validName(script)], script.file) ?? true;
+    return this.options.only?.has([script.name, validName(script)], script.file) ?? true;
+  }
+
+  /** What is not served is neither loaded nor started, unless only that tells a tool's name. */
+  private mayBeSelected(source: Script): boolean {
+    if (this.isSelected(source)) return true;
+    if (!isWholeServer(source)) return source.computed.includes('metadata');
+    const advertised = validName({ ...source, name: `${source.name}/x` }).slice(0, -1);
+    return this.options.only!.mayHave([`${source.name}/`, advertised]);
   }
 
   /** Grants that cannot be read vouch for nothing. */

@@ -2,8 +2,10 @@ import { isSpecType, type CallToolResult, type ContentBlock } from '@modelcontex
 import { ToolcribError } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import { MIB } from '../../base/limits';
+import { formatOf } from '../../formats';
 import { contentIn } from '../../model/content';
-import { failure, type Denial, type Failure, type Outcome } from '../../model/outcome';
+import type { Denial, Failure, Outcome } from '../../model/outcome';
+import type { Script } from '../../model/script';
 import type { Advertised } from '../../schema/agents/advertised';
 import { MCP_LIMITS } from './limits';
 
@@ -60,21 +62,22 @@ export function failureResult({ error, denied, value }: Failure): CallToolResult
 }
 
 /** @param output how the tool's output schema was advertised, where it has one */
-export function resultOf(outcome: Outcome, output?: Advertised): CallToolResult {
+export function resultOf(outcome: Outcome, script?: Script, output?: Advertised): CallToolResult {
   if (!outcome.ok) return failureResult(outcome);
+  if (script?.server) return serverResultOf(outcome, output);
   const { value } = outcome;
   const [image, blocks] = [imageIn(value), blocksIn(value)];
+  const isMcpResult = blocks && script && formatOf(script).returnsMcpResults;
   const structured = output?.wrapped
     ? { result: value }
-    : isRecord(value) && (output || !image) && (blocks ? structuredIn(value, output) : value);
-  const shown = blocks?.length ? blocks : [image ?? text(textOf(blocks ? structured : value))];
+    : isRecord(value) && (output || !image) && (isMcpResult ? structuredIn(value, output) : value);
+  const shown = blocks?.length ? blocks : [image ?? text(textOf(isMcpResult ? structured : value))];
   const content = [...shown, ...denialLines(outcome.denied).map(text)];
   return structured ? { content, structuredContent: structured } : { content };
 }
 
 /** An MCP server's result goes on as it is. */
-export function serverResultOf(outcome: Outcome, output?: Advertised): CallToolResult {
-  if (!outcome.ok) return failureResult(outcome);
+function serverResultOf(outcome: Outcome, output?: Advertised): CallToolResult {
   const { content = [], structuredContent } = outcome.value as CallToolResult;
   const structured = output?.wrapped ? { result: structuredContent } : structuredContent;
   return {
@@ -83,12 +86,11 @@ export function serverResultOf(outcome: Outcome, output?: Advertised): CallToolR
   };
 }
 
-export function withinLimit(result: CallToolResult): CallToolResult {
+/** Why a result cannot be sent, if it is too large. */
+export function sizeErrorOf(result: CallToolResult): ToolcribError | undefined {
   const bytes = Buffer.byteLength(JSON.stringify(result));
-  if (bytes <= MCP_LIMITS.resultBytes) return result;
+  if (bytes <= MCP_LIMITS.resultBytes) return undefined;
   const size = `${(bytes / MIB).toFixed(1)} MiB, over the ${MCP_LIMITS.resultBytes / MIB} MiB that an agent is sent`;
   const hint = 'Ask for less, or have the tool write a file and return its path.';
-  return failureResult(
-    failure(new ToolcribError('TOO_LARGE', `The tool ran, but its answer is ${size}.`, { hint })),
-  );
+  return new ToolcribError('TOO_LARGE', `The tool ran, but its answer is ${size}.`, { hint });
 }

@@ -8,6 +8,7 @@ import {
 import { version } from '../../../package.json';
 import { fieldsOf } from '../../base/json';
 import { decoded } from '../../schema/agents/repairs';
+import { resultForRevision } from './older-blocks';
 import { pageOf } from './pages';
 import type { ToolCalls } from './tool-calls';
 import type { ListName, ToolProvider } from './tool-provider';
@@ -63,12 +64,15 @@ export function createServer({ provider, calls, identity, onWarning }: Served, e
     const given = (typeof sent === 'string' ? (decoded(sent) ?? sent) : sent) ?? undefined;
     return next({ ...request, params: { ...request.params, arguments: given } }, context);
   });
-  server.setRequestHandler('tools/call', (request, { mcpReq }) => {
+  server.setRequestHandler('tools/call', async (request, { mcpReq, http }) => {
     const { name } = fieldsOf(fieldsOf(mcpReq.envelope)[CLIENT_INFO_META_KEY] ?? server.getClientVersion());
-    return calls.handle(request, mcpReq, {
+    const result = await calls.handle(request, mcpReq, {
       client: typeof name === 'string' ? name : undefined,
       mayWantLogs,
     });
+    // A request over HTTP that has no session names its revision in a header.
+    const revision = server.getNegotiatedProtocolVersion() ?? http?.req?.headers.get('mcp-protocol-version');
+    return resultForRevision(result, revision ?? undefined);
   });
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('resources/list', async () => ({ resources: await provider.listManuals() }));

@@ -1,12 +1,13 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { messageOf, ToolcribError } from '../../base/errors';
-import type { LogEntry } from '../../model/outcome';
+import type { LogEntry, Outcome } from '../../model/outcome';
 import { Semaphore } from '../../base/semaphore';
 import { Validators } from '../../schema/validators';
 import type { Script } from '../../model/script';
 import type { AgentSession } from '../../sessions/agent';
 import { hasFailed, isMcpResult, type McpContent } from '../../sessions/results';
 import type { Workspace } from '../../workspace';
+import { loggedAnswer } from './logged-answer';
 import { manualFor, mentionOf } from './manuals';
 import { uniqueNames } from './names';
 import { denialLines, resultOf, text } from './results';
@@ -29,6 +30,17 @@ function labelled({ description, ...block }: McpContent): McpContent[] {
   return block.text ? [{ ...block, text: `${description}: ${block.text}` }] : [];
 }
 
+function builtInResultOf(outcome: Outcome): CallToolResult {
+  if (!isMcpResult(outcome.value)) return resultOf(outcome);
+  // The error's message is already the text of that result, unless it has what was printed before a timeout.
+  if (!outcome.ok && outcome.error.code !== 'TIMEOUT') return resultOf({ ...outcome, value: undefined });
+  const content = outcome.value.content.flatMap(labelled) as CallToolResult['content'];
+  return {
+    content: [...content, ...denialLines(outcome.denied).map(text)],
+    isError: !outcome.ok || hasFailed(outcome.value),
+  };
+}
+
 /** Offers one session's shell, files and browser, and the workspace's tools inside it. */
 export class SessionTools extends ToolProvider {
   private readonly validators: Validators;
@@ -41,7 +53,12 @@ export class SessionTools extends ToolProvider {
   constructor(
     private readonly session: AgentSession,
     private readonly workspace: Workspace,
-    private readonly calls: { timeoutMs?: number; only?: Selection; onLog(entry: LogEntry): void },
+    private readonly calls: {
+      net: string[];
+      timeoutMs?: number;
+      only?: Selection;
+      onLog(entry: LogEntry): void;
+    },
   ) {
     super(workspace.root);
     this.validators = new Validators(workspace.store.cacheFolder);
@@ -54,30 +71,45 @@ export class SessionTools extends ToolProvider {
   ): Promise<CallToolResult> {
     const find = () => this.offered.find(({ tool }) => tool.name === advertised);
     if (!find()) await this.search();
-    const { only, ...calls } = this.calls;
+    const { only, net: _net, ...calls } = this.calls;
     const { name = advertised, input, script } = find() ?? {};
     if (only && !input) {
       const hint = 'List the tools again: they follow the files.';
-      throw new ToolcribError('NOT_FOUND', `There is no tool named "${advertised}".`, { hint });
+      const error = new ToolcribError('NOT_FOUND', `There is no tool named "${advertised}".`, { hint });
+      return this.refuse(advertised, args, { client, ...observer }, error);
     }
     const params = input ? input.paramsOf(args) : args;
     const onLog = (entry: LogEntry) => {
       calls.onLog(entry);
       observer.onLog?.(entry);
     };
-    const outcome = await this.workspace.calls.track(
-      { origin: { source: 'mcp', client }, target: script ?? name, params },
+    const { result } = await loggedAnswer(
+      this.workspace.calls,
+      {
+        origin: { source: 'mcp', client },
+        target: script ?? name,
+        params,
+        run: (tracked) => this.session.callTool(name, params, tracked),
+        resultOf: (ran) => (this.session.isBuiltIn(name) ? builtInResultOf(ran) : resultOf(ran, script)),
+      },
       { ...calls, ...observer, onLog },
-      (tracked) => this.session.callTool(name, params, tracked),
     );
-    if (!this.session.isBuiltIn(name) || !isMcpResult(outcome.value)) return resultOf(outcome);
-    // The error's message is already the text of that result, unless it has what was printed before a timeout.
-    if (!outcome.ok && outcome.error.code !== 'TIMEOUT') return resultOf({ ...outcome, value: undefined });
-    const content = outcome.value.content.flatMap(labelled) as CallToolResult['content'];
-    return {
-      content: [...content, ...denialLines(outcome.denied).map(text)],
-      isError: !outcome.ok || hasFailed(outcome.value),
-    };
+    return result;
+  }
+
+  refuse(
+    advertised: string,
+    args: Record<string, unknown>,
+    { client }: Caller,
+    error: Error,
+  ): Promise<never> {
+    const { script, input } = this.offered.find(({ tool }) => tool.name === advertised) ?? {};
+    const params = input ? input.paramsOf(args) : args;
+    return this.workspace.calls.refused({
+      origin: { source: 'mcp', client },
+      target: script ?? advertised,
+      params,
+    })(error);
   }
 
   dispose(): void {
@@ -122,16 +154,21 @@ export class SessionTools extends ToolProvider {
       try {
         const isBuiltIn = this.session.isBuiltIn(name);
         const script = isBuiltIn ? undefined : byName.get(name);
-        if (this.calls.only?.([name, names[at]!], script?.file) === false) continue;
+        if (this.calls.only?.has([name, names[at]!], script?.file) === false) continue;
         if (!isBuiltIn) await this.validators.codeFor(inputSchema, { applyDefaults: true });
         const input = advertisedInput(inputSchema);
         const { title, annotations } = script ? this.workspace.known(script) : ({} as Partial<Script>);
+        // In a session, a script may write to the session's files and reach the session's hosts.
         const tool = {
           name: names[at]!,
           title,
           description: [description, ...input.conditions].join('\n'),
           inputSchema: input.schema,
-          annotations,
+          annotations: script && {
+            readOnlyHint: false,
+            openWorldHint: this.calls.net.length > 0,
+            ...annotations,
+          },
         };
         offered.push({ name, input, tool, script });
       } catch (thrown) {

@@ -2,7 +2,7 @@ import type { CallToolRequest, CallToolResult, ServerContext } from '@modelconte
 import { ToolcribError } from '../../base/errors';
 import { failure, type LogEntry, type Progress } from '../../model/outcome';
 import { MCP_LIMITS } from './limits';
-import { failureResult, withinLimit } from './results';
+import { failureResult } from './results';
 import type { ToolProvider } from './tool-provider';
 
 // Small enough to leave the script's own steps their numbers.
@@ -53,13 +53,14 @@ export class ToolCalls {
         logRoom > 0 ? message : "The rest of this call's logs go only to the server's standard error.";
       log(logRoom > 0 ? LEVELS[level] : 'warning', text, params.name).catch(() => (logRoom = 0));
     };
+    const [args, caller] = [params.arguments ?? {}, { signal, onProgress, onLog, client }];
     try {
       if (++this.underWay > this.mostAtOnce) {
         const message = `The server already has ${this.mostAtOnce} calls under way, so this one was not made.`;
-        throw new ToolcribError('TOO_LARGE', message, { hint: 'Call again when some have ended.' });
+        const error = new ToolcribError('TOO_LARGE', message, { hint: 'Call again when some have ended.' });
+        await this.provider.refuse(params.name, args, caller, error);
       }
-      const caller = { signal, onProgress, onLog, client };
-      return withinLimit(await this.provider.callTool(params.name, params.arguments ?? {}, caller));
+      return await this.provider.callTool(params.name, args, caller);
     } catch (thrown) {
       return failureResult(failure(thrown));
     } finally {

@@ -35,6 +35,8 @@ export abstract class ToolProvider {
   }
 
   abstract callTool(name: string, args: Record<string, unknown>, caller: Caller): Promise<CallToolResult>;
+  /** Logs a call that is not made, and rejects with `error`. */
+  abstract refuse(name: string, args: Record<string, unknown>, caller: Caller, error: Error): Promise<never>;
   protected abstract entries(): ToolEntry[];
   /** @param recompute ask again for computed metadata, which may come from an imported file */
   protected abstract search(recompute?: boolean): Promise<void>;

@@ -10,7 +10,8 @@ import { isWholeServer } from '../../model/server';
 import { DenialNotes } from './denial-notes';
 import { MCP_LIMITS } from './limits';
 import { Listing, type Entry } from './listing';
-import { resultOf, serverResultOf } from './results';
+import { loggedAnswer } from './logged-answer';
+import { resultOf } from './results';
 import type { Selection } from './selection';
 import { ToolProvider, type Caller } from './tool-provider';
 
@@ -71,13 +72,32 @@ export class WorkspaceTools extends ToolProvider {
       env: declaredAmong(script, this.options.env),
       timeoutMs: this.options.timeoutMs,
     };
-    const outcome = await calls.track({ origin, target: script, params }, options, (tracked) =>
-      isCurrent
-        ? this.workspace.runResolved(now, params, tracked)
-        : this.workspace.run(scriptId(script), params, tracked),
+    const { outcome, result } = await loggedAnswer(
+      calls,
+      {
+        origin,
+        target: script,
+        params,
+        run: (tracked) =>
+          isCurrent
+            ? this.workspace.runResolved(now, params, tracked)
+            : this.workspace.run(scriptId(script), params, tracked),
+        resultOf: (ran) => resultOf(ran, script, output),
+      },
+      options,
     );
     if (outcome.denied) await this.denials.leave(stateKeyOf(script), outcome.denied, outcome.ok);
-    return script.server ? serverResultOf(outcome, output) : resultOf(outcome, output);
+    return result;
+  }
+
+  refuse(name: string, args: Record<string, unknown>, { client }: Caller, error: Error): Promise<never> {
+    const { script, input } = this.byName.get(name) ?? {};
+    const params = input ? input.paramsOf(args) : args;
+    return this.workspace.calls.refused({
+      origin: { source: 'mcp', client },
+      target: script ?? name,
+      params,
+    })(error);
   }
 
   dispose(): void {

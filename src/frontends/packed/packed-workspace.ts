@@ -75,10 +75,11 @@ export function openPack(
     const unit = units.find(({ server }) => server === script.name);
     if (unit) byKey.set(stateKeyOf(script), unit);
   }
-  const offers: Selection = ([name = ''], file) =>
+  const has: Selection['has'] = ([name = ''], file) =>
     units.some(
       (unit) =>
         fileOf(unit) === file && unit.tools.some((tool) => name === tool || name.startsWith(`${tool}/`)),
     );
-  return { workspace, offers };
+  const mayHave = (starts: string[]) => units.some(({ server }) => server && starts.includes(`${server}/`));
+  return { workspace, offers: { has, mayHave } };
 }

@@ -84,7 +84,11 @@ async function serveSession(
   const { openAgentSession } = await import('../../../sessions/agent');
   const settings = { allow: { net: options.allowNet ?? [] }, unconfined: options.unconfined };
   const session = await openAgentSession(await workspace.newSessionManager(settings), sessionId);
-  const tools = new SessionTools(session, workspace, { ...limitsFrom(options), ...serving });
+  const tools = new SessionTools(session, workspace, {
+    ...settings.allow,
+    ...limitsFrom(options),
+    ...serving,
+  });
   try {
     await serve(tools);
   } finally {

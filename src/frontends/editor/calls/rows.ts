@@ -13,7 +13,12 @@ function timeOf({ at }: LoggedCall): string {
 }
 
 function callerOf({ client, source }: LoggedCall): string {
-  const names = { mcp: 'MCP', editor: vscode.l10n.t('editor'), trigger: vscode.l10n.t('trigger') };
+  const names = {
+    mcp: 'MCP',
+    library: 'crib.tools()',
+    editor: vscode.l10n.t('editor'),
+    trigger: vscode.l10n.t('trigger'),
+  };
   return client ? abridged(client, 40) : (names[source] ?? source);
 }
 

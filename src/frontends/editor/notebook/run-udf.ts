@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { maskerFor } from '../../../access/masking';
 import { ToolcribError } from '../../../base/errors';
 import { kindOf } from '../../../kinds';
 import type { Observer, Outcome } from '../../../model/outcome';
@@ -46,6 +47,10 @@ async function select(workspace: Workspace, expression: string, observer: Observ
   return outcome.ok ? { ...outcome, value: outcome.value[0]?.rows[0]?.[0] } : outcome;
 }
 
+/** For the call log. What JSON cannot hold is kept as SQL writes it. */
+const asJson = (value: unknown) =>
+  typeof value === 'bigint' || value instanceof Uint8Array ? literalOf(value) : value;
+
 /** Run Tool, for a UDF. `typedBefore` holds each script's last arguments. */
 export async function runUdf(
   services: Services,
@@ -71,8 +76,20 @@ export async function runUdf(
   const rows = values.length > 0 ? `(values (${values.join('), (')}))` : '(select 0 as column1) where 0';
   const expression = quoteName(name) + (script.aggregate ? `(column1) from ${rows}` : `(${literals})`);
   const onLog = logWriter(services.log, name);
-  const outcome = await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
-    services.activity.track(script, () => select(workspace, expression, { ...observer, onLog })),
+  const params = typed.map(parseArgument).map(asJson);
+  const masker = await maskerFor(workspace, script);
+  let outcome!: Outcome;
+  await withProgress(vscode.l10n.t('Running {0}', name), (observer) =>
+    services.activity.track(script, () =>
+      workspace.calls.track(
+        { origin: { source: 'editor' }, target: script, params },
+        { ...observer, onLog, masker },
+        async (tracked) => {
+          outcome = await select(workspace, expression, { ...observer, onLog: tracked.onLog });
+          return outcome.ok ? { ...outcome, value: asJson(outcome.value) } : { ...outcome, value: undefined };
+        },
+      ),
+    ),
   );
   const call = abridged(`${name}(${literals})`, 200);
   const again = {
