@@ -12,6 +12,7 @@ const DEBIAN_PACKAGES = {
   python3: 'python3',
   sqlite3: 'sqlite3',
   unshare: 'util-linux',
+  wine: 'wine wine64',
 };
 
 /** What the core tests start: to build addons, make a certificate and a repository, and as a script's program or browser. */

@@ -34,10 +34,9 @@ async function runJob({ title, command: [program, ...args], env }, { scratch, al
 }
 
 /** @returns the sum of their tallies */
-async function runJobs(jobs, { scratch, concurrency }) {
+async function runJobs(jobs, { scratch, concurrency, alone = jobs.length === 1 || concurrency === 1 }) {
   const waiting = [...jobs];
   const total = { passed: 0, failed: [], flaky: [] };
-  const alone = jobs.length === 1 || concurrency === 1;
   async function work() {
     for (let job; (job = waiting.shift());) {
       const { passed, failed, flaky } = await runJob(job, { scratch, alone });

@@ -14,6 +14,8 @@ const IDLE_POLL_MS = 2000;
 const STDERR_TAIL_LENGTH = 8192;
 // Something that escaped the process group may hold the pipes open.
 const LAST_OUTPUT_WAIT_MS = 200;
+// A process that waits on a dead network drive outlasts a kill.
+const KILL_WAIT_MS = 10_000;
 
 const couldNotStart = (cause: string) => sandboxUnavailable(`The sandbox could not start: ${cause}`);
 
@@ -37,6 +39,8 @@ export class ConfinedProcess {
   private busy = false;
   private stderrTail = '';
   private memoryWatch: NodeJS.Timeout | undefined;
+  private killWait: NodeJS.Timeout | undefined;
+  private stopWaiting = (): void => undefined;
 
   constructor(
     mechanism: Mechanism,
@@ -111,6 +115,7 @@ export class ConfinedProcess {
       this.killedFor = reason;
       this.holdHostOpen(true);
       if (this.pid !== undefined) killTree(this.pid);
+      this.killWait = setTimeout(this.stopWaiting, KILL_WAIT_MS);
     }
     return this.ended;
   }
@@ -125,8 +130,10 @@ export class ConfinedProcess {
   }
 
   private async waitForExit(): Promise<Exit> {
+    const abandoned = new Promise<void>((resolve) => (this.stopWaiting = resolve));
     const closed = new Promise((resolve) => this.child.once('close', resolve));
     const [code, signal] = await new Promise<[number | null, NodeJS.Signals | null]>((resolve) => {
+      void abandoned.then(() => resolve([null, 'SIGKILL']));
       this.child.once('exit', (...status) => resolve(status));
       this.child.on('error', (error) => {
         this.killedFor ??= couldNotStart(error.message);
@@ -137,8 +144,10 @@ export class ConfinedProcess {
     clearInterval(this.memoryWatch);
     if (this.pid !== undefined && process.platform !== 'win32') killIfAlive(-this.pid);
     const giveUp = setTimeout(() => this.pipes.forEach((pipe) => pipe.destroy()), LAST_OUTPUT_WAIT_MS);
-    await closed;
+    await Promise.race([closed, abandoned]);
     clearTimeout(giveUp);
+    clearTimeout(this.killWait);
+    this.child.unref();
     await removeFolder(this.spec.tmp);
     return { code, signal, error: this.killedFor ?? this.explain(code, signal) };
   }

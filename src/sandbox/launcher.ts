@@ -1,3 +1,5 @@
+import os from 'node:os';
+import path from 'node:path';
 import { ToolcribError } from '../base/errors';
 import type { FrameLimits } from '../protocol/frames';
 import { DEBUG_ARGUMENT, FROM_GUEST_FD, type FileRules } from '../protocol/guest';
@@ -12,7 +14,8 @@ import { programPaths } from './system-paths';
 import { makeTempFolder, socketIn, sweepTempFolders } from './temp-folders';
 import { SandboxSpec } from './spec';
 
-const HARMLESS_DEVICES = ['/dev/null', '/dev/zero', '/dev/urandom', '/dev/random'];
+const HARMLESS_DEVICES =
+  process.platform === 'win32' ? [path.resolve(os.devNull)] : ['/dev/null', '/dev/zero', '/dev/urandom', '/dev/random'];
 
 /** Starts every guest, and owns it until it ends. */
 export class Launcher {
@@ -98,6 +101,6 @@ function rulesSeenInside({ files, policy }: SandboxSpec, { canMount }: Mechanism
   return {
     ...files,
     read: [...new Set([...files.read, ...programs])],
-    ownWrite: [...files.ownWrite, ...mounted, ...(process.platform === 'win32' ? [] : HARMLESS_DEVICES)],
+    ownWrite: [...files.ownWrite, ...mounted, ...HARMLESS_DEVICES],
   };
 }

@@ -1,8 +1,10 @@
 import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tryOr } from '../base/errors';
+import { windowsProgram } from '../base/windows';
 
 const KIB = 1024;
+const SYSTEM_PROGRAM = { windowsHide: true, timeout: 5000, killSignal: 'SIGKILL' } as const;
 
 const readProc = (file: string) => tryOr(() => fs.readFileSync(`/proc/${file}`, 'latin1'), '');
 const threadsOf = (pid: number) => tryOr(() => fs.readdirSync(`/proc/${pid}/task`), []);
@@ -21,8 +23,9 @@ export function processTree(root: number): number[] {
 /** Kills a process that leads its own group, and all that it started. */
 export function killTree(root: number): void {
   if (process.platform === 'win32') {
-    spawnSync('taskkill', ['/pid', String(root), '/t', '/f'], { windowsHide: true });
-    return;
+    spawnSync(windowsProgram('taskkill.exe'), ['/pid', String(root), '/t', '/f'], SYSTEM_PROGRAM);
+    // A company's policy may block taskkill.
+    return killIfAlive(root);
   }
   for (const pid of [...processTree(root), -root]) killIfAlive(pid);
 }
@@ -33,7 +36,7 @@ export function killIfAlive(pid: number): void {
 
 function output(program: string, args: string[]): Promise<string> {
   return new Promise((resolve) =>
-    execFile(program, args, { windowsHide: true }, (_error, text) => resolve(text)),
+    execFile(program, args, SYSTEM_PROGRAM, (_error, text) => resolve(text)),
   );
 }
 
@@ -46,7 +49,7 @@ export async function memoryOf(root: number): Promise<number> {
     return sum(statuses.flatMap((status) => status.match(/(?<=^Rss(Anon|Shmem):\s+)\d+/gm) ?? []));
   }
   if (process.platform === 'win32') {
-    const row = await output('tasklist', ['/fi', `pid eq ${root}`, '/fo', 'csv', '/nh']);
+    const row = await output(windowsProgram('tasklist.exe'), ['/fi', `pid eq ${root}`, '/fo', 'csv', '/nh']);
     return sum([row.split('","')[4]?.replace(/\D/g, '')]);
   }
   const rows = (await output('/bin/ps', ['-axo', 'pgid=,rss=']))

@@ -28,7 +28,8 @@ export function foldersOnPath(): string[] {
 /** The program of this name on PATH. A project's own node_modules/.bin does not count. */
 export function findProgram(name: string, fallbackFolders: readonly string[] = []): string | undefined {
   const folders = foldersOnPath().filter((folder) => !folder.split(path.sep).includes('node_modules'));
-  return [...folders, ...fallbackFolders].map((folder) => path.join(folder, name)).find(isExecutable);
+  const file = process.platform === 'win32' ? `${name}.exe` : name;
+  return [...folders, ...fallbackFolders].map((folder) => path.join(folder, file)).find(isExecutable);
 }
 
 function isExecutable(file: string): boolean {

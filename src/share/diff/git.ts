@@ -2,10 +2,11 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { systemCodeOf, ToolcribError, tryOr } from '../../base/errors';
+import { ToolcribError, tryOr } from '../../base/errors';
 import { LIMITS, MIB } from '../../base/limits';
 import { isInside } from '../../base/paths';
 import { hasSourceExtension } from '../../base/source-files';
+import { findProgram } from '../../sandbox/system-paths';
 import { makeFolder } from '../../store/disk';
 
 const MOST_BYTES = 512 * MIB;
@@ -15,14 +16,13 @@ const SETTINGS = /(\.(jsonc?|ya?ml|lock|md|txt)|^\.gitignore|^\.npmrc)$/;
 
 function git(folder: string, args: string[], signal?: AbortSignal, input = ''): Promise<Buffer> {
   return new Promise((resolve, reject) => {
+    const program = findProgram('git');
+    if (!program)
+      throw new ToolcribError('NOT_FOUND', 'git is not installed.', { hint: 'Install it, or put it on PATH.' });
     const options = { encoding: 'buffer', maxBuffer: MOST_BYTES, signal, windowsHide: true } as const;
-    const child = execFile('git', ['-C', folder, ...args], options, (error, stdout, stderr) => {
+    const child = execFile(program, ['-C', folder, ...args], options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
       if (signal?.aborted) return reject(error);
-      if (systemCodeOf(error) === 'ENOENT')
-        return reject(
-          new ToolcribError('NOT_FOUND', 'git is not installed.', { hint: 'Install it, or put it on PATH.' }),
-        );
       const cause = stderr.toString().trim().split('\n')[0] || error.message;
       const hint = 'Run this in a git repository that has a commit.';
       reject(new ToolcribError('NOT_FOUND', `git cannot read ${folder}: ${cause}`, { hint }));

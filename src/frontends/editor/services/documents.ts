@@ -1,10 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { scriptId, type ScriptKey } from '../../../model/script';
 import { ToolcribError } from '../../../base/errors';
-import { isInside } from '../../../base/paths';
+import { realPathToBe, spelledThrough } from '../../../base/real-path';
 import type { Workspace } from '../../../workspace';
 
 /** Time for a formatter that runs at each save. */
@@ -13,20 +12,14 @@ const POLL_MS = 25;
 
 /** The core knows a file by its real path; the editor, by the path it was opened at. */
 export function realPathOf(uri: vscode.Uri): string {
-  try {
-    return fs.realpathSync(uri.fsPath);
-  } catch {
-    return uri.fsPath; // It was deleted, or never saved.
-  }
+  // A document that was never saved has a name, and no path.
+  return path.isAbsolute(uri.fsPath) ? realPathToBe(uri.fsPath) : uri.fsPath;
 }
 
 /** A real path as the editor spells it, which differs where a folder was opened through a link. */
 export function uriOf(file: string): vscode.Uri {
-  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
-    const root = realPathOf(uri);
-    if (isInside(file, root)) return vscode.Uri.file(path.join(uri.fsPath, path.relative(root, file)));
-  }
-  return vscode.Uri.file(file);
+  const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+  return vscode.Uri.file(spelledThrough(folders, file));
 }
 
 function dirtyDocuments(): vscode.TextDocument[] {

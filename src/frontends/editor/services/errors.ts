@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { ToolcribError, type SourceLocation } from '../../../base/errors';
 import { notify, type Action } from './notify';
 import { positionOf } from './positions';
+import { realPathOf } from './documents';
 import { abridged } from './text';
 
 /** The one place that shows failures. */
@@ -41,7 +42,7 @@ function goToAction(location: SourceLocation): Action {
 
 export async function reveal({ file, ...start }: SourceLocation): Promise<void> {
   const position = positionOf(start);
-  const shown = vscode.window.visibleTextEditors.find(({ document }) => document.uri.fsPath === file);
+  const shown = vscode.window.visibleTextEditors.find(({ document }) => realPathOf(document.uri) === file);
   await vscode.window.showTextDocument(vscode.Uri.file(file), {
     selection: new vscode.Range(position, position),
     viewColumn: shown?.viewColumn ?? vscode.ViewColumn.One,

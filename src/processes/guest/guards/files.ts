@@ -30,6 +30,8 @@ export function guardFiles(confinement: Confinement, denier: Denier): void {
       const file = use && pathIn(args[index]);
       if (!use || !file) continue;
       const real = judge.resolve(name === 'mkdtemp' ? `${file}XXXXXX` : file, use.follow);
+      const respelled = judge.inGrantedCase(file);
+      if (respelled !== file) args[index] = respelled;
       if (judge.allows(use.access, real)) continue;
       const onlyLooks = ANCESTOR_OPERATIONS.has(name) && (use.access === 'read' || name === 'mkdir');
       if (onlyLooks && isKnownFolder(real)) return { answer: answerForFolder(name, real, args[1]) };

@@ -1,10 +1,12 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { tryOr } from '../../../base/errors';
 import { mayAccess, type Confinement } from '../../../protocol/guest';
 import { isInside } from '../../../base/paths';
 
 const MOST_LINKS = 40;
+const NULL_DEVICE = path.resolve(os.devNull);
 
 /** Decides exactly what a path argument leads to, and whether that is granted. Make it before `fs` is patched. */
 export class PathChecker {
@@ -22,11 +24,22 @@ export class PathChecker {
   resolve(file: string, follow: boolean): string {
     // Not path.resolve: that would drop `link/..` unread, where the kernel follows the link first.
     const absolute =
-      path.sep === '\\' ? path.resolve(file) : file.startsWith('/') ? file : `${process.cwd()}/${file}`;
+      path.sep === '\\' ? path.resolve(this.inGrantedCase(file)) : file.startsWith('/') ? file : `${process.cwd()}/${file}`;
+    if (absolute === NULL_DEVICE) return absolute;
     const name = path.basename(absolute);
     if (follow || name === '..' || name === '.' || absolute.endsWith('/')) return this.followLinks(absolute);
     const itself = path.join(this.followLinks(path.dirname(absolute)), name);
     return this.confinement.aliases[itself] ?? itself;
+  }
+
+  /** Windows ignores the case of letters, and Node's permission model does not. */
+  inGrantedCase(file: string): string {
+    if (path.sep !== '\\') return file;
+    const absolute = path.resolve(file);
+    const [granted = ''] = this.landmarks
+      .filter((landmark) => isInside(absolute, landmark))
+      .sort((a, b) => b.length - a.length);
+    return absolute.startsWith(granted) ? file : granted + absolute.slice(granted.length);
   }
 
   allows(access: 'read' | 'write', real: string): boolean {

@@ -1,4 +1,5 @@
-import childProcess from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawnProgram } from '../spawn-program';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -26,7 +27,8 @@ export function execute(
 ): Promise<ExecuteResult> {
   return new Promise((resolve) => {
     const { cwd, shell, input, timeout = DEFAULT_TIMEOUT_MS } = options;
-    const child = childProcess.spawn(command, args, { cwd, shell, env: { ...process.env, ...options.env } });
+    const env = { ...process.env, ...options.env };
+    const child = spawnProgram(command, args, { cwd, shell, env }) as ChildProcessWithoutNullStreams;
     const output = { stdout: '', stderr: '' };
     const finish = (exitCode: number | null) => {
       clearTimeout(timer);

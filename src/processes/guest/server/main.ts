@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import Module from 'node:module';
 import { messageOf, systemCodeOf, type ErrorCode } from '../../../base/errors';
 import { PARAMETERS, parseValue } from '../../../protocol/json-encoding';
@@ -6,6 +5,7 @@ import type { ServerGuestApi, ServerHostApi } from '../../../protocol/server-gue
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { thrownFailure } from '../script/failures';
+import { spawnProgram } from '../spawn-program';
 import { startGuest } from '../start';
 import { loadValidator } from '../validator';
 import { overlayNewFiles } from './overlay';
@@ -50,7 +50,7 @@ startGuest<ServerGuestApi, ServerHostApi>(
       },
       startCommand({ command, args, variables }) {
         const env = { ...process.env, ...variables };
-        spawn(command, args, { env, stdio: 'inherit', windowsHide: true })
+        spawnProgram(command, args, { env, stdio: 'inherit', windowsHide: true })
           .on('exit', (code) => exit(code ?? 1))
           .on('error', (error) => {
             const cause = systemCodeOf(error) === 'ENOENT' ? 'there is no such program' : messageOf(error);

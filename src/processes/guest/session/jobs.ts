@@ -1,8 +1,9 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { messageOf, systemCodeOf, ToolcribError } from '../../../base/errors';
 import type { SandboxLevel } from '../../../model/outcome';
 import type { Printed, ProgramRequest, Variables } from '../../../protocol/session-guest';
+import { spawnProgram } from '../spawn-program';
 
 export type Child = ChildProcessWithoutNullStreams;
 type Stopper = () => Printed | void;
@@ -22,13 +23,13 @@ export class Jobs {
   spawn({ command, args = [], env }: ProgramRequest, { shell = false, pipes = 3 } = {}): Child {
     // With NODE_ENV=production, `npm install` would leave out a project's development packages.
     const { NODE_ENV: _mode, ...inherited } = process.env;
-    const child = spawn(command, args, {
+    const child = spawnProgram(command, args, {
       env: { ...inherited, ...this.variables, ...env },
       detached: this.inGroups,
       windowsHide: true,
       shell,
       stdio: Array.from({ length: pipes }, () => 'pipe' as const),
-    });
+    }) as Child;
     child.on('error', () => undefined).stdin?.on('error', () => undefined);
     return child;
   }
