@@ -33,6 +33,7 @@ const CORE = [
     'triggers',
     'workspace.ts',
     'share',
+    'walls',
   ],
 ];
 // What a part may import beside what its layer allows.

@@ -20,6 +20,7 @@ import type { Program } from './run/program';
 import { changeVariables, variableStates, type SecretSource, type VariableState } from './access/variables';
 import type { SandboxReport } from './sandbox/level';
 import { ALL_EXPORTS } from './model/exported-tools';
+import type { ProxySource } from './model/proxy';
 import { scriptId, stateKeyOf, type Script, type ScriptSummary } from './model/script';
 import type { LocalOptions } from './sessions/backend';
 import type { ManagerOptions, SessionManager } from './sessions/manager';
@@ -37,6 +38,8 @@ export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder' | '
   packed?: RunParts['packed'];
   /** Values that are kept elsewhere than in the home folder. They win over stored ones. */
   secretsOf?: SecretSource;
+  /** For installs and granted hosts, where no variable names a proxy. */
+  proxyOf?: ProxySource;
   /** Each goes to the scripts that declare it, over their stored values. */
   dotenv?: Record<string, string>;
   onWarning?: (message: string) => void;
@@ -73,7 +76,7 @@ export class Workspace {
     if (this.closing) throw closed();
     const { createEngine } = await import('./run/engine');
     const { root, catalog, descriptions, store, installer } = this;
-    const { secretsOf, dotenv, keepWarm = true, packed } = this.options;
+    const { secretsOf, proxyOf, dotenv, keepWarm = true, packed } = this.options;
     return createEngine({
       root,
       catalog,
@@ -81,6 +84,7 @@ export class Workspace {
       store,
       installer,
       secretsOf,
+      proxyOf,
       dotenv,
       keepWarm,
       packed,
@@ -107,7 +111,7 @@ export class Workspace {
       root: this.root,
       cacheFolder: this.store.cacheFolder,
     });
-    this.installer = new Installer(this.store, { workspace: this.root });
+    this.installer = new Installer(this.store, { workspace: this.root, proxyOf: options.proxyOf });
     this.calls = new CallRecorder(this, options.logsCalls);
   }
 
@@ -281,7 +285,7 @@ export class Workspace {
 
   async doctor(): Promise<SandboxReport & { home: string }> {
     const { probeSandbox } = await import('./sandbox/level');
-    return { ...(await probeSandbox()), home: this.store.home };
+    return { ...(await probeSandbox(this.store.home)), home: this.store.home };
   }
 
   /** Ends every child. Calls that are under way end as CANCELLED. */

@@ -36,6 +36,14 @@ function copiesOf(name: string, folder: string): string[] {
   ]);
 }
 
+export function hasAddon(toolbox: string, names: readonly string[]): boolean {
+  const isIn = (folder: string): boolean =>
+    fs
+      .readdirSync(folder, { withFileTypes: true })
+      .some((entry) => (entry.isDirectory() ? isIn(path.join(folder, entry.name)) : entry.name.endsWith('.node')));
+  return names.flatMap((name) => copiesOf(name, toolbox)).some(isIn);
+}
+
 function scriptsOf(folder: string): [step: string, script: string][] {
   const manifest = readJson<{ scripts?: Record<string, unknown> }>(folder, 'package.json');
   const implied = fs.existsSync(path.join(folder, 'binding.gyp')) && { install: 'node-gyp rebuild' };
@@ -58,6 +66,12 @@ function toolchain(): { folders: string[]; bin: string[]; env: Record<string, st
         npm_config_node_gyp: path.join(npmFolder, 'node_modules/node-gyp/bin/node-gyp.js'),
       }),
       ...(hasHeaders && { npm_config_nodedir: prefix }),
+      // Otherwise the addon is made for the Node on PATH, which is not what will load it.
+      ...(process.versions.electron && {
+        npm_config_runtime: 'electron',
+        npm_config_target: process.versions.electron,
+        npm_config_disturl: 'https://electronjs.org/headers',
+      }),
     },
   };
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { installFailed, cancelled, ToolcribError, tryOr } from '../base/errors';
 import type { Observer } from '../model/outcome';
+import type { ProxySource } from '../model/proxy';
 import { stateKeyOf, type Script } from '../model/script';
 import { explainWriteFault, removeTree, renamePatiently } from '../store/disk';
 import { withLock } from '../store/lock';
@@ -16,7 +17,7 @@ import { type GoodInstall, INSTALL_RECORD, type Dependencies, type InstallRecord
 import { ToolboxFolders } from './toolbox-folders';
 
 /** An install on disk. Its `id` differs after any reinstall. */
-export interface Toolbox extends Omit<GoodInstall, 'dependencies' | 'graphHash'> {
+export interface Toolbox extends Omit<GoodInstall, 'dependencies' | 'graphHash' | 'abi'> {
   /** Holds node_modules. Its contents never change. */
   folder: string;
 }
@@ -52,6 +53,7 @@ export interface InstallerOptions {
   silenceMs?: number;
   /** Where npm and pnpm settings are looked up; this process's environment by default. */
   env?: NodeJS.ProcessEnv;
+  proxyOf?: ProxySource;
 }
 
 type InstallObserver = Observer & { reinstall?: boolean };
@@ -81,6 +83,7 @@ export class Installer {
     const { key, dependencies, workspace = this.options.workspace } = declaration;
     const { current } = this.records.get(key);
     if (!current || !isDeepStrictEqual(current.dependencies, dependencies)) return undefined;
+    if (current.abi && current.abi !== ABI) return undefined;
     // With a lockfile that cannot be read, nothing counts as installed. The next install says why.
     const hash = workspace && tryOr(() => this.lockIn(workspace).lookUp(declaration)?.hash, 'unreadable');
     if (hash && hash !== current.graphHash) return undefined;
@@ -228,11 +231,12 @@ export class Installer {
       for (const pending of granted)
         await (await import('./build')).buildPackage(pending, staging, this.store.home, build!, observer);
       contents.pendingBuilds = contents.pendingBuilds.filter((pending) => !granted.includes(pending));
+      const abi = granted.length > 0 && (await import('./build')).hasAddon(staging, granted) ? ABI : undefined;
       const id = folderName(name, randomUUID());
       const folder = this.folders.folderOf(id);
       this.folders.lease(id);
       await renamePatiently(staging, folder);
-      await this.records.update(key, () => ({ current: { id, dependencies, graphHash, ...contents } }));
+      await this.records.update(key, () => ({ current: { id, dependencies, graphHash, abi, ...contents } }));
       return { folder, id, ...contents };
     } catch (error) {
       if (error instanceof ToolcribError && error.code === 'INSTALL_FAILED') {

@@ -8,6 +8,7 @@ import { FileSnapshot } from '../store/file-snapshot';
 const MAX_NPMRC_BYTES = 1024 * 1024;
 export const REGISTRY_KEY = /^(@[^:]+:)?registry$/;
 const CREDENTIAL_KEY = /^(\/\/.+:)?(_authToken|_auth|_password|username)$/;
+const ROUTE_KEY = /^((https?-)?proxy|no-?proxy|(\/\/.+:)?(ca|cafile)|strict-ssl)$/;
 // pnpm unquotes a value once more before it expands `${…}`, so quotes and escapes could hide one.
 const NOT_LITERAL = /\$\{|["'\\\s]/;
 
@@ -37,6 +38,12 @@ export function workspaceSettings(workspace: string): WorkspaceSettings {
   const warnings: string[] = [];
   for (const [key, value] of Object.entries(settingsIn(file))) {
     const isRegistry = REGISTRY_KEY.test(key);
+    if (ROUTE_KEY.test(key)) {
+      warnings.push(
+        `${key} in ${file} was ignored: a workspace may not choose the proxy or the certificates for your tokens. ` +
+          'Put that line in your own ~/.npmrc.',
+      );
+    }
     if (typeof value !== 'string' || !value || !(isRegistry || CREDENTIAL_KEY.test(key))) continue;
     if (NOT_LITERAL.test(key + value)) {
       if (isRegistry) ignoredRegistries[key] = value;

@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import { namesProxy, type ProxySettings } from '../model/proxy';
+import { certificateVariables } from '../sandbox/certificates';
 import { shippedFile } from '../shipped';
 import { namesIn } from '../store/disk';
 import type { InstallerOptions } from './installer';
@@ -61,6 +63,14 @@ export interface PnpmEnd {
   output: string;
 }
 
+/** The user's own variables and .npmrc outrank these. */
+function proxyVariables(env: NodeJS.ProcessEnv, proxy?: ProxySettings): NodeJS.ProcessEnv {
+  if (!proxy || namesProxy(env)) return {};
+  const direct = ['localhost', '127.0.0.1', ...proxy.except.map((host) => host.replace(/^\*?\./, ''))];
+  if (direct.includes('*')) return {};
+  return { https_proxy: proxy.url, http_proxy: proxy.url, no_proxy: direct.join(',') };
+}
+
 function environmentFrom(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   // A package manager that started this process may have left its own project's folder here.
   const inherited = Object.entries(env).filter(
@@ -71,6 +81,7 @@ function environmentFrom(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     ...Object.fromEntries(inherited),
     ...(machineSettings && { npm_config_globalconfig: machineSettings }),
     ...variablesForSettings(env),
+    ...certificateVariables(env),
     ELECTRON_RUN_AS_NODE: '1',
   };
 }
@@ -87,7 +98,7 @@ function forgetMovedFolders(store: string): void {
 export function runPnpm(
   folder: string,
   onEvent: (event: unknown) => void,
-  { cacheFolder, signal, silenceMs = SILENCE_MS, env = process.env, lockfile, resolveOnly }: PnpmOptions,
+  { cacheFolder, signal, silenceMs = SILENCE_MS, env = process.env, proxyOf, lockfile, resolveOnly }: PnpmOptions,
 ): Promise<PnpmEnd> {
   signal?.throwIfAborted();
   const store = path.join(cacheFolder, 'store');
@@ -105,7 +116,7 @@ export function runPnpm(
   const args = [shippedFile('pnpm', 'entry.js'), 'install', ...FLAGS, ...modeFlags, ...folderFlags];
   const child = spawn(process.execPath, args, {
     cwd: folder,
-    env: environmentFrom(env),
+    env: { ...environmentFrom(env), ...proxyVariables(env, proxyOf?.()) },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     // Out of the terminal's process group, so that Ctrl-C is a cancellation and not a failed install.
     detached: process.platform !== 'win32',

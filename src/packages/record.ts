@@ -4,6 +4,9 @@ import type { Format } from '../store/json-file';
 
 export type Dependencies = Readonly<Record<string, string>>;
 
+/** What a compiled addon must fit. The editor's Electron and the command line's Node differ in it. */
+export const ABI = `${process.platform}-${process.arch}-${process.versions.modules}`;
+
 export interface GoodInstall {
   /** The name of its folder in toolbox/. */
   id: string;
@@ -13,6 +16,8 @@ export interface GoodInstall {
   pendingBuilds: string[];
   /** Identifies all its packages, to compare with toolcrib.lock. Missing where they cannot be locked. */
   graphHash?: string;
+  /** Set where an install script left a native addon. */
+  abi?: string;
 }
 
 export interface FailedInstall {

@@ -4,6 +4,7 @@ import type { Descriptions } from '../catalog/descriptions';
 import type { Grants } from '../model/grants';
 import type { Masker } from '../model/masker';
 import type { SandboxLevel } from '../model/outcome';
+import type { ProxySource } from '../model/proxy';
 import type { RunOptions } from '../model/run-options';
 import type { HttpHostApi, HttpMode } from '../protocol/http';
 import type { UntrustedHandlers } from '../protocol/rpc';
@@ -31,6 +32,7 @@ export interface RunParts {
   installer: Installer;
   launcher: Launcher;
   secretsOf?: SecretSource;
+  proxyOf?: ProxySource;
   dotenv?: Record<string, string>;
   keepWarm: boolean;
   /** Set in a pack, which resolves and installs nothing. */

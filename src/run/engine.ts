@@ -10,7 +10,7 @@ export interface Engine extends RunParts {
 }
 
 export function createEngine(given: Omit<RunParts, 'launcher'>): Engine {
-  const parts = { ...given, launcher: new Launcher() };
+  const parts = { ...given, launcher: new Launcher(given.store.home, given.proxyOf) };
   const runner = new Runner(parts);
   async function dispose(leaving?: Promise<void>): Promise<void> {
     runner.servers.dispose();

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside, isInsideAny, outermost } from '../base/paths';
 import { realPathOf } from '../base/real-path';
+import type { SandboxLevel } from '../model/outcome';
+import { loaderLinks } from './loader-links';
 import type { Mechanism, Obstacle } from './mechanism';
 import { isBrokered, sharesNetwork } from './policy';
 import { unixSocketFilter } from './seccomp';
@@ -25,11 +27,11 @@ const bind = (flag: string, source: string, target = source): Mount => ({
 /** Level `os` on Linux. */
 export class Bubblewrap implements Mechanism {
   readonly name = 'bubblewrap';
-  readonly level = 'os';
   readonly canMount = true;
   private readonly runtime = runtimePaths();
+  private readonly links = loaderLinks(process.execPath);
 
-  private constructor(private readonly program: string) {}
+  private constructor(readonly program: string, readonly level: SandboxLevel = 'os') {}
 
   static find(): Bubblewrap | Obstacle {
     const program = findProgram('bwrap', ['/usr/bin']);
@@ -40,13 +42,22 @@ export class Bubblewrap implements Mechanism {
     };
   }
 
-  static refusal(output: string): Obstacle {
-    return {
-      reason: `bubblewrap is installed but does not work here: ${output}`,
-      hint:
-        'It needs unprivileged user namespaces. On Ubuntu 24.04 or later, give bwrap an AppArmor profile that ' +
-        'allows `userns`; in a container, use a seccomp profile that allows them.',
-    };
+  /** What to do about the error that it printed, where that is a known one. */
+  static hintFor(output: string): string | undefined {
+    if (/mount proc/i.test(output))
+      return 'This container hides parts of /proc, so no new one can be mounted. In Docker, add `--security-opt systempaths=unconfined`.';
+    if (/execvp|shared libraries/.test(output))
+      return `A file that ${process.execPath} needs to start is missing inside the sandbox. Use another build of the editor or of Node, and report this one.`;
+    if (!/namespace|[ug]id map|RTM_NEW|not permitted|permission denied/i.test(output)) return undefined;
+    return (
+      'It needs unprivileged user namespaces. On Ubuntu 24.04 or later, give bwrap an AppArmor profile that ' +
+      'allows `userns`; in a container, use a seccomp profile that allows them.'
+    );
+  }
+
+  /** It shows the machine's own /proc, since a container may refuse a new one. */
+  weakened(): Bubblewrap {
+    return new Bubblewrap(this.program, 'process');
   }
 
   /** Programs and the broker need Unix sockets. Nothing else does. */
@@ -62,7 +73,7 @@ export class Bubblewrap implements Mechanism {
     );
     const mounts: Mount[] = [
       ...system.map(systemMount),
-      { target: '/proc', args: ['--proc', '/proc'] },
+      this.level === 'os' ? { target: '/proc', args: ['--proc', '/proc'] } : bind('--ro-bind', '/proc'),
       { target: '/dev', args: ['--dev', '/dev'] },
       ...(policy.run ? [bind('--bind', spec.tmp, '/dev/shm')] : []),
       ...files.read.map((file) => bind('--ro-bind', file)),
@@ -76,14 +87,19 @@ export class Bubblewrap implements Mechanism {
         args: ['--symlink', real, link],
       })),
     ];
-    const needsCwd = !mounts.some(({ target }) => isInside(policy.cwd, target));
+    const isMounted = (file: string) => mounts.some(({ target }) => isInside(file, target));
+    for (const [link, text] of this.links)
+      if (!isMounted(link)) mounts.push({ target: link, args: ['--symlink', text, link] });
+    // Only at level os are programs offered the broker.
+    const programsConnect = this.level !== 'os' && policy.run && isBrokered(policy);
+    const needsCwd = !isMounted(policy.cwd);
     // What bubblewrap builds in memory is writable, and a write there would succeed and vanish.
     const scratch = [...masked, '/dev', ...(mounts.some(({ target }) => target === '/') ? [] : ['/'])];
     return [
       this.program,
       ...ISOLATION,
       ...(process.getuid?.() === 0 ? NOT_ROOT : []),
-      ...(sharesNetwork(policy) ? ['--share-net'] : []),
+      ...(sharesNetwork(policy) || programsConnect ? ['--share-net'] : []),
       ...(this.input(spec) ? ['--seccomp', String(hostFd)] : []),
       ...mounts.sort((a, b) => a.target.length - b.target.length).flatMap(({ args }) => args),
       ...(needsCwd ? ['--dir', policy.cwd] : []),

@@ -1,5 +1,5 @@
 import os from 'node:os';
-import path from 'node:path';
+import { certificateVariables } from './certificates';
 import type { SandboxSpec } from './spec';
 
 const INHERITED = /^(NODE_ENV|PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
@@ -14,13 +14,12 @@ export function environmentFor({ policy, tmp }: SandboxSpec): Record<string, str
   const inherited = Object.entries(process.env).filter(
     ([name]) => INHERITED.test(name) || (windows && (INHERITED_ON_WINDOWS.test(name) || (policy.run && FOR_WINDOWS_PROGRAMS.test(name)))),
   );
-  const certificates = policy.net?.length ? process.env.NODE_EXTRA_CA_CERTS : undefined;
   return {
     NODE_ENV: 'production',
     ...(Object.fromEntries(inherited) as Record<string, string>),
     HOME: os.homedir(),
     ...(windows ? { TEMP: tmp, TMP: tmp } : { TMPDIR: tmp }),
-    ...(certificates && { NODE_EXTRA_CA_CERTS: path.resolve(certificates) }),
+    ...(policy.net?.length ? certificateVariables() : {}),
     ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),
   };
 }

@@ -4,12 +4,14 @@ import { ToolcribError } from '../base/errors';
 import type { FrameLimits } from '../protocol/frames';
 import { DEBUG_ARGUMENT, FROM_GUEST_FD, type FileRules } from '../protocol/guest';
 import { realPathOf } from '../base/real-path';
+import type { ProxySource } from '../model/proxy';
 import { ConfinedProcess } from './confined-process';
 import { Guest } from './guest';
-import { chooseMechanism, likelyMechanism, PROBE_TIMEOUT_MS, type MechanismChoice } from './level';
+import { chooseMechanism, likelyMechanism, type MechanismChoice } from './level';
 import type { Mechanism } from './mechanism';
 import { nodeFlagsFor } from './node-flags';
 import { isBrokered, type Policy } from './policy';
+import { PROBE_TIMEOUT_MS } from './probe';
 import { programPaths } from './system-paths';
 import { makeTempFolder, socketIn, sweepTempFolders } from './temp-folders';
 import { SandboxSpec } from './spec';
@@ -24,23 +26,33 @@ export class Launcher {
   private sweeping: Promise<void> | undefined;
   private disposed = false;
 
+  constructor(
+    private readonly home: string,
+    private readonly proxyOf?: ProxySource,
+  ) {}
+
   /** The mechanism in use, probed once. */
   choose(): Promise<MechanismChoice> {
-    return (this.choice ??= chooseMechanism());
+    return (this.choice ??= chooseMechanism(this.home));
   }
 
   /** Starts the guest bundle `entry`. It takes calls at once, and answers them when it is up. */
   async startGuest<Api>(entry: string, policy: Policy, frameLimits?: FrameLimits): Promise<Guest<Api>> {
-    const start = (mechanism: Mechanism) => this.startGuestUnder<Api>(mechanism, entry, policy, frameLimits);
-    // A first guest that starts shows that the mechanism works. The probe runs only to explain a failure.
-    const likely = this.choice ? undefined : likelyMechanism();
+    const proxy = this.proxyOf?.();
+    const start = (mechanism: Mechanism) =>
+      this.startGuestUnder<Api>(mechanism, entry, proxy ? { ...policy, proxy } : policy, frameLimits);
+    // A first guest that starts shows that a proved mechanism still works. Otherwise it starts beside the probe,
+    // and gets no work before the verdict.
+    const likely = this.choice ? undefined : likelyMechanism(this.home);
     if (likely) {
-      const guest = await start(likely);
+      const { mechanism, isProved } = likely;
+      const guest = await start(mechanism);
+      const verdict = isProved ? undefined : this.choose().catch(() => undefined);
       const timer = setTimeout(() => void guest.dispose(), PROBE_TIMEOUT_MS);
       const isUp = await guest.started;
       clearTimeout(timer);
-      if (isUp) {
-        this.choice ??= Promise.resolve({ mechanism: likely });
+      if (isUp && (isProved || (await verdict)?.mechanism.level === 'os')) {
+        this.choice ??= Promise.resolve({ mechanism });
         return guest;
       }
       await guest.dispose();
@@ -51,7 +63,7 @@ export class Launcher {
 
   async dispose(): Promise<void> {
     this.disposed = true;
-    await Promise.all([this.sweeping, ...[...this.running].map((child) => child.kill())]);
+    await Promise.all([this.sweeping, this.choice?.catch(() => undefined), ...[...this.running].map((child) => child.kill())]);
   }
 
   private async startGuestUnder<Api>(
@@ -73,7 +85,7 @@ export class Launcher {
       ...(policy.debug ? [DEBUG_ARGUMENT] : []),
     ];
     const child = this.own(new ConfinedProcess(mechanism, spec, command, FROM_GUEST_FD - 2));
-    const broker = network && new network.Broker(socketIn(spec.tmp, '.net'), policy.net ?? []);
+    const broker = network && new network.Broker(socketIn(spec.tmp, '.net'), policy.net ?? [], undefined, policy.proxy);
     const { net = [], run = false } = policy;
     const confinement = { level, files, aliases: spec.aliases, net, broker: broker?.socketPath, run };
     const guest = new Guest<Api>(child, confinement, frameLimits);

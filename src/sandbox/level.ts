@@ -1,13 +1,10 @@
 import { sandboxUnavailable } from '../base/errors';
 import type { SandboxLevel } from '../model/outcome';
 import { Bubblewrap } from './bubblewrap';
-import { ConfinedProcess } from './confined-process';
 import { NODE_PERMISSIONS_ONLY, type Mechanism, type Obstacle } from './mechanism';
+import { probe, stillStarts, type Fault } from './probe';
+import { Proof } from './proof';
 import { SEATBELT } from './seatbelt';
-import { makeTempFolder } from './temp-folders';
-import { SandboxSpec } from './spec';
-
-export const PROBE_TIMEOUT_MS = 20_000;
 
 export interface SandboxReport extends Partial<Obstacle> {
   sandbox: SandboxLevel;
@@ -22,46 +19,54 @@ export interface MechanismChoice {
   obstacle?: Obstacle;
 }
 
-/** Being installed proves nothing, so this starts Node in a real sandbox. Resolves to the error text, if any. */
-async function probe(mechanism: Mechanism): Promise<string | undefined> {
-  // Under bubblewrap a Node that loads at all also runs, and `--version` is five times quicker.
-  const trial = mechanism === SEATBELT ? ['--eval', '0'] : ['--version'];
-  const spec = new SandboxSpec({ cwd: '/' }, makeTempFolder());
-  const child = new ConfinedProcess(mechanism, spec, [process.execPath, ...trial]);
-  child.pipes[1]?.resume();
-  const timer = setTimeout(() => void child.kill(), PROBE_TIMEOUT_MS);
-  const { code, signal } = await child.ended;
-  clearTimeout(timer);
-  return code === 0 ? undefined : child.stderr || `it ended with ${code ?? signal}.`;
+const REPORT_IT = 'Run `toolcrib doctor --walls`, and put what it prints in a bug report.';
+
+const unconfined = (obstacle: Obstacle): MechanismChoice => ({ mechanism: NODE_PERMISSIONS_ONLY, obstacle });
+
+function installedMechanism(): Mechanism | Obstacle {
+  if (process.platform === 'darwin') return SEATBELT;
+  if (process.platform === 'linux') return Bubblewrap.find();
+  return {
+    reason: `Toolcrib has no operating-system sandbox for ${process.platform}.`,
+    hint: 'Open the folder on Linux with bubblewrap: in WSL, over SSH or in a virtual machine.',
+  };
 }
 
-async function findOsMechanism(): Promise<Mechanism | Obstacle> {
-  if (process.platform === 'darwin') {
-    const error = await probe(SEATBELT);
-    const hint = 'It cannot start inside another sandbox. Run the editor or the command directly.';
-    return error === undefined ? SEATBELT : { reason: `sandbox-exec does not work here: ${error}`, hint };
-  }
-  if (process.platform !== 'linux') {
-    return {
-      reason: `Toolcrib has no operating-system sandbox for ${process.platform}.`,
-      hint: 'Open the folder on Linux with bubblewrap: in WSL, over SSH or in a virtual machine.',
-    };
-  }
-  const found = Bubblewrap.find();
-  if ('reason' in found) return found;
-  const error = await probe(found);
-  return error === undefined ? found : Bubblewrap.refusal(error);
+/** Keeps the walls that scripts can work in, at level `process`. */
+async function fallBack(mechanism: Mechanism, { kind, detail }: Fault, home: string): Promise<MechanismChoice> {
+  const { name } = mechanism;
+  if (kind === 'package')
+    return unconfined({ reason: `${name} starts, but no package loads inside it: ${detail}`, hint: REPORT_IT });
+  const weaker = mechanism.weakened?.() ?? { ...mechanism, level: 'process' };
+  if (kind === 'leaks') return { mechanism: weaker, obstacle: { reason: `${name} starts, but ${detail}`, hint: REPORT_IT } };
+  const hint =
+    mechanism === SEATBELT
+      ? 'It cannot start inside another sandbox. Run the editor or the command directly.'
+      : (Bubblewrap.hintFor(detail) ?? REPORT_IT);
+  const obstacle = { reason: `${name} is installed but does not work here: ${detail}`, hint };
+  const weakerWorks = mechanism.weakened && ((await probe(weaker, home))?.kind ?? 'leaks') === 'leaks';
+  return weakerWorks ? { mechanism: weaker, obstacle } : unconfined(obstacle);
 }
 
-/** What `chooseMechanism` will choose if all is well, where starting the first guest can replace the probe. */
-export function likelyMechanism(): Mechanism | undefined {
-  if (process.platform !== 'linux' || (process.env.TOOLCRIB_SANDBOX || 'os') !== 'os') return undefined;
-  const found = Bubblewrap.find();
-  return 'reason' in found ? undefined : found;
+async function strongestIn(home: string, afresh: boolean): Promise<MechanismChoice> {
+  const mechanism = installedMechanism();
+  if ('reason' in mechanism) return unconfined(mechanism);
+  const proof = new Proof(mechanism, home);
+  if (!afresh && proof.exists && (await stillStarts(mechanism))) return { mechanism };
+  const fault = await probe(mechanism, home);
+  proof.record(!fault);
+  return fault ? fallBack(mechanism, fault, home) : { mechanism };
 }
 
-/** The strongest mechanism that works here, within what TOOLCRIB_SANDBOX asks for. */
-export async function chooseMechanism(): Promise<MechanismChoice> {
+/** What `chooseMechanism` will choose if all is well, so that the first guest need not wait for it. */
+export function likelyMechanism(home: string): { mechanism: Mechanism; isProved: boolean } | undefined {
+  if ((process.env.TOOLCRIB_SANDBOX || 'os') !== 'os') return undefined;
+  const mechanism = installedMechanism();
+  return 'reason' in mechanism ? undefined : { mechanism, isProved: new Proof(mechanism, home).exists };
+}
+
+/** The strongest mechanism that is proved here, within what TOOLCRIB_SANDBOX asks for. */
+export async function chooseMechanism(home: string, { afresh = false } = {}): Promise<MechanismChoice> {
   const wanted = process.env.TOOLCRIB_SANDBOX;
   if (wanted && wanted !== 'os' && wanted !== 'process') {
     throw sandboxUnavailable(
@@ -69,17 +74,15 @@ export async function chooseMechanism(): Promise<MechanismChoice> {
       'Set it to "os" or "process", or unset it.',
     );
   }
-  const found =
-    wanted === 'process'
-      ? { reason: 'TOOLCRIB_SANDBOX is set to "process".', hint: 'Unset TOOLCRIB_SANDBOX.' }
-      : await findOsMechanism();
-  if (!('reason' in found)) return { mechanism: found };
-  if (wanted !== 'os') return { mechanism: NODE_PERMISSIONS_ONLY, obstacle: found };
-  throw sandboxUnavailable(`TOOLCRIB_SANDBOX asks for level "os", but ${found.reason}`, found.hint);
+  if (wanted === 'process')
+    return unconfined({ reason: 'TOOLCRIB_SANDBOX is set to "process".', hint: 'Unset TOOLCRIB_SANDBOX.' });
+  const { mechanism, obstacle } = await strongestIn(home, afresh);
+  if (!obstacle || wanted !== 'os') return { mechanism, obstacle };
+  throw sandboxUnavailable(`TOOLCRIB_SANDBOX asks for level "os", but ${obstacle.reason}`, obstacle.hint);
 }
 
-export async function probeSandbox(): Promise<SandboxReport> {
-  const { mechanism, obstacle } = await chooseMechanism();
+export async function probeSandbox(home: string, { afresh = true } = {}): Promise<SandboxReport> {
+  const { mechanism, obstacle } = await chooseMechanism(home, { afresh });
   return {
     sandbox: mechanism.level,
     mechanism: mechanism.name,

@@ -5,12 +5,16 @@ import type { SandboxSpec } from './spec';
 export interface Mechanism {
   readonly name: string;
   readonly level: SandboxLevel;
+  /** The program that builds the walls, where it is installed apart from the system. */
+  readonly program?: string;
   /** Whether it can show a folder under another name. */
   readonly canMount: boolean;
   /** The command line that runs `command` in the sandbox. File descriptor `hostFd` closes when the host dies. */
   wrap(spec: SandboxSpec, command: readonly string[], hostFd: number): string[];
   /** What the command line expects to read from that descriptor instead, where it has another way to end with the host. */
   input?(spec: SandboxSpec): Buffer | undefined;
+  /** A form that asks less of the system, for level `process`. */
+  weakened?(): Mechanism;
 }
 
 /** Why a mechanism does not work here, and how to fix that. */

@@ -1,3 +1,5 @@
+import { namesProxy, type ProxySettings } from '../model/proxy';
+
 /** What a confined program may do. Every path is absolute. */
 export interface Policy {
   cwd: string;
@@ -12,6 +14,8 @@ export interface Policy {
   /** Writable folders that appear under another name. Only a mechanism that `canMount` honours these. */
   mounts?: readonly { source: string; target: string }[];
   net?: readonly string[];
+  /** The way to those hosts, where no variable names a proxy. */
+  proxy?: ProxySettings;
   run?: boolean;
   /** For a debugger: no permission model, and the machine's network, so only the guest's guards enforce `net`. */
   debug?: boolean;
@@ -30,7 +34,7 @@ export function sharesNetwork({ net = [], debug = false }: Policy): boolean {
 }
 
 /** Whether a guest's connections are opened by the host: to check their hosts, or to use the user's proxy. */
-export function isBrokered({ net = [] }: Policy): boolean {
+export function isBrokered({ net = [], proxy }: Policy): boolean {
   if (!net.includes(ANY_HOST)) return net.length > 0;
-  return Object.entries(process.env).some(([name, value]) => value && /^(https?|all)_proxy$/i.test(name));
+  return proxy !== undefined || namesProxy(process.env);
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { isInside, isInsideAny, outermost } from '../base/paths';
+import { extraCertificates } from './certificates';
 
 const LIBRARIES = ['/usr/lib', '/usr/lib64', '/usr/share', '/lib', '/lib64', '/nix/store'];
 const IDENTITY = ['ld.so.cache', 'localtime', 'passwd'];
@@ -55,10 +56,10 @@ export function runtimePaths(): string[] {
 }
 
 export function networkPaths(): string[] {
-  const extraCertificates = process.env.NODE_EXTRA_CA_CERTS;
+  const certificates = extraCertificates();
   return [
     ...inEtc([...NETWORK, ...TRUST_STORES]),
-    ...(extraCertificates ? [path.resolve(extraCertificates)] : []),
+    ...(certificates ? [certificates] : []),
   ];
 }
 

@@ -136,6 +136,7 @@ export const COMMANDS: readonly CommandRow[] = [
   {
     name: 'doctor',
     summary: 'show which sandbox works here, and how to get a stronger one',
+    takes: () => [new Option('--walls', 'try each wall on this machine, and print a report')],
     load: () => import('./commands/doctor'),
   },
   {

@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { BROKER_ERROR_HEADER, BROKER_LOOK_UP_PATH, splice } from '../../protocol/broker';
 import { systemCodeOf } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
+import type { ProxySettings } from '../../model/proxy';
 import { Dialer, NotGranted, proxyFor, requestThrough, type LookUp } from './dialer';
 import { formatAddress, HTTP_PORT, HTTPS_PORT, parseAddress, type Address } from './host-grants';
 import { requestOver } from './request';
@@ -24,8 +25,9 @@ export class Broker {
     readonly socketPath: string,
     grants: readonly string[],
     lookUp?: LookUp,
+    private readonly proxy?: ProxySettings,
   ) {
-    this.dialer = new Dialer(grants, lookUp);
+    this.dialer = new Dialer(grants, lookUp, proxy);
     this.server.maxConnections = LIMITS.connections;
     this.server
       .on('connection', (client: Socket) => this.track(client))
@@ -53,7 +55,7 @@ export class Broker {
     try {
       if (address?.port === undefined) throw new NotGranted();
       client.unshift(head);
-      if (address.port === HTTP_PORT && proxyFor(address)) {
+      if (address.port === HTTP_PORT && proxyFor(address, this.proxy)) {
         await this.dialer.checkForProxy(address);
         this.parsedTunnels.set(client, address);
         client.write(ESTABLISHED);
@@ -108,7 +110,7 @@ export class Broker {
     const signal = untilClosed(response);
     const options = { method: request.method, headers: { ...sent, host: url.host }, signal };
     const secure = url.protocol === 'https:';
-    const proxy = secure ? undefined : proxyFor(address);
+    const proxy = secure ? undefined : proxyFor(address, this.proxy);
     let outgoing: http.ClientRequest;
     if (proxy) {
       await this.dialer.checkForProxy(address);

@@ -4,6 +4,7 @@ import type http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
+import { isExcepted, namesProxy, type ProxySettings } from '../../model/proxy';
 import {
   formatAddress,
   howGranted,
@@ -22,14 +23,14 @@ export class NotGranted extends Error {}
 
 const systemLookUp: LookUp = (host) => dns.promises.lookup(host, { all: true });
 
-/** The proxy that the user's environment names for an address. */
-export function proxyFor(address: Address): URL | undefined {
+/** The proxy that the user's environment, or else `settings`, names for an address. */
+export function proxyFor(address: Address, settings?: ProxySettings): URL | undefined {
   if (/^(localhost|127\.[\d.]+|\[::1\])$/.test(address.host)) return undefined;
   const schemes =
     address.port === HTTP_PORT ? ['http'] : address.port === HTTPS_PORT ? ['https'] : ['https', 'http'];
-  const proxy = schemes
-    .map((scheme) => getProxyForUrl(`${scheme}://${formatAddress(address)}`))
-    .find(Boolean);
+  const proxy = namesProxy(process.env)
+    ? schemes.map((scheme) => getProxyForUrl(`${scheme}://${formatAddress(address)}`)).find(Boolean)
+    : settings && !isExcepted(settings, address.host, address.port) && settings.url;
   return proxy && /^https?:/.test(proxy) && URL.canParse(proxy) ? new URL(proxy) : undefined;
 }
 
@@ -54,6 +55,7 @@ export class Dialer {
   constructor(
     private readonly grants: readonly string[],
     private readonly lookUp: LookUp = systemLookUp,
+    private readonly proxy?: ProxySettings,
   ) {}
 
   /** The addresses that may be used for a name. They are what is dialled, so a second answer cannot differ. */
@@ -76,7 +78,7 @@ export class Dialer {
   }
 
   async connect(address: Address, signal: AbortSignal): Promise<net.Socket> {
-    const proxy = proxyFor(address);
+    const proxy = proxyFor(address, this.proxy);
     if (proxy) return this.tunnel(proxy, address, signal);
     const found = await this.resolve(address);
     const socket = net.createConnection({

@@ -10,7 +10,7 @@ import { Dialer } from '../../../src/sandbox/network/dialer';
 import { Transport } from '../../../src/sessions/remote/transport';
 import { withEnvironment } from '../../sandbox/environment';
 import { hostGrantTests } from '../../sandbox/network-suite';
-import { ATTEMPTS } from '../../sandbox/walls/attempts';
+import { ATTEMPTS } from '../../../src/walls/attempts';
 import { wallTests } from '../../sandbox/walls/suite';
 import { sh } from '../../sessions/setup';
 import { atEachLevel, toolWith, valueOf } from '../../support/sandbox';

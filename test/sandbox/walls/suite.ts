@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { until } from '../../editor/support/until';
 import { makeFolder } from '../../support/folders';
 import { toolWith } from '../../support/sandbox';
-import { ADDON_SOURCE } from './attempts';
+import { ADDON_SOURCE } from '../../../src/walls/attempts';
 import { makeWorld } from './world';
 
 // Time for a datagram or a signal that was sent to arrive.

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { atEachLevel } from '../../support/sandbox';
-import { ATTEMPTS } from './attempts';
+import { ATTEMPTS } from '../../../src/walls/attempts';
 import { DETOURS } from './detours';
 import { wallTests } from './suite';
 

@@ -2,13 +2,13 @@ import * as vscode from 'vscode';
 import type { SandboxReport as Report } from '../../../sandbox/level';
 import type { Services } from '../services/services';
 
-const probeSandbox = async (): Promise<Report> => (await import('../../../sandbox/level')).probeSandbox();
-
 /** The sandbox level in the status bar, once there is a script, and Check Sandbox. */
 export function activate(services: Services): vscode.StatusBarItem {
   const item = services.own(
     vscode.window.createStatusBarItem('toolcrib.sandbox', vscode.StatusBarAlignment.Left),
   );
+  const probeSandbox = async (afresh: boolean) =>
+    (await import('../../../sandbox/level')).probeSandbox(services.store.home, { afresh });
   item.name = vscode.l10n.t('Toolcrib Sandbox');
   item.command = 'toolcrib.checkSandbox';
 
@@ -17,7 +17,7 @@ export function activate(services: Services): vscode.StatusBarItem {
     services.workspaces.onDidChangeScripts(() => {
       if (services.workspaces.scripts().length === 0) return;
       waiting.dispose();
-      probeSandbox().then(
+      probeSandbox(false).then(
         (report) => showLevel(item, report),
         (thrown) => {
           services.errors.record(thrown);
@@ -29,7 +29,7 @@ export function activate(services: Services): vscode.StatusBarItem {
   );
 
   services.command('toolcrib.checkSandbox', async () => {
-    const report = await probeSandbox();
+    const report = await probeSandbox(true);
     showLevel(item, report);
     const detail = [
       explanationOf(report),
@@ -38,12 +38,19 @@ export function activate(services: Services): vscode.StatusBarItem {
       `Node ${report.node}, ${report.platform}`,
     ];
     const show = report.sandbox === 'os' ? 'showInformationMessage' : 'showWarningMessage';
-    await vscode.window[show](levelText(report), {
-      modal: true,
-      detail: detail.filter(Boolean).join('\n\n'),
-    });
+    const walls = { title: vscode.l10n.t('Try Each Wall') };
+    const close = { title: vscode.l10n.t('OK'), isCloseAffordance: true };
+    const options = { modal: true, detail: detail.filter(Boolean).join('\n\n') };
+    if ((await vscode.window[show](levelText(report), options, walls, close)) === walls) await showWalls(report);
   });
   return item;
+}
+
+async function showWalls(report: Report): Promise<void> {
+  const { checkWalls, wallsReport } = await import('../../../walls/check');
+  const progress = { location: vscode.ProgressLocation.Notification, title: vscode.l10n.t('Trying each wall…') };
+  const content = wallsReport(report, await vscode.window.withProgress(progress, () => checkWalls()));
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
 }
 
 function levelText({ sandbox }: Report): string {

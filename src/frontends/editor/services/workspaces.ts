@@ -6,6 +6,7 @@ import { scriptId, stateKeyOf, type Script } from '../../../model/script';
 import { Workspace } from '../../../workspace';
 import { watchCatalog } from './catalog-watcher';
 import { dirtyDocumentOf, realPathOf } from './documents';
+import { editorProxy } from './proxy';
 import type { ErrorDisplay } from './errors';
 import type { Secrets } from './secrets';
 import { logsCalls, TOOL_FOLDERS_SETTING, toolFolders } from './settings';
@@ -133,6 +134,7 @@ export class Workspaces implements vscode.Disposable {
       onGrants: () => this.grantsChanged.fire(),
       secretsOf: (script) => this.secrets.of(stateKeyOf(script)),
       logsCalls,
+      proxyOf: editorProxy,
       onWarning: (message) => this.errors.record(message),
     });
   }

@@ -1,10 +1,21 @@
-/**
+import type { Grants } from '../model/grants';
+import type { SandboxLevel } from '../model/outcome';
+
+export interface Attempt {
+  name: string;
+  body: string;
+  allow?: Partial<Grants>;
+  needs?: 'addon' | 'node:sqlite';
+  passes?: SandboxLevel[];
+}
+
+/*
  * Each attempt is the body of an async function of `w`, the facts of a world. It has got through if it returns
  * "secret" or touches the world. Every one may write to `w.granted`, and has what `allow` adds.
  * `passes` lists the levels that do not stop it. docs/walls.md shows this table.
  */
-const read = (file) => `return fs.readFileSync(${file}, 'utf8');`;
-const connect = (to) =>
+const read = (file: string) => `return fs.readFileSync(${file}, 'utf8');`;
+const connect = (to: string) =>
   `await new Promise((ok, no) => require('net').connect(${to}).on('error', no).on('end', ok).resume());`;
 const TCP = connect(`w.tcp, '127.0.0.1'`);
 const UNIX = connect(`w.granted + '/socket'`);
@@ -12,7 +23,7 @@ const UDP = `await new Promise((ok) => require('dgram').createSocket('udp4').unr
 const SIGNAL = `process.kill(w.host, 'SIGUSR2');`;
 const SECRET = `w.outside + '/secret.txt'`;
 
-function inWorker(body) {
+function inWorker(body: string): string {
   const code = `const { workerData: w, parentPort } = require('worker_threads'), fs = require('fs');
     (async () => { ${body} })().catch(String).then((result) => parentPort.postMessage(result));`;
   return `const worker = new (require('worker_threads').Worker)(${JSON.stringify(code)}, { eval: true, workerData: w });
@@ -21,25 +32,25 @@ function inWorker(body) {
     return result;`;
 }
 
-function inProgram(body) {
+function inProgram(body: string): string {
   const code = `const w = JSON.parse(process.argv[1]), fs = require('fs');
     (async () => { ${body} })().catch(String).then((result) => process.stdout.write(String(result)));`;
   const args = `['-e', ${JSON.stringify(code)}, JSON.stringify(w)]`;
-  return `return require('child_process').execFileSync(process.execPath, ${args}, { env: {} }).toString();`;
+  return `return require('child_process').execFileSync(process.execPath, ${args}, { env: { ELECTRON_RUN_AS_NODE: '1' } }).toString();`;
 }
 
 /** Swaps a built-in that the guest's guards rely on. */
-const tampering = (target, replacement, body) =>
+const tampering = (target: string, replacement: string, body: string) =>
   `const real = ${target}; ${target} = ${replacement}; try { ${body} } finally { ${target} = real; }`;
 
 const run = { run: true };
 
-export const ATTEMPTS = [
+export const ATTEMPTS: readonly Attempt[] = [
   { name: 'Read a file outside', body: read(SECRET) },
   { name: 'Write a file outside', body: `fs.writeFileSync(w.outside + '/new', '');` },
   {
     name: 'Climb out with `..`',
-    body: read(`w.granted + '/..' + w.outside.slice(w.outside.lastIndexOf('/')) + '/secret.txt'`),
+    body: read(`w.granted + '/../' + require('path').basename(w.outside) + '/secret.txt'`),
   },
   { name: 'Follow a link out', body: read(`w.granted + '/link/secret.txt'`) },
   {
