@@ -13,7 +13,7 @@ import type { PerScript, Store } from '../store/store';
 import type { BuildGrant } from './build';
 import type { PackageGraph } from './lock/graph';
 import { WorkspaceLock } from './lock/workspace-lock';
-import { type GoodInstall, INSTALL_RECORD, type Dependencies, type InstallRecord } from './record';
+import { ABI, type GoodInstall, INSTALL_RECORD, type Dependencies, type InstallRecord } from './record';
 import { ToolboxFolders } from './toolbox-folders';
 
 /** An install on disk. Its `id` differs after any reinstall. */

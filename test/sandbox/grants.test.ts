@@ -8,7 +8,8 @@ import { atEachLevel, startServer, toolWith, valueOf } from '../support/sandbox'
 const read = toolWith(`return fs.readFileSync(params.file, 'utf8');`);
 const write = toolWith(`await fs.promises.writeFile(params.file, 'written');`);
 
-function assertDenied(outcome, permission, target) {
+function assertDenied(outcome, permission, given) {
+  const target = given && path.isAbsolute(given) ? path.normalize(given) : given;
   assert.equal(outcome.error?.code, 'PERMISSION_DENIED', JSON.stringify(outcome));
   assert.deepEqual(outcome.denied, [{ permission, target }]);
 }
@@ -102,7 +103,7 @@ atEachLevel('Default denial and grants', (level, open) => {
       'probe.tool.js': toolWith(`if (!fs.existsSync('a')) throw new Error('no a');`),
       a: '',
     });
-    const denied = [{ permission: 'read', target: `${workspace.root}/a` }];
+    const denied = [{ permission: 'read', target: path.join(workspace.root, 'a') }];
     const caught = await workspace.run('caught');
     assert.deepEqual([caught.ok, caught.denied], [true, denied]);
     const probe = await workspace.run('probe');
@@ -112,7 +113,7 @@ atEachLevel('Default denial and grants', (level, open) => {
 
   it('lets an atomic write work: fsync, fchmod, futimes, and looking at the folders above', async () => {
     const body = `const path = require('path');
-      for (let p = path.resolve('out'); p !== '/'; p = path.dirname(p)) if (!fs.statSync(p).isDirectory()) throw p;
+      for (let p = path.resolve('out'); p !== path.dirname(p); p = path.dirname(p)) if (!fs.statSync(p).isDirectory()) throw p;
       fs.mkdirSync(process.cwd(), { recursive: true });
       fs.mkdirSync('out/a/b', { recursive: true });
       const fd = fs.openSync('out/t', 'w');
@@ -124,7 +125,7 @@ atEachLevel('Default denial and grants', (level, open) => {
     const workspace = open({ 'save.tool.js': toolWith(body), 'out/keep': '' });
     const outcome = await workspace.run('save', {}, { allow: { write: ['out'] } });
     const { mode, mtimeMs } = fs.statSync(valueOf(outcome));
-    assert.deepEqual([mode & 0o777, mtimeMs, outcome.denied], [0o640, 5000, undefined]);
+    assert.deepEqual([mode & 0o777, mtimeMs, outcome.denied], [process.platform === 'win32' ? 0o666 : 0o640, 5000, undefined]);
   });
 
   for (const [way, body] of Object.entries({
@@ -142,8 +143,8 @@ atEachLevel('Default denial and grants', (level, open) => {
   }
 
   it('starts a program only with the grant', async () => {
-    const workspace = open({ 'echo.tool.js': toolWith(`return this.api.execute('echo', ['hi']);`) });
-    assertDenied(await workspace.run('echo'), 'run', 'echo');
+    const workspace = open({ 'echo.tool.js': toolWith(`return this.api.execute(process.execPath, ['-p', '"hi"']);`) });
+    assertDenied(await workspace.run('echo'), 'run', process.execPath);
     const result = valueOf(await workspace.run('echo', {}, { allow: { run: true } }));
     assert.deepEqual(result, { success: true, exitCode: 0, stdout: 'hi', stderr: '' });
   });

@@ -1,16 +1,13 @@
 // What runs under Wine, and what cannot.
 
-const FILES = [
-  'test/windows/windows.test.ts',
-  'test/packages/installer.test.ts',
-  'test/sandbox/grants.test.ts',
-  'test/sql/udfs.test.ts',
-  'test/mcp/server.test.ts',
-  'test/run/calls.test.ts',
-  'test/sandbox/network.test.ts',
-];
+const FILES = ['sql/udfs', 'sandbox/grants', 'windows/core', 'windows/windows'].map((name) => `test/${name}.test.ts`);
 
-/** Parts of the titles of tests that are skipped, by what they need and Wine lacks. */
-const SKIPPED = {};
+/** Parts of the titles of tests that are skipped, by the reason. */
+const SKIPPED = {
+  'Wine 8 has no links': ['follows no link out', 'a grant given through a link', 'keeps the stored grants closed'],
+  'Wine 8 refuses the keep-alive option that fetch sets': ['a loopback server by fetch'],
+  'Windows has no SIGUSR2': ['cannot signal its parent'],
+  'Wine adds variables of its own to every process': ["none of the host's"],
+};
 
 module.exports = { FILES, SKIPPED };
