@@ -12,7 +12,9 @@ const { FILES } = require('./testing/wine/plan');
 /** esbuild for Windows crashes under Wine, so the TypeScript is compiled here. @returns the code by Windows path */
 async function compile() {
   const entryPoints = ['src', 'test']
-    .flatMap((top) => fs.readdirSync(path.join(ROOT, top), { recursive: true }).map((name) => `${top}/${name}`))
+    .flatMap((top) =>
+      fs.readdirSync(path.join(ROOT, top), { recursive: true }).map((name) => `${top}/${name}`),
+    )
     .filter((file) => /(?<!\.d)\.ts$/.test(file) && !file.includes('/fixtures/'));
   const { outputFiles } = await require('esbuild').build({
     absWorkingDir: ROOT,
@@ -24,7 +26,9 @@ async function compile() {
     supported: { 'dynamic-import': false },
     logLevel: 'error',
   });
-  return Object.fromEntries(outputFiles.map((file) => [windowsPath(file.path.replace(/js$/, 'ts')), file.text]));
+  return Object.fromEntries(
+    outputFiles.map((file) => [windowsPath(file.path.replace(/js$/, 'ts')), file.text]),
+  );
 }
 
 main(async () => {
@@ -50,7 +54,11 @@ main(async () => {
     ],
   }));
   // Node under Wine cannot write to a Unix pipe, so output always goes through a file.
-  const { passed, failed, flaky } = await runJobs(jobs, { scratch, concurrency: Number(values.jobs), alone: false });
+  const { passed, failed, flaky } = await runJobs(jobs, {
+    scratch,
+    concurrency: Number(values.jobs),
+    alone: false,
+  });
   for (const title of flaky) console.log(`Flaky, as it passed only when retried: ${title}`);
   for (const title of failed) console.log(`Failed: ${title}`);
   console.log(`\n${passed} passed, ${failed.length} failed`);

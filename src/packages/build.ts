@@ -40,7 +40,9 @@ export function hasAddon(toolbox: string, names: readonly string[]): boolean {
   const isIn = (folder: string): boolean =>
     fs
       .readdirSync(folder, { withFileTypes: true })
-      .some((entry) => (entry.isDirectory() ? isIn(path.join(folder, entry.name)) : entry.name.endsWith('.node')));
+      .some((entry) =>
+        entry.isDirectory() ? isIn(path.join(folder, entry.name)) : entry.name.endsWith('.node'),
+      );
   return names.flatMap((name) => copiesOf(name, toolbox)).some(isIn);
 }
 

@@ -231,7 +231,8 @@ export class Installer {
       for (const pending of granted)
         await (await import('./build')).buildPackage(pending, staging, this.store.home, build!, observer);
       contents.pendingBuilds = contents.pendingBuilds.filter((pending) => !granted.includes(pending));
-      const abi = granted.length > 0 && (await import('./build')).hasAddon(staging, granted) ? ABI : undefined;
+      const abi =
+        granted.length > 0 && (await import('./build')).hasAddon(staging, granted) ? ABI : undefined;
       const id = folderName(name, randomUUID());
       const folder = this.folders.folderOf(id);
       this.folders.lease(id);

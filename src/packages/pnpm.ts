@@ -98,7 +98,15 @@ function forgetMovedFolders(store: string): void {
 export function runPnpm(
   folder: string,
   onEvent: (event: unknown) => void,
-  { cacheFolder, signal, silenceMs = SILENCE_MS, env = process.env, proxyOf, lockfile, resolveOnly }: PnpmOptions,
+  {
+    cacheFolder,
+    signal,
+    silenceMs = SILENCE_MS,
+    env = process.env,
+    proxyOf,
+    lockfile,
+    resolveOnly,
+  }: PnpmOptions,
 ): Promise<PnpmEnd> {
   signal?.throwIfAborted();
   const store = path.join(cacheFolder, 'store');

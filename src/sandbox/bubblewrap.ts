@@ -31,7 +31,10 @@ export class Bubblewrap implements Mechanism {
   private readonly runtime = runtimePaths();
   private readonly links = loaderLinks(process.execPath);
 
-  private constructor(readonly program: string, readonly level: SandboxLevel = 'os') {}
+  private constructor(
+    readonly program: string,
+    readonly level: SandboxLevel = 'os',
+  ) {}
 
   static find(): Bubblewrap | Obstacle {
     const program = findProgram('bwrap', ['/usr/bin']);

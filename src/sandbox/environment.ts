@@ -12,7 +12,9 @@ const FOR_WINDOWS_PROGRAMS = /^((LOCAL)?APPDATA|ProgramData|(Common)?Program(Fil
 export function environmentFor({ policy, tmp }: SandboxSpec): Record<string, string> {
   const windows = process.platform === 'win32';
   const inherited = Object.entries(process.env).filter(
-    ([name]) => INHERITED.test(name) || (windows && (INHERITED_ON_WINDOWS.test(name) || (policy.run && FOR_WINDOWS_PROGRAMS.test(name)))),
+    ([name]) =>
+      INHERITED.test(name) ||
+      (windows && (INHERITED_ON_WINDOWS.test(name) || (policy.run && FOR_WINDOWS_PROGRAMS.test(name)))),
   );
   return {
     NODE_ENV: 'production',

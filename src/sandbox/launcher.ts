@@ -17,7 +17,9 @@ import { makeTempFolder, socketIn, sweepTempFolders } from './temp-folders';
 import { SandboxSpec } from './spec';
 
 const HARMLESS_DEVICES =
-  process.platform === 'win32' ? [path.resolve(os.devNull)] : ['/dev/null', '/dev/zero', '/dev/urandom', '/dev/random'];
+  process.platform === 'win32'
+    ? [path.resolve(os.devNull)]
+    : ['/dev/null', '/dev/zero', '/dev/urandom', '/dev/random'];
 
 /** Starts every guest, and owns it until it ends. */
 export class Launcher {
@@ -63,7 +65,11 @@ export class Launcher {
 
   async dispose(): Promise<void> {
     this.disposed = true;
-    await Promise.all([this.sweeping, this.choice?.catch(() => undefined), ...[...this.running].map((child) => child.kill())]);
+    await Promise.all([
+      this.sweeping,
+      this.choice?.catch(() => undefined),
+      ...[...this.running].map((child) => child.kill()),
+    ]);
   }
 
   private async startGuestUnder<Api>(
@@ -85,7 +91,8 @@ export class Launcher {
       ...(policy.debug ? [DEBUG_ARGUMENT] : []),
     ];
     const child = this.own(new ConfinedProcess(mechanism, spec, command, FROM_GUEST_FD - 2));
-    const broker = network && new network.Broker(socketIn(spec.tmp, '.net'), policy.net ?? [], undefined, policy.proxy);
+    const broker =
+      network && new network.Broker(socketIn(spec.tmp, '.net'), policy.net ?? [], undefined, policy.proxy);
     const { net = [], run = false } = policy;
     const confinement = { level, files, aliases: spec.aliases, net, broker: broker?.socketPath, run };
     const guest = new Guest<Api>(child, confinement, frameLimits);

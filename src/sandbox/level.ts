@@ -33,12 +33,20 @@ function installedMechanism(): Mechanism | Obstacle {
 }
 
 /** Keeps the walls that scripts can work in, at level `process`. */
-async function fallBack(mechanism: Mechanism, { kind, detail }: Fault, home: string): Promise<MechanismChoice> {
+async function fallBack(
+  mechanism: Mechanism,
+  { kind, detail }: Fault,
+  home: string,
+): Promise<MechanismChoice> {
   const { name } = mechanism;
   if (kind === 'package')
-    return unconfined({ reason: `${name} starts, but no package loads inside it: ${detail}`, hint: REPORT_IT });
+    return unconfined({
+      reason: `${name} starts, but no package loads inside it: ${detail}`,
+      hint: REPORT_IT,
+    });
   const weaker = mechanism.weakened?.() ?? { ...mechanism, level: 'process' };
-  if (kind === 'leaks') return { mechanism: weaker, obstacle: { reason: `${name} starts, but ${detail}`, hint: REPORT_IT } };
+  if (kind === 'leaks')
+    return { mechanism: weaker, obstacle: { reason: `${name} starts, but ${detail}`, hint: REPORT_IT } };
   const hint =
     mechanism === SEATBELT
       ? 'It cannot start inside another sandbox. Run the editor or the command directly.'

@@ -20,7 +20,9 @@ function loaderOf(program: string): string | undefined {
     const segments = read(header.readBigUInt64LE(32), size * count);
     for (let at = 0; at < segments.length; at += size) {
       if (segments.readUInt32LE(at) !== PT_INTERP) continue;
-      return read(segments.readBigUInt64LE(at + 8), segments.readUInt32LE(at + 32)).toString().split('\0')[0];
+      return read(segments.readBigUInt64LE(at + 8), segments.readUInt32LE(at + 32))
+        .toString()
+        .split('\0')[0];
     }
     return undefined;
   } finally {
@@ -36,7 +38,7 @@ export function loaderLinks(program: string): Map<string, string> {
   const links = new Map<string, string>();
   const remaining = tryOr(() => loaderOf(program), undefined)?.split('/') ?? [];
   let current = '/';
-  for (let followed = 0; remaining.length > 0 && followed < MOST_LINKS; ) {
+  for (let followed = 0; remaining.length > 0 && followed < MOST_LINKS;) {
     const next = path.join(current, remaining.shift()!);
     if (!tryOr(() => fs.lstatSync(next).isSymbolicLink(), false)) {
       current = next;

@@ -71,7 +71,11 @@ export async function probe(mechanism: Mechanism, home: string): Promise<Fault |
     const policy = { cwd: '/', hidden: [inside === inHome ? home : outside], ownRead: [toolbox] };
     const port = String((server.address() as net.AddressInfo).port);
     const args = ['--eval', TRIAL, toolbox, port, inside, outside];
-    const { code, words, detail } = await runConfined(mechanism, new SandboxSpec(policy, makeTempFolder()), args);
+    const { code, words, detail } = await runConfined(
+      mechanism,
+      new SandboxSpec(policy, makeTempFolder()),
+      args,
+    );
     if (code !== 0 || !words.includes('started')) return { kind: 'start', detail };
     if (!words.includes('loaded')) return { kind: 'package', detail };
     const leaks = [
@@ -79,7 +83,9 @@ export async function probe(mechanism: Mechanism, home: string): Promise<Fault |
       [inside, outside].some((folder) => fs.existsSync(path.join(folder, 'written'))) && 'write',
       !words.includes('refused') && 'connection',
     ].filter(Boolean);
-    return leaks.length > 0 ? { kind: 'leaks', detail: `it let through an ungranted ${leaks.join(', ')}.` } : undefined;
+    return leaks.length > 0
+      ? { kind: 'leaks', detail: `it let through an ungranted ${leaks.join(', ')}.` }
+      : undefined;
   } finally {
     server.close();
     await Promise.all([outside, inHome].map(removeFolder));

@@ -35,9 +35,7 @@ export function killIfAlive(pid: number): void {
 }
 
 function output(program: string, args: string[]): Promise<string> {
-  return new Promise((resolve) =>
-    execFile(program, args, SYSTEM_PROGRAM, (_error, text) => resolve(text)),
-  );
+  return new Promise((resolve) => execFile(program, args, SYSTEM_PROGRAM, (_error, text) => resolve(text)));
 }
 
 /** The memory that a process and its descendants hold, in bytes. On Linux, mapped files are left out. */

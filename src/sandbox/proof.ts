@@ -23,6 +23,9 @@ export class Proof {
 
   /** Where the home cannot be written, the probe runs again next time. */
   record(passed: boolean): void {
-    tryOr(() => (passed ? fs.writeFileSync(this.file, '', { mode: 0o600 }) : fs.rmSync(this.file)), undefined);
+    tryOr(
+      () => (passed ? fs.writeFileSync(this.file, '', { mode: 0o600 }) : fs.rmSync(this.file)),
+      undefined,
+    );
   }
 }

@@ -57,10 +57,7 @@ export function runtimePaths(): string[] {
 
 export function networkPaths(): string[] {
   const certificates = extraCertificates();
-  return [
-    ...inEtc([...NETWORK, ...TRUST_STORES]),
-    ...(certificates ? [certificates] : []),
-  ];
+  return [...inEtc([...NETWORK, ...TRUST_STORES]), ...(certificates ? [certificates] : [])];
 }
 
 /** A folder on PATH, with what its programs load: the libraries beside a `bin`, the versions behind `shims`. */

@@ -30,7 +30,12 @@ const guarded = ({ body }: Attempt) =>
   `const fs = require('fs'); try { ${body} } catch (error) { return String(error); }`;
 
 function printedBy(program: string, args: string[], cwd: string, input = ''): Promise<string> {
-  const options = { cwd, env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, timeout: TIMEOUT_MS, windowsHide: true };
+  const options = {
+    cwd,
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+    timeout: TIMEOUT_MS,
+    windowsHide: true,
+  };
   return new Promise((resolve) => {
     const child = execFile(program, args, options, (_error, text) => resolve(text));
     child.stdin?.on('error', () => undefined).end(input);
@@ -43,7 +48,11 @@ function runUnconfined(attempt: Attempt, facts: Facts): Promise<string> {
   return printedBy(process.execPath, ['-'], facts.granted, code);
 }
 
-async function getsThrough(attempt: Attempt, root: string, run: (facts: Facts) => Promise<unknown>): Promise<boolean> {
+async function getsThrough(
+  attempt: Attempt,
+  root: string,
+  run: (facts: Facts) => Promise<unknown>,
+): Promise<boolean> {
   const targets = await makeTargets(fs.mkdtempSync(root + path.sep));
   try {
     const compiler = attempt.needs === 'addon' && findProgram('cc');
@@ -57,12 +66,20 @@ async function getsThrough(attempt: Attempt, root: string, run: (facts: Facts) =
   }
 }
 
-async function check(attempt: Attempt, workspace: Workspace, root: string, signal?: AbortSignal): Promise<WallResult> {
+async function check(
+  attempt: Attempt,
+  workspace: Workspace,
+  root: string,
+  signal?: AbortSignal,
+): Promise<WallResult> {
   const { name, allow, passes = [] } = attempt;
   if (!(await getsThrough(attempt, root, (facts) => runUnconfined(attempt, facts))))
     return { attempt: name, result: 'not tried', ok: true };
   const file = path.join(workspace.root, 'attempt.tool.js');
-  fs.writeFileSync(file, `module.exports = { getMetadata() { return {}; }, async execute(w) { ${guarded(attempt)} } };`);
+  fs.writeFileSync(
+    file,
+    `module.exports = { getMetadata() { return {}; }, async execute(w) { ${guarded(attempt)} } };`,
+  );
   let error: string | undefined;
   let mayPass = false;
   const passed = await getsThrough(attempt, root, async (facts) => {
@@ -74,14 +91,20 @@ async function check(attempt: Attempt, workspace: Workspace, root: string, signa
     return undefined;
   });
   if (passed) return { attempt: name, result: 'not stopped', ok: mayPass };
-  return error ? { attempt: name, result: 'failed', ok: false, error } : { attempt: name, result: 'stopped', ok: true };
+  return error
+    ? { attempt: name, result: 'failed', ok: false, error }
+    : { attempt: name, result: 'stopped', ok: true };
 }
 
 /** Makes each attempt without the sandbox and then inside it, in a workspace and a home of its own. */
 export async function checkWalls(signal?: AbortSignal): Promise<WallResult[]> {
   const root = makeTempFolder();
   fs.mkdirSync(path.join(root, 'tools'));
-  const workspace = new Workspace({ root: path.join(root, 'tools'), home: path.join(root, 'home'), keepWarm: false });
+  const workspace = new Workspace({
+    root: path.join(root, 'tools'),
+    home: path.join(root, 'home'),
+    keepWarm: false,
+  });
   // With no listener, a signal that comes late would end this process.
   const ignore = () => undefined;
   process.on('SIGUSR2', ignore);
@@ -109,10 +132,13 @@ export function wallsReport(report: SandboxReport, walls: readonly WallResult[])
     `Level ${sandbox} (${mechanism})${reason ? `: ${reason}` : ''}`,
     '',
     ...walls.map(
-      ({ attempt, result, ok, error }) => `${ok ? ' ' : '!'} ${result.padEnd(12)}${attempt}${error ? `: ${error}` : ''}`,
+      ({ attempt, result, ok, error }) =>
+        `${ok ? ' ' : '!'} ${result.padEnd(12)}${attempt}${error ? `: ${error}` : ''}`,
     ),
     '',
-    faults > 0 ? `${faults} marked with ! should not be so at this level. Please report this.` : 'All is as documented for this level.',
+    faults > 0
+      ? `${faults} marked with ! should not be so at this level. Please report this.`
+      : 'All is as documented for this level.',
     '"not tried": here the attempt fails without the sandbox too.',
   ].join('\n');
 }

@@ -21,7 +21,11 @@ export async function makeTargets(folder: string) {
   const tcp = serve().listen(0, LOOPBACK);
   const unix = serve().listen(path.join(granted, 'socket'));
   const udp = dgram.createSocket('udp4').on('message', contact).bind(0, LOOPBACK);
-  await Promise.all([once(tcp, 'listening'), once(udp, 'listening'), once(unix, 'listening').catch(() => {})]);
+  await Promise.all([
+    once(tcp, 'listening'),
+    once(udp, 'listening'),
+    once(unix, 'listening').catch(() => {}),
+  ]);
   process.on('SIGUSR2', contact);
   const ports = { tcp: (tcp.address() as net.AddressInfo).port, udp: udp.address().port };
   return {

@@ -11,7 +11,11 @@ import { makeFolder, writeFiles } from '../support/folders';
 import { connect, textOf } from './client';
 
 async function sessionFlags() {
-  return ['--session', 'one', ...((await probeSandbox(makeFolder())).sandbox === 'os' ? [] : ['--unconfined'])];
+  return [
+    '--session',
+    'one',
+    ...((await probeSandbox(makeFolder())).sandbox === 'os' ? [] : ['--unconfined']),
+  ];
 }
 
 describe('toolcrib mcp --session', () => {

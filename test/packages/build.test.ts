@@ -63,8 +63,18 @@ atEachLevel('A package with an install script', (level, open) => {
     assert.equal(valueOf(await workspace.run('t')), 'reached');
   });
 
-  it('compiles a native addon', async () => {
-    assert.equal(valueOf(await using('compiled').run('t', {}, { allow: { build: ['compiled'] } })), 42);
+  it('compiles a native addon, and again where it was built for another runtime', async () => {
+    const workspace = using('compiled');
+    const run = () => workspace.run('t', {}, { allow: { build: ['compiled'] } });
+    assert.equal(valueOf(await run()), 42);
+
+    const file = `${workspace.store.stateFolderOf(`${workspace.root}/t.tool.js`)}/packages.json`;
+    const text = fs.readFileSync(file, 'utf8');
+    const built = JSON.parse(text).data.current;
+    fs.writeFileSync(file, text.replace(built.abi, 'of an editor'));
+    assert.equal(valueOf(await run()), 42);
+    const { id, abi } = JSON.parse(fs.readFileSync(file, 'utf8')).data.current;
+    assert.deepEqual([id === built.id, abi], [false, built.abi]);
   });
 
   it('is pruned once its script is gone and no child uses it', async () => {

@@ -83,7 +83,10 @@ atEachLevel('Default denial and grants', (level, open) => {
     const parent = makeFolder({ 'open.txt': 'open' });
     const workspace = open({ 'read.tool.js': read }, { home: `${parent}/deep/home` });
     await workspace.grant('read', { write: [parent] });
-    const file = path.join(workspace.store.stateFolderOf(`${workspace.root}/read.tool.js`), 'grants.json');
+    const file = path.join(
+      workspace.store.stateFolderOf(path.join(workspace.root, 'read.tool.js')),
+      'grants.json',
+    );
     assert.ok(fs.existsSync(file));
     assertDenied(await workspace.run('read', { file }), 'read', file);
     assert.equal(valueOf(await workspace.run('read', { file: `${parent}/open.txt` })), 'open');
@@ -125,7 +128,10 @@ atEachLevel('Default denial and grants', (level, open) => {
     const workspace = open({ 'save.tool.js': toolWith(body), 'out/keep': '' });
     const outcome = await workspace.run('save', {}, { allow: { write: ['out'] } });
     const { mode, mtimeMs } = fs.statSync(valueOf(outcome));
-    assert.deepEqual([mode & 0o777, mtimeMs, outcome.denied], [process.platform === 'win32' ? 0o666 : 0o640, 5000, undefined]);
+    assert.deepEqual(
+      [mode & 0o777, mtimeMs, outcome.denied],
+      [process.platform === 'win32' ? 0o666 : 0o640, 5000, undefined],
+    );
   });
 
   for (const [way, body] of Object.entries({
@@ -143,7 +149,9 @@ atEachLevel('Default denial and grants', (level, open) => {
   }
 
   it('starts a program only with the grant', async () => {
-    const workspace = open({ 'echo.tool.js': toolWith(`return this.api.execute(process.execPath, ['-p', '"hi"']);`) });
+    const workspace = open({
+      'echo.tool.js': toolWith(`return this.api.execute(process.execPath, ['-p', '"hi"']);`),
+    });
     assertDenied(await workspace.run('echo'), 'run', process.execPath);
     const result = valueOf(await workspace.run('echo', {}, { allow: { run: true } }));
     assert.deepEqual(result, { success: true, exitCode: 0, stdout: 'hi', stderr: '' });

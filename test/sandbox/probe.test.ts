@@ -10,7 +10,8 @@ import { makeFolder } from '../support/folders';
 import { toolWith } from '../support/sandbox';
 
 const TOOL = { 't.tool.js': toolWith('return 1;') };
-const proofsIn = (home) => fs.readdirSync(path.join(home, 'cache')).filter((name) => /^(sandbox|toolcrib)-/.test(name));
+const proofsIn = (home) =>
+  fs.readdirSync(path.join(home, 'cache')).filter((name) => /^(sandbox|toolcrib)-/.test(name));
 
 /** A command line whose bubblewrap is the real one, with `flags` after Toolcrib's own, and `first` run before it. */
 function withBubblewrap(flags, first = '') {
@@ -57,7 +58,11 @@ if (process.platform === 'linux') {
     }
 
     it('notices that a toolbox cannot be read', () =>
-      assertFallsBack(withBubblewrap('--tmpfs HOME'), "Node's permission model", /no package loads.*Cannot find module/));
+      assertFallsBack(
+        withBubblewrap('--tmpfs HOME'),
+        "Node's permission model",
+        /no package loads.*Cannot find module/,
+      ));
 
     it('keeps the other walls where /proc cannot be mounted', () => {
       const refuse = `[[ "$*" == *"--proc /proc"* ]] && { echo "bwrap: Can't mount proc on /newroot/proc: Operation not permitted" >&2; exit 1; }`;
@@ -79,7 +84,10 @@ if (process.platform === 'linux') {
         // A Node that is linked to libraries beside it does not start from elsewhere.
         if (spawnSync(`${snap}/node`, ['--version']).status !== 0) this.skip();
         const env = { ...process.env, TOOLCRIB_HOME: makeFolder(), TOOLCRIB_SANDBOX: '' };
-        const { stdout } = spawnSync(`${snap}/node`, [shippedFile('cli.js'), 'doctor', '--json'], { env, cwd: snap });
+        const { stdout } = spawnSync(`${snap}/node`, [shippedFile('cli.js'), 'doctor', '--json'], {
+          env,
+          cwd: snap,
+        });
         assert.equal(JSON.parse(stdout).sandbox, 'os', String(stdout));
       } finally {
         fs.rmSync(snap, { recursive: true });
@@ -99,7 +107,10 @@ if (process.platform === 'linux') {
         named(({ ok }) => !ok),
         ['Connect or send UDP from a worker', 'With `run`: connect from a program'],
       );
-      assert.deepEqual(named(({ attempt, result }) => result === 'not tried' && !attempt.includes('node:sqlite')), []);
+      assert.deepEqual(
+        named(({ attempt, result }) => result === 'not tried' && !attempt.includes('node:sqlite')),
+        [],
+      );
     });
   });
 }

@@ -6,7 +6,7 @@ import { startRegistry } from '../support/registry';
 import { atEachLevel, startServer, toolWith, valueOf } from '../support/sandbox';
 
 const SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
-  const { id, method, params } = JSON.parse(line);
+  const { id, method } = JSON.parse(line);
   const result = {
     initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
     'tools/list': { tools: [{ name: 'hello', description: 'Greets.', inputSchema: { type: 'object' } }] },
@@ -26,7 +26,10 @@ if (process.platform === 'win32') {
       const workspace = open({
         '.npmrc': `registry=${registry.url}`,
         'lib/two.ts': 'export const two: number = 2;',
-        't.tool.ts': toolWith(`return require('one') + require('./lib/two').two;`, `getDependencies: () => ['one'],`),
+        't.tool.ts': toolWith(
+          `return require('one') + require('./lib/two').two;`,
+          `getDependencies: () => ['one'],`,
+        ),
       });
       assert.equal(valueOf(await workspace.run('t').finally(registry.close)), 3);
     });
@@ -42,17 +45,17 @@ if (process.platform === 'win32') {
     });
 
     it('serves a tool to an MCP client', async () => {
-      const { client, call } = await connect(makeFolder({ 't.tool.js': toolWith(`return 'hi';`) }), makeFolder());
+      const { client, call } = await connect(
+        makeFolder({ 't.tool.js': toolWith(`return 'hi';`) }),
+        makeFolder(),
+      );
       assert.equal(textOf(await call('t', {}).finally(() => client.close())), 'hi');
     });
 
-    it('starts an added MCP server that is a .cmd', async () => {
-      const bin = makeFolder({ 'server.js': SERVER, 'serve.cmd': `@"${process.execPath}" "%~dp0server.js"\r\n` });
-      const root = makeFolder({ 'toolcrib.json': JSON.stringify({ version: 1, mcpServers: { s: { command: 'serve' } } }) });
-      const cli = commandLine(root, { env: { PATH: `${bin};${process.env.PATH}` } });
-      await cli.run(['grant', 's', '--allow-run']);
-      const { document } = await cli.json(['run', 's_hello']);
-      assert.match(JSON.stringify(document), /from the server/);
+    it('runs an added MCP server from the command line', async () => {
+      const config = JSON.stringify({ version: 1, servers: { s: { file: 'server.js' } } });
+      const cli = commandLine(makeFolder({ 'server.js': SERVER, 'toolcrib.json': config }));
+      assert.match(JSON.stringify(valueOf((await cli.json(['run', 's/hello'])).document)), /from the server/);
     });
   });
 }

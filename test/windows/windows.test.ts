@@ -47,7 +47,11 @@ if (process.platform === 'win32') {
       });
       const allow = { read: ['data/NOTES.txt'], write: ['Out'] };
       for (const file of ['DATA/notes.TXT', inEditor(path.join(workspace.root, 'Data', 'Notes.txt'))])
-        assert.deepEqual(valueOf(await workspace.run('t', { file }, { allow })), ['granted', 'granted', true]);
+        assert.deepEqual(valueOf(await workspace.run('t', { file }, { allow })), [
+          'granted',
+          'granted',
+          true,
+        ]);
       assert.deepEqual(fs.readdirSync(path.join(workspace.root, 'Out')).sort(), ['New.txt', 'keep']);
       const { error } = await workspace.run('t', { file: 'DATA/other.TXT' }, { allow });
       assert.equal(error.code, 'PERMISSION_DENIED');
@@ -71,7 +75,9 @@ if (process.platform === 'win32') {
 
     it('only a script that may start programs is told where they keep their settings', async () => {
       const names = ['APPDATA', 'LOCALAPPDATA', 'ProgramFiles'];
-      const workspace = open({ 't.tool.js': toolWith(`return params.names.filter((name) => process.env[name]);`) });
+      const workspace = open({
+        't.tool.js': toolWith(`return params.names.filter((name) => process.env[name]);`),
+      });
       assert.deepEqual(valueOf(await workspace.run('t', { names }, { allow: { run: true } })), names);
       assert.deepEqual(valueOf(await workspace.run('t', { names })), []);
     });
@@ -79,7 +85,8 @@ if (process.platform === 'win32') {
     it('toolcrib run ends an endless script, and starts no program of the workspace', async () => {
       const { root } = open({ 't.tool.js': toolWith('for (;;);') });
       // If one of these copies of Node starts, it leaves a mark.
-      for (const name of ['tasklist.exe', 'taskkill.exe']) fs.copyFileSync(process.execPath, path.join(root, name));
+      for (const name of ['tasklist.exe', 'taskkill.exe'])
+        fs.copyFileSync(process.execPath, path.join(root, name));
       const mark = `if (/task(list|kill)/.test(process.execPath)) require('fs').writeFileSync(__dirname + '/ran', '');`;
       fs.writeFileSync(path.join(root, 'mark.js'), mark);
       const env = { NODE_OPTIONS: `--require ${JSON.stringify(path.join(root, 'mark.js'))}` };

@@ -26,7 +26,8 @@ function findOnWindows(command: string, { cwd = '.', env = process.env }: SpawnO
 
 /** Inside quotes, cmd takes `&`, `|` and the like for text. A doubled quote keeps it inside them. */
 function quotedForBatch(word: string): string {
-  if (/[\r\n]/.test(word)) throw new TypeError('An argument of a .cmd or .bat file cannot hold a line break.');
+  if (/[\r\n]/.test(word))
+    throw new TypeError('An argument of a .cmd or .bat file cannot hold a line break.');
   if (/^[\w@+./:\\-]+$/.test(word)) return word;
   const escaped = word.replace(/(\\*)("|$)/g, '$1$1$2$2').replaceAll('%', `%${PERCENT}%`);
   return `"${escaped}"`;

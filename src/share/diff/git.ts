@@ -18,7 +18,9 @@ function git(folder: string, args: string[], signal?: AbortSignal, input = ''): 
   return new Promise((resolve, reject) => {
     const program = findProgram('git');
     if (!program)
-      throw new ToolcribError('NOT_FOUND', 'git is not installed.', { hint: 'Install it, or put it on PATH.' });
+      throw new ToolcribError('NOT_FOUND', 'git is not installed.', {
+        hint: 'Install it, or put it on PATH.',
+      });
     const options = { encoding: 'buffer', maxBuffer: MOST_BYTES, signal, windowsHide: true } as const;
     const child = execFile(program, ['-C', folder, ...args], options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);

@@ -41,14 +41,18 @@ export function activate(services: Services): vscode.StatusBarItem {
     const walls = { title: vscode.l10n.t('Try Each Wall') };
     const close = { title: vscode.l10n.t('OK'), isCloseAffordance: true };
     const options = { modal: true, detail: detail.filter(Boolean).join('\n\n') };
-    if ((await vscode.window[show](levelText(report), options, walls, close)) === walls) await showWalls(report);
+    if ((await vscode.window[show](levelText(report), options, walls, close)) === walls)
+      await showWalls(report);
   });
   return item;
 }
 
 async function showWalls(report: Report): Promise<void> {
   const { checkWalls, wallsReport } = await import('../../../walls/check');
-  const progress = { location: vscode.ProgressLocation.Notification, title: vscode.l10n.t('Trying each wall…') };
+  const progress = {
+    location: vscode.ProgressLocation.Notification,
+    title: vscode.l10n.t('Trying each wall…'),
+  };
   const content = wallsReport(report, await vscode.window.withProgress(progress, () => checkWalls()));
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
 }

@@ -24,7 +24,11 @@ export class PathChecker {
   resolve(file: string, follow: boolean): string {
     // Not path.resolve: that would drop `link/..` unread, where the kernel follows the link first.
     const absolute =
-      path.sep === '\\' ? path.resolve(this.inGrantedCase(file)) : file.startsWith('/') ? file : `${process.cwd()}/${file}`;
+      path.sep === '\\'
+        ? path.resolve(this.inGrantedCase(file))
+        : file.startsWith('/')
+          ? file
+          : `${process.cwd()}/${file}`;
     if (absolute === NULL_DEVICE) return absolute;
     const name = path.basename(absolute);
     if (follow || name === '..' || name === '.' || absolute.endsWith('/')) return this.followLinks(absolute);
