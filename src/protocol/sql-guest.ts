@@ -5,7 +5,6 @@ import type { WireValue } from './sql-values';
 
 export const LARGEST_DATABASE_BYTES = 1024 * MIB;
 
-export const TOOL_FUNCTION = 'tool';
 /** Begins the names of what a connection keeps in its temp schema for validators and event handlers. */
 export const HOOK_PREFIX = 'toolcrib_hook_';
 export const CHANGE_LOG = `${HOOK_PREFIX}changes`;

@@ -13,6 +13,7 @@ import type { Engine } from '../run/engine';
 import type { Activity } from '../sandbox/activity';
 import { EidosCalls } from './actions/eidos-calls';
 import type { Database } from './database';
+import { locatedIn } from './error-line';
 import { countOf, listOf, textOf } from './replies';
 
 /** How many changes the handlers' own writes may add: these, and so many for each of the user's. */
@@ -172,6 +173,6 @@ export class Delivery {
     if (script.error || LASTING.includes(error.code)) skipped.set(resolved, 0);
     const message = `${script.name} failed after the ${event.op} in ${event.table}, which stands: ${error.message}`;
     if (this.failures.length >= LISTED_FAILURES) this.unlisted++;
-    else this.failures.push({ ...error, message, location: error.location ?? definitionOf(script) });
+    else this.failures.push(locatedIn(script, { ...error, message }));
   }
 }

@@ -4,19 +4,15 @@ import { LIMITS, MIB } from '../base/limits';
 import { fieldsOf } from '../base/json';
 import type { SandboxLevel } from '../model/outcome';
 import { definitionOf } from '../model/script';
-import { calledNames } from '../model/sql-lexer';
+import { TOOL_FUNCTION, toolsCalledBy } from '../model/sql-tool-calls';
 import type { ArgumentOf, UntrustedHandlers } from '../protocol/rpc';
-import {
-  LARGEST_DATABASE_BYTES,
-  TOOL_FUNCTION,
-  type SqlGuestApi,
-  type SqlHostApi,
-} from '../protocol/sql-guest';
+import { LARGEST_DATABASE_BYTES, type SqlGuestApi, type SqlHostApi } from '../protocol/sql-guest';
 import type { Engine } from '../run/engine';
 import { Activity } from '../sandbox/activity';
 import type { Guest, Supervision } from '../sandbox/guest';
 import { shippedFile } from '../shipped';
 import { explainWriteFault, makePrivateFolder } from '../store/disk';
+import { LINE_OF_DEFINITION } from './error-line';
 import { countOf, listOf, textOf } from './replies';
 import type { SqlScripts } from './scripts';
 import type { ToolCalls } from './tool-calls';
@@ -108,7 +104,9 @@ export class SqlGuest {
     if (error.code !== 'OUT_OF_MEMORY' && error.code !== 'TIMEOUT') return error;
     const running = this.running.flatMap((key) => this.scripts.scriptOf(key) ?? []);
     const last = running.at(-1);
-    const names = last ? ` It was running ${running.map(({ name }) => name).join(', ')}.` : '';
+    const names = last
+      ? ` It was running ${running.map(({ name }) => name).join(', ')}. ${LINE_OF_DEFINITION}`
+      : '';
     const hint = error.code === 'OUT_OF_MEMORY' ? MEMORY_HINT : method === 'page' ? PAGE_HINT : error.hint;
     return new ToolcribError(error.code, error.message + names, {
       hint,
@@ -119,7 +117,7 @@ export class SqlGuest {
   private handlersFor(activity: Activity, request: unknown): UntrustedHandlers<SqlHostApi> {
     const { scripts, tools } = this;
     const { text, sql = text } = fieldsOf(request);
-    let namesTool: boolean | undefined;
+    let named: (string | null)[] | undefined;
     return {
       source: ({ key }) => scripts.sourceOf(textOf(key), activity),
       running: ({ keys }) => void (this.running = listOf(keys).map(textOf)),
@@ -134,8 +132,8 @@ export class SqlGuest {
         }) ?? null,
       toolStatement({ sql: statement, repeat }) {
         // Scripts with no grants run in this guest too, so its word alone starts no tool.
-        namesTool ??= calledNames(textOf(sql)).has(TOOL_FUNCTION);
-        if (namesTool) tools.begin(textOf(statement), countOf(repeat));
+        named ??= scripts.scriptOf(TOOL_FUNCTION) ? [] : toolsCalledBy(textOf(sql));
+        if (named.length > 0) tools.begin(textOf(statement), countOf(repeat), named);
       },
       tool: ({ name, params }) =>
         tools.call(textOf(name), typeof params === 'string' ? params : null, activity),

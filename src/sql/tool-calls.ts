@@ -20,6 +20,8 @@ const REMEMBERED_STATEMENTS = 8;
 /** One attempt at a statement. */
 interface Attempt {
   answers: ToolAnswers;
+  /** The tools that the cell's text names. With null among them, it may call any. */
+  named: ReadonlySet<string | null>;
   /** How often each call was made. A second call like the first is a call of its own. */
   counts: Map<string, number>;
   /** By name: the tool, and a hash of its code, since answers of other code are of no use. */
@@ -59,7 +61,7 @@ export class ToolCalls {
     private readonly file: string | undefined,
   ) {}
 
-  begin(sql: string, repeat: number): void {
+  begin(sql: string, repeat: number, named: (string | null)[]): void {
     const { root, store } = this.engine;
     const key = `${repeat} ${sql}`;
     const folder = path.join(store.cacheFolder, 'sql-answers');
@@ -70,6 +72,7 @@ export class ToolCalls {
       this.unfinished.delete(this.unfinished.keys().next().value!);
     this.attempt = {
       answers,
+      named: new Set(named),
       counts: new Map(),
       tools: new Map(),
       made: 0,
@@ -126,6 +129,11 @@ export class ToolCalls {
     activity: Activity,
     signal: AbortSignal,
   ) {
+    if (!attempt.named.has(name) && !attempt.named.has(null)) {
+      throw new ToolcribError('SQL_ERROR', 'The cell does not name this tool, so it was not run.', {
+        hint: 'A UDF, validator or field type asked for it. Look at their code and their packages.',
+      });
+    }
     const onLog: Observer['onLog'] = ({ level, message }) => activity.log(level, `[${name}] ${message}`);
     const tool = attempt.tools.get(name) ?? (await this.find(name, { ...activity.observer, signal, onLog }));
     attempt.tools.set(name, tool);

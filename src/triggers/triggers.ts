@@ -4,9 +4,10 @@ import { Semaphore } from '../base/semaphore';
 import type { Catalog } from '../catalog/catalog';
 import { kindOf } from '../kinds';
 import { failure, type LogEntry, type Outcome } from '../model/outcome';
-import { definitionOf, scriptId, type Script } from '../model/script';
+import { scriptId, type Script } from '../model/script';
 import type { CallOptions } from '../run/call';
 import type { CallRecorder } from '../run/call-recorder';
+import { locatedIn } from '../sql/error-line';
 import { withLock } from '../store/lock';
 import type { Store } from '../store/store';
 import { RunQueue } from './run-queue';
@@ -117,9 +118,7 @@ export class Triggers {
       const outcome = await withLock(lock, { signal }, () =>
         parts.run(scriptId(script), input, options),
       ).catch(failure);
-      return outcome.ok
-        ? outcome
-        : { ...outcome, error: { location: definitionOf(script), ...outcome.error } };
+      return outcome.ok ? outcome : { ...outcome, error: locatedIn(script, outcome.error) };
     };
     await listener.onFire(script, input, () => parts.calls.track(call, { signal, onLog }, run));
   }

@@ -64,6 +64,18 @@ describe('event handlers', function () {
     );
   });
 
+  it('hear of the rows that go with a dropped parent, also just after a change of the schema', async () => {
+    world.write({ 'e.js': handler(RECORD, { table: 'kids', on: ['delete'] }) });
+    await rowsOf(
+      await open(),
+      `pragma foreign_keys = on; create table kids (note references notes on delete cascade);
+      insert into notes values (7, 1); insert into kids values (7); alter table kids add more; drop table notes`,
+    );
+    assert.deepEqual(await heard(), [
+      { op: 'delete', table: 'kids', row: null, old: { note: 7, more: null } },
+    ]);
+  });
+
   it('hear of imports and actions, and are undone with an action', async () => {
     world.write({
       'e.js': handler(RECORD),
@@ -93,7 +105,7 @@ describe('event handlers', function () {
         2,
       ],
       ['\n\nreturn );', /Unexpected token/, 5, 2],
-      ['for (;;);', /within 2 s/, 1, 2],
+      ['for (;;);', /within 2 s\. The line shown is where/, 1, 2],
     ].entries()) {
       world.write({ 'e.js': handler(body) });
       await world.workspace.list();

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { toolsCalledBy } from '../../src/model/sql-tool-calls';
+import { Activity } from '../../src/sandbox/activity';
 import { configOf, COUNTER, plainServer } from '../servers/setup';
 import { assertFails, rowsOf, script, udf, useSql } from './setup';
 
@@ -146,6 +148,34 @@ describe('tool() in SQL', function () {
       ['1', 2],
       ['2', 2],
     ]);
+  });
+
+  it("runs only the tools that the cell names, whatever SQL's process asks for", async () => {
+    world.write({ 'a.js': tool('one', 'return 1;'), 'b.js': tool('two', 'return 2;') });
+    const connection = await world.connect();
+    assert.deepEqual(await rowsOf(connection, "select tool('one'), tool('t' || 'wo')"), [[1, 2]]);
+    const ask = async (text, name) => {
+      const host = connection.database.guest.handlersFor(new Activity({}), { text });
+      host.toolStatement({ sql: `select tool('${name}')`, repeat: 0 });
+      return host.tool({ name }).finally(() => connection.database.tools.stop());
+    };
+    assert.equal(await ask("select tool('one')", 'one'), 1);
+    await assert.rejects(ask("select tool('one'), 'two' -- tool('two')", 'two'), /does not name this tool/);
+    await assert.rejects(ask('insert into tool (n) values (1)', 'two'), /No statement is waiting/);
+    world.write({ 'own.js': udf('tool', 'export const main = (name) => 7;') });
+    await world.workspace.list();
+    assert.deepEqual(await rowsOf(connection, "select tool('one')"), [[7]]);
+    await assert.rejects(ask("select tool('one')", 'one'), /No statement is waiting/);
+  });
+
+  it('is found in the text, with its name where that is a literal', () => {
+    for (const [sql, names] of [
+      ["select TOOL /* */ ('it''s', 1); select \"tool\"('b')", ["it's", 'b']],
+      ["select tool('a', tool('b'))", ['a', 'b']],
+      ['select tool(\'a\' || n), tool(n), tool("n"), tool(', [null, null, null, null]],
+      ["select 'tool(1)'; create\nunique index i on tool (n)", []],
+    ])
+      assert.deepEqual(toolsCalledBy(sql), names, sql);
   });
 
   it('is not mistaken for a table of that name', async () => {

@@ -125,7 +125,11 @@ describe('validators', function () {
       ['export async function main() { return true; }', /promise/, 1],
       ['export function main() {\n\nreturn ); }', /Unexpected token/, 4],
       ["import fs from 'node:fs';\nexport const main = () => fs.readFileSync('/etc/passwd');", /passwd/, 3],
-      ['export function main() { for (;;); }', /within 2 s\. It was running rule/, 1],
+      [
+        'export function main() { for (;;); }',
+        /within 2 s\. It was running rule\. The line shown is where/,
+        1,
+      ],
     ]) {
       world.write({ 'v.js': validator(code) });
       await world.workspace.list();

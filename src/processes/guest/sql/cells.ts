@@ -1,13 +1,13 @@
 import { ToolcribError } from '../../../base/errors';
 import type { ResultOf } from '../../../protocol/rpc';
 import type { PageRequest, StatementResult } from '../../../model/sql';
-import { TOOL_FUNCTION, type SqlGuestApi, type WirePage } from '../../../protocol/sql-guest';
+import { callsTool, TOOL_FUNCTION } from '../../../model/sql-tool-calls';
+import type { SqlGuestApi, WirePage } from '../../../protocol/sql-guest';
 import { statementsOf, verbOf, type Statement } from '../../../model/sql-lexer';
 import type { Executor } from './executor';
 import type { Fields } from './fields';
 import type { Functions } from './functions';
 import type { Rows } from './handle';
-import { callsTool } from './tool-function';
 import { StatementError } from './scripts';
 import { sqlFor } from './file-statements';
 import { Result, type Origin } from './result';

@@ -1,6 +1,7 @@
 import { ToolcribError } from '../../../base/errors';
 import type { SqlValue } from '../../../model/sql';
-import { HOOK_PREFIX, TOOL_FUNCTION, type SqlHostApi } from '../../../protocol/sql-guest';
+import { TOOL_FUNCTION } from '../../../model/sql-tool-calls';
+import { HOOK_PREFIX, type SqlHostApi } from '../../../protocol/sql-guest';
 import type { HostLink } from '../host-link';
 import { declaredTypesOf } from './declared-types';
 import type { Functions } from './functions';

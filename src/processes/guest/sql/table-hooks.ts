@@ -9,7 +9,8 @@ import { SQLITE, type Pointer } from './sqlite';
 
 /** Fewer than a call may have in any build of SQLite. */
 const VALUES_PER_CALL = 100;
-const WRITES = /^\s*(insert|replace|update|delete|with)\b/i;
+/** Dropping a table changes the rows whose foreign keys name it. */
+const WRITES = /^\s*(insert|replace|update|delete|with|drop)\b/i;
 const KEEPS_SCHEMA =
   /^\s*(select|values|insert|replace|update|delete|with|begin|commit|end|savepoint|release)\b/i;
 

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../base/errors';
-import { tokensOf, unquoted } from '../../../model/sql-lexer';
-import { TOOL_FUNCTION, type SqlHostApi } from '../../../protocol/sql-guest';
+import { callsTool, TOOL_FUNCTION } from '../../../model/sql-tool-calls';
+import type { SqlHostApi } from '../../../protocol/sql-guest';
 import { fromWire } from '../../../protocol/sql-values';
 import type { HostLink } from '../host-link';
 import { argumentsAt, register } from './callbacks';
@@ -10,22 +10,6 @@ import { SQLITE, type Pointer } from './sqlite';
 
 export const NOT_FROM_SCHEMA =
   'Only a statement itself can call tool(). A view, trigger, default, check or index cannot.';
-/** After one of these, a name before a parenthesis is that of a table. */
-const BEFORE_TABLE = ['table', 'exists', 'into', 'references', 'index', '.'];
-
-export function callsTool(sql: string): boolean {
-  if (!/tool/i.test(sql)) return false;
-  const tokens = [...tokensOf(sql)];
-  // In `create index i on tool (name)`, the first parenthesis is the table's.
-  const listAt = /^create (unique )?index\b/i.test(sql) ? tokens.findIndex(({ key }) => key === '(') : -1;
-  return tokens.some(
-    (token, at) =>
-      tokens[at + 1]?.key === '(' &&
-      at + 1 !== listAt &&
-      unquoted(sql, token).toLowerCase() === TOOL_FUNCTION &&
-      !BEFORE_TABLE.includes(tokens[at - 1]?.key ?? ''),
-  );
-}
 
 /**
  * `tool(name, params)`. It exists only while a statement runs that names it, so a database that someone else made can
