@@ -69,6 +69,14 @@ describe("a script's state on the command line", () => {
     assert.equal((await cli.json(['grant', 'kept'])).document.run, true);
   });
 
+  it('stays, with the reason, for a server and for a name that two scripts have', async () => {
+    const twin = toolSource('twin', 'return 1;');
+    const files = { 'server.js': '', 'a/twin.tool.js': twin, 'b/twin.tool.js': twin };
+    const cli = commandLine(makeFolder({ ...configOf({ mine: { file: 'server.js' } }), ...files }));
+    assert.match((await cli.run(['move', 'server.js', 'main.js'])).stderr, /belongs to an MCP server/);
+    assert.match((await cli.run(['move', 'twin', 'c/'])).stderr, /2 scripts are named "twin"/);
+  });
+
   it('outlives its file until `prune --state --yes`, and is not inherited by `new`', async () => {
     const root = makeFolder();
     const cli = commandLine(root);

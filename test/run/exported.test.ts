@@ -115,6 +115,26 @@ describe('tools that syntax does not show', function () {
     assert.deepEqual([await listed(), await described()], [['one'], ['one']]);
   });
 
+  it('count once where another file exports their factory again', async () => {
+    writeFiles(world.root, {
+      'make.ts': `export const createTools = () => ({ one: ${plain('return 1;')} });`,
+      'index.ts': "export { createTools as getTools } from './make';",
+    });
+    assert.deepEqual(await described('index.ts'), ['one']);
+    assert.deepEqual(await listed(), ['one']);
+    assert.equal(valueOf(await world.crib.run('one')), 1);
+  });
+
+  it('are named in a problem that the others of their file do not have', async () => {
+    writeFiles(world.root, {
+      'two.ts': `export const good = ${plain('return 1;')};
+        export const bad = { description: 'D', inputSchema: { type: 'object', properties: { a: { type: 'txt' } } }, execute() {} };`,
+    });
+    const { tools, problems } = await world.crib.describe();
+    assert.deepEqual(tools.map(({ name }) => name), ['good']);
+    assert.match(problems[0].error.message, /^bad: /);
+  });
+
   it('are found by a computed name', async () => {
     writeFiles(world.root, {
       'names.ts': "export const NAME = 'real';",

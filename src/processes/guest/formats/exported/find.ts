@@ -1,4 +1,4 @@
-import { messageOf } from '../../../../base/errors';
+import { messageOf, tryOr } from '../../../../base/errors';
 import { fieldsOf, isRecord } from '../../../../base/json';
 import {
   byFitness,
@@ -78,6 +78,14 @@ async function toolBelow(value: unknown, path: string): Promise<Tool | undefined
 /** The tool that a `Script.export` leads to, through objects, lists and factories. */
 export async function toolAt(exports: unknown, path: string): Promise<Tool | undefined> {
   return (await toolBelow(rootOf(exports), path)) ?? toolBelow(exports, path);
+}
+
+/** The path of a factory's tool in another module that exports that factory. Calls nothing. */
+export function pathThroughFactory(path: ExportPath, exports: unknown, other: unknown): ExportPath | undefined {
+  const factory = rootOf(exports)[path[0]!];
+  if (!isFunction(factory)) return undefined;
+  const same = entriesOf(rootOf(other)).find(({ read }) => tryOr(read, undefined) === factory);
+  return same && [same.key, ...path.slice(1)];
 }
 
 /** Every tool that a module exports. */

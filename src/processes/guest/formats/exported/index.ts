@@ -1,12 +1,12 @@
 import { ToolcribError } from '../../../../base/errors';
 import { fieldsOf, isRecord } from '../../../../base/json';
-import { ALL_EXPORTS, SETTINGS_EXPORT } from '../../../../model/exported-tools';
+import { ALL_EXPORTS, SETTINGS_EXPORT, type ExportPath } from '../../../../model/exported-tools';
 import { scriptId } from '../../../../model/script';
 import type { LoadedScript } from '../../loader/loader';
 import { toJsonSchema } from '../../schemas';
 import { createApi } from '../../script/api';
 import type { GuestFormat } from '../adapter';
-import { isSameTool, toolAt, toolsOf } from './find';
+import { isSameTool, pathThroughFactory, toolAt, toolsOf } from './find';
 import type { Tool, ToolCall } from './framework';
 import { FRAMEWORKS } from './frameworks';
 
@@ -32,10 +32,16 @@ async function allToolsOf({ exports, imported }: LoadedScript): Promise<object[]
     for (const { tool, paths } of await toolsOf(theirs))
       elsewhere.push({ id: scriptId({ file, export: paths[0]!.join('.') }), tool });
   }
+  // A factory makes new tools at each call, so it is the factory that is compared.
+  const madeElsewhere = (path: ExportPath) =>
+    [...imported].flatMap(([file, theirs]) => {
+      const same = pathThroughFactory(path, exports, theirs);
+      return same ? scriptId({ file, export: same.join('.') }) : [];
+    });
   return found.map(({ tool, paths }) => ({
     ...metadataOf(tool),
     paths,
-    sameAs: elsewhere.filter((other) => isSameTool(other.tool, tool)).map(({ id }) => id),
+    sameAs: elsewhere.filter((other) => isSameTool(other.tool, tool)).map(({ id }) => id).concat(madeElsewhere(paths[0]!)),
   }));
 }
 
