@@ -6,6 +6,7 @@ import type { LoggedCall } from '../model/logged-call';
 import type { Outcome } from '../model/outcome';
 import { secretsIn } from '../model/secrets';
 import { stateKeyOf } from '../model/script';
+import type { Run } from '../protocol/panel';
 import type { FinishedCall, RecorderParts } from './call-recorder';
 
 /** In characters of JSON, roughly. docs/calls.md explains these. */
@@ -30,7 +31,7 @@ const cut = (text: string, length: number = LARGEST.text) =>
 /** After masking, which would miss a secret that was cut in two. */
 function withShortTexts(outcome: Outcome): Outcome {
   const denied = outcome.denied?.slice(0, LARGEST.list);
-  if (outcome.ok) return { ...outcome, denied };
+  if (outcome.ok) return denied ? { ...outcome, denied } : outcome;
   const { message, hint, scriptCode, problems } = outcome.error;
   const error = {
     ...outcome.error,
@@ -61,14 +62,16 @@ export async function recordOf(parts: RecorderParts, call: FinishedCall): Promis
   const outcome = omitted.includes('value') ? { ...call.outcome, value: undefined } : call.outcome;
 
   // A call that failed early has not told the masker of its secrets.
-  masker.add(secretsIn(params, script?.inputSchema));
+  const hasTold = script && outcome.ok && origin.source === 'mcp';
+  if (!hasTold) masker.add(secretsIn(params, script?.inputSchema));
   if (!outcome.ok) masker.add(secretsIn(valuesInTexts(params).filter((value) => fits(value, Infinity))));
   if (script && !outcome.ok) {
     const elsewhere = await parts.secretsOf(script).catch(() => ({}));
     const stored = parts.store.variables.get(stateKeyOf(script));
     masker.add([...secretValues(script, stored, elsewhere), ...secretValues(script, env)]);
   }
-  const run = maskRun({ id: randomUUID(), startedAt, params, dryRun, outcome, logs: call.logs }, masker);
+  const exact: Run = { id: randomUUID(), startedAt, params, dryRun, outcome, logs: call.logs };
+  const run = masker.isEmpty ? exact : maskRun(exact, masker);
   return {
     id: run.id,
     at: new Date(startedAt).toISOString(),

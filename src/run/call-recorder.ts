@@ -10,8 +10,8 @@ import type { Store } from '../store/store';
 import type { CallOptions } from './call';
 
 const LOG_BYTES = 16 * 1024;
-/** Long enough for the answer to leave first. */
-const WRITE_AFTER_MS = 10;
+/** Long enough for the answer to leave first, and for a busy agent's calls to share a write. */
+const WRITE_AFTER_MS = 40;
 
 export interface RecorderParts {
   root: string;
@@ -63,8 +63,10 @@ export class CallRecorder {
       tail.add(entry);
       options.onLog?.(entry);
     };
-    const outcome = await run({ ...options, masker, onLog });
-    this.waiting.push({ ...call, startedAt, outcome, logs: tail.logs, masker, dryRun, env });
+    // V8 is slow at adding fields after a spread.
+    const outcome = await run(Object.assign({}, options, { masker, onLog }));
+    const { origin, target, params } = call;
+    this.waiting.push({ origin, target, params, startedAt, outcome, logs: tail.logs, masker, dryRun, env });
     this.timer ??= setTimeout(() => void this.flush(), WRITE_AFTER_MS);
     return outcome;
   }

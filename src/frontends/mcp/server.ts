@@ -61,6 +61,7 @@ export function createServer({ provider, calls, identity, onWarning }: Served, e
   // Some clients send `null` for no arguments, and some send the arguments as text.
   server.use('tools/call', (request, context, next) => {
     const sent: unknown = request.params?.arguments;
+    if (sent !== null && typeof sent !== 'string') return next(request, context);
     const given = (typeof sent === 'string' ? (decoded(sent) ?? sent) : sent) ?? undefined;
     return next({ ...request, params: { ...request.params, arguments: given } }, context);
   });

@@ -50,7 +50,7 @@ export class WorkspaceTools extends ToolProvider {
   async callTool(
     name: string,
     args: Record<string, unknown>,
-    { client, ...observer }: Caller,
+    { client, signal, onProgress, onLog }: Caller,
   ): Promise<CallToolResult> {
     const { calls } = this.workspace;
     const origin = { source: 'mcp', client } as const;
@@ -64,10 +64,11 @@ export class WorkspaceTools extends ToolProvider {
       : await this.freshEntry(name).catch(calls.refused({ origin, target: name, params: args }));
     const params = input ? input.paramsOf(args) : args;
     const options = {
-      ...observer,
+      signal,
+      onProgress,
       onLog: (entry: LogEntry) => {
         this.logOf(script)(entry);
-        observer.onLog?.(entry);
+        onLog?.(entry);
       },
       env: declaredAmong(script, this.options.env),
       timeoutMs: this.options.timeoutMs,

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { CallLog } from '../../../src/store/call-log';
 import { openEditor } from '../support/browser';
 import { eventually } from '../support/until';
 import { databaseBytes, FINISH_ACTION, notebookOf, rowsOnDisk, SHOUT_UDF, TASKS } from './fixtures';
@@ -239,6 +240,10 @@ describe('SQL in the packaged extension', () => {
     await editor.answer('shout: text', 'still here');
     await editor.answer('shout: times', '3');
     await editor.notification("shout('still here', 3) = 'STILL HERE!!!'").waitFor();
+    await eventually(() => {
+      const [{ tool, source, params, outcome }] = new CallLog(editor.home, editor.root).read();
+      assert.deepEqual([tool, source, params, outcome.value], ['shout', 'editor', ['still here', 3], 'STILL HERE!!!']);
+    });
 
     await page
       .locator('.notebook-toolbar-container')
