@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Resolved } from '../catalog/catalog';
 import { ToolcribError, type SourceLocation } from '../base/errors';
+import { manifestIn } from '../base/installed-packages';
 import { foldersUpFrom, isInside } from '../base/paths';
 import type { CompiledModule } from '../protocol/script-guest';
 import { isFileSpecifier, packageNameOf, SERVER_ONLY } from '../base/specifiers';
@@ -93,6 +94,13 @@ export class ModuleGraph {
   get manifest(): string | undefined {
     const nearest = this.resolver.files.manifestsAbove(this.resolved.script.file).next().value;
     return nearest && path.join(nearest.folder, 'package.json');
+  }
+
+  /** The version of a package in the node_modules of the script's project. */
+  versionOf(name: string): string | undefined {
+    const found = this.resolver.resolve(this.resolved.script.file, name);
+    const version = found.kind === 'package' && found.installed && manifestIn(found.installed.real)?.version;
+    return typeof version === 'string' ? version : undefined;
   }
 
   /** Where the peers of its packages get their ranges. Undefined unless it takes packages from its project. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import satisfies from 'semver/functions/satisfies';
 import { installFailed, cancelled, ToolcribError, tryOr } from '../base/errors';
 import type { Observer } from '../model/outcome';
 import type { ProxySource } from '../model/proxy';
@@ -56,6 +57,14 @@ export interface InstallerOptions {
   proxyOf?: ProxySource;
 }
 
+/** What a script runs with where it takes packages from its project, and has no toolbox of its own. */
+export interface ProjectInstall {
+  /** The key of the toolbox that the project's tools share. */
+  sharedKey?: string;
+  /** The version in the project's node_modules. */
+  versionOf(name: string): string | undefined;
+}
+
 type InstallObserver = Observer & { reinstall?: boolean };
 
 /** Gives each script a private node_modules that fits its declaration. */
@@ -107,7 +116,10 @@ export class Installer {
   }
 
   /** What to lock. Unless `update`, it keeps the locked versions that fit, or else the installed ones. */
-  resolve(request: InstallRequest, observer: Observer & { update?: boolean }): Promise<PackageGraph> {
+  resolve(
+    request: InstallRequest,
+    observer: Observer & { update?: boolean; project?: ProjectInstall },
+  ): Promise<PackageGraph> {
     return this.track(observer, async (signal) => {
       const locked = observer.update ? undefined : this.lockIn(request.workspace).lookUp(request);
       if (locked?.hash) return locked.graph!;
@@ -118,9 +130,34 @@ export class Installer {
       const toolbox = observer.update ? undefined : this.installed(request);
       const installed = toolbox && tryOr(() => readGraph(toolbox.folder), undefined);
       if (installed && !locked?.graph) return installed;
-      const staging = this.folders.newStagingFolder();
-      const options = { ...this.options, ...observer, signal, locked, cacheFolder: this.cacheFolder };
-      return resolveGraph(staging, request, options).finally(() => removeTree(staging).catch(() => {}));
+      const resolveFrom = (graph: PackageGraph | undefined, dependencies: Dependencies) => {
+        const staging = this.folders.newStagingFolder();
+        const options = {
+          ...this.options,
+          ...observer,
+          signal,
+          locked: { graph },
+          cacheFolder: this.cacheFolder,
+        };
+        return resolveGraph(staging, { ...request, dependencies }, options).finally(() =>
+          removeTree(staging).catch(() => {}),
+        );
+      };
+      const { project, update } = observer;
+      if (!project || update || locked?.graph) return resolveFrom(locked?.graph, request.dependencies);
+
+      const shared = project.sharedKey && this.records.get(project.sharedKey).current?.id;
+      let start = shared ? tryOr(() => readGraph(this.folders.folderOf(shared)), undefined) : undefined;
+      const exact = Object.entries(request.dependencies).flatMap(([name, range]) => {
+        const version = project.versionOf(name);
+        return version && satisfies(version, range) ? [[name, version] as const] : [];
+      });
+      if (!start && exact.length > 0) {
+        // The registry may lack a version that the project has. Then its range decides.
+        const pinned = { ...request.dependencies, ...Object.fromEntries(exact) };
+        start = await resolveFrom(undefined, pinned).catch(() => undefined);
+      }
+      return resolveFrom(start, request.dependencies);
     });
   }
 

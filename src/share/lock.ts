@@ -10,7 +10,8 @@ import { questionsAbout } from '../formats/read';
 import { isSourceFile } from '../formats/recognise';
 import type { Observer } from '../model/outcome';
 import { scriptId } from '../model/script';
-import { declarationOf, type Declaration } from '../packages/installer';
+import type { ModuleGraph } from '../modules/module-graph';
+import { declarationOf, type Declaration, type ProjectInstall } from '../packages/installer';
 import {
   keyOf,
   rangesOf,
@@ -46,6 +47,7 @@ interface Need {
   name: string;
   declaration: Declaration;
   rangeOf?: RangeOf;
+  project?: ProjectInstall;
 }
 
 /** Files whose tools only a guest can find. One that is locked stays so, as a clone has not asked about it yet. */
@@ -67,8 +69,14 @@ function* unseenScripts({ catalog, root }: Engine, old: LockEntry[]): Generator<
 async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Promise<Need[]> {
   const { catalog, runner, installer, root } = engine;
   const needs: Need[] = [];
-  const add = (name: string, declaration: Declaration, rangeOf?: RangeOf) => {
-    if (Object.keys(declaration.dependencies).length > 0) needs.push({ name, declaration, rangeOf });
+  const add = (name: string, declaration: Declaration, graph?: ModuleGraph) => {
+    if (Object.keys(declaration.dependencies).length === 0) return;
+    const rangeOf = graph?.peerRanges;
+    const project = rangeOf && {
+      sharedKey: Object.keys(graph.missing).length > 0 ? graph.manifest : undefined,
+      versionOf: (one: string) => graph.versionOf(one),
+    };
+    needs.push({ name, declaration, rangeOf, project });
   };
   const scripts = [
     ...(await catalog.list()).filter(({ file }) => file !== catalog.servers.file),
@@ -84,7 +92,7 @@ async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Pr
     done.add(name);
     if (!script.error) {
       const program = await runner.read(await catalog.resolve(scriptId(script)), observer);
-      add(name, { ...declaration, dependencies: program.script.dependencies }, program.graph.peerRanges);
+      add(name, { ...declaration, dependencies: program.script.dependencies }, program.graph);
       continue;
     }
     const message = `${name} keeps what was locked for it, as it cannot run: ${script.error.message}`;
@@ -100,7 +108,7 @@ async function needsOf(engine: Engine, observer: Observer, old: LockEntry[]): Pr
     if (name === undefined || done.has(name)) continue;
     done.add(name);
     const { script, graph } = await runner.read(resolved, observer);
-    add(name, { ...declaration, dependencies: script.dependencies }, graph.peerRanges);
+    add(name, { ...declaration, dependencies: script.dependencies }, graph);
   }
   return needs;
 }
@@ -147,7 +155,7 @@ export async function lockWorkspace(
 
   const resolved = new Map<string, LockEntry>();
   for (const need of needs) {
-    const { name, declaration, rangeOf } = need;
+    const { name, declaration, rangeOf, project } = need;
     const graph = await resolveWithPeers(
       declaration.dependencies,
       lockedFor(need),
@@ -155,7 +163,11 @@ export async function lockWorkspace(
       async (wanted) => {
         if (!resolved.has(keyOf(wanted))) {
           const request = { ...declaration, dependencies: wanted, workspace: root };
-          const { dependencies, packages } = await installer.resolve(request, { ...observer, update });
+          const { dependencies, packages } = await installer.resolve(request, {
+            ...observer,
+            update,
+            project,
+          });
           resolved.set(keyOf(wanted), { for: [], dependencies, packages });
         }
         return resolved.get(keyOf(wanted))!;

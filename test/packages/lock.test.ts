@@ -50,6 +50,24 @@ describe('toolcrib lock', () => {
   });
   afterEach(() => registry.close());
 
+  for (const place of ['a toolbox', 'node_modules']) {
+    it(`first locks the version that a project's tool runs with, from ${place}`, async () => {
+      writeFiles(folder, {
+        'package.json': JSON.stringify({ dependencies: { leaf: '^1.0.0' } }),
+        'demo.tool.js': toolNeeding({ leaf: '' }, '{}'),
+        ...(place === 'node_modules' && {
+          'node_modules/leaf/package.json': '{ "version": "1.0.0" }',
+          'node_modules/leaf/index.js': "module.exports = 'leaf 1.0.0';",
+        }),
+      });
+      assert.equal(await valueFor(crib), 'leaf 1.0.0');
+      publishNewer();
+      assert.deepEqual((await lock()).packages, ['leaf@1.0.0']);
+      assert.deepEqual((await lock('--check')).stale, []);
+      assert.deepEqual((await lock('--update')).packages, ['leaf@1.1.0']);
+    });
+  }
+
   it('follows a moved script, and a moved folder', async () => {
     await lock();
     const before = lockText();
