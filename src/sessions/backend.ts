@@ -12,13 +12,21 @@ export interface ToolCallOptions extends Observer {
   timeoutMs?: number;
 }
 
-/** One sandbox of a session, here or on a remote service. */
-export interface Sandbox {
+/** The tools of a sandbox. */
+export interface SandboxTools {
   readonly id: string;
   readonly type: string;
   listTools(): Promise<ToolInfo[]>;
   /** Never rejects. A built-in tool's value is its MCP result; a workspace tool's is what it returned. */
   callTool(name: string, args?: unknown, options?: ToolCallOptions | null): Promise<Outcome>;
+}
+
+/** One sandbox of a session, here or on a remote service. A path is in /workspace, or relative to it. */
+export interface Sandbox extends SandboxTools {
+  /** Writes a file, and makes the folders above it. Rejects on failure. */
+  upload(path: string, bytes: Uint8Array | string): Promise<void>;
+  /** Rejects on failure. */
+  download(path: string): Promise<Uint8Array>;
 }
 
 /** What a connect asks for. */
@@ -44,13 +52,15 @@ export interface SessionBackend {
   connect(key: string, needs: Needs, observer: Observer): Promise<Sandbox[]>;
   /** False where the key has no sandbox. */
   release(key: string): Promise<boolean>;
-  /** Releases the sessions that this backend made, and no others. It is not used again. */
+  /** Releases the sessions that this backend made, unless they are kept, and no others. It is not used again. */
   stop(): Promise<void>;
 }
 
 export interface RemoteOptions {
   baseUrl: string;
   bearerToken?: string;
+  /** `stop` releases nothing. */
+  keep?: boolean;
 }
 
 export interface SessionOptions {
@@ -61,6 +71,12 @@ export interface SessionOptions {
   maxSessions?: number;
   /** How long a session may go unused before its processes end. */
   idleMs?: number;
+  /** Files outlive `stop` and a restart, until `release`. */
+  keep?: boolean;
+  /** The disk space of one session, its temporary folders included. Unlimited by default. */
+  diskMiB?: number;
+  /** How many processes one session may have at a time, on Linux. Unlimited by default. */
+  maxProcesses?: number;
 }
 
 export interface LocalOptions extends SessionOptions {

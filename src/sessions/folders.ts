@@ -83,6 +83,13 @@ export class SessionFolder {
     }
   }
 
+  /** Makes the folder again if someone has deleted it, and then gives true. */
+  restore(): boolean {
+    if (fs.existsSync(this.workspace)) return false;
+    for (const inner of [this.workspace, this.home]) makePrivateFolder(inner);
+    return true;
+  }
+
   touch(): void {
     fs.utimes(this.path, new Date(), new Date(), () => undefined);
   }
@@ -113,11 +120,15 @@ export class SessionFolder {
   }
 }
 
-/** Removes what killed processes left, apart from sessions that were meant to outlive them. */
-export async function sweepSessions(toolcribHome: string): Promise<void> {
+/** Removes what killed processes left, apart from sessions that were meant to outlive them. Gives the keys. */
+export async function sweepSessions(toolcribHome: string): Promise<string[]> {
+  const keys: string[] = [];
   for (const folder of SessionFolder.allIn(toolcribHome)) {
     if (!folder.isOrphaned) continue;
     const record = folder.read();
-    if (record !== 'newer' && record?.keptFor === undefined) await folder.claim()?.remove();
+    if (record === 'newer' || record?.keptFor !== undefined) continue;
+    await folder.claim()?.remove();
+    if (record?.key !== undefined) keys.push(record.key);
   }
+  return keys;
 }

@@ -34,6 +34,9 @@ interface CreateOptions extends Observer {
 /** The sessions of this process, by key and by sandbox id. */
 export class SessionManager implements SessionBackend {
   private readonly net: readonly string[];
+  private readonly keptFor: string | undefined;
+  /** The keys whose files a killed process left and `start` removed. */
+  private readonly lostKeys = new Set<string>();
   private readonly all = new Set<Session>();
   private readonly byKey = new Map<string, Session>();
   private readonly keyLocks = new Semaphore(1);
@@ -46,7 +49,7 @@ export class SessionManager implements SessionBackend {
     private readonly engine: SessionEngine,
     private readonly options: ManagerOptions = {},
   ) {
-    for (const name of ['maxSessions', 'idleMs'] as const) {
+    for (const name of ['maxSessions', 'idleMs', 'diskMiB', 'maxProcesses'] as const) {
       const limit = options[name];
       if (limit === undefined || (limit >= 1 && limit <= LONGEST_TIMER_MS)) continue;
       throw new ToolcribError(
@@ -54,7 +57,15 @@ export class SessionManager implements SessionBackend {
         `${name} must be from 1 to ${LONGEST_TIMER_MS}, not ${limit}.`,
       );
     }
+    if (options.maxProcesses !== undefined && process.platform !== 'linux')
+      throw new ToolcribError('INVALID_PARAMS', 'maxProcesses works only on Linux.', { hint: 'Leave it out.' });
     this.net = this.checkedHosts(options.allow?.net);
+    this.keptFor = options.keptFor ?? (options.keep ? `the service of ${engine.root}` : undefined);
+  }
+
+  /** Whether its sessions outlive `stop`. */
+  get keeps(): boolean {
+    return this.keptFor !== undefined;
   }
 
   get home(): string {
@@ -70,7 +81,8 @@ export class SessionManager implements SessionBackend {
     this.checkOpen();
     const touch = () => this.all.forEach(({ config }) => config.environment.folder.touch());
     this.heartbeat ??= setInterval(touch, HEARTBEAT_MS).unref();
-    await Promise.all([this.engine.launcher.choose(), sweepSessions(this.home), this.adopt()]);
+    const [, swept] = await Promise.all([this.engine.launcher.choose(), sweepSessions(this.home), this.adopt()]);
+    for (const key of swept) this.lostKeys.add(key);
   }
 
   async health(): Promise<boolean> {
@@ -79,7 +91,7 @@ export class SessionManager implements SessionBackend {
 
   /** Takes over the sessions that an earlier manager with the same `keptFor` left behind. */
   async adopt(): Promise<void> {
-    const { keptFor } = this.options;
+    const { keptFor } = this;
     if (keptFor === undefined) return;
     for (const orphan of SessionFolder.allIn(this.home)) {
       const record = orphan.isOrphaned ? orphan.read() : undefined;
@@ -88,7 +100,8 @@ export class SessionManager implements SessionBackend {
         const { mechanism } = await this.engine.launcher.choose();
         const folder = this.byKey.has(record.key!) ? undefined : orphan.claim();
         if (!folder) return;
-        const session = this.open(record.key, folder, record.net, mechanism);
+        // A service's network is what it is started with now, not what it once was.
+        const session = this.open(record.key, folder, this.options.keep ? this.net : record.net, mechanism);
         const known = record.sandboxes.filter(({ type }) => findType(type));
         await session.add(
           known.map(({ type, id, createdAt }) => session.prepare(typeNamed(type), { id, createdAt })),
@@ -129,6 +142,7 @@ export class SessionManager implements SessionBackend {
 
   async release(key: string): Promise<boolean> {
     if (this.stopping) return false;
+    await this.adoptIfUnknown(key);
     return this.withKeyLock(key, undefined, () => this.discard(this.byKey.get(key)));
   }
 
@@ -156,16 +170,21 @@ export class SessionManager implements SessionBackend {
   private async shutDown(): Promise<void> {
     clearInterval(this.heartbeat);
     await this.tasks.cancel();
-    const keepFiles = this.options.keptFor !== undefined;
-    await Promise.all([...this.all].map((session) => this.discard(session, keepFiles)));
+    await Promise.all([...this.all].map((session) => this.discard(session, this.keeps)));
     await this.control.close();
     await this.options.onStopped?.();
   }
 
-  private ensureSandboxes(
+  /** The service before this one may have stopped after this one started. */
+  private async adoptIfUnknown(key: string | undefined): Promise<void> {
+    if (this.options.keep && key !== undefined && !this.byKey.has(key)) await this.adopt();
+  }
+
+  private async ensureSandboxes(
     names: readonly string[],
     { key, environment, net, ...observer }: CreateOptions,
   ): Promise<LocalSandbox[]> {
+    if (this.options.keep) await this.adoptIfUnknown(key);
     return this.withKeyLock(key, observer.signal, async (signal) => {
       const types = names.map(typeNamed);
       for (const [name, value] of Object.entries(environment ?? {})) checkVariable(name, value);
@@ -177,6 +196,8 @@ export class SessionManager implements SessionBackend {
       const session = existing ?? this.openNew(key, net ? this.checkedHosts(net) : this.net, mechanism);
       const made = missing.map((type) => session.prepare(type, { variables: environment }));
       await this.startAll(session, made, { ...observer, signal });
+      if (key !== undefined && this.lostKeys.delete(key))
+        for (const { processes } of made) processes.noteFileLoss('the service that ran it was killed');
       return [...session.sandboxes];
     });
   }
@@ -210,14 +231,15 @@ export class SessionManager implements SessionBackend {
     net: readonly string[],
     { level, canMount }: Mechanism,
   ): Session {
-    const { unconfined, keptFor, idleMs = SESSION_LIMITS.idleMs } = this.options;
+    const { unconfined, diskMiB, maxProcesses, idleMs = SESSION_LIMITS.idleMs } = this.options;
     const session = new Session({
       environment: new SessionEnvironment(folder, net, canMount, this.engine),
       mayRunPrograms: level === 'os' || unconfined === true,
       address: this.control.listen(),
       key,
-      keptFor,
+      keptFor: this.keptFor,
       idleMs,
+      limits: { diskMiB, maxProcesses },
     });
     this.all.add(session);
     if (key !== undefined) this.byKey.set(key, session);

@@ -1,7 +1,7 @@
 import { ToolcribError } from '../base/errors';
 import { failure, type Denial, type Outcome, type SandboxLevel } from '../model/outcome';
 import type { SessionEnvironment } from './session-environment';
-import { outcomeOfResult, type McpResult } from './results';
+import { isMcpResult, outcomeOfResult, type McpResult } from './results';
 
 interface SessionOutcomeContext {
   startedAt: number;
@@ -21,6 +21,13 @@ function withNotice(result: McpResult, text: string | undefined): McpResult {
   const at = content.at(-1)?.description === 'returncode' ? content.length - 1 : content.length;
   content.splice(at, 0, { type: 'text', text, description: 'notice' });
   return { ...result, content };
+}
+
+/** The Outcome of a call that passed one of the session's limits. If it had finished, its result is kept. */
+export function overLimit({ value, sandbox }: Outcome, error: ToolcribError, startedAt: number): Outcome {
+  const cause = `${error.code}: ${error.message}\n${error.hint}`;
+  const kept = isMcpResult(value) && { value: { ...withNotice(value, cause), isError: true } };
+  return { ...failure(error, startedAt), ...kept, sandbox };
 }
 
 /** The Outcome of a call to any tool but a workspace's. */

@@ -8,6 +8,7 @@ import type { Launcher } from '../sandbox/launcher';
 import type { Policy } from '../sandbox/policy';
 import { makeTempFolder, removeFolder } from '../sandbox/temp-folders';
 import { shippedFile } from '../shipped';
+import { countProcesses } from './usage';
 
 export type JobName = 'runCommand' | 'runCell';
 export type GuestRequest<Name extends keyof SessionGuestApi> = Omit<ArgumentOf<SessionGuestApi[Name]>, 'id'>;
@@ -41,12 +42,14 @@ export class SandboxGuest {
     output: ({ id, stream, text }) =>
       this.jobActivities.get(id)?.log(stream === 'stderr' ? 'error' : 'info', String(text)),
   };
+  /** The guest itself, and what confines it. */
+  private ownProcesses = 0;
   private lastId = 0;
   private supervision = { begun: Promise.resolve(), over: Promise.resolve(), end: () => {} };
 
   private constructor(
     private readonly guest: Guest<SessionGuestApi>,
-    tmp: string | undefined,
+    private readonly tmp: string | undefined,
   ) {
     this.ended = guest.process.ended.then(() => (tmp ? removeFolder(tmp) : undefined));
   }
@@ -62,6 +65,7 @@ export class SandboxGuest {
       started = new SandboxGuest(guest, tmp);
       await guest.peer.call('prepare', { env });
       guest.process.setBusy(false);
+      started.ownProcesses = started.programCount;
       return started;
     } catch (error) {
       await (started?.kill() ?? (tmp && removeFolder(tmp)));
@@ -71,6 +75,16 @@ export class SandboxGuest {
 
   get process(): Guest<SessionGuestApi>['process'] {
     return this.guest.process;
+  }
+
+  /** How many processes it has started that still run. */
+  get programCount(): number {
+    const { pid } = this.process;
+    return pid === undefined ? 0 : countProcesses(pid) - this.ownProcesses;
+  }
+
+  get tempFolders(): string[] {
+    return [this.process.spec.tmp, ...(this.tmp ? [this.tmp] : [])];
   }
 
   /** Runs `work` with the guest's memory closely watched and its denials reported. It may overlap with others. */
@@ -96,12 +110,12 @@ export class SandboxGuest {
     signal.throwIfAborted();
     const id = ++this.lastId;
     const stop = () => onStop(this.guest.peer.call('stop', { id }).catch(() => undefined));
+    // It stays after the answer: a command may turn out to have left too much in the background.
     signal.addEventListener('abort', stop);
     this.jobActivities.set(id, new Activity({ onLog }));
     try {
       return (await this.guest.peer.call(name, { ...request, id } as never)) as never;
     } finally {
-      signal.removeEventListener('abort', stop);
       this.jobActivities.delete(id);
     }
   }

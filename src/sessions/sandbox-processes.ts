@@ -14,6 +14,8 @@ export interface ProcessConfig {
   variables?: Variables;
   /** False below level `os`, unless the user opted in. */
   mayRunPrograms: boolean;
+  /** Called when the session's folder was found deleted, and has been made again. */
+  onFolderLost(): Promise<void>;
 }
 
 /** Starts a sandbox's guest, installing what its type needs, and starts another when that one has ended. */
@@ -22,6 +24,7 @@ export class SandboxProcesses {
   private guest: SandboxGuest | undefined;
   private packageFolder = '';
   private loss: string | undefined;
+  private fileLoss: string | undefined;
 
   constructor(private readonly config: ProcessConfig) {}
 
@@ -30,6 +33,7 @@ export class SandboxProcesses {
   }
 
   async ensure(observer: Observer): Promise<SandboxGuest> {
+    if (this.config.environment.folder.restore()) await this.config.onFolderLost();
     return (
       this.current ?? this.mutex.run('', observer.signal, async () => this.current ?? this.start(observer))
     );
@@ -49,12 +53,17 @@ export class SandboxProcesses {
     this.loss = why;
   }
 
+  noteFileLoss(why: string): void {
+    this.fileLoss = why;
+  }
+
   /** What the next result should say, once. */
   takeNotice(): string | undefined {
-    const { loss } = this;
-    this.loss = undefined;
+    const { loss, fileLoss } = this;
+    this.loss = this.fileLoss = undefined;
+    if (fileLoss) return `The session's files and state were lost, because ${fileLoss}. It has started empty.`;
     if (!loss) return undefined;
-    return `The sandbox's state was lost, because ${loss}: variables, pages and programs are gone. Files are kept.`;
+    return `The sandbox's state was lost, because ${loss}: variables, pages and programs are gone. Files are kept, apart from those in /tmp.`;
   }
 
   /** The command of the type's own server. */

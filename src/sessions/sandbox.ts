@@ -7,7 +7,10 @@ import { encodeValue, PARAMETERS } from '../protocol/json-encoding';
 import { checkLimits } from '../access/grant-rules';
 import { AddedServers } from './added-servers';
 import type { Sandbox, ToolCallOptions, ToolInfo } from './backend';
-import { sessionOutcomeOf } from './outcome';
+import { FilesOnDisk } from './files/on-disk';
+import { checkedBytes, download, namesOf, upload } from './files/transfer';
+import { overLimit, sessionOutcomeOf } from './outcome';
+import type { Quota } from './quota';
 import { withDeadline } from '../run/deadline';
 import { McpServer } from './mcp-connection';
 import { checkArguments, checkIsObject } from './parameters';
@@ -31,6 +34,7 @@ export interface SandboxConfig extends ProcessConfig {
   key?: string;
   createdAt: number;
   sessionScripts: SessionScripts;
+  quota: Quota;
   /** Called when a piece of work has ended. */
   onWorkEnd(): void;
 }
@@ -50,6 +54,7 @@ export class LocalSandbox implements Sandbox {
   readonly key: string | undefined;
   readonly createdAt: number;
   readonly processes: SandboxProcesses;
+  readonly files: FilesOnDisk;
   private readonly tasks = new Tasks();
   private readonly server: McpServer;
   private readonly added: AddedServers;
@@ -59,6 +64,7 @@ export class LocalSandbox implements Sandbox {
     ({ id: this.id, key: this.key, createdAt: this.createdAt } = config);
     this.type = config.type.name;
     this.processes = new SandboxProcesses(config);
+    this.files = new FilesOnDisk(config.environment.folder.workspace);
     const group = config.type.server?.group ?? GENERIC;
     this.server = new McpServer(group, () => this.processes.serverCommand());
     this.added = new AddedServers([GENERIC, group]);
@@ -117,12 +123,25 @@ export class LocalSandbox implements Sandbox {
     const options = given ?? {};
     try {
       checkLimits(options);
-      return await this.use(options.signal, (signal) =>
-        this.dispatch(String(name), args ?? {}, { ...options, signal }, startedAt),
-      );
+      const call = (signal: AbortSignal) => this.dispatch(String(name), args ?? {}, { ...options, signal }, startedAt);
+      const [outcome, passed] = await this.use(options.signal, (signal) => this.config.quota.watch(signal, call));
+      return passed ? overLimit(outcome, passed, startedAt) : outcome;
     } catch (error) {
       return failure(error, startedAt);
     }
+  }
+
+  upload(path: string, given: Uint8Array | string): Promise<void> {
+    return this.use(undefined, async () => {
+      const names = namesOf(path);
+      const bytes = checkedBytes(names, given);
+      const growth = bytes.length - ((await this.files.stat(names))?.size ?? 0);
+      await this.config.quota.withRoomFor(growth, () => upload(this.files, names, bytes));
+    });
+  }
+
+  download(path: string): Promise<Uint8Array> {
+    return this.use(undefined, async () => download(this.files, namesOf(path)));
   }
 
   /** Skips a name that is present unless `overwrite`. Rejects, naming them, if any fail to start; the rest stay. */

@@ -48,7 +48,7 @@ export class SessionService implements AsyncDisposable {
     return backend ? this.keyLocks.run(key, undefined, async () => (await backend).release(key)) : false;
   }
 
-  /** Releases the sessions that this service made. It can be started again. */
+  /** Releases the sessions that this service made, unless they are kept. It can be started again. */
   stop(): Promise<void> {
     const { backend } = this;
     this.backend = undefined;

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { SessionRecord } from './folders';
+import { Quota, type QuotaLimits } from './quota';
 import type { SessionEnvironment } from './session-environment';
 import { LocalSandbox, type SandboxConfig } from './sandbox';
 import type { SandboxType } from './types/sandbox-type';
@@ -9,6 +10,7 @@ export interface SessionConfig extends Pick<SessionRecord, 'key' | 'address' | '
   environment: SessionEnvironment;
   mayRunPrograms: boolean;
   idleMs: number;
+  limits: QuotaLimits;
 }
 
 type SandboxOrigin = Partial<Pick<SandboxConfig, 'id' | 'createdAt' | 'variables'>>;
@@ -18,10 +20,12 @@ export class Session {
   /** Oldest first. */
   readonly sandboxes: LocalSandbox[] = [];
   private readonly sessionScripts: SessionScripts;
+  private readonly quota: Quota;
   private readonly idleTimer: NodeJS.Timeout;
 
   constructor(readonly config: SessionConfig) {
     this.sessionScripts = new SessionScripts(config.environment);
+    this.quota = new Quota(config.limits, config.environment.folder.path, () => this.sandboxes.map(({ processes }) => processes));
     this.idleTimer = setTimeout(() => void this.stopIfIdle(), config.idleMs).unref();
   }
 
@@ -34,6 +38,8 @@ export class Session {
       createdAt: Date.now(),
       ...origin,
       sessionScripts: this.sessionScripts,
+      quota: this.quota,
+      onFolderLost: () => this.startEmpty(),
       onWorkEnd: () => void this.idleTimer.refresh(),
     });
   }
@@ -52,6 +58,7 @@ export class Session {
   /** Ends every process for good, and leaves the folder. */
   async close(): Promise<void> {
     clearTimeout(this.idleTimer);
+    this.quota.close();
     await Promise.all(this.sandboxes.map((sandbox) => sandbox.close()));
     await this.sessionScripts.endProcesses();
   }
@@ -60,6 +67,13 @@ export class Session {
     const { key, address, keptFor, environment } = this.config;
     const sandboxes = all.map(({ id, type, createdAt }) => ({ id, type, createdAt }));
     return environment.folder.write({ key, net: environment.net, address, keptFor, sandboxes });
+  }
+
+  /** Processes that still run see the deleted folder, so they end. */
+  private async startEmpty(): Promise<void> {
+    for (const { processes } of this.sandboxes) processes.noteFileLoss('its folder was deleted');
+    await Promise.all(this.sandboxes.map(({ processes }) => processes.end()));
+    await this.save(this.sandboxes);
   }
 
   private async stopIfIdle(): Promise<void> {

@@ -79,6 +79,31 @@ for (const [title, open] of Object.entries(PLACES)) {
       assert.equal((await sh(boxes[0], 'cat "笔记 1.txt"')).stdout, 'shared');
     });
 
+    it('copy files in and out, and keep the mode of one that is changed', async () => {
+      const [box] = await (await start()).connect({ ...ADA, sandboxTypes: ['filesystem'] });
+      const bytes = Buffer.from(Array.from({ length: 70_000 }, (_, at) => at % 256));
+      await box.upload('a/好 #1+.bin', bytes);
+      assert.deepEqual(await box.download('/workspace/a/好 #1+.bin'), bytes);
+      await sh(box, 'echo long text > run; chmod 751 run; ln -s /etc etc');
+      await box.upload('run', 'one');
+      valueOf(await box.callTool('edit_file', { path: 'run', edits: [{ oldText: 'one', newText: 'two' }] }));
+      assert.equal((await sh(box, 'stat -c %a run; cat run')).stdout, '751\ntwo');
+      await assert.rejects(box.download('absent'), { code: 'NOT_FOUND' });
+      await assert.rejects(box.download('a'), { code: 'INVALID_DATA' });
+      await assert.rejects(box.download('etc/passwd'), { code: 'NOT_FOUND' });
+      await assert.rejects(box.upload('etc/new', bytes), { code: 'INVALID_DATA' });
+      await assert.rejects(box.upload('../out', bytes), { code: 'PERMISSION_DENIED' });
+      await assert.rejects(box.upload('number', 7), { code: 'INVALID_PARAMS' });
+    });
+
+    it("stream a command's output before it ends", async () => {
+      const box = await base(await start());
+      const logs = [];
+      const onLog = ({ message }) => logs.push(message) === 1 && void box.upload('go', '');
+      const { stdout } = await sh(box, 'echo 1; until [ -e go ]; do sleep 0.02; done; echo 2', { onLog });
+      assert.deepEqual([stdout, logs], ['1\n2\n', ['1', '2']]);
+    });
+
     it('get the types that tools need', async () => {
       const service = await start();
       const boxes = await service.connect({ ...ADA, tools: ['read_file', { name: 'browser_navigate' }] });

@@ -55,7 +55,7 @@ export function servicesForEachTest(defaults = () => ({})) {
 }
 
 /** A real `toolcrib serve`. Gives the options of a client, and `close`. */
-export async function serve(workspace, hosts) {
+export async function serve(workspace, hosts, flags = []) {
   const allow = hosts.flatMap((host) => ['--allow-net', host]);
   const { child, printed, ended } = commandLine(workspace, { home: HOME }).start([
     'serve',
@@ -64,6 +64,7 @@ export async function serve(workspace, hosts) {
     '--token',
     'open-sesame',
     ...allow,
+    ...flags,
   ]);
   const address = () => /listening on (\S+)/.exec(printed.stdout)?.[1];
   while (!address()) {

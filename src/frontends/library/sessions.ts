@@ -14,7 +14,7 @@ export class SandboxService extends SessionService {
       const { baseUrl, bearerToken, ...local } = options ?? {};
       if (baseUrl === undefined) return openSessions(local);
       const { RemoteBackend } = await import('../../sessions/remote/client');
-      return new RemoteBackend({ baseUrl, bearerToken });
+      return new RemoteBackend({ baseUrl, bearerToken, keep: local.keep });
     });
   }
 }

@@ -13,6 +13,8 @@ export class Refusal extends Error {
     message: string,
     readonly status = 500,
     readonly headers: Record<string, string> = {},
+    /** For Toolcrib's client, which rejects with the same error as a local session. */
+    readonly error?: object,
   ) {
     super(message);
   }
@@ -30,9 +32,9 @@ export function checkToken({ headers }: IncomingMessage, token: string): void {
   });
 }
 
-const tooLarge = (size: number): Refusal | undefined =>
-  size > BODY_BYTES
-    ? new Refusal(`The request is over ${BODY_BYTES / MIB} MiB. Send the data in smaller pieces.`, 413)
+const tooLarge = (size: number, limit: number): Refusal | undefined =>
+  size > limit
+    ? new Refusal(`The request is over ${limit / MIB} MiB. Send the data in smaller pieces.`, 413)
     : undefined;
 
 /**
@@ -42,6 +44,7 @@ const tooLarge = (size: number): Refusal | undefined =>
 export function bytesOf(
   request: IncomingMessage,
   objection?: (size: number) => Refusal | undefined,
+  limit = BODY_BYTES,
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
@@ -55,13 +58,13 @@ export function bytesOf(
     const keep = (chunk: Buffer): void => {
       chunks.push(chunk);
       size += chunk.length;
-      refuseIf(tooLarge(size) ?? objection?.(size));
+      refuseIf(tooLarge(size, limit) ?? objection?.(size));
     };
     request
       .on('data', keep)
       .on('error', reject)
       .on('end', () => resolve(Buffer.concat(chunks.splice(0))));
-    refuseIf(tooLarge(Number(request.headers['content-length'])));
+    refuseIf(tooLarge(Number(request.headers['content-length']), limit));
   });
 }
 

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { ToolcribError } from '../../base/errors';
+import type { LogEntry } from '../../model/outcome';
 import type { SessionManager } from '../../sessions/manager';
 import type { LocalSandbox } from '../../sessions/sandbox';
 import type { Reply } from '../../sessions/remote/wire';
@@ -21,6 +22,8 @@ export interface RouteRequest extends Service {
   headers: IncomingHttpHeaders;
   /** Aborted when the client hangs up. */
   signal: AbortSignal;
+  /** Sends an entry ahead of the reply, where the client has asked for that. */
+  sendLog?: (entry: LogEntry) => void;
 }
 
 export interface Route {
@@ -32,7 +35,10 @@ export interface Route {
 export const identityIn = (args: Arguments): string => args.text(args.has('args') ? 'args' : 'identity');
 
 export function sandboxIn({ sessions, args }: RouteRequest): LocalSandbox {
-  const id = identityIn(args);
+  return sandboxNamed(sessions, identityIn(args));
+}
+
+export function sandboxNamed(sessions: SessionManager, id: string): LocalSandbox {
   const sandbox = sessions.find(id);
   if (sandbox) return sandbox;
   const hint = 'Connect the session again.';

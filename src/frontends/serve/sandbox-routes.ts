@@ -26,7 +26,7 @@ async function create({ args, sessions, claimed, signal, onWarning }: RouteReque
     const sandbox = await sessions.create(type, { key, environment, signal });
     const reused = claimed.has(sandbox);
     claimed.add(sandbox);
-    return { data: sandbox.id, ...(reused && { reused }) };
+    return { data: sandbox.id, ...(reused && { reused }), ...(sessions.keeps && { kept: true }) };
   } catch (error) {
     // AgentScope's client would take an error's text for the id, and it shows nothing beside `data`.
     if (!signal.aborted) onWarning(`A ${type} sandbox did not start. ${explained(error)}`);

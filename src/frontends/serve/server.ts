@@ -1,7 +1,10 @@
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { version } from '../../../package.json';
+import type { LogEntry } from '../../model/outcome';
+import { LINES_TYPE } from '../../sessions/remote/wire';
 import { Arguments } from './arguments';
+import { answerFileRoute, FILE_ROUTE } from './file-routes';
 import { closeServer, listen } from './listen';
 import { bodyOf, checkToken, Refusal, shown } from './request';
 import { explained, type Service } from './route';
@@ -18,13 +21,22 @@ export interface ServerOptions extends Omit<Service, 'claimed'> {
 }
 
 function send(response: http.ServerResponse, status: number, body: object, headers = {}): void {
-  const json = JSON.stringify(body);
+  const isFile = body instanceof Uint8Array;
+  const content = isFile ? body : JSON.stringify(body);
+  if (response.headersSent) return void response.end(content);
   response.writeHead(status, {
-    'content-type': 'application/json',
-    'content-length': Buffer.byteLength(json),
+    // Python decodes a file that it asked for as text by this charset.
+    'content-type': isFile ? 'application/octet-stream; charset=utf-8' : 'application/json',
+    'content-length': Buffer.byteLength(content),
     ...headers,
   });
-  response.end(json);
+  response.end(content);
+}
+
+function sendLogTo(response: http.ServerResponse, log: LogEntry): void {
+  if (response.writableEnded) return;
+  if (!response.headersSent) response.writeHead(200, { 'content-type': LINES_TYPE });
+  response.write(`${JSON.stringify({ log })}\n`);
 }
 
 function checkMethod({ method }: http.IncomingMessage, allow: string): void {
@@ -56,18 +68,22 @@ export class SessionServer {
     const disconnected = new AbortController();
     response.on('close', () => response.writableFinished || disconnected.abort());
     try {
-      send(response, 200, await this.answer(request, disconnected.signal));
-    } catch (error) {
-      const { status, message, headers } = error instanceof Refusal ? error : new Refusal(explained(error));
-      send(response, status, { detail: message }, headers);
+      send(response, 200, await this.answer(request, response, disconnected.signal));
+    } catch (thrown) {
+      const { status, message, headers, error } = thrown instanceof Refusal ? thrown : new Refusal(explained(thrown));
+      send(response, status, { detail: message, error }, headers);
     }
   }
 
-  private async answer(request: http.IncomingMessage, signal: AbortSignal): Promise<object> {
+  private async answer(request: http.IncomingMessage, response: http.ServerResponse, signal: AbortSignal): Promise<object> {
     const [path = ''] = (request.url ?? '').split('?', 1);
     if (path === '/health') {
       checkMethod(request, 'GET');
       return { status: 'healthy', version };
+    }
+    if (FILE_ROUTE.test(path)) {
+      checkToken(request, this.service.token);
+      return answerFileRoute(this.service.sessions, request);
     }
     const route = ROUTES.get(path.slice(1).replace(/_async$/, ''));
     if (!route) throw new Refusal(`There is no route ${shown(path)}.`, 404);
@@ -75,6 +91,8 @@ export class SessionServer {
     checkToken(request, this.service.token);
     const args = new Arguments(await bodyOf(request));
     args.only(route.takes);
-    return route.answer({ ...this.service, args, headers: request.headers, signal });
+    const { headers } = request;
+    const sendLog = headers.accept === LINES_TYPE ? (log: LogEntry) => sendLogTo(response, log) : undefined;
+    return route.answer({ ...this.service, args, headers, signal, sendLog });
   }
 }

@@ -54,7 +54,7 @@ async function callForOutcome(call: RouteRequest): Promise<OutcomeReply> {
   const name = args.text('tool_name');
   const tail = new LogTail();
   const timeoutMs = headers[TIMEOUT_HEADER] ? Number(headers[TIMEOUT_HEADER]) : call.timeoutMs;
-  const onLog = (entry: LogEntry): void => tail.add(entry);
+  const onLog = call.sendLog ?? ((entry: LogEntry): void => tail.add(entry));
   const run = async () => sandboxIn(call).callTool(name, args.any('arguments'), { signal, timeoutMs, onLog });
   return { outcome: await run().catch(failure), logs: tail.logs.entries };
 }

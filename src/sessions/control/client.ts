@@ -3,7 +3,7 @@ import { cancelled, ToolcribError } from '../../base/errors';
 import { failure, type Observer, type Outcome } from '../../model/outcome';
 import { socketPeer } from '../../protocol/frames';
 import type { ArgumentOf, Handlers, ResultOf } from '../../protocol/rpc';
-import type { Sandbox, ToolInfo } from '../backend';
+import type { SandboxTools, ToolInfo } from '../backend';
 import { SessionFolder } from '../folders';
 import type { ControlApi, ControlEvents, SandboxSummary, SessionSummary, TerminalSize } from './api';
 
@@ -56,7 +56,7 @@ async function ask<Name extends keyof ControlApi>(
 }
 
 /** A sandbox of any process on this machine, reached through its owner. */
-export class SeenSandbox implements Sandbox {
+export class SeenSandbox implements SandboxTools {
   readonly id: string;
   readonly type: string;
 

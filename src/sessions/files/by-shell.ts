@@ -1,6 +1,6 @@
 import { ToolcribError } from '../../base/errors';
 import { MIB } from '../../base/limits';
-import type { Sandbox } from '../backend';
+import type { SandboxTools } from '../backend';
 import { isMcpResult } from '../results';
 import { checkNames, checkSize, notAFile, type Entry, type SessionFiles } from './files';
 
@@ -17,7 +17,7 @@ function quoted(names: readonly string[]): string {
 
 /** The files of a remote session. The protocol has no route for them, but every sandbox has a shell. */
 export class FilesByShell implements SessionFiles {
-  constructor(private readonly sandbox: Sandbox) {}
+  constructor(private readonly sandbox: SandboxTools) {}
 
   async list(folder: readonly string[]): Promise<Entry[]> {
     return this.entries(`find ${quoted(folder)} -mindepth 1 -maxdepth 1 ${DESCRIBE}`);
@@ -46,7 +46,7 @@ export class FilesByShell implements SessionFiles {
       const piece = Buffer.from(bytes.subarray(start, start + WRITE_BYTES)).toString('base64');
       await this.run(`printf %s '${piece}' | base64 -d >> ${draft}`);
     }
-    await this.run(`mv -T ${draft} ${quoted(file)}`);
+    await this.run(`chmod --reference=${quoted(file)} ${draft} 2>/dev/null; mv -T ${draft} ${quoted(file)}`);
   }
 
   async makeFolder(folder: readonly string[]): Promise<void> {

@@ -1,7 +1,7 @@
 import { ToolcribError } from '../../base/errors';
 import { MIB } from '../../base/limits';
 
-const LARGEST_FILE_BYTES = 256 * MIB;
+export const LARGEST_FILE_BYTES = 256 * MIB;
 
 export interface Entry {
   name: string;

@@ -43,6 +43,19 @@ export class FilesOnDisk implements SessionFiles {
     return this.at(names, (folder) => fs.mkdir(folder));
   }
 
+  /** With all that is in it. The top folder is only emptied. */
+  async remove(names: readonly string[]): Promise<void> {
+    const entry = await this.stat(names);
+    if (entry?.kind !== 'folder') return entry && this.at(names, (file) => fs.unlink(file));
+    for (const { name } of await this.list(names)) await this.remove([...names, name]);
+    if (names.length > 0) await this.at(names, (folder) => fs.rmdir(folder));
+  }
+
+  async move(from: readonly string[], to: readonly string[]): Promise<void> {
+    if (from.length === 0 || to.length === 0) throw notAFile([]);
+    await this.at(from, (source) => this.at(to, (target) => fs.rename(source, target)));
+  }
+
   private opened<T>(
     names: readonly string[],
     flags: number,

@@ -20,8 +20,10 @@ export class RemoteBackend implements SessionBackend {
   private readonly tasks = new Tasks();
   /** The ids of the sandboxes that this client made, and so may release at `stop`. */
   private readonly made = new Set<string>();
+  private keeps: boolean;
 
   constructor(options: RemoteOptions) {
+    this.keeps = options.keep === true;
     this.transport = new Transport(options);
   }
 
@@ -65,7 +67,7 @@ export class RemoteBackend implements SessionBackend {
 
   async stop(): Promise<void> {
     await this.tasks.cancel();
-    await this.releaseQuietly([...this.made]);
+    if (!this.keeps) await this.releaseQuietly([...this.made]);
   }
 
   private idsOf(key: string, signal?: AbortSignal, waitMs?: number): Promise<string[]> {
@@ -105,7 +107,8 @@ export class RemoteBackend implements SessionBackend {
     // Where its pool fails, AgentScope gives null or a sandbox of no key, and `create` may still work.
     for (const route of ['create_from_pool', 'create']) {
       const reply = await this.transport.post(route, body, { signal, waitMs: PREPARATION_MS });
-      const { data: id, detail, reused } = reply;
+      const { data: id, detail, reused, kept } = reply;
+      if (kept) this.keeps = true;
       if ((cause = detail)) break;
       if (id === null) continue;
       if (typeof id !== 'string') throw this.transport.unexpected(route, id);

@@ -6,6 +6,9 @@ import { elapsedSince, failure, type Outcome } from '../../model/outcome';
 import { PARAMETERS, stringifyValue } from '../../protocol/json-encoding';
 import { checkLimits } from '../../access/grant-rules';
 import type { Sandbox, ToolCallOptions, ToolInfo } from '../backend';
+import { FilesByShell } from '../files/by-shell';
+import { shownPath } from '../files/files';
+import { checkedBytes, download, namesOf, upload } from '../files/transfer';
 import { checkArguments } from '../parameters';
 import { isMcpResult, outcomeOfResult } from '../results';
 import type { Tasks } from '../tasks';
@@ -79,8 +82,10 @@ export class RemoteSandbox implements Sandbox {
         tool_name: name,
         arguments: parameters ? checkArguments(name, given, parameters) : given,
       };
+      // A command's output has a limit, so it can come as it is printed. A script's logs have none.
+      const onLog = this.builtIn(name) && options.onLog;
       const { data } = await this.#tasks.run(options.signal, (signal) =>
-        this.#transport.post('call_tool', body, { signal, ...this.timing(options.timeoutMs) }),
+        this.#transport.post('call_tool', body, { signal, onLog, ...this.timing(options.timeoutMs) }),
       );
       if (isOutcomeReply(data)) {
         for (const entry of data.logs) options.onLog?.(entry);
@@ -93,6 +98,23 @@ export class RemoteSandbox implements Sandbox {
     } catch (error) {
       return failure(error, startedAt);
     }
+  }
+
+  async upload(path: string, given: Uint8Array | string): Promise<void> {
+    const names = namesOf(path);
+    const bytes = checkedBytes(names, given);
+    await (this.#isToolcrib ? this.copy(names, bytes) : upload(new FilesByShell(this), names, bytes));
+  }
+
+  async download(path: string): Promise<Uint8Array> {
+    const names = namesOf(path);
+    return this.#isToolcrib ? this.copy(names) : download(new FilesByShell(this), names);
+  }
+
+  private copy(names: string[], bytes?: Uint8Array): Promise<Uint8Array> {
+    return this.#tasks.run(undefined, (signal) =>
+      this.#transport.file(this.id, shownPath(names), bytes, { signal, waitMs: PREPARATION_MS }),
+    );
   }
 
   /** `toolcrib serve` keeps the time itself, without counting installs. AgentScope keeps none. */

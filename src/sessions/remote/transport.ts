@@ -1,17 +1,18 @@
 import http from 'node:http';
 import https from 'node:https';
-import { messageOf, systemCodeOf, ToolcribError, tryOr } from '../../base/errors';
-import { isRecord } from '../../base/json';
+import { ERROR_CODES, messageOf, systemCodeOf, ToolcribError, tryOr, type ErrorCode } from '../../base/errors';
+import { fieldsOf, isRecord } from '../../base/json';
 import { LIMITS, LONGEST_TIMER_MS, MIB } from '../../base/limits';
+import type { LogEntry, Observer } from '../../model/outcome';
 import type { RemoteOptions } from '../backend';
-import { WIRE_HEADER, WIRE_VERSION, type Reply } from './wire';
+import { LARGEST_FILE_BYTES } from '../files/files';
+import { LINES_TYPE, WIRE_HEADER, WIRE_VERSION, type Reply } from './wire';
 
 const REPLY_BYTES = 2 * LIMITS.valueBytes;
 const DEFAULT_WAIT_MS = 30_000;
 export const SEE_ITS_LOG = "See the service's own log for more.";
 
-export interface RequestOptions {
-  signal?: AbortSignal;
+export interface RequestOptions extends Pick<Observer, 'signal' | 'onLog'> {
   waitMs?: number;
   /** What running out of time means, where it is not a fault of the service. */
   timeoutError?: ToolcribError;
@@ -33,6 +34,22 @@ function checkedUrl(baseUrl: string): URL {
   }
   url.pathname = url.pathname.replace(/\/*$/, '/');
   return url;
+}
+
+/** Hands each line to `onLog`, and yields the reply, which ends without a line break. */
+async function* withoutLogs(chunks: AsyncIterable<Buffer>, onLog: Observer['onLog']): AsyncIterable<Buffer> {
+  let line: Buffer[] = [];
+  let size = 0;
+  for await (let chunk of chunks) {
+    for (let end; (end = chunk.indexOf('\n')) >= 0; chunk = chunk.subarray(end + 1)) {
+      const text = Buffer.concat([...line, chunk.subarray(0, end)]).toString();
+      tryOr(() => onLog?.((JSON.parse(text) as { log: LogEntry }).log), undefined);
+      [line, size] = [[], 0];
+    }
+    line.push(chunk);
+    if ((size += chunk.length) > REPLY_BYTES) break;
+  }
+  yield* line;
 }
 
 /** Sends the requests of AgentScope's manager protocol, each once. Every failure is REMOTE_FAILED. */
@@ -73,8 +90,36 @@ export class Transport {
     return data;
   }
 
-  async post(route: string, body: object, options: RequestOptions = {}): Promise<Reply> {
-    const { signal, waitMs = DEFAULT_WAIT_MS, timeoutError, headers } = options;
+  post(route: string, body: object, options: RequestOptions = {}): Promise<Reply> {
+    const { onLog } = options;
+    const headers = { ...options.headers, ...(onLog && { accept: LINES_TYPE }) };
+    return this.exchange(route, options, async (signal) => {
+      const response = await this.send('POST', route, JSON.stringify(body), signal, headers);
+      const chunks = response.headers['content-type'] === LINES_TYPE ? withoutLogs(response, onLog) : response;
+      return this.replyOf(route, response, (await this.bytesOf(route, chunks, REPLY_BYTES)).toString());
+    });
+  }
+
+  /** Sends a file to `toolcrib serve`, or without `bytes` fetches it. A fault of the file keeps its own code. */
+  file(id: string, path: string, bytes: Uint8Array | undefined, options: RequestOptions): Promise<Buffer> {
+    const name = bytes ? 'upload' : 'download';
+    const query = new URLSearchParams({ path, format: 'bytes' }).toString();
+    const route = `proxy/${encodeURIComponent(id)}/workspace/file?${query}`;
+    return this.exchange(name, options, async (signal) => {
+      const headers = { 'content-type': 'application/octet-stream' };
+      const response = await this.send(bytes ? 'PUT' : 'GET', route, bytes, signal, headers);
+      const body = await this.bytesOf(name, response, LARGEST_FILE_BYTES);
+      if (response.statusCode === 200) return body;
+      const { error } = fieldsOf(tryOr((): unknown => JSON.parse(body.toString()), undefined));
+      const { code, message, hint } = fieldsOf(error);
+      if (ERROR_CODES.includes(code as ErrorCode))
+        throw new ToolcribError(code as ErrorCode, String(message), { hint: String(hint) });
+      throw this.unexpected(name, this.replyOf(name, response, body.toString()));
+    });
+  }
+
+  private async exchange<T>(route: string, options: RequestOptions, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const { signal, waitMs = DEFAULT_WAIT_MS, timeoutError } = options;
     signal?.throwIfAborted();
     const aborter = new AbortController();
     const timedOut = timeoutError ?? this.fault(route, `no answer came within ${waitMs / 1000} s.`);
@@ -82,8 +127,7 @@ export class Transport {
     const cancel = (): void => aborter.abort(signal?.reason);
     signal?.addEventListener('abort', cancel);
     try {
-      const response = await this.send(route, JSON.stringify(body), aborter.signal, headers);
-      return this.replyOf(route, response, await this.textOf(route, response));
+      return await work(aborter.signal);
     } catch (thrown) {
       aborter.signal.throwIfAborted();
       if (thrown instanceof ToolcribError) throw thrown;
@@ -96,7 +140,7 @@ export class Transport {
     }
   }
 
-  private send(route: string, json: string, signal: AbortSignal, more = {}): Promise<http.IncomingMessage> {
+  private send(method: string, route: string, body: string | Uint8Array | undefined, signal: AbortSignal, more = {}): Promise<http.IncomingMessage> {
     const headers = {
       'content-type': 'application/json',
       [WIRE_HEADER]: WIRE_VERSION,
@@ -104,25 +148,25 @@ export class Transport {
       ...more,
     };
     // A connection of its own: if a reused one broke, nobody could tell whether the tool had run.
-    const options = { method: 'POST', headers, signal, agent: false };
+    const options = { method, headers, signal, agent: false };
     // In the editor this follows the user's proxy and certificate settings, as is right for an address of their own.
     // eslint-disable-next-line no-restricted-syntax
     const { request } = this.base.protocol === 'https:' ? https : http;
     return new Promise((resolve, reject) => {
-      request(new URL(route, this.base), options, resolve).on('error', reject).end(json);
+      request(new URL(route, this.base), options, resolve).on('error', reject).end(body);
     });
   }
 
-  private async textOf(route: string, response: http.IncomingMessage): Promise<string> {
+  private async bytesOf(route: string, response: AsyncIterable<Buffer>, limit: number): Promise<Buffer> {
     const chunks: Buffer[] = [];
     let size = 0;
-    for await (const chunk of response as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > REPLY_BYTES) {
-        throw this.fault(route, `its answer is over ${REPLY_BYTES / MIB} MiB.`, 'Ask for less at a time.');
+    for await (const chunk of response) {
+      if ((size += chunk.length) > limit) {
+        throw this.fault(route, `its answer is over ${limit / MIB} MiB.`, 'Ask for less at a time.');
       }
       chunks.push(chunk);
     }
-    return Buffer.concat(chunks).toString();
+    return Buffer.concat(chunks);
   }
 
   private replyOf(route: string, { statusCode = 0, headers }: http.IncomingMessage, text: string): Reply {
@@ -134,6 +178,6 @@ export class Transport {
       throw this.fault(route, `HTTP ${statusCode}. ${excerpt(cause)}`, hint);
     }
     if (!isRecord(body) || !('data' in body)) throw this.unexpected(route, body ?? text);
-    return { data: body.data, detail, reused: body.reused === true };
+    return { data: body.data, detail, reused: body.reused === true, kept: body.kept === true };
   }
 }

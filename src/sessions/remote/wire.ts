@@ -8,6 +8,9 @@ export const WIRE_VERSION = '1';
 /** A call's time limit, in milliseconds. */
 export const TIMEOUT_HEADER = 'toolcrib-timeout-ms';
 
+/** Asked for in `Accept`, `call_tool` answers in lines of JSON: `{ log }` for each entry as it comes, then the reply. */
+export const LINES_TYPE = 'application/x-ndjson';
+
 /** Begins the `version` of a sandbox that `toolcrib serve` runs. */
 export const IMAGE_PREFIX = 'toolcrib/runtime-sandbox-';
 
@@ -17,6 +20,8 @@ export interface Reply {
   detail?: string;
   /** A creation gave a sandbox that another request had made. */
   reused?: boolean;
+  /** A creation gave a sandbox that is to outlive its client's `stop`. */
+  kept?: boolean;
 }
 
 export interface OutcomeReply {

@@ -11,6 +11,9 @@ interface ServeOptions {
   token?: string;
   allowNet?: string[];
   maxSessions?: number;
+  keep?: boolean;
+  diskMib?: number;
+  maxProcesses?: number;
   timeout?: number;
   unconfined?: boolean;
 }
@@ -25,6 +28,9 @@ export async function execute(invocation: Invocation<ServeOptions>): Promise<voi
     allow: { net: options.allowNet },
     unconfined: options.unconfined,
     maxSessions: options.maxSessions,
+    keep: options.keep,
+    diskMiB: options.diskMib,
+    maxProcesses: options.maxProcesses,
   });
   const { timeoutMs } = limitsFrom(options);
   const server = new SessionServer({ sessions, token, timeoutMs, onWarning: output.warn });

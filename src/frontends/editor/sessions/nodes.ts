@@ -1,4 +1,4 @@
-import type { Sandbox, ToolInfo } from '../../../sessions/backend';
+import type { SandboxTools, ToolInfo } from '../../../sessions/backend';
 import type { SeenSandbox } from '../../../sessions/control/client';
 import type { Entry, SessionFiles } from '../../../sessions/files/files';
 
@@ -18,7 +18,7 @@ export interface ShownSession {
 }
 
 /** One on this machine also has its state, and a terminal. */
-export type ShownSandbox = Sandbox & Partial<Pick<SeenSandbox, 'summary' | 'openTerminal'>>;
+export type ShownSandbox = SandboxTools & Partial<Pick<SeenSandbox, 'summary' | 'openTerminal'>>;
 
 export type SessionNode =
   | { type: 'session'; session: ShownSession }

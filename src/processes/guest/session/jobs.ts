@@ -6,6 +6,8 @@ import type { Printed, ProgramRequest, Variables } from '../../../protocol/sessi
 import { spawnProgram } from '../spawn-program';
 
 export type Child = ChildProcessWithoutNullStreams;
+const LEFTOVERS_MS = 10_000;
+
 type Stopper = () => Printed | void;
 
 /** Starts the programs of a sandbox, and knows how to stop each piece of work. */
@@ -47,6 +49,12 @@ export class Jobs {
   track<T>(id: number, stopper: Stopper, work: Promise<T>): Promise<T> {
     this.stoppers.set(id, stopper);
     return work.finally(() => this.stoppers.delete(id));
+  }
+
+  /** For a while after a command has ended, `stop(id)` ends what it left in the background. */
+  trackLeftovers(id: number, child: Child): void {
+    this.stoppers.set(id, () => this.signal(child, 'SIGKILL'));
+    setTimeout(() => this.stoppers.delete(id), LEFTOVERS_MS).unref();
   }
 
   stop(id: number): Printed | void {

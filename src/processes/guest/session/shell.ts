@@ -40,5 +40,5 @@ export async function runCommand(
     const { status, ...printed } = await output.whole;
     return { ...printed, code: status ?? (await exited) ?? KILLED };
   };
-  return jobs.track(id, stop, collect());
+  return jobs.track(id, stop, collect()).finally(() => jobs.trackLeftovers(id, child));
 }
