@@ -68,7 +68,7 @@ describe('completion in metadata', () => {
       'udf',
       'validator',
       'event',
-      'property',
+      'field',
       'trigger',
     ]);
     assert.deepEqual(labels(promptx('').replace('@manual://forecast', '@‸')), ['@manual://forecast']);
