@@ -13,7 +13,7 @@ const SETTLE_MS = 250;
 /** What a session over its limit may still write, so that the programs that delete files can start. */
 const SLACK_BYTES = 64 * 1024;
 /** The shells and pipes that Toolcrib puts around a command. */
-const PROCESSES_PER_CALL = 5;
+const PROCESSES_PER_CALL = 7;
 
 export type QuotaLimits = Pick<SessionOptions, 'diskMiB' | 'maxProcesses'>;
 
