@@ -15,6 +15,11 @@ export interface QueryOptions extends Observer {
   timeoutMs?: number;
 }
 
+interface RunCellsOptions extends QueryOptions {
+  /** The connection will get more cells, so a transaction may stay open. */
+  isLasting?: boolean;
+}
+
 /** What one statement gave. */
 export interface QueryResult {
   columns: string[];
@@ -26,6 +31,11 @@ export interface Cell {
   text: string;
   /** Where the text begins, if it is from a file. */
   origin?: { file: string; line: number };
+}
+
+export function cellOf(text: unknown): Cell {
+  if (typeof text !== 'string') throw new ToolcribError('INVALID_PARAMS', 'The SQL must be text.');
+  return { text };
 }
 
 /** Says which statement failed, unless the cell has no other. */
@@ -44,16 +54,17 @@ function locate(error: ErrorInfo, { failed, results }: CellOutcome, { text, orig
 export async function runCells(
   connection: Connection,
   cells: Cell[],
-  options: QueryOptions,
+  options: RunCellsOptions,
   take: (result: StatementResult) => Promise<void>,
 ): Promise<Outcome<undefined>> {
   const startedAt = performance.now();
-  const { signal, onLog, onProgress, timeoutMs = LIMITS.timeoutMs } = options;
+  const { signal, onLog, onProgress, isLasting, timeoutMs = LIMITS.timeoutMs } = options;
   const imports = options.imports?.map((item) => (typeof item === 'string' ? { path: item } : item));
   const cellOptions = { signal, onLog, onProgress, timeoutMs, imports };
   const listening = connection.onNotice(({ kind, message }) => {
     // A handler's failure is logged where it happens.
-    if (kind !== 'restarted' && kind !== 'event-failed') onLog?.({ level: 'info', message });
+    if (kind === 'event-failed') return;
+    if (kind !== 'restarted' || isLasting) onLog?.({ level: 'info', message });
   });
   let last: Pick<CellOutcome, 'sandbox' | 'inTransaction'> | undefined;
   let error: ErrorInfo | undefined;
@@ -65,15 +76,18 @@ export async function runCells(
       denied.push(...(outcome.denied ?? []));
       eventFailures.push(...(outcome.eventFailures ?? []));
       if (!outcome.ok) error = locate(outcome.error, outcome, cell);
-      for (const result of outcome.results) await take(result);
+      try {
+        for (const result of outcome.results) await take(result);
+      } finally {
+        connection.release(outcome.results.map(({ id }) => id));
+      }
       if (error) break;
-      connection.release(outcome.results.map(({ id }) => id));
     }
   } catch (thrown) {
     error ??= ToolcribError.from(thrown).toJSON();
   }
   listening.dispose();
-  if (last?.inTransaction) {
+  if (last?.inTransaction && !isLasting) {
     onLog?.({ level: 'warn', message: 'A transaction was left open, and is rolled back.' });
     // Event handlers have been waiting to hear of what was committed before it.
     const rolledBack = await connection.run('rollback', { signal, onLog, onProgress, timeoutMs });
@@ -115,7 +129,7 @@ async function* formattedPages(connection: Connection, result: number, onError: 
 export async function query(
   connection: Connection,
   cells: Cell[],
-  options: QueryOptions,
+  options: RunCellsOptions,
   onFormatError?: (error: ErrorInfo) => void,
 ): Promise<Outcome<QueryResult[]>> {
   const value: QueryResult[] = [];

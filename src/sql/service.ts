@@ -10,7 +10,7 @@ import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
 import { memoryStore, NO_STORE, type DatabaseStore } from './files/database-store';
 import { GuestConnection } from './guest-connection';
-import { query, type QueryOptions, type QueryResult } from './query';
+import { cellOf, query, type QueryOptions, type QueryResult } from './query';
 import { parameterNames } from './signature';
 import { databasesOf } from './table-scripts';
 
@@ -19,6 +19,8 @@ export interface ConnectOptions {
   db?: string;
   /** For one command: no action will run on its results, and nothing in memory needs to survive a cancelled cell. */
   brief?: boolean;
+  /** Whether actions and edits can run on its results. True unless it is `brief`. */
+  traceRows?: boolean;
   /** For a saved case, which tests one script: no validator or event handler runs unasked. */
   isolated?: boolean;
 }
@@ -30,7 +32,7 @@ export class SqlService {
   constructor(private readonly engine: SqlEngine) {}
 
   /** Starts nothing yet. The caller closes it; closing the workspace closes those that are left. */
-  connect({ db, brief = false, isolated = false }: ConnectOptions = {}): Connection {
+  connect({ db, brief = false, traceRows = !brief, isolated = false }: ConnectOptions = {}): Connection {
     if (db !== undefined && (typeof db !== 'string' || db === '')) {
       throw new ToolcribError('INVALID_PARAMS', 'The database must be the path of a file.', {
         hint: 'Leave it out for a database in memory.',
@@ -41,7 +43,7 @@ export class SqlService {
     const connection: Connection = new GuestConnection(this.engine, {
       file,
       store,
-      traceRows: !brief,
+      traceRows,
       isolated,
       onClose: async () => {
         await store.close?.();
@@ -54,10 +56,10 @@ export class SqlService {
 
   /** Runs one cell on a connection of its own. */
   async query(text: string, options: QueryOptions = {}): Promise<Outcome<QueryResult[]>> {
-    if (typeof text !== 'string') throw new ToolcribError('INVALID_PARAMS', 'The SQL must be text.');
+    const cell = cellOf(text);
     const connection = this.connect({ db: options.db, brief: true });
     try {
-      return await query(connection, [{ text }], options);
+      return await query(connection, [cell], options);
     } finally {
       await connection.close();
     }

@@ -5,6 +5,7 @@ import type { RunOptions } from '../../model/run-options';
 import type { QueryOptions, QueryResult } from '../../sql/query';
 import type { ScriptSummary } from '../../model/script';
 import { Workspace } from '../../workspace';
+import { connect, type ConnectOptions, type SqlConnection, type SqlOptions } from './connection';
 
 export type { ErrorCode, ErrorInfo } from '../../base/errors';
 export type { Description, DescriptionProblem, ToolDescription } from '../../model/description';
@@ -15,6 +16,7 @@ export type { SessionIds } from '../../sessions/key';
 export type { ConnectRequest } from '../../sessions/request';
 export type { McpContent, McpResult } from '../../sessions/results';
 export * from './sessions';
+export type { ConnectOptions, SqlConnection, SqlOptions };
 export type { FindingSummary, QueryOptions, QueryResult, RunOptions, ScriptSummary };
 
 export interface OpenOptions {
@@ -53,6 +55,8 @@ export interface Crib extends AsyncDisposable {
   tools(options?: ToolsOptions | null): Promise<AgentTool[]>;
   /** Runs SQL with the workspace's UDFs. The value has one result for each statement. */
   sql(text: string, options?: QueryOptions | null): Promise<Outcome<QueryResult[]>>;
+  /** A lasting connection to a database file, or without `db` to one in memory. Its first call opens it. */
+  connect(options?: ConnectOptions | null): SqlConnection;
   /** Ends every child. */
   close(): Promise<void>;
 }
@@ -81,6 +85,7 @@ export async function openWorkspace(folder: string, opening?: OpenOptions | null
     },
     tools: async (options) => (await import('./tools')).agentTools(workspace, options ?? {}),
     sql: (text, options) => workspace.query(text, options ?? {}),
+    connect: (options) => connect(workspace, options ?? {}),
     close: () => workspace.close(),
     [Symbol.asyncDispose]: () => workspace.close(),
   };
