@@ -47,6 +47,8 @@ export interface WorkspaceOptions extends Omit<CatalogOptions, 'cacheFolder' | '
   onGrants?: () => void;
   /** False in a process that makes one call and ends: no spare guest is started. */
   keepWarm?: boolean;
+  /** The bound on the memory of all scripts' children, in place of TOOLCRIB_POOL_MIB. */
+  poolMiB?: number;
   /** Asked at each call. The default is to log them. */
   logsCalls?: () => boolean;
 }
@@ -76,7 +78,7 @@ export class Workspace {
     if (this.closing) throw closed();
     const { createEngine } = await import('./run/engine');
     const { root, catalog, descriptions, store, installer } = this;
-    const { secretsOf, proxyOf, dotenv, keepWarm = true, packed } = this.options;
+    const { secretsOf, proxyOf, dotenv, keepWarm = true, poolMiB, packed } = this.options;
     return createEngine({
       root,
       catalog,
@@ -87,6 +89,7 @@ export class Workspace {
       proxyOf,
       dotenv,
       keepWarm,
+      poolMiB,
       packed,
     });
   });

@@ -18,6 +18,7 @@ export const LIMITS = {
   buildMs: 10 * 60_000,
   buildMemoryMiB: 4096,
   idleMs: 10 * 60_000,
-  warmChildren: 8,
+  poolMiB: 2048,
+  leastChildMiB: 20,
   childrenPerScript: 4,
 } as const;

@@ -81,6 +81,8 @@ export interface ScriptGuestApi {
   prepare(request: PrepareRequest): Report;
   /** `bytes` is the input as JSON text. With `spread`, it is the list of arguments. */
   call(request: { bytes: Uint8Array; spread?: boolean }): Report;
+  /** Answers as soon as the event loop is free. */
+  ping(request: object): void;
   /** Fires `context.signal`. */
   abort(request: object): void;
   /** Runs `cleanup()`. */

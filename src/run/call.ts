@@ -35,6 +35,7 @@ export interface RunParts {
   proxyOf?: ProxySource;
   dotenv?: Record<string, string>;
   keepWarm: boolean;
+  poolMiB?: number;
   /** Set in a pack, which resolves and installs nothing. */
   packed?: (script: Script) => PackedProgram;
 }
@@ -73,6 +74,8 @@ export interface CallOptions extends RunOptions {
   handlers?: object;
   /** Runs it in a fresh child with no time limit, once a debugger has attached to this address. */
   debug?: (inspectorUrl: string) => Promise<void>;
+  /** A script may be waiting for this call, which therefore must not wait for room among the children. */
+  skipsQueue?: boolean;
   /** Set where another script made the call. `files` are the scripts that wait for it, the outermost first. */
   caller?: { grants: Grants; files: readonly string[] };
 }

@@ -13,6 +13,8 @@ import type { CallConfig } from './call-config';
 import { Semaphore } from '../base/semaphore';
 import { formatOf } from '../formats';
 
+const ASKED_AT_ONCE = 8;
+
 interface Version {
   source: FileSnapshot;
   program: Program;
@@ -29,6 +31,8 @@ export class Programs {
   private readonly compiler: Compiler;
   private readonly packages: ProjectPackages;
   private readonly building = new Semaphore(1);
+  /** Not the pool's queue: a busy child may be waiting for this program. */
+  private readonly asking = new Semaphore(ASKED_AT_ONCE);
 
   constructor(
     private readonly parts: RunParts,
@@ -125,7 +129,11 @@ export class Programs {
   }
 
   /** Loads the script in a guest of its own, only to hear what it says about itself. */
-  private async ask(call: Call, program: Program, parts: MetadataPart[]): Promise<Script> {
+  private ask(call: Call, program: Program, parts: MetadataPart[]): Promise<Script> {
+    return this.asking.run('', call.options.signal, () => this.askNow(call, program, parts));
+  }
+
+  private async askNow(call: Call, program: Program, parts: MetadataPart[]): Promise<Script> {
     const { config, timeoutMs } = await this.settings.termsFor(program.script, call);
     const child = await this.children.start(call, program, { ...config, debug: false });
     const describe = async () => {

@@ -11,7 +11,7 @@ import { Activity } from '../sandbox/activity';
 import { Validators } from '../schema/validators';
 import type { Script } from '../model/script';
 import type { Call, CallOptions, ChildConfig, RunParts, Scope } from './call';
-import { childKey, Children } from './children';
+import { Children } from './children';
 import { outcomeOf, type OutcomeContext } from './outcome';
 import { HostServices, type CallTool } from './host-services';
 import type { Program } from './program';
@@ -33,7 +33,6 @@ export class Runner {
   private readonly serverCalls: ServerCalls;
   private readonly validators: Validators;
   private readonly preparations = new WeakMap<Program, Lazy<PrepareRequest>>();
-  private readonly semaphore = new Semaphore(LIMITS.childrenPerScript);
 
   constructor(private readonly parts: RunParts) {
     this.settings = new CallConfig(parts);
@@ -128,32 +127,29 @@ export class Runner {
     context.grants = config.grants;
     this.settings.requireVariables(program.script, config, context.target);
 
-    const work = async () => {
-      const acquiring = this.children.acquire(call, program, config);
-      const lazyPreparation = this.preparations.get(program) ?? this.startPreparing(program);
-      const child = await acquiring;
-      const wasWarm = child.ready;
-      // Most calls ask the host for nothing.
-      let services: HostServices | undefined;
-      const handlers = () => {
-        services ??= new HostServices(call, this.parts.store, this.callToolFor(call, config, context), () =>
-          this.settings.variablesFor(program.script, call),
-        );
-        return { ...services.handlers, ...options.handlers };
-      };
-      try {
-        const preparation = wasWarm ? undefined : await lazyPreparation.get();
-        return await child.supervise(call, timeoutMs, handlers, () => {
-          const ask = () => child.ask('call', { bytes, spread: options.spread });
-          return preparation ? getReady(child, preparation).then((failed) => failed ?? ask()) : ask();
-        });
-      } finally {
-        services?.dispose();
-        this.children.release(call, child, wasWarm);
-      }
+    const acquiring = this.children.acquire(call, program, config);
+    const lazyPreparation = this.preparations.get(program) ?? this.startPreparing(program);
+    const lease = await acquiring;
+    const child = lease.item;
+    const wasWarm = child.ready;
+    // Most calls ask the host for nothing.
+    let services: HostServices | undefined;
+    const handlers = () => {
+      services ??= new HostServices(call, this.parts.store, this.callToolFor(call, config, context), () =>
+        this.settings.variablesFor(program.script, call),
+      );
+      return { ...services.handlers, ...options.handlers };
     };
-    // A nested call that waited for a permit could be waiting for its own caller.
-    return await (options.caller ? work() : this.semaphore.run(childKey(call), options.signal, work));
+    try {
+      const preparation = wasWarm ? undefined : await lazyPreparation.get();
+      return await child.supervise(call, timeoutMs, handlers, () => {
+        const ask = () => child.ask('call', { bytes, spread: options.spread });
+        return preparation ? getReady(child, preparation).then((failed) => failed ?? ask()) : ask();
+      });
+    } finally {
+      services?.dispose();
+      this.children.release(call, lease, wasWarm);
+    }
   }
 
   /** While the program's first guest starts. A failure is met again by the call that needs it. */

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { ToolcribError } from '../base/errors';
 import { kindOf } from '../kinds';
 import { mayAccess } from '../protocol/guest';
@@ -7,11 +8,14 @@ import type { CompiledModule, ScriptGuestApi } from '../protocol/script-guest';
 import { parseValue, RESULT } from '../protocol/json-encoding';
 import { Activity } from '../sandbox/activity';
 import type { Guest } from '../sandbox/guest';
+import type { PooledProcess } from '../sandbox/process-pool';
 import type { Call, ChildConfig } from './call';
 import { loadRequestFor, type Program } from './program';
 import { readFailure } from './reported-failure';
 
 const CLEANUP_TIMEOUT_MS = 2000;
+/** A call that ends sooner is quick enough to queue behind. */
+const WAITING_AFTER_MS = 10;
 
 /** How one step in a guest ended. It may have both a value and an error. */
 export interface Answer {
@@ -49,10 +53,12 @@ export function guestServices(
 }
 
 /** A guest that belongs to one version of one script, with one config. */
-export class ScriptChild {
+export class ScriptChild implements PooledProcess {
   /** It has loaded the script and run `init()`. */
   ready = false;
   private spent = false;
+  /** The request that it has yet to answer. */
+  private underWay: object | undefined;
 
   constructor(
     readonly guest: Guest<ScriptGuestApi>,
@@ -65,6 +71,26 @@ export class ScriptChild {
 
   get reusable(): boolean {
     return this.ready && !this.spent && this.guest.process.alive;
+  }
+
+  get bytes(): number {
+    return this.guest.process.measuredBytes;
+  }
+
+  get started(): Promise<boolean> {
+    return this.guest.started;
+  }
+
+  /** A guest that computes answers the ping only after the call. */
+  async isWaiting(): Promise<boolean> {
+    const call = this.ready ? this.underWay : undefined;
+    await delay(WAITING_AFTER_MS);
+    if (!call || this.underWay !== call) return false;
+    const hasAnswered = await this.guest.peer.call('ping', {}).then(
+      () => true,
+      () => false,
+    );
+    return hasAnswered && this.underWay === call;
   }
 
   /** Runs `work` under the call's time limit and signal, with `handlers` open to the guest. */
@@ -103,7 +129,9 @@ export class ScriptChild {
   }
 
   async ask<Name extends Step>(step: Name, request: ArgumentOf<ScriptGuestApi[Name]>): Promise<Answer> {
+    this.underWay = request;
     const sent: unknown = await this.guest.peer.call(step, request as never);
+    this.underWay = undefined;
     const report = isRecord(sent) ? sent : {};
     this.spent ||= report.spent === true;
     const answer: Answer =

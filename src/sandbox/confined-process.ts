@@ -33,6 +33,8 @@ export class ConfinedProcess {
   readonly pipes: readonly Socket[];
   /** Settles once the process is gone and its temporary folder removed. Never rejects. */
   readonly ended: Promise<Exit>;
+  /** Its memory at the last check. */
+  measuredBytes = 0;
   private readonly child: ChildProcess;
   private killedFor: ToolcribError | undefined;
   private exited = false;
@@ -104,7 +106,8 @@ export class ConfinedProcess {
 
   /** Kills the process if it is over its limit, and then returns the error. */
   async checkMemory(): Promise<ToolcribError | undefined> {
-    if ((await this.memoryBytes()) <= this.memoryMiB * MIB) return undefined;
+    this.measuredBytes = await this.memoryBytes();
+    if (this.measuredBytes <= this.memoryMiB * MIB) return undefined;
     const error = this.outOfMemory();
     void this.kill(error);
     return error;

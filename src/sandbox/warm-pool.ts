@@ -10,7 +10,7 @@ interface Waiting<T> {
 
 /** Idle children, at most `capacity` of them and none for longer than `idleMs`. The longest idle goes first. */
 export class WarmPool<T extends Retirable> {
-  private waiting: Waiting<T>[] = [];
+  private readonly waiting: Waiting<T>[] = [];
   private readonly retiring = new Set<Promise<void>>();
   private timer: NodeJS.Timeout | undefined;
   private disposed = false;
@@ -42,7 +42,7 @@ export class WarmPool<T extends Retirable> {
     this.timer ??= setTimeout(() => this.expire(), this.idleMs).unref();
   }
 
-  retire(item: T): void {
+  private retire(item: T): void {
     const done: Promise<void> = item.retire().finally(() => this.retiring.delete(done));
     this.retiring.add(done);
   }
@@ -50,13 +50,7 @@ export class WarmPool<T extends Retirable> {
   async dispose(): Promise<void> {
     this.disposed = true;
     clearTimeout(this.timer);
-    await this.retireWhere(() => true);
-  }
-
-  async retireWhere(matches: (key: string) => boolean): Promise<void> {
-    const leaving = this.waiting.filter(({ key }) => matches(key));
-    this.waiting = this.waiting.filter((waiting) => !leaving.includes(waiting));
-    for (const { item } of leaving) this.retire(item);
+    for (const { item } of this.waiting.splice(0)) this.retire(item);
     await Promise.all(this.retiring);
   }
 

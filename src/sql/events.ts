@@ -41,6 +41,7 @@ export async function runHandler(
     ...options,
     masker: calls.activity.masker,
     handlers: calls.handlers,
+    skipsQueue: true,
   });
   if (outcome.ok) await calls.finish(options.signal);
   return outcome;

@@ -156,6 +156,7 @@ export class ToolCalls {
       signal,
       onLog,
       masker,
+      skipsQueue: true,
     });
     for (const denial of outcome.denied ?? []) activity.deny(denial, true);
     if (!outcome.ok) throw ToolcribError.fromInfo(outcome.error);

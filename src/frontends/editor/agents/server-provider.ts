@@ -3,7 +3,7 @@ import { EDITOR_VARIABLE } from '../../../protocol/agents';
 import { hashOf } from '../../../base/hash';
 import { shippedFile } from '../../../shipped';
 import type { Services } from '../services/services';
-import { CALL_LOG_SETTING, logsCalls } from '../services/settings';
+import { CALL_LOG_SETTING, logsCalls, poolMiB } from '../services/settings';
 import { mcpArguments } from './configurations';
 import type { SecretServer } from './secret-server';
 import { servedFolders } from './served-folders';
@@ -61,7 +61,8 @@ export class ServerProvider implements vscode.McpServerDefinitionProvider<Defini
         : undefined;
       const version = running?.version ?? hashOf(JSON.stringify(tools)).slice(0, 12);
       const args = [shippedFile('cli.js'), ...mcpArguments(root, toolFolders, logsCalls())];
-      const env = { ELECTRON_RUN_AS_NODE: '1', TOOLCRIB_HOME: store.home };
+      const pool = poolMiB();
+      const env = { ELECTRON_RUN_AS_NODE: '1', TOOLCRIB_HOME: store.home, ...(pool && { TOOLCRIB_POOL_MIB: String(pool) }) };
       return new vscode.McpStdioServerDefinition(label, process.execPath, args, env, version);
     });
   }

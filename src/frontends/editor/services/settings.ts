@@ -9,6 +9,12 @@ export const CALL_LOG_SETTING = 'toolcrib.callLog';
 
 export const logsCalls = (): boolean => vscode.workspace.getConfiguration().get(CALL_LOG_SETTING) !== false;
 
+/** Undefined leaves it to TOOLCRIB_POOL_MIB or the default. */
+export function poolMiB(): number | undefined {
+  const value = vscode.workspace.getConfiguration().get<unknown>('toolcrib.poolMiB');
+  return typeof value === 'number' && value > 0 ? value : undefined;
+}
+
 export function toolFoldersAsWritten(): string[] {
   const value = vscode.workspace.getConfiguration().get<unknown>(TOOL_FOLDERS_SETTING);
   return Array.isArray(value) ? value.filter((folder) => typeof folder === 'string' && folder !== '') : [];

@@ -9,7 +9,7 @@ import { dirtyDocumentOf, realPathOf } from './documents';
 import { editorProxy } from './proxy';
 import type { ErrorDisplay } from './errors';
 import type { Secrets } from './secrets';
-import { logsCalls, TOOL_FOLDERS_SETTING, toolFolders } from './settings';
+import { logsCalls, poolMiB, TOOL_FOLDERS_SETTING, toolFolders } from './settings';
 
 /** A script, and the workspace that runs it. */
 export interface ScriptRef {
@@ -134,6 +134,7 @@ export class Workspaces implements vscode.Disposable {
       onGrants: () => this.grantsChanged.fire(),
       secretsOf: (script) => this.secrets.of(stateKeyOf(script)),
       logsCalls,
+      poolMiB: poolMiB(),
       proxyOf: editorProxy,
       onWarning: (message) => this.errors.record(message),
     });

@@ -9,6 +9,7 @@ startGuest<ScriptGuestApi, ScriptHostApi>((host) => {
     describe: ({ parts }) => runtime.describe(parts),
     prepare: (request) => runtime.prepare(request),
     call: ({ bytes, spread }) => runtime.call(bytes, spread === true),
+    ping: () => undefined,
     abort: () => runtime.abort(),
     retire: () => runtime.retire(),
   };
