@@ -104,7 +104,7 @@ export class Catalog {
     return this.mutex.run('', undefined, async () => {
       const file = this.locate(changed);
       const real = realPathOf(file);
-      if (file === this.servers.file || this.affectsMany(file, real)) return this.walk();
+      if (this.affectsMany(file, real)) return this.walk();
       if (this.servers.update()) this.publish();
       const known = this.members.get(file) ?? this.files.get(real ?? file);
       const isFound =
@@ -116,6 +116,18 @@ export class Catalog {
       else this.members.delete(file);
       if (wasCandidate || entry?.isCandidate) this.publish();
     });
+  }
+
+  /** As `list()`, for a caller that knows which paths have changed. It walks only where one of them calls for it. */
+  async listAfter(changed: readonly string[]): Promise<Script[]> {
+    // One outside the folders is reached through a link, by a path that only a walk finds.
+    const needsWalk = (file: string) =>
+      !this.folders().some((folder) => isInside(file, folder)) || this.affectsMany(file, realPathOf(file));
+    if (!this.hasWalked || changed.some(needsWalk)) return this.list();
+    // What a guest reported may rest on any file that it imported.
+    const reported = [...this.inquiries.reload().keys()].filter((file) => this.files.get(file)?.isOutdated);
+    for (const file of new Set([...changed, ...reported])) await this.refresh(file);
+    return this.scripts;
   }
 
   onDidChange(listener: () => void): { dispose(): void } {
@@ -313,6 +325,7 @@ export class Catalog {
   private affectsMany(file: string, real: string | undefined): boolean {
     const isSearched = (folder: string) =>
       this.folders().some((top) => isDiscoverable(top, folder, true, this.servers.filter));
+    if (file === this.servers.file) return true;
     if (path.basename(file) === '.gitignore') return isSearched(path.dirname(file));
     if (real) return isFolder(real) && isSearched(file);
     return !this.members.has(file) && [...this.members.keys()].some((member) => isInside(member, file));

@@ -45,6 +45,11 @@ export class SourceFile {
     return this.looksLikeScript || this.shown.length > 0;
   }
 
+  /** Whether what a guest reported of it is no longer what `saved` has. */
+  get isOutdated(): boolean {
+    return this.inquiries.scriptsOf(this.file) !== this.reported;
+  }
+
   async update(unsavedText?: (file: string) => string | undefined): Promise<void> {
     await this.readDisk();
     this.addReported();

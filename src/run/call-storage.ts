@@ -1,10 +1,9 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { ToolcribError } from '../base/errors';
-import { tooLarge } from '../protocol/frames';
-import { LIMITS } from '../base/limits';
 import type { StoredItems } from '../store/formats';
-import type { JsonFile } from '../store/json-file';
+import type { ItemStore } from '../store/item-store';
+import { Items, withChange, type ItemChange } from '../store/items';
 import { acquireLock, type Lock } from '../store/lock';
 
 // A script that computes for long after a read must not hold up the others for all of that time.
@@ -15,23 +14,24 @@ export interface CallStorage {
   /** Reads without counting as a read that a later write may rest on. */
   peek(): Promise<StoredItems>;
   read(key?: string): Promise<StoredItems>;
-  write(change: (old: StoredItems) => StoredItems, key?: string): Promise<void>;
-  /** The script has yielded or ended. */
+  write(change: ItemChange): Promise<void>;
+  /** The script has yielded. */
   endTurn?(): void;
+  /** The call is over. Never rejects. */
+  end?(): Promise<void>;
 }
 
 /** For a dry run. */
-export function throwawayCopyOf(file: JsonFile<StoredItems>): CallStorage {
-  let items: StoredItems | undefined;
-  const read = async () => items ?? file.get();
+export function throwawayCopyOf(store: ItemStore): CallStorage {
+  let items: Items | undefined;
+  const read = async () => items?.all ?? store.get();
   return {
     peek: read,
     read,
     async write(change) {
-      const next = change(items ?? file.get());
-      const bytes = Buffer.byteLength(JSON.stringify(next));
-      if (bytes > LIMITS.storageBytes) throw tooLarge('The storage', bytes, LIMITS.storageBytes);
-      items = next;
+      items ??= new Items(store.get());
+      items.checkRoomFor(change);
+      items.apply(change);
     },
   };
 }
@@ -52,33 +52,34 @@ export class SharedStorage implements CallStorage {
   /** The items as they were when this call last read or wrote each key that it has read. */
   private readonly seen = new Map<string | undefined, StoredItems>();
   private lock: Promise<Lock | undefined> | undefined;
+  private writes = 0;
 
-  constructor(private readonly file: JsonFile<StoredItems>) {}
+  constructor(private readonly store: ItemStore) {}
 
   async peek(): Promise<StoredItems> {
     await this.acquire();
-    return this.file.get();
+    return this.store.get();
   }
 
   async read(key?: string): Promise<StoredItems> {
     const items = await this.peek();
     if (key === undefined) this.seen.clear();
-    this.see(items, key);
+    this.seen.set(key, key === undefined ? { ...items } : { [key]: itemOf(items, key) });
     return items;
   }
 
-  async write(change: (old: StoredItems) => StoredItems, key?: string): Promise<void> {
+  async write(change: ItemChange): Promise<void> {
     await this.acquire();
-    let written!: StoredItems;
-    await this.file.update((old) => {
+    const [key] = change;
+    const check = (old: StoredItems) => {
       for (const name of key === undefined ? Object.keys(old) : [key]) {
         const seen = this.seenWith(name);
         if (seen && !isDeepStrictEqual(itemOf(seen, name), itemOf(old, name))) throw conflictOn(name);
       }
-      return (written = change(old));
-    });
+    };
+    await this.store.apply(change, check, this.writes++ > 0);
     if (key === undefined) this.seen.clear();
-    else if (this.seenWith(key)) this.see(written, key);
+    else if (this.seenWith(key)) this.seen.set(key, withChange({}, change));
   }
 
   endTurn(): void {
@@ -86,16 +87,18 @@ export class SharedStorage implements CallStorage {
     this.lock = undefined;
   }
 
+  async end(): Promise<void> {
+    this.endTurn();
+    // A journal that stays is still read, and the next call that writes folds it.
+    if (this.writes > 0) await this.store.fold(AbortSignal.timeout(TURN_WAIT_MS)).catch(() => undefined);
+  }
+
   private seenWith(key: string): StoredItems | undefined {
     return this.seen.get(key) ?? this.seen.get(undefined);
   }
 
-  private see(items: StoredItems, key?: string): void {
-    this.seen.set(key, key === undefined ? items : { [key]: itemOf(items, key) });
-  }
-
   private async acquire(): Promise<void> {
-    const name = path.join(path.dirname(this.file.file), 'storage-turn.lock');
+    const name = path.join(this.store.folder, 'storage-turn.lock');
     this.lock ??= acquireLock(name, { signal: AbortSignal.timeout(TURN_WAIT_MS) }).catch(() => undefined);
     await this.lock;
   }

@@ -40,9 +40,9 @@ export class HostServices {
   ) {}
 
   /** Cancels the calls that the script started and did not wait for. */
-  dispose(): void {
+  async dispose(): Promise<void> {
     this.nested?.abort();
-    this.storage?.endTurn?.();
+    await this.storage?.end?.();
   }
 
   private get keepsChangesInGuest(): boolean {
@@ -53,8 +53,8 @@ export class HostServices {
     const { options, resolved } = this.call;
     const { script } = resolved;
     const folder = options.scope?.foldersOf(script).state ?? this.store.stateFolderOf(script.file);
-    const file = this.store.storageAt(folder);
-    return options.dryRun ? throwawayCopyOf(file) : new SharedStorage(file);
+    const items = this.store.storageAt(folder);
+    return options.dryRun ? throwawayCopyOf(items) : new SharedStorage(items);
   }
 
   private async useStorage({ op, key: anyKey, bytes }: Record<string, unknown>): Promise<unknown> {
@@ -70,15 +70,15 @@ export class HostServices {
       case 'all':
         return storage.read();
       case 'set':
-        await storage.write((old) => ({ ...old, [key]: valueIn(bytes) }), key);
+        await storage.write([key, valueIn(bytes)]);
         return true;
       case 'remove': {
         const had = Object.hasOwn(await storage.peek(), key);
-        if (had) await storage.write(({ [key]: _removed, ...rest }) => rest, key);
+        if (had) await storage.write([key]);
         return had;
       }
       case 'clear':
-        await storage.write(() => ({}));
+        await storage.write([]);
         return true;
       default:
         throw new ToolcribError('TOOL_FAILED', 'The storage has no such operation.');

@@ -147,7 +147,7 @@ export class Runner {
         return preparation ? getReady(child, preparation).then((failed) => failed ?? ask()) : ask();
       });
     } finally {
-      services?.dispose();
+      if (services) await services.dispose();
       this.children.release(call, lease, wasWarm);
     }
   }

@@ -66,7 +66,7 @@ export class ScriptChild implements PooledProcess {
     readonly config: ChildConfig,
     private readonly dataFolder: string,
     /** What it may still ask of the host while it cleans up. */
-    private readonly cleanupServices: () => { handlers: object; dispose(): void },
+    private readonly cleanupServices: () => { handlers: object; dispose(): Promise<void> },
   ) {}
 
   get reusable(): boolean {
@@ -150,7 +150,7 @@ export class ScriptChild implements PooledProcess {
       };
       // Nobody is left to tell that cleanup() failed.
       await this.guest.during(supervision, () => this.guest.peer.call('retire', {})).catch(() => undefined);
-      services.dispose();
+      await services.dispose();
     }
     await this.guest.dispose();
   }

@@ -8,7 +8,7 @@ import { MIB } from '../base/limits';
 import { isInside } from '../base/paths';
 import { statOf } from '../base/real-path';
 import type { LoggedCall } from '../model/logged-call';
-import { explainWriteFault, makePrivateFolder, namesIn } from './disk';
+import { explainWriteFault, makePrivateFolder, namesIn, wholeLines } from './disk';
 
 // Each process appends to segments of its own, so no call waits for a lock. A segment's first line has the
 // version and the workspace; each further line is one call.
@@ -41,16 +41,13 @@ function isCall(call: unknown): call is LoggedCall {
   return ok === true || [code, message, hint].every((part) => typeof part === 'string');
 }
 
-/** Up to the last line end: the rest is still being written, or was cut off by a crash. */
-function wholeLines(file: string, from: number, length: number): Buffer {
-  const bytes = Buffer.alloc(length);
+function linesIn(file: string, from: number, length: number): Buffer {
   const descriptor = fs.openSync(file, 'r');
   try {
-    fs.readSync(descriptor, bytes, 0, length, from);
+    return wholeLines(descriptor, from, length);
   } finally {
     fs.closeSync(descriptor);
   }
-  return bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
 }
 
 /** One workspace's calls on disk. The caller masks them and bounds their size. */
@@ -116,7 +113,7 @@ export class CallLog {
   /** Undefined where it is damaged, or from a newer Toolcrib. */
   private segmentOf(name: string): Segment | undefined {
     if (!this.segments.has(name)) {
-      const head = wholeLines(this.fileOf(name), 0, HEADER_BYTES);
+      const head = linesIn(this.fileOf(name), 0, HEADER_BYTES);
       const offset = head.indexOf('\n') + 1;
       const { version, workspace } = fieldsOf(parsed(head.toString('utf8', 0, offset)));
       if (version === VERSION && typeof workspace === 'string')
@@ -133,7 +130,7 @@ export class CallLog {
     const file = this.fileOf(name);
     const unread = Math.min(fs.statSync(file).size, CALL_LOG_LIMITS.bytes) - segment.offset;
     if (unread > 0) {
-      const lines = wholeLines(file, segment.offset, unread);
+      const lines = linesIn(file, segment.offset, unread);
       segment.offset += lines.length;
       for (const call of lines.toString().split('\n').filter(Boolean).map(parsed)) {
         if (isCall(call) && (isOurs || (call.file && isInside(call.file, this.root))))

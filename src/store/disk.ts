@@ -111,6 +111,13 @@ export function readJson<T>(...segments: string[]): T {
   return JSON.parse(fs.readFileSync(path.join(...segments), 'utf8').replace(/^\uFEFF/, '')) as T;
 }
 
+/** Up to the last line end: the rest is still being written, or was cut off by a crash. */
+export function wholeLines(descriptor: number, from: number, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
+  fs.readSync(descriptor, bytes, 0, length, from);
+  return bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+}
+
 /** The names in a folder; none if it is missing. */
 export function namesIn(folder: string): string[] {
   try {

@@ -16,6 +16,12 @@ export interface Format<T> {
   maxBytes?: number;
 }
 
+export function pastLimit({ subject, maxBytes = Infinity }: Format<unknown>): ToolcribError {
+  return new ToolcribError('TOO_LARGE', `The ${subject} would pass the limit of ${maxBytes / MIB} MiB.`, {
+    hint: "Remove some items, or keep large data in files in the script's own folder.",
+  });
+}
+
 /** `{ "version": 1, "data": … }` on disk, shared safely between processes. */
 export class JsonFile<T> {
   private cached?: { snapshot: FileSnapshot; value: T };
@@ -23,7 +29,7 @@ export class JsonFile<T> {
   constructor(
     readonly file: string,
     private readonly format: Format<T>,
-    private readonly onWarning: (message: string) => void = () => {},
+    readonly onWarning: (message: string) => void = () => {},
   ) {}
 
   /** The same object for as long as the file is unchanged. */
@@ -78,11 +84,7 @@ export class JsonFile<T> {
   private textOf(data: T): string {
     const { subject, version, maxBytes = Infinity } = this.format;
     const json = JSON.stringify(data);
-    if (Buffer.byteLength(json) > maxBytes) {
-      throw new ToolcribError('TOO_LARGE', `The ${subject} would pass the limit of ${maxBytes / MIB} MiB.`, {
-        hint: "Remove some items, or keep large data in files in the script's own folder.",
-      });
-    }
+    if (Buffer.byteLength(json) > maxBytes) throw pastLimit(this.format);
     // What is written must be readable, or the next reader would take the whole file for damaged.
     if (this.format.read(JSON.parse(json), version) === undefined) {
       throw new ToolcribError('INVALID_PARAMS', `These ${subject} have the wrong shape and were not stored.`);

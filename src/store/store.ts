@@ -3,7 +3,8 @@ import path from 'node:path';
 import type { StoredGrants } from '../model/grants';
 import { explainWriteFault, makePrivateFolder, namesIn } from './disk';
 import { FileSnapshot } from './file-snapshot';
-import { GRANTS, STORAGE, VARIABLES, type StoredItems, type Variables } from './formats';
+import { GRANTS, STORAGE, VARIABLES, type Variables } from './formats';
+import { ItemStore } from './item-store';
 import { JsonFile, type Format } from './json-file';
 import { folderName } from './names';
 import { realPathToBe } from '../base/real-path';
@@ -34,7 +35,7 @@ export class Store {
   readonly cacheFolder: string;
   readonly grants: PerScript<StoredGrants> = this.perScript('grants.json', GRANTS);
   readonly variables: PerScript<Variables> = this.perScript('variables.json', VARIABLES);
-  private readonly storages = new Map<string, JsonFile<StoredItems>>();
+  private readonly storages = new Map<string, ItemStore>();
   private readonly folderNames = new Map<string, string>();
 
   constructor(
@@ -63,8 +64,8 @@ export class Store {
     return new JsonFile(path.join(folder, name), format, this.onWarning);
   }
 
-  storageAt(folder: string): JsonFile<StoredItems> {
-    return remembered(this.storages, folder, () => this.fileIn(folder, 'storage.json', STORAGE));
+  storageAt(folder: string): ItemStore {
+    return remembered(this.storages, folder, () => new ItemStore(this.fileIn(folder, 'storage.json', STORAGE)));
   }
 
   /** `data` is the script's own writable folder, and is created. No guest ever sees `state`. */

@@ -179,6 +179,16 @@ describe('Catalog', () => {
     assert.deepEqual([script.file, script.name], [path.join(root, 'a.tool.js'), 'draft']);
   });
 
+  it('looks only at the paths that it is told have changed, unless one is a folder', async () => {
+    const { root, catalog, at } = open({ ...toolsAt(['a', 'b']), 'other.js': '' });
+    await catalog.list();
+    writeFiles(root, { ...toolsAt(['c', 'untold', 'dir/d']), 'other.js': '// edited' });
+    fs.rmSync(at('b.tool.js'));
+    assert.deepEqual(names(await catalog.listAfter([at('other.js')])), ['a', 'b']);
+    assert.deepEqual(names(await catalog.listAfter(['b.tool.js', 'c.tool.js'].map(at))), ['a', 'c']);
+    assert.deepEqual(names(await catalog.listAfter([at('dir')])), ['a', 'c', 'dir/d', 'untold']);
+  });
+
   it('spares a fresh process the parser, and carries the last good name to it', () => {
     const [root, cacheFolder] = [
       makeFolder({ 'a.tool.js': tool('weigh'), 'plain.js': 'let a;' }),

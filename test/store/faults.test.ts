@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { STORAGE } from '../../src/store/formats';
 import { Store } from '../../src/store/store';
 import { makeFolder } from '../support/folders';
 import { program, until } from './processes';
@@ -9,7 +10,7 @@ const withStorage = (body) =>
   program(`
     const fs = require('node:fs');
     const home = process.argv[2];
-    const storage = new (require('./store/store').Store)(home).storageAt(home + '/state');
+    const storage = new (require('./store/store').Store)(home).fileIn(home + '/state', 'storage.json', require('./store/formats').STORAGE);
     const report = (error) => console.log(error.code, error.message, error.hint);
     (async () => { ${body} })();`);
 
@@ -18,7 +19,7 @@ describe('stored files under faults', () => {
 
   beforeEach(() => {
     home = makeFolder();
-    storage = new Store(home, assert.fail).storageAt(`${home}/state`);
+    storage = new Store(home, assert.fail).fileIn(`${home}/state`, 'storage.json', STORAGE);
   });
 
   it('loses no update when ten processes write at once', async () => {

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { NO_GRANTS } from '../../src/model/grants';
 import { LIMITS } from '../../src/base/limits';
 import { resolveHome } from '../../src/store/home';
+import { STORAGE } from '../../src/store/formats';
 import { Store } from '../../src/store/store';
 import { makeFolder } from '../support/folders';
 
@@ -52,7 +53,7 @@ describe('Store', () => {
   });
 
   it('treats __proto__ and constructor as ordinary keys', async () => {
-    const storage = store.storageAt(store.foldersOf(SCRIPT).state);
+    const storage = store.fileIn(store.foldersOf(SCRIPT).state, 'storage.json', STORAGE);
     assert.equal(storage.get().constructor, undefined);
     await storage.update((old) => ({ ...old, ['__proto__']: { polluted: true } }));
     await storage.update((old) => ({ ...old, other: 1 }));
@@ -64,7 +65,7 @@ describe('Store', () => {
   });
 
   it('refuses what is too large or misshapen, and keeps what it had', async () => {
-    const storage = store.storageAt(store.foldersOf(SCRIPT).state);
+    const storage = store.fileIn(store.foldersOf(SCRIPT).state, 'storage.json', STORAGE);
     await storage.update(() => ({ kept: 1 }));
     await assert.rejects(
       storage.update(() => ({ big: 'x'.repeat(LIMITS.storageBytes) })),

@@ -80,9 +80,10 @@ export class Listing {
     this.validators = new Validators(workspace.store.cacheFolder);
   }
 
-  /** Walks the disk, and reads what has changed. `retry` also asks again for computed metadata that failed. */
-  async update(retry: boolean): Promise<void> {
-    this.take(await this.workspace.catalog.list(), retry);
+  /** Reads what has changed, among these paths or anywhere. `retry` also asks again for computed metadata that failed. */
+  async update(retry: boolean, changed?: string[]): Promise<void> {
+    const { catalog } = this.workspace;
+    this.take(await (changed ? catalog.listAfter(changed) : catalog.list()), retry);
     this.inquiring ??= this.inquire(retry).finally(() => (this.inquiring = undefined));
     await this.settled((script) => script.computed.length === 0);
   }

@@ -122,12 +122,13 @@ export class SessionTools extends ToolProvider {
   }
 
   /** Asks the session only where its tools may differ: that counts as use, and would keep it from going idle. */
-  protected search(recompute = false): Promise<void> {
+  protected search(recompute = false, changed?: string[]): Promise<void> {
     return this.mutex.run('', undefined, async () => {
       const startedAt = performance.now();
       let tookMs = 0;
       try {
-        const scripts = await this.workspace.catalog.list();
+        const { catalog } = this.workspace;
+        const scripts = await (changed ? catalog.listAfter(changed) : catalog.list());
         tookMs = performance.now() - startedAt;
         const isSame =
           scripts.length === this.scripts?.length &&
@@ -137,7 +138,7 @@ export class SessionTools extends ToolProvider {
         if (mayDiffer) await this.read(scripts);
         this.announceChanges(this.offered.some(({ script }) => !before.has(script)));
       } finally {
-        this.watcher.follow(this.scripts?.map(({ file }) => file) ?? [], tookMs);
+        this.watcher.follow(this.scripts?.map(({ file }) => file) ?? [], changed ? undefined : tookMs);
       }
     });
   }

@@ -29,8 +29,8 @@ export abstract class ToolProvider {
   };
 
   constructor(root: string) {
-    this.watcher = new ScriptWatcher(root, (sawChange) =>
-      this.search(sawChange).catch((thrown) => this.warn(messageOf(thrown))),
+    this.watcher = new ScriptWatcher(root, ({ sawChange, changed }) =>
+      this.search(sawChange, changed).catch((thrown) => this.warn(messageOf(thrown))),
     );
   }
 
@@ -38,8 +38,11 @@ export abstract class ToolProvider {
   /** Logs a call that is not made, and rejects with `error`. */
   abstract refuse(name: string, args: Record<string, unknown>, caller: Caller, error: Error): Promise<never>;
   protected abstract entries(): ToolEntry[];
-  /** @param recompute ask again for computed metadata, which may come from an imported file */
-  protected abstract search(recompute?: boolean): Promise<void>;
+  /**
+   * @param recompute ask again for computed metadata, which may come from an imported file
+   * @param changed the only paths that need a look
+   */
+  protected abstract search(recompute?: boolean, changed?: string[]): Promise<void>;
   protected abstract warn(message: string): void;
   /** Waits for schemas that are still being computed. */
   protected settle?(): Promise<void>;

@@ -145,14 +145,14 @@ export class WorkspaceTools extends ToolProvider {
     if (this.options.only && this.byName.size === 0) this.warn('No tool matches --only.');
   }
 
-  protected async search(retry = false): Promise<void> {
+  protected async search(retry = false, changed?: string[]): Promise<void> {
     const startedAt = performance.now();
     try {
-      await this.listing.update(retry);
+      await this.listing.update(retry, changed);
       this.publish();
     } finally {
       const files = this.entries().map(({ source }) => source.file);
-      this.watcher.follow(files, performance.now() - startedAt);
+      this.watcher.follow(files, changed ? undefined : performance.now() - startedAt);
     }
   }
 
