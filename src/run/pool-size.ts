@@ -13,7 +13,11 @@ export function poolBytes(settingMiB?: number): number {
     return Math.min(available * DEFAULT_SHARE, LIMITS.poolMiB * MIB);
   }
   if (Number(given) > 0) return Number(given) * MIB;
-  throw new ToolcribError('INVALID_PARAMS', `TOOLCRIB_POOL_MIB is "${given}", which is no amount of memory.`, {
-    hint: 'Set it to a number of MiB, such as 1024, or unset it.',
-  });
+  throw new ToolcribError(
+    'INVALID_PARAMS',
+    `TOOLCRIB_POOL_MIB is "${given}", which is no amount of memory.`,
+    {
+      hint: 'Set it to a number of MiB, such as 1024, or unset it.',
+    },
+  );
 }

@@ -5,7 +5,8 @@ import { LIMITS, MIB } from '../base/limits';
 import type { SandboxLevel } from '../model/outcome';
 import { environmentFor } from './environment';
 import type { Mechanism } from './mechanism';
-import { killIfAlive, killTree, memoryOf } from './process-tree';
+import { MemoryMeter } from './memory-meter';
+import { killIfAlive, killTree } from './process-tree';
 import { removeFolder } from './temp-folders';
 import type { SandboxSpec } from './spec';
 
@@ -49,6 +50,7 @@ export class ConfinedProcess {
     readonly spec: SandboxSpec,
     command: readonly string[],
     extraPipes = 0,
+    private readonly meter = new MemoryMeter(),
   ) {
     this.level = mechanism.level;
     const hostFd = 3 + extraPipes;
@@ -97,16 +99,17 @@ export class ConfinedProcess {
     this.busy = busy;
     this.holdHostOpen(busy);
     clearInterval(this.memoryWatch);
-    this.memoryWatch = setInterval(() => void this.checkMemory(), busy ? BUSY_POLL_MS : IDLE_POLL_MS).unref();
+    const pollMs = busy ? BUSY_POLL_MS : IDLE_POLL_MS;
+    this.memoryWatch = setInterval(() => void this.checkMemory(pollMs / 2), pollMs).unref();
   }
 
-  async memoryBytes(): Promise<number> {
-    return this.pid === undefined || this.exited ? 0 : memoryOf(this.pid);
+  async memoryBytes(mostAgeMs?: number): Promise<number> {
+    return this.pid === undefined || this.exited ? 0 : this.meter.bytesOf(this.pid, mostAgeMs);
   }
 
   /** Kills the process if it is over its limit, and then returns the error. */
-  async checkMemory(): Promise<ToolcribError | undefined> {
-    this.measuredBytes = await this.memoryBytes();
+  async checkMemory(mostAgeMs?: number): Promise<ToolcribError | undefined> {
+    this.measuredBytes = await this.memoryBytes(mostAgeMs);
     if (this.measuredBytes <= this.memoryMiB * MIB) return undefined;
     const error = this.outOfMemory();
     void this.kill(error);

@@ -9,6 +9,7 @@ import { ConfinedProcess } from './confined-process';
 import { Guest } from './guest';
 import { chooseMechanism, likelyMechanism, type MechanismChoice } from './level';
 import type { Mechanism } from './mechanism';
+import { MemoryMeter } from './memory-meter';
 import { nodeFlagsFor } from './node-flags';
 import { isBrokered, type Policy } from './policy';
 import { PROBE_TIMEOUT_MS } from './probe';
@@ -24,6 +25,7 @@ const HARMLESS_DEVICES =
 /** Starts every guest, and owns it until it ends. */
 export class Launcher {
   private readonly running = new Set<ConfinedProcess>();
+  private readonly meter = new MemoryMeter();
   private choice: Promise<MechanismChoice> | undefined;
   private sweeping: Promise<void> | undefined;
   private disposed = false;
@@ -90,7 +92,7 @@ export class Launcher {
       bundle,
       ...(policy.debug ? [DEBUG_ARGUMENT] : []),
     ];
-    const child = this.own(new ConfinedProcess(mechanism, spec, command, FROM_GUEST_FD - 2));
+    const child = this.own(new ConfinedProcess(mechanism, spec, command, FROM_GUEST_FD - 2, this.meter));
     const broker =
       network && new network.Broker(socketIn(spec.tmp, '.net'), policy.net ?? [], undefined, policy.proxy);
     const { net = [], run = false } = policy;

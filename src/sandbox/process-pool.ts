@@ -63,7 +63,8 @@ interface Slot<T> {
   idleSince?: number;
 }
 
-const bytesOf = <T extends PooledProcess>({ item, leastBytes }: Slot<T>) => Math.max(leastBytes, item?.bytes ?? 0);
+const bytesOf = <T extends PooledProcess>({ item, leastBytes }: Slot<T>) =>
+  Math.max(leastBytes, item?.bytes ?? 0);
 const busyIn = <T>({ slots }: Group<T>) => [...slots].filter(({ idleSince }) => idleSince === undefined);
 const queuedSince = <T>({ queue }: Group<T>) => queue.values().next().value?.since ?? Infinity;
 const worthOf = <T>({ group }: Slot<T>) => group.uses / group.slots.size;
@@ -114,7 +115,14 @@ export class ProcessPool<T extends PooledProcess> {
   }
 
   private addGroup(key: string): Group<T> {
-    const group: Group<T> = { key, slots: new Set(), queue: new Set(), uses: 0, grows: false, isWatched: false };
+    const group: Group<T> = {
+      key,
+      slots: new Set(),
+      queue: new Set(),
+      uses: 0,
+      grows: false,
+      isWatched: false,
+    };
     this.groups.set(key, group);
     return group;
   }

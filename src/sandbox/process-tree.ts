@@ -1,10 +1,10 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tryOr } from '../base/errors';
 import { windowsProgram } from '../base/windows';
 
 const KIB = 1024;
-const SYSTEM_PROGRAM = { windowsHide: true, timeout: 5000, killSignal: 'SIGKILL' } as const;
+export const SYSTEM_PROGRAM = { windowsHide: true, timeout: 5000, killSignal: 'SIGKILL' } as const;
 
 const readProc = (file: string) => tryOr(() => fs.readFileSync(`/proc/${file}`, 'latin1'), '');
 const threadsOf = (pid: number) => tryOr(() => fs.readdirSync(`/proc/${pid}/task`), []);
@@ -34,24 +34,9 @@ export function killIfAlive(pid: number): void {
   tryOr(() => process.kill(pid, 'SIGKILL'), false);
 }
 
-function output(program: string, args: string[]): Promise<string> {
-  return new Promise((resolve) => execFile(program, args, SYSTEM_PROGRAM, (_error, text) => resolve(text)));
-}
-
-/** The memory that a process and its descendants hold, in bytes. On Linux, mapped files are left out. */
-export async function memoryOf(root: number): Promise<number> {
-  const sum = (sizes: (string | undefined)[]) =>
-    sizes.reduce((total, size) => total + Number(size ?? 0) * KIB, 0);
-  if (process.platform === 'linux') {
-    const statuses = processTree(root).map((pid) => readProc(`${pid}/status`));
-    return sum(statuses.flatMap((status) => status.match(/(?<=^Rss(Anon|Shmem):\s+)\d+/gm) ?? []));
-  }
-  if (process.platform === 'win32') {
-    const row = await output(windowsProgram('tasklist.exe'), ['/fi', `pid eq ${root}`, '/fo', 'csv', '/nh']);
-    return sum([row.split('","')[4]?.replace(/\D/g, '')]);
-  }
-  const rows = (await output('/bin/ps', ['-axo', 'pgid=,rss=']))
-    .split('\n')
-    .map((row) => row.trim().split(/\s+/));
-  return sum(rows.filter(([group]) => Number(group) === root).map(([, size]) => size));
+/** The memory that a process and its descendants hold on Linux, in bytes. Mapped files are left out. */
+export function memoryOf(root: number): number {
+  const statuses = processTree(root).map((pid) => readProc(`${pid}/status`));
+  const sizes = statuses.flatMap((status) => status.match(/(?<=^Rss(Anon|Shmem):\s+)\d+/gm) ?? []);
+  return sizes.reduce((total, size) => total + Number(size) * KIB, 0);
 }

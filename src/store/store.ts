@@ -65,7 +65,11 @@ export class Store {
   }
 
   storageAt(folder: string): ItemStore {
-    return remembered(this.storages, folder, () => new ItemStore(this.fileIn(folder, 'storage.json', STORAGE)));
+    return remembered(
+      this.storages,
+      folder,
+      () => new ItemStore(this.fileIn(folder, 'storage.json', STORAGE)),
+    );
   }
 
   /** `data` is the script's own writable folder, and is created. No guest ever sees `state`. */

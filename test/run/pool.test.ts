@@ -22,7 +22,9 @@ describe('the pool of children', () => {
   async function hold(name) {
     const stop = new AbortController();
     let ended;
-    await new Promise((onProgress) => (ended = workspace.run(name, { hold: true }, { onProgress, signal: stop.signal })));
+    await new Promise(
+      (onProgress) => (ended = workspace.run(name, { hold: true }, { onProgress, signal: stop.signal })),
+    );
     return () => (stop.abort(), ended);
   }
   afterEach(() => workspace.close());
@@ -96,7 +98,10 @@ describe('the pool of children', () => {
     workspace = new Workspace({ root: makeFolder(tools('a')), home: makeFolder() });
     process.env.TOOLCRIB_POOL_MIB = '2GB';
     try {
-      assertFails(await workspace.run('a'), { code: 'INVALID_PARAMS', message: /TOOLCRIB_POOL_MIB is "2GB"/ });
+      assertFails(await workspace.run('a'), {
+        code: 'INVALID_PARAMS',
+        message: /TOOLCRIB_POOL_MIB is "2GB"/,
+      });
     } finally {
       delete process.env.TOOLCRIB_POOL_MIB;
     }

@@ -43,7 +43,9 @@ export async function execute(invocation: Invocation): Promise<void> {
     throw new UsageError(`${other.name} is not a trigger.`, 'Run `toolcrib list` to see the triggers.');
 
   const triggers = new Triggers(workspace, listenerFor(output, root));
-  const watcher = new ScriptWatcher(root, ({ changed }) => search(changed).catch((thrown) => output.warn(messageOf(thrown))));
+  const watcher = new ScriptWatcher(root, ({ changed }) =>
+    search(changed).catch((thrown) => output.warn(messageOf(thrown))),
+  );
   async function search(changed?: string[]): Promise<void> {
     const startedAt = performance.now();
     const scripts = await (changed ? catalog.listAfter(changed) : catalog.list());

@@ -62,7 +62,11 @@ export class ServerProvider implements vscode.McpServerDefinitionProvider<Defini
       const version = running?.version ?? hashOf(JSON.stringify(tools)).slice(0, 12);
       const args = [shippedFile('cli.js'), ...mcpArguments(root, toolFolders, logsCalls())];
       const pool = poolMiB();
-      const env = { ELECTRON_RUN_AS_NODE: '1', TOOLCRIB_HOME: store.home, ...(pool && { TOOLCRIB_POOL_MIB: String(pool) }) };
+      const env = {
+        ELECTRON_RUN_AS_NODE: '1',
+        TOOLCRIB_HOME: store.home,
+        ...(pool && { TOOLCRIB_POOL_MIB: String(pool) }),
+      };
       return new vscode.McpStdioServerDefinition(label, process.execPath, args, env, version);
     });
   }
