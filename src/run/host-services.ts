@@ -69,6 +69,8 @@ export class HostServices {
         return Object.keys(await storage.read());
       case 'all':
         return storage.read();
+      case 'peek':
+        return storage.peek();
       case 'set':
         await storage.write([key, valueIn(bytes)]);
         return true;
