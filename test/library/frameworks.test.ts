@@ -72,7 +72,7 @@ const TOOL = `module.exports = {
 };`;
 
 function exampleFor(framework) {
-  const page = fs.readFileSync(path.join(ROOT, 'docs/library.md'), 'utf8');
+  const page = fs.readFileSync(path.join(ROOT, 'docs/own-agent.md'), 'utf8');
   const blocks = [...page.matchAll(/^```js\n(.*?)^```$/gms)].map((match) => match[1]);
   return blocks.find((code) => code.includes(`from '${framework}'`));
 }

@@ -3,6 +3,8 @@ import { exec } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { transformSync } from 'esbuild';
 import { ROOT } from '../../scripts/setup/commands';
 import { commandLine } from '../support/cli';
@@ -81,6 +83,49 @@ describe('The manual', () => {
   it("has a first tool that works as the README's commands say", async () => {
     const { shell } = project({ 'word-count.ts': example('README.md', 'inputSchema') });
     assert.match(await shell(example('README.md', 'toolcrib run')), /"words": 3/);
+  });
+
+  it('has a tutorial that prints what it shows, and ends in a pack that works', async function () {
+    this.timeout(180_000);
+    const page = 'docs/tutorial.md';
+    const tool = example(page, 'inputSchema');
+    const { folder, env, shell } = project({
+      'top-words.ts': tool,
+      'top-words.cases.json': example(page, '"cases"'),
+    });
+    fs.rmSync(`${folder}/examples`, { recursive: true });
+    /** Runs each command of a transcript, in which an ellipsis stands for any text. */
+    const follow = async (text) => {
+      for (const step of example(page, text).split(/^\$ /m).slice(1)) {
+        const [command, ...shown] = step.trim().split('\n');
+        const escaped = shown.join('\n').replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+        assert.match(await shell(`${command} 2>&1 || true`), new RegExp(escaped.replaceAll('…', '.*'), 's'));
+      }
+    };
+    await shell(example(page, 'mkdir notes'));
+    for (const text of ['toolcrib check', 'PERMISSION_DENIED', '--declared', '--update']) await follow(text);
+    writeFiles(folder, { 'top-words.ts': tool.replace('.toLowerCase()', '') });
+    await follow('FAILED finds');
+    writeFiles(folder, { 'top-words.ts': tool.replace("['notes']", "['~/notes']") });
+    await follow('toolcrib pack');
+
+    const callOverMcp = async (server, file) => {
+      const client = new Client({ name: 'reader', version: '1' });
+      await client.connect(new StdioClientTransport({ ...server, stderr: 'ignore' }));
+      try {
+        return (await client.callTool({ name: 'top-words', arguments: { file } })).structuredContent;
+      } finally {
+        await client.close();
+      }
+    };
+    const configuration = example(page, 'mcpServers').replace('/path/to/your/folder', folder);
+    const served = { ...JSON.parse(configuration).mcpServers.toolcrib, env };
+    assert.deepEqual(await callOverMcp(served, 'notes/todo.txt'), { the: 3, oil: 2 });
+
+    const HOME = makeFolder({ 'notes/mine.txt': 'Tea, tea, milk.' });
+    await shell(`npm install --global --prefix ${HOME}/npm --offline ./note-tools.tgz`);
+    const packed = { command: `${HOME}/npm/bin/note-tools`, env: { HOME, PATH: process.env.PATH } };
+    assert.deepEqual(await callOverMcp(packed, `${HOME}/notes/mine.txt`), { tea: 2, milk: 1 });
   });
 
   it('has scripts that are clean and run', async () => {
