@@ -46,7 +46,7 @@ function decorate(typescript: typeof ts, info: ts.server.PluginCreateInfo): ts.L
   };
 }
 
-/** The TypeScript server calls this once for each project. docs/types.md explains how it works. */
+/** The TypeScript server calls this once for each project. CONTRIBUTING.md explains how it works. */
 export function createPlugin({ typescript }: { typescript: typeof ts }): ts.server.PluginModule {
   let project: ts.server.Project | undefined;
   return {
