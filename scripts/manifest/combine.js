@@ -31,14 +31,16 @@ function merge(first, second, key) {
   return merged;
 }
 
-/** @param manifests `{ feature, contents }`, where contents may have `order`, `activationEvents` and `contributes` */
+/** @param manifests `{ feature, contents }`, where contents may have `order`, `activationEvents`, `capabilities` and `contributes` */
 function combineManifests(manifests) {
   const texts = { en: {}, zh: {} };
   const orderOf = ({ contents }) => contents.order ?? DEFAULT_ORDER;
   const ordered = manifests.toSorted((a, b) => orderOf(a) - orderOf(b));
-  const contributes = ordered
-    .map(({ feature, contents }) => extractTexts(contents.contributes ?? {}, feature, texts))
-    .reduce((all, own) => merge(all, own, 'contributes'), {});
+  const joined = (field) =>
+    ordered
+      .map(({ feature, contents }) => extractTexts(contents[field] ?? {}, feature, texts))
+      .reduce((all, own) => merge(all, own, field), {});
+  const contributes = joined('contributes');
   contributes.commands = (contributes.commands ?? []).map((command) => ({
     ...command,
     category: 'Toolcrib',
@@ -47,7 +49,7 @@ function combineManifests(manifests) {
   const repeated = ids.find((id, index) => ids.indexOf(id) !== index);
   if (repeated) throw new Error(`Two features declare the command ${repeated}.`);
   const activationEvents = [...new Set(ordered.flatMap(({ contents }) => contents.activationEvents ?? []))];
-  return { activationEvents, contributes, texts };
+  return { activationEvents, capabilities: joined('capabilities'), contributes, texts };
 }
 
 module.exports = { combineManifests };

@@ -46,6 +46,11 @@ describe("the features' manifests", () => {
     }
   });
 
+  it('translate what Restricted Mode says of the extension', () => {
+    const { capabilities, texts } = combineManifests(readFromFeatures('manifest.json'));
+    assert.match(texts.zh[capabilities.untrustedWorkspaces.description.slice(1, -1)], /\p{Script=Han}/u);
+  });
+
   it("offer a script's commands by what its row can do, and name no kind", () => {
     const { menus } = combineManifests(readFromFeatures('manifest.json')).contributes;
     const clauses = menus['view/item/context']
