@@ -2,7 +2,7 @@ import { ToolcribError } from '../../base/errors';
 import { Semaphore } from '../../base/semaphore';
 import { failure, type Outcome } from '../../model/outcome';
 import type { Connection } from '../../sql/connection';
-import type { QueryOptions, QueryResult } from '../../sql/query';
+import type { QueryOptions, QueryResult } from '../../sql/query-types';
 import type { Workspace } from '../../workspace';
 
 export type ConnectOptions = Pick<QueryOptions, 'db'>;
@@ -25,7 +25,7 @@ export function connect(workspace: Workspace, { db }: ConnectOptions): SqlConnec
   async function sql(text: string, options: SqlOptions) {
     if (isClosed) throw new ToolcribError('CANCELLED', 'The database is closed.', { hint: 'Open it again.' });
     opening ??= workspace.sql().then((service) => service.connect({ db, traceRows: false }));
-    const [connection, { query, cellOf }] = await Promise.all([opening, import('../../sql/query')]);
+    const [connection, { query, cellOf }] = await Promise.all([opening, import('../../sql/query-types')]);
     return query(connection, [cellOf(text)], { ...options, isLasting: true });
   }
 
