@@ -25,7 +25,7 @@ export function connect(workspace: Workspace, { db }: ConnectOptions): SqlConnec
   async function sql(text: string, options: SqlOptions) {
     if (isClosed) throw new ToolcribError('CANCELLED', 'The database is closed.', { hint: 'Open it again.' });
     opening ??= workspace.sql().then((service) => service.connect({ db, traceRows: false }));
-    const [connection, { query, cellOf }] = await Promise.all([opening, import('../../sql/query-types')]);
+    const [connection, { query, cellOf }] = await Promise.all([opening, import('../../sql/query')]);
     return query(connection, [cellOf(text)], { ...options, isLasting: true });
   }
 
