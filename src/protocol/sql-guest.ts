@@ -4,6 +4,8 @@ import type { Operation, Page, PageRequest, StatementRange, StatementResult, Tab
 import type { WireValue } from './sql-values';
 
 export const LARGEST_DATABASE_BYTES = 1024 * MIB;
+/** A database goes between processes in pieces of this size, so that none but the guest has to hold all of it. */
+export const PIECE_BYTES = MIB;
 
 /** Begins the names of what a connection keeps in its temp schema for validators and event handlers. */
 export const HOOK_PREFIX = 'toolcrib_hook_';
@@ -93,15 +95,22 @@ export interface TableKey {
   columns: string[];
 }
 
+export interface RunRequest {
+  text: string;
+  traceRows: boolean;
+  streams: boolean;
+  firstId: number;
+}
+
 export interface SqlGuestApi {
-  /** Takes one file for the next `load`. */
+  /** Takes a `-wal` or `-journal` for the next `load`. */
   addFile(request: { suffix: FileSuffix; bytes: Uint8Array }): void;
-  /** Makes the added files the main database. Temp tables stay; an open transaction is rolled back. */
-  load(request: object): void;
+  /** Makes the host's pieces the main database. Temp tables stay; an open transaction is rolled back. */
+  load(request: { size: number; isOnDemand?: boolean }): void;
   /** Gives the indexes that use a function whose version has changed. */
   declare(request: Declarations): { udf: string; indexes: string[] }[];
-  /** With `traceRows`, a query on one table remembers which rows it gave. */
-  run(request: { text: string; traceRows: boolean; firstId: number }): {
+  /** With `traceRows`, a query on one table remembers which rows it gave. With `streams`, see the host's `rows`. */
+  run(request: RunRequest): {
     results: StatementResult[];
     failure?: SqlFailure;
     failed?: StatementRange;
@@ -113,13 +122,15 @@ export interface SqlGuestApi {
     changes?: number;
     failure?: SqlFailure;
   };
-  /** `bytes` is the whole main database, if asked for and something was committed since the last call. */
-  takeCommitted(request: { withBytes: boolean }): {
-    bytes?: Uint8Array;
+  /** `size` is that of the main database, if it is to be saved and something was committed since the last call. */
+  takeCommitted(request: { toSave: boolean }): {
+    size?: number;
     inTransaction: boolean;
     canUndo: boolean;
     mayHaveChanges: boolean;
   };
+  /** A piece of that database. */
+  committedPiece(request: { index: number }): { bytes: Uint8Array };
   /** Rolls back. `changed` says that something was committed all the same. */
   abandon(request: object): { changed: boolean };
   /** Sets aside the committed changes that event handlers follow, and counts them. */
@@ -156,6 +167,10 @@ export interface SqlGuestApi {
 }
 
 export interface SqlHostApi {
+  /** Of the database that `load` named. */
+  piece(request: { index: number }): { bytes: Uint8Array };
+  /** Rows that the guest will not keep, since a statement has given more than a page. Earlier results come first. */
+  rows(request: { result: number; columns: string[]; rows: WireRows }): void;
   /** Asked when a script is first needed. */
   source(request: { key: string }): UdfSource;
   /** The scripts that the current statement has begun to run. */

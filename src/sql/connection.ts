@@ -15,7 +15,14 @@ import type { RunOptions } from '../model/run-options';
 import type { ImportChoices } from '../import/choices';
 import type { TableImport } from './query-types';
 
+export type RowsListener = (page: { result: number; columns: string[]; rows: SqlValue[][] }) => Promise<void>;
+
 export interface CellOptions extends Observer {
+  /**
+   * Gets rows while the cell runs, once a statement has more than a page of them, after those of earlier statements.
+   * They are not kept: `pages` gives only the rest of the last result that it has heard of, and those after it.
+   */
+  onRows?: RowsListener;
   /** None by default. */
   timeoutMs?: number;
   /** Each fills a temp table before the cell runs, and again once it or its file has changed. */

@@ -1,13 +1,14 @@
 import { fieldsOf } from '../base/json';
 import { cancelled, ToolcribError } from '../base/errors';
 import { quoteName, type SqlValue } from '../model/sql';
+import { LARGEST_DATABASE_BYTES, PIECE_BYTES } from '../protocol/sql-guest';
 import { toWire } from '../protocol/sql-values';
 import type { SqlEngine } from './sql-engine';
 import { Activity } from '../sandbox/activity';
 import type { Notice } from './connection';
 import { SqlGuest } from './sql-guest';
 import { isDatabase } from './files/faults';
-import type { DatabaseStore } from './files/database-store';
+import type { DatabaseStore, Opened } from './files/database-store';
 import { countOf, listOf, readRows, readStatementError, textOf } from './replies';
 import { SqlScripts } from './scripts';
 import { ToolCalls } from './tool-calls';
@@ -34,6 +35,11 @@ export class Database {
   private readonly file: string | undefined;
   private running: SqlGuest | undefined;
   private hasUnsavedChange = false;
+  /** The version that the guest has, or fetches its pieces from. */
+  private opened: Opened = { size: 0 };
+  /** The file has changed before the guest had all that it needed of it, so the guest's answer is void. */
+  private hasLostPieces = false;
+  private saving: Promise<unknown> | undefined;
   private closed = false;
 
   constructor(
@@ -57,21 +63,36 @@ export class Database {
     throw new ToolcribError('NOT_FOUND', 'These rows are no longer kept.', { hint: 'Run the cell again.' });
   }
 
-  /** Starts a guest if there is none, and brings its data and scripts up to date. */
-  async open(activity?: Activity): Promise<void> {
+  /**
+   * Starts a guest if there is none, and brings its data and scripts up to date. `mayBeOnDemand` is for work that only
+   * reads, and does so through `read`.
+   */
+  async open(activity?: Activity, mayBeOnDemand = false): Promise<void> {
     this.noticeLoss();
     this.tools.settle(false);
     await this.scripts.update(activity);
-    if (!this.running || this.hasUnsavedChange) await this.load();
+    if (!this.running || this.hasUnsavedChange) await this.load(mayBeOnDemand);
     else if (!this.inTransaction && !(await this.store.isCurrent())) {
-      await this.load();
+      await this.load(mayBeOnDemand);
       const message = `${this.file} was changed by another program, and read again.`;
       this.notify({ kind: 'reloaded', message });
-    }
+    } else if (this.opened.isOnDemand && (!mayBeOnDemand || this.hasLostPieces)) await this.load(false);
     const changed = await this.guest.call('declare', this.scripts.declarations, activity && { activity });
     for (const { udf, indexes } of listOf(changed).map(fieldsOf)) {
       this.offerReindex(textOf(udf), listOf(indexes).map(textOf));
     }
+  }
+
+  /** Asks the guest. If a file that was opened on demand changes meanwhile, it is loaded whole and asked again. */
+  async read<T>(ask: () => Promise<T>, activity?: Activity): Promise<T> {
+    try {
+      const answer = await ask();
+      if (!this.hasLostPieces) return answer;
+    } catch (error) {
+      if (!this.hasLostPieces || !this.isRunning) throw error;
+    }
+    await this.open(activity);
+    return ask();
   }
 
   /** One of Toolcrib's own statements, once for each list of parameters. Its error's `binding` tells with which. */
@@ -94,20 +115,29 @@ export class Database {
 
   /** Keeps other programs from writing for a while, for work that cannot be run again. */
   async reserve(): Promise<void> {
+    // To check the stamps of a file that was opened on demand would drop the lock.
+    if (this.opened.isOnDemand) await this.open();
     await this.store.reserve?.(RESERVATION_MS);
+  }
+
+  /** For the guest. */
+  async piece(index: number): Promise<Uint8Array> {
+    try {
+      if (index * PIECE_BYTES >= this.opened.size) throw new ToolcribError('CRASHED', 'The database has no such piece.');
+      return await this.store.piece(index);
+    } catch (error) {
+      this.hasLostPieces = !!this.opened.isOnDemand;
+      throw error;
+    }
   }
 
   /** Saves what has been committed. If that fails, it is undone. It cannot be cancelled. */
   async save(): Promise<void> {
     try {
-      const { bytes, inTransaction, canUndo, mayHaveChanges } = fieldsOf(
-        await this.guest.call('takeCommitted', { withBytes: !!this.store.write }),
+      const { size, inTransaction, canUndo, mayHaveChanges } = fieldsOf(
+        await this.guest.call('takeCommitted', { toSave: !!this.store.write }),
       );
-      if (bytes instanceof Uint8Array) {
-        if (!isDatabase(bytes))
-          throw new ToolcribError('CRASHED', 'What the process gave to save is no database.');
-        await this.store.write?.(bytes);
-      }
+      if (size !== undefined) await (this.saving = this.store.write?.(this.committedPieces(countOf(size))));
       [this.inTransaction, this.canUndo] = [inTransaction === true, canUndo === true];
       this.mayHaveChanges = mayHaveChanges === true;
       this.tools.settle(true);
@@ -135,20 +165,36 @@ export class Database {
 
   async close(): Promise<void> {
     this.closed = true;
+    // A save that has begun needs the guest until it is finished.
+    await this.saving?.catch(() => undefined);
     await this.running?.dispose();
   }
 
-  private async load(): Promise<void> {
+  private async *committedPieces(size: number): AsyncIterable<Uint8Array> {
+    let index = 0;
+    do {
+      const { bytes } = fieldsOf(await this.guest.call('committedPiece', { index }));
+      const isWhole = bytes instanceof Uint8Array && bytes.length === Math.min(PIECE_BYTES, size - index * PIECE_BYTES);
+      if (!isWhole || size > LARGEST_DATABASE_BYTES || (index === 0 && !isDatabase(bytes)))
+        throw new ToolcribError('CRASHED', 'What the process gave to save is no database.');
+      yield bytes;
+    } while (++index * PIECE_BYTES < size);
+  }
+
+  private async load(mayBeOnDemand: boolean): Promise<void> {
     this.hasUnsavedChange = true;
-    const files = await this.store.read();
-    const size = [...files.values()].reduce((sum, { length }) => sum + length, 0);
+    this.hasLostPieces = false;
+    const { size, isOnDemand, beside = [] } = await this.store.open(mayBeOnDemand);
+    this.opened = { size, isOnDemand };
+    const allBytes = [...beside].reduce((sum, [, { length }]) => sum + length, size);
     const isNew = !this.running;
-    const guest = (this.running ??= await SqlGuest.start(this.engine, this, size));
+    const guest = (this.running ??= await SqlGuest.start(this.engine, this, allBytes));
     try {
       if (this.closed) throw cancelled();
-      for (const [suffix, bytes] of files) await guest.call('addFile', { suffix, bytes });
-      await guest.call('load', {});
+      for (const [suffix, bytes] of beside) await guest.call('addFile', { suffix, bytes });
+      await guest.call('load', { size, isOnDemand });
     } catch (thrown) {
+      if (this.hasLostPieces && guest.alive) return this.load(false);
       if (isNew) {
         this.running = undefined;
         await guest.dispose();

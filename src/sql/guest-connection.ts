@@ -7,6 +7,7 @@ import type { CallOptions } from '../run/call';
 import { elapsedSince, type Outcome, type SandboxLevel } from '../model/outcome';
 import type { Page, PageRequest, SqlValue, TableInfo, View } from '../model/sql';
 import { calledNames, onlyReads } from '../model/sql-lexer';
+import { callsTool } from '../model/sql-tool-calls';
 import { checkLimits } from '../access/grant-rules';
 import { Semaphore } from '../base/semaphore';
 import type { SqlEngine } from './sql-engine';
@@ -44,8 +45,19 @@ const MAX_RUNS = 10;
 /** For field types to format one page, which nobody can cancel. */
 const FORMAT_TIMEOUT_MS = 10_000;
 
-/** `reserve` also keeps other programs from writing for a while, for work that cannot be run again. */
-type Access = 'read' | 'write' | 'reserve';
+/**
+ * `peek` only reads, and can be done twice, so a large file need not be loaded for it. `reserve` also keeps other
+ * programs from writing for a while, for work that cannot be run again.
+ */
+type Access = 'peek' | 'read' | 'write' | 'reserve';
+
+function accessFor(text: string, { imports = [] }: CellOptions): Access {
+  if (!onlyReads(text)) return 'write';
+  // A tool must not see rows that are void, and an import may set off an event handler that writes.
+  return callsTool(text) || imports.length > 0 ? 'read' : 'peek';
+}
+
+const isReading = (access: Access) => access === 'peek' || access === 'read';
 
 export interface ConnectionSetup {
   file: string | undefined;
@@ -88,10 +100,10 @@ export class GuestConnection implements Connection {
   async run(text: string, options: CellOptions = {}): Promise<CellOutcome> {
     const { database } = this;
     let cell: Pick<CellOutcome, 'results' | 'failed'> = { results: [] };
-    const outcome = await this.operate(options, onlyReads(text) ? 'read' : 'write', async (activity) => {
+    const outcome = await this.operate(options, accessFor(text, options), async (activity) => {
       await this.imports.update(options, activity.observer);
       await database.scripts.prepare(() => calledNames(text), activity);
-      const { reply, results } = await this.runAndSave(text, activity, options.timeoutMs);
+      const { reply, results } = await this.runAndSave(text, activity, options);
       cell = { results, ...(!!reply.failure && { failed: readRange(reply.failed) }) };
       if (reply.failure)
         throw explainMissingFile(await readStatementError(reply.failure, database, activity), this.file);
@@ -136,8 +148,9 @@ export class GuestConnection implements Connection {
 
   schema(signal?: AbortSignal): Promise<TableInfo[]> {
     return this.exclusively(signal, async () => {
-      await this.database.open();
-      return listOf(await this.database.guest.call('schema', {})).map(readTableInfo);
+      const { database } = this;
+      await database.open(undefined, true);
+      return listOf(await database.read(() => database.guest.call('schema', {}))).map(readTableInfo);
     });
   }
 
@@ -253,17 +266,17 @@ export class GuestConnection implements Connection {
     const outcome = await this.exclusively(signal, async () => {
       checkLimits({ timeoutMs: options.timeoutMs });
       const { store } = this.setup;
-      const lock = access === 'read' ? undefined : await store.lock?.(activity.observer, timeoutMs);
+      const lock = isReading(access) ? undefined : await store.lock?.(activity.observer, timeoutMs);
       try {
         if (access === 'reserve') await this.database.reserve();
-        await this.database.open(activity);
+        await this.database.open(activity, access === 'peek');
         this.level = this.database.guest.level;
         return await work(activity).finally(async () => {
           eventFailures.push(...(await this.deliverEvents(activity, options, access)));
           await this.finishActing(activity);
         });
       } finally {
-        if (access !== 'read') await store.release?.();
+        if (!isReading(access)) await store.release?.();
         lock?.release();
       }
     }).catch((error: unknown) => ({ ok: false as const, error: ToolcribError.from(error).toJSON() }));
@@ -281,16 +294,22 @@ export class GuestConnection implements Connection {
    * The first run locks no program out, since a cell may well change nothing in the file. If another program's commit
    * then comes first, the cell runs again on the new data, under SQLite's write lock.
    */
-  private async runAndSave(text: string, activity: Activity, timeoutMs = Infinity) {
+  private async runAndSave(text: string, activity: Activity, { timeoutMs = Infinity, onRows }: CellOptions) {
     const { database } = this;
     const { store } = database;
     const deadline = performance.now() + timeoutMs;
     const left = () => Math.ceil(deadline - performance.now());
     const isRepeatable = store.reserve && !onlyReads(text) ? await repeatCheckFor(database, text) : undefined;
+    let hasGivenRows = false;
+    const giveRows: typeof onRows = onRows && ((page) => ((hasGivenRows = true), onRows(page)));
+    let calls = 0;
+    const call = () => {
+      const request = { text, traceRows: this.setup.traceRows, streams: !!onRows, firstId: this.nextResult };
+      const limitMs = calls++ === 0 ? timeoutMs : Math.max(left(), 1);
+      return database.guest.call('run', request, { activity, timeoutMs: limitMs, onRows: giveRows });
+    };
     for (let run = 1; ; run++) {
-      const request = { text, traceRows: this.setup.traceRows, firstId: this.nextResult };
-      const supervision = { activity, timeoutMs: run === 1 ? timeoutMs : Math.max(left(), 1) };
-      const reply = fieldsOf(await database.guest.call('run', request, supervision));
+      const reply = fieldsOf(await database.read(call, activity));
       const results = listOf(reply.results).map((result) => readResult(result, this.nextResult++));
       try {
         await database.save();
@@ -298,7 +317,7 @@ export class GuestConnection implements Connection {
       } catch (error) {
         this.release(results.map(({ id }) => id));
         const isConflict = ToolcribError.from(error).code === 'DATABASE_BUSY' && !(await store.isCurrent());
-        if (!isConflict || run === MAX_RUNS || !(await isRepeatable?.())) throw error;
+        if (!isConflict || hasGivenRows || run === MAX_RUNS || !(await isRepeatable?.())) throw error;
         if (left() <= 0 || !(await store.reserve?.(left()))) throw error;
         await database.open(activity);
       }
@@ -315,9 +334,9 @@ export class GuestConnection implements Connection {
     if (!database.mayHaveChanges || database.inTransaction || !database.isRunning) return [];
     const { store } = database;
     // A cell that only reads may have filled a temp table.
-    const lock = access === 'read' ? await store.lock?.(activity.observer, timeoutMs ?? Infinity) : undefined;
+    const lock = isReading(access) ? await store.lock?.(activity.observer, timeoutMs ?? Infinity) : undefined;
     const failures = await new Delivery(this.engine, database, activity, timeoutMs).run();
-    if (access === 'read') await store.release?.();
+    if (isReading(access)) await store.release?.();
     lock?.release();
     for (const error of failures) {
       const message = errorLine(error, this.engine.root);

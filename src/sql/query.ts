@@ -2,7 +2,7 @@ import { ToolcribError, type ErrorInfo } from '../base/errors';
 import { LIMITS, MIB } from '../base/limits';
 import { elapsedSince, type Outcome } from '../model/outcome';
 import type { SqlValue, StatementResult } from '../model/sql';
-import type { CellOutcome, Connection } from './connection';
+import type { CellOutcome, Connection, RowsListener } from './connection';
 import type { QueryOptions, QueryResult } from './query-types';
 
 const FORMATTED_ROWS = 5000;
@@ -10,6 +10,7 @@ const FORMATTED_ROWS = 5000;
 interface RunCellsOptions extends QueryOptions {
   /** The connection will get more cells, so a transaction may stay open. */
   isLasting?: boolean;
+  onRows?: RowsListener;
 }
 
 export interface Cell {
@@ -43,9 +44,9 @@ export async function runCells(
   take: (result: StatementResult) => Promise<void>,
 ): Promise<Outcome<undefined>> {
   const startedAt = performance.now();
-  const { signal, onLog, onProgress, isLasting, timeoutMs = LIMITS.timeoutMs } = options;
+  const { signal, onLog, onProgress, onRows, isLasting, timeoutMs = LIMITS.timeoutMs } = options;
   const imports = options.imports?.map((item) => (typeof item === 'string' ? { path: item } : item));
-  const cellOptions = { signal, onLog, onProgress, timeoutMs, imports };
+  const cellOptions = { signal, onLog, onProgress, onRows, timeoutMs, imports };
   const listening = connection.onNotice(({ kind, message }) => {
     // A handler's failure is logged where it happens.
     if (kind === 'event-failed') return;

@@ -12,9 +12,11 @@ import { Activity } from '../sandbox/activity';
 import type { Guest, Supervision } from '../sandbox/guest';
 import { shippedFile } from '../shipped';
 import { explainWriteFault, makePrivateFolder } from '../store/disk';
+import type { RowsListener } from './connection';
 import { LINE_OF_DEFINITION } from './error-line';
-import { countOf, listOf, textOf } from './replies';
+import { countOf, listOf, readRows, textOf } from './replies';
 import type { SqlScripts } from './scripts';
+import { TimeLimit } from './time-limit';
 import type { ToolCalls } from './tool-calls';
 
 const MEMORY_PER_DATABASE_BYTE = 3;
@@ -28,10 +30,20 @@ const RECOVERABLE: readonly ErrorCode[] = [
   'SQL_ERROR',
   'INVALID_DATA',
   'TOO_LARGE',
+  'DATABASE_BUSY',
 ];
 // The time for a page cannot be set.
 const PAGE_HINT = 'Look for a loop that never ends, such as in the `format` of a field type.';
 const MEMORY_HINT = 'Ask for fewer rows with `limit` or `where`, or look for a recursion that never ends.';
+
+/** What answers the guest's questions. */
+interface Sources {
+  scripts: SqlScripts;
+  tools: ToolCalls;
+  piece(index: number): Promise<Uint8Array>;
+}
+
+type CallOptions = Supervision & { onRows?: RowsListener };
 
 /** The guest in which one connection's SQLite, UDFs, validators and field types run. */
 export class SqlGuest {
@@ -40,13 +52,12 @@ export class SqlGuest {
 
   private constructor(
     private readonly guest: Guest<SqlGuestApi>,
-    private readonly scripts: SqlScripts,
-    private readonly tools: ToolCalls,
+    private readonly sources: Sources,
   ) {}
 
   static async start(
     { root, store, launcher }: Engine,
-    { scripts, tools }: { scripts: SqlScripts; tools: ToolCalls },
+    sources: Sources,
     databaseBytes: number,
   ): Promise<SqlGuest> {
     // All of it, so that a package which is installed later needs no new guest.
@@ -58,13 +69,13 @@ export class SqlGuest {
     }
     const policy = {
       cwd: root,
-      read: scripts.packageFolders,
+      read: sources.scripts.packageFolders,
       hidden: [store.home],
       ownRead: [toolboxes, shippedFile('sqlite.wasm')],
       memoryMiB: LIMITS.memoryMiB + Math.ceil((MEMORY_PER_DATABASE_BYTE * databaseBytes) / MIB),
     };
     const guest = await launcher.startGuest<SqlGuestApi>(shippedFile('guest-sql.js'), policy, FRAME_LIMITS);
-    return new SqlGuest(guest, scripts, tools);
+    return new SqlGuest(guest, sources);
   }
 
   get alive(): boolean {
@@ -79,19 +90,24 @@ export class SqlGuest {
   async call<Name extends keyof SqlGuestApi>(
     method: Name,
     request: ArgumentOf<SqlGuestApi[Name]>,
-    { activity, timeoutMs }: Supervision = { activity: new Activity({}), timeoutMs: INTERNAL_TIMEOUT_MS },
+    { activity, timeoutMs = Infinity, onRows }: CallOptions = { activity: new Activity({}), timeoutMs: INTERNAL_TIMEOUT_MS },
   ): Promise<unknown> {
     activity.observer.signal?.throwIfAborted();
+    const timeOut = () =>
+      void this.guest.process.kill(new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`));
+    // A slow reader of the rows must not use up the statement's time.
+    const limit = onRows && new TimeLimit(timeoutMs, timeOut);
     try {
-      const handlers = this.handlersFor(activity, request);
-      const supervision = { activity, timeoutMs, handlers: () => handlers };
+      const handlers = this.handlersFor(activity, request, async (page) => limit?.pauseFor(() => onRows!(page)));
+      const supervision = { activity, timeoutMs: limit ? undefined : timeoutMs, handlers: () => handlers };
       return await this.guest.during(supervision, () => this.guest.peer.call(method, request as never));
     } catch (thrown) {
       const error = ToolcribError.from(thrown);
       if (!RECOVERABLE.includes(error.code)) await this.dispose();
       throw this.explained(error, method);
     } finally {
-      await this.tools.stop();
+      limit?.stop();
+      await this.sources.tools.stop();
     }
   }
 
@@ -102,7 +118,7 @@ export class SqlGuest {
   /** Names the scripts that a statement was running when it passed a limit. */
   private explained(error: ToolcribError, method: keyof SqlGuestApi): ToolcribError {
     if (error.code !== 'OUT_OF_MEMORY' && error.code !== 'TIMEOUT') return error;
-    const running = this.running.flatMap((key) => this.scripts.scriptOf(key) ?? []);
+    const running = this.running.flatMap((key) => this.sources.scripts.scriptOf(key) ?? []);
     const last = running.at(-1);
     const names = last
       ? ` It was running ${running.map(({ name }) => name).join(', ')}. ${LINE_OF_DEFINITION}`
@@ -114,11 +130,14 @@ export class SqlGuest {
     });
   }
 
-  private handlersFor(activity: Activity, request: unknown): UntrustedHandlers<SqlHostApi> {
-    const { scripts, tools } = this;
+  private handlersFor(activity: Activity, request: unknown, onRows: RowsListener): UntrustedHandlers<SqlHostApi> {
+    const { scripts, tools } = this.sources;
     const { text, sql = text } = fieldsOf(request);
     let named: (string | null)[] | undefined;
     return {
+      piece: async ({ index }) => ({ bytes: await this.sources.piece(countOf(index)) }),
+      rows: ({ result, columns, rows }) =>
+        onRows({ result: countOf(result), columns: listOf(columns).map(textOf), rows: readRows(rows) }),
       source: ({ key }) => scripts.sourceOf(textOf(key), activity),
       running: ({ keys }) => void (this.running = listOf(keys).map(textOf)),
       async declarations() {

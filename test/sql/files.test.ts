@@ -78,7 +78,7 @@ describeWithNative('database files', () => {
       file.endsWith('-journal') ? Promise.reject(new Error('crash')) : rm(file, options);
     await assert
       .rejects(
-        overwriteWithJournal(world.db, fs.readFileSync(other), fs.statSync(world.db), () => {}),
+        overwriteWithJournal(world.db, [fs.readFileSync(other)], fs.statSync(world.db), () => {}),
         /crash/,
       )
       .finally(() => (fs.promises.rm = rm));
@@ -203,7 +203,7 @@ describeWithNative('database files', () => {
     await file.read();
     process.seteuid(4321);
     try {
-      await file.write(next).finally(() => process.seteuid(0));
+      await file.write([next]).finally(() => process.seteuid(0));
       assert.deepEqual([fs.statSync(shared).uid, native(shared, 'select a from t')], [1234, '1']);
     } finally {
       fs.rmSync(folder, { recursive: true });
@@ -224,7 +224,7 @@ describeWithNative('database files', () => {
       throw Object.assign(new Error('in use'), { code: 'EPERM' });
     };
     await assert
-      .rejects(file.write(bytes), { code: 'DATABASE_BUSY' })
+      .rejects(file.write([bytes]), { code: 'DATABASE_BUSY' })
       .finally(() => (fs.renameSync = renameSync));
     assert.equal(native(world.db, 'select a from t'), '1');
   });

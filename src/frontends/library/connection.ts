@@ -22,11 +22,11 @@ export function connect(workspace: Workspace, { db }: ConnectOptions): SqlConnec
   let opening: Promise<Connection> | undefined;
   let isClosed = false;
 
-  async function sql(text: string, options: SqlOptions) {
+  async function sql(text: string, { imports, timeoutMs, signal, onLog, onProgress }: SqlOptions) {
     if (isClosed) throw new ToolcribError('CANCELLED', 'The database is closed.', { hint: 'Open it again.' });
     opening ??= workspace.sql().then((service) => service.connect({ db, traceRows: false }));
     const [connection, { query, cellOf }] = await Promise.all([opening, import('../../sql/query')]);
-    return query(connection, [cellOf(text)], { ...options, isLasting: true });
+    return query(connection, [cellOf(text)], { imports, timeoutMs, signal, onLog, onProgress, isLasting: true });
   }
 
   async function close() {

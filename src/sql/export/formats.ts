@@ -3,7 +3,7 @@ import { csvFormatter } from './csv';
 import { jsonFormatter } from './json';
 import { markdownFormatter } from './markdown';
 
-const FORMATTERS = { csv: csvFormatter, json: jsonFormatter, markdown: markdownFormatter };
+export const FORMATTERS = { csv: csvFormatter, json: jsonFormatter, markdown: markdownFormatter };
 
 export type ExportFormat = keyof typeof FORMATTERS;
 

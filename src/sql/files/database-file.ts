@@ -4,19 +4,26 @@ import path from 'node:path';
 import { cancelled, systemCodeOf, ToolcribError } from '../../base/errors';
 import { LONGEST_TIMER_MS } from '../../base/limits';
 import type { Observer } from '../../model/outcome';
-import { Peer, type Message } from '../../protocol/rpc';
+import { Peer, type Handlers, type Message } from '../../protocol/rpc';
 import { shippedFile } from '../../shipped';
 import { acquireLock, type Lock } from '../../store/lock';
 import { destinationOf } from './destination';
-import type { DatabaseFiles, DatabaseStore } from './database-store';
+import type { DatabaseStore, Opened, Pieces } from './database-store';
 
 /** What main.ts answers. `DatabaseStore` describes the methods. */
 export interface DatabaseFileApi {
   isCurrent(request: object): boolean;
-  read(request: object): DatabaseFiles;
-  write(request: { bytes: Uint8Array }): void;
+  open(request: { mayBeOnDemand: boolean }): Opened;
+  piece(request: { index: number }): Uint8Array;
+  write(request: object): void;
   reserve(request: { forMs: number }): boolean;
   release(request: object): void;
+}
+
+/** What it asks during a `write`. */
+export interface DatabaseFileHostApi {
+  /** Nothing after the last. */
+  nextPiece(request: object): Uint8Array | undefined;
 }
 
 /**
@@ -26,6 +33,7 @@ export interface DatabaseFileApi {
  */
 export class DatabaseFile implements DatabaseStore {
   private running: { child: ChildProcess; peer: Peer<DatabaseFileApi>; ended: Promise<void> } | undefined;
+  private writing: AsyncIterator<Uint8Array, undefined> | undefined;
 
   constructor(readonly file: string) {}
 
@@ -33,12 +41,20 @@ export class DatabaseFile implements DatabaseStore {
     return this.call('isCurrent', {});
   }
 
-  read(): Promise<DatabaseFiles> {
-    return this.call('read', {});
+  open(mayBeOnDemand: boolean): Promise<Opened> {
+    return this.call('open', { mayBeOnDemand });
   }
 
-  write(bytes: Uint8Array): Promise<void> {
-    return this.call('write', { bytes });
+  piece(index: number): Promise<Uint8Array> {
+    return this.call('piece', { index });
+  }
+
+  write(pieces: Pieces): Promise<void> {
+    this.writing = (async function* () {
+      yield* pieces;
+      return undefined;
+    })();
+    return this.call('write', {});
   }
 
   reserve(forMs: number): Promise<boolean> {
@@ -85,7 +101,8 @@ export class DatabaseFile implements DatabaseStore {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
-    const peer = new Peer<DatabaseFileApi>((message) => child.connected && child.send(message));
+    const handlers: Handlers<DatabaseFileHostApi> = { nextPiece: async () => (await this.writing?.next())?.value };
+    const peer = new Peer<DatabaseFileApi>((message) => child.connected && child.send(message), handlers);
     child.on('message', (message: Message) => peer.receive(message));
     const ended = new Promise<void>((resolve) =>
       child.on('exit', () => resolve()).on('error', () => resolve()),

@@ -29,20 +29,45 @@ export function isWal(database: Buffer): boolean {
   return database[WRITE_VERSION] === 2;
 }
 
-/** The same for a database and its copies, and after a checkpoint. */
-export function digestOf(database: Buffer): string {
-  const header = Buffer.concat([database], HEADER_BYTES);
-  for (const [start, end] of BOOKKEEPING) header.fill(0, start, end);
-  return createHash('sha256').update(header).update(database.subarray(HEADER_BYTES)).digest('hex');
+/** What tells two versions of a database apart. */
+export interface Summary {
+  /** Empty for an empty file. */
+  header: Buffer;
+  /** The same for a database and its copies, and after a checkpoint. */
+  digest: string;
 }
 
-/** Exactly the database's pages, and a free page more where it has only one. */
-export function withSeveralPages(file: Buffer): Buffer {
-  const pageBytes = pageBytesOf(file);
-  // Some programs grow a file ahead of its pages. The stated count holds while the two change counters agree.
-  const [counter, copy] = CHANGE_COUNTERS.map((offset) => file.readUInt32BE(offset));
-  const count = (counter === copy && file.readUInt32BE(PAGE_COUNT)) || Math.floor(file.length / pageBytes);
-  const database = file.subarray(0, count * pageBytes);
+/** Takes a database in order, with at least its header in the first piece. */
+export class Summariser {
+  private readonly hash = createHash('sha256');
+  private header: Buffer | undefined;
+
+  add(piece: Buffer): Buffer {
+    const isFirst = !this.header;
+    if (isFirst) {
+      this.header = Buffer.from(piece.subarray(0, HEADER_BYTES));
+      const blanked = Buffer.concat([piece], HEADER_BYTES);
+      for (const [start, end] of BOOKKEEPING) blanked.fill(0, start, end);
+      this.hash.update(blanked);
+    }
+    this.hash.update(piece.subarray(isFirst ? HEADER_BYTES : 0));
+    return piece;
+  }
+
+  summary(): Summary {
+    return { header: this.header!, digest: this.hash.digest('hex') };
+  }
+}
+
+export function summarise(database: Buffer): Summary {
+  const summariser = new Summariser();
+  summariser.add(database);
+  return summariser.summary();
+}
+
+/** The start of a database, with a free page more where the database has only one. */
+export function withSeveralPages(database: Buffer): Buffer {
+  const pageBytes = pageBytesOf(database);
   if (database.length > pageBytes) return database;
   // With auto_vacuum, page 2 is a pointer map.
   const hasPointerMap = database.readUInt32BE(LARGEST_ROOT_PAGE) !== 0;

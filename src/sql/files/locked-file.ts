@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { contentOf, summaryOf } from './content';
 import { destinationOf } from './destination';
+import { withScratchFolder, writeDraft, type Draft } from './draft';
 import { changedMeanwhile, checkDatabase, checkWritable, fileFault, locked } from './faults';
-import { digestOf, isWal, JOURNAL_MAGIC, pageBytesOf, withSeveralPages } from './format';
-import type { DatabaseFiles, DatabaseStore } from './database-store';
+import { isWal, JOURNAL_MAGIC, pageBytesOf, summarise, type Summary } from './format';
+import type { DatabaseFiles, FileAccess, Pieces } from './database-store';
 import { isBusy, isFull, type NativeSqlite } from './native-sqlite';
 import { SharedFile } from './shared-file';
 import { areSameStamps, stampsOf, type Stamps } from './stamp';
@@ -18,11 +20,14 @@ interface Reservation {
   shared: SharedFile;
   /** From before the lock was taken, since taking a stamp would drop it. */
   stamps: Stamps;
-  content: Buffer;
+  version: string;
+  /** A read under it, which its expiry must not cut short. */
+  reading?: Promise<Buffer>;
   expiry: NodeJS.Timeout;
 }
 
-const versionOf = (database: Buffer) => `${digestOf(database)} ${isWal(database)}`;
+const versionOf = ({ digest, header }: Summary) => `${digest} ${isWal(header)}`;
+const NO_FILE = Buffer.alloc(0);
 
 /** Rolling back a journal that names a super-journal deletes the file of that name, wherever it is. */
 function namesSuperJournal(file: string, { journal }: Stamps): boolean {
@@ -65,7 +70,7 @@ function lacksRoom(file: string, { main, walIndex }: Stamps): boolean {
  * A database file that is read and saved under SQLite's own locks, so other programs may have it open. Unless
  * reserved it is closed between calls, and so keeps no program from moving it or changing its journal mode.
  */
-export class LockedFile implements DatabaseStore {
+export class LockedFile implements FileAccess {
   /** What was last read or saved, with the stamps from before it was last seen. Absent after a read without locks. */
   private known: { version: string; stamps?: Stamps } | undefined;
   private unlocked: UnlockedFile | undefined;
@@ -80,24 +85,34 @@ export class LockedFile implements DatabaseStore {
 
   async isCurrent(): Promise<boolean> {
     const { known } = this;
-    if (this.reserved) return known?.version === versionOf(this.reserved.content);
+    if (this.reserved) return known?.version === this.reserved.version;
     if (!known) return (await this.unlocked?.isCurrent()) ?? false;
     const stamps = stampsOf(this.file);
     if (known.stamps && areSameStamps(known.stamps, stamps)) return true;
     // A checkpoint changes the files and not the data.
-    const content = await this.snapshot(stamps);
-    if (!content || versionOf(content) !== known.version) return false;
+    const summary = stamps.main ? await this.snapshot(stamps, summaryOf) : summarise(NO_FILE);
+    if (!summary || versionOf(summary) !== known.version) return false;
     known.stamps = stamps;
     return true;
   }
 
   async read(): Promise<DatabaseFiles> {
     this.known = this.unlocked = undefined;
-    const stamps = this.reserved?.stamps ?? stampsOf(this.file);
-    const content = this.reserved?.content ?? (await this.snapshot(stamps));
+    const { reserved } = this;
+    const stamps = reserved?.stamps ?? stampsOf(this.file);
+    let content: Buffer | undefined = NO_FILE;
+    if (reserved) content = await this.readReserved(reserved);
+    else if (stamps.main) content = await this.snapshot(stamps, contentOf);
     if (!content) return (this.unlocked = new UnlockedFile(this.file)).read();
-    this.known = { version: versionOf(content), stamps };
+    this.known = { version: versionOf(summarise(content)), stamps };
     return new Map(content.length > 0 ? [['', content]] : []);
+  }
+
+  async isBeingWritten(): Promise<boolean> {
+    const stamps = stampsOf(this.file);
+    // Such a file is read without locks in any case.
+    if (!mayWrite(destinationOf(this.file), stamps)) return false;
+    return !stamps.main || !(await this.snapshot(stamps, () => true));
   }
 
   async reserve(forMs: number): Promise<boolean> {
@@ -110,9 +125,9 @@ export class LockedFile implements DatabaseStore {
     try {
       await this.retryWhileBusy(async (shared) => {
         shared.reserve();
-        const content = await shared.snapshot();
+        const version = versionOf(await shared.snapshot(summaryOf));
         const expiry = setTimeout(() => void this.release(), forMs).unref();
-        this.reserved = { shared, stamps, content, expiry };
+        this.reserved = { shared, stamps, version, expiry };
       });
       return true;
     } catch {
@@ -124,13 +139,22 @@ export class LockedFile implements DatabaseStore {
     const { reserved } = this;
     this.reserved = undefined;
     clearTimeout(reserved?.expiry);
+    if (reserved?.reading) await reserved.reading.catch(() => undefined);
     reserved?.shared.close();
   }
 
-  async write(bytes: Uint8Array): Promise<void> {
+  async write(pieces: Pieces): Promise<void> {
+    try {
+      await withScratchFolder(async (folder) => this.save(await writeDraft(folder, pieces)));
+    } catch (error) {
+      await this.release();
+      throw fileFault('save', this.file, error);
+    }
+  }
+
+  private async save(next: Draft): Promise<void> {
     const { known } = this;
     const file = destinationOf(this.file);
-    const next = withSeveralPages(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
     let isCreated = false;
     try {
       const stamps = this.reserved?.stamps ?? stampsOf(this.file);
@@ -139,28 +163,27 @@ export class LockedFile implements DatabaseStore {
       if (!known && this.wasFull) throw Object.assign(new Error(), { code: 'ENOSPC' });
       if (!known || namesSuperJournal(file, stamps)) throw locked(this.file);
       if (!stamps.main) {
-        if (known.version !== versionOf(Buffer.alloc(0))) throw changedMeanwhile(this.file);
+        if (known.version !== versionOf(summarise(NO_FILE))) throw changedMeanwhile(this.file);
         fs.closeSync(fs.openSync(file, 'a', 0o644));
         isCreated = true;
       }
       await this.retryWhileBusy(async (shared) => {
         const unchanged = async () => {
-          const content = await shared.snapshot();
-          if (versionOf(content) !== known.version) throw changedMeanwhile(this.file);
-          return content;
+          const summary = await shared.snapshot(summaryOf);
+          if (versionOf(summary) !== known.version) throw changedMeanwhile(this.file);
+          return summary;
         };
-        const old = await unchanged();
+        const { header: old, digest } = await unchanged();
         // A copy into a WAL keeps the mode and the page size.
-        if (isWal(old) && (!isWal(next) || pageBytesOf(next) !== pageBytesOf(old))) {
+        if (isWal(old) && (!isWal(next.header) || pageBytesOf(next.header) !== pageBytesOf(old))) {
           shared.leaveWal();
-          known.version = `${digestOf(old)} false`;
+          known.version = `${digest} false`;
           await unchanged();
         }
         await shared.replace(next, changedMeanwhile(this.file));
       });
       this.known = { version: versionOf(next) };
     } catch (error) {
-      await this.release();
       const fault = fileFault('save', this.file, error);
       // A busy file has become another program's.
       if (
@@ -177,16 +200,27 @@ export class LockedFile implements DatabaseStore {
     return this.reserved !== undefined;
   }
 
-  /** Undefined where the file can only be read without locks. */
-  private async snapshot(stamps: Stamps): Promise<Buffer | undefined> {
-    const { main, wal, journal } = stamps;
-    if (!main) return Buffer.alloc(0);
+  private async readReserved(reserved: Reservation): Promise<Buffer> {
+    try {
+      return await (reserved.reading = reserved.shared.snapshot(contentOf));
+    } catch (error) {
+      await this.release();
+      throw fileFault('read', this.file, error);
+    } finally {
+      reserved.reading = undefined;
+    }
+  }
+
+  /** Of a file that exists. Undefined where it can only be read without locks. */
+  private async snapshot<T>(stamps: Stamps, read: (descriptor: number) => T): Promise<T | undefined> {
+    const { wal, journal } = stamps;
+    const main = stamps.main!;
     checkDatabase(this.file, main, wal?.stats.size ?? 0);
     const file = destinationOf(this.file);
     this.wasFull = lacksRoom(file, stamps);
     if (this.wasFull || !mayWrite(file, stamps) || namesSuperJournal(file, stamps)) return undefined;
     try {
-      return await this.retryWhileBusy((shared) => shared.snapshot());
+      return await this.retryWhileBusy((shared) => shared.snapshot(read));
     } catch (error) {
       this.wasFull = isFull(error);
       if (this.wasFull) return undefined;

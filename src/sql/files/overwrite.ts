@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
+import { listPieces, type Pieces } from './database-store';
 import { CHANGE_COUNTERS, JOURNAL_MAGIC, pageBytesOf } from './format';
 import { replaceByRename, syncFolderOf } from './replace';
 import { stampOf, type Stamp } from './stamp';
@@ -48,18 +49,18 @@ async function overwrite(file: string, bytes: Uint8Array): Promise<void> {
  */
 export async function overwriteWithJournal(
   file: string,
-  bytes: Uint8Array,
+  pieces: Pieces,
   stats: fs.Stats | undefined,
   lastCheck: () => unknown,
 ): Promise<Stamp | undefined> {
+  const next = Buffer.concat(await listPieces(pieces));
   const old = await fs.promises.readFile(file);
-  const next = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   // A program that has the file open drops its cache when this number changes.
   for (const offset of old.length > 0 && next.length > 0 ? CHANGE_COUNTERS : []) {
     words(old.readUInt32BE(CHANGE_COUNTERS[0]) + 1).copy(next, offset);
   }
   const journal = `${file}-journal`;
-  await replaceByRename(journal, journalOf(old, next), stats, lastCheck);
+  await replaceByRename(journal, [journalOf(old, next)], stats, lastCheck);
   try {
     await overwrite(file, next);
   } catch (error) {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { replaceFile } from '../../store/disk';
+import type { Pieces } from './database-store';
 import { stampOf, type Stamp } from './stamp';
 
 /** Makes a rename or a removal in the folder last through a loss of power. */
@@ -18,10 +19,10 @@ export function canReplace({ nlink, uid, gid }: fs.Stats): boolean {
 }
 
 /** Writes and syncs a new file with the owner and permissions of `like`. */
-async function writeLike(file: string, bytes: Uint8Array, like?: fs.Stats): Promise<void> {
+async function writeLike(file: string, pieces: Pieces, like?: fs.Stats): Promise<void> {
   const handle = await fs.promises.open(file, 'wx', like ? 0o600 : 0o644);
   try {
-    await fs.promises.writeFile(handle, bytes);
+    await fs.promises.writeFile(handle, pieces);
     if (like) {
       // Only root may give a file away; a member of its group may keep the group.
       await handle.chown(like.uid, like.gid).catch(() => handle.chown(-1, like.gid).catch(() => undefined));
@@ -36,13 +37,13 @@ async function writeLike(file: string, bytes: Uint8Array, like?: fs.Stats): Prom
 /** Atomic and durable. The caller holds the file's lock. */
 export async function replaceByRename(
   file: string,
-  bytes: Uint8Array,
+  pieces: Pieces,
   old: fs.Stats | undefined,
   lastCheck: () => unknown,
 ): Promise<Stamp | undefined> {
   const draft = path.join(path.dirname(file), `.${path.basename(file)}.toolcrib-draft`);
   await fs.promises.rm(draft, { force: true }).catch(() => undefined);
-  await replaceFile(file, () => writeLike(draft, bytes, old), { draft, check: lastCheck });
+  await replaceFile(file, () => writeLike(draft, pieces, old), { draft, check: lastCheck });
   const stamp = stampOf(file);
   await syncFolderOf(file);
   return stamp;

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { HEADER_BYTES, isWal, pageBytesOf } from './format';
+import { headerOf, withDescriptor } from './content';
+import { withScratchFolder, type Draft } from './draft';
+import { isWal } from './format';
 import { pragma, type NativeConnection, type NativeSqlite } from './native-sqlite';
 
 const ALL_PAGES = 2 ** 31 - 1;
@@ -18,7 +19,6 @@ export class SharedFile {
   private stateAtSnapshot: string | undefined;
   /** Holds the write lock. `backup` takes no source that does. */
   private writer: NativeConnection | undefined;
-  private folder: string | undefined;
 
   constructor(
     private readonly sqlite: NativeSqlite,
@@ -39,13 +39,13 @@ export class SharedFile {
     this.writer.exec('begin immediate');
   }
 
-  /** All that is committed, read under a shared lock. */
-  async snapshot(): Promise<Buffer> {
+  /** Gives `read` a file with all that is committed, under a shared lock. */
+  async snapshot<T>(read: (descriptor: number) => T): Promise<T> {
     this.connection.exec('begin');
     // This takes the lock, and does not parse the schema.
     pragma(this.connection, 'schema_version');
     this.stateAtSnapshot = this.state();
-    const content = await this.content();
+    const content = await this.committed(read);
     // After a failure SQLite may have ended the transaction itself, and `close` does otherwise.
     this.connection.exec('commit');
     return content;
@@ -62,15 +62,13 @@ export class SharedFile {
    * `backup` takes the write lock in its first step, and a throw after any step but the last rolls it back. So
    * `next` must have several pages.
    */
-  async replace(next: Buffer, conflict: Error): Promise<void> {
-    const draft = path.join(this.scratch(), 'draft');
-    fs.writeFileSync(draft, next);
-    const source = new this.sqlite.DatabaseSync(draft);
+  async replace(next: Draft, conflict: Error): Promise<void> {
+    const source = new this.sqlite.DatabaseSync(next.file);
     let isChecked = false;
     try {
       this.release();
       await this.sqlite.backup(source, this.file, {
-        rate: Math.min(PAGES_PER_STEP, next.length / pageBytesOf(next) - 1),
+        rate: Math.min(PAGES_PER_STEP, next.pageCount - 1),
         progress: () => {
           if (!isChecked && this.state() !== this.stateAtSnapshot) throw conflict;
           isChecked = true;
@@ -81,7 +79,7 @@ export class SharedFile {
     }
     try {
       // Every page has just gone into the WAL, and a backup sets off no checkpoint.
-      if (isWal(next)) pragma(this.connection, 'wal_checkpoint(passive)');
+      if (isWal(next.header)) pragma(this.connection, 'wal_checkpoint(passive)');
     } catch {
       // The change is committed, and a later checkpoint will do.
     }
@@ -91,11 +89,6 @@ export class SharedFile {
     this.release();
     this.connection.close();
     fs.closeSync(this.descriptor);
-    try {
-      if (this.folder) fs.rmSync(this.folder, { recursive: true });
-    } catch {
-      // A leftover copy is no reason to call a save failed.
-    }
   }
 
   private release(): void {
@@ -103,35 +96,21 @@ export class SharedFile {
     this.writer = undefined;
   }
 
-  /** A private folder for copies. */
-  private scratch(): string {
-    return (this.folder ??= fs.mkdtempSync(path.join(os.tmpdir(), 'toolcrib-db-')));
-  }
-
-  private async content(): Promise<Buffer> {
-    if (!fs.statSync(`${this.file}-wal`, { throwIfNoEntry: false })?.size)
-      return this.firstBytes(fs.fstatSync(this.descriptor).size);
-    const copy = path.join(this.scratch(), 'snapshot');
-    await this.sqlite.backup(this.connection, copy, { rate: ALL_PAGES });
-    const content = fs.readFileSync(copy);
-    fs.rmSync(copy);
-    return content;
+  private async committed<T>(read: (descriptor: number) => T): Promise<T> {
+    if (!fs.statSync(`${this.file}-wal`, { throwIfNoEntry: false })?.size) return read(this.descriptor);
+    return withScratchFolder(async (folder) => {
+      const copy = path.join(folder, 'snapshot');
+      await this.sqlite.backup(this.connection, copy, { rate: ALL_PAGES });
+      return withDescriptor(copy, read);
+    });
   }
 
   /** Differs after any commit. Without a WAL a writer locks this connection out, but the header counts commits. */
   private state(): string {
-    const header = this.firstBytes(HEADER_BYTES);
+    const header = headerOf(this.descriptor);
     const commits = isWal(header)
       ? `wal ${String(pragma(this.connection, 'data_version'))}`
       : header.toString('hex');
     return `${fs.statSync(this.file).ino} ${commits}`;
-  }
-
-  private firstBytes(count: number): Buffer {
-    const bytes = Buffer.alloc(count);
-    let length = 0;
-    for (let read = 1; read > 0 && length < count; length += read)
-      read = fs.readSync(this.descriptor, bytes, length, count - length, length);
-    return bytes.subarray(0, length);
   }
 }

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { systemCodeOf, ToolcribError } from '../../base/errors';
+import { contentOf, discard, withDescriptor } from './content';
 import { destinationOf } from './destination';
 import { changedMeanwhile, checkDatabase, checkWritable, fileFault, inUse, openElsewhere } from './faults';
-import type { DatabaseFiles, DatabaseStore } from './database-store';
+import type { DatabaseFiles, FileAccess, Pieces } from './database-store';
 import { isOpenElsewhere } from './open-elsewhere';
 import { overwriteWithJournal } from './overwrite';
 import { canReplace, replaceByRename } from './replace';
@@ -15,7 +16,7 @@ const BUSY_TIMEOUT_MS = 500;
 const PAUSE_MS = 25;
 
 /** A database file where SQLite's locks are not available. It is written only while no other program has it open. */
-export class UnlockedFile implements DatabaseStore {
+export class UnlockedFile implements FileAccess {
   private known: Stamps | undefined;
 
   constructor(readonly file: string) {}
@@ -28,12 +29,13 @@ export class UnlockedFile implements DatabaseStore {
     for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
       const before = stampsOf(this.file);
       if (before.main) checkDatabase(this.file, before.main, before.wal?.stats.size ?? 0);
-      const files = await this.readEach(before);
+      const files = this.readEach(before);
       const after = stampsOf(this.file);
       if (areSameStamps(before, after) || isSameWalRun(before.wal, after.wal)) {
         this.known = before;
         return files;
       }
+      discard(files.get(''));
       await delay(attempt * 10);
     }
     throw new ToolcribError(
@@ -42,14 +44,14 @@ export class UnlockedFile implements DatabaseStore {
     );
   }
 
-  async write(bytes: Uint8Array): Promise<void> {
+  async write(pieces: Pieces): Promise<void> {
     const file = destinationOf(this.file);
     try {
       const old = this.known?.main?.stats;
       await this.checkUndisturbed(file);
       checkWritable(file, old);
       const write = !old || canReplace(old) ? replaceByRename : overwriteWithJournal;
-      this.known = { main: await write(file, bytes, old, () => this.checkUndisturbed(file)) };
+      this.known = { main: await write(file, pieces, old, () => this.checkUndisturbed(file)) };
     } catch (error) {
       throw fileFault('save', this.file, error);
     }
@@ -68,14 +70,14 @@ export class UnlockedFile implements DatabaseStore {
   }
 
   /** The database comes first: see `isSameWalRun`. */
-  private async readEach({ main, wal, journal }: Stamps): Promise<DatabaseFiles> {
+  private readEach({ main, wal, journal }: Stamps): DatabaseFiles {
     const file = destinationOf(this.file);
     const files: DatabaseFiles = new Map();
     const stamps = { '': main, '-wal': wal, '-journal': journal };
     for (const suffix of ['', '-wal', '-journal'] as const) {
       if (!main?.stats.size || !stamps[suffix]) continue;
       try {
-        files.set(suffix, await fs.promises.readFile(file + suffix));
+        files.set(suffix, suffix ? fs.readFileSync(file + suffix) : withDescriptor(file, contentOf));
       } catch (error) {
         if (systemCodeOf(error) !== 'ENOENT') throw fileFault('read', this.file, error);
       }

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import type { ErrorInfo } from '../../../base/errors';
 import type { Outcome } from '../../../model/outcome';
-import type { Connection } from '../../../sql/connection';
+import type { Connection, RowsListener } from '../../../sql/connection';
 import type { QueryOptions, QueryResult, TableImport } from '../../../sql/query-types';
 import { errorLine } from '../../../sql/error-line';
-import { exportRows } from '../../../sql/export/formats';
+import { FORMATTERS } from '../../../sql/export/formats';
 import { describeImport } from '../../../sql/fill-table';
 import type { ImportChoices } from '../../../import/choices';
 import { adviceForMissing } from '../../../sql/missing-database';
@@ -38,7 +38,7 @@ async function print(output: Output, outcome: Outcome<QueryResult[]>): Promise<E
   return printFailure(output, outcome);
 }
 
-/** Page by page, so that the size of a result has no limit. */
+/** Page by page, and while the statement runs, so that the size of a result has no limit. */
 async function stream(
   output: Output,
   format: 'csv' | 'markdown',
@@ -46,13 +46,17 @@ async function stream(
   cells: Cell[],
   options: QueryOptions,
 ): Promise<ExitCode> {
-  let isFirst = true;
-  const outcome = await runCells(connection, cells, options, async ({ id, columns }) => {
-    if (columns.length === 0) return;
-    if (!isFirst) await output.write('\n');
-    isFirst = false;
-    const pages = connection.pages(id, {}, options.signal);
-    for await (const piece of exportRows(format, columns, pages)) await output.write(piece);
+  let printing: number | undefined;
+  const onRows: RowsListener = async ({ result, columns, rows }) => {
+    const { head, row } = FORMATTERS[format](columns);
+    const start = result === printing ? '' : printing === undefined ? head : `\n${head}`;
+    printing = result;
+    await output.write(start + rows.map(row).join(''));
+  };
+  const outcome = await runCells(connection, cells, { ...options, onRows }, async ({ id: result, columns }) => {
+    if (columns.length === 0 || result < (printing ?? 0)) return;
+    await onRows({ result, columns, rows: [] });
+    for await (const rows of connection.pages(result, {}, options.signal)) await onRows({ result, columns, rows });
   });
   return printFailure(output, outcome);
 }

@@ -2,8 +2,9 @@ import { ToolcribError } from '../../../base/errors';
 import type { ResultOf } from '../../../protocol/rpc';
 import type { PageRequest, StatementResult } from '../../../model/sql';
 import { callsTool, TOOL_FUNCTION } from '../../../model/sql-tool-calls';
-import type { SqlGuestApi, WirePage } from '../../../protocol/sql-guest';
+import type { RunRequest, SqlGuestApi, SqlHostApi, WirePage } from '../../../protocol/sql-guest';
 import { statementsOf, verbOf, type Statement } from '../../../model/sql-lexer';
+import type { HostLink } from '../host-link';
 import type { Executor } from './executor';
 import type { Fields } from './fields';
 import type { Functions } from './functions';
@@ -12,9 +13,11 @@ import { StatementError } from './scripts';
 import { sqlFor } from './file-statements';
 import { Result, type Origin } from './result';
 import { traceRows, type Tracing } from './row-source';
+import { RowStream } from './row-stream';
 import type { MainDatabase } from './main-database';
 
 const CHANGING_VERBS = ['insert', 'replace', 'update', 'delete'];
+const BULK_VERBS = [...CHANGING_VERBS, 'create', 'alter', 'vacuum', 'reindex'];
 
 function createsFromQuery({ tokens }: Statement): boolean {
   const isTable = tokens[0]!.key === 'create' && tokens.slice(1, 3).some(({ key }) => key === 'table');
@@ -26,17 +29,22 @@ export class Cells {
   private readonly results = new Map<number, Result>();
 
   constructor(
+    private readonly host: HostLink<SqlHostApi>,
     private readonly database: MainDatabase,
     private readonly executor: Executor,
     private readonly functions: Functions,
     private readonly fields: Fields,
   ) {}
 
-  async run(text: string, traces: boolean, firstId: number): Promise<ResultOf<SqlGuestApi['run']>> {
+  async run({ text, traceRows: traces, streams, firstId }: RunRequest): Promise<ResultOf<SqlGuestApi['run']>> {
     const results: StatementResult[] = [];
     for (const statement of statementsOf(text)) {
       try {
-        results.push(await this.runStatement(firstId + results.length, text, statement, traces));
+        const id = firstId + results.length;
+        const stream = streams ? new RowStream(this.host, id, () => this.sendAll(results)) : undefined;
+        const run = () => this.runStatement(id, text, statement, traces, stream);
+        const maySpill = BULK_VERBS.includes(verbOf(statement).key) && !this.database.main.inTransaction;
+        results.push(await (maySpill ? this.database.withSpilling(run) : run()));
       } catch (error) {
         if (!(error instanceof StatementError)) throw error;
         const { tokens, ...failed } = statement;
@@ -100,6 +108,22 @@ export class Cells {
     for (const id of ids) this.results.delete(id);
   }
 
+  /** Once rows have left, the cell cannot run again, so the rest of the database must be at hand. */
+  private sendAll(earlier: StatementResult[]): void {
+    this.database.fetchAll();
+    for (const { id } of earlier) {
+      const result = this.results.get(id);
+      if (!result) continue;
+      let offset = 0;
+      do {
+        const { rows, positions } = result.page({ offset, limit: Infinity });
+        this.host.callSync('rows', { result: id, columns: result.columns, rows });
+        offset += positions.length;
+      } while (offset < result.rowCount);
+      this.results.delete(id);
+    }
+  }
+
   private asOfNow({ sql, key, sources }: Origin): Origin {
     return {
       sql,
@@ -109,8 +133,8 @@ export class Cells {
     };
   }
 
-  private query(sql: string): Promise<Rows> {
-    return this.executor.execute(sql, [[]], { withTypes: this.fields.isActive });
+  private query(sql: string, stream?: RowStream): Promise<Rows> {
+    return this.executor.execute(sql, [[]], { withTypes: this.fields.isActive, stream });
   }
 
   /** Undefined where the query now fails. */
@@ -128,13 +152,14 @@ export class Cells {
     text: string,
     statement: Statement,
     traces: boolean,
+    stream: RowStream | undefined,
   ): Promise<StatementResult> {
     const sql = sqlFor(text, statement, this.database);
     const tracing = traces ? this.trace(text, statement, sql) : ({ reason: 'not-a-query' } as const);
     const origin = tracing.reason ? undefined : tracing;
     const rows = await (createsFromQuery(statement)
       ? this.executor.createFromQuery(sql)
-      : this.query(origin?.sql ?? sql));
+      : this.query(origin?.sql ?? sql, stream));
     const result = new Result(rows, origin && this.asOfNow(origin));
     if (result.columns.length > 0) this.results.set(id, result);
     const { tokens, ...span } = statement;
@@ -142,7 +167,7 @@ export class Cells {
       id,
       span,
       columns: result.columns,
-      rowCount: result.rowCount,
+      rowCount: result.rowCount + (stream?.sentRows ?? 0),
       changes: CHANGING_VERBS.includes(verbOf(statement).key) ? rows.changes : 0,
       source: tracing.reason ? { reason: tracing.reason } : { table: tracing.key.table },
     };

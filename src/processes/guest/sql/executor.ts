@@ -1,13 +1,15 @@
 import { ToolcribError } from '../../../base/errors';
 import type { SqlValue } from '../../../model/sql';
+import { onlyReads } from '../../../model/sql-lexer';
 import { TOOL_FUNCTION } from '../../../model/sql-tool-calls';
 import { HOOK_PREFIX, type SqlHostApi } from '../../../protocol/sql-guest';
 import type { HostLink } from '../host-link';
 import { declaredTypesOf } from './declared-types';
 import type { Functions } from './functions';
-import type { Handle, Rows } from './handle';
+import type { Handle, Rows, RowSink } from './handle';
 import { quoteCalls, unquoteCalls } from './keyword-names';
-import { StatementError, type Scripts } from './scripts';
+import type { RowStream } from './row-stream';
+import { StatementError, type Scripts, type SqlScript } from './scripts';
 import type { TableHooks } from './table-hooks';
 import { NOT_FROM_SCHEMA, type ToolFunction } from './tool-function';
 
@@ -30,6 +32,19 @@ const HINTS: [RegExp, string][] = [
 ];
 const CREATES_FROM_QUERY = `${HOOK_PREFIX}create`;
 
+/** Ends an attempt before its first rows are sent, since it could not start over afterwards. */
+class NotLoaded extends Error {
+  constructor(readonly scripts: SqlScript[]) {
+    super();
+  }
+}
+
+interface ExecuteOptions {
+  withTypes?: boolean;
+  /** Takes the rows but for the last few. */
+  stream?: RowStream;
+}
+
 export interface ExecutorParts {
   host: HostLink<SqlHostApi>;
   handle: Handle;
@@ -47,15 +62,26 @@ export class Executor {
   constructor(private readonly parts: ExecutorParts) {}
 
   /** Throws a StatementError. */
-  async execute(text: string, bindings: SqlValue[][] = [[]], { withTypes = false } = {}): Promise<Rows> {
+  async execute(text: string, bindings: SqlValue[][] = [[]], { withTypes, stream }: ExecuteOptions = {}): Promise<Rows> {
     const { host, handle, scripts, functions, hooks, tools } = this.parts;
     const quoted: string[] = [];
     let [sql, done, changes, hasAsked] = [text, 0, 0, false];
     const remaining = function* () {
       for (; done < bindings.length; done++) yield bindings[done]!;
     };
+    const unquoted = (columns: string[]) => columns.map((name) => unquoteCalls(name, quoted));
+    const sink: RowSink | undefined = stream && {
+      isFull: (values) => stream.isFull(values),
+      send(columns, values) {
+        // A statement that writes has made all its calls before it gives a row.
+        const missing = stream.sentRows === 0 && onlyReads(sql) ? functions.notLoadedFor(sql) : [];
+        if (missing.length > 0) throw new NotLoaded(missing);
+        stream.send(unquoted(columns), values);
+      },
+    };
     const attempt = (): Rows => {
-      const rows = handle.query(sql, remaining());
+      stream?.reset();
+      const rows = handle.query(sql, remaining(), sink);
       return withTypes && rows.columns.length > 0 ? { ...rows, types: declaredTypesOf(handle, sql) } : rows;
     };
     for (;;) {
@@ -63,12 +89,12 @@ export class Executor {
       try {
         hooks.before(sql);
         const rows = functions.has(TOOL_FUNCTION) ? attempt() : tools.during(sql, attempt);
-        return {
-          ...rows,
-          changes: changes + rows.changes,
-          columns: rows.columns.map((name) => unquoteCalls(name, quoted)),
-        };
+        return { ...rows, changes: changes + rows.changes, columns: unquoted(rows.columns) };
       } catch (error) {
+        if (error instanceof NotLoaded) {
+          for (const script of error.scripts) await scripts.load(script);
+          continue;
+        }
         if (!(error instanceof ToolcribError)) throw error;
         hooks.invalidate();
         changes += done - doneBefore;
@@ -76,6 +102,7 @@ export class Executor {
         const keyword = /^near "(\w+)": syntax error/.exec(error.message)?.[1];
         const rewritten = keyword && functions.has(keyword) ? quoteCalls(sql, keyword) : sql;
         if (fault && 'failure' in fault) throw new StatementError({ ...fault.failure, binding: done });
+        if (stream?.sentRows) throw new StatementError({ code: error.code, message: error.message, hint: error.hint });
         if (fault) await scripts.load(fault.missing);
         else if (rewritten !== sql) {
           sql = rewritten;

@@ -39,6 +39,17 @@ export class Functions {
     return this.has(name) ? this.entries.get(name.toLowerCase())!.declaration.aggregate : undefined;
   }
 
+  /** The UDFs that a statement may call, through views too, and whose code is still missing. */
+  notLoadedFor(sql: string): SqlScript[] {
+    if (/^explain\b/i.test(sql)) return [];
+    const steps = this.handle.records<{ p4: unknown }>(`explain ${sql}`);
+    const called = new Set(steps.map(({ p4 }) => String(p4).toLowerCase()));
+    return [...this.declared]
+      .filter((key) => called.has(`${key}(-1)`))
+      .map((key) => this.entries.get(key)!.script)
+      .filter(({ implementation }) => !implementation);
+  }
+
   /** @returns the names whose code has changed */
   declare(udfs: Declaration[]): string[] {
     const { library, handle } = this;

@@ -1,6 +1,8 @@
 import type { Database } from 'sql.js';
 import { ToolcribError, tryOr } from '../../../base/errors';
 import type { SqlValue } from '../../../model/sql';
+import { mount } from './mount';
+import { PagedFile } from './paged-file';
 import { SQLITE, type Pointer, type Sqlite } from './sqlite';
 import type { ValueConverter } from './value-conversion';
 
@@ -14,6 +16,13 @@ export interface Rows {
   types?: string[];
 }
 
+/** Takes rows while the statement still runs. */
+export interface RowSink {
+  isFull(values: SqlValue[]): boolean;
+  /** Empties `values`. */
+  send(columns: string[], values: SqlValue[]): void;
+}
+
 export type Library = Sqlite & { values: ValueConverter };
 
 const DAMAGE_HINT = 'Restore it from a backup, or save what is left with the .recover command of sqlite3.';
@@ -25,24 +34,26 @@ export function damaged(cause: string): ToolcribError {
 /** One SQLite connection to a file of the in-memory file system. */
 export class Handle {
   readonly pointer: Pointer;
-  private readonly database: Database;
+  private database!: Database;
 
-  /** `bytes` makes the file, and is written to from then on. */
+  /** `content` makes the file, and is written to from then on. */
   constructor(
     private readonly library: Library,
     readonly name: string,
-    bytes?: Uint8Array,
+    content?: Uint8Array | PagedFile,
   ) {
     // sql.js would choose a random name, and then no journal or second connection could find the file.
     class Named extends library.c.Database {}
     Object.defineProperty(Named.prototype, 'filename', { get: () => name, set: () => undefined });
-    this.database = new Named(bytes);
+    const open = (bytes?: Uint8Array) => void (this.database = new Named(bytes));
+    if (content instanceof PagedFile) mount(content, name, open);
+    else open(content);
     this.pointer = (this.database as unknown as { db: Pointer }).db;
   }
 
   /** Runs one statement, once for each list of parameters. */
-  query(sql: string, bindings: Iterable<SqlValue[]> = [[]]): Rows {
-    const { c, heap } = this.library;
+  query(sql: string, bindings: Iterable<SqlValue[]> = [[]], sink?: RowSink): Rows {
+    const { c } = this.library;
     const { column, bind } = this.library.values;
     const step = c._sqlite3_step;
     const statement = this.prepare(sql);
@@ -58,14 +69,12 @@ export class Handle {
         const width = c._sqlite3_column_count(statement);
         for (; status === SQLITE.row; status = step(statement)) {
           for (let at = 0; at < width; at++) values.push(column(statement, at));
+          if (sink?.isFull(values)) sink.send(this.columnsOf(statement), values);
         }
         if (status !== SQLITE.done) throw this.lastError();
         changes += c._sqlite3_changes(this.pointer);
       }
-      const columns = Array.from({ length: c._sqlite3_column_count(statement) }, (_, at) =>
-        heap.terminatedText(c._sqlite3_column_name(statement, at)),
-      );
-      return { columns, values, changes };
+      return { columns: this.columnsOf(statement), values, changes };
     } finally {
       c._sqlite3_finalize(statement);
     }
@@ -121,14 +130,17 @@ export class Handle {
     if (status !== SQLITE.done) throw this.lastError();
   }
 
-  export(): Uint8Array {
-    return this.database.export();
-  }
-
   /** Also removes the file. */
   close(): void {
     // SQLite removes a journal itself once it has read it.
     tryOr(() => this.database.close(), undefined);
+  }
+
+  private columnsOf(statement: Pointer): string[] {
+    const { c, heap } = this.library;
+    return Array.from({ length: c._sqlite3_column_count(statement) }, (_, at) =>
+      heap.terminatedText(c._sqlite3_column_name(statement, at)),
+    );
   }
 
   private prepare(sql: string): Pointer {

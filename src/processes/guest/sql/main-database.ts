@@ -1,13 +1,35 @@
 import { ToolcribError } from '../../../base/errors';
 import { tooLarge } from '../../../protocol/frames';
-import { LARGEST_DATABASE_BYTES, type FileSuffix } from '../../../protocol/sql-guest';
+import { LARGEST_DATABASE_BYTES, PIECE_BYTES, type FileSuffix } from '../../../protocol/sql-guest';
 import { damaged, Handle, type Library } from './handle';
+import { PagedFile } from './paged-file';
 
 // Offsets in the header of a database file.
 const FORMAT_VERSIONS = 18;
-const SCHEMA_COOKIE = 40;
+const CHANGE_COUNTER = 24;
+const CHANGE_COUNTER_COPY = 92;
 const WAL_FORMAT = 2;
 const CACHE_KIB = 64 * 1024;
+
+export interface DatabaseSource {
+  file: PagedFile;
+  /** Leaves each piece with the host until a statement needs it. */
+  isOnDemand?: boolean;
+  beside: Map<FileSuffix, Uint8Array>;
+}
+
+function headerOf(file: PagedFile): DataView {
+  const { buffer, byteOffset } = file.piece(0);
+  return new DataView(buffer, byteOffset);
+}
+
+/** The header's page count holds only while the counter and its copy agree, so that stays as it was. */
+function setChangeCounter(file: PagedFile, count: number): void {
+  const header = headerOf(file);
+  const agree = header.getUint32(CHANGE_COUNTER) === header.getUint32(CHANGE_COUNTER_COPY);
+  header.setUint32(CHANGE_COUNTER, count);
+  header.setUint32(CHANGE_COUNTER_COPY, agree ? count : count - 1);
+}
 
 /** The main database: how files become it, and how what is committed becomes a file again. */
 export class MainDatabase {
@@ -17,14 +39,15 @@ export class MainDatabase {
   journalMode = 'delete';
   /** A second connection: it sees exactly what is committed, also while `main` is in a transaction. */
   private readonly reader: Handle;
+  private readonly file = new PagedFile();
+  /** The change counter of the version that was last replaced. */
+  private lastCount = 0;
+  private committedBytes = 0;
   private savedState = '';
   private isChecked = false;
 
-  constructor(
-    private readonly library: Library,
-    files: Map<FileSuffix, Uint8Array>,
-  ) {
-    this.main = this.open('main', files);
+  constructor(private readonly library: Library) {
+    this.main = new Handle(library, 'main', this.file);
     this.reader = new Handle(library, 'main');
     // Spilling would lock the reader out in the middle of a transaction.
     for (const pragma of ['journal_mode = memory', 'synchronous = off', 'cache_spill = off']) {
@@ -51,40 +74,55 @@ export class MainDatabase {
     return this.state !== this.savedState;
   }
 
-  reload(files: Map<FileSuffix, Uint8Array>): void {
+  load({ file, isOnDemand, beside }: DatabaseSource): void {
     this.main.rollBack();
-    const incoming = this.open('incoming', files);
-    try {
-      this.restore(incoming, 'main');
-    } finally {
-      incoming.close();
+    if (this.file.size > 0) this.lastCount = headerOf(this.file).getUint32(CHANGE_COUNTER);
+    // Two versions are not held at once. After a failure the host loads again before it runs anything.
+    this.file.resize(0);
+    if (!isOnDemand) file.fetchAll();
+    this.recover(file, beside);
+    // SQLite drops the pages in its cache when it sees another count.
+    if (file.size > 0) setChangeCounter(file, this.lastCount + 1);
+    this.file.takeOver(file);
+    for (const handle of [this.main, this.reader]) {
+      // Two versions may have the same schema cookie, and other tables.
+      handle.query('pragma writable_schema = reset');
+      handle.query('pragma schema_version');
     }
     this.isChecked = false;
     this.markSaved();
   }
 
-  restore(source: Handle, schema: string): void {
+  /** From then on nothing that happens to the file on disk can fail a statement. */
+  fetchAll(): void {
+    this.file.fetchAll();
+  }
+
+  /** For work that is a transaction of its own: its pages go to the file as the cache fills, and are held only once. */
+  async withSpilling<T>(work: () => T | Promise<T>): Promise<T> {
     this.main.query('pragma cache_spill = on');
     try {
-      this.main.copyFrom(source, 'main', schema);
+      return await work();
     } finally {
       this.main.query('pragma cache_spill = off');
     }
   }
 
-  /** The committed database, as a file. */
-  export(): Uint8Array {
+  /** The size of the committed database, whose pieces are good until the next statement. */
+  export(): number {
     const number = (pragma: string) => this.reader.value(`pragma ${pragma}`) as number;
     const size = number('page_count') * number('page_size');
     if (size > LARGEST_DATABASE_BYTES) throw tooLarge('The database', size, LARGEST_DATABASE_BYTES);
     this.checkOnce();
-    const bytes = this.reader.export();
-    if (bytes.length > 0) {
-      if (this.journalMode === 'wal') bytes.fill(WAL_FORMAT, FORMAT_VERSIONS, FORMAT_VERSIONS + 2);
-      new DataView(bytes.buffer, bytes.byteOffset).setInt32(SCHEMA_COOKIE, number('schema_version'));
-    }
     this.markSaved();
-    return bytes;
+    return (this.committedBytes = size);
+  }
+
+  /** An open transaction does not spill, so the file holds just what is committed. */
+  committedPiece(index: number): Uint8Array {
+    const piece = this.file.piece(index).subarray(0, this.committedBytes - index * PIECE_BYTES);
+    if (index > 0 || this.journalMode !== 'wal') return piece;
+    return new Uint8Array(piece).fill(WAL_FORMAT, FORMAT_VERSIONS, FORMAT_VERSIONS + 2);
   }
 
   private markSaved(): void {
@@ -108,22 +146,17 @@ export class MainDatabase {
   }
 
   /** SQLite itself applies a `-wal` file and rolls back a `-journal`. */
-  private open(name: string, files: Map<FileSuffix, Uint8Array>): Handle {
-    const isWal = files.get('')?.[FORMAT_VERSIONS] === WAL_FORMAT;
-    const beside = [...files].flatMap(([suffix, bytes]) =>
-      suffix ? [new Handle(this.library, name + suffix, bytes)] : [],
-    );
-    const handle = new Handle(this.library, name, files.get(''));
+  private recover(file: PagedFile, beside: DatabaseSource['beside']): void {
+    const name = 'incoming';
+    const isWal = file.piece(0)[FORMAT_VERSIONS] === WAL_FORMAT;
+    const others = [...beside].map(([suffix, bytes]) => new Handle(this.library, name + suffix, bytes));
+    const handle = new Handle(this.library, name, file);
     try {
       handle.query('select count(*) from sqlite_schema');
       handle.query('pragma journal_mode = delete');
-    } catch (error) {
-      handle.close();
-      throw error;
     } finally {
-      for (const file of beside) file.close();
+      for (const each of [handle, ...others]) each.close();
     }
     this.journalMode = isWal ? 'wal' : 'delete';
-    return handle;
   }
 }

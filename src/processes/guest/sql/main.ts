@@ -10,6 +10,7 @@ import { ChangeLog } from './change-log';
 import { Executor } from './executor';
 import { Fields } from './fields';
 import { Functions } from './functions';
+import { PagedFile } from './paged-file';
 import { indexesUsing, tablesOf } from './schema';
 import { Scripts, StatementError } from './scripts';
 import { loadSqlite } from './sqlite';
@@ -19,12 +20,10 @@ import { ToolFunction } from './tool-function';
 import { Undo } from './undo';
 import { valuesOf } from './value-conversion';
 
-type Files = Map<FileSuffix, Uint8Array>;
-
-async function open(host: HostLink<SqlHostApi>, files: Files) {
+async function open(host: HostLink<SqlHostApi>) {
   const sqlite = await loadSqlite();
   const library = { ...sqlite, values: valuesOf(sqlite) };
-  const database = new MainDatabase(library, files);
+  const database = new MainDatabase(library);
   const handle = database.main;
   const scripts = new Scripts(host, library);
   const functions = new Functions(library, handle, scripts);
@@ -33,7 +32,7 @@ async function open(host: HostLink<SqlHostApi>, files: Files) {
   const tools = new ToolFunction(host, library, handle, scripts);
   const fields = new Fields(scripts);
   const executor = new Executor({ host, handle, scripts, functions, hooks, tools });
-  const cells = new Cells(database, executor, functions, fields);
+  const cells = new Cells(host, database, executor, functions, fields);
   return {
     database,
     functions,
@@ -59,20 +58,21 @@ async function orFailure<T>(work: () => Promise<T>): Promise<T | { failure: SqlF
 function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
   // A UDF's stray timer or promise is no reason to lose the temp tables.
   process.on('uncaughtException', (error) => console.error(`Uncaught in a UDF: ${messageOf(error)}`));
-  const added: Files = new Map();
+  const added = new Map<FileSuffix, Uint8Array>();
   let db: Awaited<ReturnType<typeof open>>;
   return {
     addFile: ({ suffix, bytes }) => void added.set(suffix, bytes),
-    async load() {
-      const files = new Map(added);
+    async load({ size, isOnDemand }) {
+      const beside = new Map(added);
       added.clear();
-      if (!db) return void (db = await open(host, files));
+      db ??= await open(host);
       db.database.main.rollBack();
       db.undo.forget();
       db.changes.clear();
       // The table of a trigger may be gone, and it could then no longer be dropped.
       db.hooks.remove();
-      db.database.reload(files);
+      const file = new PagedFile(size, (index) => host.callSync('piece', { index }).bytes);
+      db.database.load({ file, isOnDemand, beside });
     },
     declare({ udfs, hooks, fields }) {
       const changed = db.functions.declare(udfs);
@@ -82,9 +82,9 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
       tryOr(() => db.hooks.install(), undefined);
       return changed.map((udf) => ({ udf, indexes: indexesUsing(db.database.main, udf) }));
     },
-    run({ text, traceRows, firstId }) {
+    run(request) {
       db.tools.startCell();
-      return db.cells.run(text, traceRows, firstId);
+      return db.cells.run(request);
     },
     execute: ({ sql, bindings }) =>
       orFailure(async () => {
@@ -92,12 +92,13 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
         const { columns, values, changes } = await db.executor.execute(sql, parameters);
         return { columns, changes, rows: { width: columns.length, values: values.map(toWire) } };
       }),
-    takeCommitted: ({ withBytes }) => ({
-      bytes: withBytes && db.database.changed ? db.database.export() : undefined,
+    takeCommitted: ({ toSave }) => ({
+      size: toSave && db.database.changed ? db.database.export() : undefined,
       inTransaction: db.database.main.inTransaction,
       canUndo: db.undo.isPossible,
       mayHaveChanges: db.changes.mayHaveChanges,
     }),
+    committedPiece: ({ index }) => ({ bytes: db.database.committedPiece(index) }),
     abandon() {
       db.database.main.rollBack();
       db.hooks.invalidate();
@@ -124,7 +125,7 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
     endUndoable: () => db.undo.end(),
     undo() {
       db.hooks.invalidate();
-      db.undo.undo();
+      return db.undo.undo();
     },
   };
 }

@@ -5,7 +5,11 @@ import type { TableKey, WirePage, WireRows } from '../../../protocol/sql-guest';
 import { toWire, type WireValue } from '../../../protocol/sql-values';
 import type { Rows } from './handle';
 
-const PAGE_BYTES = 2 * MIB;
+export const PAGE_BYTES = 2 * MIB;
+
+/** About what a value takes in a page. */
+export const sizeOf = (value: SqlValue): number =>
+  8 + (typeof value === 'string' || value instanceof Uint8Array ? value.length : 0);
 
 const rankOf = (value: SqlValue) =>
   value === null ? 0 : typeof value === 'string' ? 2 : typeof value === 'object' ? 3 : 1;
@@ -60,14 +64,11 @@ export class Result {
       const position = order ? order[at]! : at;
       for (let column = 0; column < width; column++) {
         let value = this.values[position * this.stride + column] as SqlValue;
-        if (value !== null && (typeof value === 'string' || typeof value === 'object')) {
-          if (value.length > longestValue) {
-            cut.push([positions.length, column, value.length]);
-            value = value.slice(0, longestValue);
-          }
-          size += value.length;
+        if ((typeof value === 'string' || value instanceof Uint8Array) && value.length > longestValue) {
+          cut.push([positions.length, column, value.length]);
+          value = value.slice(0, longestValue);
         }
-        size += 8;
+        size += sizeOf(value);
         values.push(toWire(value));
       }
       positions.push(position);

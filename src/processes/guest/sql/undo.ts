@@ -1,6 +1,7 @@
 import { ToolcribError } from '../../../base/errors';
 import { Handle, type Library } from './handle';
 import type { MainDatabase } from './main-database';
+import { PagedFile } from './paged-file';
 
 const SCHEMAS = ['main', 'temp'];
 
@@ -25,7 +26,7 @@ export class Undo {
   begin(): void {
     this.forget();
     for (const schema of SCHEMAS) {
-      this.copies.push(new Handle(this.library, `before-${schema}`));
+      this.copies.push(new Handle(this.library, `before-${schema}`, new PagedFile()));
       this.copies.at(-1)!.copyFrom(this.database.main, schema);
     }
     this.database.main.query('begin');
@@ -41,13 +42,16 @@ export class Undo {
     this.isOpen = false;
   }
 
-  undo(): void {
+  async undo(): Promise<void> {
     if (!this.isPossible) {
       throw new ToolcribError('NOT_FOUND', 'There is no action to undo.', {
         hint: 'An action can be undone until the data changes again.',
       });
     }
-    SCHEMAS.forEach((schema, at) => this.database.restore(this.copies[at]!, schema));
+    const { database, copies } = this;
+    await database.withSpilling(() =>
+      SCHEMAS.forEach((schema, at) => database.main.copyFrom(copies[at]!, 'main', schema)),
+    );
     this.forget();
   }
 

@@ -1,0 +1,72 @@
+import { PIECE_BYTES } from '../../protocol/sql-guest';
+import { discard, readInto, takePiece, withDescriptor } from './content';
+import type { DatabaseStore, FileAccess, Opened, Pieces } from './database-store';
+import { changedMeanwhile, checkDatabase, fileFault } from './faults';
+import { areSameStamps, stampsOf, type Stamps } from './stamp';
+
+/** A smaller file is read whole about as quickly. */
+const LEAST_ON_DEMAND_BYTES = 4 * PIECE_BYTES;
+
+/** Whether any further write will change the file's time: its clock has ticked since the last. FAT's ticks every 2 s. */
+function hasSettled(mtimeMs: number): boolean {
+  return Date.now() - mtimeMs > (mtimeMs % 1000 === 0 ? 2100 : 100);
+}
+
+/**
+ * Hands a file over in pieces. One that nobody is writing can be read as they are needed: no lock is held, so each
+ * piece counts only if the file's stamps are still the same after it was read. Any other is read whole first.
+ */
+export class FileStore implements DatabaseStore {
+  /** Of a file that was opened on demand. */
+  private stamps: Stamps | undefined;
+  /** What is left of one that was read whole. */
+  private content: Uint8Array | undefined;
+
+  constructor(
+    private readonly file: string,
+    private readonly access: FileAccess,
+  ) {}
+
+  async isCurrent(): Promise<boolean> {
+    return this.stamps ? areSameStamps(this.stamps, stampsOf(this.file)) : this.access.isCurrent();
+  }
+
+  async open(mayBeOnDemand: boolean): Promise<Opened> {
+    discard(this.content);
+    this.stamps = this.content = undefined;
+    this.stamps = mayBeOnDemand ? await this.stampsAtRest() : undefined;
+    if (this.stamps) return { size: this.stamps.main!.stats.size, isOnDemand: true };
+    const beside = await this.access.read();
+    this.content = beside.get('');
+    beside.delete('');
+    return { size: this.content?.length ?? 0, beside };
+  }
+
+  async piece(index: number): Promise<Uint8Array> {
+    if (!this.stamps) return takePiece(this.content!, index);
+    try {
+      const piece = withDescriptor(this.file, (descriptor) =>
+        readInto(Buffer.allocUnsafe(PIECE_BYTES), descriptor, index * PIECE_BYTES),
+      );
+      if (await this.isCurrent()) return piece;
+    } catch (error) {
+      throw fileFault('read', this.file, error);
+    }
+    throw changedMeanwhile(this.file);
+  }
+
+  async write(pieces: Pieces): Promise<void> {
+    if (this.stamps) throw changedMeanwhile(this.file);
+    await this.access.write(pieces);
+  }
+
+  private async stampsAtRest(): Promise<Stamps | undefined> {
+    const stamps = stampsOf(this.file);
+    const { main, wal, journal } = stamps;
+    if (!main || wal || journal) return undefined;
+    checkDatabase(this.file, main, 0);
+    if (main.stats.size < LEAST_ON_DEMAND_BYTES || !hasSettled(main.stats.mtimeMs)) return undefined;
+    // With its journal in memory, a writer that has paused leaves no other sign.
+    return (await this.access.isBeingWritten?.()) ? undefined : stamps;
+  }
+}
