@@ -83,6 +83,7 @@ const BUILDS = [
       'schema-converters': 'src/processes/guest/schemas/converters.ts',
       tsplugin: 'src/processes/tsplugin/plugin.ts',
       'database-file': 'src/sql/files/main.ts',
+      'import-worker': 'src/import/worker.ts',
       'pnpm/entry': 'src/packages/pnpm-entry.ts',
     },
   },

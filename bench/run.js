@@ -19,8 +19,7 @@ main(async () => {
   console.log('| --- | --- | --- | --- | --- | --- | --- |');
   // A process each, so that no group warms or burdens the next.
   for (const group of groups) {
-    const loader = group === 'sql' ? ['--require', require.resolve('tsx')] : [];
-    const args = [...loader, '-e', `require('./bench/rows/${group}')()`];
+    const args = ['-e', `require('./bench/rows/${group}')()`];
     if (!attempt(process.execPath, args)) process.exitCode = 1;
   }
 });

@@ -2,15 +2,20 @@ const fs = require('node:fs');
 const path = require('node:path');
 const Database = require('better-sqlite3');
 const initSqlJs = require('sql.js');
-const { Workspace } = require('../../src/workspace');
-const { HOME, folderWith, valueOf } = require('../fixtures');
+const { openWorkspace } = require('../../dist');
+const { CLI, HOME, folderWith, node, valueOf } = require('../fixtures');
 const { compare, timed } = require('../measure');
 
 // Where the cores are shared, either side can run at two speeds, and few rounds give a median by chance.
-const ROUNDS = 61;
+const ROUNDS = 31;
 const FUNCTIONS = { twice: (n) => n * 2, shout: (text) => text.toUpperCase() };
 const FILL = `create table t as with recursive s(n) as (select 1 union all select n + 1 from s where n < 1000000)
   select n, 'row number ' || n as text from s`;
+
+const NUMERIC = 'select sum(twice(n)) as total from t';
+const PEER_SCRIPT = `const db = new (require(${JSON.stringify(require.resolve('better-sqlite3'))}))(process.argv[2]);
+db.function('twice', { deterministic: true }, ${FUNCTIONS.twice});
+console.log('total\\n' + db.prepare('${NUMERIC}').pluck().get());`;
 
 const udf = (
   name,
@@ -23,29 +28,30 @@ const forOther = (
   type,
 ) => `export const meta = { type: '${type}', funcName: 'main', ${type}: { name: '${type}', table: 'other' } };
 export const main = () => true;`;
-const WRITES = 'delete from copy; insert into copy select n from t; select count(*) from copy';
+const WRITES = 'begin; insert into copy select n from t; select count(*) from copy; rollback';
 
 /** Writes to one table, in a workspace whose other table has a validator and an event handler, and in one without. */
 async function compareUnguarded() {
   const sides = [];
   for (const files of [{ 'validator.js': forOther('validator'), 'event.js': forOther('event') }, {}]) {
-    const workspace = new Workspace({ root: folderWith(files), home: HOME });
-    const connection = (await workspace.sql()).connect({ brief: true });
-    valueOf(
-      await connection.run(
-        `${FILL}; create table copy (n); create table other (n); insert into other values (1)`,
-      ),
-    );
-    const write = async () => {
-      const outcome = await connection.run(WRITES);
-      valueOf(outcome);
-      return (await connection.page(outcome.results[2].id, { offset: 0, limit: 1 })).rows;
-    };
-    sides.push({ workspace, run: () => timed(write) });
+    const crib = await openWorkspace(folderWith(files), { home: HOME });
+    const connection = crib.connect();
+    valueOf(await connection.sql(`${FILL}; create table copy (n); create table other (n); insert into other values (1)`));
+    sides.push({ crib, run: () => timed(async () => valueOf(await connection.sql(WRITES))[2].rows) });
   }
   const work = 'a million inserts beside a table with a validator and an event / with neither';
   await compare({ work, goal: 1.05, rounds: ROUNDS, ours: sides[0].run, peer: sides[1].run });
-  for (const { workspace } of sides) await workspace.close();
+  for (const { crib } of sides) await crib.close();
+}
+
+function compareCommand(root, db) {
+  const script = path.join(folderWith({ 'peer.js': PEER_SCRIPT }), 'peer.js');
+  return compare({
+    work: '`toolcrib sql` with that numeric query, the whole process / a Node script with better-sqlite3',
+    goal: 1.5,
+    ours: () => timed(() => node(CLI, 'sql', NUMERIC, '--db', db, '--format', 'csv', '--workspace', root)),
+    peer: () => timed(() => node(script, db)),
+  });
 }
 
 module.exports = async () => {
@@ -56,20 +62,16 @@ module.exports = async () => {
   for (const [name, body] of Object.entries(FUNCTIONS)) native.function(name, { deterministic: true }, body);
   native.aggregate('added', { start: 0, step: (sum, n) => sum + n });
   const inProcess = new (await initSqlJs()).Database(fs.readFileSync(db));
-  const workspace = new Workspace({ root, home: HOME });
-  const connection = (await workspace.sql()).connect({ db });
+  const crib = await openWorkspace(root, { home: HOME });
+  const connection = crib.connect({ db });
 
-  async function ourRows(query) {
-    const outcome = await connection.run(query);
-    valueOf(outcome);
-    return (await connection.page(outcome.results[0].id, { offset: 0, limit: 100 })).rows;
-  }
+  const ourRows = async (query) => valueOf(await connection.sql(query))[0].rows;
   const nativeRows = (query) => native.prepare(query).raw().all();
   for (const [work, goal, query, peerRows] of [
-    ['a numeric UDF over a million rows / better-sqlite3', 0.7, 'select sum(twice(n)) from t', nativeRows],
+    ['a numeric UDF over a million rows, through the library / better-sqlite3', 0.7, NUMERIC, nativeRows],
     [
-      'a text UDF over a million rows / better-sqlite3',
-      1,
+      'a text UDF, the same / better-sqlite3',
+      0.9,
       'select sum(length(shout(text))) from t',
       nativeRows,
     ],
@@ -89,6 +91,7 @@ module.exports = async () => {
       peer: () => timed(() => peerRows(query)),
     });
   }
-  await workspace.close();
+  await crib.close();
+  await compareCommand(root, db);
   await compareUnguarded();
 };

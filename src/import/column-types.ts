@@ -1,6 +1,6 @@
 import { ColumnSurvey, isMissing, booleanOf, type CellExample } from './column-survey';
 import { digitsOf, plainNumber, storedNumber, type DecimalMark } from './numbers';
-import { DataFault, isTimeToPause, quoted, type ColumnType, type ImportedValue, type Work } from './table';
+import { DataFault, quoted, type ColumnType, type ImportedValue } from './table';
 
 export interface TextTable {
   names: string[];
@@ -136,7 +136,7 @@ function readingOf(
 }
 
 /** Gives each column the type that all its values fit, and converts them. */
-export function* typeColumns(table: TextTable): Work<{ name: string; type: ColumnType }[]> {
+export function typeColumns(table: TextTable): { name: string; type: ColumnType }[] {
   const { names, rows, lines, asText } = table;
   const surveys = names.map(() => new ColumnSurvey());
   for (const [index, row] of rows.entries()) {
@@ -145,21 +145,15 @@ export function* typeColumns(table: TextTable): Work<{ name: string; type: Colum
       if (text && typeof text === 'string' && !survey.isSettled && !asText.has(column))
         survey.add(text, lines[index] ?? 0);
     });
-    if (isTimeToPause(index)) yield;
   }
   const numeric = surveys.filter((survey) => !obstacleIn(survey));
   const fileMarks = (['.', ','] as const).filter((mark) => numeric.some(({ needs }) => needs[mark]));
-  const columns: (Reading & { name: string })[] = [];
-  for (const [column, survey] of surveys.entries()) {
-    columns.push({ name: names[column] ?? '', ...readingOf(column, survey, fileMarks, table) });
-    yield;
-  }
-  for (const [index, row] of rows.entries()) {
+  const columns = surveys.map((survey, column) => ({ name: names[column] ?? '', ...readingOf(column, survey, fileMarks, table) }));
+  for (const row of rows) {
     columns.forEach(({ convert }, column) => {
       const text = row[column];
       if (convert && typeof text === 'string') row[column] = convert(text);
     });
-    if (isTimeToPause(index)) yield;
   }
   return columns.map(({ name, type }) => ({ name, type }));
 }

@@ -1,6 +1,6 @@
 import type { ImportChoices } from './choices';
 import { isMissing, type CellExample } from './column-survey';
-import { DataFault, isTimeToPause, quoted, type TableContent, type Work } from './table';
+import { DataFault, quoted, type TableContent } from './table';
 
 type Order = 'dmy' | 'mdy';
 
@@ -64,11 +64,10 @@ type DateExamples = Partial<
 >;
 
 /** Nothing for a column that is not mostly dates, or whose dates are all ISO. */
-function* surveyDates({ rows, lines }: TableContent, column: number): Work<DateExamples | undefined> {
+function surveyDates({ rows, lines }: TableContent, column: number): DateExamples | undefined {
   const first: DateExamples = {};
   let lead = 0;
   for (const [index, row] of rows.entries()) {
-    if (isTimeToPause(index)) yield;
     const text = row[column];
     if (typeof text !== 'string' || text === '') continue;
     if (ISO.test(text)) {
@@ -117,12 +116,12 @@ function orderOf(name: string, first: DateExamples, choice: NonNullable<ImportCh
 }
 
 /** Converts a column's dates to ISO in place if asked to, and else names the column in the report. */
-export function* convertDates(
+export function convertDates(
   table: TableContent,
   column: number,
   choice: ImportChoices['dates'],
-): Work<void> {
-  const first = yield* surveyDates(table, column);
+): void {
+  const first = surveyDates(table, column);
   if (!first?.date) return;
   const name = table.columns[column]?.name ?? '';
   const note = (text: string): unknown => table.detected.push(`column ${quoted(name)} ${text}`);
@@ -134,9 +133,8 @@ export function* convertDates(
   note(`has ${dates} converted to ISO (${readingsOf(first.date.text)?.[order]})`);
   if (first.shortYear) note('has two-digit years taken as 1950 to 2049');
   if (first.missing) note(`has NULL for ${quoted(first.missing.text)}`);
-  for (const [index, row] of table.rows.entries()) {
+  for (const row of table.rows) {
     const text = row[column];
     if (typeof text === 'string' && !ISO.test(text)) row[column] = readingsOf(text)?.[order] ?? null;
-    if (isTimeToPause(index)) yield;
   }
 }

@@ -6,8 +6,8 @@ import { marginsOf } from './margins';
 import { columnNames, textColumns } from './names';
 import { isBlank, recordsOf, type TextRecord } from './records';
 import { NO_SEPARATOR, sampleOf, separatorOf, SEPARATORS } from './separator';
-import { checkSize, DataFault, isTimeToPause, quoted } from './table';
-import type { SkippedRow, TableContent, Work } from './table';
+import { checkSize, DataFault, quoted } from './table';
+import type { SkippedRow, TableContent } from './table';
 
 type Fields = TextRecord['fields'];
 
@@ -64,15 +64,14 @@ function topOf(text: string, separator: string, header: ImportChoices['header'])
   return { ...top, record: { ...top.record, fields: fitted(top.record, width) } };
 }
 
-function* readRows(records: Iterable<TextRecord>, { record: top, hasHeader }: TableStart): Work<Body> {
+function readRows(records: Iterable<TextRecord>, { record: top, hasHeader }: TableStart): Body {
   const body: Body = { rows: [], lines: [], skipped: [], detected: [] };
   const { rows, lines, skipped, detected } = body;
   const width = top.fields.length;
   const usedWidth = top.fields.findLastIndex(Boolean) + 1;
-  const count = { titles: 0, blank: 0, short: 0, all: 0 };
+  const count = { titles: 0, blank: 0, short: 0 };
   for (const record of records) {
     const { fields, line } = record;
-    if (isTimeToPause(count.all++)) yield;
     if (line === top.line && hasHeader) continue;
     if (isBlank(record)) {
       if (line < top.line) continue;
@@ -130,12 +129,12 @@ function dropMargins(body: Body, top: TableStart, keepsAll: boolean): void {
 }
 
 /** Reads CSV, TSV and their kin. */
-export function* readDelimited(source: string, choices: ImportChoices): Work<TableContent> {
+export function readDelimited(source: string, choices: ImportChoices): TableContent {
   const text = source.replace(SEPARATOR_LINE, '');
   const separator = SEPARATOR_LINE.exec(source)?.[1] ?? separatorOf(text);
   const top = topOf(text, separator, choices.header);
   const { fields: header, line } = top.record;
-  const body = yield* readRows(recordsOf(text, separator), top);
+  const body = readRows(recordsOf(text, separator), top);
   dropMargins(body, top, choices.header !== undefined);
 
   const { lines, skipped } = body;
@@ -159,7 +158,7 @@ export function* readDelimited(source: string, choices: ImportChoices): Work<Tab
   // In a single column, the quotes around "1,234" show that a comma would have separated.
   const isQuotingCommas = separator === NO_SEPARATOR && /^"[^"\r\n]*\d,\d/m.test(text);
   const asText = textColumns(names, choices, detected);
-  const columns = yield* typeColumns({
+  const columns = typeColumns({
     ...{ names, rows, lines, asText, detected },
     separator: isQuotingCommas ? ',' : separator,
     decimal: choices.decimal,

@@ -1,4 +1,4 @@
-import { DataFault, IMPORT_LIMITS, isTimeToPause, lineAt, quoted, tooLarge, type Work } from './table';
+import { DataFault, IMPORT_LIMITS, lineAt, quoted, tooLarge } from './table';
 
 /** A number that a double would change, as the file spells it. */
 export class LongNumber {
@@ -34,7 +34,6 @@ const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?$/;
  */
 export class JsonReader {
   private at = 0;
-  private steps = 0;
   /** Records mostly share their keys, and then share one list of them. */
   private readonly lastKeys: string[][] = [];
   private readonly gap = /\s+|\/\/.*|\/\*[^]*?\*\//y;
@@ -42,17 +41,16 @@ export class JsonReader {
 
   constructor(private readonly text: string) {}
 
-  *all(): Work<Json[]> {
+  all(): Json[] {
     const values: Json[] = [];
     while (this.peek()) {
-      values.push(yield* this.value(0));
+      values.push(this.value(0));
       this.take(',');
     }
     return values;
   }
 
-  private *value(depth: number): Work<Json> {
-    if (isTimeToPause(this.steps++)) yield;
+  private value(depth: number): Json {
     if (depth > IMPORT_LIMITS.nesting) throw tooLarge(`${IMPORT_LIMITS.nesting} levels of nesting`);
     const close = this.take('{') ? '}' : this.take('[') ? ']' : undefined;
     if (!close) return this.scalar();
@@ -62,7 +60,7 @@ export class JsonReader {
       if (close === '}') keys.push(this.key());
       const next = this.peek();
       const isScalar = close === '}' && next !== '{' && next !== '[';
-      values.push(isScalar ? this.scalar() : yield* this.value(depth + 1));
+      values.push(isScalar ? this.scalar() : this.value(depth + 1));
       if (!this.take(',') && this.peek() !== close) throw this.fault(`a comma or ${close}`);
     }
     if (close === ']') return values;

@@ -3,8 +3,8 @@ import { recordsIn } from './json-shapes';
 import { JsonReader, jsonText, LongNumber, type Json } from './json-values';
 import { columnNames, distinctNames, textColumns } from './names';
 import { isWhole, storedNumber } from './numbers';
-import { checkSize, DataFault, isTimeToPause, quoted } from './table';
-import type { ColumnType, ImportedValue, TableContent, Work } from './table';
+import { checkSize, DataFault, quoted } from './table';
+import type { ColumnType, ImportedValue, TableContent } from './table';
 
 type Kind = 'integer' | 'long' | 'real' | 'boolean' | 'text' | 'digits' | 'nested';
 
@@ -39,10 +39,10 @@ function remarkOn(kinds: Set<Kind>, type: ColumnType): string | undefined {
 }
 
 /** Reads JSON and JSON Lines. The columns are all the keys, in the order in which they first appear. */
-export function* readJson(text: string, isLines: boolean, choices: ImportChoices): Work<TableContent> {
+export function readJson(text: string, isLines: boolean, choices: ImportChoices): TableContent {
   const detected: string[] = [];
   const context = { detected, header: choices.header };
-  const { records, header = [] } = recordsIn(yield* new JsonReader(text).all(), isLines, context);
+  const { records, header = [] } = recordsIn(new JsonReader(text).all(), isLines, context);
 
   const found = new Map<string, { index: number; kinds: Set<Kind> }>();
   const columnsFor = (keys: string[]): { index: number; kinds: Set<Kind> }[] =>
@@ -60,7 +60,7 @@ export function* readJson(text: string, isLines: boolean, choices: ImportChoices
       const value = (row[index] = values[position] ?? null);
       if (value !== null) kinds.add(kindOf(value));
     });
-    if (isTimeToPause(rows.push(row))) yield;
+    rows.push(row);
   }
   if (found.size === 0) {
     throw new DataFault(
@@ -78,9 +78,8 @@ export function* readJson(text: string, isLines: boolean, choices: ImportChoices
     if (remark) detected.push(`column ${quoted(column.name)} ${remark}`);
     return column;
   });
-  for (const [position, row] of (rows as (Json | ImportedValue)[][]).entries()) {
+  for (const row of rows as (Json | ImportedValue)[][]) {
     columns.forEach(({ type }, index) => (row[index] = stored((row[index] ?? null) as Json, type)));
-    if (isTimeToPause(position)) yield;
   }
   return { columns, rows: rows as ImportedValue[][], skipped: [], asText, detected };
 }

@@ -1,7 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { setImmediate } from 'node:timers/promises';
-import { cancelled, messageOf, systemCodeOf, ToolcribError } from '../base/errors';
+import { messageOf, systemCodeOf, ToolcribError } from '../base/errors';
 import { checkChoices, type ImportChoices } from './choices';
 import { convertDates } from './dates';
 import { readDelimited } from './delimited';
@@ -9,11 +8,7 @@ import { wholeText } from './file-text';
 import { readJson } from './json';
 import { tableNameOf } from './names';
 import { DataFault, IMPORT_LIMITS, tooLarge } from './table';
-import type { ImportedTable, TableContent, Work } from './table';
-
-export interface ReadOptions extends ImportChoices {
-  signal?: AbortSignal;
-}
+import type { ImportedTable, TableContent } from './table';
 
 async function bytesOf(file: string): Promise<Buffer> {
   try {
@@ -45,7 +40,7 @@ function tidied(source: string): string {
 }
 
 /** The content decides, since data is often saved under the wrong extension. */
-function* tableIn(text: string, file: string, choices: ImportChoices): Work<TableContent> {
+function tableIn(text: string, file: string, choices: ImportChoices): TableContent {
   const extension = path.extname(file).toLowerCase();
   const isLines = ['.jsonl', '.ndjson'].includes(extension);
   const start = text.slice(0, 4096).trimStart();
@@ -53,30 +48,20 @@ function* tableIn(text: string, file: string, choices: ImportChoices): Work<Tabl
     throw new DataFault('this is HTML or XML, not a table.', 'Save or download the table as CSV or JSON.');
   }
   const isJson = isLines || extension === '.json' || /^(?:\{\s*"|\[\s*[{["/])/.test(start);
-  const table = yield* isJson
+  const table = isJson
     ? readJson(text.replace(/\r\r\n|\r\n?/g, '\n'), isLines, choices)
     : readDelimited(text, choices);
   for (const [column, { type }] of table.columns.entries())
-    if (type === 'TEXT' && !table.asText.has(column)) yield* convertDates(table, column, choices.dates);
+    if (type === 'TEXT' && !table.asText.has(column)) convertDates(table, column, choices.dates);
   return table;
 }
 
-async function finish<T>(work: Work<T>, signal?: AbortSignal): Promise<T> {
-  for (;;) {
-    if (signal?.aborted) throw cancelled();
-    const step = work.next();
-    if (step.done) return step.value;
-    await setImmediate();
-  }
-}
-
-/** The table in a CSV, TSV, JSON or JSON Lines file. Throws INVALID_PARAMS, NOT_FOUND, TOO_LARGE, INVALID_DATA or CANCELLED. */
-export async function readTable(file: string, options: ReadOptions = {}): Promise<ImportedTable> {
+/** The table in a CSV, TSV, JSON or JSON Lines file. Throws INVALID_PARAMS, NOT_FOUND, TOO_LARGE or INVALID_DATA. */
+export async function readTable(file: string, options: ImportChoices = {}): Promise<ImportedTable> {
   checkChoices(options);
   try {
     const decoded = wholeText(await bytesOf(file), options.encoding);
-    const work = tableIn(tidied(decoded.text), file, options);
-    const { columns, rows, skipped, detected } = await finish(work, options.signal);
+    const { columns, rows, skipped, detected } = tableIn(tidied(decoded.text), file, options);
     if (decoded.text.includes('\0')) detected.push('NUL characters removed');
     const encoding = decoded.isGuess
       ? `the encoding ${decoded.encoding} is a guess, which --encoding overrules`

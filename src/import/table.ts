@@ -37,11 +37,6 @@ export const IMPORT_LIMITS = {
   nesting: 200,
 } as const;
 
-/** Long work, which yields wherever it may be paused or cancelled. */
-export type Work<T> = Generator<void, T, void>;
-
-export const isTimeToPause = (step: number): boolean => step % 8192 === 8191;
-
 /** A fault in the file's content. The reader adds the file's name. */
 export class DataFault extends Error {
   constructor(

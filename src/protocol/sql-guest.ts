@@ -115,8 +115,8 @@ export interface SqlGuestApi {
     failure?: SqlFailure;
     failed?: StatementRange;
   };
-  /** Runs one of the host's own statements, once for each list of parameters. */
-  execute(request: { sql: string; bindings: WireValue[][] }): {
+  /** Runs one of the host's own statements, once for each list of parameters. `bytes` is their JSON. */
+  execute(request: { sql: string; bindings?: WireValue[][]; bytes?: Uint8Array }): {
     columns?: string[];
     rows?: WireRows;
     changes?: number;

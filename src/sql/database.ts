@@ -98,11 +98,11 @@ export class Database {
   /** One of Toolcrib's own statements, once for each list of parameters. Its error's `binding` tells with which. */
   async execute(
     sql: string,
-    bindings: SqlValue[][] = [[]],
+    bindings: SqlValue[][] | Uint8Array = [[]],
     activity = new Activity({}),
     timeoutMs?: number,
   ): Promise<Executed> {
-    const request = { sql, bindings: bindings.map((parameters) => parameters.map(toWire)) };
+    const request = bindings instanceof Uint8Array ? { sql, bytes: bindings } : { sql, bindings: bindings.map((parameters) => parameters.map(toWire)) };
     const { columns, rows, changes, failure } = fieldsOf(
       await this.guest.call('execute', request, { activity, timeoutMs }),
     );

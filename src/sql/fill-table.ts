@@ -1,30 +1,19 @@
 import path from 'node:path';
 import { ToolcribError } from '../base/errors';
-import { MIB } from '../base/limits';
 import { counted } from '../base/words';
-import { quoteName, type SqlValue } from '../model/sql';
+import { quoteName } from '../model/sql';
 import { REFUSED } from '../protocol/sql-guest';
 import { Activity } from '../sandbox/activity';
 import type { Imported, ImportOptions } from './connection';
 import type { Database } from './database';
 import { constraintsOf } from '../import/constraints';
-
-const BATCH_BYTES = MIB;
-
-function* batchesOf(rows: SqlValue[][]): Generator<SqlValue[][]> {
-  for (let start = 0, end = 0; start < rows.length; start = end) {
-    for (let size = 0; end < rows.length && size < BATCH_BYTES; end++) {
-      for (const value of rows[end]!) size += typeof value === 'string' ? value.length + 3 : 8;
-    }
-    yield rows.slice(start, end);
-  }
-}
+import type { TableReader } from '../import/table-reader';
 
 /** Makes a table from a file, whole or not at all. The caller saves. */
-export async function fillTable(database: Database, file: string, options: ImportOptions): Promise<Imported> {
+export async function fillTable(database: Database, reader: TableReader, options: ImportOptions): Promise<Imported> {
   const { signal, temporary, replace, onProgress } = options;
-  const { readTable } = await import('../import/read');
-  const { name, columns, rows, detected } = await readTable(file, options);
+  const { file } = reader;
+  const { name, columns, rowCount, detected } = await reader.summary();
   const table = options.table ?? name;
   const qualifiedName = `${temporary ? 'temp' : 'main'}.${quoteName(table)}`;
   // The signal is only checked between batches, so that cancelling an import does not kill the guest.
@@ -56,18 +45,18 @@ export async function fillTable(database: Database, file: string, options: Impor
       `create table ${qualifiedName} (${columns.map(({ name, type }) => `${quoteName(name)} ${type}`).join(', ')})`,
     );
     const insert = `insert into ${qualifiedName} values (${columns.map(() => '?').join(', ')})`;
-    let step = 0;
-    for (const batch of batchesOf(rows)) {
+    for (let step = 0; step < rowCount;) {
+      const batch = await reader.batch();
       signal?.throwIfAborted();
-      if (step > 0) onProgress?.({ step, total: rows.length, message: `Importing ${table}` });
-      await execute(insert, batch, activity, options.timeoutMs).catch(
+      if (step > 0) onProgress?.({ step, total: rowCount, message: `Importing ${table}` });
+      await execute(insert, batch.bytes, activity, options.timeoutMs).catch(
         (error: ToolcribError & { binding?: number }) => {
           if (error.details?.scriptCode !== REFUSED) throw error;
           const message = `Row ${step + (error.binding ?? 0) + 1} of ${path.basename(file)}: ${error.message}`;
           throw new ToolcribError(error.code, message, error.details);
         },
       );
-      step += batch.length;
+      step += batch.rowCount;
     }
     await execute('release toolcrib_import');
   } catch (error) {
@@ -78,7 +67,7 @@ export async function fillTable(database: Database, file: string, options: Impor
     for (const sql of steps) await execute(sql).catch(() => undefined);
     throw error;
   }
-  return { table, rowCount: rows.length, detected };
+  return { table, rowCount, detected };
 }
 
 export function describeImport({ table, rowCount, detected }: Imported): string {

@@ -4,12 +4,13 @@ import { ToolcribError, type ErrorInfo } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { Resolved } from '../catalog/catalog';
 import type { CallOptions } from '../run/call';
-import { elapsedSince, type Outcome, type SandboxLevel } from '../model/outcome';
+import { elapsedSince, failure, type Outcome, type SandboxLevel } from '../model/outcome';
 import type { Page, PageRequest, SqlValue, TableInfo, View } from '../model/sql';
 import { calledNames, onlyReads } from '../model/sql-lexer';
 import { callsTool } from '../model/sql-tool-calls';
 import { checkLimits } from '../access/grant-rules';
 import { Semaphore } from '../base/semaphore';
+import { TableReader, withTableReader } from '../import/table-reader';
 import type { SqlEngine } from './sql-engine';
 import { Activity } from '../sandbox/activity';
 import { EidosCalls } from './actions/eidos-calls';
@@ -217,13 +218,20 @@ export class GuestConnection implements Connection {
     });
   }
 
-  import(file: string, options: ImportOptions = {}): Promise<Outcome<Imported>> {
-    return this.operate(options, options.temporary ? 'read' : 'reserve', async ({ observer: { signal } }) => {
-      const absolute = path.resolve(this.engine.root, file);
-      const value = await fillTable(this.database, absolute, { ...options, signal });
-      await this.database.save();
-      return { ok: true, value, durationMs: 0 };
-    });
+  async import(file: string, options: ImportOptions = {}): Promise<Outcome<Imported>> {
+    const fill = (reader: TableReader) =>
+      this.operate(options, options.temporary ? 'read' : 'reserve', async ({ observer: { signal } }) => {
+        const value = await fillTable(this.database, reader, { ...options, signal });
+        await this.database.save();
+        return { ok: true, value, durationMs: 0 };
+      });
+    try {
+      // The file is read while the database opens.
+      const signal = this.signalFor(options);
+      return await withTableReader(new TableReader(path.resolve(this.engine.root, file), { ...options, signal }), fill);
+    } catch (error) {
+      return failure(error);
+    }
   }
 
   onNotice(listener: (notice: Notice) => void): { dispose(): void } {
@@ -236,6 +244,10 @@ export class GuestConnection implements Connection {
     await this.database.close();
     // A save that has begun is finished.
     await this.mutex.run('', undefined, async () => this.setup.onClose());
+  }
+
+  private signalFor({ signal }: Limited): AbortSignal {
+    return AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])]);
   }
 
   private exclusively<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
@@ -260,7 +272,7 @@ export class GuestConnection implements Connection {
   ): Promise<Outcome<T>> {
     const startedAt = performance.now();
     const { onLog, onProgress, timeoutMs = Infinity } = options;
-    const signal = AbortSignal.any([this.closing.signal, ...(options.signal ? [options.signal] : [])]);
+    const signal = this.signalFor(options);
     const activity = new Activity({ signal, onLog, onProgress });
     const eventFailures: ErrorInfo[] = [];
     const outcome = await this.exclusively(signal, async () => {

@@ -9,6 +9,7 @@ import type { TableImport } from './query-types';
 import type { Database } from './database';
 import { fillTable } from './fill-table';
 import { tableNameOf } from '../import/names';
+import { TableReader, withTableReader } from '../import/table-reader';
 
 interface Filled {
   /** The import, and the state that its file was in. Absent once the rows were rolled back. */
@@ -69,7 +70,7 @@ export class TempImports {
     const isThere = "select 1 from pragma_table_list(?) where schema = 'temp'";
     const replace = before !== undefined && (await this.valueOf(isThere, table)) === 1;
     const options = { ...choices, ...observer, table, replace, temporary: true };
-    const imported = await fillTable(this.database, file, options);
+    const imported = await withTableReader(new TableReader(file, options), (reader) => fillTable(this.database, reader, options));
     const version = this.database.inTransaction ? ++this.lastVersion : undefined;
     if (version) await this.valueOf(`pragma temp.user_version = ${version}`);
     this.filled.set(table.toLowerCase(), { source, version });

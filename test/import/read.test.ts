@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { readTable, type ReadOptions } from '../../src/import/read';
 import { IMPORT_LIMITS } from '../../src/import/table';
+import { TableReader, withTableReader } from '../../src/import/table-reader';
 
 const CLEAN = 'name,total,count,paid,zip\nMüller,1234.5,1200,true,007\n€ shop,-7.25,,false,10115\n';
 const COLUMNS = ['name TEXT', 'total REAL', 'count INTEGER', 'paid INTEGER', 'zip TEXT'];
@@ -215,7 +216,11 @@ describe('import', () => {
   });
 
   it('can be cancelled', async () => {
-    await assert.rejects(read(CLEAN, 'a.csv', { signal: AbortSignal.abort() }), { code: 'CANCELLED' });
+    const [file, stop] = [path.join(folder, 'a.csv'), new AbortController()];
+    fs.writeFileSync(file, CLEAN);
+    const reading = withTableReader(new TableReader(file, { signal: stop.signal }), (reader) => reader.summary());
+    stop.abort();
+    await assert.rejects(reading, { code: 'CANCELLED' });
   });
 
   it('reads back any quoted text, whatever the separator', async () => {

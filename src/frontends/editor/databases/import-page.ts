@@ -1,19 +1,19 @@
 import * as vscode from 'vscode';
 import type { ErrorInfo } from '../../../base/errors';
 import type { ImportChoices } from '../../../import/choices';
-import type { ImportedTable, ImportedValue, SkippedRow } from '../../../import/table';
+import type { ImportedValue, SkippedRow } from '../../../import/table';
+import type { TableSummary } from '../../../import/table-reader';
 import { rowsText } from '../notebook/grid/strings';
 import { pageHtml, escapeHtml } from '../services/html';
 
 export interface ImportPage {
   title: string;
   choices: ImportChoices;
-  result: { table: ImportedTable } | { error: ErrorInfo };
+  result: { table: TableSummary } | { error: ErrorInfo };
   /** The id of the control that has the focus. */
   focus: string;
 }
 
-const FIRST_ROWS = 10;
 const ENCODINGS = [
   ...['utf-8', 'utf-16le', 'windows-1252', 'windows-1250', 'windows-1251', 'windows-1254', 'macroman'],
   ...['gb18030', 'big5', 'shift_jis', 'euc-kr'],
@@ -105,15 +105,15 @@ function skippedRows(skipped: SkippedRow[]): string {
   return `<div class="scroll"><table id="skipped">${rows.join('')}</table></div>`;
 }
 
-function preview({ columns, rows, skipped, detected }: ImportedTable, choices: ImportChoices): string {
+function preview({ columns, rowCount, firstRows, skipped, detected }: TableSummary, choices: ImportChoices): string {
   const asText = vscode.l10n.t('Keep as text');
   const head = columns.map(
     ({ name, type }, index) =>
       `<th>${shortened(name)}<div>${type}</div>${textBox(name, index, choices, asText)}</th>`,
   );
-  const body = rows.slice(0, FIRST_ROWS).map((row) => `<tr>${row.map(cell).join('')}</tr>`);
-  const count = rowsText(rows.length);
-  return `<h2>${rows.length > FIRST_ROWS ? vscode.l10n.t('The first {0} of {1}', FIRST_ROWS, count) : count}</h2>
+  const body = firstRows.map((row) => `<tr>${row.map(cell).join('')}</tr>`);
+  const count = rowsText(rowCount);
+  return `<h2>${rowCount > firstRows.length ? vscode.l10n.t('The first {0} of {1}', firstRows.length, count) : count}</h2>
     <div class="scroll"><table id="rows"><thead><tr>${head.join('')}</tr></thead><tbody>${body.join('')}</tbody></table></div>
     <h2>${vscode.l10n.t('Detected')}</h2><ul>${detected.map((note) => `<li>${escapeHtml(note)}</li>`).join('')}</ul>
     <h2>${vscode.l10n.t('Skipped rows')}</h2>${skippedRows(skipped)}`;

@@ -4,12 +4,12 @@ import * as vscode from 'vscode';
 import { fieldsOf } from '../../../base/json';
 import { ToolcribError } from '../../../base/errors';
 import { headerFrom, type ImportChoices } from '../../../import/choices';
-import { readTable } from '../../../import/read';
+import { TableReader, withTableReader } from '../../../import/table-reader';
 import { listOf } from '../../../sql/replies';
 import { withProgress } from '../services/progress';
 import { importPage, type ImportPage } from './import-page';
 
-/** `readTable` checks the values. */
+/** The reader checks the values. */
 function choicesIn(fields: unknown): ImportChoices {
   const form = new URLSearchParams(
     listOf(fields).map((field) => listOf(field).map(String) as [string, string]),
@@ -38,8 +38,10 @@ export function previewImport(source: string, destination: string): Promise<Impo
   async function show(choices: ImportChoices, focus: string): Promise<void> {
     reading.abort();
     const { signal } = (reading = new AbortController());
-    const result: ImportPage['result'] = await withProgress(vscode.l10n.t('Reading {0}', name), (observer) =>
-      readTable(source, { ...choices, signal: AbortSignal.any([signal, observer.signal ?? signal]) }),
+    const result: ImportPage['result'] = await withProgress(vscode.l10n.t('Reading {0}', name), async (observer) => {
+ const options = { ...choices, signal: AbortSignal.any([signal, observer.signal ?? signal]) };
+ return withTableReader(new TableReader(source, options, true), (reader) => reader.summary());
+},
     ).then(
       (table) => ({ table }),
       (thrown: unknown) => ({ error: ToolcribError.from(thrown).toJSON() }),

@@ -86,9 +86,10 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
       db.tools.startCell();
       return db.cells.run(request);
     },
-    execute: ({ sql, bindings }) =>
+    execute: ({ sql, bindings, bytes }) =>
       orFailure(async () => {
-        const parameters = bindings.map((list) => list.map(fromWire));
+        const lists = bindings ?? (JSON.parse(new TextDecoder().decode(bytes)) as unknown[][]);
+        const parameters = lists.map((list) => list.map(fromWire));
         const { columns, values, changes } = await db.executor.execute(sql, parameters);
         return { columns, changes, rows: { width: columns.length, values: values.map(toWire) } };
       }),

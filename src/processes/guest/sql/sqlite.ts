@@ -38,7 +38,7 @@ export const SQLITE = {
 
 type Sqlite3Function =
   | `backup_${'init' | 'step' | 'finish'}`
-  | `bind_${'blob' | 'double' | 'text'}`
+  | `bind_${'blob' | 'double' | 'int' | 'text'}`
   | `column_${'blob' | 'bytes' | 'count' | 'double' | 'name' | 'text' | 'type'}`
   | `result_${'blob' | 'double' | 'error' | 'int' | 'null' | 'text'}`
   | `value_${'blob' | 'bytes' | 'double' | 'text' | 'type'}`
