@@ -7,6 +7,8 @@ export interface CellExample {
 }
 
 const MISSING = /^(?:#?n\/?a|nan|null|none|nil|\\N|[-–—?.]|--|#(?:DIV\/0|VALUE|REF|NUM)!)$/i;
+const SHORT_DECIMAL = /^-?(?:0|[1-9]\d{0,7})\.\d{1,6}$/;
+const TRAILING_ZERO = /[.,]\d{1,5}0$/;
 
 export const isMissing = (text: string): boolean => text.length < 8 && MISSING.test(text);
 
@@ -62,6 +64,11 @@ export class ColumnSurvey {
   }
 
   private addNumber(text: string, line: number): boolean {
+    if (this.needs['.'] && this.hasFraction['.'] && this.hasClearReal && SHORT_DECIMAL.test(text)) {
+      // One more price or measurement can tell only this.
+      if (!this.trailingZero && TRAILING_ZERO.test(text)) this.trailingZero = { text, line };
+      return true;
+    }
     const point = plainNumber(text, '.');
     const comma = point !== undefined && this.needs['.'] ? undefined : plainNumber(text, ',');
     const plain = point ?? comma;
@@ -76,7 +83,7 @@ export class ColumnSurvey {
     if (/^\d+e\d+$/i.test(plain) && value !== Infinity) this.bareExponent ??= { text, line };
     else if (!isWhole(plain)) this.hasClearReal = true;
     if (isTooPrecise(plain)) this[/^-?\d{16}/.test(plain) ? 'tooLong' : 'tooPrecise'] ??= { text, line };
-    if (/[.,]\d{1,5}0$/.test(text)) this.trailingZero ??= { text, line };
+    if (TRAILING_ZERO.test(text)) this.trailingZero ??= { text, line };
     if (text === plain) return true;
     if (value !== 0 && /[)-]$/.test(text)) this.debit ??= text;
     if (/^\+|\d \d/.test(text)) this.signedOrSpaced ??= text;

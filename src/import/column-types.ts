@@ -1,4 +1,4 @@
-import { ColumnSurvey, isMissing, booleanOf, type CellExample } from './column-survey';
+import { ColumnSurvey, booleanOf, type CellExample } from './column-survey';
 import { digitsOf, plainNumber, storedNumber, type DecimalMark } from './numbers';
 import { DataFault, quoted, type ColumnType, type ImportedValue } from './table';
 
@@ -130,8 +130,11 @@ function readingOf(
   noteMissing();
   return {
     type: survey.hasFraction[mark] ? 'REAL' : 'INTEGER',
-    convert: (text) =>
-      text === '' || isMissing(text) ? null : (storedNumber(plainNumber(text, mark) ?? '') ?? null),
+    convert(text) {
+      // All else in the column is empty, or says that the value is missing.
+      const plain = plainNumber(text, mark);
+      return plain === undefined ? null : (storedNumber(plain) ?? null);
+    },
   };
 }
 
@@ -139,21 +142,22 @@ function readingOf(
 export function typeColumns(table: TextTable): { name: string; type: ColumnType }[] {
   const { names, rows, lines, asText } = table;
   const surveys = names.map(() => new ColumnSurvey());
-  for (const [index, row] of rows.entries()) {
-    surveys.forEach((survey, column) => {
-      const text = row[column];
-      if (text && typeof text === 'string' && !survey.isSettled && !asText.has(column))
-        survey.add(text, lines[index] ?? 0);
-    });
-  }
+  surveys.forEach((survey, column) => {
+    if (asText.has(column)) return;
+    for (let index = 0; index < rows.length && !survey.isSettled; index++) {
+      const text = rows[index]![column];
+      if (text && typeof text === 'string') survey.add(text, lines[index] ?? 0);
+    }
+  });
   const numeric = surveys.filter((survey) => !obstacleIn(survey));
   const fileMarks = (['.', ','] as const).filter((mark) => numeric.some(({ needs }) => needs[mark]));
   const columns = surveys.map((survey, column) => ({ name: names[column] ?? '', ...readingOf(column, survey, fileMarks, table) }));
-  for (const row of rows) {
-    columns.forEach(({ convert }, column) => {
+  columns.forEach(({ convert }, column) => {
+    if (!convert) return;
+    for (const row of rows) {
       const text = row[column];
-      if (convert && typeof text === 'string') row[column] = convert(text);
-    });
-  }
+      if (typeof text === 'string') row[column] = convert(text);
+    }
+  });
   return columns.map(({ name, type }) => ({ name, type }));
 }

@@ -67,8 +67,8 @@ type DateExamples = Partial<
 function surveyDates({ rows, lines }: TableContent, column: number): DateExamples | undefined {
   const first: DateExamples = {};
   let lead = 0;
-  for (const [index, row] of rows.entries()) {
-    const text = row[column];
+  for (let index = 0; index < rows.length; index++) {
+    const text = rows[index]![column];
     if (typeof text !== 'string' || text === '') continue;
     if (ISO.test(text)) {
       lead++;

@@ -70,9 +70,9 @@ function repeatsOf(header: Fields, rows: Fields[], others: Fields[]): NonDataRow
     (name, column) => name && !isValue(name) && holdsOnly(others, column, isValue),
   );
   const doubt = isOutOfPlace ? undefined : 'it repeats the header, but could be data';
-  return rows.flatMap((row, index): NonDataRow | [] =>
-    repeats(header, row) ? { index, reason: 'header', doubt } : [],
-  );
+  const found: NonDataRow[] = [];
+  rows.forEach((row, index) => repeats(header, row) && found.push({ index, reason: 'header', doubt }));
+  return found;
 }
 
 /** The units or the rule under the header, its repeats, and the totals. */

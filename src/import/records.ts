@@ -25,6 +25,7 @@ export function* recordsOf(text: string, separator: string): Generator<TextRecor
     const code = text.charCodeAt(at);
     return code === separatorCode || code === NEWLINE || code === RETURN || at >= text.length;
   };
+  const plainText = new RegExp(`[^\\r\\n\\u${separatorCode.toString(16).padStart(4, '0')}]*`, 'y');
   let at = 0;
   let line = 1;
 
@@ -53,7 +54,9 @@ export function* recordsOf(text: string, separator: string): Generator<TextRecor
 
   function plainField(): string | null {
     const start = at;
-    while (!endsField(at)) at++;
+    plainText.lastIndex = start;
+    plainText.test(text);
+    at = plainText.lastIndex;
     return text.slice(start, at).trim() || null;
   }
 

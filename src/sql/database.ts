@@ -184,27 +184,38 @@ export class Database {
   private async load(mayBeOnDemand: boolean): Promise<void> {
     this.hasUnsavedChange = true;
     this.hasLostPieces = false;
-    const { size, isOnDemand, beside = [] } = await this.store.open(mayBeOnDemand);
-    this.opened = { size, isOnDemand };
-    const allBytes = [...beside].reduce((sum, [, { length }]) => sum + length, size);
     const isNew = !this.running;
-    const guest = (this.running ??= await SqlGuest.start(this.engine, this, allBytes));
+    // The guest starts while the file is opened.
+    const opening = this.store.open(mayBeOnDemand);
+    const [started, opened] = await Promise.allSettled([this.running ?? SqlGuest.start(this.engine, this, this.store.size()), opening]);
+    if (started.status === 'rejected') throw started.reason;
+    const guest = (this.running = started.value);
+    if (opened.status === 'rejected') {
+      if (isNew) await this.dropGuest();
+      throw opened.reason;
+    }
+    const { size, isOnDemand, beside = [] } = opened.value;
+    this.opened = { size, isOnDemand };
     try {
       if (this.closed) throw cancelled();
       for (const [suffix, bytes] of beside) await guest.call('addFile', { suffix, bytes });
       await guest.call('load', { size, isOnDemand });
     } catch (thrown) {
       if (this.hasLostPieces && guest.alive) return this.load(false);
-      if (isNew) {
-        this.running = undefined;
-        await guest.dispose();
-      }
+      if (isNew) await this.dropGuest();
       const { code, message, details } = ToolcribError.from(thrown);
       if (code !== 'INVALID_DATA' && code !== 'SQL_ERROR') throw thrown;
       const hint = code === 'INVALID_DATA' ? details.hint : undefined;
       throw new ToolcribError('INVALID_DATA', `Cannot open ${this.file}. ${message}`, { hint });
     }
     this.hasUnsavedChange = this.inTransaction = this.canUndo = false;
+  }
+
+  /** For one that never held anything, so there is no restart to tell of. */
+  private async dropGuest(): Promise<void> {
+    const guest = this.running;
+    this.running = undefined;
+    await guest?.dispose();
   }
 
   private offerReindex(udf: string, indexes: string[]): void {

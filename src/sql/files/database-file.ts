@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { cancelled, systemCodeOf, ToolcribError } from '../../base/errors';
+import { cancelled, systemCodeOf, ToolcribError, tryOr } from '../../base/errors';
 import { LONGEST_TIMER_MS } from '../../base/limits';
 import type { Observer } from '../../model/outcome';
 import { Peer, type Handlers, type Message } from '../../protocol/rpc';
@@ -39,6 +39,11 @@ export class DatabaseFile implements DatabaseStore {
 
   isCurrent(): Promise<boolean> {
     return this.call('isCurrent', {});
+  }
+
+  size(): number {
+    const sizeOf = (suffix: string) => tryOr(() => fs.statSync(destinationOf(this.file) + suffix).size, 0);
+    return sizeOf('') + sizeOf('-wal') + sizeOf('-journal');
   }
 
   open(mayBeOnDemand: boolean): Promise<Opened> {

@@ -19,6 +19,8 @@ export interface Opened {
 export interface DatabaseStore {
   /** Whether it is as it was at the last `open` or `write`. */
   isCurrent(): Promise<boolean>;
+  /** About how large it is, without opening it. */
+  size(): number;
   /** What was opened on demand cannot be written. */
   open(mayBeOnDemand: boolean): Promise<Opened>;
   /** Of the version last opened, and never of another. Unless that is on demand, ask once for each, from the last. */
@@ -50,9 +52,11 @@ export async function listPieces(pieces: Pieces): Promise<Uint8Array[]> {
 
 export function memoryStore(): DatabaseStore {
   let kept: Uint8Array[] = [];
+  const size = () => kept.reduce((sum, { length }) => sum + length, 0);
   return {
     isCurrent: async () => true,
-    open: async () => ({ size: kept.reduce((sum, { length }) => sum + length, 0) }),
+    size,
+    open: async () => ({ size: size() }),
     piece: async (index) => kept[index]!,
     write: async (pieces) => void (kept = await listPieces(pieces)),
   };

@@ -16,7 +16,7 @@ function hasSettled(mtimeMs: number): boolean {
  * Hands a file over in pieces. One that nobody is writing can be read as they are needed: no lock is held, so each
  * piece counts only if the file's stamps are still the same after it was read. Any other is read whole first.
  */
-export class FileStore implements DatabaseStore {
+export class FileStore implements Omit<DatabaseStore, 'size'> {
   /** Of a file that was opened on demand. */
   private stamps: Stamps | undefined;
   /** What is left of one that was read whole. */
