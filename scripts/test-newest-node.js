@@ -6,7 +6,9 @@ const { CACHE, hasMicromamba, micromamba } = require('./setup/conda');
 
 const PREFIX = path.join(CACHE, 'node-newest');
 // There, files are read and saved under SQLite's own locks.
-const DATABASE_TESTS = ['files', 'sharing', 'crashes', 'native', 'large'].map((name) => `test/sql/${name}.test.ts`);
+const DATABASE_TESTS = ['files', 'sharing', 'crashes', 'native', 'large'].map(
+  (name) => `test/sql/${name}.test.ts`,
+);
 
 main(async () => {
   if (!hasMicromamba()) throw new Error('This needs micromamba. Or run `npm test` with the newest Node.');

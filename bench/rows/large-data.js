@@ -62,7 +62,10 @@ async function compareImport() {
   const side = (load) => async () => {
     const { amount } = await timed(load);
     const loaded = new Database(db);
-    const answer = loaded.prepare('select count(*), sum(id), round(sum(total)), sum(length(note)) from sales').raw().get();
+    const answer = loaded
+      .prepare('select count(*), sum(id), round(sum(total)), sum(length(note)) from sales')
+      .raw()
+      .get();
     loaded.close();
     fs.rmSync(db);
     return { amount, answer };
@@ -79,7 +82,8 @@ async function compareImport() {
 module.exports = async () => {
   const [small, large] = [databaseOf(30), databaseOf(300)];
   await compareImport();
-  const oneRow = (db) => () => timed(() => node(...argumentsFor('select * from t where id = 100000', '--db', db)));
+  const oneRow = (db) => () =>
+    timed(() => node(...argumentsFor('select * from t where id = 100000', '--db', db)));
   await compare({
     work: '`toolcrib sql` for one row of a 300 MB database / of a 30 MB one',
     goal: 1.5,

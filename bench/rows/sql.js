@@ -36,7 +36,11 @@ async function compareUnguarded() {
   for (const files of [{ 'validator.js': forOther('validator'), 'event.js': forOther('event') }, {}]) {
     const crib = await openWorkspace(folderWith(files), { home: HOME });
     const connection = crib.connect();
-    valueOf(await connection.sql(`${FILL}; create table copy (n); create table other (n); insert into other values (1)`));
+    valueOf(
+      await connection.sql(
+        `${FILL}; create table copy (n); create table other (n); insert into other values (1)`,
+      ),
+    );
     sides.push({ crib, run: () => timed(async () => valueOf(await connection.sql(WRITES))[2].rows) });
   }
   const work = 'a million inserts beside a table with a validator and an event / with neither';
@@ -69,12 +73,7 @@ module.exports = async () => {
   const nativeRows = (query) => native.prepare(query).raw().all();
   for (const [work, goal, query, peerRows] of [
     ['a numeric UDF over a million rows, through the library / better-sqlite3', 0.7, NUMERIC, nativeRows],
-    [
-      'a text UDF, the same / better-sqlite3',
-      0.9,
-      'select sum(length(shout(text))) from t',
-      nativeRows,
-    ],
+    ['a text UDF, the same / better-sqlite3', 0.9, 'select sum(length(shout(text))) from t', nativeRows],
     ['an aggregate over a million rows / better-sqlite3', 1, 'select added(n) from t', nativeRows],
     [
       'a query with no UDF / sql.js in the same process',

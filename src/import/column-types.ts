@@ -151,7 +151,10 @@ export function typeColumns(table: TextTable): { name: string; type: ColumnType 
   });
   const numeric = surveys.filter((survey) => !obstacleIn(survey));
   const fileMarks = (['.', ','] as const).filter((mark) => numeric.some(({ needs }) => needs[mark]));
-  const columns = surveys.map((survey, column) => ({ name: names[column] ?? '', ...readingOf(column, survey, fileMarks, table) }));
+  const columns = surveys.map((survey, column) => ({
+    name: names[column] ?? '',
+    ...readingOf(column, survey, fileMarks, table),
+  }));
   columns.forEach(({ convert }, column) => {
     if (!convert) return;
     for (const row of rows) {

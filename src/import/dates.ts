@@ -116,11 +116,7 @@ function orderOf(name: string, first: DateExamples, choice: NonNullable<ImportCh
 }
 
 /** Converts a column's dates to ISO in place if asked to, and else names the column in the report. */
-export function convertDates(
-  table: TableContent,
-  column: number,
-  choice: ImportChoices['dates'],
-): void {
+export function convertDates(table: TableContent, column: number, choice: ImportChoices['dates']): void {
   const first = surveyDates(table, column);
   if (!first?.date) return;
   const name = table.columns[column]?.name ?? '';

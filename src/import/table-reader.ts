@@ -83,7 +83,10 @@ export class TableReader {
   }
 }
 
-export async function withTableReader<T>(reader: TableReader, use: (reader: TableReader) => Promise<T>): Promise<T> {
+export async function withTableReader<T>(
+  reader: TableReader,
+  use: (reader: TableReader) => Promise<T>,
+): Promise<T> {
   try {
     return await use(reader);
   } finally {

@@ -28,4 +28,6 @@ async function main({ file, choices, isPreview }: ReaderTask): Promise<void> {
   if (!isPreview) postBatches(rows);
 }
 
-main(workerData as ReaderTask).catch((thrown: unknown) => post({ error: ToolcribError.from(thrown).toJSON() }));
+main(workerData as ReaderTask).catch((thrown: unknown) =>
+  post({ error: ToolcribError.from(thrown).toJSON() }),
+);

@@ -102,7 +102,10 @@ export class Database {
     activity = new Activity({}),
     timeoutMs?: number,
   ): Promise<Executed> {
-    const request = bindings instanceof Uint8Array ? { sql, bytes: bindings } : { sql, bindings: bindings.map((parameters) => parameters.map(toWire)) };
+    const request =
+      bindings instanceof Uint8Array
+        ? { sql, bytes: bindings }
+        : { sql, bindings: bindings.map((parameters) => parameters.map(toWire)) };
     const { columns, rows, changes, failure } = fieldsOf(
       await this.guest.call('execute', request, { activity, timeoutMs }),
     );
@@ -123,7 +126,8 @@ export class Database {
   /** For the guest. */
   async piece(index: number): Promise<Uint8Array> {
     try {
-      if (index * PIECE_BYTES >= this.opened.size) throw new ToolcribError('CRASHED', 'The database has no such piece.');
+      if (index * PIECE_BYTES >= this.opened.size)
+        throw new ToolcribError('CRASHED', 'The database has no such piece.');
       return await this.store.piece(index);
     } catch (error) {
       this.hasLostPieces = !!this.opened.isOnDemand;
@@ -174,7 +178,8 @@ export class Database {
     let index = 0;
     do {
       const { bytes } = fieldsOf(await this.guest.call('committedPiece', { index }));
-      const isWhole = bytes instanceof Uint8Array && bytes.length === Math.min(PIECE_BYTES, size - index * PIECE_BYTES);
+      const isWhole =
+        bytes instanceof Uint8Array && bytes.length === Math.min(PIECE_BYTES, size - index * PIECE_BYTES);
       if (!isWhole || size > LARGEST_DATABASE_BYTES || (index === 0 && !isDatabase(bytes)))
         throw new ToolcribError('CRASHED', 'What the process gave to save is no database.');
       yield bytes;
@@ -187,7 +192,10 @@ export class Database {
     const isNew = !this.running;
     // The guest starts while the file is opened.
     const opening = this.store.open(mayBeOnDemand);
-    const [started, opened] = await Promise.allSettled([this.running ?? SqlGuest.start(this.engine, this, this.store.size()), opening]);
+    const [started, opened] = await Promise.allSettled([
+      this.running ?? SqlGuest.start(this.engine, this, this.store.size()),
+      opening,
+    ]);
     if (started.status === 'rejected') throw started.reason;
     const guest = (this.running = started.value);
     if (opened.status === 'rejected') {

@@ -10,7 +10,11 @@ import { constraintsOf } from '../import/constraints';
 import type { TableReader } from '../import/table-reader';
 
 /** Makes a table from a file, whole or not at all. The caller saves. */
-export async function fillTable(database: Database, reader: TableReader, options: ImportOptions): Promise<Imported> {
+export async function fillTable(
+  database: Database,
+  reader: TableReader,
+  options: ImportOptions,
+): Promise<Imported> {
   const { signal, temporary, replace, onProgress } = options;
   const { file } = reader;
   const { name, columns, rowCount, detected } = await reader.summary();

@@ -228,7 +228,10 @@ export class GuestConnection implements Connection {
     try {
       // The file is read while the database opens.
       const signal = this.signalFor(options);
-      return await withTableReader(new TableReader(path.resolve(this.engine.root, file), { ...options, signal }), fill);
+      return await withTableReader(
+        new TableReader(path.resolve(this.engine.root, file), { ...options, signal }),
+        fill,
+      );
     } catch (error) {
       return failure(error);
     }

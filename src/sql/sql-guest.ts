@@ -90,15 +90,22 @@ export class SqlGuest {
   async call<Name extends keyof SqlGuestApi>(
     method: Name,
     request: ArgumentOf<SqlGuestApi[Name]>,
-    { activity, timeoutMs = Infinity, onRows }: CallOptions = { activity: new Activity({}), timeoutMs: INTERNAL_TIMEOUT_MS },
+    { activity, timeoutMs = Infinity, onRows }: CallOptions = {
+      activity: new Activity({}),
+      timeoutMs: INTERNAL_TIMEOUT_MS,
+    },
   ): Promise<unknown> {
     activity.observer.signal?.throwIfAborted();
     const timeOut = () =>
-      void this.guest.process.kill(new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`));
+      void this.guest.process.kill(
+        new ToolcribError('TIMEOUT', `It did not finish within ${timeoutMs / 1000} s.`),
+      );
     // A slow reader of the rows must not use up the statement's time.
     const limit = onRows && new TimeLimit(timeoutMs, timeOut);
     try {
-      const handlers = this.handlersFor(activity, request, async (page) => limit?.pauseFor(() => onRows!(page)));
+      const handlers = this.handlersFor(activity, request, async (page) =>
+        limit?.pauseFor(() => onRows!(page)),
+      );
       const supervision = { activity, timeoutMs: limit ? undefined : timeoutMs, handlers: () => handlers };
       return await this.guest.during(supervision, () => this.guest.peer.call(method, request as never));
     } catch (thrown) {
@@ -130,7 +137,11 @@ export class SqlGuest {
     });
   }
 
-  private handlersFor(activity: Activity, request: unknown, onRows: RowsListener): UntrustedHandlers<SqlHostApi> {
+  private handlersFor(
+    activity: Activity,
+    request: unknown,
+    onRows: RowsListener,
+  ): UntrustedHandlers<SqlHostApi> {
     const { scripts, tools } = this.sources;
     const { text, sql = text } = fieldsOf(request);
     let named: (string | null)[] | undefined;

@@ -70,7 +70,9 @@ export class TempImports {
     const isThere = "select 1 from pragma_table_list(?) where schema = 'temp'";
     const replace = before !== undefined && (await this.valueOf(isThere, table)) === 1;
     const options = { ...choices, ...observer, table, replace, temporary: true };
-    const imported = await withTableReader(new TableReader(file, options), (reader) => fillTable(this.database, reader, options));
+    const imported = await withTableReader(new TableReader(file, options), (reader) =>
+      fillTable(this.database, reader, options),
+    );
     const version = this.database.inTransaction ? ++this.lastVersion : undefined;
     if (version) await this.valueOf(`pragma temp.user_version = ${version}`);
     this.filled.set(table.toLowerCase(), { source, version });

@@ -218,7 +218,9 @@ describe('import', () => {
   it('can be cancelled', async () => {
     const [file, stop] = [path.join(folder, 'a.csv'), new AbortController()];
     fs.writeFileSync(file, CLEAN);
-    const reading = withTableReader(new TableReader(file, { signal: stop.signal }), (reader) => reader.summary());
+    const reading = withTableReader(new TableReader(file, { signal: stop.signal }), (reader) =>
+      reader.summary(),
+    );
     stop.abort();
     await assert.rejects(reading, { code: 'CANCELLED' });
   });

@@ -162,7 +162,10 @@ describeWithNative('a database of many pieces', () => {
         select * from v; select 'last' as z`;
       const cli = commandLine(world.root, { home: world.home });
       const { code, stdout } = await cli.run(['sql', sql, '--format', 'csv']);
-      const lines = Array.from({ length: 300_000 }, (_, at) => `${at + 1},${at === 299_998 ? 'late' : 'row'}\n`);
+      const lines = Array.from(
+        { length: 300_000 },
+        (_, at) => `${at + 1},${at === 299_998 ? 'late' : 'row'}\n`,
+      );
       assert.equal(code, 0);
       assert.ok(stdout === `a\nfirst\n\nnone\n\ni,text\n${lines.join('')}\nz\nlast\n`, stdout.slice(0, 99));
     });

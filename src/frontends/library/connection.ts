@@ -26,7 +26,14 @@ export function connect(workspace: Workspace, { db }: ConnectOptions): SqlConnec
     if (isClosed) throw new ToolcribError('CANCELLED', 'The database is closed.', { hint: 'Open it again.' });
     opening ??= workspace.sql().then((service) => service.connect({ db, traceRows: false }));
     const [connection, { query, cellOf }] = await Promise.all([opening, import('../../sql/query')]);
-    return query(connection, [cellOf(text)], { imports, timeoutMs, signal, onLog, onProgress, isLasting: true });
+    return query(connection, [cellOf(text)], {
+      imports,
+      timeoutMs,
+      signal,
+      onLog,
+      onProgress,
+      isLasting: true,
+    });
   }
 
   async function close() {

@@ -5,7 +5,10 @@ import { HEADER_BYTES, Summariser, type Summary } from './format';
 
 // TypeScript has these from ES2024.
 type Resizable = ArrayBuffer & { resize(bytes: number): void };
-const Resizable = ArrayBuffer as unknown as new (bytes: number, options: { maxByteLength: number }) => Resizable;
+const Resizable = ArrayBuffer as unknown as new (
+  bytes: number,
+  options: { maxByteLength: number },
+) => Resizable;
 
 /** The part of `bytes` that the file has filled. */
 export function readInto(bytes: Buffer, descriptor: number, position = 0): Buffer {

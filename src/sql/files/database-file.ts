@@ -106,7 +106,9 @@ export class DatabaseFile implements DatabaseStore {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
-    const handlers: Handlers<DatabaseFileHostApi> = { nextPiece: async () => (await this.writing?.next())?.value };
+    const handlers: Handlers<DatabaseFileHostApi> = {
+      nextPiece: async () => (await this.writing?.next())?.value,
+    };
     const peer = new Peer<DatabaseFileApi>((message) => child.connected && child.send(message), handlers);
     child.on('message', (message: Message) => peer.receive(message));
     const ended = new Promise<void>((resolve) =>

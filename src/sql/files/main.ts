@@ -26,7 +26,10 @@ const handlers: Handlers<DatabaseFileApi> = {
   release: () => access.release?.(),
 };
 // The callback swallows the error of answering a host that has gone.
-const host: Peer<DatabaseFileHostApi> = new Peer((message) => process.send!(message, undefined, {}, () => undefined), handlers);
+const host: Peer<DatabaseFileHostApi> = new Peer(
+  (message) => process.send!(message, undefined, {}, () => undefined),
+  handlers,
+);
 process.on('message', (message: Message) => host.receive(message));
 // Ctrl+C reaches the whole process group. A save that has begun must finish, so this ends only on a disconnect.
 process.on('SIGINT', () => undefined);

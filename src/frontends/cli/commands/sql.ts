@@ -53,11 +53,17 @@ async function stream(
     printing = result;
     await output.write(start + rows.map(row).join(''));
   };
-  const outcome = await runCells(connection, cells, { ...options, onRows }, async ({ id: result, columns }) => {
-    if (columns.length === 0 || result < (printing ?? 0)) return;
-    await onRows({ result, columns, rows: [] });
-    for await (const rows of connection.pages(result, {}, options.signal)) await onRows({ result, columns, rows });
-  });
+  const outcome = await runCells(
+    connection,
+    cells,
+    { ...options, onRows },
+    async ({ id: result, columns }) => {
+      if (columns.length === 0 || result < (printing ?? 0)) return;
+      await onRows({ result, columns, rows: [] });
+      for await (const rows of connection.pages(result, {}, options.signal))
+        await onRows({ result, columns, rows });
+    },
+  );
   return printFailure(output, outcome);
 }
 

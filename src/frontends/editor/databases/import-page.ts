@@ -105,7 +105,10 @@ function skippedRows(skipped: SkippedRow[]): string {
   return `<div class="scroll"><table id="skipped">${rows.join('')}</table></div>`;
 }
 
-function preview({ columns, rowCount, firstRows, skipped, detected }: TableSummary, choices: ImportChoices): string {
+function preview(
+  { columns, rowCount, firstRows, skipped, detected }: TableSummary,
+  choices: ImportChoices,
+): string {
   const asText = vscode.l10n.t('Keep as text');
   const head = columns.map(
     ({ name, type }, index) =>

@@ -38,10 +38,12 @@ export function previewImport(source: string, destination: string): Promise<Impo
   async function show(choices: ImportChoices, focus: string): Promise<void> {
     reading.abort();
     const { signal } = (reading = new AbortController());
-    const result: ImportPage['result'] = await withProgress(vscode.l10n.t('Reading {0}', name), async (observer) => {
- const options = { ...choices, signal: AbortSignal.any([signal, observer.signal ?? signal]) };
- return withTableReader(new TableReader(source, options, true), (reader) => reader.summary());
-},
+    const result: ImportPage['result'] = await withProgress(
+      vscode.l10n.t('Reading {0}', name),
+      async (observer) => {
+        const options = { ...choices, signal: AbortSignal.any([signal, observer.signal ?? signal]) };
+        return withTableReader(new TableReader(source, options, true), (reader) => reader.summary());
+      },
     ).then(
       (table) => ({ table }),
       (thrown: unknown) => ({ error: ToolcribError.from(thrown).toJSON() }),

@@ -36,7 +36,12 @@ export class Cells {
     private readonly fields: Fields,
   ) {}
 
-  async run({ text, traceRows: traces, streams, firstId }: RunRequest): Promise<ResultOf<SqlGuestApi['run']>> {
+  async run({
+    text,
+    traceRows: traces,
+    streams,
+    firstId,
+  }: RunRequest): Promise<ResultOf<SqlGuestApi['run']>> {
     const results: StatementResult[] = [];
     for (const statement of statementsOf(text)) {
       try {

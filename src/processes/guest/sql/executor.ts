@@ -62,7 +62,11 @@ export class Executor {
   constructor(private readonly parts: ExecutorParts) {}
 
   /** Throws a StatementError. */
-  async execute(text: string, bindings: SqlValue[][] = [[]], { withTypes, stream }: ExecuteOptions = {}): Promise<Rows> {
+  async execute(
+    text: string,
+    bindings: SqlValue[][] = [[]],
+    { withTypes, stream }: ExecuteOptions = {},
+  ): Promise<Rows> {
     const { host, handle, scripts, functions, hooks, tools } = this.parts;
     const quoted: string[] = [];
     let [sql, done, changes, hasAsked] = [text, 0, 0, false];
@@ -102,7 +106,8 @@ export class Executor {
         const keyword = /^near "(\w+)": syntax error/.exec(error.message)?.[1];
         const rewritten = keyword && functions.has(keyword) ? quoteCalls(sql, keyword) : sql;
         if (fault && 'failure' in fault) throw new StatementError({ ...fault.failure, binding: done });
-        if (stream?.sentRows) throw new StatementError({ code: error.code, message: error.message, hint: error.hint });
+        if (stream?.sentRows)
+          throw new StatementError({ code: error.code, message: error.message, hint: error.hint });
         if (fault) await scripts.load(fault.missing);
         else if (rewritten !== sql) {
           sql = rewritten;

@@ -32,7 +32,8 @@ function nodeMadeBy(name: string, create: () => void): FileNode {
 export function mount(file: PagedFile, name: string, create: (bytes: Uint8Array) => void): void {
   const marker = new Uint8Array(7);
   const node = nodeMadeBy(name, () => create(marker));
-  const fieldWith = (test: (value: unknown) => boolean) => Object.keys(node).findLast((key) => test(node[key]))!;
+  const fieldWith = (test: (value: unknown) => boolean) =>
+    Object.keys(node).findLast((key) => test(node[key]))!;
   const size = fieldWith((value) => value === marker.length);
   const content = fieldWith((value) => value instanceof Uint8Array);
   const operations = fieldWith((value) => isRecord(value) && 'read' in value);

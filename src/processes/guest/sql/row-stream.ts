@@ -23,7 +23,8 @@ export class RowStream {
 
   /** Ask after each row, with all the values that have not been sent. */
   isFull(values: SqlValue[]): boolean {
-    for (; this.measured < values.length; this.measured++) this.size += sizeOf(values[this.measured] as SqlValue);
+    for (; this.measured < values.length; this.measured++)
+      this.size += sizeOf(values[this.measured] as SqlValue);
     return this.size >= PAGE_BYTES;
   }
 

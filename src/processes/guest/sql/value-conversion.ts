@@ -110,7 +110,8 @@ export function valuesOf({ c, heap }: Sqlite): ValueConverter {
   /** A parameter that is left unbound is NULL. */
   function bind(statement: Pointer, index: number, value: SqlValue): void {
     if (typeof value === 'number' && (value | 0) === value) c._sqlite3_bind_int(statement, index, value);
-    else if (typeof value === 'number' && !fitsInteger(value)) c._sqlite3_bind_double(statement, index, value);
+    else if (typeof value === 'number' && !fitsInteger(value))
+      c._sqlite3_bind_double(statement, index, value);
     else if (typeof value === 'number' || typeof value === 'bigint') {
       c._sqlite3_bind_int64(statement, index, BigInt(value));
     } else if (typeof value === 'string') {
