@@ -1,5 +1,7 @@
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
+import { PIECE_BYTES } from '../../protocol/sql-guest';
+import { headerOf, readInto, withDescriptor } from './content';
 import { listPieces, type Pieces } from './database-store';
 import { CHANGE_COUNTERS, JOURNAL_MAGIC, pageBytesOf } from './format';
 import { replaceByRename, syncFolderOf } from './replace';
@@ -15,28 +17,46 @@ function words(...numbers: number[]): Buffer {
   return bytes;
 }
 
-/** The pages of `old` that `next` changes or drops, in the form from which any SQLite restores them. */
-function journalOf(old: Buffer, next: Uint8Array): Buffer {
-  const pageBytes = pageBytesOf(old);
-  const [pageCount, nonce] = [Math.floor(old.length / pageBytes), randomInt(2 ** 32)];
-  const records: Buffer[][] = [];
-  for (let number = 1; number <= pageCount; number++) {
-    const range = [(number - 1) * pageBytes, number * pageBytes];
-    const page = old.subarray(...range);
-    if (page.equals(next.subarray(...range))) continue;
-    let checksum = nonce;
-    for (let at = pageBytes - CHECKSUM_STEP; at > 0; at -= CHECKSUM_STEP) checksum += page[at]!;
-    records.push([words(number), page, words(checksum)]);
-  }
-  const header = [JOURNAL_MAGIC, words(records.length, nonce, pageCount, SECTOR_BYTES, pageBytes)];
-  return Buffer.concat([Buffer.concat(header, SECTOR_BYTES), ...records.flat()]);
+/** A file before it is overwritten: its size, and the pages that change or go, by their positions. */
+interface Original {
+  size: number;
+  pageBytes: number;
+  pages: [position: number, bytes: Uint8Array][];
 }
 
-async function overwrite(file: string, bytes: Uint8Array): Promise<void> {
+function originalOf(descriptor: number, next: Uint8Array[]): Original {
+  const [{ size }, pageBytes] = [fs.fstatSync(descriptor), pageBytesOf(headerOf(descriptor))];
+  const pages: Original['pages'] = [];
+  const buffer = Buffer.allocUnsafe(PIECE_BYTES);
+  for (let start = 0; start < size; start += PIECE_BYTES) {
+    const [old, piece] = [readInto(buffer, descriptor, start), next[start / PIECE_BYTES]];
+    for (let at = 0; at + pageBytes <= old.length; at += pageBytes) {
+      const page = old.subarray(at, at + pageBytes);
+      if (!piece || !page.equals(piece.subarray(at, at + pageBytes))) pages.push([start + at, Buffer.from(page)]);
+    }
+  }
+  return { size, pageBytes, pages };
+}
+
+/** The form from which any SQLite restores it. */
+function* journalOf({ size, pageBytes, pages }: Original): Iterable<Uint8Array> {
+  const nonce = randomInt(2 ** 32);
+  const header = words(pages.length, nonce, Math.floor(size / pageBytes), SECTOR_BYTES, pageBytes);
+  yield Buffer.concat([JOURNAL_MAGIC, header], SECTOR_BYTES);
+  for (const [position, page] of pages) {
+    let checksum = nonce;
+    for (let at = pageBytes - CHECKSUM_STEP; at > 0; at -= CHECKSUM_STEP) checksum += page[at]!;
+    yield Buffer.concat([words(position / pageBytes + 1), page, words(checksum)]);
+  }
+}
+
+async function overwrite(file: string, parts: Original['pages'], size: number): Promise<void> {
   const handle = await fs.promises.open(file, 'r+');
   try {
-    await handle.writeFile(bytes);
-    await handle.truncate(bytes.length);
+    for (const [position, bytes] of parts) {
+      for (let at = 0; at < bytes.length;) at += fs.writeSync(handle.fd, bytes, at, bytes.length - at, position + at);
+    }
+    await handle.truncate(size);
     await handle.sync();
   } finally {
     await handle.close();
@@ -53,18 +73,20 @@ export async function overwriteWithJournal(
   stats: fs.Stats | undefined,
   lastCheck: () => unknown,
 ): Promise<Stamp | undefined> {
-  const next = Buffer.concat(await listPieces(pieces));
-  const old = await fs.promises.readFile(file);
+  const next = await listPieces(pieces);
+  const header = withDescriptor(file, headerOf);
   // A program that has the file open drops its cache when this number changes.
-  for (const offset of old.length > 0 && next.length > 0 ? CHANGE_COUNTERS : []) {
-    words(old.readUInt32BE(CHANGE_COUNTERS[0]) + 1).copy(next, offset);
+  for (const offset of header.length > 0 ? CHANGE_COUNTERS : []) {
+    next[0]!.set(words(header.readUInt32BE(CHANGE_COUNTERS[0]) + 1), offset);
   }
+  const old = withDescriptor(file, (descriptor) => originalOf(descriptor, next));
   const journal = `${file}-journal`;
-  await replaceByRename(journal, [journalOf(old, next)], stats, lastCheck);
+  await replaceByRename(journal, journalOf(old), stats, lastCheck);
   try {
-    await overwrite(file, next);
+    const size = next.reduce((sum, { length }) => sum + length, 0);
+    await overwrite(file, next.map((piece, index) => [index * PIECE_BYTES, piece]), size);
   } catch (error) {
-    await overwrite(file, old);
+    await overwrite(file, old.pages, old.size);
     await fs.promises.rm(journal);
     throw error;
   }

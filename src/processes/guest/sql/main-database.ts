@@ -8,6 +8,7 @@ import { PagedFile } from './paged-file';
 const FORMAT_VERSIONS = 18;
 const CHANGE_COUNTER = 24;
 const CHANGE_COUNTER_COPY = 92;
+const HEADER_BYTES = 100;
 const WAL_FORMAT = 2;
 const CACHE_KIB = 64 * 1024;
 
@@ -19,8 +20,7 @@ export interface DatabaseSource {
 }
 
 function headerOf(file: PagedFile): DataView {
-  const { buffer, byteOffset } = file.piece(0);
-  return new DataView(buffer, byteOffset);
+  return new DataView(new Uint8Array(file.piece(0).subarray(0, HEADER_BYTES)).buffer);
 }
 
 /** The header's page count holds only while the counter and its copy agree, so that stays as it was. */
@@ -29,6 +29,7 @@ function setChangeCounter(file: PagedFile, count: number): void {
   const agree = header.getUint32(CHANGE_COUNTER) === header.getUint32(CHANGE_COUNTER_COPY);
   header.setUint32(CHANGE_COUNTER, count);
   header.setUint32(CHANGE_COUNTER_COPY, agree ? count : count - 1);
+  file.write(new Uint8Array(header.buffer), 0);
 }
 
 /** The main database: how files become it, and how what is committed becomes a file again. */
@@ -76,11 +77,23 @@ export class MainDatabase {
 
   load({ file, isOnDemand, beside }: DatabaseSource): void {
     this.main.rollBack();
-    if (this.file.size > 0) this.lastCount = headerOf(this.file).getUint32(CHANGE_COUNTER);
     // Two versions are not held at once. After a failure the host loads again before it runs anything.
-    this.file.resize(0);
+    this.restore(new PagedFile());
     if (!isOnDemand) file.fetchAll();
     this.recover(file, beside);
+    this.restore(file);
+    this.isChecked = false;
+    this.markSaved();
+  }
+
+  /** What is committed now, for `restore`. */
+  snapshot(): PagedFile {
+    return this.file.snapshot();
+  }
+
+  /** Puts other content under both connections, as another program's commit would. No transaction may be open. */
+  restore(file: PagedFile): void {
+    if (this.file.size > 0) this.lastCount = headerOf(this.file).getUint32(CHANGE_COUNTER);
     // SQLite drops the pages in its cache when it sees another count.
     if (file.size > 0) setChangeCounter(file, this.lastCount + 1);
     this.file.takeOver(file);
@@ -89,8 +102,6 @@ export class MainDatabase {
       handle.query('pragma writable_schema = reset');
       handle.query('pragma schema_version');
     }
-    this.isChecked = false;
-    this.markSaved();
   }
 
   /** From then on nothing that happens to the file on disk can fail a statement. */
@@ -99,7 +110,7 @@ export class MainDatabase {
   }
 
   /** For work that is a transaction of its own: its pages go to the file as the cache fills, and are held only once. */
-  async withSpilling<T>(work: () => T | Promise<T>): Promise<T> {
+  async withSpilling<T>(work: () => Promise<T>): Promise<T> {
     this.main.query('pragma cache_spill = on');
     try {
       return await work();

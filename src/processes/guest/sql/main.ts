@@ -126,7 +126,7 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
     endUndoable: () => db.undo.end(),
     undo() {
       db.hooks.invalidate();
-      return db.undo.undo();
+      db.undo.undo();
     },
   };
 }

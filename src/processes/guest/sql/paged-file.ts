@@ -5,6 +5,8 @@ type Fetch = (index: number) => Uint8Array;
 /** A file in memory, in pieces. It grows without a copy, and fetches each piece of its first content when it is needed. */
 export class PagedFile {
   private pieces: (Uint8Array | undefined)[] = [];
+  /** The pieces that a snapshot has too, so that a write must copy them first. */
+  private shared = new WeakSet<Uint8Array>();
   /** How much of the file `fetch` stands for. The rest begins as zeros. */
   private fetchedBytes: number;
 
@@ -15,7 +17,7 @@ export class PagedFile {
     this.fetchedBytes = size;
   }
 
-  /** Not a copy. Throws where it cannot be fetched. */
+  /** Not a copy, and only to be read. Throws where it cannot be fetched. */
   piece(index: number): Uint8Array {
     return (this.pieces[index] ??= this.load(index));
   }
@@ -28,26 +30,38 @@ export class PagedFile {
   /** @returns how many bytes there were */
   read(target: Uint8Array, position: number): number {
     const length = Math.max(0, Math.min(target.length, this.size - position));
-    this.eachPart(position, length, (part, at) => target.set(part, at));
+    this.eachPart('piece', position, length, (part, at) => target.set(part, at));
     return length;
   }
 
   write(source: Uint8Array, position: number): number {
-    this.eachPart(position, source.length, (part, at) => part.set(source.subarray(at, at + part.length)));
+    this.eachPart('ownPiece', position, source.length, (part, at) => part.set(source.subarray(at, at + part.length)));
     this.size = Math.max(this.size, position + source.length);
     return source.length;
   }
 
   resize(size: number): void {
     this.pieces.length = Math.ceil(size / PIECE_BYTES);
-    this.pieces[Math.floor(size / PIECE_BYTES)]?.fill(0, size % PIECE_BYTES);
+    const last = Math.floor(size / PIECE_BYTES);
+    if (this.pieces[last]) this.ownPiece(last).fill(0, size % PIECE_BYTES);
     this.fetchedBytes = Math.min(this.fetchedBytes, size);
     this.size = size;
+  }
+
+  /** The file as it is now. It takes memory only as the two come to differ. */
+  snapshot(): PagedFile {
+    for (const piece of this.pieces) if (piece) this.shared.add(piece);
+    return Object.assign(new PagedFile(), this, { pieces: [...this.pieces] });
   }
 
   /** `other` must not be used afterwards. */
   takeOver(other: PagedFile): void {
     Object.assign(this, other);
+  }
+
+  private ownPiece(index: number): Uint8Array {
+    const piece = this.piece(index);
+    return this.shared.has(piece) ? (this.pieces[index] = new Uint8Array(piece)) : piece;
   }
 
   private load(index: number): Uint8Array {
@@ -58,10 +72,10 @@ export class PagedFile {
     return piece;
   }
 
-  private eachPart(position: number, length: number, use: (part: Uint8Array, at: number) => void): void {
+  private eachPart(get: 'piece' | 'ownPiece', position: number, length: number, use: (part: Uint8Array, at: number) => void): void {
     for (let at = 0; at < length;) {
       const start = (position + at) % PIECE_BYTES;
-      const part = this.piece(Math.floor((position + at) / PIECE_BYTES)).subarray(start, start + length - at);
+      const part = this[get](Math.floor((position + at) / PIECE_BYTES)).subarray(start, start + length - at);
       use(part, at);
       at += part.length;
     }

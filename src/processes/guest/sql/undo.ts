@@ -1,13 +1,11 @@
 import { ToolcribError } from '../../../base/errors';
 import { Handle, type Library } from './handle';
 import type { MainDatabase } from './main-database';
-import { PagedFile } from './paged-file';
-
-const SCHEMAS = ['main', 'temp'];
+import type { PagedFile } from './paged-file';
 
 /** Takes back one transaction, with all that its triggers did, from copies made before it. */
 export class Undo {
-  private copies: Handle[] = [];
+  private before: { main: PagedFile; temp: Handle } | undefined;
   private stateAfter: string | undefined;
   /** What is written now, by event handlers, is part of the change. */
   private isOpen = false;
@@ -20,15 +18,13 @@ export class Undo {
   /** Forgets the copies once anything else has changed the data. */
   get isPossible(): boolean {
     if (!this.isOpen && this.stateAfter !== this.state) this.forget();
-    return this.copies.length > 0;
+    return this.before !== undefined;
   }
 
   begin(): void {
     this.forget();
-    for (const schema of SCHEMAS) {
-      this.copies.push(new Handle(this.library, `before-${schema}`, new PagedFile()));
-      this.copies.at(-1)!.copyFrom(this.database.main, schema);
-    }
+    this.before = { main: this.database.snapshot(), temp: new Handle(this.library, 'before-temp') };
+    this.before.temp.copyFrom(this.database.main, 'temp');
     this.database.main.query('begin');
   }
 
@@ -42,26 +38,30 @@ export class Undo {
     this.isOpen = false;
   }
 
-  async undo(): Promise<void> {
+  undo(): void {
     if (!this.isPossible) {
       throw new ToolcribError('NOT_FOUND', 'There is no action to undo.', {
         hint: 'An action can be undone until the data changes again.',
       });
     }
-    const { database, copies } = this;
-    await database.withSpilling(() =>
-      SCHEMAS.forEach((schema, at) => database.main.copyFrom(copies[at]!, 'main', schema)),
-    );
+    if (this.database.main.inTransaction) {
+      throw new ToolcribError('SQL_ERROR', 'Nothing can be undone while a transaction is open.', {
+        hint: 'Run `rollback` first.',
+      });
+    }
+    this.database.main.copyFrom(this.before!.temp, 'main', 'temp');
+    this.database.restore(this.before!.main);
     this.forget();
   }
 
   forget(): void {
-    for (const copy of this.copies.splice(0)) copy.close();
+    this.before?.temp.close();
+    this.before = undefined;
     this.stateAfter = undefined;
     this.isOpen = false;
   }
 
   private get state(): string {
-    return this.copies.length === 0 ? '' : this.database.revision;
+    return this.before ? this.database.revision : '';
   }
 }
