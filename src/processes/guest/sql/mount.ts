@@ -10,14 +10,16 @@ const NOTHING = new Uint8Array(0);
 /** SQLite makes a disk I/O error of it. Nothing may be thrown through its own frames. */
 const FAILED = -1;
 
-/** The node of the file that `create` makes, caught as MEMFS enters it in its folder, which is a plain object. */
-function nodeMadeBy(name: string, create: () => void): FileNode {
-  let node: FileNode | undefined;
+const fieldOf = (node: FileNode, test: (value: unknown) => boolean) =>
+  Object.keys(node).findLast((key) => test(node[key]))!;
+
+/** Runs `create`, and catches the node of its file as MEMFS enters that in its folder, which is a plain object. */
+function watchCreation(name: string, create: () => void, onNode: (node: FileNode) => void): void {
   Object.defineProperty(Object.prototype, name, {
     configurable: true,
     set(this: object, value: FileNode) {
-      node = value;
       Object.defineProperty(this, name, { value, configurable: true, enumerable: true, writable: true });
+      onNode(value);
     },
   });
   try {
@@ -25,26 +27,30 @@ function nodeMadeBy(name: string, create: () => void): FileNode {
   } finally {
     Reflect.deleteProperty(Object.prototype, name);
   }
-  return node!;
 }
 
 /** `create` makes a file of this name in sql.js from the bytes that it gets. From then on `file` is its content. */
 export function mount(file: PagedFile, name: string, create: (bytes: Uint8Array) => void): void {
   const marker = new Uint8Array(7);
-  const node = nodeMadeBy(name, () => create(marker));
-  const fieldWith = (test: (value: unknown) => boolean) =>
-    Object.keys(node).findLast((key) => test(node[key]))!;
-  const size = fieldWith((value) => value === marker.length);
-  const content = fieldWith((value) => value instanceof Uint8Array);
-  const operations = fieldWith((value) => isRecord(value) && 'read' in value);
+  const operations = {};
+  let node!: FileNode;
+  watchCreation(
+    name,
+    () => create(marker),
+    (created) => {
+      // Before it is opened, which takes this object. All files share the one that it has now.
+      const field = fieldOf((node = created), (value) => isRecord(value) && typeof value.read === 'function');
+      node[field] = Object.assign(operations, node[field]);
+    },
+  );
   const transfer =
     (method: 'read' | 'write') =>
     (_stream: unknown, heap: Int8Array, offset: number, length: number, position: number) =>
       tryOr(() => file[method](new Uint8Array(heap.buffer, offset, length), position), FAILED);
-  node[operations] = { ...(node[operations] as object), read: transfer('read'), write: transfer('write') };
-  // MEMFS itself sets these two, to truncate the file.
+  Object.assign(operations, { read: transfer('read'), write: transfer('write') });
+  // MEMFS itself sets the size and the content, to truncate the file.
   Object.defineProperties(node, {
-    [size]: { get: () => file.size, set: (bytes: number) => file.resize(bytes) },
-    [content]: { get: () => NOTHING, set: () => undefined },
+    [fieldOf(node, (value) => value === marker.length)]: { get: () => file.size, set: (size: number) => file.resize(size) },
+    [fieldOf(node, (value) => value instanceof Uint8Array)]: { get: () => NOTHING, set: () => undefined },
   });
 }
