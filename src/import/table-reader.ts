@@ -12,7 +12,7 @@ export interface TableSummary extends Omit<ImportedTable, 'rows'> {
   firstRows: ImportedValue[][];
 }
 
-/** Some rows, as the JSON of their wire values, which this thread need not parse to pass them on. */
+/** Some rows, packed for the guest, so that this thread only passes them on. */
 export interface Batch {
   rowCount: number;
   bytes: Uint8Array;

@@ -2,22 +2,20 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { ToolcribError } from '../base/errors';
 import { MIB } from '../base/limits';
-import { toWire } from '../protocol/sql-values';
+import { packedSizeOf, packRows } from '../protocol/packed-rows';
 import { readTable } from './read';
 import type { ImportedValue } from './table';
 import { PREVIEW_ROWS, type ReaderMessage, type ReaderTask } from './table-reader';
 
-const BATCH_BYTES = MIB / 4;
+const BATCH_BYTES = 2 * MIB;
 
 const post = (message: ReaderMessage) => parentPort!.postMessage(message);
 
 function postBatches(rows: ImportedValue[][]): void {
   for (let start = 0, end = 0; start < rows.length; start = end) {
-    for (let size = 0; end < rows.length && size < BATCH_BYTES; end++) {
-      for (const value of rows[end]!) size += typeof value === 'string' ? value.length + 3 : 8;
-    }
-    const json = JSON.stringify(rows.slice(start, end).map((row) => row.map(toWire)));
-    post({ batch: { rowCount: end - start, bytes: Buffer.from(json) } });
+    let size = 0;
+    while (end < rows.length && size < BATCH_BYTES) size += packedSizeOf(rows[end++]!);
+    post({ batch: { rowCount: end - start, bytes: packRows(rows.slice(start, end), size) } });
   }
 }
 

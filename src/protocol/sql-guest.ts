@@ -115,7 +115,7 @@ export interface SqlGuestApi {
     failure?: SqlFailure;
     failed?: StatementRange;
   };
-  /** Runs one of the host's own statements, once for each list of parameters. `bytes` is their JSON. */
+  /** Runs one of the host's own statements, once for each list of parameters. `bytes` has them as packed rows. */
   execute(request: { sql: string; bindings?: WireValue[][]; bytes?: Uint8Array }): {
     columns?: string[];
     rows?: WireRows;

@@ -1,12 +1,11 @@
 import { ToolcribError } from '../../../base/errors';
-import type { SqlValue } from '../../../model/sql';
 import { onlyReads } from '../../../model/sql-lexer';
 import { TOOL_FUNCTION } from '../../../model/sql-tool-calls';
 import { HOOK_PREFIX, type SqlHostApi } from '../../../protocol/sql-guest';
 import type { HostLink } from '../host-link';
 import { declaredTypesOf } from './declared-types';
 import type { Functions } from './functions';
-import type { Handle, Rows, RowSink } from './handle';
+import type { Binding, Handle, Rows, RowSink } from './handle';
 import { quoteCalls, unquoteCalls } from './keyword-names';
 import type { RowStream } from './row-stream';
 import { StatementError, type Scripts, type SqlScript } from './scripts';
@@ -64,7 +63,7 @@ export class Executor {
   /** Throws a StatementError. */
   async execute(
     text: string,
-    bindings: SqlValue[][] = [[]],
+    bindings: Binding[] = [[]],
     { withTypes, stream }: ExecuteOptions = {},
   ): Promise<Rows> {
     const { host, handle, scripts, functions, hooks, tools } = this.parts;

@@ -16,6 +16,9 @@ export interface Rows {
   types?: string[];
 }
 
+/** The parameters of one run of a statement, or a function that binds them. */
+export type Binding = SqlValue[] | ((statement: Pointer) => void);
+
 /** Takes rows while the statement still runs. */
 export interface RowSink {
   isFull(values: SqlValue[]): boolean;
@@ -52,7 +55,7 @@ export class Handle {
   }
 
   /** Runs one statement, once for each list of parameters. */
-  query(sql: string, bindings: Iterable<SqlValue[]> = [[]], sink?: RowSink): Rows {
+  query(sql: string, bindings: Iterable<Binding> = [[]], sink?: RowSink): Rows {
     const { c } = this.library;
     const { column, bind } = this.library.values;
     const step = c._sqlite3_step;
@@ -63,7 +66,8 @@ export class Handle {
       for (const parameters of bindings) {
         c._sqlite3_reset(statement);
         c._sqlite3_clear_bindings(statement);
-        parameters.forEach((value, at) => bind(statement, at + 1, value));
+        if (typeof parameters === 'function') parameters(statement);
+        else parameters.forEach((value, at) => bind(statement, at + 1, value));
         let status = step(statement);
         // Only now: the first step prepares the statement again where the schema has changed.
         const width = c._sqlite3_column_count(statement);

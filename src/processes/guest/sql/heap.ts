@@ -92,6 +92,13 @@ export class Heap {
     return source.length;
   }
 
+  /** A copy, which the caller frees. Zero where there is no memory. */
+  allocate(source: Uint8Array): number {
+    const pointer = this.allocator._malloc(source.length);
+    if (pointer !== 0) this.view().set(source, pointer);
+    return pointer;
+  }
+
   private reserve(bytes: number): void {
     if (bytes <= this.scratchBytes) return;
     const larger = this.allocator._malloc(bytes);

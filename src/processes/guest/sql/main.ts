@@ -10,6 +10,8 @@ import { ChangeLog } from './change-log';
 import { Executor } from './executor';
 import { Fields } from './fields';
 import { Functions } from './functions';
+import type { Binding } from './handle';
+import { withPackedBindings } from './packed-bindings';
 import { PagedFile } from './paged-file';
 import { indexesUsing, tablesOf } from './schema';
 import { Scripts, StatementError } from './scripts';
@@ -34,6 +36,7 @@ async function open(host: HostLink<SqlHostApi>) {
   const executor = new Executor({ host, handle, scripts, functions, hooks, tools });
   const cells = new Cells(host, database, executor, functions, fields);
   return {
+    library,
     database,
     functions,
     changes,
@@ -86,11 +89,12 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
       db.tools.startCell();
       return db.cells.run(request);
     },
-    execute: ({ sql, bindings, bytes }) =>
+    execute: ({ sql, bindings = [], bytes }) =>
       orFailure(async () => {
-        const lists = bindings ?? (JSON.parse(new TextDecoder().decode(bytes)) as unknown[][]);
-        const parameters = lists.map((list) => list.map(fromWire));
-        const { columns, values, changes } = await db.executor.execute(sql, parameters);
+        const execute = (each: Binding[]) => db.executor.execute(sql, each);
+        const { columns, values, changes } = await (bytes
+          ? withPackedBindings(db.library, bytes, execute)
+          : execute(bindings.map((list) => list.map(fromWire))));
         return { columns, changes, rows: { width: columns.length, values: values.map(toWire) } };
       }),
     takeCommitted: ({ toSave }) => ({

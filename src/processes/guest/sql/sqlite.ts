@@ -34,6 +34,8 @@ export const SQLITE = {
   directOnly: 0x80000,
   /** As a destructor: SQLite makes its own copy. */
   transient: -1,
+  /** As a destructor: the bytes outlast the statement. */
+  static: 0,
 } as const;
 
 type Sqlite3Function =
