@@ -47,7 +47,10 @@ function memoryOf(pid) {
 /** The peak of all the command's processes together. */
 async function peakMemory(sql, db) {
   const stdio = ['ignore', 'ignore', 'inherit'];
-  const child = spawn(process.execPath, argumentsFor(sql, '--db', db, '--timeout', '600'), { env: CLEAN_ENV, stdio });
+  const child = spawn(process.execPath, argumentsFor(sql, '--db', db, '--timeout', '600'), {
+    env: CLEAN_ENV,
+    stdio,
+  });
   let peak = 0;
   const sampling = setInterval(() => (peak = Math.max(peak, memoryOf(child.pid))), 10);
   const [code] = await once(child, 'exit');

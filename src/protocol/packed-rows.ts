@@ -13,7 +13,8 @@ type Row = (null | number | bigint | string)[];
 /** The most bytes that the row can take. */
 export function packedSizeOf(row: Row): number {
   let size = LENGTH_BYTES;
-  for (const value of row) size += 1 + (typeof value === 'string' ? LENGTH_BYTES + 3 * value.length : NUMBER_BYTES);
+  for (const value of row)
+    size += 1 + (typeof value === 'string' ? LENGTH_BYTES + 3 * value.length : NUMBER_BYTES);
   return size;
 }
 

@@ -5,7 +5,8 @@ import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { nativeSqlite } from '../../src/sql/files/native-sqlite';
 import { SharedFile } from '../../src/sql/files/shared-file';
-import { withSeveralPages } from '../../src/sql/files/format';
+import { summaryOf } from '../../src/sql/files/content';
+import { writeDraft } from '../../src/sql/files/draft';
 import { commandLine } from '../support/cli';
 import { useOtherPrograms } from './other-program';
 import {
@@ -106,9 +107,9 @@ describeWithNative('a database file that another program has open', () => {
       native(onePage, 'pragma user_version = 1');
       const shared = new SharedFile(nativeSqlite(), world.db);
       try {
-        await shared.snapshot();
+        await shared.snapshot(summaryOf);
         native(world.db, `pragma journal_mode = ${mode}; update t set a = 'later'`);
-        const next = withSeveralPages(fs.readFileSync(onePage));
+        const next = await writeDraft(world.root, [fs.readFileSync(onePage)]);
         await assert.rejects(shared.replace(next, new Error('conflict')), /conflict/);
       } finally {
         shared.close();

@@ -32,7 +32,8 @@ function originalOf(descriptor: number, next: Uint8Array[]): Original {
     const [old, piece] = [readInto(buffer, descriptor, start), next[start / PIECE_BYTES]];
     for (let at = 0; at + pageBytes <= old.length; at += pageBytes) {
       const page = old.subarray(at, at + pageBytes);
-      if (!piece || !page.equals(piece.subarray(at, at + pageBytes))) pages.push([start + at, Buffer.from(page)]);
+      if (!piece || !page.equals(piece.subarray(at, at + pageBytes)))
+        pages.push([start + at, Buffer.from(page)]);
     }
   }
   return { size, pageBytes, pages };
@@ -54,7 +55,8 @@ async function overwrite(file: string, parts: Original['pages'], size: number): 
   const handle = await fs.promises.open(file, 'r+');
   try {
     for (const [position, bytes] of parts) {
-      for (let at = 0; at < bytes.length;) at += fs.writeSync(handle.fd, bytes, at, bytes.length - at, position + at);
+      for (let at = 0; at < bytes.length;)
+        at += fs.writeSync(handle.fd, bytes, at, bytes.length - at, position + at);
     }
     await handle.truncate(size);
     await handle.sync();
@@ -84,7 +86,11 @@ export async function overwriteWithJournal(
   await replaceByRename(journal, journalOf(old), stats, lastCheck);
   try {
     const size = next.reduce((sum, { length }) => sum + length, 0);
-    await overwrite(file, next.map((piece, index) => [index * PIECE_BYTES, piece]), size);
+    await overwrite(
+      file,
+      next.map((piece, index) => [index * PIECE_BYTES, piece]),
+      size,
+    );
   } catch (error) {
     await overwrite(file, old.pages, old.size);
     await fs.promises.rm(journal);

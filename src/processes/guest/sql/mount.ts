@@ -50,7 +50,10 @@ export function mount(file: PagedFile, name: string, create: (bytes: Uint8Array)
   Object.assign(operations, { read: transfer('read'), write: transfer('write') });
   // MEMFS itself sets the size and the content, to truncate the file.
   Object.defineProperties(node, {
-    [fieldOf(node, (value) => value === marker.length)]: { get: () => file.size, set: (size: number) => file.resize(size) },
+    [fieldOf(node, (value) => value === marker.length)]: {
+      get: () => file.size,
+      set: (size: number) => file.resize(size),
+    },
     [fieldOf(node, (value) => value instanceof Uint8Array)]: { get: () => NOTHING, set: () => undefined },
   });
 }

@@ -22,7 +22,11 @@ export async function withPackedBindings<T>(
         c._sqlite3_bind_text(statement, index, base + at + LENGTH_BYTES, length, SQLITE.static);
         at += LENGTH_BYTES + length;
       } else if (tag !== TAG.null) {
-        values.bind(statement, index, tag === TAG.number ? view.getFloat64(at, true) : view.getBigInt64(at, true));
+        values.bind(
+          statement,
+          index,
+          tag === TAG.number ? view.getFloat64(at, true) : view.getBigInt64(at, true),
+        );
         at += NUMBER_BYTES;
       }
     }

@@ -35,7 +35,9 @@ export class PagedFile {
   }
 
   write(source: Uint8Array, position: number): number {
-    this.eachPart('ownPiece', position, source.length, (part, at) => part.set(source.subarray(at, at + part.length)));
+    this.eachPart('ownPiece', position, source.length, (part, at) =>
+      part.set(source.subarray(at, at + part.length)),
+    );
     this.size = Math.max(this.size, position + source.length);
     return source.length;
   }
@@ -72,7 +74,12 @@ export class PagedFile {
     return piece;
   }
 
-  private eachPart(get: 'piece' | 'ownPiece', position: number, length: number, use: (part: Uint8Array, at: number) => void): void {
+  private eachPart(
+    get: 'piece' | 'ownPiece',
+    position: number,
+    length: number,
+    use: (part: Uint8Array, at: number) => void,
+  ): void {
     for (let at = 0; at < length;) {
       const start = (position + at) % PIECE_BYTES;
       const part = this[get](Math.floor((position + at) / PIECE_BYTES)).subarray(start, start + length - at);
