@@ -21,7 +21,7 @@ async function connect(...args) {
   const client = new Client({ name: 'bench', version: '1.0.0' });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env: CLEAN_ENV }));
   const call = async () => (await client.callTool({ name: 'shout', arguments: INPUT })).content[0].text;
-  return { call, close: () => client.close() };
+  return { call, close: () => client.close(), client };
 }
 
 async function startAndCall(...args) {
@@ -39,4 +39,4 @@ async function compareCalls({ through, goal, withPackage, call }) {
   await server.close();
 }
 
-module.exports = { INPUT, compareCalls, connect, startAndCall, tool };
+module.exports = { BATCH, INPUT, compareCalls, connect, startAndCall, tool };

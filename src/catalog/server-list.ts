@@ -126,10 +126,11 @@ export class ServerList {
       const found = this.find(target);
       return found && !statOf(path.resolve(this.root, target))?.isFile() ? found : undefined;
     }
+    const named = inner && this.find(inner);
+    if (named) return named;
     const all = this.all();
     const [only] = all.length === 1 && (inner === undefined || !all[0]!.server) ? all : [];
-    const found = only ? this.located(only) : this.find(inner ?? '');
-    if (found) return found;
+    if (only) return this.located(only);
     const hint =
       all.length > 0 ? `Name one of ${all.map(({ name }) => name).join(', ')}.` : 'Add it under "servers".';
     throw inner === undefined && all.length > 0

@@ -13,8 +13,8 @@ export interface ServerGuestApi {
   /** The same for a package's program. The files that it makes inside `packageFolder` go to `overlay`. */
   startBin(request: Start & { file: string; packageFolder: string; overlay: string }): void;
   startCommand(request: Start & { command: string }): void;
-  /** `code` is a standalone validator, and `bytes` the input as JSON text. */
-  validate(request: { code: string; bytes: Uint8Array }): Problem[];
+  /** `bytes` is the input as JSON text. `code`, a standalone validator, comes only with the first use of its `id`. */
+  validate(request: { id: number; code?: string; bytes: Uint8Array }): Problem[];
 }
 
 export interface ServerHostApi extends ModuleHostApi {

@@ -20,13 +20,13 @@ export function timedOut(timeoutMs: number, hint = LONG_WORK_HINT): ToolcribErro
 /** Runs `work` with a signal that also aborts, as TIMEOUT, after `timeoutMs`. It does not wait for `work` to notice. */
 export async function withDeadline<T>(
   timeoutMs: number,
-  outer: AbortSignal,
+  outer: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  outer.throwIfAborted();
+  outer?.throwIfAborted();
   const aborter = new AbortController();
   const timer = setTimeout(() => aborter.abort(timedOut(timeoutMs)), Math.min(timeoutMs, LONGEST_TIMER_MS));
-  outer.addEventListener('abort', () => aborter.abort(outer.reason), { signal: aborter.signal });
+  outer?.addEventListener('abort', () => aborter.abort(outer.reason), { signal: aborter.signal });
   try {
     return await untilAborted(aborter.signal, work(aborter.signal));
   } finally {

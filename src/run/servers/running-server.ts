@@ -50,6 +50,8 @@ export class RunningServer {
   private readonly activity = new SharedActivity({});
   private readonly link: ServerLink;
   private readonly ready: Promise<void>;
+  /** By the code that the guest has been sent. */
+  private readonly validatorIds = new Map<string, number>();
   private client: Client | undefined;
   private failure: Promise<ToolcribError> | undefined;
   private noise: string | undefined;
@@ -99,14 +101,14 @@ export class RunningServer {
   async during<T>(call: Call, timeoutMs: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { process } = this.guest;
     const { calls } = this.activity;
-    const { signal = new AbortController().signal } = call.options;
+    const { signal } = call.options;
     call.level = process.level;
     calls.add(call.activity);
     process.setBusy(true);
     try {
       return await withDeadline(timeoutMs, signal, (stop) => this.ready.then(() => work(stop)));
     } catch (thrown) {
-      const error = signal.aborted ? cancelled() : ToolcribError.from(thrown);
+      const error = signal?.aborted ? cancelled() : ToolcribError.from(thrown);
       if (error.code !== 'TIMEOUT' && error.code !== 'CANCELLED') throw error;
       if (!this.client && calls.size === 1) await process.kill();
       else if (error.code === 'TIMEOUT' || calls.size === 1) this.checking ??= this.endIfHung();
@@ -132,8 +134,11 @@ export class RunningServer {
   }
 
   async validate(code: string, bytes: Uint8Array): Promise<Problem[]> {
+    const known = this.validatorIds.get(code);
+    const id = known ?? this.validatorIds.size;
+    this.validatorIds.set(code, id);
     const sent: unknown = await this.guest.peer
-      .call('validate', { code, bytes })
+      .call('validate', { id, code: known === undefined ? code : undefined, bytes })
       .catch(async (error: unknown) => {
         throw this.guest.process.alive ? error : await this.whyEnded();
       });

@@ -1,5 +1,5 @@
 import { ToolcribError } from '../../base/errors';
-import { isRecord } from '../../base/json';
+import { isRecord, type JsonSchema } from '../../base/json';
 import { noSuchTool } from '../../catalog/server-list';
 import { listedTool } from '../../formats/server/scripts';
 import { problemsFailure, returnedFailure } from '../../protocol/failures';
@@ -23,18 +23,18 @@ function toolsOf(script: ServerScript, server: RunningServer): ServerScript[] {
   return server.tools.map((listed) => listedTool(script, listed));
 }
 
-function toolAmong(tools: ServerScript[], { server, tool }: ServerScript): ServerScript {
-  const found = tools.find((one) => one.tool === tool);
-  if (found) return found;
-  if (tool !== undefined) throw noSuchTool(server.name, tool, tools);
+function whyNoTool(tools: ServerScript[], { server, tool }: ServerScript): ToolcribError {
+  if (tool !== undefined) return noSuchTool(server.name, tool, tools);
   const names = tools.map(({ name }) => name).join(', ');
-  throw new ToolcribError('AMBIGUOUS_NAME', `${server.name} is a server, with ${tools.length} tools.`, {
+  return new ToolcribError('AMBIGUOUS_NAME', `${server.name} is a server, with ${tools.length} tools.`, {
     hint: names ? `Name one of ${names}.` : 'Give the server a tool.',
   });
 }
 
 /** Describes and calls the tools of MCP servers. */
 export class ServerCalls {
+  private readonly compiled = new WeakMap<JsonSchema, Promise<string | undefined>>();
+
   constructor(
     private readonly parts: RunParts,
     private readonly settings: CallConfig,
@@ -50,7 +50,9 @@ export class ServerCalls {
     const known = how?.reinstall ? undefined : this.parts.catalog.servers.toolsOf(script);
     const tools =
       known ?? (await this.withServer(call, program, context, async (server) => toolsOf(script, server)));
-    return { ...program, script: script.tool === undefined ? script : toolAmong(tools, script) };
+    const found = script.tool === undefined ? script : tools.find(({ tool }) => tool === script.tool);
+    if (!found) throw whyNoTool(tools, script);
+    return { ...program, script: found };
   }
 
   async answer(call: Call, params: unknown, context: OutcomeContext): Promise<Answer> {
@@ -60,24 +62,33 @@ export class ServerCalls {
     if (!isRecord(input)) throw new ToolcribError('INVALID_PARAMS', 'The parameters must be an object.');
     call.activity.masker.add(secretsIn(input, script.inputSchema));
     return this.withServer(call, await this.programOf(call, context), context, async (server, signal) => {
-      const listed = () => server.tools.filter(({ name }) => name === script.tool);
-      if (listed().length === 0) await server.listTools(signal);
-      const { tool, inputSchema } = toolAmong(toolsOf(script, server), script);
+      const find = () => server.tools.find(({ name }) => name === script.tool);
+      if (!find()) await server.listTools(signal);
+      const listed = find();
+      if (!listed) throw whyNoTool(toolsOf(script, server), script);
+      const inputSchema = isRecord(listed.inputSchema) ? listed.inputSchema : undefined;
       call.activity.masker.add(secretsIn(input, inputSchema));
-      // A schema that does not compile is left to the server. So are the defaults.
-      const compiling = inputSchema && this.validators.codeFor(inputSchema, { applyDefaults: false });
-      const code = await compiling?.catch(() => undefined);
+      const code = inputSchema && (await this.validatorFor(inputSchema));
       const problems = code ? await server.validate(code, bytes) : [];
       if (problems.length > 0)
         throw errorOf(problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems));
       // The same limits of depth as for any result.
       const value = parseValue(
-        encodeValue(await server.callTool(tool!, input, call, signal), RESULT),
+        encodeValue(await server.callTool(listed.name, input, call, signal), RESULT),
         RESULT,
       );
       const failure = isRecord(value) && value.isError === true && returnedFailure(value);
       return failure ? { value, error: errorOf(failure) } : { value };
     });
+  }
+
+  /** A schema that does not compile is left to the server. So are the defaults. */
+  private validatorFor(schema: JsonSchema): Promise<string | undefined> {
+    const code =
+      this.compiled.get(schema) ??
+      this.validators.codeFor(schema, { applyDefaults: false }).catch(() => undefined);
+    this.compiled.set(schema, code);
+    return code;
   }
 
   private async programOf(

@@ -14,7 +14,7 @@ const exit = process.exit.bind(process);
 
 startGuest<ServerGuestApi, ServerHostApi>(
   (host) => {
-    const validators = new Map<string, ReturnType<typeof loadValidator>>();
+    const validators = new Map<number, ReturnType<typeof loadValidator>>();
     let loader: Loader | undefined;
 
     function report(thrown: unknown, code: ErrorCode): void {
@@ -64,9 +64,9 @@ startGuest<ServerGuestApi, ServerHostApi>(
             exit(1);
           });
       },
-      validate({ code, bytes }) {
-        if (!validators.has(code)) validators.set(code, loadValidator(code));
-        return validators.get(code)!(parseValue(bytes, PARAMETERS));
+      validate({ id, code, bytes }) {
+        if (code !== undefined) validators.set(id, loadValidator(code));
+        return validators.get(id)!(parseValue(bytes, PARAMETERS));
       },
     };
   },

@@ -34,12 +34,11 @@ export const aiSdk: Framework = {
       checks: { input: input.check, output: output.check },
       call: isFunction(execute)
         ? ({ input, context }) =>
-            execute.call(tool, input, {
-              ...context,
-              toolCallId: randomUUID(),
-              messages: [],
-              abortSignal: context.signal,
-            })
+            execute.call(
+              tool,
+              input,
+              Object.assign({}, context, { toolCallId: randomUUID(), messages: [], abortSignal: context.signal }),
+            )
         : undefined,
     };
   },

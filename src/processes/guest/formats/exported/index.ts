@@ -87,8 +87,9 @@ export const exported: GuestFormat = (loaded, request, { host, loadModule }) => 
       return checks ?? { input, output };
     },
     prepare: find,
+    // V8 is slow at adding fields after a spread.
     argumentsFor: (input, context, given) => [
-      { input, given, context: { ...api, api, ...context } } satisfies ToolCall,
+      { input, given, context: Object.assign({}, api, { api }, context) } satisfies ToolCall,
     ],
     apply: ([call]) => tool.call!(call as ToolCall),
   };
