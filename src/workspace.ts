@@ -184,7 +184,7 @@ export class Workspace {
 
   /** Never rejects. */
   run(target: string, params?: unknown, options?: CallOptions): Promise<Outcome> {
-    return this.runResolved(this.resolveOrAsk(target, options), params, options);
+    return this.runResolved(this.resolveOrAsk(target, options, true), params, options);
   }
 
   /** The same, for a caller that has just asked the catalog itself. */
@@ -301,15 +301,15 @@ export class Workspace {
     })());
   }
 
-  private async resolve(target: string): Promise<Resolved> {
+  private async resolve(target: string, forCall = false): Promise<Resolved> {
     if (this.closing) throw closed();
     if (typeof target !== 'string') throw notATarget();
-    return this.catalog.resolve(target);
+    return this.catalog.resolve(target, forCall);
   }
 
   /** Where the catalog knows no such script, a guest may. */
-  resolveOrAsk(target: string, options?: CallOptions): Promise<Resolved> {
-    return this.resolve(target).catch(async (refusal: unknown) => {
+  resolveOrAsk(target: string, options?: CallOptions, forCall = false): Promise<Resolved> {
+    return this.resolve(target, forCall).catch(async (refusal: unknown) => {
       const { code } = ToolcribError.from(refusal);
       const mayBeUnseen = typeof target === 'string' && (code === 'NOT_FOUND' || code === 'INVALID_SCRIPT');
       if (!mayBeUnseen || !(await (await this.inquirer()).aboutTarget(target, options))) throw refusal;

@@ -142,8 +142,8 @@ export class Catalog {
   }
 
   /** The script that a name, `@tool://name`, file or `scriptId` stands for, as it is on disk now. */
-  async resolve(target: string): Promise<Resolved> {
-    const served = this.servers.resolve(target.replace(TOOL_SCHEME, ''));
+  async resolve(target: string, forCall = false): Promise<Resolved> {
+    const served = this.servers.resolve(target.replace(TOOL_SCHEME, ''), forCall);
     if (!served) return this.resolveScript(target);
     if (target !== served.script.server?.name) return served;
     // A script keeps a name that it shares with a server.

@@ -117,16 +117,16 @@ export class ServerList {
   }
 
   /** For `NAME` or `NAME/TOOL`, alone or after `toolcrib.json#`. Undefined where the target means something else. */
-  resolve(target: string): Located | undefined {
+  resolve(target: string, forCall = false): Located | undefined {
     const at = target.lastIndexOf(`${CONFIG_FILE}#`) + CONFIG_FILE.length;
     const [file, inner] = target.includes(`${CONFIG_FILE}#`)
       ? [target.slice(0, at), target.slice(at + 1)]
       : [target];
     if (!file.endsWith(CONFIG_FILE) || path.resolve(this.root, file) !== this.file) {
-      const found = this.find(target);
+      const found = this.find(target, forCall);
       return found && !statOf(path.resolve(this.root, target))?.isFile() ? found : undefined;
     }
-    const named = inner && this.find(inner);
+    const named = inner && this.find(inner, forCall);
     if (named) return named;
     const all = this.all();
     const [only] = all.length === 1 && (inner === undefined || !all[0]!.server) ? all : [];
@@ -170,11 +170,13 @@ export class ServerList {
   }
 
   /** A tool that is not known to exist is asked for when it is loaded. */
-  private find(target: string): Located | undefined {
+  private find(target: string, forCall = false): Located | undefined {
     const [name = '', ...rest] = target.split('/');
     const wasEdited = this.wasEdited();
     const entry = this.entries.get(name);
-    if ((entry && this.checkAnswer(entry)) || wasEdited) this.onChange();
+    // A call checks the server's files itself, and goes by what the running server lists.
+    const isSkipped = forCall && entry?.answer;
+    if ((entry && !isSkipped && this.checkAnswer(entry)) || wasEdited) this.onChange();
     if (!entry) return undefined;
     const tool = rest.join('/');
     const known = entry.answer?.tools.find((script) => script.tool === tool);
