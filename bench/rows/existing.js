@@ -32,7 +32,11 @@ await server.connect(new StdioServerTransport());`,
 };
 
 const ROWS = [
-  { name: 'shout', work: 'a zod tool, repeated through the library / the same tool in an SDK server', goal: 1 },
+  {
+    name: 'shout',
+    work: 'a zod tool, repeated through the library / the same tool in an SDK server',
+    goal: 1,
+  },
   {
     name: 'confined_shout',
     work: "a confined MCP server's tool through the library / that server called directly",
@@ -47,7 +51,8 @@ module.exports = async () => {
   const flags = ['--prefer-offline', '--ignore-scripts', '--no-audit', '--no-fund', '--silent'];
   run(findProgram('npm'), ['install', ...flags], { cwd: folder });
   for (const { name, servers, textOf = (value) => value, ...row } of ROWS) {
-    if (servers) fs.writeFileSync(path.join(folder, 'toolcrib.json'), JSON.stringify({ version: 1, servers }));
+    if (servers)
+      fs.writeFileSync(path.join(folder, 'toolcrib.json'), JSON.stringify({ version: 1, servers }));
     const crib = await openWorkspace(folder, { home: HOME });
     const { execute } = (await crib.tools()).find((tool) => tool.name === name);
     const server = await connect(path.join(folder, 'server.mjs'));

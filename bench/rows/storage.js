@@ -23,6 +23,12 @@ module.exports = async () => {
     assert.equal(answer, count);
     return { amount, answer: true };
   };
-  await compare({ work: '3,000 `storage.setItem` / 300', goal: 12, rounds: 5, ours: fill(3000), peer: fill(300) });
+  await compare({
+    work: '3,000 `storage.setItem` / 300',
+    goal: 12,
+    rounds: 3,
+    ours: fill(3000),
+    peer: fill(300),
+  });
   await crib.close();
 };

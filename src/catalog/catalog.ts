@@ -204,10 +204,12 @@ export class Catalog {
 
   /** The files of the last walk that may have scripts out of sight. `isWanted`: it is more than a format's guess. */
   filesToAsk(): { file: string; isWanted: boolean }[] {
-    return [...new Set(this.members.values())].flatMap(({ file, isCandidate, saved }) => {
-      const isWanted = this.servers.filter.includes(file) || !!this.inquiries.noteOn(file)?.wasFruitful;
-      return isWanted || (isCandidate && saved.length === 0) ? { file, isWanted } : [];
-    });
+    const isWanted = (file: string) =>
+      this.servers.filter.includes(file) || !!this.inquiries.noteOn(file)?.wasFruitful;
+    const due = [...this.members.values()].filter(
+      ({ file, isCandidate, saved }) => (isCandidate && saved.length === 0) || isWanted(file),
+    );
+    return [...new Set(due)].map(({ file }) => ({ file, isWanted: isWanted(file) }));
   }
 
   /** Whether a guest could find more scripts in a file: not in a server, nor where its format has one to a file. */

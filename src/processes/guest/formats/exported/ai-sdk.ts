@@ -37,7 +37,11 @@ export const aiSdk: Framework = {
             execute.call(
               tool,
               input,
-              Object.assign({}, context, { toolCallId: randomUUID(), messages: [], abortSignal: context.signal }),
+              Object.assign({}, context, {
+                toolCallId: randomUUID(),
+                messages: [],
+                abortSignal: context.signal,
+              }),
             )
         : undefined,
     };
