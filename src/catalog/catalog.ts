@@ -65,7 +65,7 @@ export class Catalog {
   /** One change at a time, so that an older reading never replaces a newer one. */
   private readonly mutex = new Semaphore(1);
 
-  constructor(private readonly options: CatalogOptions) {
+  constructor(private options: CatalogOptions) {
     this.root = realPathOf(options.root) ?? path.resolve(options.root);
     this.reader = new ScriptReader(options.cacheFolder);
     this.servers = new ServerList(this.root, options.cacheFolder, () => this.publish());
@@ -79,6 +79,13 @@ export class Catalog {
       await this.walk().finally(() => (this.reader.onRead = undefined));
       return this.scripts;
     });
+  }
+
+  /** Searches these tool folders from now on, in place of the earlier ones. */
+  setToolFolders(toolFolders: readonly string[]): Promise<Script[]> {
+    this.options = { ...this.options, toolFolders };
+    this.resolved.clear();
+    return this.list();
   }
 
   /** The files of `current()` and those that only look like scripts, each with a number that its edits change. */

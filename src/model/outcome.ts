@@ -18,6 +18,8 @@ export interface OutcomeDetails {
   denied?: Denial[];
   /** How event handlers failed after a change to a database. The change stands. */
   eventFailures?: ErrorInfo[];
+  /** From a workspace's tool in a session: the session's files were lost before this call. */
+  notice?: string;
 }
 
 export interface Success<T = unknown> extends OutcomeDetails {

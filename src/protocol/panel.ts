@@ -61,6 +61,13 @@ export interface PanelState {
     isSchemaUnknown?: boolean;
     error?: string;
   };
+  /** Set where the tool runs in a session. Such a panel has only the form, the result and the logs. */
+  session?: {
+    /** The session and its sandbox, in words. */
+    place: string;
+    /** What the editor is to give back when it restores the tab. */
+    saved: unknown;
+  };
   /** A new `revision` replaces what is in the form. */
   input: Input & { revision: number };
   /** A new `revision` moves the keyboard into the form. */

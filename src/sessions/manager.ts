@@ -8,6 +8,7 @@ import type { Mechanism } from '../sandbox/mechanism';
 import type { Needs, SessionBackend, SessionOptions } from './backend';
 import { ControlServer } from './control/server';
 import { HEARTBEAT_MS, SessionFolder, sweepSessions } from './folders';
+import { idsOf, keyOf } from './key';
 import { SESSION_LIMITS } from './limits';
 import { SessionEnvironment, type SessionEngine } from './session-environment';
 import type { LocalSandbox } from './sandbox';
@@ -58,7 +59,9 @@ export class SessionManager implements SessionBackend {
       );
     }
     if (options.maxProcesses !== undefined && process.platform !== 'linux')
-      throw new ToolcribError('INVALID_PARAMS', 'maxProcesses works only on Linux.', { hint: 'Leave it out.' });
+      throw new ToolcribError('INVALID_PARAMS', 'maxProcesses works only on Linux.', {
+        hint: 'Leave it out.',
+      });
     this.net = this.checkedHosts(options.allow?.net);
     this.keptFor = options.keptFor ?? (options.keep ? `the service of ${engine.root}` : undefined);
   }
@@ -81,7 +84,11 @@ export class SessionManager implements SessionBackend {
     this.checkOpen();
     const touch = () => this.all.forEach(({ config }) => config.environment.folder.touch());
     this.heartbeat ??= setInterval(touch, HEARTBEAT_MS).unref();
-    const [, swept] = await Promise.all([this.engine.launcher.choose(), sweepSessions(this.home), this.adopt()]);
+    const [, swept] = await Promise.all([
+      this.engine.launcher.choose(),
+      sweepSessions(this.home),
+      this.adopt(),
+    ]);
     for (const key of swept) this.lostKeys.add(key);
   }
 
@@ -98,10 +105,12 @@ export class SessionManager implements SessionBackend {
       if (typeof record !== 'object' || record.keptFor !== keptFor) continue;
       await this.withKeyLock(record.key, undefined, async () => {
         const { mechanism } = await this.engine.launcher.choose();
-        const folder = this.byKey.has(record.key!) ? undefined : orphan.claim();
+        // A service's clients find a session only by its own key. The editor lists them all, so it can rename one.
+        const key = this.options.keep ? record.key : this.unusedKeyLike(record.key!);
+        const folder = this.byKey.has(key!) ? undefined : orphan.claim();
         if (!folder) return;
         // A service's network is what it is started with now, not what it once was.
-        const session = this.open(record.key, folder, this.options.keep ? this.net : record.net, mechanism);
+        const session = this.open(key, folder, this.options.keep ? this.net : record.net, mechanism);
         const known = record.sandboxes.filter(({ type }) => findType(type));
         await session.add(
           known.map(({ type, id, createdAt }) => session.prepare(typeNamed(type), { id, createdAt })),
@@ -173,6 +182,14 @@ export class SessionManager implements SessionBackend {
     await Promise.all([...this.all].map((session) => this.discard(session, this.keeps)));
     await this.control.close();
     await this.options.onStopped?.();
+  }
+
+  private unusedKeyLike(wanted: string): string {
+    const { sessionId, userId } = idsOf(wanted);
+    let key = wanted;
+    for (let number = 2; this.byKey.has(key); number++)
+      key = keyOf({ sessionId: `${sessionId} (${number})`, userId });
+    return key;
   }
 
   /** The service before this one may have stopped after this one started. */

@@ -15,6 +15,9 @@ export interface SessionSummary {
   /** What its programs see as /workspace. */
   folder: string;
   net: readonly string[];
+  /** The workspace whose tools it has. */
+  root?: string;
+  keptFor?: string;
   sandboxes: SandboxSummary[];
 }
 

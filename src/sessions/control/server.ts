@@ -18,8 +18,10 @@ async function summaryOf({ config, sandboxes }: Session): Promise<SessionSummary
   const summaries = sandboxes.map(async ({ id, type, state, createdAt, processes }) => {
     return { id, type, state, createdAt, memoryBytes: (await processes.current?.process.memoryBytes()) ?? 0 };
   });
-  const { folder, net } = config.environment;
-  return { key: config.key, folder: folder.workspace, net, sandboxes: await Promise.all(summaries) };
+  const { key, keptFor, environment } = config;
+  const { folder, net, engine } = environment;
+  const root = engine.catalog && engine.root;
+  return { key, folder: folder.workspace, net, root, keptFor, sandboxes: await Promise.all(summaries) };
 }
 
 /** Shows a process's sessions to the editor. The socket lies in a folder that only the user can open and no sandbox sees. */

@@ -15,9 +15,13 @@ function quoted(names: readonly string[]): string {
   return `'${['.', ...names].join('/').replaceAll("'", `'\\''`)}'`;
 }
 
-/** The files of a remote session. The protocol has no route for them, but every sandbox has a shell. */
+/** The files of a remote session. Not every service has routes for them, but every sandbox has a shell. */
 export class FilesByShell implements SessionFiles {
-  constructor(private readonly sandbox: SandboxTools) {}
+  /** @param onNotice hears of lost state, which a session reports once, to whichever call comes next */
+  constructor(
+    private readonly sandbox: SandboxTools,
+    private readonly onNotice?: (text: string) => void,
+  ) {}
 
   async list(folder: readonly string[]): Promise<Entry[]> {
     return this.entries(`find ${quoted(folder)} -mindepth 1 -maxdepth 1 ${DESCRIBE}`);
@@ -69,6 +73,7 @@ export class FilesByShell implements SessionFiles {
     if (!outcome.ok) throw ToolcribError.fromInfo(outcome.error);
     const items = isMcpResult(outcome.value) ? outcome.value.content : [];
     const said = (stream: string) => items.find(({ description }) => description === stream)?.text ?? '';
+    if (said('notice')) this.onNotice?.(said('notice'));
     if (said('returncode') === '0' && !said('stderr')) return Buffer.from(said('stdout'), 'base64');
     const message = `The session's files cannot be reached: ${said('stderr').trim()}`;
     throw new ToolcribError('REMOTE_FAILED', message, { hint: 'Refresh the list of files, and try again.' });

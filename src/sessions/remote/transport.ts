@@ -1,6 +1,13 @@
 import http from 'node:http';
 import https from 'node:https';
-import { ERROR_CODES, messageOf, systemCodeOf, ToolcribError, tryOr, type ErrorCode } from '../../base/errors';
+import {
+  ERROR_CODES,
+  messageOf,
+  systemCodeOf,
+  ToolcribError,
+  tryOr,
+  type ErrorCode,
+} from '../../base/errors';
 import { fieldsOf, isRecord } from '../../base/json';
 import { LIMITS, LONGEST_TIMER_MS, MIB } from '../../base/limits';
 import type { LogEntry, Observer } from '../../model/outcome';
@@ -18,6 +25,9 @@ export interface RequestOptions extends Pick<Observer, 'signal' | 'onLog'> {
   timeoutError?: ToolcribError;
   headers?: Record<string, string>;
 }
+
+/** The service answered 401. */
+export class TokenRefused extends ToolcribError {}
 
 const excerpt = (text: string): string => text.slice(0, 600).replace(/\s+/g, ' ').trim();
 
@@ -95,7 +105,8 @@ export class Transport {
     const headers = { ...options.headers, ...(onLog && { accept: LINES_TYPE }) };
     return this.exchange(route, options, async (signal) => {
       const response = await this.send('POST', route, JSON.stringify(body), signal, headers);
-      const chunks = response.headers['content-type'] === LINES_TYPE ? withoutLogs(response, onLog) : response;
+      const chunks =
+        response.headers['content-type'] === LINES_TYPE ? withoutLogs(response, onLog) : response;
       return this.replyOf(route, response, (await this.bytesOf(route, chunks, REPLY_BYTES)).toString());
     });
   }
@@ -118,7 +129,11 @@ export class Transport {
     });
   }
 
-  private async exchange<T>(route: string, options: RequestOptions, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  private async exchange<T>(
+    route: string,
+    options: RequestOptions,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
     const { signal, waitMs = DEFAULT_WAIT_MS, timeoutError } = options;
     signal?.throwIfAborted();
     const aborter = new AbortController();
@@ -140,7 +155,13 @@ export class Transport {
     }
   }
 
-  private send(method: string, route: string, body: string | Uint8Array | undefined, signal: AbortSignal, more = {}): Promise<http.IncomingMessage> {
+  private send(
+    method: string,
+    route: string,
+    body: string | Uint8Array | undefined,
+    signal: AbortSignal,
+    more = {},
+  ): Promise<http.IncomingMessage> {
     const headers = {
       'content-type': 'application/json',
       [WIRE_HEADER]: WIRE_VERSION,
@@ -175,7 +196,8 @@ export class Transport {
     if (statusCode >= 300) {
       const cause = headers.location ? `It redirects to ${headers.location}` : (detail ?? text);
       const hint = statusCode >= 500 ? SEE_ITS_LOG : undefined;
-      throw this.fault(route, `HTTP ${statusCode}. ${excerpt(cause)}`, hint);
+      const fault = this.fault(route, `HTTP ${statusCode}. ${excerpt(cause)}`, hint);
+      throw statusCode === 401 ? new TokenRefused(fault.code, fault.message) : fault;
     }
     if (!isRecord(body) || !('data' in body)) throw this.unexpected(route, body ?? text);
     return { data: body.data, detail, reused: body.reused === true, kept: body.kept === true };

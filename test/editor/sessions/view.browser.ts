@@ -1,53 +1,33 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { SandboxService } from '../../../src/frontends/library/sessions';
 import { openAgentSession } from '../../../src/sessions/agent';
 import { openSessions } from '../../../src/workspace';
-import { findSessions } from '../../../src/sessions/control/client';
 import { serve, sessionFolders, sh } from '../../sessions/setup';
 import { makeFolder } from '../../support/folders';
 import { toolWith } from '../../support/sandbox';
 import { openEditor } from '../support/browser';
+import { panelOf, seeResult } from '../support/run-screens';
 import { eventually } from '../support/until';
+import { stepsIn } from './steps';
 
 const PICTURE = fs.readFileSync(path.join(__dirname, '../../../media/icon.png'), 'base64');
+const PEEK = `module.exports = {
+  getMetadata: () => ({ name: 'peek', description: 'Reads a file' }),
+  getSchema: () => ({ type: 'object', properties: { file: { type: 'string' } } }),
+  execute: ({ file }) => require('node:fs').readFileSync(file, 'utf8'),
+};`;
 
 describe('the Sessions view', () => {
-  let editor, page, remote;
-  const row = (label) => editor.treeRow('Sessions', label);
+  let editor, page, remote, row, click, connect, openForm, runCommand, release, tidy;
   const seeInEditor = (text) => page.locator('.editor-instance .view-lines', { hasText: text }).waitFor();
-  // A row's buttons show only under the mouse, and rows move as the view updates.
-  const click = (label, button) =>
-    eventually(async () => {
-      await row(label).hover();
-      await row(label).getByRole('button', { name: button, exact: true }).click({ timeout: 3000 });
-    });
-  async function connect(place, name) {
-    await editor.palette('Toolcrib: Connect Session');
-    await editor.choose(place);
-    if (place.includes('remote')) await editor.answer('The token of', remote.options.bearerToken);
-    await editor.answer('A name for the session', name);
-    await editor.choice('filesystem').waitFor();
-    await editor.press('OK');
-    if (!place.includes('remote')) await editor.answer('The hosts that it may reach', 'localhost:3000');
-    await row(name).waitFor();
-  }
-  async function runCommand(session, command) {
-    await click(session, 'Run Tool in Session');
-    await editor.choose('run_shell_command');
-    await editor.answer('run_shell_command: command', command);
-  }
   /** Connects a session on this machine whose folder holds answer.txt. */
   async function connectWithFile(name) {
-    await connect('On this machine', name);
-    await runCommand(name, 'echo $((6 * 7)) | tee answer.txt');
-    await seeInEditor('42');
+    await connect(name);
+    await runCommand(name, 'echo $((6 * 7)) | tee answer.txt', '42');
+    await editor.palette('View: Close All Editors');
     await row('answer.txt').waitFor();
-  }
-  async function release(name) {
-    await click(name, 'Release Session');
-    await editor.press('Release', editor.dialog);
-    await row(name).waitFor({ state: 'detached' });
   }
 
   before(async () => {
@@ -56,34 +36,104 @@ describe('the Sessions view', () => {
       `return { content: [{ type: 'image', mimeType: 'image/png', data: '${PICTURE}' }] };`,
     );
     editor = await openEditor({
-      files: { 'picture.tool.js': picture, 'brief.txt': 'from the project' },
+      files: { 'picture.tool.js': picture, 'peek.tool.js': PEEK, 'brief.txt': 'from the project' },
       settings: {
         'toolcrib.sessions.remoteUrl': remote.options.baseUrl,
         'terminal.integrated.gpuAcceleration': 'off',
       },
     });
     ({ page } = editor);
+    ({ row, click, connect, openForm, runCommand, release, tidy } = stepsIn(editor));
   });
   beforeEach(() => editor.palette('Toolcrib: Focus on Sessions View'));
-  afterEach(async function () {
-    await editor.tidy(this.currentTest);
-    await editor.palette('View: Close All Editors');
-    for (const { sandboxes } of await findSessions(editor.home))
-      await Promise.all(sandboxes.map((sandbox) => sandbox.release()));
-    await row('Files').waitFor({ state: 'detached' });
+  afterEach(function () {
+    return tidy(this.currentTest);
   });
   after(() => Promise.all([editor?.stop(), remote?.close()]));
 
   it('connects a session, runs tools in it and shows their text and pictures', async () => {
-    await connect('On this machine', 'trial');
+    await connect('trial');
     await row('base')
       .filter({ hasText: /running · new · \d+ MiB/ })
       .waitFor();
-    await runCommand('trial', 'echo $((6 * 7)) | tee answer.txt');
-    await seeInEditor('42');
-    await click('trial', 'Run Tool in Session');
-    await editor.choose('picture');
-    await editor.webview().locator('img').waitFor();
+    await runCommand('trial', 'echo $((6 * 7)) | tee answer.txt', '42');
+    await runCommand('trial', 'echo no >&2; exit 3', 'TOOL_FAILED');
+    await seeResult(editor, 'run_shell_command', /\[stderr\] no \[returncode\] 3/);
+    await editor.screenshot('session-command');
+    await editor.press('Open in Editor', editor.webview());
+    await seeInEditor('[returncode] 3');
+    const form = await openForm('trial', 'picture');
+    await editor.press('Run', form);
+    await form.locator('img').waitFor();
+  });
+
+  it('runs a pasted cell with its lines, and keeps the form over a reload', async () => {
+    const cell = 'total = 0\nfor n in (1, 2, 3):\n    total += n  # add\nprint("total", total)';
+    await connect('cells');
+    const field = (form) => form.getByRole('textbox', { name: 'code' });
+    await field(await openForm('cells', 'run_ipython_cell')).click();
+    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+    await page.evaluate((text) => navigator.clipboard.writeText(text), cell);
+    await page.keyboard.press('Control+V');
+    await eventually(async () => assert.equal(await field(editor.webview()).inputValue(), cell));
+    await page.keyboard.press('Enter');
+    await seeResult(editor, 'run_ipython_cell', /total 6/);
+    await editor.screenshot('session-cell');
+
+    await editor.palette('Developer: Reload Window');
+    await row('base').filter({ hasText: 'asleep' }).waitFor();
+    const form = await panelOf(editor, 'run_ipython_cell');
+    assert.equal(await field(form).inputValue(), cell);
+    await editor.press('Run', form);
+    await seeResult(editor, 'run_ipython_cell', /total 6 .*state was lost/);
+    await release('cells');
+    await page.locator('.tab', { hasText: 'run_ipython_cell' }).waitFor({ state: 'detached' });
+  });
+
+  it("fills a path in from the session's files", async () => {
+    await connect('paths');
+    await runCommand('paths', 'mkdir notes; echo inside > notes/one.txt');
+    const form = await openForm('paths', 'peek');
+    await editor.press('Pick a path for file', form);
+    await editor.choose('notes');
+    await editor.choose('one.txt');
+    await eventually(async () =>
+      assert.equal(
+        await form.getByRole('textbox', { name: 'file' }).inputValue(),
+        '/workspace/notes/one.txt',
+      ),
+    );
+    await editor.press('Run', form);
+    await seeResult(editor, 'peek', /inside/);
+  });
+
+  it('follows an open file as the session changes and deletes it', async () => {
+    const agent = await openAgentSession(await openSessions({ home: editor.home }), 'writer');
+    try {
+      await sh(agent, 'echo first > log.txt');
+      await row('log.txt').click();
+      await seeInEditor('first');
+      for (const word of ['other', 'third']) {
+        await sh(agent, `echo ${word} > log.txt`);
+        await seeInEditor(word);
+      }
+      await sh(agent, 'rm log.txt');
+      await page.locator('.tab .monaco-icon-label.strikethrough', { hasText: 'log.txt' }).waitFor();
+    } finally {
+      await agent.close();
+    }
+  });
+
+  it('keeps a running session through Add Tool Folder, and gives it the new tools', async () => {
+    const folder = makeFolder({ 'added.tool.js': toolWith(`return 'from the new folder';`) });
+    await connect('steady');
+    await runCommand('steady', 'echo alive > /tmp/state');
+    await editor.palette('Toolcrib: Add Tool Folder');
+    await editor.answer('Add a folder of tools', `${folder}/`);
+    await editor.treeRow('Tools', 'added').waitFor();
+    await runCommand('steady', 'echo still-$(cat /tmp/state)', 'still-alive');
+    await editor.press('Run', await openForm('steady', 'added'));
+    await seeResult(editor, 'added', /from the new folder/);
   });
 
   it('opens a terminal inside, and follows the files', async () => {
@@ -142,8 +192,7 @@ describe('the Sessions view', () => {
       ),
     );
     await row('kept').filter({ hasNotText: 'process' }).waitFor();
-    await runCommand('kept', 'echo still-$(cat answer.txt)');
-    await seeInEditor('still-42');
+    await runCommand('kept', 'echo still-$(cat answer.txt)', 'still-42');
     await click('kept', 'Release Session');
     await editor.press('Cancel', editor.dialog);
     assert.equal(sessionFolders(editor.home).length, 1);
@@ -159,19 +208,23 @@ describe('the Sessions view', () => {
         .filter({ hasText: `process ${process.pid}` })
         .waitFor();
       await row('plan.md').waitFor();
-      await runCommand('errand', 'echo by-$(cat /tmp/private)');
-      await seeInEditor('by-agent');
+      await runCommand('errand', 'echo by-$(cat /tmp/private)', 'by-agent');
     } finally {
       await agent.close();
     }
     await row('errand').waitFor({ state: 'detached' });
   });
 
-  it('connects on the remote service, and opens its files', async () => {
-    await connect('On the remote service', 'far');
+  it('connects on the remote service, and follows its files', async () => {
+    await connect('far', remote.options.bearerToken);
     await runCommand('far', 'echo far-$((1 + 1)) > far.txt');
     await row('far.txt').click();
     await seeInEditor('far-2');
+    const client = new SandboxService(remote.options);
+    await client.start();
+    const [box] = await client.connect({ sessionId: 'far' });
+    await box.upload('far.txt', 'changed');
+    await seeInEditor('changed');
     await release('far');
   });
 });

@@ -76,10 +76,10 @@ export class Panels implements vscode.Disposable {
   }
 }
 
-function panelColumn(): vscode.ViewColumn {
+export function panelColumn(): vscode.ViewColumn {
   const { all, activeTabGroup } = vscode.window.tabGroups;
   const isPanel = ({ input }: vscode.Tab) =>
-    input instanceof vscode.TabInputWebview && input.viewType.endsWith(VIEW_TYPE);
+    input instanceof vscode.TabInputWebview && input.viewType.includes(VIEW_TYPE);
   const holder = all.find(({ tabs }) => tabs.some(isPanel));
   // With nothing open, scripts will open in the first group.
   return (

@@ -22,6 +22,7 @@ interface OpenFolder {
   workspace: Workspace;
   name: string;
   firstListing: Promise<unknown>;
+  followToolFolders(): void;
 }
 
 /** One core Workspace for each folder of the window, each with a catalog that is kept current. */
@@ -51,7 +52,8 @@ export class Workspaces implements vscode.Disposable {
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.followFolders()),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (!event.affectsConfiguration(TOOL_FOLDERS_SETTING)) return;
-        this.closeAllBut([]);
+        // Closing the workspaces would end their sessions and the calls under way.
+        for (const folder of this.open.values()) folder.followToolFolders();
         this.followFolders();
       }),
     ];
@@ -117,13 +119,25 @@ export class Workspaces implements vscode.Disposable {
   private openFolder(uri: vscode.Uri, name: string): OpenFolder {
     const record = (thrown: unknown) => this.errors.record(thrown);
     const workspace = this.create(realPathOf(uri));
-    const watcher = watchCatalog(workspace.catalog, [uri, ...existingToolFolders()], record);
+    const watch = () => watchCatalog(workspace.catalog, [uri, ...existingToolFolders()], record);
+    let watcher = watch();
     const listener = workspace.catalog.onDidChange(() => this.scriptsChanged.fire());
     const answers = workspace.descriptions.onDidChange(() => this.described.fire());
-    const owned = vscode.Disposable.from(watcher, listener, answers, {
+    const owned = vscode.Disposable.from({ dispose: () => void watcher.dispose() }, listener, answers, {
       dispose: () => workspace.close().catch(record),
     });
-    return { workspace, name, firstListing: workspace.catalog.list().catch(record), owned };
+    return {
+      workspace,
+      name,
+      owned,
+      firstListing: workspace.catalog.list().catch(record),
+      followToolFolders() {
+        watcher.dispose();
+        watcher = watch();
+        const paths = existingToolFolders().map(({ fsPath }) => fsPath);
+        this.firstListing = workspace.catalog.setToolFolders(paths).catch(record);
+      },
+    };
   }
 
   private create(root: string): Workspace {

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
 import { messageOf, ToolcribError } from '../../../base/errors';
 import { parseHostGrant } from '../../../sandbox/network/host-grants';
@@ -72,18 +73,59 @@ async function askHosts(): Promise<string[] | undefined> {
   return text === undefined ? undefined : hostsIn(text);
 }
 
-async function ask(context: Context): Promise<Choice | undefined> {
-  const { model } = context;
-  const location = await askLocation(context);
-  if (!location || (location.remote && !(await model.remote.hasToken()) && !(await setRemoteToken(context))))
-    return undefined;
+/** Other workspaces and users share a remote service, so a name for it must be one that nobody else is offered. */
+async function offeredName({ model }: Context, { remote }: Location): Promise<string> {
+  if (remote) return `session-${randomBytes(4).toString('hex')}`;
   const taken = (await model.sessions()).map(({ sessionId }) => sessionId);
   let number = 1;
   while (taken.includes(`session-${number}`)) number++;
-  const sessionId = await askText({
+  return `session-${number}`;
+}
+
+async function askName(context: Context, location: Location): Promise<string | undefined> {
+  const { local, remote } = context.model;
+  const elsewhere = location.remote ? [] : await local.namesInOtherWindows(location.workspace);
+  const name = await askText({
     prompt: vscode.l10n.t('A name for the session. One that exists gets the types that it lacks.'),
-    value: `session-${number}`,
+    value: await offeredName(context, location),
+    validateInput: (value) =>
+      elsewhere.includes(value)
+        ? vscode.l10n.t(
+            'Another window runs this session. Use it from the Sessions view, or choose another name.',
+          )
+        : undefined,
   });
+  if (!name || !location.remote || !(await remote.isOfOthers(name))) return name;
+  const question = vscode.l10n.t('The service already has a session {0}. Share it?', name);
+  const detail = vscode.l10n.t(
+    'Another workspace or program made it. Releasing it here deletes their files too.',
+  );
+  return (await confirm(question, vscode.l10n.t('Share'), detail)) ? name : undefined;
+}
+
+/** Asks until the service takes the token. False if the user gave up. */
+async function askToken({ model }: Context, wasRefused: boolean): Promise<boolean> {
+  const url = plain(model.remote.url);
+  for (let isRefused = wasRefused; ; isRefused = true) {
+    const prompt = isRefused
+      ? vscode.l10n.t('{0} refused the token. Enter the right one.', url)
+      : vscode.l10n.t('The token of {0}', url);
+    const token = await askText({ prompt, password: true });
+    if (token === undefined) return false;
+    await model.remote.setToken(token);
+    const state = await model.remote.tokenState();
+    model.refresh();
+    if (state === 'given') return true;
+  }
+}
+
+async function ask(context: Context): Promise<Choice | undefined> {
+  const { model } = context;
+  const location = await askLocation(context);
+  if (!location) return undefined;
+  const token = location.remote ? await model.remote.tokenState() : 'given';
+  if (token !== 'given' && !(await askToken(context, token === 'refused'))) return undefined;
+  const sessionId = await askName(context, location);
   const sandboxTypes = sessionId ? await askTypes() : undefined;
   if (!sessionId || !sandboxTypes?.length) return undefined;
   const net =
@@ -108,7 +150,7 @@ export async function connect(context: Context, given?: Partial<Choice>): Promis
   if (given?.sessionId === undefined) await vscode.commands.executeCommand('toolcrib.sessions.focus');
 }
 
-export async function release({ model }: Context, node?: SessionNode): Promise<void> {
+export async function release({ model, panels }: Context, node?: SessionNode): Promise<void> {
   const session = await chooseSession(model, node);
   if (!session) return;
   const question = vscode.l10n.t('Release {0}, and delete its files?', nameOf(session));
@@ -117,19 +159,14 @@ export async function release({ model }: Context, node?: SessionNode): Promise<v
     : vscode.l10n.t('Its programs end. This cannot be undone.');
   if (!(await confirm(question, vscode.l10n.t('Release'), detail))) return;
   await session.release().finally(() => model.refresh());
+  panels.closeAllOf(session);
 }
 
-export async function setRemoteToken({ model }: Context): Promise<boolean> {
-  const { url } = model.remote;
-  if (!url) {
+export async function setRemoteToken(context: Context): Promise<boolean> {
+  if (!context.model.remote.url) {
     throw new ToolcribError('NOT_FOUND', vscode.l10n.t('No remote service is set.'), {
       hint: vscode.l10n.t('Put its address in the setting {0}.', REMOTE_SETTING),
     });
   }
-  const prompt = vscode.l10n.t('The token of {0}', plain(url));
-  const token = await askText({ prompt, password: true });
-  if (token === undefined) return false;
-  await model.remote.setToken(token);
-  model.refresh();
-  return true;
+  return askToken(context, false);
 }

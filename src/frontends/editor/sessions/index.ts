@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { Lazy } from '../../../base/lazy';
 import type { CommandId, Services } from '../services/services';
 import type { Context } from './context';
 import { SessionFileSystem } from './file-system';
@@ -6,6 +7,7 @@ import type { SessionNode } from './nodes';
 import { RESULT_SCHEME, Results } from './results';
 import { SessionsTree } from './tree';
 import { FILE_SCHEME, uriOf } from './uris';
+import { SESSION_VIEW_TYPE } from './view-type';
 
 type Command = (context: Context, ...args: never[]) => unknown;
 
@@ -24,7 +26,16 @@ const COMMANDS: Record<CommandId, () => Promise<Command>> = {
 export function activate(services: Services): SessionsTree {
   const tree = services.own(new SessionsTree(services));
   const results = new Results();
-  const context = async (): Promise<Context> => ({ services, results, model: await tree.model() });
+  const lazyContext = new Lazy(async (): Promise<Context> => {
+    const parts = { services, results, model: await tree.model() };
+    return { ...parts, panels: services.own(new (await import('./panels')).SessionPanels(parts)) };
+  });
+  const context = () => lazyContext.get();
+  services.own(
+    vscode.window.registerWebviewPanelSerializer(SESSION_VIEW_TYPE, {
+      deserializeWebviewPanel: async (view, state) => (await context()).panels.restore(view, state),
+    }),
+  );
 
   for (const [id, load] of Object.entries(COMMANDS)) {
     services.command(id as CommandId, async (...args: never[]) => (await load())(await context(), ...args));

@@ -1,3 +1,5 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
 import { findSessions } from '../../../sessions/control/client';
 import { FilesOnDisk } from '../../../sessions/files/on-disk';
 import { idsOf } from '../../../sessions/key';
@@ -23,13 +25,16 @@ export class LocalSessions {
   async list(): Promise<ShownSession[]> {
     const open = this.services.workspaces.all();
     // Adopts at every listing: after a reload, the old window may give up its sessions later than this one starts.
-    const folders = open.length > 0 ? open : [undefined];
+    // An empty window has a workspace too, once there is a tool folder.
+    const folders =
+      open.length > 0 && vscode.workspace.workspaceFolders?.length ? open : [...open, undefined];
     for (const manager of await Promise.all(folders.map((workspace) => this.managerFor(workspace))))
       await manager.adopt();
-    return (await findSessions(resolveHome())).map(({ key, pid, net, folder, sandboxes }) => ({
+    return (await findSessions(resolveHome())).map(({ key, pid, net, root, folder, sandboxes }) => ({
       id: shortHash(sandboxes[0]?.id ?? folder),
       ...(key === undefined ? { sessionId: sandboxes[0]?.id ?? '', userId: '' } : idsOf(key)),
       owner: pid === process.pid ? undefined : { pid },
+      folderName: root && this.folderNameOf(root),
       net,
       sandboxes,
       files: new FilesOnDisk(folder),
@@ -39,6 +44,13 @@ export class LocalSessions {
 
   async has(workspace: Workspace | undefined, sessionId: string): Promise<boolean> {
     return (await this.managerFor(workspace)).sandboxesOf(checkedKey({ sessionId })).length > 0;
+  }
+
+  /** The names of the sessions that other windows run for the same folder. */
+  async namesInOtherWindows(workspace: Workspace | undefined): Promise<string[]> {
+    return (await findSessions(resolveHome()))
+      .filter(({ pid, keptFor }) => pid !== process.pid && keptFor === (workspace?.root ?? NO_FOLDER))
+      .map(({ key = '' }) => idsOf(key).sessionId);
   }
 
   async connect(
@@ -59,6 +71,13 @@ export class LocalSessions {
 
   dispose(): void {
     this.stopWhere(() => true);
+  }
+
+  private folderNameOf(root: string): string | undefined {
+    const { workspaces } = this.services;
+    const open = workspaces.all().find((workspace) => workspace.root === root);
+    if (!open) return path.basename(root);
+    return workspaces.all().length > 1 ? workspaces.nameOf(open) : undefined;
   }
 
   private async managerFor(workspace: Workspace | undefined): Promise<SessionManager> {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { messageOf, ToolcribError } from '../../../base/errors';
 import type { ToolInfo } from '../../../sessions/backend';
 import type { Entry } from '../../../sessions/files/files';
+import { TokenRefused } from '../../../sessions/remote/transport';
 import type { Services } from '../services/services';
 import { DrawnRows } from './drawn-rows';
 import { LocalSessions } from './local-sessions';
@@ -102,6 +103,10 @@ export class SessionsModel {
 
 function orNote(nodes: Promise<SessionNode[]>): Promise<SessionNode[]> {
   return nodes.catch((thrown: unknown) => {
+    if (thrown instanceof TokenRefused) {
+      const text = vscode.l10n.t("Enter the remote service's token…");
+      return [{ type: 'note', text, command: 'toolcrib.setRemoteToken' }];
+    }
     const timedOut = thrown instanceof ToolcribError && thrown.code === 'CANCELLED';
     return [
       { type: 'note', text: timedOut ? vscode.l10n.t('The service does not answer.') : messageOf(thrown) },

@@ -10,6 +10,8 @@ export interface ShownSession {
   userId: string;
   /** Another process, or the remote service. Undefined for this window's own. */
   owner?: { pid: number } | { url: string };
+  /** The name of the folder whose tools it has, unless that is the window's only one. */
+  folderName?: string;
   /** Undefined where it is not known. */
   net?: readonly string[];
   sandboxes: ShownSandbox[];
@@ -25,7 +27,7 @@ export type SessionNode =
   | { type: 'sandbox'; session: ShownSession; sandbox: ShownSandbox }
   | { type: 'sandboxTool'; session: ShownSession; sandbox: ShownSandbox; tool: ToolInfo }
   | { type: 'entry'; session: ShownSession; path: string[]; entry: Pick<Entry, 'kind' | 'size'> }
-  | { type: 'note'; session?: undefined; text: string };
+  | { type: 'note'; session?: undefined; text: string; command?: string };
 
 export function isRemote({ owner }: ShownSession): boolean {
   return owner !== undefined && 'url' in owner;

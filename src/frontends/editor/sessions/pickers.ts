@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import { shownPath } from '../../../sessions/files/files';
 import { notify } from '../services/notify';
-import { pickIfSeveral } from '../services/pick';
+import { pick, pickIfSeveral } from '../services/pick';
 import { plain } from '../services/text';
 import type { SessionsModel } from './model';
 import type { SessionNode, ShownSession } from './nodes';
@@ -26,4 +27,20 @@ export async function chooseSession(
     session,
   }));
   return (await pickIfSeveral(items, vscode.l10n.t('Choose a session')))?.session;
+}
+
+/** Browses a session's folder, since its tools see none of this machine's files. Undefined if the user cancelled. */
+export async function pickFile(session: ShownSession, folder: string[] = []): Promise<string | undefined> {
+  const entries = (await session.files.list(folder)).sort((a, b) => a.name.localeCompare(b.name));
+  const items = [
+    { label: `$(check) ${plain(shownPath(folder))}`, path: folder, opens: false },
+    ...(folder.length > 0 ? [{ label: '..', path: folder.slice(0, -1), opens: true }] : []),
+    ...entries.map(({ name, kind }) => ({
+      label: `$(${kind === 'folder' ? 'folder' : 'file'}) ${plain(name)}`,
+      path: [...folder, name],
+      opens: kind === 'folder',
+    })),
+  ];
+  const chosen = await pick(items, plain(nameOf(session)));
+  return chosen && (chosen.opens ? pickFile(session, chosen.path) : shownPath(chosen.path));
 }

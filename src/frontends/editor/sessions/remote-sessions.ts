@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
+import type { Sandbox } from '../../../sessions/backend';
 import { FilesByShell } from '../../../sessions/files/by-shell';
 import type { ConnectRequest } from '../../../sessions/request';
 import { RemoteBackend } from '../../../sessions/remote/client';
+import { TokenRefused } from '../../../sessions/remote/transport';
 import { SessionService } from '../../../sessions/service';
 import { shortHash } from '../../../base/hash';
+import { notify } from '../services/notify';
 import type { ShownSession } from './nodes';
 
 /** Its scope is "machine": a workspace that could set it would be sent the user's files. */
@@ -40,12 +43,22 @@ export class RemoteSessions {
 
   async connect(request: ConnectRequest): Promise<void> {
     const { url } = this;
-    await (await this.service(url)).connect(request);
+    await this.withService(url, (service) => service.connect(request));
     await this.changeNames(url, (names) => [...new Set([...names, request.sessionId])]);
   }
 
-  async hasToken(): Promise<boolean> {
-    return (await this.context.secrets.get(tokenKey(this.url))) !== undefined;
+  /** Whether the service has a session of this name that this workspace did not connect. */
+  async isOfOthers(sessionId: string): Promise<boolean> {
+    const { url } = this;
+    return !this.names(url).includes(sessionId) && (await this.sandboxesOf(url, sessionId)).length > 0;
+  }
+
+  /** Asks the service. A token counts as `given` where the service does not answer. */
+  async tokenState(): Promise<'missing' | 'refused' | 'given'> {
+    const { url } = this;
+    if ((await this.context.secrets.get(tokenKey(url))) === undefined) return 'missing';
+    const thrown = await this.sandboxesOf(url, 'health').catch((error: unknown) => error);
+    return thrown instanceof TokenRefused ? 'refused' : 'given';
   }
 
   async setToken(token: string): Promise<void> {
@@ -55,18 +68,22 @@ export class RemoteSessions {
   private async fetchSessions(): Promise<ShownSession[]> {
     const { url } = this;
     const lists = this.names(url).map(async (sessionId): Promise<ShownSession[]> => {
-      const service = await this.service(url);
-      const sandboxes = await service.connect({ sessionId, signal: AbortSignal.timeout(LIST_TIMEOUT_MS) });
+      const sandboxes = await this.sandboxesOf(url, sessionId);
       if (!sandboxes[0]) return [];
       const release = async () => {
-        await service.release({ sessionId });
+        await this.withService(url, (service) => service.release({ sessionId }));
         await this.changeNames(url, (names) => names.filter((name) => name !== sessionId));
       };
-      const files = new FilesByShell(sandboxes[0]);
+      const files = new FilesByShell(sandboxes[0], (text) => void notify('info', `${sessionId}: ${text}`));
       const id = shortHash(url + sandboxes[0].id);
       return [{ id, sessionId, userId: '', owner: { url }, sandboxes, files, release }];
     });
     return (await Promise.all(lists)).flat();
+  }
+
+  private sandboxesOf(url: string, sessionId: string): Promise<Sandbox[]> {
+    const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);
+    return this.withService(url, (service) => service.connect({ sessionId, signal }));
   }
 
   private names(url: string): string[] {
@@ -77,9 +94,26 @@ export class RemoteSessions {
     await this.context.workspaceState.update(namesKey(url), change(this.names(url)));
   }
 
+  /** Forgets a token that the service refuses. */
+  private async withService<T>(url: string, work: (service: SessionService) => Promise<T>): Promise<T> {
+    const { secrets } = this.context;
+    const token = await secrets.get(tokenKey(url));
+    try {
+      return await work(await this.service(url, token || undefined));
+    } catch (thrown) {
+      // The user may have entered another one meanwhile.
+      if (
+        thrown instanceof TokenRefused &&
+        token !== undefined &&
+        token === (await secrets.get(tokenKey(url)))
+      )
+        await secrets.delete(tokenKey(url));
+      throw thrown;
+    }
+  }
+
   /** It is never stopped, which would release its sessions. It holds nothing but an address. */
-  private async service(baseUrl: string): Promise<SessionService> {
-    const bearerToken = (await this.context.secrets.get(tokenKey(baseUrl))) || undefined;
+  private async service(baseUrl: string, bearerToken: string | undefined): Promise<SessionService> {
     const identity = JSON.stringify([baseUrl, bearerToken]);
     if (this.opened?.identity !== identity)
       this.opened = {

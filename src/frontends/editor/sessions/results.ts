@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import { neverFires } from './file-system';
 
 export const RESULT_SCHEME = 'toolcrib-session-result';
 const KEPT = 20;
+
+const neverFires = (): vscode.Disposable => ({ dispose() {} });
 
 function refuse(): never {
   throw vscode.FileSystemError.NoPermissions();

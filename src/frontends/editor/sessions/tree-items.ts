@@ -14,9 +14,14 @@ export function nameOf({ sessionId }: ShownSession): string {
   return abridged(sessionId, 80) || '""';
 }
 
-export function detailsOf({ userId, owner, net }: ShownSession): string {
+export function detailsOf({ userId, folderName, owner, net }: ShownSession): string {
   const place = owner && ('url' in owner ? owner.url : vscode.l10n.t('process {0}', owner.pid));
-  return joined(abridged(userId, 40), place, net && (net.join(', ') || vscode.l10n.t('no network')));
+  return joined(
+    folderName,
+    abridged(userId, 40),
+    place,
+    net && (net.join(', ') || vscode.l10n.t('no network')),
+  );
 }
 
 function ageText(since: number): string {
@@ -105,6 +110,11 @@ export function itemFor(node: SessionNode): vscode.TreeItem {
     case 'entry':
       return entryItem(node);
     case 'note':
-      return { label: abridged(node.text, 200), tooltip: node.text, iconPath: icon('info') };
+      return {
+        label: abridged(node.text, 200),
+        tooltip: node.text,
+        iconPath: icon('info'),
+        command: node.command ? { command: node.command, title: node.text } : undefined,
+      };
   }
 }

@@ -20,14 +20,19 @@ export function App(): VNode | null {
   // The editor gives this back when it restores the tab.
   const { file, export: exported } = state.script ?? {};
   useEffect(() => void (file && webview.setState({ file, export: exported })), [file]);
+  useEffect(() => void (state.session && webview.setState(state.session.saved)), [state.session]);
   if (!isWhole(state)) return null;
 
-  const { script, live, shown } = state;
+  const { script, session, live, shown } = state;
   return (
     <>
       <header>
         <h1>{script.name}</h1>
-        <IconButton icon="go-to-file" label={t('openScript')} onClick={() => send('openScript')} />
+        {session ? (
+          <span class="note">{session.place}</span>
+        ) : (
+          <IconButton icon="go-to-file" label={t('openScript')} onClick={() => send('openScript')} />
+        )}
       </header>
       {script.description && <p class="note description">{script.description}</p>}
       {script.error && (
@@ -39,7 +44,7 @@ export function App(): VNode | null {
       <ResultSection live={live} shown={shown} />
       <LogList logs={live ? { entries: live.logs, dropped: 0 } : shown?.logs} />
       <HistoryList runs={state.history} shownId={shown?.id} />
-      <Setup variables={state.variables} grants={state.grants} />
+      {!session && <Setup variables={state.variables} grants={state.grants} />}
     </>
   );
 }

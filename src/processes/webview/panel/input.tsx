@@ -158,18 +158,26 @@ export function InputSection({ state }: { state: PanelState }): VNode {
       </Tabs>
       <div class="row actions">
         {startButton('run', 'play')}
-        {startButton('debug', 'debug-alt')}
+        {!state.session && startButton('debug', 'debug-alt')}
         {live && <Button icon="debug-stop" label={t('cancel')} onClick={() => send('cancel')} />}
-        <Switch
-          label={t('dryRun')}
-          help={t('dryRunHelp')}
-          on={dryRun}
-          onChange={(on) => {
-            setDryRun(on);
-            send('dryRun', { on });
-          }}
-        />
-        <Switch label={t('runOnSave')} on={state.runOnSave} onChange={(on) => send('runOnSave', { on })} />
+        {!state.session && (
+          <>
+            <Switch
+              label={t('dryRun')}
+              help={t('dryRunHelp')}
+              on={dryRun}
+              onChange={(on) => {
+                setDryRun(on);
+                send('dryRun', { on });
+              }}
+            />
+            <Switch
+              label={t('runOnSave')}
+              on={state.runOnSave}
+              onChange={(on) => send('runOnSave', { on })}
+            />
+          </>
+        )}
       </div>
     </section>
   );
