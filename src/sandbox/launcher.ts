@@ -36,6 +36,11 @@ export class Launcher {
     private readonly proxyOf?: ProxySource,
   ) {}
 
+  /** The processes that have not ended yet. */
+  get processes(): ConfinedProcess[] {
+    return [...this.running];
+  }
+
   /** The mechanism in use, probed once. */
   choose(): Promise<MechanismChoice> {
     return (this.choice ??= chooseMechanism(this.home));

@@ -15,7 +15,7 @@ interface SessionOutcomeContext {
 }
 
 /** A model reads the result and nothing else, so notices go in it. The exit code stays last. */
-function withNotice(result: McpResult, text: string | undefined): McpResult {
+export function withNotice(result: McpResult, text: string | undefined): McpResult {
   if (!text) return result;
   const content = [...result.content];
   const at = content.at(-1)?.description === 'returncode' ? content.length - 1 : content.length;
@@ -24,10 +24,14 @@ function withNotice(result: McpResult, text: string | undefined): McpResult {
 }
 
 /** The Outcome of a call that passed one of the session's limits. If it had finished, its result is kept. */
-export function overLimit({ value, sandbox }: Outcome, error: ToolcribError, startedAt: number): Outcome {
+export function overLimit(
+  { value, sandbox, notice }: Outcome,
+  error: ToolcribError,
+  startedAt: number,
+): Outcome {
   const cause = `${error.code}: ${error.message}\n${error.hint}`;
   const kept = isMcpResult(value) && { value: { ...withNotice(value, cause), isError: true } };
-  return { ...failure(error, startedAt), ...kept, sandbox };
+  return { ...failure(error, startedAt), ...kept, sandbox, ...(notice && { notice }) };
 }
 
 /** The Outcome of a call to any tool but a workspace's. */

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolcribError } from '../base/errors';
 import { MIB } from '../base/limits';
 import { Semaphore } from '../base/semaphore';
+import type { ConfinedProcess } from '../sandbox/confined-process';
 import type { SessionOptions } from './backend';
 import type { SandboxProcesses } from './sandbox-processes';
-import { diskBytesOf } from './usage';
+import { deletedBytesOf, diskBytesOf } from './usage';
 
 const BUSY_POLL_MS = 50;
 const IDLE_POLL_MS = 500;
@@ -31,6 +32,7 @@ export class Quota {
     private readonly limits: QuotaLimits,
     private readonly folder: string,
     private readonly sandboxes: () => SandboxProcesses[],
+    private readonly session: { processes(): ConfinedProcess[]; endScripts(): Promise<void> },
   ) {}
 
   /** Runs a call, whose signal also aborts at a limit. Gives its result, and the error if it passed one. */
@@ -85,14 +87,18 @@ export class Quota {
       let passed = await this.passedLimit();
       if (passed && this.calls.size > 0) {
         for (const call of this.calls) call.abort(passed);
-        await sleep(SETTLE_MS);
+        // Nobody else can empty the temporary folders of the workspace's tools.
+        await Promise.all([sleep(SETTLE_MS), this.session.endScripts()]);
         await this.allowWhatIsThere();
         await sleep(SETTLE_MS);
         passed = await this.passedLimit();
       }
       if (!passed) return;
       const why = passed.message.replace(/^The (.*)\.$/, 'the $1');
-      await Promise.all(this.sandboxes().map((processes) => processes.end(why)));
+      await Promise.all([
+        ...this.sandboxes().map((processes) => processes.end(why)),
+        this.session.endScripts(),
+      ]);
       await this.allowWhatIsThere();
     });
   }
@@ -121,14 +127,21 @@ export class Quota {
   private async diskBytes(): Promise<number> {
     if (!this.limits.diskMiB) return 0;
     const startedAt = performance.now();
-    const temporary = this.sandboxes().flatMap(({ current }) => current?.tempFolders ?? []);
+    const processes = this.session.processes();
+    const deleted = await deletedBytesOf(processes.flatMap(({ pid }) => pid ?? []));
+    const temporary = [
+      ...processes.map(({ spec }) => spec.tmp),
+      ...this.sandboxes().flatMap(({ current }) => current?.tmp ?? []),
+    ];
     const bytes = await diskBytesOf([this.folder, ...temporary]);
     this.measuringMs = performance.now() - startedAt;
-    return bytes;
+    return bytes + deleted;
   }
 
   private diskFull(verb: string): ToolcribError {
     const message = `The session ${verb} its limit of ${this.limits.diskMiB} MiB of disk (diskMiB).`;
-    return new ToolcribError('TOO_LARGE', message, { hint: 'Delete files in /workspace, /tmp or the home folder.' });
+    return new ToolcribError('TOO_LARGE', message, {
+      hint: 'Delete files in /workspace, /tmp or the home folder.',
+    });
   }
 }

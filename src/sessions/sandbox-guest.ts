@@ -49,7 +49,8 @@ export class SandboxGuest {
 
   private constructor(
     private readonly guest: Guest<SessionGuestApi>,
-    private readonly tmp: string | undefined,
+    /** What its programs see as /tmp. */
+    readonly tmp: string | undefined,
   ) {
     this.ended = guest.process.ended.then(() => (tmp ? removeFolder(tmp) : undefined));
   }
@@ -81,10 +82,6 @@ export class SandboxGuest {
   get programCount(): number {
     const { pid } = this.process;
     return pid === undefined ? 0 : countProcesses(pid) - this.ownProcesses;
-  }
-
-  get tempFolders(): string[] {
-    return [this.process.spec.tmp, ...(this.tmp ? [this.tmp] : [])];
   }
 
   /** Runs `work` with the guest's memory closely watched and its denials reported. It may overlap with others. */

@@ -32,8 +32,13 @@ export class SandboxProcesses {
     return this.guest?.process.alive ? this.guest : undefined;
   }
 
-  async ensure(observer: Observer): Promise<SandboxGuest> {
+  /** Starts empty if someone has deleted the session's folder. */
+  async ensureFolder(): Promise<void> {
     if (this.config.environment.folder.restore()) await this.config.onFolderLost();
+  }
+
+  async ensure(observer: Observer): Promise<SandboxGuest> {
+    await this.ensureFolder();
     return (
       this.current ?? this.mutex.run('', observer.signal, async () => this.current ?? this.start(observer))
     );
@@ -57,11 +62,17 @@ export class SandboxProcesses {
     this.fileLoss = why;
   }
 
+  /** For a workspace's tool, which uses the files and none of the processes. */
+  takeFileNotice(): string | undefined {
+    return this.fileLoss && this.takeNotice();
+  }
+
   /** What the next result should say, once. */
   takeNotice(): string | undefined {
     const { loss, fileLoss } = this;
     this.loss = this.fileLoss = undefined;
-    if (fileLoss) return `The session's files and state were lost, because ${fileLoss}. It has started empty.`;
+    if (fileLoss)
+      return `The session's files and state were lost, because ${fileLoss}. It has started empty.`;
     if (!loss) return undefined;
     return `The sandbox's state was lost, because ${loss}: variables, pages and programs are gone. Files are kept, apart from those in /tmp.`;
   }

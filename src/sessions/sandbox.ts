@@ -123,8 +123,11 @@ export class LocalSandbox implements Sandbox {
     const options = given ?? {};
     try {
       checkLimits(options);
-      const call = (signal: AbortSignal) => this.dispatch(String(name), args ?? {}, { ...options, signal }, startedAt);
-      const [outcome, passed] = await this.use(options.signal, (signal) => this.config.quota.watch(signal, call));
+      const call = (signal: AbortSignal) =>
+        this.dispatch(String(name), args ?? {}, { ...options, signal }, startedAt);
+      const [outcome, passed] = await this.use(options.signal, (signal) =>
+        this.config.quota.watch(signal, call),
+      );
       return passed ? overLimit(outcome, passed, startedAt) : outcome;
     } catch (error) {
       return failure(error, startedAt);
@@ -135,6 +138,7 @@ export class LocalSandbox implements Sandbox {
     return this.use(undefined, async () => {
       const names = namesOf(path);
       const bytes = checkedBytes(names, given);
+      await this.processes.ensureFolder();
       const growth = bytes.length - ((await this.files.stat(names))?.size ?? 0);
       await this.config.quota.withRoomFor(growth, () => upload(this.files, names, bytes));
     });
@@ -186,7 +190,12 @@ export class LocalSandbox implements Sandbox {
     startedAt: number,
   ): Promise<Outcome> {
     const script = await this.scriptNamed(name);
-    if (script) return this.config.sessionScripts.call(script, args, options);
+    if (script) {
+      await this.processes.ensureFolder();
+      const outcome = await this.config.sessionScripts.call(script, args, options);
+      const notice = this.processes.takeFileNotice();
+      return notice ? { ...outcome, notice } : outcome;
+    }
     encodeValue(args, PARAMETERS);
     const invoke = this.builtIn(name, args) ?? this.fromAddedServer(name, args);
     if (!invoke) throw this.notFound(name);

@@ -3,6 +3,7 @@ import { isRecord } from '../base/json';
 import { LIMITS } from '../base/limits';
 import { isInside } from '../base/paths';
 import type { Engine } from '../run/engine';
+import type { ConfinedProcess } from '../sandbox/confined-process';
 import { hostGrantFor } from '../sandbox/network/host-grants';
 import type { Policy } from '../sandbox/policy';
 import { foldersOnPath } from '../sandbox/system-paths';
@@ -37,6 +38,15 @@ export class SessionEnvironment {
     this.policy = isMounted
       ? { cwd: WORKSPACE, mounts: [{ source: folder.workspace, target: WORKSPACE }] }
       : { cwd: folder.workspace, ownWrite: [folder.workspace], mounts: canMount ? [] : undefined };
+  }
+
+  /** The session's confined processes: those of its sandboxes, and those that run the workspace's tools for it. */
+  get processes(): ConfinedProcess[] {
+    const { workspace } = this.folder;
+    return this.engine.launcher.processes.filter(
+      ({ spec: { policy } }) =>
+        policy.cwd === workspace || policy.mounts?.some(({ source }) => source === workspace),
+    );
   }
 
   /** Where the folder is not mounted, turns each text in `value` that is a path in /workspace into the real one. */

@@ -25,7 +25,15 @@ export class Session {
 
   constructor(readonly config: SessionConfig) {
     this.sessionScripts = new SessionScripts(config.environment);
-    this.quota = new Quota(config.limits, config.environment.folder.path, () => this.sandboxes.map(({ processes }) => processes));
+    this.quota = new Quota(
+      config.limits,
+      config.environment.folder.path,
+      () => this.sandboxes.map(({ processes }) => processes),
+      {
+        processes: () => config.environment.processes,
+        endScripts: () => this.sessionScripts.endProcesses(),
+      },
+    );
     this.idleTimer = setTimeout(() => void this.stopIfIdle(), config.idleMs).unref();
   }
 
@@ -72,7 +80,10 @@ export class Session {
   /** Processes that still run see the deleted folder, so they end. */
   private async startEmpty(): Promise<void> {
     for (const { processes } of this.sandboxes) processes.noteFileLoss('its folder was deleted');
-    await Promise.all(this.sandboxes.map(({ processes }) => processes.end()));
+    await Promise.all([
+      ...this.sandboxes.map(({ processes }) => processes.end()),
+      this.sessionScripts.endProcesses(),
+    ]);
     await this.save(this.sandboxes);
   }
 

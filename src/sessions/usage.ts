@@ -25,6 +25,24 @@ export async function diskBytesOf(folders: readonly string[]): Promise<number> {
   return total;
 }
 
+/** The disk space of files that were deleted but are still open, as most temporary files are. Linux only. */
+export async function deletedBytesOf(roots: readonly number[]): Promise<number> {
+  if (process.platform !== 'linux') return 0;
+  const sizes = new Map<string, number>();
+  const measure = async (link: string) => {
+    const target = await fs.promises.readlink(link);
+    if (!target.endsWith(' (deleted)') || target.startsWith('/memfd:')) return;
+    const { dev, ino, nlink, blocks } = await fs.promises.stat(link);
+    if (nlink === 0) sizes.set(`${dev} ${ino}`, blocks * BLOCK_BYTES);
+  };
+  for (const pid of roots.flatMap((root) => processTree(root))) {
+    const names = await fs.promises.readdir(`/proc/${pid}/fd`).catch(() => []);
+    // A descriptor may be closed meanwhile.
+    await Promise.allSettled(names.map((name) => measure(`/proc/${pid}/fd/${name}`)));
+  }
+  return [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
+}
+
 /** A process and its descendants on Linux, without those that have ended and wait to be collected. */
 export function countProcesses(root: number): number {
   const statOf = (pid: number) => tryOr(() => fs.readFileSync(`/proc/${pid}/stat`, 'latin1'), '');

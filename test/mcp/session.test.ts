@@ -108,6 +108,25 @@ describe('toolcrib mcp --session', () => {
     }
   });
 
+  it("tells the model of lost files beside a workspace tool's result", async () => {
+    const home = makeFolder();
+    const agent = await connect(
+      makeFolder({ 'one.tool.js': tool('return 1;') }),
+      home,
+      ...(await sessionFlags()),
+    );
+    try {
+      assert.equal(textOf(await agent.call('one', {})), '1');
+      fs.rmSync(path.join(home, 'sessions'), { recursive: true });
+      assert.match(
+        textOf(await agent.call('one', {})),
+        /^1\s+notice: The session's files and state were lost/,
+      );
+    } finally {
+      await agent.client.close();
+    }
+  });
+
   it('shows what a command had printed beside its timeout', async () => {
     const agent = await connect(makeFolder(), makeFolder(), ...(await sessionFlags()), '--timeout', '2');
     try {

@@ -55,6 +55,13 @@ describe('toolcrib serve', function () {
     assert.deepEqual(await server.ask('list_session_keys'), []);
   });
 
+  it("takes the first argument of AgentScope 1.1's async methods as args", async () => {
+    const args = await server.ask('create_from_pool_async', { args: 'base' });
+    assert.equal(await server.ask('stop_async', { args }), true);
+    assert.equal(await server.ask('get_status_async', { args }), 'exited');
+    assert.match((await server.post('create_async', { args: 'gui' })).detail, /gui/);
+  });
+
   it('gives one sandbox to requests for one key, and a new one to each without a key', async () => {
     const replies = await Promise.all(
       Array.from({ length: 20 }, () =>

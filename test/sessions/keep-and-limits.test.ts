@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { eventually } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
-import { processesWith } from '../support/sandbox';
-import { FOREVER, py, serve, servicesForEachTest, sessionFolders, sh } from './setup';
+import { processesWith, toolWith } from '../support/sandbox';
+import { FOREVER, py, serve, servicesForEachTest, sessionFolders, sh, TOOLS } from './setup';
 
 const WHO = { sessionId: 'kept', userId: 'ada' };
 const base = async (service) => (await service.connect({ ...WHO, sandboxTypes: ['base'] }))[0];
@@ -55,7 +55,8 @@ describe('sessions with keep, and with limits', function () {
   it('end the command that passes diskMiB, and can still delete files', async () => {
     const box = await base(await start({ diskMiB: 4 }));
     await py(box, 'kept = 1');
-    const fill = (file) => `for n in {1..200}; do head -c 1M /dev/zero; sleep 0.02; done > ${file}; touch done`;
+    const fill = (file) =>
+      `for n in {1..200}; do head -c 1M /dev/zero; sleep 0.02; done > ${file}; touch done`;
     for (const file of ['big', '/tmp/big', '$TMPDIR/big']) {
       await assertPasses(/4 MiB of disk \(diskMiB\)/, box, fill(file));
       assert.deepEqual(await sh(box, `rm ${file}; ls`), { stdout: '', returncode: '0' });
@@ -68,6 +69,14 @@ describe('sessions with keep, and with limits', function () {
     assert.match((await sh(box, 'rm big')).notice, /state was lost.*diskMiB/);
   });
 
+  it("count towards diskMiB a deleted file that is still open, and a workspace tool's temporary folder", async () => {
+    const fill = toolWith(`fs.writeFileSync(require('os').tmpdir() + '/big', Buffer.alloc(5 << 20, 1));`);
+    const box = await base(await start({ diskMiB: 4, workspace: makeFolder({ 'fill.tool.js': fill }) }));
+    await assertPasses(/diskMiB/, box, 'exec 3>/tmp/gone; rm /tmp/gone; head -c 5M /dev/zero >&3; sleep 30');
+    assert.match((await box.callTool('fill')).error?.message, /diskMiB/);
+    assert.equal((await sh(box, 'head -c 3M /dev/zero > fits')).returncode, '0');
+  });
+
   it('end the command that passes maxProcesses, with what it left in the background', async () => {
     const box = await base(await start({ maxProcesses: 5 }));
     await py(box, 'kept = 1');
@@ -77,6 +86,21 @@ describe('sessions with keep, and with limits', function () {
       assert.deepEqual(processesWith(FOREVER), []);
     }
     assert.deepEqual(await py(box, 'print(kept)'), { stdout: '1\n' });
+  });
+
+  it("go on after a deleted folder with an upload or a workspace's tool, and say so once", async () => {
+    const home = makeFolder();
+    const box = await base(await start({ home, workspace: makeFolder(TOOLS) }));
+    const deleteFolder = () => fs.rmSync(path.join(home, 'sessions'), { recursive: true });
+    await box.callTool('count');
+    deleteFolder();
+    const { value, notice } = await box.callTool('count');
+    assert.deepEqual(value, { count: 1 });
+    assert.match(notice, /files and state were lost/);
+    assert.equal((await box.callTool('count')).notice, undefined);
+    deleteFolder();
+    await box.upload('again', 'x');
+    assert.match(Object.values(await sh(box, 'ls')).join(), /^again\n,.*files and state were lost/);
   });
 
   it('say that their files are lost', async () => {

@@ -30,10 +30,22 @@ function labelled({ description, ...block }: McpContent): McpContent[] {
   return block.text ? [{ ...block, text: `${description}: ${block.text}` }] : [];
 }
 
+function withNotices(result: CallToolResult, notices: (string | undefined)[]): CallToolResult {
+  const blocks = notices.flatMap((notice) => (notice ? [text(`notice: ${notice}`)] : []));
+  return { ...result, content: [...result.content, ...blocks] };
+}
+
 function builtInResultOf(outcome: Outcome): CallToolResult {
   if (!isMcpResult(outcome.value)) return resultOf(outcome);
   // The error's message is already the text of that result, unless it has what was printed before a timeout.
-  if (!outcome.ok && outcome.error.code !== 'TIMEOUT') return resultOf({ ...outcome, value: undefined });
+  if (!outcome.ok && outcome.error.code !== 'TIMEOUT') {
+    const { message } = outcome.error;
+    const notices = outcome.value.content.filter(({ description }) => description === 'notice');
+    const untold = notices
+      .map(({ text = '' }) => text)
+      .filter((it) => !it.includes(message) && !message.includes(it));
+    return withNotices(resultOf({ ...outcome, value: undefined }), untold);
+  }
   const content = outcome.value.content.flatMap(labelled) as CallToolResult['content'];
   return {
     content: [...content, ...denialLines(outcome.denied).map(text)],
@@ -90,7 +102,10 @@ export class SessionTools extends ToolProvider {
         target: script ?? name,
         params,
         run: (tracked) => this.session.callTool(name, params, tracked),
-        resultOf: (ran) => (this.session.isBuiltIn(name) ? builtInResultOf(ran) : resultOf(ran, script)),
+        resultOf: (ran) =>
+          this.session.isBuiltIn(name)
+            ? builtInResultOf(ran)
+            : withNotices(resultOf(ran, script), [ran.notice]),
       },
       { ...calls, ...observer, onLog },
     );

@@ -26,9 +26,15 @@ interface FileRequest {
   query: Arguments;
 }
 
-function infoOf(names: readonly string[], { name, kind, size, modifiedAt }: Entry): object {
+function infoOf(names: readonly string[], { name, kind, isLink, size, modifiedAt }: Entry): object {
   const mtime_ms = Math.floor(modifiedAt);
-  return { path: shownPath(names), name, type: TYPES[kind], size: kind === 'file' ? size : null, mtime_ms };
+  return {
+    path: shownPath(names),
+    name,
+    type: isLink ? 'symlink' : TYPES[kind],
+    size: kind === 'file' ? size : null,
+    mtime_ms,
+  };
 }
 
 async function infoAt({ files }: LocalSandbox, names: string[]): Promise<object> {
@@ -79,10 +85,17 @@ const ROUTES: Record<string, (call: FileRequest) => Promise<object>> = {
     write(box, query.text('path'), await bytesOf(request, undefined, LARGEST_FILE_BYTES)),
   'POST files:batch': writeMany,
   'GET list': ({ box, query }) =>
-    at(query.text('path'), (names) => list(box, names, Number(query.text('depth', '1')))),
+    at(query.text('path'), async (names) => {
+      if ((await box.files.stat(names))?.kind === 'file')
+        throw new ToolcribError('NOT_FOUND', `${shownPath(names)} is a file, not a folder.`, {
+          hint: 'List the folder that holds it.',
+        });
+      return list(box, names, Number(query.text('depth', '1')));
+    }),
   'GET exists': ({ box, query }) =>
     at(query.text('path'), async (names) => ({ exists: (await box.files.stat(names)) !== undefined })),
-  'DELETE entry': ({ box, query }) => at(query.text('path'), (names) => box.files.remove(names).then(() => ({}))),
+  'DELETE entry': ({ box, query }) =>
+    at(query.text('path'), (names) => box.files.remove(names).then(() => ({}))),
   async 'POST move'({ box, request }) {
     const args = new Arguments(await bodyOf(request));
     const to = namesOf(args.text('destination'));

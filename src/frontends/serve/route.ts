@@ -31,8 +31,10 @@ export interface Route {
   answer(call: RouteRequest): Reply | Promise<Reply>;
 }
 
-/** A newer AgentScope client sends `get_info`'s id as `args`. */
-export const identityIn = (args: Arguments): string => args.text(args.has('args') ? 'args' : 'identity');
+/** Several async methods of AgentScope 1.1 send their first argument as `args`. */
+export const firstIn = (args: Arguments, name: string): string => args.text(args.has('args') ? 'args' : name);
+
+export const identityIn = (args: Arguments): string => firstIn(args, 'identity');
 
 export function sandboxIn({ sessions, args }: RouteRequest): LocalSandbox {
   return sandboxNamed(sessions, identityIn(args));

@@ -6,7 +6,7 @@ import { typeNamed } from '../../sessions/types';
 import { isStringRecord } from '../../store/formats';
 import { Arguments } from './arguments';
 import { Refusal } from './request';
-import { explained, identityIn, sandboxIn, type RouteRequest, type Route } from './route';
+import { explained, firstIn, identityIn, sandboxIn, type RouteRequest, type Route } from './route';
 
 /** Two ids, in which every character may have been escaped as five. */
 const KEY_LENGTH = 2 * 5 * SESSION_LIMITS.idLength + 1;
@@ -15,7 +15,9 @@ async function create({ args, sessions, claimed, signal, onWarning }: RouteReque
   const folder = ['mount_dir', 'storage_path'].find((name) => args.any(name));
   if (folder)
     throw new Refusal(`${folder} is refused: a client can't name the server's folders. Use write_file.`);
-  const type = typeNamed((args.text('sandbox_type', '') || 'base').slice(0, 200).replace(/_async$/, '')).name;
+  const type = typeNamed(
+    (args.text('sandbox_type', '') || args.text('args', '') || 'base').slice(0, 200).replace(/_async$/, ''),
+  ).name;
   const meta = new Arguments(args.object('meta', {}));
   const key = meta.has('session_ctx_id') ? meta.text('session_ctx_id') : undefined;
   if (key && key.length > KEY_LENGTH)
@@ -55,7 +57,7 @@ function infoOf({ id, type, key, state }: LocalSandbox): object {
 /** A route that answers `unknown`, and no error, for an id that it doesn't know. */
 function about(unknown: unknown, act: (sandbox: LocalSandbox) => unknown): Route {
   return {
-    takes: ['identity'],
+    takes: ['identity', 'args'],
     async answer({ sessions, args }) {
       const sandbox = sessions.find(identityIn(args));
       return { data: sandbox ? await act(sandbox) : unknown };
@@ -64,7 +66,7 @@ function about(unknown: unknown, act: (sandbox: LocalSandbox) => unknown): Route
 }
 
 const CREATE: Route = {
-  takes: ['sandbox_type', 'meta', 'environment', 'mount_dir', 'storage_path'],
+  takes: ['sandbox_type', 'meta', 'environment', 'mount_dir', 'storage_path', 'args'],
   answer: create,
 };
 
@@ -73,9 +75,9 @@ export const SANDBOX_ROUTES: Record<string, Route> = {
   create: CREATE,
   create_from_pool: CREATE,
   get_session_mapping: {
-    takes: ['session_ctx_id'],
+    takes: ['session_ctx_id', 'args'],
     answer: ({ sessions, args }) => ({
-      data: sessions.sandboxesOf(args.text('session_ctx_id')).map(({ id }) => id),
+      data: sessions.sandboxesOf(firstIn(args, 'session_ctx_id')).map(({ id }) => id),
     }),
   },
   list_session_keys: { takes: [], answer: ({ sessions }) => ({ data: sessions.keys() }) },

@@ -1,5 +1,6 @@
 import { failure, type LogEntry, type Outcome } from '../../model/outcome';
 import type { ToolInfo } from '../../sessions/backend';
+import { withNotice } from '../../sessions/outcome';
 import { TIMEOUT_HEADER, WIRE_HEADER, WIRE_VERSION } from '../../sessions/remote/wire';
 import type { OutcomeReply, Reply } from '../../sessions/remote/wire';
 import { isMcpResult, textResult, type McpResult } from '../../sessions/results';
@@ -45,7 +46,8 @@ async function callForResult(call: RouteRequest): Promise<McpResult> {
   for (const required of names) new Arguments(given).text(required);
 
   const isBuiltIn = await sandbox.givesMcpResult(name);
-  return resultOf(await sandbox.callTool(name, given, { signal, timeoutMs }), isBuiltIn);
+  const outcome = await sandbox.callTool(name, given, { signal, timeoutMs });
+  return withNotice(resultOf(outcome, isBuiltIn), outcome.notice);
 }
 
 /** For Toolcrib's client: the same Outcome as a local call. */

@@ -7,6 +7,7 @@ export interface Entry {
   name: string;
   /** `other`: a link, a pipe or the like, which is never followed or opened. */
   kind: 'file' | 'folder' | 'other';
+  isLink?: true;
   size: number;
   modifiedAt: number;
 }

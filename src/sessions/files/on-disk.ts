@@ -8,7 +8,8 @@ const { O_CREAT, O_DIRECTORY, O_NOFOLLOW = 0, O_NONBLOCK = 0, O_RDONLY, O_WRONLY
 async function entryAt(file: string, name: string): Promise<Entry | undefined> {
   const stats = await fs.lstat(file).catch(() => undefined);
   const kind = stats?.isFile() ? 'file' : stats?.isDirectory() ? 'folder' : 'other';
-  return stats && { name, kind, size: stats.size, modifiedAt: stats.mtimeMs };
+  const link = stats?.isSymbolicLink() && { isLink: true as const };
+  return stats && { name, kind, ...link, size: stats.size, modifiedAt: stats.mtimeMs };
 }
 
 /** The folder of a session on this machine. Its programs may plant links to the user's files, so none is followed. */
