@@ -169,6 +169,8 @@ export interface SqlGuestApi {
 export interface SqlHostApi {
   /** Of the database that `load` named. */
   piece(request: { index: number }): { bytes: Uint8Array };
+  /** After it, a change of the file no longer loses those pieces. */
+  keepVersion(request: object): void;
   /** Rows that the guest will not keep, since a statement has given more than a page. Earlier results come first. */
   rows(request: { result: number; columns: string[]; rows: WireRows }): void;
   /** Asked when a script is first needed. */

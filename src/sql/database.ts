@@ -124,15 +124,15 @@ export class Database {
   }
 
   /** For the guest. */
-  async piece(index: number): Promise<Uint8Array> {
-    try {
-      if (index * PIECE_BYTES >= this.opened.size)
-        throw new ToolcribError('CRASHED', 'The database has no such piece.');
-      return await this.store.piece(index);
-    } catch (error) {
-      this.hasLostPieces = !!this.opened.isOnDemand;
-      throw error;
-    }
+  piece(index: number): Promise<Uint8Array> {
+    if (index * PIECE_BYTES >= this.opened.size)
+      throw new ToolcribError('CRASHED', 'The database has no such piece.');
+    return this.store.piece(index).catch(this.losePieces);
+  }
+
+  /** For the guest. */
+  async keepVersion(): Promise<void> {
+    if (this.opened.isOnDemand) await this.store.keepVersion?.().catch(this.losePieces);
   }
 
   /** Saves what has been committed. If that fails, it is undone. It cannot be cancelled. */
@@ -173,6 +173,11 @@ export class Database {
     await this.saving?.catch(() => undefined);
     await this.running?.dispose();
   }
+
+  private readonly losePieces = (error: unknown): never => {
+    this.hasLostPieces = !!this.opened.isOnDemand;
+    throw error;
+  };
 
   private async *committedPieces(size: number): AsyncIterable<Uint8Array> {
     let index = 0;

@@ -41,6 +41,7 @@ interface Sources {
   scripts: SqlScripts;
   tools: ToolCalls;
   piece(index: number): Promise<Uint8Array>;
+  keepVersion(): Promise<void>;
 }
 
 type CallOptions = Supervision & { onRows?: RowsListener };
@@ -147,6 +148,7 @@ export class SqlGuest {
     let named: (string | null)[] | undefined;
     return {
       piece: async ({ index }) => ({ bytes: await this.sources.piece(countOf(index)) }),
+      keepVersion: () => this.sources.keepVersion(),
       rows: ({ result, columns, rows }) =>
         onRows({ result: countOf(result), columns: listOf(columns).map(textOf), rows: readRows(rows) }),
       source: ({ key }) => scripts.sourceOf(textOf(key), activity),

@@ -93,6 +93,22 @@ describeWithNative('a database of many pieces', () => {
     assert.deepEqual(await rowsOf(connection, VERSIONS), [[3, ROWS]]);
   });
 
+  it('is fetched at most twice by queries that read it all', async () => {
+    native(world.db, `create table t (a); ${upTo(10_000)} insert into t select zeroblob(4000) from n`);
+    age();
+    const connection = await world.connect('data.db');
+    await rowsOf(connection, 'pragma cache_size = 10');
+    native(world.db, 'insert into t values (1)');
+    age();
+    const counts = [];
+    for (let pass = 0; pass < 5; pass++) {
+      fetched = [];
+      assert.deepEqual(await rowsOf(connection, 'select count(*) from t'), [[10_001]]);
+      counts.push(fetched.length);
+    }
+    assert.ok(counts[0] > 32 && counts[1] > 0 && counts[1] <= counts[0] && counts[4] === 0, `${counts}`);
+  });
+
   it('takes an edit of rows that were read on demand', async () => {
     create();
     const connection = await world.connect('data.db');
@@ -137,7 +153,7 @@ describeWithNative('a database of many pieces', () => {
       create();
       const bump = () => native(world.db, 'update t set version = version + 1');
       for (const version of [0, 2]) {
-        if (version > 0) changeAt(8, bump);
+        if (version > 0) changeAt(1, bump);
         let pages = 0;
         const { outcome, rows } = await streamed('select * from t', () => pages++ === 0 && bump());
         valueOf(outcome);

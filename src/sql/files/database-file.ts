@@ -15,6 +15,7 @@ export interface DatabaseFileApi {
   isCurrent(request: object): boolean;
   open(request: { mayBeOnDemand: boolean }): Opened;
   piece(request: { index: number }): Uint8Array;
+  keepVersion(request: object): void;
   write(request: object): void;
   reserve(request: { forMs: number }): boolean;
   release(request: object): void;
@@ -52,6 +53,10 @@ export class DatabaseFile implements DatabaseStore {
 
   piece(index: number): Promise<Uint8Array> {
     return this.call('piece', { index });
+  }
+
+  keepVersion(): Promise<void> {
+    return this.call('keepVersion', {});
   }
 
   write(pieces: Pieces): Promise<void> {

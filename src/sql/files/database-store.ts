@@ -25,6 +25,8 @@ export interface DatabaseStore {
   open(mayBeOnDemand: boolean): Promise<Opened>;
   /** Of the version last opened, and never of another. Unless that is on demand, ask once for each, from the last. */
   piece(index: number): Promise<Uint8Array>;
+  /** Copies what was opened on demand, so that its pieces outlast a change of the file. */
+  keepVersion?(): Promise<void>;
   /** Whole or not at all. Absent where nothing needs to outlive the guest. */
   write?(pieces: Pieces): Promise<void>;
   /** Waits for the write lock, where there may be other writers. */

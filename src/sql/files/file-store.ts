@@ -1,6 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { PIECE_BYTES } from '../../protocol/sql-guest';
 import { discard, readInto, takePiece, withDescriptor } from './content';
 import type { DatabaseStore, FileAccess, Opened, Pieces } from './database-store';
+import { withScratchFolder } from './draft';
 import { changedMeanwhile, checkDatabase, fileFault } from './faults';
 import { areSameStamps, stampsOf, type Stamps } from './stamp';
 
@@ -19,6 +22,8 @@ function hasSettled(mtimeMs: number): boolean {
 export class FileStore implements Omit<DatabaseStore, 'size'> {
   /** Of a file that was opened on demand. */
   private stamps: Stamps | undefined;
+  /** The descriptor of its private copy, which has no name any more. */
+  private copy: number | undefined;
   /** What is left of one that was read whole. */
   private content: Uint8Array | undefined;
 
@@ -33,7 +38,8 @@ export class FileStore implements Omit<DatabaseStore, 'size'> {
 
   async open(mayBeOnDemand: boolean): Promise<Opened> {
     discard(this.content);
-    this.stamps = this.content = undefined;
+    if (this.copy !== undefined) fs.closeSync(this.copy);
+    this.stamps = this.content = this.copy = undefined;
     this.stamps = mayBeOnDemand ? await this.stampsAtRest() : undefined;
     if (this.stamps) return { size: this.stamps.main!.stats.size, isOnDemand: true };
     const beside = await this.access.read();
@@ -44,20 +50,33 @@ export class FileStore implements Omit<DatabaseStore, 'size'> {
 
   async piece(index: number): Promise<Uint8Array> {
     if (!this.stamps) return takePiece(this.content!, index);
-    try {
-      const piece = withDescriptor(this.file, (descriptor) =>
-        readInto(Buffer.allocUnsafe(PIECE_BYTES), descriptor, index * PIECE_BYTES),
-      );
-      if (await this.isCurrent()) return piece;
-    } catch (error) {
-      throw fileFault('read', this.file, error);
-    }
-    throw changedMeanwhile(this.file);
+    const read = (descriptor: number) =>
+      readInto(Buffer.allocUnsafe(PIECE_BYTES), descriptor, index * PIECE_BYTES);
+    if (this.copy !== undefined) return read(this.copy);
+    return this.ifUnchanged(() => withDescriptor(this.file, read));
+  }
+
+  async keepVersion(): Promise<void> {
+    this.copy ??= await withScratchFolder(async (folder) => {
+      const copy = path.join(folder, 'copy');
+      await this.ifUnchanged(() => fs.copyFileSync(this.file, copy, fs.constants.COPYFILE_FICLONE));
+      return fs.openSync(copy, 'r');
+    });
   }
 
   async write(pieces: Pieces): Promise<void> {
     if (this.stamps) throw changedMeanwhile(this.file);
     await this.access.write(pieces);
+  }
+
+  private async ifUnchanged<T>(read: () => T): Promise<T> {
+    try {
+      const result = read();
+      if (await this.isCurrent()) return result;
+    } catch (error) {
+      throw fileFault('read', this.file, error);
+    }
+    throw changedMeanwhile(this.file);
   }
 
   private async stampsAtRest(): Promise<Stamps | undefined> {

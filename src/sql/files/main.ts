@@ -21,6 +21,7 @@ const handlers: Handlers<DatabaseFileApi> = {
   isCurrent: () => store.isCurrent(),
   open: ({ mayBeOnDemand }) => store.open(mayBeOnDemand),
   piece: ({ index }) => store.piece(index),
+  keepVersion: () => store.keepVersion(),
   write: () => store.write(piecesFromHost()),
   reserve: ({ forMs }) => access.reserve?.(forMs) ?? false,
   release: () => access.release?.(),

@@ -113,9 +113,9 @@ export class Cells {
     for (const id of ids) this.results.delete(id);
   }
 
-  /** Once rows have left, the cell cannot run again, so the rest of the database must be at hand. */
+  /** Once rows have left, the cell cannot run again, so the database must stay as it is. */
   private sendAll(earlier: StatementResult[]): void {
-    this.database.fetchAll();
+    this.host.callSync('keepVersion', {});
     for (const { id } of earlier) {
       const result = this.results.get(id);
       if (!result) continue;

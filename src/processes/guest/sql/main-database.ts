@@ -14,8 +14,6 @@ const CACHE_KIB = 64 * 1024;
 
 export interface DatabaseSource {
   file: PagedFile;
-  /** Leaves each piece with the host until a statement needs it. */
-  isOnDemand?: boolean;
   beside: Map<FileSuffix, Uint8Array>;
 }
 
@@ -75,11 +73,11 @@ export class MainDatabase {
     return this.state !== this.savedState;
   }
 
-  load({ file, isOnDemand, beside }: DatabaseSource): void {
+  load({ file, beside }: DatabaseSource): void {
     this.main.rollBack();
     // Two versions are not held at once. After a failure the host loads again before it runs anything.
     this.restore(new PagedFile());
-    if (!isOnDemand) file.fetchAll();
+    if (!file.isOnDemand) file.fetchAll();
     this.recover(file, beside);
     this.restore(file);
     this.isChecked = false;
@@ -102,11 +100,6 @@ export class MainDatabase {
       handle.query('pragma writable_schema = reset');
       handle.query('pragma schema_version');
     }
-  }
-
-  /** From then on nothing that happens to the file on disk can fail a statement. */
-  fetchAll(): void {
-    this.file.fetchAll();
   }
 
   /** For work that is a transaction of its own: its pages go to the file as the cache fills, and are held only once. */

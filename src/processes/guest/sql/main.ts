@@ -74,8 +74,8 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
       db.changes.clear();
       // The table of a trigger may be gone, and it could then no longer be dropped.
       db.hooks.remove();
-      const file = new PagedFile(size, (index) => host.callSync('piece', { index }).bytes);
-      db.database.load({ file, isOnDemand, beside });
+      const file = new PagedFile(size, (index) => host.callSync('piece', { index }).bytes, isOnDemand);
+      db.database.load({ file, beside });
     },
     declare({ udfs, hooks, fields }) {
       const changed = db.functions.declare(udfs);

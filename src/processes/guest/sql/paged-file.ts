@@ -1,5 +1,8 @@
 import { PIECE_BYTES } from '../../../protocol/sql-guest';
 
+/** How many pieces are kept that could be fetched again, and have been needed only once. */
+const RECENT_PIECES = 32;
+
 type Fetch = (index: number) => Uint8Array;
 
 /** A file in memory, in pieces. It grows without a copy, and fetches each piece of its first content when it is needed. */
@@ -7,19 +10,34 @@ export class PagedFile {
   private pieces: (Uint8Array | undefined)[] = [];
   /** The pieces that a snapshot has too, so that a write must copy them first. */
   private shared = new WeakSet<Uint8Array>();
+  /** Those pieces, oldest first. So one pass over a large file takes little memory, and a second keeps what it reads. */
+  private recent = new Set<number>();
+  private dropped = new Set<number>();
   /** How much of the file `fetch` stands for. The rest begins as zeros. */
   private fetchedBytes: number;
 
   constructor(
     public size = 0,
     private fetch?: Fetch,
+    /** Whether a piece can be fetched at any time, and more than once. */
+    readonly isOnDemand = false,
   ) {
     this.fetchedBytes = size;
   }
 
   /** Not a copy, and only to be read. Throws where it cannot be fetched. */
   piece(index: number): Uint8Array {
-    return (this.pieces[index] ??= this.load(index));
+    const kept = this.pieces[index];
+    if (kept) return kept;
+    const piece = (this.pieces[index] = this.load(index));
+    if (this.isOnDemand && !this.dropped.has(index)) this.recent.add(index);
+    if (this.recent.size > RECENT_PIECES) {
+      const [oldest = 0] = this.recent;
+      this.recent.delete(oldest);
+      this.dropped.add(oldest);
+      this.pieces[oldest] = undefined;
+    }
+    return piece;
   }
 
   /** From the end, so that the sender can shrink its own copy meanwhile. */
@@ -53,7 +71,7 @@ export class PagedFile {
   /** The file as it is now. It takes memory only as the two come to differ. */
   snapshot(): PagedFile {
     for (const piece of this.pieces) if (piece) this.shared.add(piece);
-    return Object.assign(new PagedFile(), this, { pieces: [...this.pieces] });
+    return Object.assign(new PagedFile(), this, { pieces: [...this.pieces], recent: new Set(this.recent) });
   }
 
   /** `other` must not be used afterwards. */
@@ -63,6 +81,7 @@ export class PagedFile {
 
   private ownPiece(index: number): Uint8Array {
     const piece = this.piece(index);
+    this.recent.delete(index);
     return this.shared.has(piece) ? (this.pieces[index] = new Uint8Array(piece)) : piece;
   }
 
