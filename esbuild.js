@@ -44,6 +44,7 @@ const OWN_CODE = {
     '@modelcontextprotocol/client': './lib-mcp.js',
     '@modelcontextprotocol/server': './lib-mcp.js',
     '@modelcontextprotocol/server/stdio': './lib-mcp.js',
+    '@kubernetes/client-node': './lib-kubernetes.js',
     // Its default build requires its own files in a way that no bundler can follow.
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
   },
@@ -58,7 +59,14 @@ const BROWSER = {
 };
 
 const BUILDS = [
-  { ...NODE, entryPoints: { ...LIBRARIES, 'lib-mcp': 'scripts/build/mcp-sdk.mjs' } },
+  {
+    ...NODE,
+    entryPoints: {
+      ...LIBRARIES,
+      'lib-mcp': 'scripts/build/mcp-sdk.mjs',
+      'lib-kubernetes': 'scripts/build/kubernetes.mjs',
+    },
+  },
   {
     // Much of their start is parsing, so their names are shortened too.
     ...OWN_CODE,

@@ -9,9 +9,9 @@ const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.
 const hasMicromamba = () => findProgram('micromamba') !== undefined;
 
 /** @param verb `create` or `update` */
-function micromamba(verb, prefix, spec) {
+function micromamba(verb, prefix, ...specs) {
   if (verb === 'create') fs.rmSync(prefix, { recursive: true, force: true }); // What an interrupted install left.
-  run('micromamba', [verb, '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec]);
+  run('micromamba', [verb, '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...specs]);
 }
 
 module.exports = { CACHE, hasMicromamba, micromamba };

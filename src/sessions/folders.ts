@@ -36,13 +36,16 @@ export class SessionFolder {
   readonly workspace: string;
   readonly home: string;
 
-  constructor(readonly path: string) {
-    this.workspace = this.join('workspace');
+  constructor(
+    readonly path: string,
+    private readonly outerWorkspace?: string,
+  ) {
+    this.workspace = outerWorkspace ?? this.join('workspace');
     this.home = this.join('home');
   }
 
-  static create(toolcribHome: string): SessionFolder {
-    const folder = new SessionFolder(path.join(toolcribHome, 'sessions', newOwnerTag()));
+  static create(toolcribHome: string, outerWorkspace?: string): SessionFolder {
+    const folder = new SessionFolder(path.join(toolcribHome, 'sessions', newOwnerTag()), outerWorkspace);
     try {
       for (const inner of [folder.workspace, folder.home]) makePrivateFolder(inner);
     } catch (error) {
@@ -59,6 +62,11 @@ export class SessionFolder {
 
   join(...names: string[]): string {
     return path.join(this.path, ...names);
+  }
+
+  /** The folders that hold all of its files. */
+  get roots(): string[] {
+    return this.outerWorkspace ? [this.path, this.outerWorkspace] : [this.path];
   }
 
   get isOrphaned(): boolean {

@@ -20,12 +20,16 @@ import { findWorkspaceTool } from './session-scripts';
 export interface ManagerOptions extends SessionOptions {
   /** With this, sessions outlive `stop` and a crash, and the next manager that gives the same name has them. */
   keptFor?: string;
+  /** For a process that has one session: its working folder, which a release leaves alone. */
+  outerWorkspace?: string;
   onStopped?(): Promise<void>;
 }
 
 interface CreateOptions extends Observer {
   /** Without one, the sandbox has a folder to itself and `keys` does not list it. */
   key?: string;
+  /** For a new sandbox whose id was chosen elsewhere. */
+  id?: string;
   /** More variables for the programs inside. */
   environment?: Readonly<Record<string, string>>;
   /** Replaces the manager's hosts, for a session that does not exist yet. */
@@ -199,7 +203,7 @@ export class SessionManager implements SessionBackend {
 
   private async ensureSandboxes(
     names: readonly string[],
-    { key, environment, net, ...observer }: CreateOptions,
+    { key, id, environment, net, ...observer }: CreateOptions,
   ): Promise<LocalSandbox[]> {
     if (this.options.keep) await this.adoptIfUnknown(key);
     return this.withKeyLock(key, observer.signal, async (signal) => {
@@ -211,7 +215,9 @@ export class SessionManager implements SessionBackend {
 
       const { mechanism } = await this.engine.launcher.choose();
       const session = existing ?? this.openNew(key, net ? this.checkedHosts(net) : this.net, mechanism);
-      const made = missing.map((type) => session.prepare(type, { variables: environment }));
+      const made = missing.map((type) =>
+        session.prepare(type, { variables: environment, ...(id && { id }) }),
+      );
       await this.startAll(session, made, { ...observer, signal });
       if (key !== undefined && this.lostKeys.delete(key))
         for (const { processes } of made) processes.noteFileLoss('the service that ran it was killed');
@@ -239,7 +245,7 @@ export class SessionManager implements SessionBackend {
         hint: 'Release a session that is no longer needed, or raise maxSessions.',
       });
     }
-    return this.open(key, SessionFolder.create(this.home), net, mechanism);
+    return this.open(key, SessionFolder.create(this.home, this.options.outerWorkspace), net, mechanism);
   }
 
   private open(

@@ -30,7 +30,7 @@ export class Quota {
 
   constructor(
     private readonly limits: QuotaLimits,
-    private readonly folder: string,
+    private readonly folders: readonly string[],
     private readonly sandboxes: () => SandboxProcesses[],
     private readonly session: { processes(): ConfinedProcess[]; endScripts(): Promise<void> },
   ) {}
@@ -133,7 +133,7 @@ export class Quota {
       ...processes.map(({ spec }) => spec.tmp),
       ...this.sandboxes().flatMap(({ current }) => current?.tmp ?? []),
     ];
-    const bytes = await diskBytesOf([this.folder, ...temporary]);
+    const bytes = await diskBytesOf([...this.folders, ...temporary]);
     this.measuringMs = performance.now() - startedAt;
     return bytes + deleted;
   }

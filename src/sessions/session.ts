@@ -27,7 +27,7 @@ export class Session {
     this.sessionScripts = new SessionScripts(config.environment);
     this.quota = new Quota(
       config.limits,
-      config.environment.folder.path,
+      config.environment.folder.roots,
       () => this.sandboxes.map(({ processes }) => processes),
       {
         processes: () => config.environment.processes,

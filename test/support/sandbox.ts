@@ -41,11 +41,14 @@ export function valueOf(outcome) {
 }
 
 /** An HTTP server on loopback that answers "reached" and counts its connections. */
-export async function startServer(listener = (_request, response) => response.end('reached')) {
+export async function startServer(
+  listener = (_request, response) => response.end('reached'),
+  host = '127.0.0.1',
+) {
   const server = http.createServer(listener).unref();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, host), 'listening');
   const { port } = server.address();
-  const handle = { port, url: `http://127.0.0.1:${port}/`, connections: 0, close: () => server.close() };
+  const handle = { port, url: `http://${host}:${port}/`, connections: 0, close: () => server.close() };
   server.on('connection', () => handle.connections++);
   return handle;
 }

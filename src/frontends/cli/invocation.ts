@@ -3,11 +3,12 @@ import { ToolcribError } from '../../base/errors';
 import { statOf } from '../../base/real-path';
 import { hasSourceExtension } from '../../base/source-files';
 import type { Workspace } from '../../workspace';
+import type { IDLE_EXIT_CODE } from '../serve/kubernetes/pod-contract';
 import { locate } from './locate';
 import type { Output } from './output';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
-export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT] | typeof IDLE_EXIT_CODE;
 
 /** The command line itself is wrong. */
 export class UsageError extends ToolcribError {

@@ -275,10 +275,27 @@ export const COMMANDS: readonly CommandRow[] = [
       repeatable('--allow-net <host>', 'let sessions reach this host; * is every host'),
       new Option('--max-sessions <n>', 'refuse more sessions than this').argParser(wholeNumber(1, 1_000_000)),
       new Option('--keep', "keep sessions' files through a restart, until they are released"),
-      new Option('--disk-mib <n>', "limit each session's disk space").argParser(wholeNumber(1, 1_000_000_000)),
-      new Option('--max-processes <n>', "limit each session's processes").argParser(wholeNumber(1, 1_000_000)),
+      new Option('--disk-mib <n>', "limit each session's disk space").argParser(
+        wholeNumber(1, 1_000_000_000),
+      ),
+      new Option('--max-processes <n>', "limit each session's processes").argParser(
+        wholeNumber(1, 1_000_000),
+      ),
       timeoutOption(),
       new Option('--unconfined', 'run shells even where the system cannot confine them'),
+      new Option('--kubernetes <namespace>', 'run each session in a Pod of this namespace'),
+      new Option('--image <image>', "with --kubernetes: the Pods' image, which holds the tools"),
+      new Option('--pod-template <file>', 'with --kubernetes: a Pod manifest to start from'),
+      new Option(
+        '--pod-idle <seconds>',
+        'with --kubernetes: end an unused Pod after this (default: 1800)',
+      ).argParser(wholeNumber(1, 2_000_000)),
+      new Option(
+        '--install',
+        'to build an image: install the packages that sessions need, and exit',
+      ).conflicts('kubernetes'),
+      // How a gateway starts the Toolcrib in a Pod.
+      new Option('--in-pod').hideHelp().conflicts('kubernetes'),
     ],
     load: () => import('./commands/serve'),
   },

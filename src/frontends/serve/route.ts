@@ -43,8 +43,12 @@ export function sandboxIn({ sessions, args }: RouteRequest): LocalSandbox {
 export function sandboxNamed(sessions: SessionManager, id: string): LocalSandbox {
   const sandbox = sessions.find(id);
   if (sandbox) return sandbox;
+  throw noSuchSandbox(id);
+}
+
+export function noSuchSandbox(id: string): ToolcribError {
   const hint = 'Connect the session again.';
-  throw new ToolcribError('NOT_FOUND', `There is no sandbox ${shown(id)}: it may have been released.`, {
+  return new ToolcribError('NOT_FOUND', `There is no sandbox ${shown(id)}: it may have been released.`, {
     hint,
   });
 }

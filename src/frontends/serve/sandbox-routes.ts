@@ -11,7 +11,13 @@ import { explained, firstIn, identityIn, sandboxIn, type RouteRequest, type Rout
 /** Two ids, in which every character may have been escaped as five. */
 const KEY_LENGTH = 2 * 5 * SESSION_LIMITS.idLength + 1;
 
-async function create({ args, sessions, claimed, signal, onWarning }: RouteRequest): Promise<Reply> {
+export interface Creation {
+  type: string;
+  key?: string;
+  environment: Record<string, string>;
+}
+
+export function creationIn(args: Arguments): Creation {
   const folder = ['mount_dir', 'storage_path'].find((name) => args.any(name));
   if (folder)
     throw new Refusal(`${folder} is refused: a client can't name the server's folders. Use write_file.`);
@@ -24,6 +30,11 @@ async function create({ args, sessions, claimed, signal, onWarning }: RouteReque
     throw new Refusal(`session_ctx_id may have ${KEY_LENGTH} characters at most.`);
   const environment = args.object('environment', {});
   if (!isStringRecord(environment)) throw new Refusal('The values in environment must be text.');
+  return { type, key, environment };
+}
+
+async function create({ args, sessions, claimed, signal, onWarning }: RouteRequest): Promise<Reply> {
+  const { type, key, environment } = creationIn(args);
   try {
     const sandbox = await sessions.create(type, { key, environment, signal });
     const reused = claimed.has(sandbox);
@@ -36,7 +47,12 @@ async function create({ args, sessions, claimed, signal, onWarning }: RouteReque
   }
 }
 
-function infoOf({ id, type, key, state }: LocalSandbox): object {
+export function infoOf({
+  id,
+  type,
+  key,
+  state,
+}: Pick<LocalSandbox, 'id' | 'type' | 'key' | 'state'>): object {
   return {
     session_id: id,
     container_id: id,

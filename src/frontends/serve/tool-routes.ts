@@ -23,7 +23,7 @@ async function listTools(call: RouteRequest): Promise<Reply> {
   return { data: Object.fromEntries(names.map((group) => [group, listOf(group)])) };
 }
 
-function resultOf(outcome: Outcome, isBuiltIn: boolean): McpResult {
+export function resultOf(outcome: Outcome, isBuiltIn: boolean): McpResult {
   const { value } = outcome;
   if (isBuiltIn && isMcpResult(value)) {
     const { raised: _raised, ...result } = value;

@@ -40,7 +40,7 @@ export interface PackResult {
 }
 
 const RUNTIME = ['guest-script.js', 'guest-server.js', SCHEMA_CONVERTERS, 'THIRD-PARTY-NOTICES.txt'];
-const ONLY_FOR_AUTHORS = /^lib-(?:tar|jszip|js-yaml|chokidar|interceptors)\.js$/;
+const ONLY_FOR_AUTHORS = /^lib-(?:tar|jszip|js-yaml|chokidar|interceptors|kubernetes)\.js$/;
 
 export const isPackName = (name: string): boolean =>
   name.length <= 214 && /^(?:@[a-z0-9][a-z0-9._-]*\/)?[a-z0-9][a-z0-9._-]*$/.test(name);
