@@ -41,6 +41,7 @@ describe('the file routes of toolcrib serve', () => {
     await server.ask('call_tool', { identity: id, tool_name: 'run_shell_command', arguments: { command } });
     const types = (await json('GET', 'list?path=kinds')).map(({ type }) => type);
     assert.deepEqual(types.sort(), ['file', 'symlink']);
+    assert.equal((await send('GET', 'list?path=kinds/plain')).status, 404);
     assert.equal((await send('POST', 'mkdir', '{"path":"kinds/plain"}')).status, 409);
   });
 

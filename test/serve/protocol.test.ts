@@ -60,6 +60,8 @@ describe('toolcrib serve', function () {
     assert.equal(await server.ask('stop_async', { args }), true);
     assert.equal(await server.ask('get_status_async', { args }), 'exited');
     assert.match((await server.post('create_async', { args: 'gui' })).detail, /gui/);
+    const keyed = await create('key');
+    assert.deepEqual(await server.ask('get_session_mapping_async', { args: 'key' }), [keyed]);
   });
 
   it('gives one sandbox to requests for one key, and a new one to each without a key', async () => {

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import http from 'node:http';
 import { OUTPUT_BYTES } from '../../src/protocol/session-guest';
 import { until } from '../editor/support/until';
 import { valueOf } from '../support/sandbox';
@@ -26,6 +28,36 @@ describe("an agent's commands and cells", () => {
     assert.equal(stdout, 'b\nc\n1\n');
   });
 
+  it("let Node's fetch reach a granted host and no other, where that Node follows a proxy", async function () {
+    if (!(await sh(box, 'node --help')).stdout.includes('NODE_USE_ENV_PROXY')) this.skip();
+    const server = http.createServer((_request, response) => response.end('served')).listen(0, '127.0.0.1');
+    try {
+      await once(server, 'listening');
+      const host = `127.0.0.1:${server.address().port}`;
+      const service = await start({ allow: { net: [host] } });
+      const [granted] = await service.connect({ sessionId: 'net', sandboxTypes: ['base'] });
+      const command = `node -e "fetch('http://${host}/').then((got) => got.text()).then(console.log)"`;
+      assert.equal((await sh(granted, command)).stdout, 'served\n');
+      const { denied } = await box.callTool('run_shell_command', { command });
+      assert.deepEqual(denied, [{ permission: 'net', target: host }]);
+    } finally {
+      server.close();
+    }
+  });
+
+  it("give Matplotlib's figures, each once, where it is installed", async function () {
+    if ((await sh(box, 'python3 -c "import matplotlib"')).returncode !== '0') this.skip();
+    const code =
+      'import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\nplt.bar([1], [2])\nplt.gcf()';
+    const images = valueOf(await box.callTool('run_ipython_cell', { code })).content.filter(
+      ({ data }) => data,
+    );
+    assert.deepEqual(
+      images.map(({ data }) => atob(data).slice(1, 4)),
+      ['PNG', 'PNG'],
+    );
+  }).timeout(60_000);
+
   it('have the common magics without IPython', async () => {
     await printed('import sys; sys.modules["IPy" + "thon"] = None');
     await checkCommonMagics();
@@ -36,6 +68,7 @@ describe("an agent's commands and cells", () => {
     if ((await sh(box, 'python3 -c "import IPython"')).returncode !== '0') this.skip();
     await checkCommonMagics();
     assert.match(await printed('n = 7\nlines = !echo {n}\n!echo {n}\nlines'), /^7\nOut\[\d+\]: \['7'\]/);
+    assert.match(await printed('exit()'), /SystemExit\n$/);
     await printed('%%writefile note\nhello');
     assert.equal(await printed('!cat note'), 'hello\n');
     const code = 'from IPython.display import Image, display\ndisplay(Image(b"png", format="png"))';

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { openSessions } from '../../../src/workspace';
 import { serve } from '../../sessions/setup';
 import { makeFolder } from '../../support/folders';
@@ -52,7 +53,8 @@ describe('sessions of several windows and folders', () => {
   });
   beforeEach(() => editor.palette('Toolcrib: Focus on Sessions View'));
   afterEach(async function () {
-    await other?.tidy(this.currentTest);
+    // First, since a session cannot be released while it passes from one window to another.
+    if (other) await stepsIn(other).tidy(this.currentTest);
     await closeWindow();
     await first.tidy(this.currentTest);
   });
@@ -120,5 +122,29 @@ describe('sessions of several windows and folders', () => {
     await first.row('twin (2)').waitFor();
     await first.row('theirs.txt').waitFor();
     assert.equal(await first.row('twin').count(), 1);
+  });
+
+  it("names each session's folder in a workspace of several", async () => {
+    const folders = [{ path: editor.root }, { path: makeFolder(), name: 'backend' }];
+    const file = path.join(
+      makeFolder({ 'both.code-workspace': JSON.stringify({ folders }) }),
+      'both.code-workspace',
+    );
+    const both = await openWindow({ workspace: file });
+    for (const name of ['tools', 'backend']) {
+      await other.palette('Toolcrib: Connect Session');
+      await other.page
+        .locator('.quick-input-list .monaco-list-row', { hasText: 'On this machine' })
+        .filter({ hasText: name })
+        .click();
+      await other.answer('A name for the session', 'same');
+      await both.acceptTypes();
+      await other.answer('The hosts that it may reach', 'localhost:3000');
+      await both
+        .row('same')
+        .filter({ hasText: `${name} · localhost:3000` })
+        .waitFor();
+    }
+    await other.screenshot('session-folders');
   });
 });

@@ -27,6 +27,7 @@ export const MAGICS = String.raw`
                 config=config, user_module=sys.modules['__main__'], colors='nocolor', display_page=True)
         shell.system = lambda command: system(shell.var_expand(command, depth=1))
         shell.ask_yes_no = lambda *_, **__: True
+        shell.ask_exit = sys.exit
         shell.showtraceback = lambda *_, **__: report(sys.exc_info()[1])
         shell.display_pub.publish = publish
         builtins.display = display
