@@ -137,7 +137,7 @@ describe('a SQL notebook, with auto save off', () => {
     await page.keyboard.insertText("export const label = 'New';");
     await runAll('data/tasks.sqlnb');
     await cell('Saw').click({ button: 'right' });
-    await view.getByRole('menuitem', { name: 'Here' }).waitFor();
+    await view.getByRole('menuitem', { name: 'Here', exact: true }).waitFor();
     assert.equal(await view.getByRole('menuitem', { name: 'Elsewhere' }).count(), 0);
     await view.getByRole('menuitem', { name: 'Mark' }).click();
     await seeValues(['New']);
