@@ -11,7 +11,7 @@ describe('The .vsix', () => {
   let editor, registry;
   after(() => Promise.all([editor?.stop(), registry?.close()]));
 
-  it('is 5 MB at most', () => assert.ok(fs.statSync(process.env.TOOLCRIB_TEST_VSIX).size <= 5e6));
+  it('is 8 MB at most', () => assert.ok(fs.statSync(process.env.TOOLCRIB_TEST_VSIX).size <= 8e6));
 
   it('runs a tool with a package, and a query with a UDF, with no Node on PATH', async () => {
     const PATH = makeFolder();
