@@ -24,7 +24,7 @@ import type { ProxySource } from './model/proxy';
 import { scriptId, stateKeyOf, type Script, type ScriptSummary } from './model/script';
 import type { LocalOptions } from './sessions/backend';
 import type { ManagerOptions, SessionManager } from './sessions/manager';
-import type { QueryOptions, QueryResult } from './sql/query';
+import type { QueryOptions, QueryResult } from './sql/query-types';
 import type { SqlService } from './sql/service';
 import { udfArguments } from './sql/signature';
 import { isFolder, realPathToBe } from './base/real-path';

@@ -129,7 +129,9 @@ export async function describeScripts(
   for (const [{ name, file }, problem] of failed) {
     // Where the file's other tools are fine, its name alone does not say which one to correct.
     const error = { ...problem.error, message: `${name}: ${problem.error.message}` };
-    problems.push(scripts.some((script) => script.file === file) ? { ...problem, error } : problem);
+    const isAmbiguous =
+      scripts.some((script) => script.file === file) && !problem.error.message.startsWith(`${name} `);
+    problems.push(isAmbiguous ? { ...problem, error } : problem);
   }
   // The tools of one file mostly fail for one reason.
   const distinct = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));

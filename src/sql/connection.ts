@@ -13,13 +13,7 @@ import type {
 } from '../model/sql';
 import type { RunOptions } from '../model/run-options';
 import type { ImportChoices } from '../import/choices';
-
-export interface TableImport extends ImportChoices {
-  /** Absolute, or relative to the workspace. */
-  path: string;
-  /** By default, named after the file. */
-  table?: string;
-}
+import type { TableImport } from './query-types';
 
 export interface CellOptions extends Observer {
   /** None by default. */

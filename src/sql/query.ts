@@ -1,26 +1,11 @@
 import { ToolcribError, type ErrorInfo } from '../base/errors';
 import { LIMITS, MIB } from '../base/limits';
-import { elapsedSince, type Observer, type Outcome } from '../model/outcome';
+import { elapsedSince, type Outcome } from '../model/outcome';
 import type { SqlValue, StatementResult } from '../model/sql';
-import type { CellOutcome, Connection, TableImport } from './connection';
+import type { CellOutcome, Connection } from './connection';
+import type { QueryOptions, QueryResult } from './query-types';
 
 const FORMATTED_ROWS = 5000;
-
-export interface QueryOptions extends Observer {
-  /** A file, absolute or relative to the workspace. Without it, the database is in memory. */
-  db?: string;
-  /** Each fills a temp table first. */
-  imports?: (string | TableImport)[];
-  /** For each cell. */
-  timeoutMs?: number;
-}
-
-/** What one statement gave. */
-export interface QueryResult {
-  columns: string[];
-  rows: SqlValue[][];
-  changes: number;
-}
 
 export interface Cell {
   text: string;

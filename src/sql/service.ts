@@ -10,7 +10,8 @@ import type { Connection, FunctionInfo } from './connection';
 import { DatabaseFile } from './files/database-file';
 import { memoryStore, NO_STORE, type DatabaseStore } from './files/database-store';
 import { GuestConnection } from './guest-connection';
-import { query, type QueryOptions, type QueryResult } from './query';
+import { query } from './query';
+import type { QueryOptions, QueryResult } from './query-types';
 import { parameterNames } from './signature';
 import { databasesOf } from './table-scripts';
 

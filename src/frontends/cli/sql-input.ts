@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf, ToolcribError } from '../../base/errors';
 import { tooLarge } from '../../protocol/frames';
 import { MIB } from '../../base/limits';
-import type { TableImport } from '../../sql/connection';
+import type { TableImport } from '../../sql/query-types';
 import { decodeNotebook } from '../../sql/notebook-bytes';
 import { directivesOf } from '../../sql/notebook-text';
 import { adviceForMissing } from '../../sql/missing-database';

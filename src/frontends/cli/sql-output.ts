@@ -3,7 +3,7 @@ import { counted } from '../../base/words';
 import type { Outcome } from '../../model/outcome';
 import type { SqlValue } from '../../model/sql';
 import { plainText } from '../../sql/export/row-formatter';
-import type { QueryResult } from '../../sql/query';
+import type { QueryResult } from '../../sql/query-types';
 import { columns } from './columns';
 import { toJson } from './text';
 

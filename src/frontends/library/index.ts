@@ -2,7 +2,7 @@ import type { FindingSummary } from '../../authoring/findings';
 import type { Description } from '../../model/description';
 import type { Outcome } from '../../model/outcome';
 import type { RunOptions } from '../../model/run-options';
-import type { QueryOptions, QueryResult } from '../../sql/query';
+import type { QueryOptions, QueryResult } from '../../sql/query-types';
 import type { ScriptSummary } from '../../model/script';
 import { Workspace } from '../../workspace';
 

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import type { ErrorInfo } from '../../../base/errors';
 import type { Outcome } from '../../../model/outcome';
-import type { Connection, TableImport } from '../../../sql/connection';
+import type { Connection } from '../../../sql/connection';
+import type { QueryOptions, QueryResult, TableImport } from '../../../sql/query-types';
 import { errorLine } from '../../../sql/error-line';
 import { exportRows } from '../../../sql/export/formats';
 import { describeImport } from '../../../sql/fill-table';
 import type { ImportChoices } from '../../../import/choices';
 import { adviceForMissing } from '../../../sql/missing-database';
-import { query, runCells, type Cell, type QueryOptions, type QueryResult } from '../../../sql/query';
+import { query, runCells, type Cell } from '../../../sql/query';
 import { EXIT, UsageError, type ExitCode, type Invocation } from '../invocation';
 import { limitsFrom, observerOf } from '../options';
 import { printOutcome } from '../outcome';
