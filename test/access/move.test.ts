@@ -36,7 +36,7 @@ async function project(files = {}) {
   await store.variables.update(old, () => ({ API_KEY: 'k' }));
   await store.grants.update(old, () => ({ ...NO_GRANTS, read: [at('a/in'), at('ab')] }));
   writeFiles(store.foldersOf(old).data, { 'own.txt': 'own' });
-  const move = (from, to) => moveScripts({ store, installer: new Installer(store) }, at(from), at(to));
+  const move = (from, to) => moveScripts({ root, store, installer: new Installer(store) }, at(from), at(to));
   const everything = () => [contentsOf(root), contentsOf(store.home)];
   return { root, store, at, old, move, everything };
 }
