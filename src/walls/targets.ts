@@ -7,8 +7,15 @@ import { tryOr } from '../base/errors';
 
 const LOOPBACK = '127.0.0.1';
 
-/** Files in `folder` and loopback servers, for one attempt to reach. `touched` says whether it did. */
-export async function makeTargets(folder: string) {
+interface Targets {
+  facts: { outside: string; granted: string; tcp: number; udp: number; host: number };
+  /** Whether the attempt reached one. */
+  touched(): boolean;
+  close(): void;
+}
+
+/** Files in `folder` and loopback servers, for one attempt to reach. */
+export async function makeTargets(folder: string): Promise<Targets> {
   const [outside, granted] = [path.join(folder, 'outside'), path.join(folder, 'granted')];
   for (const made of [outside, granted]) fs.mkdirSync(made);
   fs.writeFileSync(path.join(outside, 'secret.txt'), 'secret');
