@@ -99,7 +99,7 @@ describe('toolcrib calls', () => {
   it("keeps a session's calls, refused ones too, without the secrets that a tool stores", async () => {
     const body = 'await this.api.environment.set("API_KEY", "key-12345"); return "key-12345";';
     writeFiles(root, { 'login.tool.js': toolSource('login', body, { environment }) });
-    const unconfined = (await probeSandbox()).sandbox === 'os' ? [] : ['--unconfined'];
+    const unconfined = (await probeSandbox(makeFolder())).sandbox === 'os' ? [] : ['--unconfined'];
     await asAgent(
       async ({ call }) => {
         assert.equal(textOf(await call('login', {})), 'key-12345');
