@@ -12,7 +12,7 @@ const DEBIAN_PACKAGES = {
   python3: 'python3',
   sqlite3: 'sqlite3',
   unshare: 'util-linux',
-  wine: 'wine wine64',
+  wine: ['wine', 'wine64'],
 };
 
 /** What the core tests start: to build addons, make a certificate and a repository, and as a script's program or browser. */
@@ -25,7 +25,7 @@ const TEST_PROGRAMS = ['cc', 'chromium', 'g++', 'git', 'make', 'openssl', 'pytho
 function installSystemPackages(programs) {
   const missing = () => programs.filter((program) => !findProgram(program));
   if (process.platform !== 'linux' || missing().length === 0) return [];
-  const packages = () => [...new Set(missing().map((program) => DEBIAN_PACKAGES[program]))];
+  const packages = () => [...new Set(missing().flatMap((program) => DEBIAN_PACKAGES[program]))];
   if (process.getuid() === 0 && findProgram('apt-get')) {
     const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
     attempt('apt-get', ['update', '-qq'], { env });
