@@ -76,7 +76,7 @@ declare namespace Toolcrib {
     warn(...values: unknown[]): void;
     error(...values: unknown[]): void;
     fatal(...values: unknown[]): void;
-    /** A file in the script's own folder. Logs go to the caller, and not into it. */
+    /** A file in the script's own folder that gets this logger's lines, from this call on. */
     getLogPath(): string;
   }
 
@@ -104,7 +104,7 @@ declare namespace Toolcrib {
     getAll(): Record<string, any>;
     /** In bytes. */
     getSize(): number;
-    /** Writes a copy of the items as JSON, and gives its path. Changing the copy changes no item. */
+    /** A JSON file of the items, which is kept up to date. It is only for reading. */
     getStoragePath(): string;
     readonly length: number;
   }

@@ -55,7 +55,9 @@ export interface DebugHostApi {
 
 /** What every guest may tell its host. */
 export interface BaseHostApi {
-  log(entry: LogEntry): void;
+  log(entry: LogEntry & { fromLogger?: true }): void;
+  /** What `api.logger` has logged in this call since the last such request, as masked lines of a log file. */
+  takeLoggerLines(request: object): string;
   progress(progress: Progress): void;
   denied(denial: DenialReport): void;
 }

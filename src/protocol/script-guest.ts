@@ -95,7 +95,7 @@ export interface ModuleHostApi {
 export type StorageRequest =
   | { op: 'get' | 'has' | 'remove'; key: string }
   | { op: 'set'; key: string; bytes: Uint8Array }
-  | { op: 'keys' | 'all' | 'clear' };
+  | { op: 'keys' | 'all' | 'peek' | 'clear' };
 
 export interface ScriptHostApi extends ModuleHostApi {
   storage(request: StorageRequest): unknown;

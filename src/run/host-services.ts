@@ -69,6 +69,8 @@ export class HostServices {
         return Object.keys(await storage.read());
       case 'all':
         return storage.read();
+      case 'peek':
+        return storage.peek();
       case 'set':
         await storage.write((old) => ({ ...old, [key]: valueIn(bytes) }), key);
         return true;

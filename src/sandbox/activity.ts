@@ -3,6 +3,7 @@ import { Masker } from '../model/masker';
 import { LOG_LEVELS, type Denial, type LogLevel, type Observer, type Permission } from '../model/outcome';
 import type { UntrustedHandlers } from '../protocol/rpc';
 import { tryOr } from '../base/errors';
+import { LIMITS } from '../base/limits';
 
 const PERMISSIONS: readonly unknown[] = ['read', 'write', 'net', 'run'] satisfies Permission[];
 const MOST_DENIALS = 100;
@@ -14,10 +15,19 @@ const finite = (value: unknown) => (typeof value === 'number' && Number.isFinite
 export class Activity {
   private readonly denials = new Map<string, Denial>();
   private readonly refused = new Set<Denial>();
+  private loggerLines = '';
 
   readonly handlers: UntrustedHandlers<BaseHostApi> = {
-    log: ({ level, message }) =>
-      this.log(LOG_LEVELS.includes(level as LogLevel) ? (level as LogLevel) : 'info', String(message)),
+    log: ({ level: given, message, fromLogger }) => {
+      const level = LOG_LEVELS.find((name) => name === given) ?? 'info';
+      this.log(level, String(message));
+      if (fromLogger) this.keepLoggerLine(level, String(message));
+    },
+    takeLoggerLines: () => {
+      const lines = this.loggerLines;
+      this.loggerLines = '';
+      return lines;
+    },
     progress: ({ step, total, message }) =>
       this.observer.onProgress?.({
         ...(finite(step) !== undefined && { step: finite(step) }),
@@ -58,5 +68,11 @@ export class Activity {
   log(level: LogLevel, message: string): void {
     // A faulty listener is no reason to lose the call.
     tryOr(() => this.observer.onLog?.({ level, message: this.masker.mask(message) }), undefined);
+  }
+
+  private keepLoggerLine(level: LogLevel, message: string): void {
+    this.loggerLines += `${new Date().toISOString()} [${level.toUpperCase()}] ${this.masker.mask(message)}\n`;
+    if (this.loggerLines.length > 2 * LIMITS.logBytes)
+      this.loggerLines = this.loggerLines.slice(-LIMITS.logBytes);
   }
 }

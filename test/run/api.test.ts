@@ -53,12 +53,50 @@ describe('this.api', () => {
     assert.deepEqual(await world.value(tool(body), {}, { onProgress }), [null, { A: 'new' }, 'new']);
   });
 
-  it("has the paths, the loader and the version of PromptX's API", async () => {
-    const body = `const fs = await this.api.moduleImport.import('node:fs');
-      this.api.storage.setItem('n', 1);
-      const files = [this.api.storage.getStoragePath(), this.api.logger.getLogPath()];
-      return [this.api.getVersion(), ...files.map((file) => fs.readFileSync(file, 'utf8'))];`;
-    assert.deepEqual(await world.value(tool(body)), ['2.0.0', '{"n":1}', '']);
+  it("has the loader and the version of PromptX's API", async () => {
+    const body = `return [this.api.getVersion(), (await this.api.moduleImport.import('node:path')).posix.sep];`;
+    assert.deepEqual(await world.value(tool(body)), ['2.0.0', '/']);
+  });
+
+  it('keeps the file at getStoragePath up to date, also in later processes', async () => {
+    const body = `const { storage } = this.api, seen = [];
+      storage.setItem('a', 1);
+      const file = storage.getStoragePath();
+      for (const step of [() => {}, () => storage.setItem('b', 2), () => storage.removeItem('a'), storage.clear]) {
+        step();
+        seen.push(JSON.parse(require('fs').readFileSync(file)));
+      }
+      return { file, seen };`;
+    const { file, seen } = await world.value(tool(body));
+    assert.deepEqual(seen, [{ a: 1 }, { a: 1, b: 2 }, { b: 2 }, {}]);
+    await world.value(tool(`this.api.storage.setItem('c', 3);`));
+    valueOf(
+      await world.run(
+        tool(`this.api.storage.setItem('dry', this.api.storage.getStoragePath());`),
+        {},
+        { dryRun: true },
+      ),
+    );
+    assert.deepEqual(JSON.parse(fs.readFileSync(file, 'utf8')), { c: 3 });
+    assert.deepEqual(fs.readdirSync(path.dirname(file)), [path.basename(file)]);
+  });
+
+  it("writes the logger's lines, masked, to the file at getLogPath, once a script has asked for it", async () => {
+    const folder = await world.value(tool(`this.api.logger.info('unasked'); return this.__toolDir;`));
+    assert.deepEqual(fs.readdirSync(folder), []);
+    const body = `const { logger } = this.api;
+      logger.info('before', params.password);
+      const file = logger.getLogPath();
+      console.log('not of the logger');
+      logger.log('WARN', 'after');
+      return [file, require('fs').readFileSync(file, 'utf8')];`;
+    const [file, text] = await world.value(tool(body), { password: 'open-sesame' });
+    assert.equal(file, path.join(folder, 'logs', 'execute.log'));
+    assert.match(text, /^\S+Z \[INFO\] before .+\n\S+Z \[WARN\] after\n$/);
+    assert.doesNotMatch(text, /open-sesame/);
+    await world.value(tool(`this.api.logger.error('x'.repeat(2 ** 20)); this.api.logger.log('error');`));
+    assert.match(fs.readFileSync(`${file}.1`, 'utf8'), /after\n\S+Z \[ERROR\] x/);
+    assert.match(fs.readFileSync(file, 'utf8'), /^\S+Z \[INFO\] error\n$/);
   });
 
   it("switches the bridge's mode for one call, and never out of a dry run", async () => {

@@ -14,12 +14,16 @@ function withoutOwnFrames(text: string): string {
 }
 
 /** A function like `console.log` that streams to the host. */
-export function logFunction(host: HostLink, level: LogLevel): (...parts: unknown[]) => void {
+export function logFunction(
+  host: HostLink,
+  level: LogLevel,
+  marks?: { fromLogger: true },
+): (...parts: unknown[]) => void {
   return (...parts) => {
     const text = withoutOwnFrames(format(...parts));
     const message =
       text.length > LIMITS.logBytes ? `[the start was dropped] ${text.slice(-LIMITS.logBytes)}` : text;
-    host.notify('log', { level, message });
+    host.notify('log', { level, message, ...marks });
   };
 }
 

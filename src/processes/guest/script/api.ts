@@ -1,13 +1,12 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { BaseHostApi } from '../../../protocol/guest';
-import { LOG_LEVELS } from '../../../model/outcome';
+import { LOG_LEVELS, type LogLevel } from '../../../model/outcome';
 import type { OpenRequest, ScriptHostApi, StorageRequest } from '../../../protocol/script-guest';
 import { encodeValue, PARAMETERS, type ValueRole } from '../../../protocol/json-encoding';
 import type { HostLink } from '../host-link';
 import type { LoadModule } from '../loader/loader';
 import { logFunction } from '../output';
 import { execute } from './execute';
+import { logFile, storageFile } from './own-files';
 
 export type ScriptHost = HostLink<ScriptHostApi & BaseHostApi>;
 export type ToolApi = Record<string, unknown>;
@@ -17,16 +16,22 @@ const STORED_VALUE: ValueRole = { what: 'The stored value', invalid: 'TOOL_FAILE
 /** The version of PromptX's script API that this one follows. */
 const API_VERSION = '2.0.0';
 
-/** The real storage and log are out of the guest's reach, so a script that asks for their paths gets files of its own. */
-function ownFile(folder: string, name: string, text: string, flag: 'w' | 'a'): string {
-  const file = path.join(folder, name);
-  fs.writeFileSync(file, text, { flag });
-  return file;
-}
-
 function createLogger(host: HostLink, folder: string): object {
-  const levels = Object.fromEntries(LOG_LEVELS.map((level) => [level, logFunction(host, level)]));
-  return { ...levels, log: levels.info, getLogPath: () => ownFile(folder, 'run.log', '', 'a') };
+  const file = logFile(folder, () => host.callSync('takeLoggerLines', {}));
+  function at(level: LogLevel, parts: unknown[]): void {
+    logFunction(host, level, { fromLogger: true })(...parts);
+    file.update();
+  }
+  return {
+    ...Object.fromEntries(LOG_LEVELS.map((level) => [level, (...parts: unknown[]) => at(level, parts)])),
+    /** Both `log(level, message)`, as in PromptX, and `log(message)`. */
+    log(...parts: unknown[]) {
+      const named = typeof parts[0] === 'string' && parts.length > 1 ? parts[0].toLowerCase() : undefined;
+      const level = LOG_LEVELS.find((name) => name === named);
+      at(level ?? 'info', parts.slice(level ? 1 : 0));
+    },
+    getLogPath: file.pathOf,
+  };
 }
 
 function createEnvironment(host: ScriptHost, initial: Record<string, string>): object {
@@ -80,17 +85,23 @@ function createStorage(host: ScriptHost, folder: string): object {
     inTurn = true;
     return host.callSync('storage', request);
   };
+  const file = storageFile(folder, () => ask({ op: 'peek' }));
+  const change = (request: StorageRequest) => {
+    const answer = ask(request);
+    file.update();
+    return answer;
+  };
   const keys = () => ask({ op: 'keys' }) as string[];
   return {
     getItem: (key: unknown) => ask({ op: 'get', key: String(key) }),
     setItem: (key: unknown, value: unknown) =>
-      ask({ op: 'set', key: String(key), bytes: encodeValue(value, STORED_VALUE) }),
-    removeItem: (key: unknown) => ask({ op: 'remove', key: String(key) }),
+      change({ op: 'set', key: String(key), bytes: encodeValue(value, STORED_VALUE) }),
+    removeItem: (key: unknown) => change({ op: 'remove', key: String(key) }),
     hasItem: (key: unknown) => ask({ op: 'has', key: String(key) }),
-    clear: () => ask({ op: 'clear' }),
+    clear: () => change({ op: 'clear' }),
     getAll: () => ask({ op: 'all' }),
     getSize: () => Buffer.byteLength(JSON.stringify(ask({ op: 'all' }))),
-    getStoragePath: () => ownFile(folder, 'storage-copy.json', JSON.stringify(ask({ op: 'all' })), 'w'),
+    getStoragePath: file.pathOf,
     key: (index: number) => keys()[index] ?? null,
     keys,
     get length() {
