@@ -98,13 +98,22 @@ function programRules(): string[] {
   ];
 }
 
+/** Making a socket is an operation of its own, which no filter on a path matches. */
+function unixSocketRules(folder: string): string[] {
+  return [
+    '(allow system-socket (socket-domain AF_UNIX))',
+    `(allow network-bind (local unix-socket ${subpath(folder)}))`,
+    `(allow network-outbound (remote unix-socket ${subpath(folder)}))`,
+  ];
+}
+
 function networkRules({ policy, tmp }: SandboxSpec): string[] {
   const isOpen = sharesNetwork(policy) && !policy.debug;
   // There is no private loopback, and the guest's tunnels and debugger pass through it.
   const address = isOpen ? '"*:*"' : '"localhost:*"';
   const hasHosts = Boolean(policy.net?.length);
   return [
-    ...(hasHosts || policy.run ? rule('allow network-bind network-outbound', [subpath(tmp)]) : []),
+    ...(hasHosts || policy.run ? unixSocketRules(tmp) : []),
     // An unbound socket matches any `local` filter, so only `remote` may limit where a connection goes.
     ...(hasHosts || policy.debug
       ? [

@@ -21,6 +21,8 @@ function matches([filter, ...values], target) {
   if (filter === 'require-all') return values.every((inner) => matches(inner, target));
   if (filter === 'require-not') return !matches(values[0], target);
   if (filter === 'subpath') return target.startsWith('/') && isInside(target, values[0]);
+  if (filter === 'socket-domain') return values[0] === target;
+  if (values[0] === 'unix-socket') return matches(values[1], target);
   if (filter === 'remote') return ['*:*', `${target}:*`].includes(values[1]);
   // As for a socket that is not yet bound.
   return filter === 'local' || (filter === 'literal' && values[0] === target);
@@ -62,6 +64,13 @@ describe('the macOS profile', () => {
     assert.deepEqual(reached({ run: true }), []);
     assert.deepEqual(reached({ net: ['example.com'] }), ['localhost']);
     assert.deepEqual(reached({ net: ['*'] }), ['localhost', 'example.com']);
+  });
+
+  it("lets a script with a host grant reach its broker's socket, and no other", () => {
+    const allows = profileFor({ net: ['example.com'] });
+    assert.ok(allows('system-socket', 'AF_UNIX'));
+    assert.ok(allows('network-outbound', '/private/tmp/own/.net'));
+    assert.ok(!allows('network-outbound', '/private/tmp/other/.net'));
   });
 
   it("gives programs a terminal and semaphores, and never the user's own terminal", () => {
