@@ -38,6 +38,7 @@ export class Children {
     const fits = (child: ScriptChild) =>
       child.program === program &&
       child.guest.isUsable(program.script.file) &&
+      this.parts.launcher.hasCurrentProxy(child.guest) &&
       isDeepStrictEqual(child.config, config);
     return (
       (!isSingleUse(config) && this.warm.take(childKey(call), fits)) || this.start(call, program, config)
@@ -49,7 +50,10 @@ export class Children {
     const folders = scope ?? { foldersOf: ({ file }: Script) => this.parts.store.foldersOf(file) };
     const data = config.dryRun ? undefined : folders.foldersOf(program.script).data;
     const policy = this.policyFor(program, config, data, scope);
-    const spare = this.spares.take(JSON.stringify(policy), ({ guest }) => guest.isUsable());
+    const spare = this.spares.take(
+      JSON.stringify(policy),
+      ({ guest }) => guest.isUsable() && this.parts.launcher.hasCurrentProxy(guest),
+    );
     const guest = spare?.guest ?? (await this.startGuest(policy));
     const callTool = () => Promise.reject(new Error('cleanup() cannot call other tools.'));
     const cleanupServices = () => new HostServices(call, this.parts.store, callTool);
@@ -100,7 +104,8 @@ export class Children {
   }
 
   private async addSpare(policy: Policy): Promise<void> {
-    const key = JSON.stringify(policy);
+    // The launcher adds the proxy, so the policy that asks for a spare has none.
+    const key = JSON.stringify({ ...policy, proxy: undefined });
     if (this.spares.has(key)) return;
     const guest = await this.startGuest(policy);
     guest.process.setBusy(false);

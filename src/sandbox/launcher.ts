@@ -1,5 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { ToolcribError } from '../base/errors';
 import type { FrameLimits } from '../protocol/frames';
 import { DEBUG_ARGUMENT, FROM_GUEST_FD, type FileRules } from '../protocol/guest';
@@ -40,9 +41,9 @@ export class Launcher {
 
   /** Starts the guest bundle `entry`. It takes calls at once, and answers them when it is up. */
   async startGuest<Api>(entry: string, policy: Policy, frameLimits?: FrameLimits): Promise<Guest<Api>> {
-    const proxy = this.proxyOf?.();
+    const proxy = this.proxyFor(policy);
     const start = (mechanism: Mechanism) =>
-      this.startGuestUnder<Api>(mechanism, entry, proxy ? { ...policy, proxy } : policy, frameLimits);
+      this.startGuestUnder<Api>(mechanism, entry, { ...policy, proxy }, frameLimits);
     // A first guest that starts shows that a proved mechanism still works. Otherwise it starts beside the probe,
     // and gets no work before the verdict.
     const likely = this.choice ? undefined : likelyMechanism(this.home);
@@ -61,6 +62,11 @@ export class Launcher {
       this.checkOpen();
     }
     return start((await this.choose()).mechanism);
+  }
+
+  /** False once the user has changed the proxy that its connections go through. */
+  hasCurrentProxy({ process: { spec } }: Pick<Guest<unknown>, 'process'>): boolean {
+    return isDeepStrictEqual(spec.policy.proxy, this.proxyFor(spec.policy));
   }
 
   async dispose(): Promise<void> {
@@ -99,6 +105,10 @@ export class Launcher {
     if (broker) broker.onDenied = (target) => guest.noteDenial({ permission: 'net', target });
     void child.ended.then(() => broker?.dispose());
     return guest;
+  }
+
+  private proxyFor({ net }: Policy): Policy['proxy'] {
+    return net?.length ? this.proxyOf?.() : undefined;
   }
 
   private checkOpen(): void {

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
+import net from 'node:net';
+import { pipeline } from 'node:stream';
+import tls from 'node:tls';
 import { extraCertificates } from '../../src/sandbox/certificates';
 import { isExcepted } from '../../src/model/proxy';
 import { workspaceSettings } from '../../src/packages/npmrc';
@@ -8,6 +11,7 @@ import { makeFolder } from '../support/folders';
 import { startRegistry } from '../support/registry';
 import { atEachLevel, startServer, toolWith, valueOf } from '../support/sandbox';
 import { withEnvironment } from './environment';
+import { certificateForLocalhost } from './network-suite';
 
 const proxyVariables = Object.keys(process.env).filter((name) => /proxy$/i.test(name));
 const NO_VARIABLES = Object.fromEntries(proxyVariables.map((name) => [name, '']));
@@ -28,7 +32,49 @@ atEachLevel("A front end's proxy", (level, open) => {
     });
   });
 
+  it('applies to the next call after it is changed', async () => {
+    const named = (name) => startServer((_request, response) => response.end(name));
+    const proxies = { first: await named('first'), second: await named('second') };
+    let url;
+    const tool = toolWith(`return (await fetch('http://tools.test/')).text();`);
+    const workspace = open({ 't.tool.js': tool }, { proxyOf: () => ({ url, except: [] }) });
+    await withEnvironment(NO_VARIABLES, async () => {
+      for (const [name, proxy] of Object.entries(proxies)) {
+        url = proxy.url;
+        assert.equal(valueOf(await workspace.run('t', {}, { allow: { net: ['tools.test'] } })), name);
+      }
+    });
+  });
+
   if (level !== 'process') return;
+
+  it("installs from a registry whose certificate is in the system's file, and from no other", async () => {
+    const registry = await startRegistry([
+      { name: 'one', version: '1.0.0', files: { 'index.js': 'module.exports = 1;' } },
+    ]);
+    const { key, cert, file } = certificateForLocalhost();
+    const secure = tls.createServer({ key, cert }, (socket) =>
+      pipeline(socket, net.connect(new URL(registry.url).port, '127.0.0.1'), socket, () => {}),
+    );
+    await once(secure.listen(0, '127.0.0.1').unref(), 'listening');
+    const workspace = open({
+      '.npmrc': `registry=https://localhost:${secure.address().port}/`,
+      't.tool.js': toolWith(`return require('one');`, `getDependencies: () => ['one'],`),
+    });
+    // A `cafile` in the settings of whoever runs this would take the place of the system's.
+    const empty = makeFolder();
+    const settings = {
+      npm_config_cafile: '',
+      npm_config_userconfig: `${empty}/user`,
+      npm_config_globalconfig: `${empty}/global`,
+    };
+    const run = (SSL_CERT_FILE) =>
+      withEnvironment({ ...NO_VARIABLES, ...settings, NODE_EXTRA_CA_CERTS: '', SSL_CERT_FILE }, () =>
+        workspace.run('t'),
+      );
+    assert.match((await run('')).error.message, /certificate/);
+    assert.equal(valueOf(await run(file).finally(registry.close)), 1);
+  });
 
   it('carries an install', async () => {
     const registry = await startRegistry([

@@ -150,5 +150,10 @@ describe('permissions in the packaged extension, at sandbox level "process"', ()
     await editor.page.locator('.statusbar-item', { hasText: 'Sandbox: process' }).click();
     assert.match(await editor.dialog.innerText(), /not a determined script.*TOOLCRIB_SANDBOX/s);
     await editor.screenshot('check-sandbox');
+    await editor.press('Try Each Wall', editor.dialog);
+    const report = editor.page.locator('.view-lines', { hasText: /stopped\s+Read\sa\sfile\soutside/ });
+    await report.waitFor({ timeout: 180_000 });
+    assert.match(await report.innerText(), /Level\sprocess/);
+    assert.doesNotMatch(await report.innerText(), /^!/m);
   });
 });

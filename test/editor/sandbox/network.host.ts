@@ -149,6 +149,21 @@ describeOffline('the network walls, inside the editor', () => {
         assert.deepEqual(proxy.seen, ['GET http://tools.test/a', 'CONNECT tools.test:8080']);
       });
 
+      if (title === 'with default settings') {
+        check("go through the editor's proxy, but for the hosts in http.noProxy", async () => {
+          const proxy = await listen('proxied');
+          changed = Object.entries({ proxy: proxy.url, noProxy: [ELSEWHERE] });
+          for (const [name, value] of changed) await configure(name, value);
+          const names = Object.keys(process.env).filter((name) => /proxy$/i.test(name));
+          await withEnvironment(Object.fromEntries(names.map((name) => [name, ''])), async () => {
+            const hosts = ['tools.test', granted.address];
+            assert.equal(valueOf(await run('get', { url: 'http://tools.test/a' }, hosts)), 'proxied');
+            assert.equal(valueOf(await run('get', { url: granted.url }, hosts)), 'granted');
+          });
+          assert.deepEqual(proxy.seen, ['GET http://tools.test/a']);
+        });
+      }
+
       check('keep a connection open for sending after the server has ended its side', async () => {
         const server = net.createServer({ allowHalfOpen: true }).listen(0, ELSEWHERE).unref();
         await once(server, 'listening');
