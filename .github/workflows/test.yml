@@ -15,10 +15,10 @@ jobs:
         with:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
-      - name: Install bubblewrap, and allow it user namespaces
+      - name: Install system packages, and allow bubblewrap user namespaces
         run: |
           sudo apt-get update
-          sudo apt-get install -y bubblewrap iproute2 sqlite3
+          sudo apt-get install -y bubblewrap iproute2 sqlite3 wine wine64
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: sh .ci/run
 

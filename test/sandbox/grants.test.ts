@@ -22,9 +22,10 @@ atEachLevel('Default denial and grants', (level, open) => {
     const denied = await run('src/a.txt');
     assertDenied(denied, 'read', `${outside}/src/a.txt`);
     assert.equal(denied.sandbox, level);
+    const word = (file) => (process.platform === 'win32' ? `"${path.normalize(file)}"` : file);
     assert.equal(
       denied.error.hint,
-      `toolcrib grant read --allow-read ${outside}/src/a.txt --workspace ${workspace.root}`,
+      `toolcrib grant read --allow-read ${word(`${outside}/src/a.txt`)} --workspace ${word(workspace.root)}`,
     );
 
     await workspace.grant('read', { read: [`${outside}/src`, `${outside}/src-gen`] });

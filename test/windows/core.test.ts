@@ -16,7 +16,7 @@ const SERVER = `require('readline').createInterface({ input: process.stdin }).on
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
 });`;
 
-// One test for each way through the core. The whole suites take too long under Wine.
+// Ways through the core, from end to end.
 if (process.platform === 'win32') {
   atEachLevel('The core on Windows', (_level, open) => {
     it('installs a package, and a TypeScript tool imports it and a file', async () => {

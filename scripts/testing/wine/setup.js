@@ -9,7 +9,8 @@ require.extensions['.ts'] = (module, file) => module._compile(compiled[file], fi
 
 process.env.TOOLCRIB_HOME = path.resolve(process.env.TOOLCRIB_HOME);
 // For pnpm, whether the command line starts it or a test does, with an environment of its own. No guest gets it.
-const NODE_OPTIONS = `--require ${JSON.stringify(require.resolve('./junctions'))}`;
+// Wine gives a hidden console no title, and Node aborts when a library reads an empty one.
+const NODE_OPTIONS = `--title=node --require ${JSON.stringify(require.resolve('./junctions'))}`;
 const { spawn } = childProcess;
 childProcess.spawn = (program, args, options) =>
   /(pnpm.entry|cli)\.js$/.test(args?.[0])
