@@ -14,7 +14,7 @@ import { DiskCache } from '../store/disk-cache';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 /** Raise it when the same text would be read as another Script. */
-const READER_VERSION = 5;
+const READER_VERSION = 6;
 const HEAD_BYTES = 64 * 1024;
 
 interface CacheEntry {

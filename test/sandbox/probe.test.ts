@@ -103,9 +103,13 @@ if (process.platform === 'linux') {
       const { code, document } = await cli.json(['doctor', '--walls']);
       const named = (test) => document.walls.filter(test).map(({ attempt }) => attempt);
       assert.deepEqual([code, document.sandbox, document.walls.length], [1, 'os', ATTEMPTS.length]);
+      // Where Node's permission model covers the network, it still stops a worker.
+      const worker = process.allowedNodeEnvironmentFlags.has('--allow-net')
+        ? []
+        : ['Connect or send UDP from a worker'];
       assert.deepEqual(
         named(({ ok }) => !ok),
-        ['Connect or send UDP from a worker', 'With `run`: connect from a program'],
+        [...worker, 'With `run`: connect from a program'],
       );
       assert.deepEqual(
         named(({ attempt, result }) => result === 'not tried' && !attempt.includes('node:sqlite')),

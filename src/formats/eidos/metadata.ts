@@ -51,7 +51,8 @@ export function setMeta(
     else if (property === 'name' || property === 'description')
       script[property] = textOf(section[name]) ?? script[property];
     else if (property === 'annotations') setAnnotations(script, section[name]);
-    else if (property === 'title') Object.assign(script, textOf(section[name]) && { title: section[name] });
+    else if (property === 'title' || property === 'table')
+      Object.assign(script, textOf(section[name]) && { [property]: section[name] });
     else if (property === 'inputSchema' || property === 'outputSchema')
       setSchema(script, property, section[name]);
   }
