@@ -58,7 +58,9 @@ export class SessionManager implements SessionBackend {
       );
     }
     if (options.maxProcesses !== undefined && process.platform !== 'linux')
-      throw new ToolcribError('INVALID_PARAMS', 'maxProcesses works only on Linux.', { hint: 'Leave it out.' });
+      throw new ToolcribError('INVALID_PARAMS', 'maxProcesses works only on Linux.', {
+        hint: 'Leave it out.',
+      });
     this.net = this.checkedHosts(options.allow?.net);
     this.keptFor = options.keptFor ?? (options.keep ? `the service of ${engine.root}` : undefined);
   }
@@ -81,7 +83,11 @@ export class SessionManager implements SessionBackend {
     this.checkOpen();
     const touch = () => this.all.forEach(({ config }) => config.environment.folder.touch());
     this.heartbeat ??= setInterval(touch, HEARTBEAT_MS).unref();
-    const [, swept] = await Promise.all([this.engine.launcher.choose(), sweepSessions(this.home), this.adopt()]);
+    const [, swept] = await Promise.all([
+      this.engine.launcher.choose(),
+      sweepSessions(this.home),
+      this.adopt(),
+    ]);
     for (const key of swept) this.lostKeys.add(key);
   }
 

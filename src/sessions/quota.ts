@@ -129,6 +129,8 @@ export class Quota {
 
   private diskFull(verb: string): ToolcribError {
     const message = `The session ${verb} its limit of ${this.limits.diskMiB} MiB of disk (diskMiB).`;
-    return new ToolcribError('TOO_LARGE', message, { hint: 'Delete files in /workspace, /tmp or the home folder.' });
+    return new ToolcribError('TOO_LARGE', message, {
+      hint: 'Delete files in /workspace, /tmp or the home folder.',
+    });
   }
 }

@@ -61,7 +61,8 @@ export class SandboxProcesses {
   takeNotice(): string | undefined {
     const { loss, fileLoss } = this;
     this.loss = this.fileLoss = undefined;
-    if (fileLoss) return `The session's files and state were lost, because ${fileLoss}. It has started empty.`;
+    if (fileLoss)
+      return `The session's files and state were lost, because ${fileLoss}. It has started empty.`;
     if (!loss) return undefined;
     return `The sandbox's state was lost, because ${loss}: variables, pages and programs are gone. Files are kept, apart from those in /tmp.`;
   }

@@ -123,8 +123,11 @@ export class LocalSandbox implements Sandbox {
     const options = given ?? {};
     try {
       checkLimits(options);
-      const call = (signal: AbortSignal) => this.dispatch(String(name), args ?? {}, { ...options, signal }, startedAt);
-      const [outcome, passed] = await this.use(options.signal, (signal) => this.config.quota.watch(signal, call));
+      const call = (signal: AbortSignal) =>
+        this.dispatch(String(name), args ?? {}, { ...options, signal }, startedAt);
+      const [outcome, passed] = await this.use(options.signal, (signal) =>
+        this.config.quota.watch(signal, call),
+      );
       return passed ? overLimit(outcome, passed, startedAt) : outcome;
     } catch (error) {
       return failure(error, startedAt);

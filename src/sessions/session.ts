@@ -25,7 +25,9 @@ export class Session {
 
   constructor(readonly config: SessionConfig) {
     this.sessionScripts = new SessionScripts(config.environment);
-    this.quota = new Quota(config.limits, config.environment.folder.path, () => this.sandboxes.map(({ processes }) => processes));
+    this.quota = new Quota(config.limits, config.environment.folder.path, () =>
+      this.sandboxes.map(({ processes }) => processes),
+    );
     this.idleTimer = setTimeout(() => void this.stopIfIdle(), config.idleMs).unref();
   }
 

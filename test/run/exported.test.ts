@@ -131,7 +131,10 @@ describe('tools that syntax does not show', function () {
         export const bad = { description: 'D', inputSchema: { type: 'object', properties: { a: { type: 'txt' } } }, execute() {} };`,
     });
     const { tools, problems } = await world.crib.describe();
-    assert.deepEqual(tools.map(({ name }) => name), ['good']);
+    assert.deepEqual(
+      tools.map(({ name }) => name),
+      ['good'],
+    );
     assert.match(problems[0].error.message, /^bad: /);
   });
 

@@ -24,10 +24,12 @@ describe('the file routes of toolcrib serve', () => {
     form.append('paths', 'a/b/two');
     form.append('files', new Blob(['2']), 'two');
     assert.equal((await json('POST', 'files:batch', form))[0].path, '/workspace/a/b/two');
-    const names = async (depth) => (await json('GET', `list?path=a&depth=${depth}`)).map(({ name }) => name).sort();
+    const names = async (depth) =>
+      (await json('GET', `list?path=a&depth=${depth}`)).map(({ name }) => name).sort();
     assert.deepEqual(await names(1), ['b', 'one.txt']);
     assert.deepEqual(await names(2), ['b', 'one.txt', 'two']);
-    for (const created of [true, false]) assert.deepEqual(await json('POST', 'mkdir', '{"path":"c/d"}'), { created });
+    for (const created of [true, false])
+      assert.deepEqual(await json('POST', 'mkdir', '{"path":"c/d"}'), { created });
     await send('POST', 'move', '{"source":"a/one.txt","destination":"e/moved"}');
     assert.equal(await (await send('GET', 'file?path=e/moved')).text(), '好');
     await send('DELETE', 'entry?path=a');
@@ -40,6 +42,9 @@ describe('the file routes of toolcrib serve', () => {
       await send('GET', 'file?path=../session.json'),
       await send('GET', 'file?path=absent'),
     ];
-    assert.deepEqual(answers.map(({ status }) => status), [401, 403, 404]);
+    assert.deepEqual(
+      answers.map(({ status }) => status),
+      [401, 403, 404],
+    );
   });
 });

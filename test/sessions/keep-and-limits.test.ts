@@ -55,7 +55,8 @@ describe('sessions with keep, and with limits', function () {
   it('end the command that passes diskMiB, and can still delete files', async () => {
     const box = await base(await start({ diskMiB: 4 }));
     await py(box, 'kept = 1');
-    const fill = (file) => `for n in {1..200}; do head -c 1M /dev/zero; sleep 0.02; done > ${file}; touch done`;
+    const fill = (file) =>
+      `for n in {1..200}; do head -c 1M /dev/zero; sleep 0.02; done > ${file}; touch done`;
     for (const file of ['big', '/tmp/big', '$TMPDIR/big']) {
       await assertPasses(/4 MiB of disk \(diskMiB\)/, box, fill(file));
       assert.deepEqual(await sh(box, `rm ${file}; ls`), { stdout: '', returncode: '0' });

@@ -275,8 +275,12 @@ export const COMMANDS: readonly CommandRow[] = [
       repeatable('--allow-net <host>', 'let sessions reach this host; * is every host'),
       new Option('--max-sessions <n>', 'refuse more sessions than this').argParser(wholeNumber(1, 1_000_000)),
       new Option('--keep', "keep sessions' files through a restart, until they are released"),
-      new Option('--disk-mib <n>', "limit each session's disk space").argParser(wholeNumber(1, 1_000_000_000)),
-      new Option('--max-processes <n>', "limit each session's processes").argParser(wholeNumber(1, 1_000_000)),
+      new Option('--disk-mib <n>', "limit each session's disk space").argParser(
+        wholeNumber(1, 1_000_000_000),
+      ),
+      new Option('--max-processes <n>', "limit each session's processes").argParser(
+        wholeNumber(1, 1_000_000),
+      ),
       timeoutOption(),
       new Option('--unconfined', 'run shells even where the system cannot confine them'),
     ],

@@ -82,7 +82,8 @@ const ROUTES: Record<string, (call: FileRequest) => Promise<object>> = {
     at(query.text('path'), (names) => list(box, names, Number(query.text('depth', '1')))),
   'GET exists': ({ box, query }) =>
     at(query.text('path'), async (names) => ({ exists: (await box.files.stat(names)) !== undefined })),
-  'DELETE entry': ({ box, query }) => at(query.text('path'), (names) => box.files.remove(names).then(() => ({}))),
+  'DELETE entry': ({ box, query }) =>
+    at(query.text('path'), (names) => box.files.remove(names).then(() => ({}))),
   async 'POST move'({ box, request }) {
     const args = new Arguments(await bodyOf(request));
     const to = namesOf(args.text('destination'));

@@ -70,12 +70,17 @@ export class SessionServer {
     try {
       send(response, 200, await this.answer(request, response, disconnected.signal));
     } catch (thrown) {
-      const { status, message, headers, error } = thrown instanceof Refusal ? thrown : new Refusal(explained(thrown));
+      const { status, message, headers, error } =
+        thrown instanceof Refusal ? thrown : new Refusal(explained(thrown));
       send(response, status, { detail: message, error }, headers);
     }
   }
 
-  private async answer(request: http.IncomingMessage, response: http.ServerResponse, signal: AbortSignal): Promise<object> {
+  private async answer(
+    request: http.IncomingMessage,
+    response: http.ServerResponse,
+    signal: AbortSignal,
+  ): Promise<object> {
     const [path = ''] = (request.url ?? '').split('?', 1);
     if (path === '/health') {
       checkMethod(request, 'GET');

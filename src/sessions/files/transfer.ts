@@ -50,7 +50,11 @@ export async function makeFolders(files: SessionFiles, names: readonly string[])
   });
 }
 
-export async function upload(files: SessionFiles, names: readonly string[], bytes: Uint8Array): Promise<void> {
+export async function upload(
+  files: SessionFiles,
+  names: readonly string[],
+  bytes: Uint8Array,
+): Promise<void> {
   try {
     await makeFolders(files, names.slice(0, -1));
     await files.write(names, bytes);

@@ -1,6 +1,13 @@
 import http from 'node:http';
 import https from 'node:https';
-import { ERROR_CODES, messageOf, systemCodeOf, ToolcribError, tryOr, type ErrorCode } from '../../base/errors';
+import {
+  ERROR_CODES,
+  messageOf,
+  systemCodeOf,
+  ToolcribError,
+  tryOr,
+  type ErrorCode,
+} from '../../base/errors';
 import { fieldsOf, isRecord } from '../../base/json';
 import { LIMITS, LONGEST_TIMER_MS, MIB } from '../../base/limits';
 import type { LogEntry, Observer } from '../../model/outcome';
@@ -95,7 +102,8 @@ export class Transport {
     const headers = { ...options.headers, ...(onLog && { accept: LINES_TYPE }) };
     return this.exchange(route, options, async (signal) => {
       const response = await this.send('POST', route, JSON.stringify(body), signal, headers);
-      const chunks = response.headers['content-type'] === LINES_TYPE ? withoutLogs(response, onLog) : response;
+      const chunks =
+        response.headers['content-type'] === LINES_TYPE ? withoutLogs(response, onLog) : response;
       return this.replyOf(route, response, (await this.bytesOf(route, chunks, REPLY_BYTES)).toString());
     });
   }
@@ -118,7 +126,11 @@ export class Transport {
     });
   }
 
-  private async exchange<T>(route: string, options: RequestOptions, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  private async exchange<T>(
+    route: string,
+    options: RequestOptions,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
     const { signal, waitMs = DEFAULT_WAIT_MS, timeoutError } = options;
     signal?.throwIfAborted();
     const aborter = new AbortController();
@@ -140,7 +152,13 @@ export class Transport {
     }
   }
 
-  private send(method: string, route: string, body: string | Uint8Array | undefined, signal: AbortSignal, more = {}): Promise<http.IncomingMessage> {
+  private send(
+    method: string,
+    route: string,
+    body: string | Uint8Array | undefined,
+    signal: AbortSignal,
+    more = {},
+  ): Promise<http.IncomingMessage> {
     const headers = {
       'content-type': 'application/json',
       [WIRE_HEADER]: WIRE_VERSION,

@@ -242,7 +242,10 @@ describe('SQL in the packaged extension', () => {
     await editor.notification("shout('still here', 3) = 'STILL HERE!!!'").waitFor();
     await eventually(() => {
       const [{ tool, source, params, outcome }] = new CallLog(editor.home, editor.root).read();
-      assert.deepEqual([tool, source, params, outcome.value], ['shout', 'editor', ['still here', 3], 'STILL HERE!!!']);
+      assert.deepEqual(
+        [tool, source, params, outcome.value],
+        ['shout', 'editor', ['still here', 3], 'STILL HERE!!!'],
+      );
     });
 
     await page

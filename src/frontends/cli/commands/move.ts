@@ -16,16 +16,22 @@ export async function execute(invocation: Invocation): Promise<void> {
   const hasOld = (folder: string) => fs.existsSync(path.resolve(folder, typedOld));
   const base = !hasOld(root) && hasOld('.') ? '.' : root;
   const [named, target] = [path.resolve(base, typedOld), path.resolve(base, typedNew)];
-  const byName = hasOld(base) ? undefined : await catalog.resolve(typedOld).catch((thrown: unknown) => {
-    if (ToolcribError.from(thrown).code === 'AMBIGUOUS_NAME') throw thrown;
-    return undefined;
-  });
+  const byName = hasOld(base)
+    ? undefined
+    : await catalog.resolve(typedOld).catch((thrown: unknown) => {
+        if (ToolcribError.from(thrown).code === 'AMBIGUOUS_NAME') throw thrown;
+        return undefined;
+      });
   const from = byName?.script.file ?? named;
   const [server] = catalog.servers.startedBy(from);
   if (server) {
-    throw new ToolcribError('INVALID_PARAMS', `${typedOld} belongs to an MCP server, whose state cannot be moved.`, {
-      hint: `Move its file yourself and correct ${CONFIG_FILE}. Then give it its grants and variables again.`,
-    });
+    throw new ToolcribError(
+      'INVALID_PARAMS',
+      `${typedOld} belongs to an MCP server, whose state cannot be moved.`,
+      {
+        hint: `Move its file yourself and correct ${CONFIG_FILE}. Then give it its grants and variables again.`,
+      },
+    );
   }
   // As with mv, a file may be moved into a folder.
   const isInto = path.extname(from) && !isFolder(from) && (isFolder(target) || /[\\/]$/.test(typedNew));

@@ -81,7 +81,11 @@ export async function toolAt(exports: unknown, path: string): Promise<Tool | und
 }
 
 /** The path of a factory's tool in another module that exports that factory. Calls nothing. */
-export function pathThroughFactory(path: ExportPath, exports: unknown, other: unknown): ExportPath | undefined {
+export function pathThroughFactory(
+  path: ExportPath,
+  exports: unknown,
+  other: unknown,
+): ExportPath | undefined {
   const factory = rootOf(exports)[path[0]!];
   if (!isFunction(factory)) return undefined;
   const same = entriesOf(rootOf(other)).find(({ read }) => tryOr(read, undefined) === factory);

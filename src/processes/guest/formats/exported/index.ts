@@ -41,7 +41,10 @@ async function allToolsOf({ exports, imported }: LoadedScript): Promise<object[]
   return found.map(({ tool, paths }) => ({
     ...metadataOf(tool),
     paths,
-    sameAs: elsewhere.filter((other) => isSameTool(other.tool, tool)).map(({ id }) => id).concat(madeElsewhere(paths[0]!)),
+    sameAs: elsewhere
+      .filter((other) => isSameTool(other.tool, tool))
+      .map(({ id }) => id)
+      .concat(madeElsewhere(paths[0]!)),
   }));
 }
 
