@@ -5,7 +5,7 @@ const path = require('node:path');
 const { parseArgs } = require('node:util');
 const { ROOT, main } = require('./setup/commands');
 const { installDependencies } = require('./setup/dependencies');
-const { NODE_EXE, WINE_ENVIRONMENT, installWine, windowsPath } = require('./setup/wine');
+const { NODE_EXE, WINE_ENVIRONMENT, installWine, stopWine, windowsPath } = require('./setup/wine');
 const { runJobs } = require('./testing/jobs');
 const { FILES } = require('./testing/wine/plan');
 
@@ -38,6 +38,7 @@ main(async () => {
   });
   installDependencies();
   installWine();
+  process.on('exit', stopWine);
   await require('../esbuild').build();
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'crib-run-'));
   process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));

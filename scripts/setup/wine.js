@@ -1,7 +1,7 @@
 // Wine, and Node for Windows, kept in the user's cache folder.
 const fs = require('node:fs');
 const path = require('node:path');
-const { run } = require('./commands');
+const { attempt, run } = require('./commands');
 const { CACHE } = require('./conda');
 const { installSystemPackages } = require('./system-packages');
 
@@ -37,4 +37,9 @@ function installWine() {
   fs.writeFileSync(ready, '');
 }
 
-module.exports = { NODE_EXE, WINE_ENVIRONMENT, installWine, windowsPath };
+/** Ends what runs in this prefix. Wine would leave its console hosts, and with them its server, running for ever. */
+function stopWine() {
+  attempt('wineserver', ['-k'], { env: { ...process.env, ...WINE_ENVIRONMENT } });
+}
+
+module.exports = { NODE_EXE, WINE_ENVIRONMENT, installWine, stopWine, windowsPath };

@@ -6,17 +6,7 @@ import { Workspace } from '../../src/workspace';
 import { eventually } from '../editor/support/until';
 import { makeFolder } from '../support/folders';
 import { processesWith, toolWith, valueOf } from '../support/sandbox';
-import { codeOf, FOREVER, py, sh, streamsOf, textOf, TOOLS } from './setup';
-
-const ECHO_SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
-  const { id, method, params } = JSON.parse(line);
-  const result = {
-    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'e', version: '1' } },
-    'tools/list': { tools: [{ name: 'greet', inputSchema: { type: 'object' } }] },
-    'tools/call': { content: [{ type: 'text', text: process.env.GREETING + ' from ' + process.cwd() }] },
-  }[method];
-  if (id !== undefined) console.log('a banner\\n' + JSON.stringify({ jsonrpc: '2.0', id, result }));
-});`;
+import { codeOf, ECHO_SERVER, FOREVER, py, sh, streamsOf, textOf, TOOLS } from './setup';
 
 describe('a base sandbox', () => {
   let workspace, manager, box;

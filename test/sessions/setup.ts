@@ -21,6 +21,16 @@ export const TOOLS = {
   'get.tool.js': toolWith('return (await fetch(params.url)).text();'),
 };
 
+export const ECHO_SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'e', version: '1' } },
+    'tools/list': { tools: [{ name: 'greet', inputSchema: { type: 'object' } }] },
+    'tools/call': { content: [{ type: 'text', text: process.env.GREETING + ' from ' + process.cwd() }] },
+  }[method];
+  if (id !== undefined) console.log('a banner\\n' + JSON.stringify({ jsonrpc: '2.0', id, result }));
+});`;
+
 export const sessionFolders = (home) => {
   const folder = path.join(home, 'sessions');
   return fs.existsSync(folder) ? fs.readdirSync(folder) : [];

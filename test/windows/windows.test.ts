@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { realPathToBe, spelledThrough } from '../../src/base/real-path';
+import { SandboxService } from '../../src/frontends/library/sessions';
+import { ECHO_SERVER, textOf } from '../sessions/setup';
 import { commandLine } from '../support/cli';
 import { makeFolder } from '../support/folders';
 import { atEachLevel, toolWith, valueOf } from '../support/sandbox';
@@ -71,6 +73,21 @@ if (process.platform === 'win32') {
       const { error } = await workspace.run('t', { args: ['a\nb'] }, { allow: { run: true } });
       assert.match(error.message, /line break/);
       assert.equal((await workspace.run('t', { args })).error.code, 'PERMISSION_DENIED');
+    });
+
+    it('a session starts an added MCP server that is a .cmd on PATH', async () => {
+      const bin = folderWithBatchFile();
+      fs.writeFileSync(path.join(bin, 'echo-args.js'), ECHO_SERVER);
+      process.env.PATH = `${bin};${PATH}`;
+      const service = new SandboxService({ home: makeFolder(), unconfined: true });
+      await service.start();
+      try {
+        const [box] = await service.connect({ sessionId: 'one', sandboxTypes: ['base'] });
+        await box.addMcpServers({ echo: { command: 'echo-args', env: { GREETING: 'hi' } } });
+        assert.match(textOf(await box.callTool('greet')), /^hi from /);
+      } finally {
+        await service.stop();
+      }
     });
 
     it('only a script that may start programs is told where they keep their settings', async () => {
