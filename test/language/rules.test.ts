@@ -301,7 +301,10 @@ describe('the rule', () => {
   });
 
   it("unknown-api knows the members that a script's api really has", () => {
-    const api = { ...createApi({}, { variables: {} }, () => {}), bridge: createBridge({}, false).api };
+    const api = {
+      ...createApi({}, { variables: {}, dataFolder: 'data' }, () => {}),
+      bridge: createBridge({}, false).api,
+    };
     const sorted = (entries) =>
       Object.fromEntries(entries.map(([name, members]) => [name, members?.toSorted()]));
     const real = Object.entries(api).map(([name, part]) => [
