@@ -54,7 +54,8 @@ export class IgnoreRules {
     return new IgnoreRules(this.top, matcher.add(this.matcher ?? []).add(lines));
   }
 
+  /** Every file that is asked about lies below the top, so this needs none of `path.relative`'s work. */
   private relative(file: string): string {
-    return path.relative(this.top, file).split(path.sep).join('/');
+    return file.slice(this.top.length).split(path.sep).filter(Boolean).join('/');
   }
 }

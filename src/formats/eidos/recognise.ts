@@ -2,7 +2,9 @@ import { DEFAULT_KIND, KINDS, type Kind } from '../../kinds';
 import { META_TYPES, UNSUPPORTED_TYPES } from './metadata';
 
 const TYPE_FIELD = `\\btype["']?\\s*:\\s*["']`;
-const META_DEFINITION = /\b(?:const|let|var|as)\s+meta\b|\bexports\.meta\b/;
+// The name comes first, as it is much quicker to look for than the words before it.
+const META_DEFINITION = /meta\b(?<=\b(?:const|let|var|as)\s+meta|\bexports\.meta)/;
+const MAY_EXPORT_META = /\bexport(?:s\b|\s+(?:const|let|var)\s+meta\b|\s*(?:[{=]|default\b))/;
 const META_CONTENT = new RegExp(
   `\\b(?:funcName|componentName)\\b|\\b(?:${[...META_TYPES, ...UNSUPPORTED_TYPES].join('|')})["']?\\s*:`,
 );
@@ -20,7 +22,10 @@ export function hasMadeMeta(text: string): boolean {
 
 export function mayMatch(_file: string, text: string): boolean {
   return (
-    text.includes('meta') && META_DEFINITION.test(text) && (META_CONTENT.test(text) || hasMadeMeta(text))
+    META_DEFINITION.test(text) &&
+    // A function's own variable named meta is no reason to parse its file.
+    (MAY_EXPORT_META.test(text) || META_AT_TOP.test(text)) &&
+    (META_CONTENT.test(text) || hasMadeMeta(text))
   );
 }
 
