@@ -34,10 +34,6 @@ export class Masker {
   /** Longest first, as one secret may contain another. */
   private searched: string[] = [];
 
-  get isEmpty(): boolean {
-    return this.secrets.size === 0;
-  }
-
   add(secrets: readonly string[]): this {
     const before = this.secrets.size;
     for (const secret of secrets.filter(Boolean)) {

@@ -6,7 +6,6 @@ import type { LoggedCall } from '../model/logged-call';
 import type { Outcome } from '../model/outcome';
 import { secretsIn } from '../model/secrets';
 import { stateKeyOf } from '../model/script';
-import type { Run } from '../protocol/panel';
 import type { FinishedCall, RecorderParts } from './call-recorder';
 
 /** In characters of JSON, roughly. docs/calls.md explains these. */
@@ -62,16 +61,14 @@ export async function recordOf(parts: RecorderParts, call: FinishedCall): Promis
   const outcome = omitted.includes('value') ? { ...call.outcome, value: undefined } : call.outcome;
 
   // A call that failed early has not told the masker of its secrets.
-  const hasTold = script && outcome.ok && origin.source === 'mcp';
-  if (!hasTold) masker.add(secretsIn(params, script?.inputSchema));
+  masker.add(secretsIn(params, script?.inputSchema));
   if (!outcome.ok) masker.add(secretsIn(valuesInTexts(params).filter((value) => fits(value, Infinity))));
   if (script && !outcome.ok) {
     const elsewhere = await parts.secretsOf(script).catch(() => ({}));
     const stored = parts.store.variables.get(stateKeyOf(script));
     masker.add([...secretValues(script, stored, elsewhere), ...secretValues(script, env)]);
   }
-  const exact: Run = { id: randomUUID(), startedAt, params, dryRun, outcome, logs: call.logs };
-  const run = masker.isEmpty ? exact : maskRun(exact, masker);
+  const run = maskRun({ id: randomUUID(), startedAt, params, dryRun, outcome, logs: call.logs }, masker);
   return {
     id: run.id,
     at: new Date(startedAt).toISOString(),
