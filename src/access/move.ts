@@ -3,6 +3,7 @@ import path from 'node:path';
 import { messageOf, systemCodeOf, ToolcribError } from '../base/errors';
 import { isInside } from '../base/paths';
 import type { Catalog } from '../catalog/catalog';
+import { CONFIG_FILE } from '../model/server';
 import type { Installer } from '../packages/installer';
 import { makeFolder, makePrivateFolder, removeTree, renamePatiently, replaceFile } from '../store/disk';
 import type { Store } from '../store/store';
@@ -143,6 +144,12 @@ export async function moveScripts(stores: Stores, oldPath: string, newPath: stri
   const move = { from: realLocationOf(oldPath), to: realLocationOf(newPath) };
   const { from, to } = move;
   const isThere = !fs.existsSync(from);
+  if (stores.catalog?.servers.startedBy(from).length) {
+    throw refusal(
+      `${from} belongs to an MCP server, whose state cannot be moved.`,
+      `Move its file yourself and correct ${CONFIG_FILE}. Then give it its grants and variables again.`,
+    );
+  }
   if (isInside(to, from))
     throw refusal(`${from} cannot be moved onto or into itself.`, 'Choose another name.');
   if (!isThere && isTaken(move))

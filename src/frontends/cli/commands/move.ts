@@ -5,7 +5,6 @@ import { isFolder } from '../../../base/real-path';
 import { moveScripts } from '../../../access/move';
 import type { Move } from '../../../access/move-log';
 import { shownPath } from '../../../catalog/names';
-import { CONFIG_FILE } from '../../../model/server';
 import type { Invocation } from '../invocation';
 import { oneLine } from '../text';
 
@@ -23,16 +22,6 @@ export async function execute(invocation: Invocation): Promise<void> {
         return undefined;
       });
   const from = byName?.script.file ?? named;
-  const [server] = catalog.servers.startedBy(from);
-  if (server) {
-    throw new ToolcribError(
-      'INVALID_PARAMS',
-      `${typedOld} belongs to an MCP server, whose state cannot be moved.`,
-      {
-        hint: `Move its file yourself and correct ${CONFIG_FILE}. Then give it its grants and variables again.`,
-      },
-    );
-  }
   // As with mv, a file may be moved into a folder.
   const isInto = path.extname(from) && !isFolder(from) && (isFolder(target) || /[\\/]$/.test(typedNew));
   const plan = await moveScripts(workspace, from, isInto ? path.join(target, path.basename(from)) : target);
