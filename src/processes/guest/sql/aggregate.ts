@@ -1,12 +1,12 @@
 import { accumulatorIn, type Accumulator } from '../kinds/contracts';
 import { argumentsAt, type Callbacks } from './callbacks';
-import type { Library } from './handle';
+import type { SqliteWasm } from './handle';
 import { failureIn, type Scripts, type SqlScript } from './scripts';
 import type { Pointer } from './sqlite';
 
 /** The callbacks of an aggregate. SQLite gives each group a few bytes, whose address tells it from the others. */
-export function aggregateCallbacks(library: Library, scripts: Scripts, script: SqlScript): Callbacks {
-  const { c, heap, values } = library;
+export function aggregateCallbacks(wasm: SqliteWasm, scripts: Scripts, script: SqlScript): Callbacks {
+  const { c, heap, values } = wasm;
   const { argument, result } = values;
   const { _sqlite3_aggregate_context: groupOf } = c;
   const groups = new Map<Pointer, Accumulator>();
@@ -32,7 +32,7 @@ export function aggregateCallbacks(library: Library, scripts: Scripts, script: S
       }
       if (count === 1) last!.step(argument(heap.pointerAt(list)));
       else if (count === 2) last!.step(argument(heap.pointerAt(list)), argument(heap.pointerAt(list + 4)));
-      else last!.step(...argumentsAt(library, list, count));
+      else last!.step(...argumentsAt(wasm, list, count));
     } catch (thrown) {
       scripts.fail(context, { failure: failureIn(script, thrown) });
     }

@@ -1,5 +1,5 @@
 import type { SqlValue } from '../../../model/sql';
-import type { Handle, Library } from './handle';
+import type { Handle, SqliteWasm } from './handle';
 import { SQLITE, type Pointer } from './sqlite';
 
 /** What SQLite calls: `call` for a scalar function, `step` and `final` for an aggregate. None removes it. */
@@ -10,7 +10,7 @@ export interface Callbacks {
 }
 
 export function register(
-  { c }: Library,
+  { c }: SqliteWasm,
   handle: Handle,
   name: string,
   flags: number,
@@ -22,7 +22,7 @@ export function register(
   c._free(text);
 }
 
-export function argumentsAt({ heap, values }: Library, list: Pointer, count: number): SqlValue[] {
+export function argumentsAt({ heap, values }: SqliteWasm, list: Pointer, count: number): SqlValue[] {
   const all: SqlValue[] = [];
   for (let index = 0; index < count; index++) all.push(values.argument(heap.pointerAt(list + 4 * index)));
   return all;

@@ -1,7 +1,7 @@
 import { arityFault, type Declaration } from '../../../protocol/sql-guest';
 import { aggregateCallbacks } from './aggregate';
 import { argumentsAt, register, type Callbacks } from './callbacks';
-import type { Handle, Library } from './handle';
+import type { Handle, SqliteWasm } from './handle';
 import { regexpFunction } from './regexp';
 import { failureIn, newScript, type Scripts, type SqlScript } from './scripts';
 import { SQLITE, type Pointer } from './sqlite';
@@ -23,7 +23,7 @@ export class Functions {
   private declared = new Set<string>();
 
   constructor(
-    private readonly library: Library,
+    private readonly wasm: SqliteWasm,
     private readonly handle: Handle,
     private readonly scripts: Scripts,
   ) {
@@ -41,10 +41,10 @@ export class Functions {
 
   /** @returns the names whose code has changed */
   declare(udfs: Declaration[]): string[] {
-    const { library, handle } = this;
+    const { wasm, handle } = this;
     const wanted = new Map([REGEXP, ...udfs].map((udf) => [udf.name.toLowerCase(), udf]));
     for (const key of this.declared)
-      if (!wanted.has(key)) register(library, handle, this.entries.get(key)!.declaration.name, 0, {});
+      if (!wanted.has(key)) register(wasm, handle, this.entries.get(key)!.declaration.name, 0, {});
     const changed: string[] = [];
     for (const [key, declaration] of wanted) {
       const known = this.entries.get(key);
@@ -56,18 +56,18 @@ export class Functions {
       entry.script.implementation = declaration === REGEXP ? regexpFunction() : undefined;
       this.entries.set(key, entry);
       const callbacks = declaration.aggregate
-        ? (entry.aggregate ??= aggregateCallbacks(library, this.scripts, entry.script))
+        ? (entry.aggregate ??= aggregateCallbacks(wasm, this.scripts, entry.script))
         : (entry.scalar ??= this.scalarCallbacks(entry));
       const flags = declaration.deterministic ? SQLITE.deterministic : 0;
-      register(library, handle, declaration.name, flags, callbacks);
+      register(wasm, handle, declaration.name, flags, callbacks);
     }
     this.declared = new Set(wanted.keys());
     return changed;
   }
 
   private scalarCallbacks(entry: FunctionEntry): Callbacks {
-    const { library, scripts } = this;
-    const { c, heap, values } = library;
+    const { wasm, scripts } = this;
+    const { c, heap, values } = wasm;
     const { argument, result } = values;
     const { script } = entry;
     const at = (list: Pointer, index: number) => argument(heap.pointerAt(list + 4 * index));
@@ -83,7 +83,7 @@ export class Functions {
         if (!script.isEntered) scripts.enter(script);
         if (count === 1) result(context, call(at(list, 0)));
         else if (count === 2) result(context, call(at(list, 0), at(list, 1)));
-        else result(context, call(...argumentsAt(library, list, count)));
+        else result(context, call(...argumentsAt(wasm, list, count)));
       } catch (thrown) {
         scripts.fail(context, { failure: failureIn(script, thrown) });
       }

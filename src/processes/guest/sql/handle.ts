@@ -14,7 +14,7 @@ export interface Rows {
   types?: string[];
 }
 
-export type Library = Sqlite & { values: ValueConverter };
+export type SqliteWasm = Sqlite & { values: ValueConverter };
 
 const DAMAGE_HINT = 'Restore it from a backup, or save what is left with the .recover command of sqlite3.';
 
@@ -29,12 +29,12 @@ export class Handle {
 
   /** `bytes` makes the file, and is written to from then on. */
   constructor(
-    private readonly library: Library,
+    private readonly wasm: SqliteWasm,
     readonly name: string,
     bytes?: Uint8Array,
   ) {
     // sql.js would choose a random name, and then no journal or second connection could find the file.
-    class Named extends library.c.Database {}
+    class Named extends wasm.c.Database {}
     Object.defineProperty(Named.prototype, 'filename', { get: () => name, set: () => undefined });
     this.database = new Named(bytes);
     this.pointer = (this.database as unknown as { db: Pointer }).db;
@@ -42,8 +42,8 @@ export class Handle {
 
   /** Runs one statement, once for each list of parameters. */
   query(sql: string, bindings: Iterable<SqlValue[]> = [[]]): Rows {
-    const { c, heap } = this.library;
-    const { column, bind } = this.library.values;
+    const { c, heap } = this.wasm;
+    const { column, bind } = this.wasm.values;
     const step = c._sqlite3_step;
     const statement = this.prepare(sql);
     try {
@@ -87,7 +87,7 @@ export class Handle {
   /** Whether SQLite accepts the statement. It is not run. */
   accepts(sql: string): boolean {
     try {
-      this.library.c._sqlite3_finalize(this.prepare(sql));
+      this.wasm.c._sqlite3_finalize(this.prepare(sql));
       return true;
     } catch {
       return false;
@@ -111,7 +111,7 @@ export class Handle {
 
   /** Replaces all of `schema` with that of `source`. */
   copyFrom(source: Handle, sourceSchema = 'main', schema = 'main'): void {
-    const { c } = this.library;
+    const { c } = this.wasm;
     const names = [schema, sourceSchema].map((name) => c.stringToNewUTF8(name));
     const backup = c._sqlite3_backup_init(this.pointer, names[0]!, source.pointer, names[1]!);
     for (const name of names) c._free(name);
@@ -132,7 +132,7 @@ export class Handle {
   }
 
   private prepare(sql: string): Pointer {
-    const { c, heap } = this.library;
+    const { c, heap } = this.wasm;
     // The first four bytes receive the statement.
     const length = heap.putText(`    ${sql}`);
     const status = c._sqlite3_prepare_v2(this.pointer, heap.scratch + 4, length - 4, heap.scratch, 0);
@@ -141,7 +141,7 @@ export class Handle {
   }
 
   private lastError(): ToolcribError {
-    const { c, heap } = this.library;
+    const { c, heap } = this.wasm;
     const message = heap.terminatedText(c._sqlite3_errmsg(this.pointer));
     const code = c._sqlite3_extended_errcode(this.pointer) & 0xff;
     if (code === SQLITE.corrupt || code === SQLITE.notADatabase) return damaged(`${message}.`);

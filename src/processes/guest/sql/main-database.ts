@@ -1,7 +1,7 @@
 import { ToolcribError } from '../../../base/errors';
 import { tooLarge } from '../../../protocol/frames';
 import { LARGEST_DATABASE_BYTES, type FileSuffix } from '../../../protocol/sql-guest';
-import { damaged, Handle, type Library } from './handle';
+import { damaged, Handle, type SqliteWasm } from './handle';
 
 // Offsets in the header of a database file.
 const FORMAT_VERSIONS = 18;
@@ -21,11 +21,11 @@ export class MainDatabase {
   private isChecked = false;
 
   constructor(
-    private readonly library: Library,
+    private readonly wasm: SqliteWasm,
     files: Map<FileSuffix, Uint8Array>,
   ) {
     this.main = this.open('main', files);
-    this.reader = new Handle(library, 'main');
+    this.reader = new Handle(wasm, 'main');
     // Spilling would lock the reader out in the middle of a transaction.
     for (const pragma of ['journal_mode = memory', 'synchronous = off', 'cache_spill = off']) {
       this.main.query(`pragma ${pragma}`);
@@ -111,9 +111,9 @@ export class MainDatabase {
   private open(name: string, files: Map<FileSuffix, Uint8Array>): Handle {
     const isWal = files.get('')?.[FORMAT_VERSIONS] === WAL_FORMAT;
     const beside = [...files].flatMap(([suffix, bytes]) =>
-      suffix ? [new Handle(this.library, name + suffix, bytes)] : [],
+      suffix ? [new Handle(this.wasm, name + suffix, bytes)] : [],
     );
-    const handle = new Handle(this.library, name, files.get(''));
+    const handle = new Handle(this.wasm, name, files.get(''));
     try {
       handle.query('select count(*) from sqlite_schema');
       handle.query('pragma journal_mode = delete');

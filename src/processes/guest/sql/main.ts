@@ -23,14 +23,14 @@ type Files = Map<FileSuffix, Uint8Array>;
 
 async function open(host: HostLink<SqlHostApi>, files: Files) {
   const sqlite = await loadSqlite();
-  const library = { ...sqlite, values: valuesOf(sqlite) };
-  const database = new MainDatabase(library, files);
+  const wasm = { ...sqlite, values: valuesOf(sqlite) };
+  const database = new MainDatabase(wasm, files);
   const handle = database.main;
-  const scripts = new Scripts(host, library);
-  const functions = new Functions(library, handle, scripts);
+  const scripts = new Scripts(host, wasm);
+  const functions = new Functions(wasm, handle, scripts);
   const changes = new ChangeLog(handle);
-  const hooks = new TableHooks(library, handle, scripts, changes);
-  const tools = new ToolFunction(host, library, handle, scripts);
+  const hooks = new TableHooks(wasm, handle, scripts, changes);
+  const tools = new ToolFunction(host, wasm, handle, scripts);
   const fields = new Fields(scripts);
   const executor = new Executor({ host, handle, scripts, functions, hooks, tools });
   const cells = new Cells(database, executor, functions, fields);
@@ -43,7 +43,7 @@ async function open(host: HostLink<SqlHostApi>, files: Files) {
     fields,
     executor,
     cells,
-    undo: new Undo(library, database),
+    undo: new Undo(wasm, database),
   };
 }
 

@@ -4,7 +4,7 @@ import type { HostLink } from '../host-link';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { thrownFailure } from '../script/failures';
-import type { Library } from './handle';
+import type { SqliteWasm } from './handle';
 import type { Pointer } from './sqlite';
 import { newUdfContext } from './udf-context';
 
@@ -51,12 +51,12 @@ export class Scripts {
 
   constructor(
     private readonly host: HostLink<SqlHostApi>,
-    private readonly library: Library,
+    private readonly wasm: SqliteWasm,
   ) {}
 
   /** Ends the statement from within a callback. Nothing may be thrown through SQLite's own frames. */
   fail(context: Pointer, fault: Fault): void {
-    const { c, heap } = this.library;
+    const { c, heap } = this.wasm;
     this.fault ??= fault;
     const length = heap.putText(FAULT_MESSAGE);
     c._sqlite3_result_error(context, heap.scratch, length);

@@ -3,7 +3,7 @@ import { CHANGE_LOG, HOOK_PREFIX, REFUSED, type TableHook } from '../../../proto
 import { refusalIn, type Refusal } from '../kinds/contracts';
 import { argumentsAt, register } from './callbacks';
 import type { ChangeLog, ChangeSource } from './change-log';
-import type { Handle, Library } from './handle';
+import type { Handle, SqliteWasm } from './handle';
 import { failureIn, newScript, type Fault, type Scripts, type SqlScript } from './scripts';
 import { SQLITE, type Pointer } from './sqlite';
 
@@ -37,23 +37,23 @@ export class TableHooks {
   private audit: { site: Site; onRefusal: RefusalListener } | undefined;
 
   constructor(
-    library: Library,
+    wasm: SqliteWasm,
     private readonly handle: Handle,
     private readonly scripts: Scripts,
     private readonly log: ChangeLog,
   ) {
     const add = (name: string, callback: (context: Pointer, args: SqlValue[]) => void) => {
-      const call = library.c.addFunction(
-        (context, count, list) => callback(context, argumentsAt(library, list, count)),
+      const call = wasm.c.addFunction(
+        (context, count, list) => callback(context, argumentsAt(wasm, list, count)),
         'viii',
       );
-      register(library, handle, HOOK_PREFIX + name, SQLITE.directOnly, { call });
+      register(wasm, handle, HOOK_PREFIX + name, SQLITE.directOnly, { call });
     };
     add('values', (_context, args) => this.values.push(...args));
     add('row', (context, [site]) => {
       const outcome = this.onRow(site as number);
       if (typeof outcome === 'object') scripts.fail(context, outcome);
-      else library.values.result(context, outcome);
+      else wasm.values.result(context, outcome);
     });
   }
 

@@ -4,7 +4,7 @@ import type { SqlHostApi } from '../../../protocol/sql-guest';
 import { fromWire } from '../../../protocol/sql-values';
 import type { HostLink } from '../host-link';
 import { argumentsAt, register } from './callbacks';
-import type { Handle, Library } from './handle';
+import type { Handle, SqliteWasm } from './handle';
 import { StatementError, type Scripts } from './scripts';
 import { SQLITE, type Pointer } from './sqlite';
 
@@ -24,11 +24,11 @@ export class ToolFunction {
 
   constructor(
     private readonly host: HostLink<SqlHostApi>,
-    private readonly library: Library,
+    private readonly wasm: SqliteWasm,
     private readonly handle: Handle,
     private readonly scripts: Scripts,
   ) {
-    this.callback = library.c.addFunction((...args) => this.call(args[0]!, args[1]!, args[2]!), 'viii');
+    this.callback = wasm.c.addFunction((...args) => this.call(args[0]!, args[1]!, args[2]!), 'viii');
   }
 
   startCell(): void {
@@ -41,14 +41,14 @@ export class ToolFunction {
     this.checkSchema();
     this.current = sql;
     this.isAnnounced = false;
-    register(this.library, this.handle, TOOL_FUNCTION, SQLITE.directOnly, { call: this.callback });
+    register(this.wasm, this.handle, TOOL_FUNCTION, SQLITE.directOnly, { call: this.callback });
     try {
       const result = work();
       this.finished.set(sql, (this.finished.get(sql) ?? 0) + 1);
       if (this.isAnnounced) this.host.notify('toolStatementDone', {});
       return result;
     } finally {
-      register(this.library, this.handle, TOOL_FUNCTION, SQLITE.directOnly, {});
+      register(this.wasm, this.handle, TOOL_FUNCTION, SQLITE.directOnly, {});
     }
   }
 
@@ -65,8 +65,8 @@ export class ToolFunction {
   }
 
   private call(context: Pointer, count: number, list: Pointer): void {
-    const { host, library, scripts } = this;
-    const [name, params = null] = argumentsAt(library, list, count);
+    const { host, wasm, scripts } = this;
+    const [name, params = null] = argumentsAt(wasm, list, count);
     if (typeof name !== 'string' || count > 2 || (params !== null && typeof params !== 'string')) {
       const message = "tool() takes a tool's name and, as JSON text, its parameters.";
       const hint = "Write it as tool('name', json_object('text', body)).";
@@ -77,7 +77,7 @@ export class ToolFunction {
         this.isAnnounced = true;
         host.notify('toolStatement', { sql: this.current, repeat: this.finished.get(this.current) ?? 0 });
       }
-      library.values.result(context, fromWire(host.callSync('tool', { name, params })));
+      wasm.values.result(context, fromWire(host.callSync('tool', { name, params })));
     } catch (thrown) {
       scripts.fail(context, { failure: { code: 'SQL_ERROR', message: messageOf(thrown), isTool: true } });
     }

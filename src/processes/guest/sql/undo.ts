@@ -1,5 +1,5 @@
 import { ToolcribError } from '../../../base/errors';
-import { Handle, type Library } from './handle';
+import { Handle, type SqliteWasm } from './handle';
 import type { MainDatabase } from './main-database';
 
 const SCHEMAS = ['main', 'temp'];
@@ -12,7 +12,7 @@ export class Undo {
   private isOpen = false;
 
   constructor(
-    private readonly library: Library,
+    private readonly wasm: SqliteWasm,
     private readonly database: MainDatabase,
   ) {}
 
@@ -25,7 +25,7 @@ export class Undo {
   begin(): void {
     this.forget();
     for (const schema of SCHEMAS) {
-      this.copies.push(new Handle(this.library, `before-${schema}`));
+      this.copies.push(new Handle(this.wasm, `before-${schema}`));
       this.copies.at(-1)!.copyFrom(this.database.main, schema);
     }
     this.database.main.query('begin');
