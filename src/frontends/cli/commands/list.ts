@@ -8,7 +8,7 @@ export async function execute(invocation: Invocation): Promise<void> {
   const scripts = await workspace.list();
   output.result({ scripts }, (colors) => {
     if (scripts.length === 0) {
-      return `No scripts in ${oneLine(workspace.root)}. A script is a *.tool.js file, or a file that exports an Eidos \`meta\`.`;
+      return `No scripts in ${oneLine(workspace.root)}. A script is a file that exports a tool or an Eidos \`meta\`, or a *.tool.js file. \`toolcrib new zod-tool NAME\` writes one.`;
     }
     const rows = scripts.map(({ name, kind, file, description }) => [name, kind, file, description]);
     const lines = columns([['NAME', 'KIND', 'FILE', 'DESCRIPTION'], ...rows]).map((line) =>
