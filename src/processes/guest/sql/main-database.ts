@@ -1,7 +1,7 @@
 import { ToolcribError } from '../../../base/errors';
 import { tooLarge } from '../../../protocol/frames';
 import { LARGEST_DATABASE_BYTES, PIECE_BYTES, type FileSuffix } from '../../../protocol/sql-guest';
-import { damaged, Handle, type Library } from './handle';
+import { damaged, Handle, type SqliteWasm } from './handle';
 import { PagedFile } from './paged-file';
 
 // Offsets in the header of a database file.
@@ -45,9 +45,9 @@ export class MainDatabase {
   private savedState = '';
   private isChecked = false;
 
-  constructor(private readonly library: Library) {
-    this.main = new Handle(library, 'main', this.file);
-    this.reader = new Handle(library, 'main');
+  constructor(private readonly wasm: SqliteWasm) {
+    this.main = new Handle(wasm, 'main', this.file);
+    this.reader = new Handle(wasm, 'main');
     // Spilling would lock the reader out in the middle of a transaction.
     for (const pragma of ['journal_mode = memory', 'synchronous = off', 'cache_spill = off']) {
       this.main.query(`pragma ${pragma}`);
@@ -153,8 +153,8 @@ export class MainDatabase {
   private recover(file: PagedFile, beside: DatabaseSource['beside']): void {
     const name = 'incoming';
     const isWal = file.piece(0)[FORMAT_VERSIONS] === WAL_FORMAT;
-    const others = [...beside].map(([suffix, bytes]) => new Handle(this.library, name + suffix, bytes));
-    const handle = new Handle(this.library, name, file);
+    const others = [...beside].map(([suffix, bytes]) => new Handle(this.wasm, name + suffix, bytes));
+    const handle = new Handle(this.wasm, name, file);
     try {
       handle.query('select count(*) from sqlite_schema');
       handle.query('pragma journal_mode = delete');

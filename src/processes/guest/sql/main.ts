@@ -24,19 +24,19 @@ import { valuesOf } from './value-conversion';
 
 async function open(host: HostLink<SqlHostApi>) {
   const sqlite = await loadSqlite();
-  const library = { ...sqlite, values: valuesOf(sqlite) };
-  const database = new MainDatabase(library);
+  const wasm = { ...sqlite, values: valuesOf(sqlite) };
+  const database = new MainDatabase(wasm);
   const handle = database.main;
-  const scripts = new Scripts(host, library);
-  const functions = new Functions(library, handle, scripts);
+  const scripts = new Scripts(host, wasm);
+  const functions = new Functions(wasm, handle, scripts);
   const changes = new ChangeLog(handle);
-  const hooks = new TableHooks(library, handle, scripts, changes);
-  const tools = new ToolFunction(host, library, handle, scripts);
+  const hooks = new TableHooks(wasm, handle, scripts, changes);
+  const tools = new ToolFunction(host, wasm, handle, scripts);
   const fields = new Fields(scripts);
   const executor = new Executor({ host, handle, scripts, functions, hooks, tools });
   const cells = new Cells(host, database, executor, functions, fields);
   return {
-    library,
+    wasm,
     database,
     functions,
     changes,
@@ -45,7 +45,7 @@ async function open(host: HostLink<SqlHostApi>) {
     fields,
     executor,
     cells,
-    undo: new Undo(library, database),
+    undo: new Undo(wasm, database),
   };
 }
 
@@ -93,7 +93,7 @@ function serve(host: HostLink<SqlHostApi>): Handlers<SqlGuestApi> {
       orFailure(async () => {
         const execute = (each: Binding[]) => db.executor.execute(sql, each);
         const { columns, values, changes } = await (bytes
-          ? withPackedBindings(db.library, bytes, execute)
+          ? withPackedBindings(db.wasm, bytes, execute)
           : execute(bindings.map((list) => list.map(fromWire))));
         return { columns, changes, rows: { width: columns.length, values: values.map(toWire) } };
       }),

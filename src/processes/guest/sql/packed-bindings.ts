@@ -1,11 +1,11 @@
 import { ToolcribError } from '../../../base/errors';
 import { LENGTH_BYTES, NUMBER_BYTES, TAG } from '../../../protocol/packed-rows';
-import type { Binding, Library } from './handle';
+import type { Binding, SqliteWasm } from './handle';
 import { SQLITE, type Pointer } from './sqlite';
 
 /** Lends `use` a binding for each of the packed rows, which lie in SQLite's memory meanwhile. */
 export async function withPackedBindings<T>(
-  { c, heap, values }: Library,
+  { c, heap, values }: SqliteWasm,
   bytes: Uint8Array,
   use: (bindings: Binding[]) => Promise<T>,
 ): Promise<T> {

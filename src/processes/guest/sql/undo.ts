@@ -1,5 +1,5 @@
 import { ToolcribError } from '../../../base/errors';
-import { Handle, type Library } from './handle';
+import { Handle, type SqliteWasm } from './handle';
 import type { MainDatabase } from './main-database';
 import type { PagedFile } from './paged-file';
 
@@ -11,7 +11,7 @@ export class Undo {
   private isOpen = false;
 
   constructor(
-    private readonly library: Library,
+    private readonly wasm: SqliteWasm,
     private readonly database: MainDatabase,
   ) {}
 
@@ -23,7 +23,7 @@ export class Undo {
 
   begin(): void {
     this.forget();
-    this.before = { main: this.database.snapshot(), temp: new Handle(this.library, 'before-temp') };
+    this.before = { main: this.database.snapshot(), temp: new Handle(this.wasm, 'before-temp') };
     this.before.temp.copyFrom(this.database.main, 'temp');
     this.database.main.query('begin');
   }
