@@ -125,6 +125,19 @@ describe('field types and edits', function () {
     assertFails(await update(await shown('select count(*) from items'), 0, 0, 'x'), { message: /one table/ });
   });
 
+  it('takes no literal for a column, or for a table with its columns', async () => {
+    const result = await shown(
+      `create table t (a, x, "current_date"); select 2.*a, x'00', current_date, x, "current_date" from t`,
+    );
+    const { sources } = await connection.editableColumns(result);
+    assert.deepEqual(sources, [null, null, null, 'x', 'current_date']);
+  });
+
+  it('does not let a query sort by the key that is added to it', async () => {
+    const { error } = await connection.run('select name from items order by 2');
+    assert.match(error.message, /ORDER BY term out of range/);
+  });
+
   it('refuses a row that has changed, an open transaction, and what a validator refuses', async () => {
     world.write({
       'v.js': script(

@@ -185,9 +185,8 @@ export class Cells {
     if (!this.functions.has(TOOL_FUNCTION) && callsTool(sql)) return { reason: 'no-table' };
     try {
       const tracing = traceRows(text, statement, main, this.functions);
-      return !tracing.reason && !main.accepts(tracing.sql) && main.accepts(sql)
-        ? { reason: 'read-only' }
-        : tracing;
+      const differs = !tracing.reason && main.accepts(tracing.sql) !== main.accepts(sql);
+      return differs ? { reason: 'read-only' } : tracing;
     } catch (error) {
       if (error instanceof ToolcribError) return { reason: 'read-only' };
       throw error;

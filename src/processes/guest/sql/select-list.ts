@@ -6,7 +6,11 @@ export interface TableColumn {
   hidden: number;
 }
 
-const isName = (token: Token | undefined) => token?.kind === 'word' || token?.kind === 'name';
+/** The lexer takes digits for a word, so `2.*price` has the same tokens as `items.*`. */
+const isName = (token: Token | undefined) =>
+  token?.kind === 'name' || (token?.kind === 'word' && !/^\d/.test(token.key));
+/** Words that are no column, even where the table has one of that name. */
+const KEYWORDS = ['not', 'null', 'current_date', 'current_time', 'current_timestamp'];
 /** Words that can end an expression, and so are no alias. */
 const POSTFIXES = ['isnull', 'notnull'];
 
@@ -26,7 +30,8 @@ export function sourcesOf(text: string, list: Token[], columns: TableColumn[]): 
     const [first, ...rest] = item;
     if (first?.key === '*') return columns.filter(({ hidden }) => hidden !== 1).map(writable);
     const alias = rest[0]?.key === 'as' ? rest.slice(1) : rest;
-    const isColumn = isName(first) && first!.key !== 'not' && !/^\d/.test(first!.key);
+    const isBlob = first?.key === 'x' && text[first.end] === "'";
+    const isColumn = isName(first) && !KEYWORDS.includes(first!.key) && !isBlob;
     if (!isColumn || alias.length > 1 || POSTFIXES.includes(alias[0]?.key ?? '')) return [null];
     const name = unquoted(text, first!).toLowerCase();
     return [writable(columns.find((column) => column.name.toLowerCase() === name))];
