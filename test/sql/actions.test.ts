@@ -292,6 +292,11 @@ describe('row actions', () => {
         't.deleteMany({ were: { n: 1 } })': 'There is no option were here.',
         't.deleteMany({ where: { n: undefined } })':
           'The condition on n is undefined. Leave it out, or use null.',
+        "t.deleteMany({ where: { n: Number('x') } })": 'The condition on n is NaN. Leave it out, or use null.',
+        't.deleteMany({ where: { n: Date.now } })':
+          'The condition on n is a function. Leave it out, or use null.',
+        "t.updateMany({ where: { s: new Date('x') }, data: { n: 0 } })":
+          'The condition on s is an invalid date. Leave it out, or use null.',
         't.delete({ where: { n: { gt: 1 } } })':
           'There are 2 rows of a "t" to match this `where`, where one is needed.',
         "t.rows.update('z', { n: 1 })": 'There is no row of a "t" with the id z.',

@@ -16,13 +16,19 @@ function textOf(notice: unknown): string {
   return [notice.title, notice.description ?? notice.message].filter(Boolean).join(': ');
 }
 
-/** JSON drops an undefined value, and a change would then reach more rows than were meant. */
-function checkDefined(where: unknown, column?: string): void {
-  if (where === undefined && column !== undefined) {
-    throw new TypeError(`The condition on ${column} is undefined. Leave it out, or use null.`);
-  }
+/** Names a value that JSON drops or turns into null. */
+function lostInJson(value: unknown): string | undefined {
+  if (value === undefined || Number.isNaN(value)) return String(value);
+  if (typeof value === 'function' || typeof value === 'symbol') return `a ${typeof value}`;
+  return value instanceof Date && Number.isNaN(value.getTime()) ? 'an invalid date' : undefined;
+}
+
+/** With such a value in its condition, a change would reach other rows than were meant. */
+function checkCondition(where: unknown, column?: string): void {
+  const lost = column !== undefined && lostInJson(where);
+  if (lost) throw new TypeError(`The condition on ${column} is ${lost}. Leave it out, or use null.`);
   if (typeof where !== 'object' || where === null || ArrayBuffer.isView(where)) return;
-  for (const [key, part] of Object.entries(where)) checkDefined(part, key);
+  for (const [key, part] of Object.entries(where)) checkCondition(part, key);
 }
 
 export interface Eidos {
@@ -40,7 +46,7 @@ export function createEidos(link: HostLink): Eidos {
     // Made now, while the stack still has the action's own line.
     const failure = new Error();
     if (typeof table !== 'string') throw new TypeError('table() needs the name of a table.');
-    if (/^(update|delete)/.test(method) && isRecord(args[0])) checkDefined(args[0].where);
+    if (/^(update|delete)/.test(method) && isRecord(args[0])) checkCondition(args[0].where);
     const answer = host.call('eidos', { table, method, args: pack(args) });
     pending.add(answer);
     try {
