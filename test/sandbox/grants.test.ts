@@ -115,6 +115,16 @@ atEachLevel('Default denial and grants', (level, open) => {
     assert.match(probe.error.hint, /toolcrib grant probe --allow-read/);
   });
 
+  it('changes the file that a descriptor stands for now, not an earlier one with its number', async () => {
+    const body = `fs.closeSync(fs.openSync('out/earlier', 'w'));
+      const handle = await fs.promises.open('out/later', 'w');
+      fs.futimesSync(handle.fd, 5, 5);
+      await handle.close();
+      return ['earlier', 'later'].filter((name) => fs.statSync('out/' + name).mtimeMs === 5000);`;
+    const workspace = open({ 'touch.tool.js': toolWith(body), 'out/keep': '' });
+    assert.deepEqual(valueOf(await workspace.run('touch', {}, { allow: { write: ['out'] } })), ['later']);
+  });
+
   it('lets an atomic write work: fsync, fchmod, futimes, and looking at the folders above', async () => {
     const body = `const path = require('path');
       for (let p = path.resolve('out'); p !== path.dirname(p); p = path.dirname(p)) if (!fs.statSync(p).isDirectory()) throw p;

@@ -32,6 +32,7 @@ export function restoreFileCalls(): void {
   patch(fs.promises, 'open', (original) => async (file, ...rest) => {
     const handle = (await original(file, ...rest)) as fs.promises.FileHandle;
     const where = absolute(file);
+    paths.set(handle.fd, where);
     handle.chmod = (mode) => fs.promises.chmod(where, mode);
     handle.chown = (uid, gid) => fs.promises.chown(where, uid, gid);
     return handle;
