@@ -27,6 +27,14 @@ function substitute(value: object): unknown {
       return { type: 'Buffer', base64: Buffer.from(value as Uint8Array).toString('base64') };
     case '[object ArrayBuffer]':
       return substitute(new Uint8Array(value as ArrayBuffer));
+    case '[object DataView]': {
+      const { buffer, byteOffset, byteLength } = value as DataView;
+      return substitute(new Uint8Array(buffer, byteOffset, byteLength));
+    }
+    case '[object Number]':
+    case '[object String]':
+    case '[object Boolean]':
+      return value.valueOf();
     case '[object Set]':
       return [...(value as Set<unknown>)];
     case '[object Map]': {

@@ -48,6 +48,8 @@ describe('a call', () => {
         '[1n, NaN, new Date(0), new Set([1]), new Map([["a", 1]])]',
         ['1', null, '1970-01-01T00:00:00.000Z', [1], { a: 1 }],
       ],
+      ['new DataView(Uint8Array.of(0, 104, 105).buffer, 1)', { type: 'Buffer', base64: 'aGk=' }],
+      ['[Object(3), Object("ab"), Object(false)]', [3, 'ab', false]],
       ['Buffer.from("hi")', { type: 'Buffer', base64: 'aGk=' }],
     ];
     const cycle = tool(`const a = {}; a.self = a; return [${forms.map(([code]) => code)}, a][params.index];`);
