@@ -56,7 +56,8 @@ export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.
         if (!event.rowsChanged) return;
         revise();
         edits.close();
-        // A change can move rows, and a selection of positions would then mean other rows.
+        // A change can move rows. The positions in the selection and in an open menu would then mean other rows.
+        setMenu(undefined);
         setSelection(({ active }) => ({ ...only(active), rows: [] }));
       }),
     [],
