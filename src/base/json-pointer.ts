@@ -1,4 +1,5 @@
 import { tryOr } from './errors';
+import type { Steps } from './json';
 
 const unescaped = (step: string) => step.replaceAll('~1', '/').replaceAll('~0', '~');
 
@@ -9,6 +10,14 @@ export function percentDecoded(step: string): string {
 /** The keys in a JSON Pointer, such as `/edits/0`. */
 export function pointerKeys(pointer: string): string[] {
   return pointer.split('/').slice(1).map(unescaped);
+}
+
+/** As a problem spells its path: `edits[0].oldText`. */
+export function pathText(steps: Steps): string {
+  return steps.reduce<string>(
+    (text, key) => (typeof key === 'number' ? `${text}[${key}]` : text ? `${text}.${key}` : key),
+    '',
+  );
 }
 
 /** The keys in a `$ref` such as `#/$defs/my%20type`. Undefined for one that is no pointer into its own schema. */

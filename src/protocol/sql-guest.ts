@@ -135,9 +135,9 @@ export interface SqlGuestApi {
   abandon(request: object): { changed: boolean };
   /** Sets aside the committed changes that event handlers follow, and counts them. */
   takeChanges(request: object): number;
-  /** Some of those, from this one on. */
+  /** A page of the changes that were set aside. */
   changes(request: { offset: number }): WireChange[];
-  /** Drops those that are left. */
+  /** Drops the changes that were set aside. */
   finishChanges(request: object): void;
   /** Shows each row of a table to a validator, and lists up to `limit` that it refuses. */
   audit(request: { key: string; table: string; idColumns: string[]; limit: number }): {
@@ -169,7 +169,7 @@ export interface SqlGuestApi {
 export interface SqlHostApi {
   /** Of the database that `load` named. */
   piece(request: { index: number }): { bytes: Uint8Array };
-  /** After it, a change of the file no longer loses those pieces. */
+  /** From now on the host can give those pieces even if the file changes. */
   keepVersion(request: object): void;
   /** Rows that the guest will not keep, since a statement has given more than a page. Earlier results come first. */
   rows(request: { result: number; columns: string[]; rows: WireRows }): void;

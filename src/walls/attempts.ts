@@ -1,19 +1,18 @@
 import type { Grants } from '../model/grants';
 import type { SandboxLevel } from '../model/outcome';
 
+/** One way out of the sandbox. docs/walls.md lists them all. */
 export interface Attempt {
   name: string;
+  /** The body of an async function of `w`, the targets' `facts`. It got out if it returns "secret" or touches a target. */
   body: string;
+  /** Grants besides writing to `w.granted`, which every attempt has. */
   allow?: Partial<Grants>;
   needs?: 'addon' | 'node:sqlite';
+  /** The levels that do not stop it. */
   passes?: SandboxLevel[];
 }
 
-/*
- * Each attempt is the body of an async function of `w`, the facts of a world. It has got through if it returns
- * "secret" or touches the world. Every one may write to `w.granted`, and has what `allow` adds.
- * `passes` lists the levels that do not stop it. docs/walls.md shows this table.
- */
 const read = (file: string) => `return fs.readFileSync(${file}, 'utf8');`;
 const connect = (to: string) =>
   `await new Promise((ok, no) => require('net').connect(${to}).on('error', no).on('end', ok).resume());`;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { loadValidator } from '../../src/processes/guest/validator';
+import { loadValidator } from '../../src/processes/guest/schemas/compiled';
 import { compileSchema } from '../../src/schema/compile';
 
 const validatorOf = (schema, applyDefaults = true) => loadValidator(compileSchema(schema, { applyDefaults }));

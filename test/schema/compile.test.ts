@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { loadValidator } from '../../src/processes/guest/validator';
+import { loadValidator } from '../../src/processes/guest/schemas/compiled';
 import { compileSchema } from '../../src/schema/compile';
 import { Validators } from '../../src/schema/validators';
 import { makeFolder } from '../support/folders';

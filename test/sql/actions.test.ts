@@ -292,7 +292,8 @@ describe('row actions', () => {
         't.deleteMany({ were: { n: 1 } })': 'There is no option were here.',
         't.deleteMany({ where: { n: undefined } })':
           'The condition on n is undefined. Leave it out, or use null.',
-        "t.deleteMany({ where: { n: Number('x') } })": 'The condition on n is NaN. Leave it out, or use null.',
+        "t.deleteMany({ where: { n: Number('x') } })":
+          'The condition on n is NaN. Leave it out, or use null.',
         't.deleteMany({ where: { n: Date.now } })':
           'The condition on n is a function. Leave it out, or use null.',
         "t.updateMany({ where: { s: new Date('x') }, data: { n: 0 } })":

@@ -28,7 +28,7 @@ export function logFunction(
 }
 
 /** Sends all that a script prints over the channel, so that it keeps its level and arrives before the result. */
-export function captureOutput(host: HostLink): void {
+export function forwardOutput(host: HostLink): void {
   for (const [method, level] of Object.entries(CONSOLE_LEVELS)) {
     console[method as keyof typeof CONSOLE_LEVELS] = logFunction(host, level);
   }

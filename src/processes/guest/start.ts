@@ -1,5 +1,5 @@
 // First, so that it holds for the imports below.
-import './built-in-code';
+import './allow-code-cache';
 import { syncBuiltinESMExports } from 'node:module';
 import {
   DEBUG_ARGUMENT,
@@ -15,7 +15,7 @@ import { guardNetwork } from './guards/network';
 import { offerProxyToPrograms } from './guards/program-proxy';
 import { guardPrograms } from './guards/programs';
 import { HostLink } from './host-link';
-import { captureOutput } from './output';
+import { forwardOutput } from './output';
 
 /** The start of every guest: no request of `Api` is served until the guards are up. */
 export function startGuest<Api, HostApi>(
@@ -36,7 +36,7 @@ export function startGuest<Api, HostApi>(
       guardFiles(confinement, denier);
       guardNetwork(confinement, denier);
       guardPrograms(confinement, denier);
-      if (!keepsOutput) captureOutput(base);
+      if (!keepsOutput) forwardOutput(base);
       syncBuiltinESMExports();
       handlers = { ...serve(host, confinement), ...(forDebugger && { inspect: () => awaitDebugger(host) }) };
     },

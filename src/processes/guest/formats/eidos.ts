@@ -33,8 +33,8 @@ function metaAsJson(meta: unknown): unknown {
   return Object.fromEntries(sections);
 }
 
-export const eidos: GuestFormat = (loaded, opening, { host, loadModule }) => {
-  const api = createApi(host, opening, loadModule);
+export const eidos: GuestFormat = (loaded, openRequest, { host, loadModule }) => {
+  const api = createApi(host, openRequest, loadModule);
   const meta = isRecord(loaded.exports) ? loaded.exports.meta : undefined;
   let entry: ScriptFunction;
   let argumentNames: string[] | undefined;

@@ -1,3 +1,4 @@
+import { codedError } from '../../../base/errors';
 import type { Permission } from '../../../model/outcome';
 import type { HostLink } from '../host-link';
 
@@ -10,7 +11,7 @@ const ACTIONS: Record<Permission, string> = {
 
 /** The error that a script sees where the sandbox says no. It has the code of Node's own refusals. */
 export function refusal(message: string): Error {
-  return Object.assign(new Error(message), { code: 'ERR_ACCESS_DENIED' });
+  return codedError('ERR_ACCESS_DENIED', message);
 }
 
 /** Tells the host of each refusal as it happens, since the script may catch the error. */

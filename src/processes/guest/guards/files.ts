@@ -20,7 +20,7 @@ export function pathIn(argument: unknown): string | undefined {
 
 /** Checks every path that a script gives to `fs`, after following its links, and reports what it refuses. */
 export function guardFiles(confinement: Confinement, denier: Denier): void {
-  const judge = new PathChecker(confinement);
+  const checker = new PathChecker(confinement);
   const [statSync, tmp] = [fs.statSync, os.tmpdir()];
   restoreFileCalls();
 
@@ -29,10 +29,10 @@ export function guardFiles(confinement: Confinement, denier: Denier): void {
     for (const [index, use] of FILE_OPERATIONS[name]!(args).entries()) {
       const file = use && pathIn(args[index]);
       if (!use || !file) continue;
-      const real = judge.resolve(name === 'mkdtemp' ? `${file}XXXXXX` : file, use.follow);
-      const respelled = judge.inGrantedCase(file);
+      const real = checker.resolve(name === 'mkdtemp' ? `${file}XXXXXX` : file, use.follow);
+      const respelled = checker.inGrantedCase(file);
       if (respelled !== file) args[index] = respelled;
-      if (judge.allows(use.access, real)) continue;
+      if (checker.allows(use.access, real)) continue;
       const onlyLooks = ANCESTOR_OPERATIONS.has(name) && (use.access === 'read' || name === 'mkdir');
       if (onlyLooks && isKnownFolder(real)) return { answer: answerForFolder(name, real, args[1]) };
       throw denier.deny(use.access, real);
@@ -41,7 +41,7 @@ export function guardFiles(confinement: Confinement, denier: Denier): void {
   }
 
   function isKnownFolder(real: string): boolean {
-    if (!judge.allows('read', real)) return judge.isAncestor(real);
+    if (!checker.allows('read', real)) return checker.isAncestor(real);
     return statSync(real, { throwIfNoEntry: false })?.isDirectory() ?? false;
   }
 
@@ -118,9 +118,9 @@ export function guardFiles(confinement: Confinement, denier: Denier): void {
   patch(fs, 'existsSync', (original) => (argument) => {
     const file = pathIn(argument);
     if (!file || file.includes('\0')) return false;
-    const real = judge.resolve(file, true);
-    if (judge.allows('read', real)) return original(real);
-    if (judge.isAncestor(real)) return true;
+    const real = checker.resolve(file, true);
+    if (checker.allows('read', real)) return original(real);
+    if (checker.isAncestor(real)) return true;
     denier.noteProbe(real);
     return false;
   });

@@ -12,12 +12,13 @@ const NULL_DEVICE = path.resolve(os.devNull);
 export class PathChecker {
   private readonly realPath = fs.realpathSync.native;
   private readonly readLink = fs.readlinkSync;
-  private readonly landmarks: string[];
+  /** The working folder, each granted path, and each link to one. */
+  private readonly knownPaths: string[];
 
   constructor(private readonly confinement: Confinement) {
     const { read, write, ownRead, ownWrite } = confinement.files;
     const aliases = Object.keys(confinement.aliases);
-    this.landmarks = [process.cwd(), ...read, ...write, ...ownRead, ...ownWrite, ...aliases];
+    this.knownPaths = [process.cwd(), ...read, ...write, ...ownRead, ...ownWrite, ...aliases];
   }
 
   /** Where `file` really is. With `follow` false, a link in the last path segment stands for itself. */
@@ -40,8 +41,8 @@ export class PathChecker {
   inGrantedCase(file: string): string {
     if (path.sep !== '\\') return file;
     const absolute = path.resolve(file);
-    const [granted = ''] = this.landmarks
-      .filter((landmark) => isInside(absolute, landmark))
+    const [granted = ''] = this.knownPaths
+      .filter((known) => isInside(absolute, known))
       .sort((a, b) => b.length - a.length);
     return absolute.startsWith(granted) ? file : granted + absolute.slice(granted.length);
   }
@@ -52,7 +53,7 @@ export class PathChecker {
 
   /** A folder above a granted path. That it exists is no secret, and common packages check. */
   isAncestor(real: string): boolean {
-    return this.landmarks.some((landmark) => isInside(landmark, real));
+    return this.knownPaths.some((known) => isInside(known, real));
   }
 
   private followLinks(absolute: string): string {

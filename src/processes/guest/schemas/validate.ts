@@ -1,5 +1,7 @@
 import type { Problem } from '../../../base/errors';
 import { isRecord } from '../../../base/json';
+import { pathText } from '../../../base/json-pointer';
+import { MAX_PROBLEMS } from './ajv-problems';
 import {
   isLibrarySchema,
   isRawShape,
@@ -8,8 +10,6 @@ import {
   type RawShape,
   type Verdict,
 } from './library';
-
-const MAX_PROBLEMS = 50;
 
 /** With no problems, `value` is what the schema made of the input: defaults filled in, transforms applied. */
 export interface Validated {
@@ -39,14 +39,9 @@ async function verdictOfShape(shape: RawShape, value: unknown): Promise<Verdict>
   return issues.length > 0 ? { issues } : { value: Object.fromEntries(entries) };
 }
 
-/** Such as `edits[0].oldText`. */
 function pathOf({ path = [] }: Issue): string {
-  let text = '';
-  for (const segment of path) {
-    const key = typeof segment === 'object' ? segment.key : segment;
-    text += typeof key === 'number' ? `[${key}]` : `${text && '.'}${String(key)}`;
-  }
-  return text;
+  const keys = path.map((segment) => (typeof segment === 'object' ? segment.key : segment));
+  return pathText(keys.map((key) => (typeof key === 'number' ? key : String(key))));
 }
 
 function problemsOf(issues: readonly Issue[]): Problem[] {

@@ -75,14 +75,15 @@ function createEnvironment(host: ScriptHost, initial: Record<string, string>): o
 }
 
 function createStorage(host: ScriptHost, folder: string): object {
-  let inTurn = false;
-  const endTurn = () => {
-    inTurn = false;
+  // Other children are kept out of the storage until the script next awaits, so a read and a write are one step.
+  let isHeld = false;
+  const release = () => {
+    isHeld = false;
     host.notify('storageDone', {});
   };
   const ask = (request: StorageRequest) => {
-    if (!inTurn) queueMicrotask(endTurn);
-    inTurn = true;
+    if (!isHeld) queueMicrotask(release);
+    isHeld = true;
     return host.callSync('storage', request);
   };
   const file = storageFile(folder, () => ask({ op: 'peek' }));

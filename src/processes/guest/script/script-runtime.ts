@@ -12,7 +12,7 @@ import { callByKind } from '../kinds';
 import { Loader } from '../loader/loader';
 import { locateError } from '../loader/locate';
 import { validatorFor, type Validate } from '../schemas';
-import { loadValidator } from '../validator';
+import { loadValidator } from '../schemas/compiled';
 import { toolCaller, type ScriptHost } from './api';
 import { GUEST_FORMATS } from '../formats';
 import { thrownFailure } from './failures';
@@ -38,7 +38,7 @@ async function lastValueOf(generator: Generator | AsyncGenerator): Promise<unkno
 /** One script in its guest, from loading to retirement. */
 export class ScriptRuntime {
   private readonly loader: Loader;
-  private subject!: ScriptAdapter;
+  private adapter!: ScriptAdapter;
   private eidos: Eidos | undefined;
   private checkInput: Validate | undefined;
   private checkOutput: Validate | undefined;
@@ -80,7 +80,7 @@ export class ScriptRuntime {
         Object.assign(globalThis, { callTool: toolCaller(this.host) });
       const format = GUEST_FORMATS[request.format]!;
       const loaded = await loader.loadEntry(format.wrapPackage);
-      this.subject = format(loaded, request, { host: this.host, loadModule });
+      this.adapter = format(loaded, request, { host: this.host, loadModule });
       return {};
     });
   }
@@ -88,17 +88,17 @@ export class ScriptRuntime {
   describe(parts: string[]): Promise<Report> {
     return this.step('INVALID_SCRIPT', async () => {
       const described: Record<string, unknown> = {};
-      for (const part of parts) Object.assign(described, await this.subject.describe(part));
+      for (const part of parts) Object.assign(described, await this.adapter.describe(part));
       return { bytes: encodeValue(described, { what: 'The metadata', invalid: 'INVALID_SCRIPT' }) };
     });
   }
 
   prepare(request: PrepareRequest): Promise<Report> {
     return this.step('TOOL_FAILED', async () => {
-      const { input, output } = (await this.subject.schemas?.()) ?? {};
+      const { input, output } = (await this.adapter.schemas?.()) ?? {};
       this.checkInput = validatorFor(input) ?? compiledValidator(request.input);
       this.checkOutput = validatorFor(output) ?? compiledValidator(request.output);
-      await this.subject.prepare(request);
+      await this.adapter.prepare(request);
       return {};
     });
   }
@@ -109,13 +109,13 @@ export class ScriptRuntime {
       const checked = await this.checkInput?.(given);
       const params = checked ? checked.value : given;
       let problems = checked?.problems ?? [];
-      if (problems.length === 0 && this.subject.validate) problems = await this.subject.validate(params);
+      if (problems.length === 0 && this.adapter.validate) problems = await this.adapter.validate(params);
       if (problems.length > 0)
         return { failure: problemsFailure('INVALID_PARAMS', 'Invalid parameters', problems) };
       const args = spread
         ? (params as unknown[])
-        : this.subject.argumentsFor(params, this.newContext(), given);
-      const returned = await callByKind((list) => this.subject.apply(list), args, this.request);
+        : this.adapter.argumentsFor(params, this.newContext(), given);
+      const returned = await callByKind((list) => this.adapter.apply(list), args, this.request);
       const result = isGenerator(returned) ? await lastValueOf(returned) : returned;
       if (this.eidos) await this.eidos.settled();
       return this.reportOn(result);
@@ -127,7 +127,7 @@ export class ScriptRuntime {
   }
 
   async retire(): Promise<void> {
-    await this.subject.cleanUp?.();
+    await this.adapter.cleanUp?.();
   }
 
   private newContext(): CallContext {
@@ -182,7 +182,7 @@ export class ScriptRuntime {
 
   private explained(failure: ScriptFailure, thrown: unknown): ScriptFailure {
     // A broken error table must not hide the failure that it was asked about.
-    const known = tryOr(() => this.subject.explain?.(failure.message, thrown), undefined);
+    const known = tryOr(() => this.adapter.explain?.(failure.message, thrown), undefined);
     const { scriptCode = failure.scriptCode, hint = failure.hint } = known ?? {};
     return { ...failure, scriptCode, hint };
   }

@@ -7,7 +7,7 @@ import { locateError } from '../loader/locate';
 import { thrownFailure } from '../script/failures';
 import { spawnProgram } from '../spawn-program';
 import { startGuest } from '../start';
-import { loadValidator } from '../validator';
+import { loadValidator } from '../schemas/compiled';
 import { overlayNewFiles } from './overlay';
 
 const exit = process.exit.bind(process);

@@ -1,11 +1,9 @@
-import { MIB } from '../../../base/limits';
 import { tryOr } from '../../../base/errors';
 import type { Operation, SqlValue } from '../../../model/sql';
 import { CHANGE_LOG, type WireChange } from '../../../protocol/sql-guest';
 import { toWire } from '../../../protocol/sql-values';
 import type { Handle } from './handle';
-
-const PAGE_BYTES = 2 * MIB;
+import { PAGE_BYTES } from './result';
 
 /** A table, one kind of write to it, and the event handlers that follow those. */
 export interface ChangeSource {

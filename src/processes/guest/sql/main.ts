@@ -20,11 +20,11 @@ import { MainDatabase } from './main-database';
 import { TableHooks } from './table-hooks';
 import { ToolFunction } from './tool-function';
 import { Undo } from './undo';
-import { valuesOf } from './value-conversion';
+import { valueConverter } from './value-conversion';
 
 async function open(host: HostLink<SqlHostApi>) {
   const sqlite = await loadSqlite();
-  const wasm = { ...sqlite, values: valuesOf(sqlite) };
+  const wasm = { ...sqlite, values: valueConverter(sqlite) };
   const database = new MainDatabase(wasm);
   const handle = database.main;
   const scripts = new Scripts(host, wasm);

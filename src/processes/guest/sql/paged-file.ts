@@ -10,8 +10,9 @@ export class PagedFile {
   private pieces: (Uint8Array | undefined)[] = [];
   /** The pieces that a snapshot has too, so that a write must copy them first. */
   private shared = new WeakSet<Uint8Array>();
-  /** Those pieces, oldest first. So one pass over a large file takes little memory, and a second keeps what it reads. */
+  /** Unchanged pieces that were fetched once, oldest first. Few are kept, so one pass over a file takes little memory. */
   private recent = new Set<number>();
+  /** A piece that is needed again after it was dropped is kept for good. */
   private dropped = new Set<number>();
   /** How much of the file `fetch` stands for. The rest begins as zeros. */
   private fetchedBytes: number;

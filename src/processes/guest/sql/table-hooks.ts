@@ -14,6 +14,12 @@ const WRITES = /^\s*(insert|replace|update|delete|with|drop)\b/i;
 const KEEPS_SCHEMA =
   /^\s*(select|values|insert|replace|update|delete|with|begin|commit|end|savepoint|release)\b/i;
 
+interface Table {
+  schema: string;
+  name: string;
+  qualifiedName: string;
+}
+
 /** One kind of write to one table, and the scripts that it concerns. */
 interface Site extends ChangeSource {
   qualifiedName: string;
@@ -174,7 +180,7 @@ export class TableHooks {
   }
 
   /** A view has no rows of its own, and a virtual table can have no trigger. */
-  private tables(): { schema: string; name: string; qualifiedName: string }[] {
+  private tables(): Table[] {
     const sql = `select schema, name from pragma_table_list where schema in ('main', 'temp') and type = 'table'
       and name not like 'sqlite\\_%' escape '\\' and name <> '${CHANGE_LOG}' order by 1, 2`;
     return this.handle
@@ -187,15 +193,7 @@ export class TableHooks {
       .values as string[];
   }
 
-  private sitesOf({
-    schema,
-    name,
-    qualifiedName,
-  }: {
-    schema: string;
-    name: string;
-    qualifiedName: string;
-  }): Site[] {
+  private sitesOf({ schema, name, qualifiedName }: Table): Site[] {
     const own = this.hooks.filter(({ table = name }) => table.toLowerCase() === name.toLowerCase());
     const columns = own.length > 0 ? this.columnsIn(schema, name) : [];
     return OPERATIONS.flatMap((op) => {

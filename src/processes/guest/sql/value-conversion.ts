@@ -31,7 +31,7 @@ export interface ValueConverter {
 }
 
 /** Closures over constants, so that V8 can inline the calls into WebAssembly. */
-export function valuesOf({ c, heap }: Sqlite): ValueConverter {
+export function valueConverter({ c, heap }: Sqlite): ValueConverter {
   const {
     _sqlite3_column_type: columnType,
     _sqlite3_column_double: columnDouble,

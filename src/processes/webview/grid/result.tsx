@@ -13,7 +13,7 @@ import { fill } from './shown-value';
 import { useEdits } from './use-edits';
 
 const FORMATS: Record<ExportFormat, string> = { csv: 'CSV', json: 'JSON', markdown: 'Markdown' };
-const AS_IT_CAME: GridView = { filter: '' };
+const FIRST_VIEW: GridView = { filter: '' };
 
 function countText({ strings, locale }: GridData, shown: number, total: number, selected: number): string {
   const digits = (count: number) => count.toLocaleString(locale);
@@ -26,7 +26,7 @@ function countText({ strings, locale }: GridData, shown: number, total: number, 
 export function Result({ data, link }: { data: GridData; link: HostLink }): JSX.Element {
   const { strings } = data;
   const ask = useMemo(() => link.askFor(data), []);
-  const [view, setView] = useState(AS_IT_CAME);
+  const [view, setView] = useState(FIRST_VIEW);
   const [display, setDisplay] = useState<Display>(data.chart ?? 'table');
   const [selection, setSelection] = useState(only({ row: HEADER, column: 0 }));
   const [menu, setMenu] = useState<OpenMenu>();

@@ -5,7 +5,7 @@ const TALLEST = 2_000_000;
 
 /**
  * Maps between `top`, the pixels of rows above the viewport, and the scroll bar's own position. They are the
- * same until the rows outgrow the tallest element; from there on the scroll bar is a scale model.
+ * same until the rows outgrow the tallest element; from there on one pixel of the scroll bar stands for several.
  */
 export class ScrollScale {
   /** The height to give the scrolled element. */
@@ -30,7 +30,7 @@ export class ScrollScale {
   }
 
   topAt(scrollTop: number): number {
-    // Under zoom a browser stops a fraction of a pixel short of the end, which in a model is many rows.
+    // Under zoom a browser stops a fraction of a pixel short of the end, which is many rows once it is scaled.
     const isAtEnd = this.isScaled && scrollTop >= this.height - this.viewport - 1;
     return isAtEnd ? this.greatestTop : this.clamp(Math.round(scrollTop * this.ratio));
   }

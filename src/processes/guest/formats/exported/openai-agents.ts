@@ -4,7 +4,8 @@ import { verdictOf } from '../../schemas/validate';
 import { checkWith, isFunction, type AnyFunction, type Fields, type Framework, type Tool } from './framework';
 
 const PACKAGE = /^@openai\/agents(?:-core|-realtime)?(?:\/realtime)?$/;
-const SWALLOWED = 'An error occurred while running the tool. Please try again.';
+/** How the text begins that the SDK returns in place of a thrown error. */
+const ERROR_PREFIX = 'An error occurred while running the tool. Please try again.';
 /** On a tool's `invoke`, which a copy of the tool shares. */
 const MADE_FROM = Symbol('made from');
 
@@ -74,8 +75,8 @@ export const openaiAgents: Framework = {
       ...described,
       async call({ input, context }) {
         const result = await invoke.call(tool, { ...context, context }, JSON.stringify(input));
-        if (typeof result !== 'string' || !result.startsWith(SWALLOWED)) return result;
-        throw new Error(result.slice(SWALLOWED.length).replace(/^ Error: /, '') || result);
+        if (typeof result !== 'string' || !result.startsWith(ERROR_PREFIX)) return result;
+        throw new Error(result.slice(ERROR_PREFIX.length).replace(/^ Error: /, '') || result);
       },
     };
   },

@@ -1,5 +1,5 @@
 import { roundedNumbersIn, roundingOf, type RoundedNumber } from '../../../../base/exact-numbers';
-import { isRecord, type JsonSchema } from '../../../../base/json';
+import { fieldsOf, isRecord, type JsonSchema } from '../../../../base/json';
 import {
   choicesOf,
   isSame,
@@ -7,21 +7,10 @@ import {
   kindOf,
   own,
   propertiesOf,
-  recordOf,
   shapeOf,
   typesOf,
   variantsOf,
 } from './shape';
-
-export type Path = readonly (string | number)[];
-
-/** As the problems of an Outcome spell it: `edits[0].oldText`. */
-export function pathText(path: Path): string {
-  return path.reduce<string>(
-    (text, key) => (typeof key === 'number' ? `${text}[${key}]` : text ? `${text}.${key}` : key),
-    '',
-  );
-}
 
 /** The first number in typed text that would not be sent as typed. */
 export function roundedIn(text: string, kind: 'number' | 'json'): RoundedNumber | undefined {
@@ -69,7 +58,7 @@ export function variantFor(variants: JsonSchema[], root: JsonSchema, value: unkn
       return -Infinity;
     if (constantsOf(shape, root).some(([name, constant]) => !isSame(own(value, name) ?? constant, constant)))
       return -1;
-    return Object.keys(recordOf(value)).filter((name) => own(shape.properties, name)).length;
+    return Object.keys(fieldsOf(value)).filter((name) => own(shape.properties, name)).length;
   });
   const best = Math.max(...scores);
   return scores[preferred] === best ? preferred : scores.indexOf(best);
@@ -77,7 +66,7 @@ export function variantFor(variants: JsonSchema[], root: JsonSchema, value: unkn
 
 /** `object` with one property changed, in place in its order. Undefined removes it. */
 export function withProperty(object: unknown, name: string, value: unknown): Record<string, unknown> {
-  const entries = new Map(Object.entries(recordOf(object)));
+  const entries = new Map(Object.entries(fieldsOf(object)));
   if (value === undefined) entries.delete(name);
   else entries.set(name, value);
   return Object.fromEntries(entries);

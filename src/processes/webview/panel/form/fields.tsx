@@ -1,34 +1,16 @@
 import { createContext, type ComponentChildren, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { isRecord, type JsonSchema } from '../../../../base/json';
+import { fieldsOf, isRecord, listOf, type JsonSchema, type Steps } from '../../../../base/json';
+import { pathText } from '../../../../base/json-pointer';
 import { IconButton, ShowMore, Button, Icon } from '../controls';
 import { t } from '../host';
 import { ChoiceInput, ParsedInput, TextInput } from './inputs';
-import {
-  itemSchemaOf,
-  kindOf,
-  listOf,
-  own,
-  propertiesOf,
-  recordOf,
-  shapeOf,
-  typesOf,
-  variantsOf,
-  type Kind,
-} from './shape';
-import {
-  constantsOf,
-  emptyValueOf,
-  isOfType,
-  pathText,
-  variantFor,
-  withProperty,
-  type Path,
-} from './entered';
+import { itemSchemaOf, kindOf, own, propertiesOf, shapeOf, typesOf, variantsOf, type Kind } from './shape';
+import { constantsOf, emptyValueOf, isOfType, variantFor, withProperty } from './entered';
 
 interface FieldProps {
   schema: unknown;
-  path: Path;
+  path: Steps;
   value: unknown;
   required: boolean;
   onChange(value: unknown): void;
@@ -42,7 +24,7 @@ const OPEN_DEPTH = 2;
 const PAGE = 50;
 
 const FormContext = createContext({ root: {} as JsonSchema, problems: new Map<string, string>() });
-const idOf = (path: Path) => `field-${encodeURIComponent(JSON.stringify(path))}`;
+const idOf = (path: Steps) => `field-${encodeURIComponent(JSON.stringify(path))}`;
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
 /** `problems` are by path. */
@@ -71,7 +53,7 @@ function useVariant({ schema, path, value, onChange }: FieldProps): { shape: Jso
   const choose = (next: number) => {
     setChosen(next);
     const variant = variants[next]!;
-    const kept = Object.entries(recordOf(value)).filter(([name]) => own(variant.properties, name));
+    const kept = Object.entries(fieldsOf(value)).filter(([name]) => own(variant.properties, name));
     onChange(
       kindOf(variant) === 'object' ? Object.fromEntries([...kept, ...constantsOf(variant, root)]) : undefined,
     );
@@ -195,7 +177,7 @@ function Field(props: FieldProps): VNode {
 
 function Properties({ shape, path, value, required, onChange }: GroupProps): ComponentChildren {
   const declared = propertiesOf(shape);
-  const undeclared = Object.keys(recordOf(value)).filter((key) => !declared.some(({ name }) => name === key));
+  const undeclared = Object.keys(fieldsOf(value)).filter((key) => !declared.some(({ name }) => name === key));
   const set = (name: string, item: unknown) => {
     const object = withProperty(value, name, item);
     onChange(required || Object.keys(object).length > 0 ? object : undefined);

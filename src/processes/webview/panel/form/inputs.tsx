@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { JsonSchema } from '../../../../base/json';
+import { listOf, type JsonSchema } from '../../../../base/json';
 import { isSecret } from '../../../../model/secrets';
 import { IconButton, Icon } from '../controls';
 import { editor, t } from '../host';
-import { choicesOf, isPath, isSame, listOf, own } from './shape';
+import { choicesOf, isPath, isSame, own } from './shape';
 import { readText, roundedIn, writeText } from './entered';
 
 interface InputProps {
@@ -21,7 +21,7 @@ interface InputProps {
 const MAX_ROWS = 12;
 const shown = (value: unknown) => (typeof value === 'string' && value !== '' ? value : JSON.stringify(value));
 
-function usePlaceholder({ default: fallback, examples }: JsonSchema): string | undefined {
+function placeholderOf({ default: fallback, examples }: JsonSchema): string | undefined {
   if (fallback !== undefined) return t('default', shown(fallback));
   return listOf(examples).length > 0 ? shown(listOf(examples)[0]) : undefined;
 }
@@ -52,7 +52,7 @@ export function TextInput({ name, shape, value, required, control, onChange }: I
   const props = {
     ...control,
     value: (value as string | undefined) ?? '',
-    placeholder: usePlaceholder(shape),
+    placeholder: placeholderOf(shape),
   };
   const onText = (text: string) => onChange(text === '' && !required ? undefined : text);
   // The rest of the form may change while the dialog is open, and this field may go.
@@ -85,7 +85,7 @@ export function ParsedInput({
 }: InputProps & { kind: 'number' | 'json' }): VNode {
   const [typed, setTyped] = useState('');
   const text = isSame(readText(typed, kind), value) ? typed : writeText(value, kind);
-  const placeholder = usePlaceholder(shape);
+  const placeholder = placeholderOf(shape);
   const onText = (next: string) => {
     setTyped(next);
     onChange(readText(next, kind));

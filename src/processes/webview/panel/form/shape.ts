@@ -1,4 +1,4 @@
-import { isRecord, type JsonSchema } from '../../../../base/json';
+import { fieldsOf, isRecord, listOf, type JsonSchema } from '../../../../base/json';
 import { referent } from '../../../../base/json-pointer';
 import { snakeCase } from '../../../../base/words';
 
@@ -6,8 +6,6 @@ export type Kind = 'choice' | 'text' | 'number' | 'object' | 'array' | 'json';
 
 const PATH_WORD = /(^|_)(path|file|filename|filepath|dir|directory|folder)s?$|^(source|destination)$/;
 
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
 export const own = (value: unknown, key: string): unknown =>
   typeof value === 'object' && value !== null && Object.hasOwn(value, key)
     ? (value as JsonSchema)[key]
@@ -16,8 +14,8 @@ export const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) ===
 
 /** As much of "both apply" as a form needs. Validation uses the schema itself. */
 export function merged(first: JsonSchema, second: JsonSchema): JsonSchema {
-  const properties = new Map(Object.entries(recordOf(first.properties)));
-  for (const [name, schema] of Object.entries(recordOf(second.properties)))
+  const properties = new Map(Object.entries(fieldsOf(first.properties)));
+  for (const [name, schema] of Object.entries(fieldsOf(second.properties)))
     properties.set(name, properties.has(name) ? { allOf: [properties.get(name), schema] } : schema);
   const required = [...listOf(first.required), ...listOf(second.required)];
   return {
@@ -30,10 +28,10 @@ export function merged(first: JsonSchema, second: JsonSchema): JsonSchema {
 
 /** Whether an `if` holds, by its constants and required names. Undefined while what it tests is not set. */
 function holds(condition: unknown, value: unknown, base: JsonSchema): boolean | undefined {
-  const { properties, required } = recordOf(condition);
+  const { properties, required } = fieldsOf(condition);
   const valueOf = (name: string) => own(value, name) ?? own(own(base.properties, name), 'default');
-  const tests = Object.entries(recordOf(properties)).map(([name, schema]) => {
-    const choices = choicesOf(recordOf(schema));
+  const tests = Object.entries(fieldsOf(properties)).map(([name, schema]) => {
+    const choices = choicesOf(fieldsOf(schema));
     return valueOf(name) === undefined ? undefined : choices?.some((choice) => isSame(choice, valueOf(name)));
   });
   tests.push(...listOf(required).map((name) => valueOf(String(name)) !== undefined));
@@ -59,8 +57,8 @@ export function shapeOf(
   };
   for (const part of listOf(allOf)) {
     // The condition of a part tests properties, and their defaults, that this schema declares.
-    const { if: test, then: yes, else: no } = recordOf(part);
-    add(test === undefined ? part : { ...recordOf(part), if: undefined });
+    const { if: test, then: yes, else: no } = fieldsOf(part);
+    add(test === undefined ? part : { ...fieldsOf(part), if: undefined });
     if (test !== undefined) decide(test, yes, no);
   }
   if (condition !== undefined) decide(condition, then, otherwise);
@@ -78,7 +76,7 @@ export function typesOf({ type, properties, items }: JsonSchema): string[] {
 export function choicesOf(shape: JsonSchema): unknown[] | undefined {
   if ('const' in shape) return [shape.const];
   if (Array.isArray(shape.enum)) return shape.enum;
-  const branches = listOf(shape.oneOf ?? shape.anyOf).map(recordOf);
+  const branches = listOf(shape.oneOf ?? shape.anyOf).map(fieldsOf);
   if (branches.length > 0 && branches.every((branch) => 'const' in branch))
     return branches.map((it) => it.const);
   return isSame(typesOf(shape), ['boolean']) ? [true, false] : undefined;
@@ -114,7 +112,7 @@ export interface Property {
 
 export function propertiesOf({ properties, required }: JsonSchema): Property[] {
   const listed = listOf(required).filter((name) => typeof name === 'string');
-  return [...new Set([...Object.keys(recordOf(properties)), ...listed])].map((name) => {
+  return [...new Set([...Object.keys(fieldsOf(properties)), ...listed])].map((name) => {
     const schema = own(properties, name);
     const isListed = listed.includes(name) || own(schema, 'required') === true;
     return { name, schema, required: isListed && own(schema, 'default') === undefined };

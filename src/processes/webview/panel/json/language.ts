@@ -5,9 +5,9 @@ import {
   type JSONDocument,
   type LanguageService,
 } from 'vscode-json-languageservice';
-import { isRecord } from '../../../../base/json';
+import { isRecord, type Steps } from '../../../../base/json';
+import { pathText } from '../../../../base/json-pointer';
 import { own } from '../form/shape';
-import { pathText, type Path } from '../form/entered';
 import { hasOpenString } from './quotes';
 
 export interface Question {
@@ -71,7 +71,7 @@ function open(question: Question): { service: LanguageService; document: TextDoc
   return { service, document, json: service.parseJSONDocument(document) };
 }
 
-function pathOf(node: ASTNode | undefined): Path {
+function pathOf(node: ASTNode | undefined): Steps {
   if (!node?.parent) return [];
   const { parent } = node;
   if (parent.type === 'array') return [...pathOf(parent), parent.items.indexOf(node)];

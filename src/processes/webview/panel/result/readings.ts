@@ -1,6 +1,6 @@
-import { isRecord } from '../../../../base/json';
+import { isRecord, type Steps } from '../../../../base/json';
+import { pathText } from '../../../../base/json-pointer';
 import { own } from '../form/shape';
-import { pathText, type Path } from '../form/entered';
 
 export interface Table {
   /** Where in the result its rows are. */
@@ -24,8 +24,8 @@ const SIGNATURES = {
 };
 
 /** The value and what it holds, shallowest first, within bounds. */
-function partsOf(value: unknown): [Path, unknown][] {
-  const parts: [Path, unknown][] = [[[], value]];
+function partsOf(value: unknown): [Steps, unknown][] {
+  const parts: [Steps, unknown][] = [[[], value]];
   for (const [path, part] of parts) {
     if (
       typeof part !== 'object' ||

@@ -1,8 +1,8 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- each helper loads only for a schema that uses it */
 import type { ValidateFunction } from 'ajv';
-import { buildPattern } from '../../base/pattern';
-import type { Problem } from '../../base/errors';
-import { problemsOf } from './validator-problems';
+import { buildPattern } from '../../../base/pattern';
+import type { Problem } from '../../../base/errors';
+import { problemsOf } from './ajv-problems';
 
 /** All that the code from schema/compile.ts can ask for. */
 function requireHelper(name: string): unknown {

@@ -1,9 +1,9 @@
 import type { ErrorObject } from 'ajv';
-import type { Problem } from '../../base/errors';
-import { pointerKeys } from '../../base/json-pointer';
-import { expectationOf, messageFor, mismatchMessage } from './validator-messages';
+import type { Problem } from '../../../base/errors';
+import { pointerKeys } from '../../../base/json-pointer';
+import { expectationOf, messageFor, mismatchMessage } from './ajv-messages';
 
-const MAX_PROBLEMS = 50;
+export const MAX_PROBLEMS = 50;
 const CONDITIONAL = /\/(?:then|else|anyOf|oneOf)\//;
 
 /** A fault, and the error that says where it lies. */

@@ -1,8 +1,9 @@
 import type { ErrorObject } from 'ajv';
-import { isRecord } from '../../base/json';
-import { LIMITS } from '../../base/limits';
-import { nearest } from '../../base/nearest';
-import { isSecret } from '../../model/secrets';
+import { isRecord } from '../../../base/json';
+import { LIMITS } from '../../../base/limits';
+import { nearest } from '../../../base/nearest';
+import { counted } from '../../../base/words';
+import { isSecret } from '../../../model/secrets';
 
 const SHOWN_CHOICES = 30;
 
@@ -33,10 +34,6 @@ function suggestion(word: unknown, candidates: unknown[]): string {
 
 function typeName(type: string): string {
   return type === 'null' ? type : `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`;
-}
-
-function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 /** What a `type`, `enum` or `const` asks for, as words that follow "must be". */
@@ -85,10 +82,10 @@ export function messageFor(error: ErrorObject): string {
       return `must be less than ${params.limit}, but got ${given(error)}`;
     case 'minLength':
     case 'maxLength':
-      return `must have ${bound} ${count(params.limit, 'character')}`;
+      return `must have ${bound} ${counted(params.limit, 'character')}`;
     case 'minItems':
     case 'maxItems':
-      return `must have ${bound} ${count(params.limit, 'item')}, but has ${(data as unknown[]).length}`;
+      return `must have ${bound} ${counted(params.limit, 'item')}, but has ${(data as unknown[]).length}`;
     case 'uniqueItems':
       return `must not repeat an item, but [${Math.min(params.i, params.j)}] and [${Math.max(params.i, params.j)}] are equal`;
     case 'pattern':
