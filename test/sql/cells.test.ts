@@ -152,7 +152,7 @@ describe('SQL cells', () => {
     });
     const connection = await world.connect();
     valueOf(
-      await connection.run(`create table t (id integer primary key, b text not null);
+      await connection.run(`create table t (id integer primary key, b text not null unique);
       create unique index i on t (b, f(b)); create temp view v as select f(b) as c from t`),
     );
     const [table, view] = await connection.schema();

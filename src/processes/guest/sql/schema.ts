@@ -19,8 +19,9 @@ function entriesOf(handle: Handle): Entry[] {
   );
 }
 
+/** Without those that SQLite makes by itself for a primary key or a `unique` constraint. */
 function indexesOf(handle: Handle, { name: table, schema }: Entry): IndexInfo[] {
-  const sql = 'select * from pragma_index_list(?, ?) order by name';
+  const sql = "select * from pragma_index_list(?, ?) where origin = 'c' order by name";
   return handle.records<{ name: string; unique: number }>(sql, table, schema).map(({ name, unique }) => {
     const { values } = handle.query('select name from pragma_index_info(?, ?)', [[name, schema]]);
     return { name, unique: unique === 1, columns: values as IndexInfo['columns'] };
