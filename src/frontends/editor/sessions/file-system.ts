@@ -21,7 +21,7 @@ export class SessionFileSystem implements vscode.FileSystemProvider {
 
   constructor(private readonly model: () => Promise<SessionsModel>) {}
 
-  /** The editor watches the files that it shows. No event reports a change on a remote service, so this polls. */
+  /** The editor watches a file while it is visible. No event reports a change on a remote service, so this polls. */
   watch(uri: vscode.Uri): vscode.Disposable {
     const stop = new AbortController();
     // It rejects only when it is stopped.
@@ -65,10 +65,10 @@ export class SessionFileSystem implements vscode.FileSystemProvider {
     let last: string | undefined;
     for (;;) {
       const session = this.known.get(uri.authority);
-      await sleep(session && isRemote(session) ? REMOTE_POLL_MS : LOCAL_POLL_MS, undefined, {
-        signal,
-        ref: false,
-      });
+      const remote = session !== undefined && isRemote(session);
+      await sleep(remote ? REMOTE_POLL_MS : LOCAL_POLL_MS, undefined, { signal, ref: false });
+      // Each look at a remote file is a call, which keeps its session from going idle.
+      if (remote && !vscode.window.state.focused) continue;
       const now = await this.stat(uri).then(
         ({ mtime, size }) => `${mtime} ${size}`,
         (thrown: unknown) => (thrown instanceof FileSystemError ? GONE : last),
