@@ -24,7 +24,9 @@ export class FilesByShell implements SessionFiles {
   ) {}
 
   async list(folder: readonly string[]): Promise<Entry[]> {
-    return this.entries(`find ${quoted(folder)} -mindepth 1 -maxdepth 1 ${DESCRIBE}`);
+    const entries = await this.entries(`find ${quoted(folder)} -mindepth 1 -maxdepth 1 ${DESCRIBE}`);
+    // The sandbox wrote this list, and whoever copies the folder out joins each name to a path on this machine.
+    return entries.filter(({ name }) => name !== '.' && name !== '..');
   }
 
   async stat(file: readonly string[]): Promise<Entry | undefined> {
