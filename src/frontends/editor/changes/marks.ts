@@ -4,6 +4,7 @@ import { isSourceFile, mayBeScript } from '../../../formats/recognise';
 import type { Mark } from '../../../share/diff/marks';
 import { Batcher } from '../services/batcher';
 import { realPathOf } from '../services/documents';
+import { rangeIn } from '../services/positions';
 import type { Services } from '../services/services';
 
 const PAUSE_MS = 400;
@@ -67,10 +68,9 @@ export class BreakMarks {
 
   private show(document: vscode.TextDocument, marks: Mark[]): void {
     if (this.passes.isDisposed || document.isClosed) return;
-    const diagnostics = marks.map(({ start, end, message }) => {
-      const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
-      const text = vscode.l10n.t('Breaking since the last commit. {0}', message);
-      const diagnostic = new vscode.Diagnostic(range, text, vscode.DiagnosticSeverity.Warning);
+    const diagnostics = marks.map((mark) => {
+      const text = vscode.l10n.t('Breaking since the last commit. {0}', mark.message);
+      const diagnostic = new vscode.Diagnostic(rangeIn(document, mark), text, vscode.DiagnosticSeverity.Warning);
       return Object.assign(diagnostic, { source: 'Toolcrib', code: 'breaking-change' });
     });
     this.collection.set(document.uri, diagnostics.length > 0 ? diagnostics : undefined);

@@ -2,31 +2,13 @@ import * as vscode from 'vscode';
 import { TEMPLATES } from '../../../formats';
 import { forgetState } from '../../../access/script-state';
 import { realPathToBe } from '../../../base/real-path';
-import { ToolcribError } from '../../../base/errors';
-import type { Workspace } from '../../../workspace';
+import { chooseWorkspace } from '../services/choose-workspace';
 import { uriOf } from '../services/documents';
 import { localized } from '../services/localized';
 import { askText, pick } from '../services/pick';
 import type { Services } from '../services/services';
 import { plain } from '../services/text';
-import type { Workspaces } from '../services/workspaces';
 import { completeStep } from '../walkthrough/steps';
-
-async function chooseFolder(workspaces: Workspaces): Promise<Workspace | undefined> {
-  const all = vscode.workspace.workspaceFolders?.length ? workspaces.all() : [];
-  if (all.length === 0) {
-    throw new ToolcribError('NOT_FOUND', vscode.l10n.t('A new script needs a folder.'), {
-      hint: vscode.l10n.t('Open a folder first.'),
-    });
-  }
-  if (all.length === 1) return all[0];
-  const items = all.map((workspace) => ({
-    label: plain(workspaces.nameOf(workspace)),
-    description: plain(workspace.root),
-    workspace,
-  }));
-  return (await pick(items, vscode.l10n.t('In which folder?')))?.workspace;
-}
 
 /** Asks for what it was not given, writes the script and opens it. Gives the files. */
 export async function newScript(
@@ -34,7 +16,7 @@ export async function newScript(
   givenKind: unknown,
   givenName: unknown,
 ): Promise<string[] | undefined> {
-  const workspace = await chooseFolder(workspaces);
+  const workspace = await chooseWorkspace(workspaces);
   if (!workspace) return undefined;
   const { root, catalog } = workspace;
   const choices = TEMPLATES.map((template) => ({

@@ -2,8 +2,10 @@ import * as vscode from 'vscode';
 import { scriptId } from '../../../model/script';
 import type { Grants } from '../../../model/grants';
 import { confirm } from '../services/notify';
+import type { Services } from '../services/services';
 import { plain } from '../services/text';
 import type { ScriptRef } from '../services/workspaces';
+import { askForMissing } from '../variables/prompts';
 import { grantLines, warningFor } from './wording';
 
 export interface Consent {
@@ -48,4 +50,16 @@ export async function askForDeclared(
     { title: vscode.l10n.t('Run Without'), answer: 'without' },
   );
   return chosen?.answer;
+}
+
+/** Asks for the declared permissions and the variables that it lacks. Gives what to allow one call; undefined if the user cancelled. */
+export async function askForNeeds(
+  services: Services,
+  ref: ScriptRef,
+  options?: { lasting: boolean },
+): Promise<Partial<Grants> | undefined> {
+  const wanted = await ref.workspace.ungranted(scriptId(ref.script));
+  const consent = wanted ? await askForDeclared(ref, wanted, options) : 'without';
+  if (!consent || !(await askForMissing(services, ref))) return undefined;
+  return consent === 'without' ? {} : applyConsent(ref, consent);
 }

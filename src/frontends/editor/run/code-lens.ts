@@ -2,17 +2,13 @@ import * as vscode from 'vscode';
 import type { Script } from '../../../model/script';
 import { manualOf } from '../../../catalog/manual';
 import { kindOf } from '../../../kinds';
-import { realPathOf } from '../services/documents';
+import { realPathOf, SCRIPT_DOCUMENTS } from '../services/documents';
 import type { CommandId, Services } from '../services/services';
 
-const SOURCES = ['javascript', 'typescript', 'javascriptreact', 'typescriptreact'].map((language) => ({
-  language,
-  scheme: 'file',
-}));
 
 /** Run, Run Again, Debug and Open Manual above each tool's definition, wherever its file lies. */
 export function registerLenses(services: Services): vscode.Disposable {
-  return vscode.languages.registerCodeLensProvider(SOURCES, {
+  return vscode.languages.registerCodeLensProvider(SCRIPT_DOCUMENTS, {
     onDidChangeCodeLenses: (listener) => services.activity.onDidChange(() => listener()),
     async provideCodeLenses(document) {
       const { readSource } = await import('../../../formats/read');

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { Workspace } from '../../../workspace';
+import { chooseWorkspace } from '../services/choose-workspace';
 import { notify } from '../services/notify';
 import { logWriter, withProgress } from '../services/progress';
 import type { Services } from '../services/services';
-import { chooseWorkspace } from './choose-workspace';
 
 /** Handing tools to other people. */
 export function activate(services: Services): void {
@@ -11,11 +11,11 @@ export function activate(services: Services): void {
     if (!services.trust.check()) return;
     // The lock is made from the files on disk, and a quick fix comes from text that may not be saved yet.
     if (given instanceof vscode.Uri) await vscode.workspace.save(given);
-    const workspace = await chooseWorkspace(services, given);
+    const workspace = await chooseWorkspace(services.workspaces, given);
     if (workspace) await lock(services, workspace);
   });
   services.command('toolcrib.packTools', async (given?: unknown) => {
-    const workspace = services.trust.check() && (await chooseWorkspace(services, given));
+    const workspace = services.trust.check() && (await chooseWorkspace(services.workspaces, given));
     if (workspace) await (await import('./pack-tools')).askAndPack(services, workspace);
   });
 }

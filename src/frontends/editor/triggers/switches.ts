@@ -1,14 +1,12 @@
 import * as vscode from 'vscode';
 import { ToolcribError, type ErrorInfo } from '../../../base/errors';
-import { scriptId, type Script } from '../../../model/script';
+import type { Script } from '../../../model/script';
 import { isTrigger, Triggers, type TriggerListener } from '../../../triggers/triggers';
 import type { Workspace } from '../../../workspace';
-import { applyConsent, askForDeclared } from '../permissions/consent';
+import { askForNeeds } from '../permissions/consent';
 import { chooseScript, type ScriptArgument } from '../services/choose-script';
 import { logWriter } from '../services/progress';
 import type { Services } from '../services/services';
-import type { ScriptRef } from '../services/workspaces';
-import { askForMissing } from '../variables/prompts';
 import { setSwitchedOn, switchedOn } from './switched-on';
 
 /** Fires the triggers that the user has switched on. */
@@ -32,7 +30,8 @@ export class Switches implements vscode.Disposable {
     if (!ref || !isTrigger(ref.script)) return;
     if (!on) return this.switchOff([ref.script.file]);
     if (ref.script.error) throw ToolcribError.fromInfo(ref.script.error);
-    if (await this.prepare(ref)) await this.set([...switchedOn(services), ref.script.file]);
+    // Nobody is there to ask when it fires, so only a lasting consent helps.
+    if (await askForNeeds(services, ref, { lasting: true })) await this.set([...switchedOn(services), ref.script.file]);
   }
 
   switchOff(files: string[]): Promise<void> {
@@ -56,15 +55,6 @@ export class Switches implements vscode.Disposable {
   dispose(): void {
     for (const triggers of this.byWorkspace.values())
       triggers.close().catch((thrown) => this.services.errors.record(thrown));
-  }
-
-  /** Nobody is there to ask when it fires, so only a lasting consent helps. False if the user cancelled. */
-  private async prepare(ref: ScriptRef): Promise<boolean> {
-    const wanted = await ref.workspace.ungranted(scriptId(ref.script));
-    const consent = wanted ? await askForDeclared(ref, wanted, { lasting: true }) : 'without';
-    if (!consent || !(await askForMissing(this.services, ref))) return false;
-    if (consent !== 'without') await applyConsent(ref, consent);
-    return true;
   }
 
   private async set(files: string[]): Promise<void> {

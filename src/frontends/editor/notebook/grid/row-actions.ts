@@ -6,15 +6,13 @@ import { NO_GRANTS, uniteGrants, type Grants } from '../../../../model/grants';
 import { countIn, GRID_LIMITS, type GridParams, type RowActions } from '../../../../protocol/grid';
 import type { Outcome } from '../../../../model/outcome';
 import type { RowSource } from '../../../../model/sql';
-import { applyConsent, askForDeclared } from '../../permissions/consent';
+import { applyConsent, askForNeeds } from '../../permissions/consent';
 import { offerDenied } from '../../permissions/denial';
 import { findScript, fullyDescribed } from '../../services/choose-script';
 import { notify } from '../../services/notify';
 import { logWriter, withProgress } from '../../services/progress';
 import type { Services } from '../../services/services';
 import { abridged } from '../../services/text';
-import type { ScriptRef } from '../../services/workspaces';
-import { askForMissing } from '../../variables/prompts';
 import { selectedPages, type ShownResult } from './shown-result';
 import { countText } from './strings';
 
@@ -53,14 +51,6 @@ export async function positionsOf(
   const positions = [];
   for await (const page of selectedPages(shown, view, rows, 1)) positions.push(...page.positions);
   return positions;
-}
-
-/** What to allow for this call, or undefined if the user cancelled. */
-async function prepare(services: Services, ref: ScriptRef): Promise<Grants | undefined> {
-  const wanted = await ref.workspace.ungranted(scriptId(ref.script));
-  const consent = wanted ? await askForDeclared(ref, wanted) : 'without';
-  if (!consent || !(await askForMissing(services, ref))) return undefined;
-  return consent === 'without' ? NO_GRANTS : uniteGrants(NO_GRANTS, await applyConsent(ref, consent));
 }
 
 /** An action runs once for each row, so only its first few messages interrupt. The log has them all. */
@@ -130,6 +120,6 @@ export async function runOnRows(
     if (consent) await attempt(uniteGrants(allowed, await applyConsent(ref, consent)));
   }
 
-  const allow = await prepare(services, ref);
-  return allow && { name, outcome: await attempt(allow) };
+  const allow = await askForNeeds(services, ref);
+  return allow && { name, outcome: await attempt(uniteGrants(NO_GRANTS, allow)) };
 }
