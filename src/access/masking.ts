@@ -59,6 +59,11 @@ export function maskRun(run: Run, masker: Masker): Run {
   return { ...run, params, outcome, logs: { ...run.logs, entries }, masked };
 }
 
+/** Whether a stored call can be made again: none of its input was masked, or left out for its size. */
+export function hasWholeInput({ params, omitted }: Pick<Run, 'params' | 'omitted'>): boolean {
+  return !omitted?.includes('params') && isDeepStrictEqual(withoutMasked(params), params);
+}
+
 /** Stored parameters without those that were masked, which must not be sent as they are. */
 export function withoutMasked(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => !isMasked(item)).map(withoutMasked);

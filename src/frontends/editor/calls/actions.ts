@@ -1,7 +1,6 @@
 // What can be done with a row of the Calls view.
-import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { withoutMasked } from '../../../access/masking';
+import { hasWholeInput } from '../../../access/masking';
 import { MoveLog } from '../../../access/move-log';
 import { ToolcribError } from '../../../base/errors';
 import { kindOf } from '../../../kinds';
@@ -37,9 +36,6 @@ function runOf({ id, at, params, dryRun = false, outcome, logs, omitted, masked 
     masked,
   };
 }
-
-const hasWholeInput = ({ params, omitted }: LoggedCall) =>
-  !omitted?.includes('params') && isDeepStrictEqual(withoutMasked(params), params);
 
 async function inPanel(services: Services, call: LoggedCall, intent?: Intent): Promise<unknown> {
   const ref = await scriptOf(services, call);

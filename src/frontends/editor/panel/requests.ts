@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { scriptId } from '../../../model/script';
-import { withoutMasked } from '../../../access/masking';
+import { hasWholeInput, withoutMasked } from '../../../access/masking';
 import { uniteGrants } from '../../../model/grants';
 import { secretsIn } from '../../../model/secrets';
 import type { PanelMethods, Remedy, Run } from '../../../protocol/panel';
@@ -20,10 +20,6 @@ const REMEDIES: Record<Remedy, CommandId> = {
   permissions: 'toolcrib.managePermissions',
   reinstall: 'toolcrib.reinstallPackages',
 };
-
-function hasWholeInput({ params }: Run): boolean {
-  return JSON.stringify(withoutMasked(params ?? {})) === JSON.stringify(params);
-}
 
 /** What the editor does for each request of a panel. */
 export function requestHandlers(
