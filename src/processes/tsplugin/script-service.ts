@@ -5,7 +5,7 @@ import { packageNameOf } from '../../base/specifiers';
 import { shippedFile } from '../../shipped';
 import type { Reading } from './reading';
 
-export interface Surroundings {
+export interface ServerContext {
   typescript: typeof ts;
   project: ts.server.Project;
   /** Apart from the server's own, which holds each script's real text under the same name. */
@@ -25,24 +25,24 @@ export class ScriptService {
   private readonly globals = slashed(globalDeclarationsFile());
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly server: ServerContext,
     readonly file: string,
     readonly toolbox: string | undefined,
     public reading: Reading,
   ) {
     this.ownDeclarations = `${file}.toolcrib.d.ts`;
-    this.service = around.typescript.createLanguageService(this.host(), around.registry);
+    this.service = server.typescript.createLanguageService(this.host(), server.registry);
   }
 
   private host(): ts.LanguageServiceHost {
-    const { typescript, project } = this.around;
+    const { typescript, project } = this.server;
     const { host: disk } = project.projectService;
     return {
       getCompilationSettings: () => this.options(),
       getScriptFileNames: () => this.roots(),
       getScriptVersion: (file) => this.versionOf(file),
       getScriptSnapshot: (file) => {
-        const text = this.madeUpText(file);
+        const text = this.virtualText(file);
         if (text !== undefined) return typescript.ScriptSnapshot.fromString(text);
         const open = this.openFile(file)?.getSnapshot();
         const contents = open ? open.getText(0, open.getLength()) : disk.readFile(file);
@@ -76,7 +76,7 @@ export class ScriptService {
 
   /** The project's strictness, with modules and syntax as the sandbox takes them. */
   private options(): ts.CompilerOptions {
-    const { typescript, project } = this.around;
+    const { typescript, project } = this.server;
     const { lib, types, ...options } = project.getCompilationSettings();
     return {
       ...options,
@@ -99,7 +99,7 @@ export class ScriptService {
   }
 
   private roots(): string[] {
-    const { typescript, project } = this.around;
+    const { typescript, project } = this.server;
     const { host } = project.projectService;
     const ambient = project.getRootFiles().filter((file) => /\.d\.[cm]?ts$/.test(file));
     const installed = typescript.resolveTypeReferenceDirective('node', this.file, {}, host);
@@ -109,7 +109,7 @@ export class ScriptService {
     return [node, ...ambient, this.globals, this.ownDeclarations, this.file];
   }
 
-  private madeUpText(file: string): string | undefined {
+  private virtualText(file: string): string | undefined {
     if (file === this.file) return this.reading.annotated.text;
     if (file === this.ownDeclarations) return this.reading.declarations;
     // The copy that was written for `tsc` repeats the globals, and may be out of date.
@@ -117,13 +117,13 @@ export class ScriptService {
   }
 
   private openFile(file: string): ts.server.ScriptInfo | undefined {
-    const info = this.around.project.projectService.getScriptInfo(file);
+    const info = this.server.project.projectService.getScriptInfo(file);
     return info?.isScriptOpen() ? info : undefined;
   }
 
   private versionOf(file: string): string {
-    const { project } = this.around;
-    const text = this.madeUpText(file);
+    const { project } = this.server;
+    const text = this.virtualText(file);
     // With the project's version, so that an import is looked up again once its file appears.
     if (text !== undefined) return `${project.getProjectVersion()} ${text}`;
     const saved = project.projectService.host.getModifiedTime?.(file)?.getTime();
@@ -136,7 +136,7 @@ export class ScriptService {
     options: ts.CompilerOptions,
     mode: ts.ResolutionMode,
   ): ts.ResolvedModuleWithFailedLookupLocations {
-    const { typescript, project } = this.around;
+    const { typescript, project } = this.server;
     const { host, typingsInstaller } = project.projectService as ts.server.ProjectService & {
       typingsInstaller?: ts.server.ITypingsInstaller;
     };

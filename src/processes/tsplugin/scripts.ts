@@ -1,6 +1,6 @@
 import type ts from 'typescript';
 import { read, type Reading } from './reading';
-import { ScriptService, type Surroundings } from './script-service';
+import { ScriptService, type ServerContext } from './script-service';
 import { Toolboxes } from './toolboxes';
 
 const MAX_READINGS = 64;
@@ -19,19 +19,19 @@ export class Scripts {
   private readonly readings = new Map<string, { text: string; reading?: Reading }>();
   private readonly services = new Map<string, ScriptService>();
   private readonly toolboxes = new Toolboxes();
-  private readonly around: Surroundings;
+  private readonly server: ServerContext;
 
   constructor(typescript: typeof ts, project: ts.server.Project) {
     const registry = typescript.createDocumentRegistry(
       project.useCaseSensitiveFileNames(),
       project.getCurrentDirectory(),
     );
-    this.around = { typescript, project, registry };
+    this.server = { typescript, project, registry };
   }
 
   /** Undefined for a file that is no script. */
   readingOf(file: string): Reading | undefined {
-    const { project } = this.around;
+    const { project } = this.server;
     const snapshot = project.projectService.getScriptInfo(file)?.getSnapshot();
     if (!snapshot) return undefined;
     const text = snapshot.getText(0, snapshot.getLength());
@@ -48,7 +48,7 @@ export class Scripts {
     let script = this.services.get(file);
     if (!script || script.toolbox !== toolbox) {
       script?.service.dispose();
-      script = new ScriptService(this.around, file, toolbox, reading);
+      script = new ScriptService(this.server, file, toolbox, reading);
     }
     script.reading = reading;
     keep(this.services, file, script, MAX_SERVICES)?.service.dispose();

@@ -12,8 +12,8 @@ type TypedAnswers = {
     : never;
 };
 
-const inward = ({ reading }: ScriptService, offset: number) => reading.annotated.toAnnotated(offset);
-const outward = ({ reading }: ScriptService, span: ts.TextSpan | undefined) =>
+const toAnnotated = ({ reading }: ScriptService, offset: number) => reading.annotated.toAnnotated(offset);
+const toOriginal = ({ reading }: ScriptService, span: ts.TextSpan | undefined) =>
   span && reading.annotated.toOriginal(span);
 
 /** In JavaScript the server adds every word of the text, annotations included. None helps beside known members. */
@@ -28,7 +28,7 @@ function withoutGuesses({ reading }: ScriptService, { entries, isMemberCompletio
 /** Only a corrected spelling is taken from the annotated text: other fixes may copy the annotations. */
 function spellingFixIn(script: ScriptService, { fixName, description, changes }: ts.CodeFixAction) {
   const [edit] = changes[0]?.textChanges ?? [];
-  const span = fixName === 'spelling' && outward(script, edit?.span);
+  const span = fixName === 'spelling' && toOriginal(script, edit?.span);
   if (!edit || !span) return [];
   return { fixName, description, changes: [{ fileName: script.file, textChanges: [{ ...edit, span }] }] };
 }
@@ -55,11 +55,11 @@ export function typedAnswers(own: Service): TypedAnswers {
     getCompletionsAtPosition(script, position, options, format) {
       const local = { ...options, includeCompletionsForModuleExports: false };
       const { file, service } = script;
-      const found = service.getCompletionsAtPosition(file, inward(script, position), local, format);
+      const found = service.getCompletionsAtPosition(file, toAnnotated(script, position), local, format);
       if (!found) return undefined;
       const entries = withoutGuesses(script, found).map((entry) => ({
         ...entry,
-        replacementSpan: outward(script, entry.replacementSpan),
+        replacementSpan: toOriginal(script, entry.replacementSpan),
       }));
       const mayImport = options?.includeCompletionsForModuleExports && !found.isMemberCompletion;
       const wider = mayImport ? own.getCompletionsAtPosition(file, position, options, format) : undefined;
@@ -67,7 +67,7 @@ export function typedAnswers(own: Service): TypedAnswers {
       return {
         ...found,
         isIncomplete: wider?.isIncomplete,
-        optionalReplacementSpan: outward(script, found.optionalReplacementSpan),
+        optionalReplacementSpan: toOriginal(script, found.optionalReplacementSpan),
         entries: [...entries, ...(wider?.entries.filter(({ name, data }) => data && !names.has(name)) ?? [])],
       };
     },
@@ -76,37 +76,37 @@ export function typedAnswers(own: Service): TypedAnswers {
       const [, , , , importData] = rest;
       const { file, service } = script;
       if (importData) return own.getCompletionEntryDetails(file, position, ...rest);
-      const details = service.getCompletionEntryDetails(file, inward(script, position), ...rest);
+      const details = service.getCompletionEntryDetails(file, toAnnotated(script, position), ...rest);
       return details && { ...details, codeActions: undefined };
     },
 
     getQuickInfoAtPosition(script, position, ...rest) {
-      const info = script.service.getQuickInfoAtPosition(script.file, inward(script, position), ...rest);
-      const textSpan = outward(script, info?.textSpan);
+      const info = script.service.getQuickInfoAtPosition(script.file, toAnnotated(script, position), ...rest);
+      const textSpan = toOriginal(script, info?.textSpan);
       return info && textSpan && { ...info, textSpan };
     },
 
     getSignatureHelpItems(script, position, options) {
-      const help = script.service.getSignatureHelpItems(script.file, inward(script, position), options);
-      const applicableSpan = outward(script, help?.applicableSpan);
+      const help = script.service.getSignatureHelpItems(script.file, toAnnotated(script, position), options);
+      const applicableSpan = toOriginal(script, help?.applicableSpan);
       return help && applicableSpan && { ...help, applicableSpan };
     },
 
     getDefinitionAndBoundSpan(script, position) {
-      const found = script.service.getDefinitionAndBoundSpan(script.file, inward(script, position));
-      const textSpan = outward(script, found?.textSpan);
+      const found = script.service.getDefinitionAndBoundSpan(script.file, toAnnotated(script, position));
+      const textSpan = toOriginal(script, found?.textSpan);
       return textSpan && { textSpan, definitions: definitionsIn(script, found?.definitions) };
     },
 
     getTypeDefinitionAtPosition: (script, position) =>
       definitionsIn(
         script,
-        script.service.getTypeDefinitionAtPosition(script.file, inward(script, position)),
+        script.service.getTypeDefinitionAtPosition(script.file, toAnnotated(script, position)),
       ),
 
     getCodeFixesAtPosition(script, start, end, ...rest) {
       const { file, service } = script;
-      const typed = service.getCodeFixesAtPosition(file, inward(script, start), inward(script, end), ...rest);
+      const typed = service.getCodeFixesAtPosition(file, toAnnotated(script, start), toAnnotated(script, end), ...rest);
       const plain = unlessItThrows(() => own.getCodeFixesAtPosition(file, start, end, ...rest));
       return [
         ...typed.flatMap((fix) => spellingFixIn(script, fix)),

@@ -23,7 +23,7 @@ export class ErrorMarks {
     if (outcome.ok || !outcome.failed) return;
     const { code, message, location } = outcome.error;
     const range = rangeIn(document, outcome.failed);
-    const mark = Object.assign(new vscode.Diagnostic(range, message), { code, source: 'toolcrib' });
+    const mark = Object.assign(new vscode.Diagnostic(range, message), { code, source: 'Toolcrib' });
     if (location)
       mark.relatedInformation = [new vscode.DiagnosticRelatedInformation(locationOf(location), message)];
     this.marks.set(document.uri, [mark]);

@@ -5,10 +5,10 @@ import { CELL_LANGUAGE } from './ids';
 
 const { Code, Markup } = vscode.NotebookCellKind;
 
-const kindOf = (kind: vscode.NotebookCellKind) => (kind === Markup ? 'markdown' : 'sql');
+const cellKindOf = (kind: vscode.NotebookCellKind) => (kind === Markup ? 'markdown' : 'sql');
 
 export function textCellOf({ kind, document }: vscode.NotebookCell): EditedCell {
-  return { kind: kindOf(kind), text: document.getText() };
+  return { kind: cellKindOf(kind), text: document.getText() };
 }
 
 /** The layout, which keeps the file's own bytes for whatever is not edited, travels as metadata. */
@@ -40,7 +40,7 @@ export async function writeNotebook({ cells, metadata }: vscode.NotebookData): P
   return encodeNotebook({
     layout: metadata?.layout as NotebookLayout | undefined,
     cells: cells.map((cell) => ({
-      kind: kindOf(cell.kind),
+      kind: cellKindOf(cell.kind),
       text: cell.value,
       layout: cell.metadata?.layout as CellLayout | undefined,
     })),

@@ -62,7 +62,7 @@ export function requestHandlers(
     const consent = await consentTo(ref, allowable(ref.workspace, run.outcome, run.dryRun), { choose });
     if (!consent) return;
     // A tool that is refused a second thing keeps what it was just allowed.
-    const { intent, once: earlier } = session.mannerOf(run);
+    const { intent, once: earlier } = session.settingsOf(run);
     const once = uniteGrants(earlier, await applyConsent(ref, consent));
     if (hasWholeInput(run))
       return void (await session.start({ intent, input: run, once, askDeclared: false }));
@@ -101,7 +101,7 @@ export function requestHandlers(
           'A case file holds no secret, and this input has one. Read it from a variable instead.',
         ),
       );
-    const allowed = uniteGrants(session.mannerOf(run).once, session.picked.grantsFor(params));
+    const allowed = uniteGrants(session.settingsOf(run).once, session.picked.grantsFor(params));
     await vscode.commands.executeCommand('toolcrib.saveCase', {
       file: scriptId(script),
       params,

@@ -34,7 +34,7 @@ interface StartOptions {
 }
 
 /** How a call was made, beyond what the history keeps. */
-interface Manner {
+interface CallSettings {
   intent: Intent;
   /** What it was allowed beyond the stored grants. */
   once: Grants;
@@ -47,11 +47,10 @@ export class ToolSession implements vscode.Disposable {
   state: PanelState;
   /** Whether the user has entered or run anything for this tool, now or earlier. */
   hasInput: boolean;
-  /** By run. */
-  private readonly manners = new Map<string, Manner>();
-  /** Whole, so that a parameter which returns to the schema has its value again. A stored input has no schema. */
+  private readonly settingsByRun = new Map<string, CallSettings>();
+  /** All that was entered, so that a parameter which returns to the schema has its value again. A stored input has no schema. */
   private entered: { params: unknown; schema?: JsonSchema };
-  /** Those that the script had earlier. Input from a form that was built on one of them can arrive at any time. */
+  /** The schemas that the script had earlier. Input from a form that was built on one of them can arrive at any time. */
   private readonly pastSchemas: JsonSchema[] = [];
   private readonly onSave = new RunOnSave();
   private live: LiveCall | undefined;
@@ -136,8 +135,8 @@ export class ToolSession implements vscode.Disposable {
   }
 
   /** A run from before this panel was opened counts as a plain one. */
-  mannerOf({ id }: Run): Manner {
-    return this.manners.get(id) ?? { intent: 'run', once: NO_GRANTS };
+  settingsOf({ id }: Run): CallSettings {
+    return this.settingsByRun.get(id) ?? { intent: 'run', once: NO_GRANTS };
   }
 
   cancel(): void {
@@ -245,7 +244,7 @@ export class ToolSession implements vscode.Disposable {
       await this.readScript(prepared.ref.script.inputSchema);
       const params = this.paramsOf(entered);
       const [id, grants] = [randomUUID(), uniteGrants(once, prepared.allow)];
-      this.manners.set(id, { intent, once: grants });
+      this.settingsByRun.set(id, { intent, once: grants });
       const allow = uniteGrants(grants, this.picked.grantsFor(params));
       const masker = await maskerFor(prepared.ref.workspace, prepared.ref.script, { params });
       const startedAt = Date.now();
