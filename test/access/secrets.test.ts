@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import fc from 'fast-check';
-import { withoutMasked } from '../../src/access/masking';
+import { hasWholeInput, withoutMasked } from '../../src/access/masking';
 import { Masker, SECRET_MASK } from '../../src/model/masker';
 import { secretsIn } from '../../src/model/secrets';
 import { isSecretVariable } from '../../src/model/variables';
@@ -106,6 +106,9 @@ describe('masking', () => {
   it('never sends a stored mask as a parameter', () => {
     const stored = { a: SECRET_MASK, [SECRET_MASK]: 1, b: { c: `Bearer ${SECRET_MASK}`, d: 1 } };
     assert.deepEqual(withoutMasked(stored), { b: { d: 1 } });
+    assert.equal(hasWholeInput({ params: stored }), false);
+    assert.equal(hasWholeInput({ omitted: ['params'] }), false);
+    assert.equal(hasWholeInput({ params: { b: [1] }, omitted: ['value'] }), true);
   });
 
   it("gives back each secret of the panel's JSON view, wherever its mask was moved", () => {

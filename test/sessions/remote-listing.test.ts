@@ -9,6 +9,9 @@ describe("the listing of a remote session's folder", () => {
       { type: 'text', description: 'returncode', text: '0' },
     ];
     const files = new FilesByShell({ callTool: async () => ({ ok: true, value: { content } }) });
-    assert.deepEqual((await files.list(['out'])).map(({ name }) => name), ['..a']);
+    assert.deepEqual(
+      (await files.list(['out'])).map(({ name }) => name),
+      ['..a'],
+    );
   });
 });

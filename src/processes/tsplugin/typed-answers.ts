@@ -106,7 +106,12 @@ export function typedAnswers(own: Service): TypedAnswers {
 
     getCodeFixesAtPosition(script, start, end, ...rest) {
       const { file, service } = script;
-      const typed = service.getCodeFixesAtPosition(file, toAnnotated(script, start), toAnnotated(script, end), ...rest);
+      const typed = service.getCodeFixesAtPosition(
+        file,
+        toAnnotated(script, start),
+        toAnnotated(script, end),
+        ...rest,
+      );
       const plain = unlessItThrows(() => own.getCodeFixesAtPosition(file, start, end, ...rest));
       return [
         ...typed.flatMap((fix) => spellingFixIn(script, fix)),

@@ -41,7 +41,7 @@ async function watchFileOf(owner) {
   };
 }
 
-describe("an open file of a session", () => {
+describe('an open file of a session', () => {
   it('is checked on a remote service only while the window has the focus', async () => {
     const poll = await watchFileOf({ url: 'http://127.0.0.1' });
     assert.deepEqual(await poll(true), { asked: true, changes: ['changed'] });

@@ -14,7 +14,9 @@ export function activate(services: Services): void {
   services.own(languages.registerCompletionItemProvider(SCRIPT_DOCUMENTS, metadata, "'", '"'));
   services.own(languages.registerHoverProvider(SCRIPT_DOCUMENTS, metadata));
   services.own(languages.registerDefinitionProvider(SCRIPT_DOCUMENTS, metadata));
-  services.own(languages.registerDocumentLinkProvider([...SCRIPT_DOCUMENTS, MANUALS], { provideDocumentLinks }));
+  services.own(
+    languages.registerDocumentLinkProvider([...SCRIPT_DOCUMENTS, MANUALS], { provideDocumentLinks }),
+  );
   services.own(services.activity.onDidChange(refreshTypes));
   services.command('toolcrib.writeDeclarations', async () =>
     (await import('./declarations')).writeDeclarationFile(services),

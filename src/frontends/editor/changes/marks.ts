@@ -70,7 +70,11 @@ export class BreakMarks {
     if (this.passes.isDisposed || document.isClosed) return;
     const diagnostics = marks.map((mark) => {
       const text = vscode.l10n.t('Breaking since the last commit. {0}', mark.message);
-      const diagnostic = new vscode.Diagnostic(rangeIn(document, mark), text, vscode.DiagnosticSeverity.Warning);
+      const diagnostic = new vscode.Diagnostic(
+        rangeIn(document, mark),
+        text,
+        vscode.DiagnosticSeverity.Warning,
+      );
       return Object.assign(diagnostic, { source: 'Toolcrib', code: 'breaking-change' });
     });
     this.collection.set(document.uri, diagnostics.length > 0 ? diagnostics : undefined);

@@ -5,7 +5,6 @@ import { kindOf } from '../../../kinds';
 import { realPathOf, SCRIPT_DOCUMENTS } from '../services/documents';
 import type { CommandId, Services } from '../services/services';
 
-
 /** Run, Run Again, Debug and Open Manual above each tool's definition, wherever its file lies. */
 export function registerLenses(services: Services): vscode.Disposable {
   return vscode.languages.registerCodeLensProvider(SCRIPT_DOCUMENTS, {

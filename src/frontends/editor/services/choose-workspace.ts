@@ -7,7 +7,10 @@ import { plain } from './text';
 import type { Workspaces } from './workspaces';
 
 /** The workspace of the file that a command was given, else the only one, else the one that the user picks. */
-export async function chooseWorkspace(workspaces: Workspaces, given?: unknown): Promise<Workspace | undefined> {
+export async function chooseWorkspace(
+  workspaces: Workspaces,
+  given?: unknown,
+): Promise<Workspace | undefined> {
   if (given instanceof vscode.Uri) return workspaces.forFile(realPathOf(given));
   // The workspace of an empty window is a tool folder, which is no project to write into.
   const open = vscode.workspace.workspaceFolders?.length ? workspaces.all() : [];

@@ -11,7 +11,9 @@ const OTHER_SAVE_MS = 10_000;
 const POLL_MS = 25;
 
 /** The documents that may hold a script. */
-export const SCRIPT_DOCUMENTS = ['javascript', 'typescript', 'javascriptreact', 'typescriptreact'].map((language) => ({ language, scheme: 'file' }));
+export const SCRIPT_DOCUMENTS = ['javascript', 'typescript', 'javascriptreact', 'typescriptreact'].map(
+  (language) => ({ language, scheme: 'file' }),
+);
 
 /** The core knows a file by its real path; the editor, by the path it was opened at. */
 export function realPathOf(uri: vscode.Uri): string {

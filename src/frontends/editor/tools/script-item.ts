@@ -40,8 +40,7 @@ export function scriptItem(
   const { icon, color, text: state } = stateOf(script, activity);
   const cost = facts && tokensText(facts.tokens);
   const { grantable, editor, runsOn } = kindOf(script);
-  const onOrOff =
-    runsOn === 'watch' && (isOn ? vscode.l10n.t('switched on') : vscode.l10n.t('switched off'));
+  const onOrOff = runsOn === 'watch' && (isOn ? vscode.l10n.t('switched on') : vscode.l10n.t('switched off'));
   // A description is long, and would push the cost out of sight.
   const text = (activity.last || activity.running ? [onOrOff, state, cost] : [onOrOff, cost, state])
     .filter(Boolean)

@@ -31,7 +31,8 @@ export class Switches implements vscode.Disposable {
     if (!on) return this.switchOff([ref.script.file]);
     if (ref.script.error) throw ToolcribError.fromInfo(ref.script.error);
     // Nobody is there to ask when it fires, so only a lasting consent helps.
-    if (await askForNeeds(services, ref, { lasting: true })) await this.set([...switchedOn(services), ref.script.file]);
+    if (await askForNeeds(services, ref, { lasting: true }))
+      await this.set([...switchedOn(services), ref.script.file]);
   }
 
   switchOff(files: string[]): Promise<void> {
