@@ -99,6 +99,15 @@ function editsFor(rewrites: readonly Rewrite[], cases: PlacedCase[]): CaseEdit[]
 
 const wasCancelled = (outcome: Outcome) => !outcome.ok && outcome.error.code === 'CANCELLED';
 
+/** Updated cases are reported last, and an update may move every line below it. */
+function asInFile(results: CaseResult[], cases: PlacedCase[]): CaseResult[] {
+  const positions = new Map(cases.map(({ name }, position) => [name, position]));
+  const positionOf = ({ name }: CaseResult) => positions.get(name) ?? -1;
+  return results
+    .map((result) => ({ ...result, line: cases[positionOf(result)]?.line ?? result.line }))
+    .sort((a, b) => positionOf(a) - positionOf(b));
+}
+
 /** Runs a file's cases in order. Never rejects: a file that cannot run gives one failed result. */
 export async function runCaseFile(
   parts: CaseParts,
@@ -111,9 +120,10 @@ export async function runCaseFile(
     results.push(result);
     options.onResult?.(result);
   };
+  let all: PlacedCase[] = [];
   try {
     const script = scriptOf(caseFile);
-    const all = readCases(file);
+    all = readCases(file);
     const isWanted = ({ name }: Case) => options.only?.includes(name) ?? true;
     const cases = all.slice(0, all.findLastIndex(isWanted) + 1);
     if (cases.length === 0) return results;
@@ -151,7 +161,10 @@ export async function runCaseFile(
       }
     });
     await recordings.save(parts.store, all);
-    if (rewrites.length > 0) await editCases(parts.store, file, (now) => editsFor(rewrites, now));
+    if (rewrites.length > 0) {
+      await editCases(parts.store, file, (now) => editsFor(rewrites, now));
+      all = readCases(file);
+    }
     for (const { result } of rewrites) report(result);
   } catch (thrown) {
     const error = ToolcribError.from(thrown).toJSON();
@@ -159,5 +172,5 @@ export async function runCaseFile(
     if (!options.signal?.aborted)
       report({ file, name: path.basename(file), line, durationMs: 0, ...errorVerdict(error) });
   }
-  return results.sort((a, b) => a.line - b.line);
+  return asInFile(results, all);
 }

@@ -74,6 +74,24 @@ describe('toolcrib test', () => {
     assert.deepEqual(verdicts(await cli.json(['test'])), ['ok old', 'ok new', 'failed broken']);
   });
 
+  it('lists updated cases in the order of the file, at the lines that they have afterwards', async () => {
+    const list = [
+      { name: 'new', params: { a: [1, 2] } },
+      { name: 'broken', params: { fail: true }, expect: { value: 1 } },
+    ];
+    const root = makeFolder({
+      'echo.tool.js': ECHO,
+      'echo.tool.cases.json': JSON.stringify({ version: 1, cases: list }),
+    });
+    const read = (name) => fs.readFileSync(path.join(root, name), 'utf8');
+    const result = await commandLine(root).json(['test', '--update', '--junit', 'report.xml']);
+    assert.deepEqual(verdicts(result), ['ok new', 'failed broken']);
+    const line = Number(/name="broken".* line="(\d+)"/.exec(read('report.xml'))[1]);
+    const below = read('echo.tool.cases.json').split('\n').slice(line - 1);
+    assert.ok(line > 1);
+    assert.match(below.join(''), /^\s*\{\s*"name": "broken"/);
+  });
+
   it('does not update a match by dropping a field that has gone', async () => {
     const root = makeFolder({
       'echo.tool.js': ECHO,
