@@ -60,6 +60,12 @@ function accessFor(text: string, { imports = [] }: CellOptions): Access {
 
 const isReading = (access: Access) => access === 'peek' || access === 'read';
 
+/** Going on would save the rest of the transaction without its beginning. */
+function lostTransaction(): ToolcribError {
+  const message = 'The SQL process has ended, which rolled back the open transaction. This was not run.';
+  return new ToolcribError('CRASHED', message, { hint: 'Run the transaction again from its `begin`.' });
+}
+
 export interface ConnectionSetup {
   file: string | undefined;
   store: DatabaseStore;
@@ -80,6 +86,8 @@ export class GuestConnection implements Connection {
   private lastAction: { name: string; result?: number } | undefined;
   /** An action or edit is saved, and its event handlers come next. */
   private isActing = false;
+  /** As the last operation left it, and so as its caller believes. */
+  private wasInTransaction = false;
   private nextResult = 1;
   private level: SandboxLevel | undefined;
 
@@ -283,6 +291,7 @@ export class GuestConnection implements Connection {
       const { store } = this.setup;
       const lock = isReading(access) ? undefined : await store.lock?.(activity.observer, timeoutMs);
       try {
+        if (this.wasInTransaction && !this.database.inTransaction) throw lostTransaction();
         if (access === 'reserve') await this.database.reserve();
         await this.database.open(activity, access === 'peek');
         this.level = this.database.guest.level;
@@ -291,6 +300,7 @@ export class GuestConnection implements Connection {
           await this.finishActing(activity);
         });
       } finally {
+        this.wasInTransaction = this.database.inTransaction && this.database.isRunning;
         if (!isReading(access)) await store.release?.();
         lock?.release();
       }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { commandLine } from '../support/cli';
-import { describeWithNative, native, rowsOf, udf, useSql } from './setup';
+import { assertFails, describeWithNative, native, rowsOf, udf, useSql } from './setup';
 
 const ROWS = 4000;
 const MOMENTS = 7;
@@ -67,6 +67,17 @@ describeWithNative('a write that is killed', () => {
       );
     }).timeout(120_000);
   }
+
+  it('between two cells of a transaction does not let the rest be saved alone', async () => {
+    const connection = await world.connect('data.db');
+    await rowsOf(connection, 'begin; update t set version = 1 where rowid % 2');
+    await connection.database.guest.dispose();
+    const rest = await connection.run('update t set version = 1 where not rowid % 2');
+    assertFails(rest, { code: 'CRASHED', message: /rolled back the open transaction/ });
+    assert.equal(versionOnDisk(), 0);
+    await rowsOf(connection, 'update t set version = 1');
+    assert.equal(versionOnDisk(), 1);
+  });
 
   it('with its guest has happened exactly if the cell says so', async () => {
     const connection = await world.connect('data.db');
