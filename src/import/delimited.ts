@@ -2,7 +2,7 @@ import { counted } from '../base/words';
 import type { ImportChoices } from './choices';
 import { typeColumns } from './column-types';
 import { findTop, type TableStart } from './header';
-import { marginsOf } from './margins';
+import { nonDataRowsOf } from './non-data-rows';
 import { columnNames, textColumns } from './names';
 import { isBlank, recordsOf, type TextRecord } from './records';
 import { NO_SEPARATOR, sampleOf, separatorOf, SEPARATORS } from './separator';
@@ -98,12 +98,12 @@ function readRows(records: Iterable<TextRecord>, { record: top, hasHeader }: Tab
   return body;
 }
 
-function dropMargins(body: Body, top: TableStart, keepsAll: boolean): void {
-  const margins = marginsOf(body.rows, top.hasHeader ? top.record.fields : undefined);
+function dropNonDataRows(body: Body, top: TableStart, keepsAll: boolean): void {
+  const found = nonDataRowsOf(body.rows, top.hasHeader ? top.record.fields : undefined);
   const option = `--header ${top.hasHeader ? top.record.line : 'none'}`;
   const notes = new Map<string, number[]>();
   const dropped = new Set<number>();
-  for (const { index, reason, doubt } of margins) {
+  for (const { index, reason, doubt } of found) {
     const line = body.lines[index] ?? 0;
     const text = textOf(body.rows[index] ?? []);
     const what = reason === 'header' ? 'a repeat of the header' : `the ${reason}`;
@@ -135,10 +135,11 @@ export function readDelimited(source: string, choices: ImportChoices): TableCont
   const top = topOf(text, separator, choices.header);
   const { fields: header, line } = top.record;
   const body = readRows(recordsOf(text, separator), top);
-  dropMargins(body, top, choices.header !== undefined);
+  dropNonDataRows(body, top, choices.header !== undefined);
 
   const { lines, skipped } = body;
-  const detected = [separator in SEPARATORS ? `separated by ${SEPARATORS[separator]}` : 'one column'];
+  const separatorName = SEPARATORS[separator] ?? quoted(separator);
+  const detected = [separator === NO_SEPARATOR ? 'one column' : `separated by ${separatorName}`];
   if (top.isInDoubt)
     detected.push(`the numbers on line ${line} taken as the header (--header none makes them a row)`);
   if (!top.hasHeader)

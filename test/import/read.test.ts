@@ -41,6 +41,7 @@ const SAVED: Record<string, [string | Buffer, string]> = {
     CLEAN.replace('1200', '１２００').replace('-7.25', '7.25-'),
     'written like "7.25-"',
   ],
+  'a separator line with a colon': [`sep=:\n${CLEAN.replaceAll(',', ':')}`, 'separated by ":"'],
   'a separator line': [`sep=|\n${CLEAN.replaceAll(',', '|')}`, 'separated by bars'],
   'quotes and spaces around all': [CLEAN.replace(/[^,\n]+/g, ' "$&" '), 'UTF-8'],
   'NUL after a text': [CLEAN.replace('shop', 'shop\0'), 'UTF-8'],

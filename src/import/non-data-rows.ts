@@ -76,19 +76,19 @@ function repeatsOf(header: Fields, rows: Fields[], others: Fields[]): NonDataRow
 }
 
 /** The units or the rule under the header, its repeats, and the totals. */
-export function marginsOf(rows: Fields[], header: Fields | undefined): NonDataRow[] {
-  const margins: NonDataRow[] = [];
+export function nonDataRowsOf(rows: Fields[], header: Fields | undefined): NonDataRow[] {
+  const found: NonDataRow[] = [];
   const [first = []] = rows;
   const sample = rows
     .slice(0, SAMPLE_ROWS)
     .filter((row, index) => index === 0 || !header || !repeats(header, row));
   if (header && first.some(Boolean) && first.every((field, i) => (field ? RULE.test(field) : !header[i])))
-    margins.push({ index: 0, reason: 'rule' });
-  else if (header && isUnitsRow(sample)) margins.push({ index: 0, reason: 'units' });
-  const data = sample.slice(margins.length > 0 || (header && repeats(header, first)) ? 1 : 0);
+    found.push({ index: 0, reason: 'rule' });
+  else if (header && isUnitsRow(sample)) found.push({ index: 0, reason: 'units' });
+  const data = sample.slice(found.length > 0 || (header && repeats(header, first)) ? 1 : 0);
   if (TOTAL_LABEL.test(rows.at(-1)?.find(Boolean) ?? '')) {
     const doubt = addsUp(rows) ? undefined : 'it is labelled a total, but is not the sum';
-    margins.push({ index: rows.length - 1, reason: 'totals', doubt });
+    found.push({ index: rows.length - 1, reason: 'totals', doubt });
   }
-  return header ? margins.concat(repeatsOf(header, rows, data)) : margins;
+  return header ? found.concat(repeatsOf(header, rows, data)) : found;
 }
