@@ -52,7 +52,7 @@ export interface ErrorInfo extends ErrorDetails {
   hint: string;
 }
 
-/** A failure that a user can act on. The core throws it; a face shows it or puts it in an Outcome. */
+/** A failure that a user can act on. The core throws it; a front end shows it or puts it in an Outcome. */
 export class ToolcribError extends Error {
   override readonly name = 'ToolcribError';
   readonly hint: string;

@@ -1,3 +1,5 @@
+import { tryOr } from './errors';
+
 export type JsonSchema = Record<string, unknown>;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -8,6 +10,9 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export const fieldsOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Undefined where the text is not JSON. */
+export const tryParse = (text: string): unknown => tryOr((): unknown => JSON.parse(text), undefined);
 
 /** The keys and indexes that lead to a part of a JSON value. */
 export type Steps = readonly (string | number)[];

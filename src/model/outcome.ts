@@ -34,7 +34,7 @@ export interface Failure extends OutcomeDetails {
   value?: unknown;
 }
 
-/** How every run, action and query ends, on every face. */
+/** How every run, action and query ends, in every front end. */
 export type Outcome<T = unknown> = Success<T> | Failure;
 
 export interface Progress {

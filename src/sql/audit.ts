@@ -1,11 +1,11 @@
 import { ToolcribError } from '../base/errors';
-import { fieldsOf } from '../base/json';
+import { fieldsOf, listOf } from '../base/json';
 import { fromWire } from '../protocol/sql-values';
 import type { Activity } from '../sandbox/activity';
 import { Table, type Execute } from './actions/table';
 import type { Audit } from './connection';
 import type { Database } from './database';
-import { countOf, listOf, readStatementError, textOf } from './replies';
+import { countOf, readStatementError, textOf } from './replies';
 
 const LISTED_ROWS = 10_000;
 

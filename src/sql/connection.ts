@@ -42,13 +42,15 @@ export type CellOutcome = Outcome<undefined> & {
   inTransaction: boolean;
 };
 
-/** Something that the user should know of. `message` is a whole sentence in English. */
+/**
+ * Something that the user should know of. `message` is a whole sentence in English.
+ * - `restarted`: temp tables, pragmas, an open transaction and all results are gone; what was committed is there.
+ * - `reloaded`: another program changed the file, and it was read again.
+ * - `reindex`: a UDF that these indexes use has changed, so offer to run `sql`.
+ */
 export type Notice = { message: string } & (
-  | /** Temp tables, pragmas, an open transaction and all results are gone; what was committed is there. */
-    { kind: 'restarted' }
-  | /** Another program changed the file, and it was read again. */ {
-      kind: 'reloaded';
-    } /** A UDF that these indexes use has changed: offer to run `sql`. */
+  | { kind: 'restarted' }
+  | { kind: 'reloaded' }
   | { kind: 'reindex'; udf: string; indexes: string[]; sql: string }
   | { kind: 'imported'; imported: Imported }
   | { kind: 'event-failed'; error: ErrorInfo }

@@ -1,4 +1,4 @@
-import { fieldsOf } from '../base/json';
+import { fieldsOf, listOf } from '../base/json';
 import { cancelled, ToolcribError } from '../base/errors';
 import { quoteName, type SqlValue } from '../model/sql';
 import { LARGEST_DATABASE_BYTES, PIECE_BYTES } from '../protocol/sql-guest';
@@ -9,7 +9,7 @@ import type { Notice } from './connection';
 import { SqlGuest } from './sql-guest';
 import { isDatabase } from './files/faults';
 import type { DatabaseStore, Opened } from './files/database-store';
-import { countOf, listOf, readRows, readStatementError, textOf } from './replies';
+import { countOf, readRows, readStatementError, textOf } from './replies';
 import { SqlScripts } from './scripts';
 import { ToolCalls } from './tool-calls';
 

@@ -1,11 +1,11 @@
 import { ToolcribError } from '../base/errors';
-import { fieldsOf } from '../base/json';
+import { fieldsOf, listOf } from '../base/json';
 import { quoteName, type SqlValue } from '../model/sql';
 import { fromWire } from '../protocol/sql-values';
 import type { Activity } from '../sandbox/activity';
 import type { EditableColumns, RowEdit } from './connection';
 import type { Database } from './database';
-import { listOf, readRows, readStatementError, textOf } from './replies';
+import { readRows, readStatementError, textOf } from './replies';
 
 interface Target extends EditableColumns {
   qualifiedName: string;

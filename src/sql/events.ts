@@ -1,5 +1,5 @@
 import { ToolcribError, type ErrorCode, type ErrorInfo } from '../base/errors';
-import { fieldsOf } from '../base/json';
+import { fieldsOf, listOf } from '../base/json';
 import { LIMITS } from '../base/limits';
 import { counted } from '../base/words';
 import type { Resolved } from '../catalog/catalog';
@@ -14,7 +14,7 @@ import type { Activity } from '../sandbox/activity';
 import { EidosCalls } from './actions/eidos-calls';
 import type { Database } from './database';
 import { locatedIn } from './error-line';
-import { countOf, listOf, textOf } from './replies';
+import { countOf, textOf } from './replies';
 
 /** How many changes the handlers' own writes may add: these, and so many for each of the user's. */
 const CHAINED = { least: 1000, each: 10 };

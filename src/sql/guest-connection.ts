@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { fieldsOf, isRecord } from '../base/json';
+import { fieldsOf, isRecord, listOf } from '../base/json';
 import { ToolcribError, type ErrorInfo } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { Resolved } from '../catalog/catalog';
@@ -37,7 +37,7 @@ import { Delivery, runHandler } from './events';
 import type { DatabaseStore } from './files/database-store';
 import { describeImport, fillTable } from './fill-table';
 import { explainMissingFile } from './missing-database';
-import { listOf, readPage, readResult, readRange, readStatementError, readTableInfo } from './replies';
+import { readPage, readResult, readRange, readStatementError, readTableInfo } from './replies';
 import { repeatCheckFor } from './repeatable';
 import { TempImports } from './temp-imports';
 

@@ -6,7 +6,7 @@ import type { Database } from './database';
 const LAST_CHANGE = ['last_insert_rowid', 'changes', 'total_changes'];
 
 /** The table that an insert, update or delete changes, in lower case and without its schema. */
-function targetOf(text: string, statement: Statement): string | undefined {
+function changedTableOf(text: string, statement: Statement): string | undefined {
   const { tokens } = statement;
   const verb = verbOf(statement);
   if (!['insert', 'replace', 'update', 'delete'].includes(verb.key)) return undefined;
@@ -24,7 +24,7 @@ function canRunTwice(text: string, tempNames: string[]): boolean {
     const { key } = verbOf(statement);
     isOpening &&= key === 'pragma';
     if ((key === 'pragma' && !isOpening) || key === 'detach') return false;
-    const target = targetOf(text, statement);
+    const target = changedTableOf(text, statement);
     if (target !== undefined && tempNames.includes(target)) return false;
     const asksForLastChange = statement.tokens.some(
       (token, at, tokens) => LAST_CHANGE.includes(token.key) && tokens[at + 1]?.key === '(',

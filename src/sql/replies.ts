@@ -1,5 +1,5 @@
 // UDFs run in the guest, so its replies are read as untrusted input.
-import { fieldsOf } from '../base/json';
+import { fieldsOf, listOf } from '../base/json';
 import { ToolcribError, type ErrorCode } from '../base/errors';
 import { kindOf } from '../kinds';
 import { definitionOf } from '../model/script';
@@ -22,7 +22,6 @@ const GUEST_CODES: readonly ErrorCode[] = [
 const REASONS = ['not-a-query', 'several-tables', 'no-table', 'summary', 'read-only'] as const;
 const TABLE_KINDS = ['table', 'view', 'virtual'] as const;
 
-export const listOf = (sent: unknown): unknown[] => (Array.isArray(sent) ? sent : []);
 export const textOf = (sent: unknown): string => (typeof sent === 'string' ? sent : '');
 export const countOf = (sent: unknown): number =>
   Number.isSafeInteger(sent) ? Math.max(0, sent as number) : 0;

@@ -40,7 +40,10 @@ export function servesSql(script: Script): boolean {
   return sqlFunction || (runsOn !== undefined && runsOn !== 'watch');
 }
 
-/** The workspace's UDFs, validators, event handlers and field types as one connection knows them. Each gets a new version when anything it is made of changes. */
+/**
+ * The workspace's UDFs, validators, event handlers and field types as one connection knows them. Each gets a new
+ * version when anything it is made of changes.
+ */
 export class SqlScripts {
   private scripts = new Map<string, SqlScript>();
   private lastVersion = 0;

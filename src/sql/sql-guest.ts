@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { ToolcribError, type ErrorCode } from '../base/errors';
 import { LIMITS, MIB } from '../base/limits';
-import { fieldsOf } from '../base/json';
+import { fieldsOf, listOf } from '../base/json';
 import type { SandboxLevel } from '../model/outcome';
 import { definitionOf } from '../model/script';
 import { TOOL_FUNCTION, toolsCalledBy } from '../model/sql-tool-calls';
@@ -14,7 +14,7 @@ import { shippedFile } from '../shipped';
 import { explainWriteFault, makePrivateFolder } from '../store/disk';
 import type { RowsListener } from './connection';
 import { LINE_OF_DEFINITION } from './error-line';
-import { countOf, listOf, readRows, textOf } from './replies';
+import { countOf, readRows, textOf } from './replies';
 import type { SqlScripts } from './scripts';
 import { TimeLimit } from './time-limit';
 import type { ToolCalls } from './tool-calls';

@@ -1,9 +1,10 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { ToolcribError } from '../base/errors';
+import { statOf } from '../base/real-path';
 import type { Observer } from '../model/outcome';
 import type { SqlValue } from '../model/sql';
+import { stampOf } from '../store/file-snapshot';
 import type { CellOptions, Imported } from './connection';
 import type { TableImport } from './query-types';
 import type { Database } from './database';
@@ -16,12 +17,6 @@ interface Filled {
   source?: unknown;
   /** Set where it was filled in an open transaction: the `temp.user_version` that a rollback takes with it. */
   version?: number;
-}
-
-/** A pipe has no state, since it can be read only once. */
-async function stateOf(file: string): Promise<number[] | undefined> {
-  const stats = await fs.promises.stat(file).catch(() => undefined);
-  return stats?.isFile() ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs] : undefined;
 }
 
 /** The temp tables that a connection's imports have filled. Each follows its file and its choices. */
@@ -64,7 +59,7 @@ export class TempImports {
     observer: Observer & { timeoutMs?: number },
   ): Promise<void> {
     const { path: file, table, ...choices } = entry;
-    const source = [entry, await stateOf(file)];
+    const source = [entry, stampOf(statOf(file))];
     const before = this.filled.get(table.toLowerCase());
     if (isDeepStrictEqual(before?.source, source)) return;
     const isThere = "select 1 from pragma_table_list(?) where schema = 'temp'";

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { tryOr } from '../base/errors';
 import { hashOf } from '../base/hash';
-import { fieldsOf } from '../base/json';
+import { fieldsOf, tryParse } from '../base/json';
 import type { WireValue } from '../protocol/sql-values';
 import { makePrivateFolder, namesIn } from '../store/disk';
 
@@ -28,9 +28,7 @@ export class ToolAnswers {
   ) {
     this.file = path.join(folder, `${hashOf(JSON.stringify(statement))}.jsonl`);
     const text = isExpired(this.file) ? '' : tryOr(() => fs.readFileSync(this.file, 'utf8'), '');
-    const [head, ...lines] = text
-      .split('\n')
-      .map((line) => tryOr((): unknown => JSON.parse(line), undefined));
+    const [head, ...lines] = text.split('\n').map(tryParse);
     this.isOnDisk = fieldsOf(head).version === VERSION;
     for (const { call, value } of this.isOnDisk ? lines.map(fieldsOf) : [])
       if (typeof call === 'string' && value !== undefined) this.answers.set(call, value as WireValue);

@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { systemCodeOf, tryOr } from '../base/errors';
 import { shortHash } from '../base/hash';
-import { fieldsOf, isRecord } from '../base/json';
+import { fieldsOf, isRecord, tryParse } from '../base/json';
 import { MIB } from '../base/limits';
 import { isInside } from '../base/paths';
 import { statOf } from '../base/real-path';
 import type { LoggedCall } from '../model/logged-call';
-import { explainWriteFault, makePrivateFolder, namesIn, wholeLines } from './disk';
+import { explainWriteFault, makePrivateFolder, namesIn, wholeLines, withDescriptor } from './disk';
 
 // Each process appends to segments of its own, so no call waits for a lock. A segment's first line has the
 // version and the workspace; each further line is one call.
@@ -31,8 +31,6 @@ interface Segment {
 
 export const callLogFolder = (home: string): string => path.join(home, 'calls');
 
-const parsed = (line: string): unknown => tryOr(() => JSON.parse(line), undefined);
-
 function isCall(call: unknown): call is LoggedCall {
   if (!isRecord(call) || [call.id, call.at, call.tool, call.source].some((part) => typeof part !== 'string'))
     return false;
@@ -41,14 +39,8 @@ function isCall(call: unknown): call is LoggedCall {
   return ok === true || [code, message, hint].every((part) => typeof part === 'string');
 }
 
-function linesIn(file: string, from: number, length: number): Buffer {
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    return wholeLines(descriptor, from, length);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
+const linesIn = (file: string, from: number, length: number) =>
+  withDescriptor(file, (descriptor) => wholeLines(descriptor, from, length));
 
 /** One workspace's calls on disk. The caller masks them and bounds their size. */
 export class CallLog {
@@ -115,7 +107,7 @@ export class CallLog {
     if (!this.segments.has(name)) {
       const head = linesIn(this.fileOf(name), 0, HEADER_BYTES);
       const offset = head.indexOf('\n') + 1;
-      const { version, workspace } = fieldsOf(parsed(head.toString('utf8', 0, offset)));
+      const { version, workspace } = fieldsOf(tryParse(head.toString('utf8', 0, offset)));
       if (version === VERSION && typeof workspace === 'string')
         this.segments.set(name, { workspace, offset, calls: [] });
     }
@@ -132,7 +124,7 @@ export class CallLog {
     if (unread > 0) {
       const lines = linesIn(file, segment.offset, unread);
       segment.offset += lines.length;
-      for (const call of lines.toString().split('\n').filter(Boolean).map(parsed)) {
+      for (const call of lines.toString().split('\n').filter(Boolean).map(tryParse)) {
         if (isCall(call) && (isOurs || (call.file && isInside(call.file, this.root))))
           segment.calls.push(call);
       }

@@ -111,6 +111,15 @@ export function readJson<T>(...segments: string[]): T {
   return JSON.parse(fs.readFileSync(path.join(...segments), 'utf8').replace(/^\uFEFF/, '')) as T;
 }
 
+export function withDescriptor<T>(file: string, use: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** Up to the last line end: the rest is still being written, or was cut off by a crash. */
 export function wholeLines(descriptor: number, from: number, length: number): Buffer {
   const bytes = Buffer.alloc(length);

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { systemCodeOf, ToolcribError, tryOr } from '../base/errors';
-import { fieldsOf } from '../base/json';
+import { systemCodeOf, ToolcribError } from '../base/errors';
+import { fieldsOf, tryParse } from '../base/json';
 import { LIMITS } from '../base/limits';
 import { explainWriteFault, wholeLines } from './disk';
 import type { StoredItems } from './formats';
@@ -24,7 +24,6 @@ interface Replay {
   items: Items;
 }
 
-const parsed = (line: string): unknown => tryOr(() => JSON.parse(line), undefined);
 const isChange = (line: unknown): line is ItemChange =>
   Array.isArray(line) && line.length <= 2 && (line.length === 0 || typeof line[0] === 'string');
 
@@ -113,7 +112,7 @@ export class ItemStore {
       const unread = Math.max(0, fs.fstatSync(descriptor).size - replay.offset);
       const lines = wholeLines(descriptor, replay.offset, unread);
       replay.offset += lines.length;
-      for (const line of lines.toString().split('\n').slice(0, -1).map(parsed)) {
+      for (const line of lines.toString().split('\n').slice(0, -1).map(tryParse)) {
         if (isChange(line)) replay.items.apply(line);
         else this.file.onWarning(`A damaged line of ${this.journal} was skipped.`);
       }
@@ -124,7 +123,7 @@ export class ItemStore {
   }
 
   private checkVersion(header: string): void {
-    if (!(Number(fieldsOf(parsed(header)).version) > VERSION)) return;
+    if (!(Number(fieldsOf(tryParse(header)).version) > VERSION)) return;
     throw new ToolcribError('INVALID_DATA', `A newer Toolcrib wrote ${this.journal}.`, {
       hint: 'Update Toolcrib. The file was left as it is.',
     });

@@ -87,7 +87,9 @@ describe('toolcrib test', () => {
     const result = await commandLine(root).json(['test', '--update', '--junit', 'report.xml']);
     assert.deepEqual(verdicts(result), ['ok new', 'failed broken']);
     const line = Number(/name="broken".* line="(\d+)"/.exec(read('report.xml'))[1]);
-    const below = read('echo.tool.cases.json').split('\n').slice(line - 1);
+    const below = read('echo.tool.cases.json')
+      .split('\n')
+      .slice(line - 1);
     assert.ok(line > 1);
     assert.match(below.join(''), /^\s*\{\s*"name": "broken"/);
   });

@@ -1,6 +1,7 @@
 // An HTTP exchange as a recording holds it.
 import { isUtf8 } from 'node:buffer';
 import { tryOr } from '../../base/errors';
+import { tryParse } from '../../base/json';
 import type { HttpRequest, HttpResponse } from '../../protocol/http';
 import { isCredentialHeader, type Redactor } from './redactor';
 
@@ -44,7 +45,7 @@ function storedBody(bytes: Uint8Array, change: (text: string) => string): Stored
   const given = textOf(bytes);
   const text = change(given.text);
   if (!given.isText) return { base64: Buffer.from(text, 'latin1').toString('base64') };
-  const json = tryOr((): unknown => JSON.parse(text), undefined);
+  const json = tryParse(text);
   if (tryOr(() => JSON.stringify(json), undefined) === text) return { json };
   return { text: text.includes('\n') ? text.split('\n') : text };
 }

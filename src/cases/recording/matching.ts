@@ -1,4 +1,4 @@
-import { tryOr } from '../../base/errors';
+import { tryParse } from '../../base/json';
 import { comparable, differences, type Difference } from '../compare';
 import { bodyText, type StoredRequest } from './exchange';
 import { REDACTED } from './redactor';
@@ -21,7 +21,7 @@ function partsOf(request: StoredRequest): object {
   const [url, ...query] = request.url.split('?');
   const text = bodyText(request);
   // Parsing would round such numbers, and two that differ would match.
-  const json = /[:,[]\s*-?\d{16}/.test(text) ? undefined : tryOr((): unknown => JSON.parse(text), undefined);
+  const json = /[:,[]\s*-?\d{16}/.test(text) ? undefined : tryParse(text);
   const body = json ?? (FORM.test(text) ? parametersIn(text) : text || undefined);
   return { method: request.method, url, query: parametersIn(query.join('?')), body };
 }

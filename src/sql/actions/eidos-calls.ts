@@ -1,10 +1,11 @@
 import { pack, unpack, type EidosHostApi, type EidosMethod } from '../../protocol/eidos';
 import { cancelled } from '../../base/errors';
+import { listOf } from '../../base/json';
 import type { UntrustedHandlers } from '../../protocol/rpc';
 import { Activity } from '../../sandbox/activity';
 import type { ActionOptions } from '../connection';
 import type { Database } from '../database';
-import { listOf, textOf } from '../replies';
+import { textOf } from '../replies';
 import { misuse } from './clauses';
 import { METHODS } from './methods';
 import { Rows } from './rows';

@@ -1,4 +1,4 @@
-import { fieldsOf } from '../../base/json';
+import { fieldsOf, listOf } from '../../base/json';
 import { ToolcribError } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { quoteName, type SqlValue } from '../../model/sql';
@@ -7,7 +7,7 @@ import type { Supervision } from '../../sandbox/guest';
 import type { RowSelection } from '../connection';
 import type { Database } from '../database';
 import type { SqlGuest } from '../sql-guest';
-import { listOf, readRows, textOf } from '../replies';
+import { readRows, textOf } from '../replies';
 import { Rows } from './rows';
 import { Table, type Execute } from './table';
 

@@ -1,5 +1,5 @@
-import { ToolcribError, tryOr } from '../../base/errors';
-import { isRecord } from '../../base/json';
+import { ToolcribError } from '../../base/errors';
+import { isRecord, tryParse } from '../../base/json';
 import { nearest } from '../../base/nearest';
 import { quoteName, type SqlValue } from '../../model/sql';
 import { CHANGE_LOG } from '../../protocol/sql-guest';
@@ -118,7 +118,7 @@ export class Table {
   }
 
   private partsOf(id: string): string[] {
-    const parts = tryOr((): unknown => JSON.parse(id), undefined);
+    const parts = tryParse(id);
     const isKey = Array.isArray(parts) && parts.length === this.idColumns.length && !parts.some(isRecord);
     if (isKey) return parts.map(String);
     throw new ToolcribError('INVALID_PARAMS', `${id} is not the id of a row of ${this.name}.`, {

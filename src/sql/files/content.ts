@@ -18,15 +18,6 @@ export function readInto(bytes: Buffer, descriptor: number, position = 0): Buffe
   return bytes.subarray(0, length);
 }
 
-export function withDescriptor<T>(file: string, use: (descriptor: number) => T): T {
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    return use(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
-
 /** The whole file, in memory that `takePiece` gives back at once, where a garbage collection would come too late. */
 export function contentOf(descriptor: number): Buffer {
   const { size } = fs.fstatSync(descriptor);

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { PIECE_BYTES } from '../../protocol/sql-guest';
-import { discard, readInto, takePiece, withDescriptor } from './content';
+import { withDescriptor } from '../../store/disk';
+import { discard, readInto, takePiece } from './content';
 import type { DatabaseStore, FileAccess, Opened, Pieces } from './database-store';
 import { withScratchFolder } from './draft';
 import { changedMeanwhile, checkDatabase, fileFault } from './faults';
@@ -16,8 +17,8 @@ function hasSettled(mtimeMs: number): boolean {
 }
 
 /**
- * Hands a file over in pieces. One that nobody is writing can be read as they are needed: no lock is held, so each
- * piece counts only if the file's stamps are still the same after it was read. Any other is read whole first.
+ * Hands a file over in pieces. While nobody writes it, each piece is read when it is needed: no lock is held, so each
+ * piece counts only if the file's stamps are still the same after it was read. Otherwise it is read whole first.
  */
 export class FileStore implements Omit<DatabaseStore, 'size'> {
   /** Of a file that was opened on demand. */

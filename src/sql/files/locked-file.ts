@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { contentOf, summaryOf } from './content';
+import { tryOr } from '../../base/errors';
+import { withDescriptor } from '../../store/disk';
+import { contentOf, readInto, summaryOf } from './content';
 import { destinationOf } from './destination';
 import { withScratchFolder, writeDraft, type Draft } from './draft';
 import { changedMeanwhile, checkDatabase, checkWritable, fileFault, locked } from './faults';
@@ -32,15 +34,11 @@ const NO_FILE = Buffer.alloc(0);
 /** Rolling back a journal that names a super-journal deletes the file of that name, wherever it is. */
 function namesSuperJournal(file: string, { journal }: Stamps): boolean {
   if (!journal || journal.stats.size < JOURNAL_MAGIC.length) return false;
-  const tail = Buffer.alloc(JOURNAL_MAGIC.length);
-  try {
-    const descriptor = fs.openSync(`${file}-journal`, 'r');
-    fs.readSync(descriptor, tail, 0, tail.length, journal.stats.size - tail.length);
-    fs.closeSync(descriptor);
-  } catch {
-    return false; // Its transaction has ended.
-  }
-  return tail.equals(JOURNAL_MAGIC);
+  const { length } = JOURNAL_MAGIC;
+  const tailOf = (descriptor: number) =>
+    readInto(Buffer.alloc(length), descriptor, journal.stats.size - length);
+  // It is gone once its transaction has ended.
+  return tryOr(() => withDescriptor(`${file}-journal`, tailOf).equals(JOURNAL_MAGIC), false);
 }
 
 /** Where it may not write, SQLite cannot open a WAL, or leaves files that stop the database's owner. */

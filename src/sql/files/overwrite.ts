@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
 import { PIECE_BYTES } from '../../protocol/sql-guest';
-import { headerOf, readInto, withDescriptor } from './content';
+import { withDescriptor } from '../../store/disk';
+import { headerOf, readInto } from './content';
 import { listPieces, type Pieces } from './database-store';
 import { CHANGE_COUNTERS, JOURNAL_MAGIC, pageBytesOf } from './format';
 import { replaceByRename, syncFolderOf } from './replace';

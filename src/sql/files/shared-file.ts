@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { headerOf, withDescriptor } from './content';
+import { withDescriptor } from '../../store/disk';
+import { headerOf } from './content';
 import { withScratchFolder, type Draft } from './draft';
 import { isWal } from './format';
 import { pragma, type NativeConnection, type NativeSqlite } from './native-sqlite';

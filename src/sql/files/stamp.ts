@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { systemCodeOf } from '../../base/errors';
+import { withDescriptor } from '../../store/disk';
+import { headerOf } from './content';
 import { destinationOf } from './destination';
 import { fileFault } from './faults';
-import { HEADER_BYTES } from './format';
 
 const WAL_HEADER_BYTES = 32;
 const WAL_INDEX_HEADER_BYTES = 48;
@@ -16,18 +17,12 @@ export interface Stamp {
 
 /** Undefined where there is no such file. */
 export function stampOf(file: string): Stamp | undefined {
-  let descriptor: number | undefined;
   try {
     const stats = fs.statSync(file);
-    const header = Buffer.alloc(HEADER_BYTES);
-    if (stats.isFile()) descriptor = fs.openSync(file, 'r');
-    const length = descriptor === undefined ? 0 : fs.readSync(descriptor, header, 0, HEADER_BYTES, 0);
-    return { stats, header: header.subarray(0, length) };
+    return { stats, header: stats.isFile() ? withDescriptor(file, headerOf) : Buffer.alloc(0) };
   } catch (error) {
     if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return undefined;
     throw error;
-  } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }
 

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { systemCodeOf, ToolcribError } from '../../base/errors';
-import { contentOf, discard, withDescriptor } from './content';
+import { withDescriptor } from '../../store/disk';
+import { contentOf, discard } from './content';
 import { destinationOf } from './destination';
 import { changedMeanwhile, checkDatabase, checkWritable, fileFault, inUse, openElsewhere } from './faults';
 import type { DatabaseFiles, FileAccess, Pieces } from './database-store';

@@ -1,11 +1,10 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { fieldsOf } from '../../../base/json';
+import { fieldsOf, listOf } from '../../../base/json';
 import { ToolcribError } from '../../../base/errors';
 import { headerFrom, type ImportChoices } from '../../../import/choices';
 import { TableReader, withTableReader } from '../../../import/table-reader';
-import { listOf } from '../../../sql/replies';
 import { withProgress } from '../services/progress';
 import { importPage, type ImportPage } from './import-page';
 
