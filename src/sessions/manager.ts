@@ -124,6 +124,11 @@ export class SessionManager implements SessionBackend {
     }
   }
 
+  /** The service before this one may have stopped after this one started. */
+  async adoptIfUnknown(key: string | undefined): Promise<void> {
+    if (this.options.keep && key !== undefined && !this.byKey.has(key)) await this.adopt();
+  }
+
   async connect(
     key: string,
     { types, workspaceTools }: Needs,
@@ -156,7 +161,10 @@ export class SessionManager implements SessionBackend {
   async release(key: string): Promise<boolean> {
     if (this.stopping) return false;
     await this.adoptIfUnknown(key);
-    return this.withKeyLock(key, undefined, () => this.discard(this.byKey.get(key)));
+    return this.withKeyLock(key, undefined, () => {
+      if (!this.byKey.has(key)) this.refuseIfHeldElsewhere(key);
+      return this.discard(this.byKey.get(key));
+    });
   }
 
   /** False for an unknown id. A session's files go with its last sandbox. */
@@ -196,9 +204,18 @@ export class SessionManager implements SessionBackend {
     return key;
   }
 
-  /** The service before this one may have stopped after this one started. */
-  private async adoptIfUnknown(key: string | undefined): Promise<void> {
-    if (this.options.keep && key !== undefined && !this.byKey.has(key)) await this.adopt();
+  /** Two kept sessions of one key would hide each other's files. `own` is this manager's session of that key. */
+  private refuseIfHeldElsewhere(key: string | undefined, own?: Session): void {
+    if (!this.options.keep || key === undefined) return;
+    const held = SessionFolder.allIn(this.home).find((folder) => {
+      const record = folder.path === own?.config.environment.folder.path ? undefined : folder.read();
+      return typeof record === 'object' && record.keptFor === this.keptFor && record.key === key;
+    });
+    if (!held) return;
+    const message = `Another service with keep has this session, in ${held.path}.`;
+    throw new ToolcribError('SANDBOX_UNAVAILABLE', message, {
+      hint: 'Use that service, or stop it and try again.',
+    });
   }
 
   private async ensureSandboxes(
@@ -227,13 +244,16 @@ export class SessionManager implements SessionBackend {
 
   /** All of them, or none. */
   private async startAll(session: Session, made: LocalSandbox[], observer: Observer): Promise<void> {
+    const isNew = session.sandboxes.length === 0;
     try {
       await Promise.all(made.map((sandbox) => sandbox.start(observer)));
       observer.signal?.throwIfAborted();
       await session.add(made);
+      // After its record is written, so that two services that make it at once cannot both miss the other.
+      if (isNew) this.refuseIfHeldElsewhere(session.config.key, session);
     } catch (error) {
       await Promise.all(made.map((sandbox) => sandbox.close()));
-      if (session.sandboxes.length === 0) await this.discard(session);
+      if (isNew) await this.discard(session);
       throw ToolcribError.from(error);
     }
   }

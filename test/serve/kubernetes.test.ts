@@ -1,6 +1,8 @@
 // What needs no cluster. The rest is in test/cluster.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { Arguments } from '../../src/frontends/serve/arguments';
+import { gatewayResponder } from '../../src/frontends/serve/kubernetes/gateway';
 import { PodTemplate } from '../../src/frontends/serve/kubernetes/pod-template';
 import { hashOf, newRecord } from '../../src/frontends/serve/kubernetes/records';
 import { shippedFile } from '../../src/shipped';
@@ -38,6 +40,14 @@ describe('serve --kubernetes', () => {
       assert.notEqual(code, 0);
     });
   }
+
+  it("reads a session's key under both names that AgentScope's clients give it", async () => {
+    const { routes } = gatewayResponder({ sessions: { idsOf: async (key) => [`id of ${key}`] } });
+    for (const body of [{ session_ctx_id: 'ada' }, { args: 'ada' }]) {
+      const reply = await routes.get('get_session_mapping').answer({ args: new Arguments(body) });
+      assert.deepEqual(reply, { data: ['id of ada'] });
+    }
+  });
 
   it('is alone in loading the Kubernetes client', () => {
     const bundles = fs.readdirSync(shippedFile()).filter((name) => name.endsWith('.js'));

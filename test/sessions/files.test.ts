@@ -37,6 +37,16 @@ describe("a session's files", () => {
     });
   }
 
+  it('go in side by side through the shell, and a failed write leaves nothing behind', async () => {
+    const { onDisk, byShell } = await open();
+    const names = ['a', 'b', 'c', 'd'];
+    await Promise.all(names.map((name) => byShell.write([name], Buffer.from(name))));
+    for (const name of names) assert.equal(String(await onDisk.read([name])), name);
+    await byShell.makeFolder(['folder']);
+    await assert.rejects(byShell.write(['folder'], Buffer.from('x')), { code: 'REMOTE_FAILED' });
+    assert.deepEqual((await onDisk.list([])).map(({ name }) => name).sort(), [...names, 'folder']);
+  });
+
   it("never lead through a link to the user's own", async () => {
     const { box, onDisk } = await open();
     const outside = makeFolder({ secret: 'mine' });

@@ -32,6 +32,38 @@ describe('sessions with keep, and with limits', function () {
     assert.deepEqual(sessionFolders(home), []);
   });
 
+  it('belong to one service at a time', async () => {
+    const home = makeFolder();
+    const services = [await start({ home, keep: true }), await start({ home, keep: true })];
+    const [first, second] = services;
+    await (await base(first)).upload('note', 'kept');
+    const refusal = { code: 'SANDBOX_UNAVAILABLE', message: /Another service with keep/ };
+    await assert.rejects(base(second), refusal);
+    await assert.rejects(second.release(WHO), refusal);
+    assert.equal(sessionFolders(home).length, 1);
+    assert.equal((await sh(await base(first), 'cat note')).stdout, 'kept');
+
+    await first.release(WHO);
+    const made = (await Promise.allSettled(services.map(base))).filter(({ value }) => value);
+    assert.ok(made.length <= 1);
+    assert.equal(sessionFolders(home).length, made.length);
+  });
+
+  it('survive a failed connect to a server that started before the last one stopped', async () => {
+    const workspace = makeFolder();
+    const [old, next] = [await serve(workspace, [], ['--keep']), await serve(workspace, [], ['--keep'])];
+    try {
+      await (await base(await start(old.options))).upload('note', 'kept');
+      await old.close();
+      const client = await start(next.options);
+      await assert.rejects(client.connect({ ...WHO, tools: ['misspelt'] }), { code: 'NOT_FOUND' });
+      assert.equal((await sh(await base(client), 'cat note')).stdout, 'kept');
+      await client.release(WHO);
+    } finally {
+      await Promise.all([old.close(), next.close()]);
+    }
+  });
+
   it("outlive a client's stop and a restart of toolcrib serve, which takes the limits as flags", async () => {
     const workspace = makeFolder();
     let server = await serve(workspace, [], ['--keep']);

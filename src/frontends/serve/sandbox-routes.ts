@@ -92,9 +92,11 @@ export const SANDBOX_ROUTES: Record<string, Route> = {
   create_from_pool: CREATE,
   get_session_mapping: {
     takes: ['session_ctx_id', 'args'],
-    answer: ({ sessions, args }) => ({
-      data: sessions.sandboxesOf(firstIn(args, 'session_ctx_id')).map(({ id }) => id),
-    }),
+    async answer({ sessions, args }) {
+      const key = firstIn(args, 'session_ctx_id');
+      await sessions.adoptIfUnknown(key);
+      return { data: sessions.sandboxesOf(key).map(({ id }) => id) };
+    },
   },
   list_session_keys: { takes: [], answer: ({ sessions }) => ({ data: sessions.keys() }) },
   get_info: { takes: ['identity', 'args'], answer: (call) => ({ data: infoOf(sandboxIn(call)) }) },

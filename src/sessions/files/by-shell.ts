@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { ToolcribError } from '../../base/errors';
 import { MIB } from '../../base/limits';
 import type { SandboxTools } from '../backend';
@@ -15,7 +16,7 @@ function quoted(names: readonly string[]): string {
   return `'${['.', ...names].join('/').replaceAll("'", `'\\''`)}'`;
 }
 
-/** The files of a remote session. Not every service has routes for them, but every sandbox has a shell. */
+/** The files of a remote session, through its shell. That works on every service, with or without routes for files. */
 export class FilesByShell implements SessionFiles {
   /** @param onNotice hears of lost state, which a session reports once, to whichever call comes next */
   constructor(
@@ -47,12 +48,18 @@ export class FilesByShell implements SessionFiles {
 
   async write(file: readonly string[], bytes: Uint8Array): Promise<void> {
     checkSize(file, bytes.length);
-    const draft = quoted([...file.slice(0, -1), `.upload-${Date.now()}`]);
-    for (let start = 0; start === 0 || start < bytes.length; start += WRITE_BYTES) {
-      const piece = Buffer.from(bytes.subarray(start, start + WRITE_BYTES)).toString('base64');
-      await this.run(`printf %s '${piece}' | base64 -d >> ${draft}`);
+    const draft = quoted([...file.slice(0, -1), `.upload-${randomUUID()}`]);
+    const target = quoted(file);
+    try {
+      for (let start = 0; start === 0 || start < bytes.length; start += WRITE_BYTES) {
+        const piece = Buffer.from(bytes.subarray(start, start + WRITE_BYTES)).toString('base64');
+        await this.run(`printf %s '${piece}' | base64 -d >> ${draft}`);
+      }
+      await this.run(`chmod --reference=${target} ${draft} 2>/dev/null; mv -T ${draft} ${target}`);
+    } catch (error) {
+      await this.run(`rm -f ${draft}`).catch(() => undefined);
+      throw error;
     }
-    await this.run(`chmod --reference=${quoted(file)} ${draft} 2>/dev/null; mv -T ${draft} ${quoted(file)}`);
   }
 
   async makeFolder(folder: readonly string[]): Promise<void> {

@@ -5,7 +5,7 @@ import { WIRE_HEADER, WIRE_VERSION } from '../../../sessions/remote/wire';
 import { FILE_ROUTE } from '../file-routes';
 import { Refusal } from '../request';
 import { ROUTES, type Answer, type Call, type Endpoint, type Exchange, type Responder } from '../responder';
-import { explained, identityIn, noSuchSandbox } from '../route';
+import { explained, firstIn, identityIn, noSuchSandbox } from '../route';
 import { creationIn, infoOf } from '../sandbox-routes';
 import { resultOf } from '../tool-routes';
 import { PodUnreachable } from './pod-client';
@@ -68,7 +68,9 @@ export function gatewayResponder({ sessions, keep, onWarning }: GatewayOptions):
     create,
     create_from_pool: create,
     call_tool: callTool,
-    get_session_mapping: async ({ args }) => ({ data: await sessions.idsOf(args.text('session_ctx_id')) }),
+    get_session_mapping: async ({ args }) => ({
+      data: await sessions.idsOf(firstIn(args, 'session_ctx_id')),
+    }),
     list_session_keys: async () => ({ data: await sessions.keys() }),
     get_info: async (call) => ({ data: infoOf(await described(call)) }),
     check_health: async (call) => ({ data: Boolean(await described(call)) }),
