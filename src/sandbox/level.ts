@@ -21,7 +21,10 @@ export interface MechanismChoice {
 
 const REPORT_IT = 'Run `toolcrib doctor --walls`, and put what it prints in a bug report.';
 
-const unconfined = (obstacle: Obstacle): MechanismChoice => ({ mechanism: NODE_PERMISSIONS_ONLY, obstacle });
+const nodePermissionsOnly = (obstacle: Obstacle): MechanismChoice => ({
+  mechanism: NODE_PERMISSIONS_ONLY,
+  obstacle,
+});
 
 function installedMechanism(): Mechanism | Obstacle {
   if (process.platform === 'darwin') return SEATBELT;
@@ -40,7 +43,7 @@ async function fallBack(
 ): Promise<MechanismChoice> {
   const { name } = mechanism;
   if (kind === 'package')
-    return unconfined({
+    return nodePermissionsOnly({
       reason: `${name} starts, but no package loads inside it: ${detail}`,
       hint: REPORT_IT,
     });
@@ -53,12 +56,12 @@ async function fallBack(
       : (Bubblewrap.hintFor(detail) ?? REPORT_IT);
   const obstacle = { reason: `${name} is installed but does not work here: ${detail}`, hint };
   const weakerWorks = mechanism.weakened && ((await probe(weaker, home))?.kind ?? 'leaks') === 'leaks';
-  return weakerWorks ? { mechanism: weaker, obstacle } : unconfined(obstacle);
+  return weakerWorks ? { mechanism: weaker, obstacle } : nodePermissionsOnly(obstacle);
 }
 
 async function strongestIn(home: string, afresh: boolean): Promise<MechanismChoice> {
   const mechanism = installedMechanism();
-  if ('reason' in mechanism) return unconfined(mechanism);
+  if ('reason' in mechanism) return nodePermissionsOnly(mechanism);
   const proof = new Proof(mechanism, home);
   if (!afresh && proof.exists && (await stillStarts(mechanism))) return { mechanism };
   const fault = await probe(mechanism, home);
@@ -83,7 +86,10 @@ export async function chooseMechanism(home: string, { afresh = false } = {}): Pr
     );
   }
   if (wanted === 'process')
-    return unconfined({ reason: 'TOOLCRIB_SANDBOX is set to "process".', hint: 'Unset TOOLCRIB_SANDBOX.' });
+    return nodePermissionsOnly({
+      reason: 'TOOLCRIB_SANDBOX is set to "process".',
+      hint: 'Unset TOOLCRIB_SANDBOX.',
+    });
   const { mechanism, obstacle } = await strongestIn(home, afresh);
   if (!obstacle || wanted !== 'os') return { mechanism, obstacle };
   throw sandboxUnavailable(`TOOLCRIB_SANDBOX asks for level "os", but ${obstacle.reason}`, obstacle.hint);

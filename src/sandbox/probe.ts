@@ -47,7 +47,7 @@ export async function stillStarts(mechanism: Mechanism): Promise<boolean> {
 }
 
 /** A folder with a package in a toolbox, and a file beside that. */
-function furnish(folder: string): string {
+function writeTrialFiles(folder: string): string {
   const probePackage = path.join(folder, 'toolbox', 'node_modules', 'probe');
   makePrivateFolder(probePackage);
   fs.writeFileSync(path.join(probePackage, 'index.js'), "module.exports = 'loaded';");
@@ -64,9 +64,9 @@ export async function probe(mechanism: Mechanism, home: string): Promise<Fault |
     const listening = once(server.listen(0, '127.0.0.1'), 'listening');
     const refusal = await listening.then(() => undefined, messageOf);
     if (refusal) return { kind: 'leaks', detail: `its network wall cannot be tried: ${refusal}` };
-    furnish(outside);
+    writeTrialFiles(outside);
     // A home that is full or read-only still runs scripts. Then the other folder stands in for it.
-    const inside = tryOr(() => furnish(inHome), outside);
+    const inside = tryOr(() => writeTrialFiles(inHome), outside);
     const toolbox = path.join(inside, 'toolbox');
     const policy = { cwd: '/', hidden: [inside === inHome ? home : outside], ownRead: [toolbox] };
     const port = String((server.address() as net.AddressInfo).port);

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { fieldsOf } from '../base/json';
 import { tryOr } from '../base/errors';
-import { isRecord } from '../base/json';
+import { fieldsOf, isRecord } from '../base/json';
 import { explainWriteFault, makePrivateFolder, namesIn, removeTree, replaceFile } from '../store/disk';
 import { isStringList } from '../store/formats';
 import { ageOf, isOwnerAlive, newOwnerTag } from '../store/owner';

@@ -1,7 +1,7 @@
 import { ToolcribError } from '../base/errors';
 import { failure, type Denial, type Outcome, type SandboxLevel } from '../model/outcome';
 import type { SessionEnvironment } from './session-environment';
-import { isMcpResult, outcomeOfResult, type McpResult } from './results';
+import { errorText, isMcpResult, outcomeOfResult, type McpResult } from './results';
 
 interface SessionOutcomeContext {
   startedAt: number;
@@ -29,8 +29,7 @@ export function overLimit(
   error: ToolcribError,
   startedAt: number,
 ): Outcome {
-  const cause = `${error.code}: ${error.message}\n${error.hint}`;
-  const kept = isMcpResult(value) && { value: { ...withNotice(value, cause), isError: true } };
+  const kept = isMcpResult(value) && { value: { ...withNotice(value, errorText(error)), isError: true } };
   return { ...failure(error, startedAt), ...kept, sandbox, ...(notice && { notice }) };
 }
 
@@ -42,10 +41,9 @@ export function sessionOutcomeOf(answer: McpResult | ToolcribError, context: Ses
   if (answer instanceof ToolcribError) {
     const hint = 'Call again: the sandbox is replaced, with its files.';
     const died = answer.code === 'CRASHED' || answer.code === 'OUT_OF_MEMORY';
-    const cause = `${answer.code}: ${answer.message}\n${answer.hint}`;
     return {
       ...failure(died ? new ToolcribError(answer.code, answer.message, { hint }) : answer, startedAt),
-      ...(unfinished && { value: { ...withNotice(unfinished, cause), isError: true } }),
+      ...(unfinished && { value: { ...withNotice(unfinished, errorText(answer)), isError: true } }),
       ...details,
     };
   }

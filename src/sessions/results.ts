@@ -1,4 +1,4 @@
-import { ToolcribError } from '../base/errors';
+import { ToolcribError, type ErrorInfo } from '../base/errors';
 import { isRecord } from '../base/json';
 import { elapsedSince, failure, type Outcome } from '../model/outcome';
 
@@ -26,6 +26,9 @@ export function isMcpResult(value: unknown): value is McpResult {
 export function textResult(text: string, isError = false): McpResult {
   return { content: [{ type: 'text', text }], isError };
 }
+
+/** A failure as a model reads it. */
+export const errorText = ({ code, message, hint }: ErrorInfo): string => `${code}: ${message}\n${hint}`;
 
 export function textOf({ content }: McpResult): string {
   return content.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n');

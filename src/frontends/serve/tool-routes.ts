@@ -3,7 +3,7 @@ import type { ToolInfo } from '../../sessions/backend';
 import { withNotice } from '../../sessions/outcome';
 import { TIMEOUT_HEADER, WIRE_HEADER, WIRE_VERSION } from '../../sessions/remote/wire';
 import type { OutcomeReply, Reply } from '../../sessions/remote/wire';
-import { isMcpResult, textResult, type McpResult } from '../../sessions/results';
+import { errorText, isMcpResult, textResult, type McpResult } from '../../sessions/results';
 import { GENERIC_TOOLS } from '../../sessions/types/base';
 import { LogTail } from '../../store/log-tail';
 import { Arguments } from './arguments';
@@ -30,8 +30,7 @@ export function resultOf(outcome: Outcome, isBuiltIn: boolean): McpResult {
     return result;
   }
   if (outcome.ok) return textResult(typeof value === 'string' ? value : JSON.stringify(value ?? null));
-  const { code, message, hint } = outcome.error;
-  return textResult(`${code}: ${message}\n${hint}`, true);
+  return textResult(errorText(outcome.error), true);
 }
 
 /** For AgentScope's client: an MCP result, whatever the tool. */

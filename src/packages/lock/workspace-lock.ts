@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { installFailed, ToolcribError, tryOr } from '../../base/errors';
 import { fieldsOf } from '../../base/json';
+import { MIB } from '../../base/limits';
 import { isInside } from '../../base/paths';
 import { decodeSource } from '../../base/text';
 import { CONFIG_FILE } from '../../model/server';
@@ -48,8 +49,7 @@ export const inOrder = (entries: LockEntry[]): LockEntry[] =>
 
 function parse({ bytes, stats }: FileSnapshot): LockEntry[] {
   const damaged = (cause: string) => installFailed(`Cannot use ${LOCK_NAME}: ${cause}.`, WRITE_AGAIN);
-  if (!bytes)
-    throw damaged(stats!.size > MAX_MIB * 2 ** 20 ? `it is over ${MAX_MIB} MiB` : 'it cannot be read');
+  if (!bytes) throw damaged(stats!.size > MAX_MIB * MIB ? `it is over ${MAX_MIB} MiB` : 'it cannot be read');
   const text = decodeSource(bytes);
   const data: unknown = tryOr(() => JSON.parse(text), undefined);
   if (data === undefined) throw damaged(/^<{7} /m.test(text) ? 'it has a merge conflict' : 'it is not JSON');
@@ -137,7 +137,7 @@ export class WorkspaceLock {
 
   private read(): Reading {
     if (!this.reading?.snapshot.isCurrent()) {
-      const snapshot = new FileSnapshot(this.file, MAX_MIB * 2 ** 20);
+      const snapshot = new FileSnapshot(this.file, MAX_MIB * MIB);
       const reading: Reading = (this.reading = { snapshot, byDependencies: new Map() });
       try {
         reading.entries = snapshot.stats && parse(snapshot);

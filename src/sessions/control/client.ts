@@ -105,6 +105,6 @@ export async function findSessions(home: string): Promise<SeenSession[]> {
       sandboxes: session.sandboxes.map((summary) => new SeenSandbox(address, summary)),
     }));
   });
-  const born = (session: SeenSession) => session.sandboxes[0]?.summary.createdAt ?? 0;
-  return (await Promise.all(lists)).flat().sort((a, b) => born(a) - born(b));
+  const createdAt = (session: SeenSession) => session.sandboxes[0]?.summary.createdAt ?? 0;
+  return (await Promise.all(lists)).flat().sort((a, b) => createdAt(a) - createdAt(b));
 }

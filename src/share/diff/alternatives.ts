@@ -50,7 +50,7 @@ function merged(first: JsonSchema, second: JsonSchema): JsonSchema {
 }
 
 /** The schema that accepts only `value`. It keeps the `pattern` and `format` that the value is known to fit. */
-export function onlyValue(value: unknown, { pattern, format }: JsonSchema = {}): Alternative {
+function onlyValue(value: unknown, { pattern, format }: JsonSchema = {}): Alternative {
   const known = { const: value, pattern, format };
   if (typeof value === 'number')
     return { ...known, type: Number.isInteger(value) ? 'integer' : 'number', minimum: value, maximum: value };

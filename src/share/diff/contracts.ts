@@ -105,9 +105,9 @@ function inputNotes(old: JsonSchema = {}, now: JsonSchema = {}): Note[] {
     ...removed.map((at) => {
       const siblings = (paths: string[][]) =>
         paths.filter((other) => other.length === at.length && startsWith(other, at.slice(0, -1)));
-      const [heir, rival] = siblings(removed).length === 1 ? siblings(added) : [];
-      const guess = heir && !rival ? `, or renamed to ${pathText(heir)}` : '';
-      return breaking(guess ? heir! : at, `The parameter ${pathText(at)} was removed${guess}.`);
+      const [successor, another] = siblings(removed).length === 1 ? siblings(added) : [];
+      const guess = successor && !another ? `, or renamed to ${pathText(successor)}` : '';
+      return breaking(guess ? successor! : at, `The parameter ${pathText(at)} was removed${guess}.`);
     }),
     ...gaps.map((gap) =>
       breaking(
@@ -200,10 +200,10 @@ export function changesBetween(before: readonly Script[], after: readonly Script
   const changes = pairs.flatMap(({ old, now }): Change[] => {
     const tool = old.name;
     if (now) return notesOn(old, now).map((one) => ({ tool, script: now, ...one }));
-    const heir = take((script) => script.file === old.file && script.export === old.export);
-    if (!heir) return [{ tool, breaking: true, message: 'It was removed.' }];
-    const renamed = { breaking: true, message: `It was renamed to "${heir.name}".` };
-    return [renamed, ...notesOn(old, heir)].map((one) => ({ tool, script: heir, ...one }));
+    const successor = take((script) => script.file === old.file && script.export === old.export);
+    if (!successor) return [{ tool, breaking: true, message: 'It was removed.' }];
+    const renamed = { breaking: true, message: `It was renamed to "${successor.name}".` };
+    return [renamed, ...notesOn(old, successor)].map((one) => ({ tool, script: successor, ...one }));
   });
   const added = [...unmatched].flatMap((script) =>
     [note('It is new.'), ...needs(undefined, script)].map((one) => ({ tool: script.name, script, ...one })),

@@ -38,12 +38,12 @@ const textOf = (bytes?: Buffer) => bytes?.toString('latin1').replaceAll('\r\n', 
 const textAt = (file: string) => textOf(tryOr(() => fs.readFileSync(file), undefined));
 
 /** All that decides a script's contract, as far as it can be known without running anything. */
-async function sourcesOf(parts: Workspace, script: Script): Promise<unknown[]> {
+async function sourcesOf(workspace: Workspace, script: Script): Promise<unknown[]> {
   const { server, dependencies, permissions, environmentSchema } = script;
   const imported =
-    server && !server.file ? [] : await importedFiles(parts, scriptId(script)).catch(() => [script.file]);
+    server && !server.file ? [] : await importedFiles(workspace, scriptId(script)).catch(() => [script.file]);
   const own = imported.filter(
-    (file) => !path.relative(parts.root, file).split(path.sep).includes('node_modules'),
+    (file) => !path.relative(workspace.root, file).split(path.sep).includes('node_modules'),
   );
   if (!server) return own.map(textAt);
   const { stateKey: _key, file: _file, ...definition } = server;
@@ -62,14 +62,15 @@ async function hasCommittedArguments({ server }: Script, root: string, ref: stri
 }
 
 /** Each script gets the `file` that it would have under `root`. */
-async function describe(parts: Workspace, unit: Unit, root: string, observer: Observer): Promise<void> {
+async function describe(workspace: Workspace, unit: Unit, root: string, observer: Observer): Promise<void> {
   const tools = unit.listed.filter((script) => kindOf(script).forAgents);
   const others = unit.listed.filter((script) => !kindOf(script).forAgents);
-  const described = tools.length > 0 ? await parts.describeScripts(tools.map(scriptId), observer) : undefined;
+  const described =
+    tools.length > 0 ? await workspace.describeScripts(tools.map(scriptId), observer) : undefined;
   unit.fault = described?.problems[0]?.error ?? others.find(({ error }) => error)?.error;
   unit.scripts = [...(described?.scripts ?? []), ...others.filter(({ error }) => !error)].map((script) => ({
     ...script,
-    file: path.resolve(root, path.relative(parts.root, script.file)),
+    file: path.resolve(root, path.relative(workspace.root, script.file)),
   }));
 }
 
@@ -87,9 +88,9 @@ function compare(old: Units, now: Units, ref: string): Change[] {
   // A script that one side lacks may be among those that it could not describe.
   const decidable = (own: Units, other: Units) =>
     [...own].flatMap(([key, { scripts }]) => {
-      const twin = other.get(key);
+      const counterpart = other.get(key);
       return scripts.filter(
-        ({ name }) => !twin?.fault || twin.scripts.some((script) => script.name === name),
+        ({ name }) => !counterpart?.fault || counterpart.scripts.some((script) => script.name === name),
       );
     });
   const changes = [
@@ -103,9 +104,9 @@ function compare(old: Units, now: Units, ref: string): Change[] {
   );
 }
 
-/** The committed scripts use the packages and the registry settings that are here now. Gives the folders lent. */
-function lendSetUp(root: string, copy: string, top: string): string[] {
-  const lent: string[] = [];
+/** The committed scripts use the packages and the registry settings that are here now. Gives the linked folders. */
+function sharePackages(root: string, copy: string, top: string): string[] {
+  const linked: string[] = [];
   for (
     let [from, to] = [root, copy];
     isInside(to, top);
@@ -115,12 +116,12 @@ function lendSetUp(root: string, copy: string, top: string): string[] {
     // Not through a link, which could lead anywhere.
     if (fs.lstatSync(modules, { throwIfNoEntry: false })?.isDirectory()) {
       tryOr(() => fs.symlinkSync(modules, path.join(to, 'node_modules'), 'junction'), undefined);
-      lent.push(modules);
+      linked.push(modules);
     }
     fs.rmSync(path.join(to, '.npmrc'), { force: true });
     if (fs.existsSync(npmrc)) fs.copyFileSync(npmrc, path.join(to, '.npmrc'));
   }
-  return lent;
+  return linked;
 }
 
 /**
@@ -133,7 +134,7 @@ export async function diffWorkspace(now: Workspace, ref: string, observer: Obser
   try {
     const top = path.join(temporary, 'commit');
     const root = await checkOut(now.root, ref, top, observer.signal);
-    const read = lendSetUp(now.root, root, top);
+    const read = sharePackages(now.root, root, top);
     old = new Workspace({ root, keepWarm: false, home: path.join(temporary, 'home') });
     const [before, after] = [await unitsOf(old), await unitsOf(now)];
     for (const [key, { listed }] of after) {

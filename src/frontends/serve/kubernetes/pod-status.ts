@@ -2,22 +2,22 @@ import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
 import { IDLE_EXIT_CODE } from './pod-contract';
 
 /** Waiting does not mend these. */
-const HOPELESS = /^(ErrImage|ImagePullBackOff|InvalidImageName)/;
-const ON_ITS_WAY = ['ContainerCreating', 'PodInitializing'];
+const PERMANENT = /^(ErrImage|ImagePullBackOff|InvalidImageName)/;
+const STARTING = ['ContainerCreating', 'PodInitializing'];
 
 export type PodState =
   | { is: 'running'; address: string }
   | { is: 'terminating' }
   /** `why` completes "…, because". `log` is the end of what it printed. */
   | { is: 'ended'; why: string; log?: string }
-  | { is: 'pending'; obstacle?: string; isHopeless?: boolean };
+  | { is: 'pending'; obstacle?: string; isPermanent?: boolean };
 
-const worded = ({ reason, message }: { reason?: string; message?: string }): string =>
+const reasonText = ({ reason, message }: { reason?: string; message?: string }): string =>
   [reason, message?.trim().replace(/\.$/, '')].filter(Boolean).join(': ');
 
 function endOf({ status = {} }: V1Pod, container: V1ContainerStatus | undefined): PodState {
   const { exitCode, reason, message: log } = container?.state?.terminated ?? {};
-  if (status.reason) return { is: 'ended', why: `its Pod was ended by Kubernetes (${worded(status)})` };
+  if (status.reason) return { is: 'ended', why: `its Pod was ended by Kubernetes (${reasonText(status)})` };
   if (exitCode === IDLE_EXIT_CODE) return { is: 'ended', why: 'its Pod was idle and expired' };
   if (reason === 'OOMKilled') return { is: 'ended', why: 'its Pod used too much memory' };
   return {
@@ -43,9 +43,9 @@ export function stateOf(pod: V1Pod): PodState {
 
   const waiting = [...initContainerStatuses, ...containerStatuses]
     .map(({ state }) => state?.waiting)
-    .find((cause) => cause?.reason && !ON_ITS_WAY.includes(cause.reason));
+    .find((cause) => cause?.reason && !STARTING.includes(cause.reason));
   if (waiting)
-    return { is: 'pending', obstacle: worded(waiting), isHopeless: HOPELESS.test(waiting.reason!) };
+    return { is: 'pending', obstacle: reasonText(waiting), isPermanent: PERMANENT.test(waiting.reason!) };
   const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
-  return { is: 'pending', obstacle: unscheduled && worded(unscheduled) };
+  return { is: 'pending', obstacle: unscheduled && reasonText(unscheduled) };
 }

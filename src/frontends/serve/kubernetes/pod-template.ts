@@ -12,8 +12,8 @@ const USER = 1000;
 const LIMITS = { cpu: '1', memory: '2Gi', 'ephemeral-storage': '4Gi' };
 const REQUESTS = { cpu: '50m', memory: '256Mi', 'ephemeral-storage': '256Mi' };
 
-/** By a field's name, wherever it stands: whether its value would open the Pod. */
-const OPENINGS: Record<string, (value: unknown) => boolean> = {
+/** By a field's name, wherever it stands: whether its value would weaken the Pod's confinement. */
+const UNSAFE_FIELDS: Record<string, (value: unknown) => boolean> = {
   privileged: Boolean,
   allowPrivilegeEscalation: Boolean,
   automountServiceAccountToken: Boolean,
@@ -26,13 +26,13 @@ const OPENINGS: Record<string, (value: unknown) => boolean> = {
   capabilities: (value) => [fieldsOf(value).add ?? []].flat().length > 0,
 };
 
-function openingIn(value: unknown, place: string): string | undefined {
+function unsafeFieldIn(value: unknown, place: string): string | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   return Object.entries(value)
     .map(([name, inner]) =>
-      Object.hasOwn(OPENINGS, name) && OPENINGS[name]!(inner)
+      Object.hasOwn(UNSAFE_FIELDS, name) && UNSAFE_FIELDS[name]!(inner)
         ? `${place}.${name}`
-        : openingIn(inner, `${place}.${name}`),
+        : unsafeFieldIn(inner, `${place}.${name}`),
     )
     .find(Boolean);
 }
@@ -64,9 +64,9 @@ function readManifest(file: string): { metadata?: V1ObjectMeta; spec: Partial<V1
   checkList(spec, 'volumes');
   for (const container of [...checkList(spec, 'containers'), ...checkList(spec, 'initContainers')])
     for (const name of ['env', 'volumeMounts']) checkList(container, name);
-  const opening = openingIn(spec, 'spec');
-  if (opening)
-    throw refusal(`sets ${opening}, and the Pod is all that confines a session`, 'Remove that field.');
+  const unsafe = unsafeFieldIn(spec, 'spec');
+  if (unsafe)
+    throw refusal(`sets ${unsafe}, and the Pod is all that confines a session`, 'Remove that field.');
   return { metadata, spec };
 }
 

@@ -9,8 +9,8 @@ import { stateOf, type PodState } from './pod-status';
 import type { PodTemplate } from './pod-template';
 import { parseId, podNameOf, sandboxOf, type Records, type SessionRecord } from './records';
 
-/** How long each may last. */
-const PATIENCE_MS = {
+/** How long a gateway waits in each case. */
+const WAIT_MS = {
   /** A whole start, with the pull of its image. */
   start: 5 * 60_000,
   /** No node has room, or the container cannot be made. */
@@ -23,7 +23,7 @@ const PATIENCE_MS = {
   lookUp: 2000,
 };
 const [FIRST_POLL_MS, LAST_POLL_MS] = [100, 1000];
-const REMEMBERED = 10_000;
+const MOST_REMEMBERED = 10_000;
 
 interface Found {
   record: SessionRecord;
@@ -73,16 +73,16 @@ export class Pods {
   /** The Pod has the sandbox, and has just answered. */
   async reach(id: string): Promise<Reached> {
     const stopwatch = new Stopwatch();
-    const deadline = performance.now() + PATIENCE_MS.start;
+    const deadline = performance.now() + WAIT_MS.start;
     let isStarting = false;
     for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(1.3 * pollMs, LAST_POLL_MS)) {
       const remembered = this.lastSeen.get(id);
       let found: Found | undefined;
       try {
-        found = await this.find(id, remembered && PATIENCE_MS.lookUp);
+        found = await this.find(id, remembered && WAIT_MS.lookUp);
       } catch (error) {
         if (!remembered || !(error instanceof ClusterError && error.isOutage)) throw error;
-        const client = await this.enter(id, remembered).catch(() => this.lastSeen.delete(id));
+        const client = await this.ensureSandbox(id, remembered).catch(() => this.lastSeen.delete(id));
         if (client instanceof PodClient) return { client, isNew: false };
         continue;
       }
@@ -96,10 +96,10 @@ export class Pods {
       if (!pod || !state) {
         await this.cluster.createPod(this.template.podFor(record));
       } else if (state.is === 'running') {
-        const reached = await this.tryToEnter(id, { record, pod }, lastedMs);
+        const reached = await this.tryEnsureSandbox(id, { record, pod }, lastedMs);
         if (reached) return reached;
       } else {
-        await this.makeWay({ record, pod }, state, {
+        await this.deleteIfStuck({ record, pod }, state, {
           lastedMs,
           isStarting,
           isLate: performance.now() > deadline,
@@ -121,7 +121,7 @@ export class Pods {
   }
 
   /** Deletes a Pod that will never answer, and throws if the next one would do no better. */
-  private async makeWay(
+  private async deleteIfStuck(
     { record, pod }: Required<Found>,
     state: Exclude<PodState, { is: 'running' }>,
     { lastedMs, isStarting, isLate }: { lastedMs: number; isStarting: boolean; isLate: boolean },
@@ -129,7 +129,7 @@ export class Pods {
     const [name, uid] = [podNameOf(record), pod.metadata!.uid!];
     if (state.is === 'terminating') {
       const graceMs = 1000 * (pod.metadata!.deletionGracePeriodSeconds ?? 0);
-      if (lastedMs > graceMs + PATIENCE_MS.termination) await this.cluster.deletePod(name, uid, 0);
+      if (lastedMs > graceMs + WAIT_MS.termination) await this.cluster.deletePod(name, uid, 0);
       if (isLate)
         throw cannotStart('the one before it is still being deleted', `Look at the finalizers of ${name}.`);
     } else if (state.is === 'ended') {
@@ -144,7 +144,7 @@ export class Pods {
           why.replace('its Pod', 'it') + printed,
           'Check that the image runs this version of `toolcrib`.',
         );
-    } else if (state.isHopeless || (state.obstacle && lastedMs > PATIENCE_MS.obstacle) || isLate) {
+    } else if (state.isPermanent || (state.obstacle && lastedMs > WAIT_MS.obstacle) || isLate) {
       await this.cluster.deletePod(name, uid);
       throw state.obstacle
         ? cannotStart(
@@ -155,17 +155,17 @@ export class Pods {
     }
   }
 
-  private async tryToEnter(
+  private async tryEnsureSandbox(
     id: string,
     found: Required<Found>,
     silentMs: number,
   ): Promise<Reached | undefined> {
     let client: PodClient;
     try {
-      client = await this.enter(id, found);
+      client = await this.ensureSandbox(id, found);
     } catch (error) {
       if (!(error instanceof PodUnreachable)) throw error;
-      if (silentMs < PATIENCE_MS.silence) return undefined;
+      if (silentMs < WAIT_MS.silence) return undefined;
       const message = `The Pod ${podNameOf(found.record)} runs, and the gateway cannot reach it: ${error.message}.`;
       throw new ToolcribError('SANDBOX_UNAVAILABLE', message, {
         hint: 'Check its node, that the gateway runs in the cluster, and that a NetworkPolicy lets it in.',
@@ -173,11 +173,11 @@ export class Pods {
     }
     const isNew = await this.noteStart(id, found);
     this.lastSeen.set(id, found);
-    if (this.lastSeen.size > REMEMBERED) this.lastSeen.delete(this.lastSeen.keys().next().value!);
+    if (this.lastSeen.size > MOST_REMEMBERED) this.lastSeen.delete(this.lastSeen.keys().next().value!);
     return { client, isNew };
   }
 
-  private async enter(id: string, { record, pod }: Required<Found>): Promise<PodClient> {
+  private async ensureSandbox(id: string, { record, pod }: Required<Found>): Promise<PodClient> {
     const sandbox = sandboxOf(record, id)!;
     const earlier = (sandbox.pod ? [sandbox] : record.sandboxes).find(
       (it) => it.pod && it.pod !== pod.metadata!.uid,
@@ -190,7 +190,7 @@ export class Pods {
       files_kept: this.template.keepsFiles,
     };
     const client = new PodClient(pod.status!.podIP!, record.token);
-    await client.ask(ENSURE_ROUTE, request, AbortSignal.timeout(PATIENCE_MS.silence));
+    await client.ask(ENSURE_ROUTE, request, AbortSignal.timeout(WAIT_MS.silence));
     return client;
   }
 
