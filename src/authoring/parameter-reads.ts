@@ -21,8 +21,8 @@ function helperFinder({ outline, index }: RuleContext): ParameterFinder {
 }
 
 /** Each place where the code reads a property of its input. */
-export function parameterReads(subject: RuleContext): Read[] {
-  const { outline, index, script } = subject;
+export function parameterReads(context: RuleContext): Read[] {
+  const { outline, index, script } = context;
   const parameters = parametersOf(outline.entry);
   const { entry } = script;
   if (entry?.bindByName || (entry?.bindable && (entry.parameters[0]?.type || parameters.length > 2))) {
@@ -33,7 +33,7 @@ export function parameterReads(subject: RuleContext): Read[] {
       isWrite: false,
     }));
   }
-  const finder = new ReadFinder(index, helperFinder(subject));
+  const finder = new ReadFinder(index, helperFinder(context));
   const inputs = [parameters[0], ...(outline.inputReaders ?? []).map((reader) => parametersOf(reader)[0])];
   const reads = inputs.flatMap((input) => finder.ofPattern(input));
   const written = new Set(reads.filter(({ isWrite }) => isWrite).map(({ name }) => name));
@@ -52,7 +52,7 @@ export function schemaFor({ name, value }: Read, { script }: RuleContext): Recor
 }
 
 /** A first schema for the input, with all that the code reads from it. */
-export function schemaFromCode(subject: RuleContext): Record<string, unknown> {
-  const properties = parameterReads(subject).map((read) => [read.name, schemaFor(read, subject)]);
+export function schemaFromCode(context: RuleContext): Record<string, unknown> {
+  const properties = parameterReads(context).map((read) => [read.name, schemaFor(read, context)]);
   return { type: 'object', properties: Object.fromEntries(properties) };
 }

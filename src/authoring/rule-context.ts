@@ -88,9 +88,9 @@ export interface RuleContext {
   script: Script;
   outline: Outline;
   index: SyntaxIndex;
-  surroundings: WorkspaceInfo;
+  workspace: WorkspaceInfo;
   write: Writer;
   report(fault: Fault): void;
 }
 
-export type Rule = (subject: RuleContext) => void;
+export type Rule = (context: RuleContext) => void;

@@ -1,5 +1,5 @@
 /** What a keyword's value must be. */
-export type Shape =
+export type KeywordType =
   | 'schema'
   | 'schemas'
   | 'namedSchemas'
@@ -20,7 +20,7 @@ export type Shape =
   | 'any';
 
 /** Every keyword is checked. Those with a meaning, in Markdown, are also offered and explained. */
-type Keywords = Readonly<Record<string, readonly [shape: Shape, meaning?: string]>>;
+type Keywords = Readonly<Record<string, readonly [type: KeywordType, meaning?: string]>>;
 
 const DRAFT_7_KEYWORDS: Keywords = {
   type: ['type', 'The kind of value, or a list of kinds.'],
@@ -97,13 +97,13 @@ const LATER_KEYWORDS: Keywords = {
   $recursiveRef: ['text'],
 };
 
-const shapesOf = (keywords: Keywords): ReadonlyMap<string, Shape> =>
-  new Map(Object.entries(keywords).map(([name, [shape]]) => [name, shape]));
+const typesOf = (keywords: Keywords): ReadonlyMap<string, KeywordType> =>
+  new Map(Object.entries(keywords).map(([name, [type]]) => [name, type]));
 
 export const KEYWORDS: Keywords = { ...DRAFT_7_KEYWORDS, ...LATER_KEYWORDS };
-export const DRAFT_7 = shapesOf(DRAFT_7_KEYWORDS);
+export const DRAFT_7 = typesOf(DRAFT_7_KEYWORDS);
 /** These count only where `$schema` names 2019-09 or 2020-12. */
-export const LATER_DRAFTS = shapesOf(LATER_KEYWORDS);
+export const LATER_DRAFTS = typesOf(LATER_KEYWORDS);
 
 /** Their subschemas describe the same value as the schema that holds them. */
 export const IN_PLACE: ReadonlySet<string> = new Set(
@@ -154,7 +154,7 @@ export const FORMAT_MEANINGS = {
   password: 'Any text. A variable with this format is a secret.',
 };
 
-export const FORMATS = [
+export const STRING_FORMATS = [
   ...Object.keys(FORMAT_MEANINGS),
   ...'iso-time iso-date-time url iri iri-reference idn-email idn-hostname relative-json-pointer'.split(' '),
   ...'int32 int64 uint32 uint64 float double binary'.split(' '),

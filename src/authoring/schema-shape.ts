@@ -1,4 +1,4 @@
-import { FORMAT_MEANINGS, KEYWORDS, TYPE_MEANINGS, type Shape as Kind } from './schema-keywords';
+import { FORMAT_MEANINGS, KEYWORDS, TYPE_MEANINGS, type KeywordType } from './schema-keywords';
 import { flag, list, map, number, object, text, type Shape } from './shapes';
 
 const TYPE: Shape = { values: TYPE_MEANINGS };
@@ -21,7 +21,7 @@ const EXTRAS: Readonly<Record<string, Shape>> = {
 export const schema = (doc: string): Shape => object(doc, keywords);
 
 /** By the kind of a keyword's value. The kinds without a row are written bare, as a number is. */
-const SHAPES: Partial<Record<Kind, (doc: string) => Shape>> = {
+const SHAPES: Partial<Record<KeywordType, (doc: string) => Shape>> = {
   ...{ schema, list, text, flag, enum: list, pattern: text, reference: text },
   type: (doc) => ({ ...text(doc), ...TYPE, each: TYPE }),
   items: (doc) => ({ ...schema(doc), each: schema('') }),

@@ -7,7 +7,7 @@ function lettersOf(word: string): string {
   return [...word].sort().join('');
 }
 
-/** Stricter than `nearest`, for places where an unknown word is legal and only a slip is worth a warning. */
+/** Stricter than `nearest`, for places where an unknown word is legal and only a typo is worth a warning. */
 export function misspelt(word: string, candidates: Iterable<string>): string | undefined {
   const meant = nearest(word, candidates);
   if (!meant) return undefined;

@@ -42,10 +42,10 @@ export interface CheckerParts {
 export class Checker {
   private names?: { of: Script[]; byName: Map<string, Script[]> };
   private counted?: { of: Script[]; excess?: { first: Script; message: string } };
-  private readonly surroundings: WorkspaceInfo;
+  private readonly workspace: WorkspaceInfo;
 
   constructor(private readonly parts: CheckerParts) {
-    this.surroundings = {
+    this.workspace = {
       root: parts.root,
       namesakesOf: (script) => this.namesakesOf(script),
       lockedRangesOf: (script) =>
@@ -67,7 +67,7 @@ export class Checker {
     if (file === this.parts.catalog.servers.file) return this.checkConfig(text);
     return text.length > LIMITS.sourceBytes
       ? this.oversized(file)
-      : inspect(this.read(file, text), this.surroundings);
+      : inspect(this.read(file, text), this.workspace);
   }
 
   /** The findings for a file, by its real path, as the user sees it: unsaved text counts. */
@@ -82,7 +82,7 @@ export class Checker {
     if (stats && stats.size > LIMITS.sourceBytes) return this.oversized(file, isNamed);
     if (!bytes) return ifNamed('syntax', 'The file cannot be read. Check its permissions.');
     const reading = this.read(file, decodeSource(bytes));
-    if (reading.outlines.length + reading.scripts.length > 0) return inspect(reading, this.surroundings);
+    if (reading.outlines.length + reading.scripts.length > 0) return inspect(reading, this.workspace);
     return ifNamed('not-a-script', NOT_A_SCRIPT);
   }
 
@@ -92,7 +92,7 @@ export class Checker {
     const wanted = paths.length > 0 ? this.filesIn(paths) : undefined;
     // Each file is checked while the catalog has its tree. Only namesakes and the count must wait for the rest.
     const early = new Map<string, Finding[]>();
-    const alone = { ...this.surroundings, namesakesOf: () => [], excessAt: () => undefined };
+    const alone = { ...this.workspace, namesakesOf: () => [], excessAt: () => undefined };
     const scripts = await catalog.list((reading) => {
       if (!wanted || (reading.scripts.length > 0 && wanted.has(reading.file)))
         early.set(reading.file, inspect(reading, alone));
@@ -129,7 +129,7 @@ export class Checker {
   }
 
   private checkConfig(text?: string): Finding[] {
-    return checkConfig(text, this.surroundings, this.parts.catalog.servers.scripts());
+    return checkConfig(text, this.workspace, this.parts.catalog.servers.scripts());
   }
 
   private read(file: string, text: string): Reading {

@@ -27,10 +27,10 @@ function clientProblemsOf(tool: Script): { code: RuleCode; message: string }[] {
  */
 export function checkConfig(
   given: string | undefined,
-  surroundings: WorkspaceInfo,
+  workspace: WorkspaceInfo,
   listed: readonly Script[],
 ): Finding[] {
-  const { root } = surroundings;
+  const { root } = workspace;
   const { config, text } =
     given === undefined
       ? readConfig(new FileSnapshot(path.join(root, CONFIG_FILE), LIMITS.sourceBytes), root)
@@ -47,7 +47,7 @@ export function checkConfig(
   }));
   for (const script of serversIn(config, text, root)) {
     const name = script.error ? undefined : script.server?.package;
-    const locked = name && tryOr(() => surroundings.lockedRangesOf?.(script), undefined);
+    const locked = name && tryOr(() => workspace.lockedRangesOf?.(script), undefined);
     if (!locked || locked[name] === script.dependencies[name]) continue;
     const { start } = config.servers.find((server) => server.name === script.name)!;
     const range = lines.rangeOf({ start, end: start + JSON.stringify(script.name).length });

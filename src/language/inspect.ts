@@ -48,7 +48,7 @@ export const MAX_FINDINGS_PER_FILE = 500;
 
 class EnoughFindings extends Error {}
 
-function runRules(text: string, outline: Outline, surroundings: WorkspaceInfo): Fault[] {
+function runRules(text: string, outline: Outline, workspace: WorkspaceInfo): Fault[] {
   const { script, unsupported } = outline;
   if (unsupported) return [unsupported];
   const faults: Fault[] = [];
@@ -63,7 +63,7 @@ function runRules(text: string, outline: Outline, surroundings: WorkspaceInfo): 
       if (faults.push(fault) - before >= MAX_FINDINGS_PER_FILE) throw new EnoughFindings();
     };
     try {
-      rule({ text, script, outline, index, surroundings, write, report });
+      rule({ text, script, outline, index, workspace, write, report });
     } catch (thrown) {
       // Constants can nest deeper than the stack. What the rule found until then stands.
       if (!(thrown instanceof EnoughFindings || thrown instanceof RangeError)) throw thrown;
@@ -72,10 +72,10 @@ function runRules(text: string, outline: Outline, surroundings: WorkspaceInfo): 
   return faults;
 }
 
-function faultsOf(reading: Reading, surroundings: WorkspaceInfo): { faults: Fault[]; tree?: File } {
+function faultsOf(reading: Reading, workspace: WorkspaceInfo): { faults: Fault[]; tree?: File } {
   const { text, error, outlines, scripts, tree } = reading;
   if (!error || scripts.length === 0)
-    return { faults: outlines.flatMap((outline) => runRules(text, outline, surroundings)), tree };
+    return { faults: outlines.flatMap((outline) => runRules(text, outline, workspace)), tree };
   const at = spanOfSyntaxError(text, error.location);
   const syntax: Fault = { code: 'syntax', at, message: error.message };
   const repaired = repair(reading);
@@ -85,7 +85,7 @@ function faultsOf(reading: Reading, surroundings: WorkspaceInfo): { faults: Faul
   const others = repaired.outlines.flatMap((outline) => {
     const { entry } = outline;
     const isInBody = !!entry && blanked.every((span) => contains(entry.body, span));
-    return runRules(repaired.text, outline, surroundings)
+    return runRules(repaired.text, outline, workspace)
       .filter(({ code }) => HOLD_WHEN_REPAIRED.has(code) || (isInBody && code !== 'unused-dependency'))
       .map((fault) => ({ ...fault, fixes: fault.fixes?.filter((fix) => fix?.edits.every(isClear)) }));
   });
@@ -117,11 +117,11 @@ function markedSpan(text: string, at: Fault['at']): Span {
 }
 
 /** All findings of one file, in order of position. */
-export function inspect(reading: Reading, surroundings: WorkspaceInfo): Finding[] {
+export function inspect(reading: Reading, workspace: WorkspaceInfo): Finding[] {
   const { text } = reading;
-  const { faults, tree } = faultsOf(reading, surroundings);
+  const { faults, tree } = faultsOf(reading, workspace);
   if (faults.length === 0) return [];
-  const [file, lines] = [shownPath(reading.file, surroundings.root), new Lines(text)];
+  const [file, lines] = [shownPath(reading.file, workspace.root), new Lines(text)];
   const silenced = silencedIn(tree, lines);
   const findings = new Map<string, Finding>();
   for (const { code, at, message, severity = SEVERITY_OF[code], related, fixes = [] } of faults) {

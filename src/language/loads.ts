@@ -34,8 +34,8 @@ function staticLoads({ index, script }: RuleContext): Load[] {
 }
 
 /** Every place where the script loads a module. */
-export function loadsOf(subject: RuleContext): Load[] {
-  const { index, outline } = subject;
+export function loadsOf(context: RuleContext): Load[] {
+  const { index, outline } = context;
   const isLoader = (id: t.Identifier) => {
     const declaration = index.bindingOf(id)?.declaration;
     if (!declaration) return true;
@@ -58,5 +58,5 @@ export function loadsOf(subject: RuleContext): Load[] {
     const required = loader.type === 'Identifier' && loader.name === 'require' ? call : undefined;
     return [{ specifier: stringIn(outline.evaluator.evaluate(at)), at, required }];
   });
-  return [...staticLoads(subject), ...calls];
+  return [...staticLoads(context), ...calls];
 }

@@ -38,7 +38,7 @@ function compilerFor(draft: unknown, { applyDefaults }: CompileOptions): Ajv {
   return addFormats(compiler, { keywords: false });
 }
 
-/** Rewrites, in place, the habits of older drafts and of OpenAPI that ajv would refuse. */
+/** Rewrites, in place, the keywords of older drafts and of OpenAPI that ajv would refuse. */
 export function modernise(schema: JsonSchema): void {
   delete schema.$schema;
   delete schema.$async;

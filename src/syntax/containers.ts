@@ -67,9 +67,9 @@ export function buildObject(evaluator: Evaluator, node: t.ObjectExpression, fram
 }
 
 /** A class and those it extends, the base first; `whole` unless one of them lies outside the file. */
-function lineageOf(evaluator: Evaluator, subject: ClassValue): { classes: ClassValue[]; whole: boolean } {
-  const classes = [subject];
-  for (let last = subject; last.node.superClass; last = classes[0]!) {
+function lineageOf(evaluator: Evaluator, made: ClassValue): { classes: ClassValue[]; whole: boolean } {
+  const classes = [made];
+  for (let last = made; last.node.superClass; last = classes[0]!) {
     const base = evaluator.evaluate(last.node.superClass, last.frame);
     if (base.kind !== 'class' || classes.length > MAX_ANCESTORS) return { classes, whole: false };
     classes.unshift(base);
@@ -89,9 +89,9 @@ function assignmentsIn(evaluator: Evaluator, constructor: t.ClassMethod): t.Assi
 }
 
 /** What `new` makes of a class. Nothing that depends on the constructor's arguments is known. */
-export function buildInstance(evaluator: Evaluator, subject: ClassValue): Container {
-  const { classes, whole } = lineageOf(evaluator, subject);
-  const self = { ...emptyContainer('object', subject.node), open: !whole };
+export function buildInstance(evaluator: Evaluator, made: ClassValue): Container {
+  const { classes, whole } = lineageOf(evaluator, made);
+  const self = { ...emptyContainer('object', made.node), open: !whole };
   const own = new Set<string>();
   const members: t.Node[] = [];
   for (const { node, frame } of classes) {

@@ -15,13 +15,13 @@ import { computed, emptyContainer, isContainer, unsettle, type Container, type V
 
 const MAX_STEPS = 200_000;
 
-const ONLY_LOOK = new Set([
+const READ_ONLY_USES = new Set([
   ...['ExpressionStatement', 'BinaryExpression', 'UnaryExpression', 'IfStatement', 'ForInStatement'],
   ...['ExportSpecifier', 'ExportDefaultDeclaration', 'TSExportAssignment'],
 ]);
-const LOOKING_FUNCTIONS =
+const READ_ONLY_FUNCTIONS =
   /^(?:console\.\w+|JSON\.stringify|Object\.(?:keys|hasOwn)|Array\.isArray|structuredClone)$/;
-const LOOKING_METHODS = new Set(['includes', 'indexOf', 'join', 'hasOwnProperty', 'toString']);
+const READ_ONLY_METHODS = new Set(['includes', 'indexOf', 'join', 'hasOwnProperty', 'toString']);
 /** These leave the array alone, but hand out its items. */
 const ITEM_METHODS = new Set([
   ...['map', 'flatMap', 'filter', 'find', 'findIndex', 'some', 'every', 'forEach', 'reduce'],
@@ -75,7 +75,7 @@ export class MutationTracker {
   /** `node` is an expression that may come to `value`. */
   follow(node: t.Node, value: Value | undefined): void {
     const parent = this.index.parentOf(node);
-    if (!isContainer(value) || !parent || ONLY_LOOK.has(parent.type)) return;
+    if (!isContainer(value) || !parent || READ_ONLY_USES.has(parent.type)) return;
     if (this.following.has(node) || ++this.steps > MAX_STEPS) return this.escape(value);
     this.following.add(node);
     this.followInto(parent, node, value);
@@ -152,7 +152,7 @@ export class MutationTracker {
       if (name === undefined || owner.kind === 'array') unsettle(owner);
       else owner.fields.set(name, { key: member, value: computed(member), ...field, doubtful: true });
     } else if (isCall(parent) && parent.callee === member) {
-      if (LOOKING_METHODS.has(name ?? '')) return;
+      if (READ_ONLY_METHODS.has(name ?? '')) return;
       if (owner.kind === 'object') return this.followReceiver(owner);
       if (ITEM_METHODS.has(name ?? '')) this.escapeItems(owner);
       else this.escape(owner);
@@ -171,7 +171,7 @@ export class MutationTracker {
 
   private followArgument(call: CallNode, argument: t.Node, value: Container): void {
     const callee = dottedName(call.callee) ?? '';
-    if (argument.type === 'Super' || LOOKING_FUNCTIONS.test(callee)) return;
+    if (argument.type === 'Super' || READ_ONLY_FUNCTIONS.test(callee)) return;
     if (callee === 'Object.freeze') return this.follow(call, value);
     if (callee === 'Object.values' || callee === 'Object.entries') return this.escapeItems(value);
     if (callee === 'Object.assign' && call.arguments[0] !== argument) return this.escapeItems(value);
@@ -248,5 +248,5 @@ export function methodsOf(object: t.ObjectExpression): t.Node[] {
 function keepsName(user: t.Node | undefined, name: string): boolean {
   if (user?.type === 'ObjectProperty') return keyName(user.key, user.computed) === name;
   if (user?.type === 'AssignmentExpression') return isMember(user.left) && memberName(user.left) === name;
-  return !user || ONLY_LOOK.has(user.type);
+  return !user || READ_ONLY_USES.has(user.type);
 }

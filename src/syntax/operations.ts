@@ -43,14 +43,14 @@ export function applyUnary(node: t.UnaryExpression, operand: Value): Value {
 }
 
 /** `Object.freeze()` and `Object.keys()`. */
-export function applyGlobal(node: t.Node, name: string | undefined, [subject]: Value[]): Value | undefined {
-  if (name === 'Object.freeze') return subject;
-  if (name !== 'Object.keys' || !isContainer(subject)) return undefined;
-  const json = toJson(subject);
-  if (json === UNKNOWN || Object.keys(json as object).length !== subject.fields.size) return undefined;
+export function applyGlobal(node: t.Node, name: string | undefined, [argument]: Value[]): Value | undefined {
+  if (name === 'Object.freeze') return argument;
+  if (name !== 'Object.keys' || !isContainer(argument)) return undefined;
+  const json = toJson(argument);
+  if (json === UNKNOWN || Object.keys(json as object).length !== argument.fields.size) return undefined;
   const keys = emptyContainer('array', node);
   for (const [position, text] of Object.keys(json as object).entries()) {
-    const { key } = subject.fields.get(text)!;
+    const { key } = argument.fields.get(text)!;
     keys.fields.set(String(position), { key, value: primitive(key, text) });
   }
   return keys;

@@ -21,11 +21,11 @@ type ReportMissing = (name: string, message: string, value: unknown, severity?: 
 
 function missingIn({ report, write }: RuleContext, owner: Container, holder: t.Node): ReportMissing {
   return (name, message, value, severity) => {
-    const slip = [...owner.fields.keys()].find((key) => key !== name && misspelt(key, [name]));
-    const at = slip ? keyOf(owner, slip) : holder;
+    const typo = [...owner.fields.keys()].find((key) => key !== name && misspelt(key, [name]));
+    const at = typo ? keyOf(owner, typo) : holder;
     const edits = value === undefined ? undefined : write.addField(owner.node, name, value);
-    const fixes = [slip ? write.respell(at, name) : fix(`Add ${name}`, edits)];
-    report({ code: 'invalid-meta', severity, at, message: message + didYouMean(slip && name), fixes });
+    const fixes = [typo ? write.respell(at, name) : fix(`Add ${name}`, edits)];
+    report({ code: 'invalid-meta', severity, at, message: message + didYouMean(typo && name), fixes });
   };
 }
 
@@ -33,7 +33,7 @@ function invalidMeta({ report }: RuleContext, at: t.Node, message: string, remed
   report({ code: 'invalid-meta', at, message, fixes: [remedy] });
 }
 
-function checkType(subject: RuleContext, { meta }: EidosSyntax, holder: t.Node): void {
+function checkType(context: RuleContext, { meta }: EidosSyntax, holder: t.Node): void {
   const type = fieldOf(meta, 'type');
   const word = stringIn(type);
   if (type.kind === 'computed' || kindOfType(word)) return;
@@ -41,52 +41,52 @@ function checkType(subject: RuleContext, { meta }: EidosSyntax, holder: t.Node):
   const choices = `It must be ${TYPE_CHOICES}.`;
   if (isUndefined(type)) {
     const message = `meta has no type. ${choices}`;
-    return missingIn(subject, meta, holder)('type', message, bySection ?? DEFAULT_KIND.types[0]);
+    return missingIn(context, meta, holder)('type', message, bySection ?? DEFAULT_KIND.types[0]);
   }
   const meant = bySection ?? nearest(word ?? '', META_TYPES);
   const message = `${word === undefined ? 'This' : JSON.stringify(word)} is no type of script.`;
-  const remedy = subject.write.respell(type.node, meant);
-  invalidMeta(subject, type.node, message + didYouMean(meant, choices), remedy);
+  const remedy = context.write.respell(type.node, meant);
+  invalidMeta(context, type.node, message + didYouMean(meant, choices), remedy);
 }
 
-function checkSection(subject: RuleContext, { meta, type = '', section }: EidosSyntax, holder: t.Node): void {
-  const { script, write } = subject;
+function checkSection(context: RuleContext, { meta, type = '', section }: EidosSyntax, holder: t.Node): void {
+  const { script, write } = context;
   if (!kindOfType(type) || section?.kind === 'computed' || (!section && meta.open)) return;
   const name = stringIn(fieldOf(meta, 'funcName')) ?? stemOf(script.file);
   const fields = Object.entries(kindOf(script).fields);
   if (!section) {
     const expected = fields.filter(([, { expected }]) => expected);
     const first = (field: SectionField) =>
-      field.type === 'schema' ? schemaFromCode(subject) : `What ${name} does.`;
+      field.type === 'schema' ? schemaFromCode(context) : `What ${name} does.`;
     const value = { name, ...Object.fromEntries(expected.map(([key, field]) => [key, first(field)])) };
-    return missingIn(subject, meta, holder)(type, `meta has no ${type} section.`, value);
+    return missingIn(context, meta, holder)(type, `meta has no ${type} section.`, value);
   }
   if (section.kind !== 'object')
-    return invalidMeta(subject, section.node, `${type} must be an object with a name.`);
+    return invalidMeta(context, section.node, `${type} must be an object with a name.`);
   const sectionName = sectionNamesOf(type).find((other) => meta.fields.has(other))!;
   const key = keyOf(meta, sectionName);
-  const reportMissing = missingIn(subject, section, key);
+  const reportMissing = missingIn(context, section, key);
   const given = fieldOf(section, 'name');
   if (isUndefined(given)) {
     reportMissing('name', `The ${script.kind} has no name.`, name);
   } else if (given.kind !== 'computed' && !stringIn(given)?.trim()) {
     const remedy = fix(`Change to "${name}"`, [replacement(given.node, write.literal(name))]);
-    invalidMeta(subject, given.node, 'name must be a string that is not empty.', remedy);
+    invalidMeta(context, given.node, 'name must be a string that is not empty.', remedy);
   }
   const { known } = pick(section, Object.keys(kindOf(script).fields));
   for (const { field, message, hint } of sectionProblems(kindOf(script), known)) {
     const value = fieldOf(section, field);
     if (isUndefined(value)) reportMissing(field, `${message} ${hint}`, undefined);
-    else invalidMeta(subject, value.node, `${message} ${hint}`);
+    else invalidMeta(context, value.node, `${message} ${hint}`);
   }
   for (const [field, { type: fieldType, property, expected, strict }] of fields) {
     if (!strict && (fieldType === 'string' || fieldType === 'boolean') && property !== 'name')
-      checkFieldType(subject, section, field, fieldType);
-    if (expected && property === 'description') checkDescription(subject, section, key);
+      checkFieldType(context, section, field, fieldType);
+    if (expected && property === 'description') checkDescription(context, section, key);
     else if (expected && isUndefined(fieldOf(section, field))) {
       const isInput = property === 'inputSchema';
       const message = `The ${script.kind} has no ${field}${isInput ? ', so agents cannot tell what to pass' : ''}.`;
-      reportMissing(field, message, isInput ? schemaFromCode(subject) : undefined, 'warning');
+      reportMissing(field, message, isInput ? schemaFromCode(context) : undefined, 'warning');
     }
   }
 }
@@ -106,15 +106,15 @@ function keepingArguments({ script, text }: RuleContext, { node }: NamedFunction
   return [insertion(start, open), insertion(end, close)];
 }
 
-function checkExported(subject: RuleContext, found: NamedFunction): void {
+function checkExported(context: RuleContext, found: NamedFunction): void {
   if (found.exported) return;
   const { name, id } = found;
-  const isUdf = kindOf(subject.script).sqlFunction;
+  const isUdf = kindOf(context.script).sqlFunction;
   const effect = isUdf
     ? "A UDF runs without that, though Eidos's format asks for it."
     : 'It runs here, but Eidos cannot call it.';
-  const [exporting, keeping] = [subject.write.exporting(name), keepingArguments(subject, found)];
-  subject.report({
+  const [exporting, keeping] = [context.write.exporting(name), keepingArguments(context, found)];
+  context.report({
     code: 'function-not-exported',
     // Eidos imports a tool or an action, but takes a UDF's function from the source text.
     severity: isUdf ? 'info' : 'warning',
@@ -124,8 +124,8 @@ function checkExported(subject: RuleContext, found: NamedFunction): void {
   });
 }
 
-function checkFunction(subject: RuleContext, syntax: EidosSyntax, holder: t.Node): void {
-  const { report, write, script, index } = subject;
+function checkFunction(context: RuleContext, syntax: EidosSyntax, holder: t.Node): void {
+  const { report, write, script, index } = context;
   const funcName = fieldOf(syntax.meta, 'funcName');
   const name = stringIn(funcName);
   const written = syntax.functions.filter(({ node }) => node);
@@ -133,16 +133,16 @@ function checkFunction(subject: RuleContext, syntax: EidosSyntax, holder: t.Node
   if (funcName.kind === 'computed') return;
   if (isUndefined(funcName)) {
     const message = 'meta has no funcName, which names the function to call.';
-    return missingIn(subject, syntax.meta, holder)('funcName', message, likeliest);
+    return missingIn(context, syntax.meta, holder)('funcName', message, likeliest);
   }
   if (name === undefined) {
     const parent = index.parentOf(keyOf(syntax.meta, 'funcName'));
     const at = parent?.type === 'ObjectProperty' ? parent.value : funcName.node;
     const isName = at.type === 'Identifier' && funcName.kind === 'function' && at.name !== 'funcName';
     const remedy = fix('Put it in quotes', isName ? [replacement(at, write.literal(at.name))] : undefined);
-    return invalidMeta(subject, at, "funcName must be a function's name, as a string.", remedy);
+    return invalidMeta(context, at, "funcName must be a function's name, as a string.", remedy);
   }
-  if (syntax.entry) return checkExported(subject, syntax.entry);
+  if (syntax.entry) return checkExported(context, syntax.entry);
   const names = syntax.functions.map((other) => other.name);
   const meant = nearest(name, names) ?? (written.length === 1 ? likeliest : undefined);
   const body = `function ${name}(${kindOf(script).parameters}) {\n${write.returning(null)}\n}`;
@@ -161,15 +161,15 @@ function checkFunction(subject: RuleContext, syntax: EidosSyntax, holder: t.Node
   });
 }
 
-export function checkMeta(subject: RuleContext, syntax: EidosSyntax): void {
-  const { index, report, write } = subject;
+export function checkMeta(context: RuleContext, syntax: EidosSyntax): void {
+  const { index, report, write } = context;
   const holder = index.topLevel().get('meta')?.id ?? syntax.meta.node;
   if (!syntax.metaExported) {
     const message = 'meta is not exported, so the script cannot be loaded.';
     const fixes = [fix('Export meta', write.exporting('meta'))];
     report({ code: 'meta-not-exported', at: holder, message, fixes });
   }
-  checkType(subject, syntax, holder);
-  checkSection(subject, syntax, holder);
-  checkFunction(subject, syntax, holder);
+  checkType(context, syntax, holder);
+  checkSection(context, syntax, holder);
+  checkFunction(context, syntax, holder);
 }

@@ -62,11 +62,12 @@ function checkFields({ report, write, script }: RuleContext, { fields }: Contain
   }
 }
 
-export function checkUdf(subject: RuleContext, syntax: EidosSyntax): void {
-  const { outline, script, index, text, report } = subject;
+/** Also for the other kinds that Toolcrib calls by itself, such as validators and triggers. */
+export function checkUdf(context: RuleContext, syntax: EidosSyntax): void {
+  const { outline, script, index, text, report } = context;
   const kind = kindOf(script);
   if (!kind.sqlFunction && !kind.runsOn) return;
-  if (syntax.section?.kind === 'object') checkFields(subject, syntax.section);
+  if (syntax.section?.kind === 'object') checkFields(context, syntax.section);
   const { naming: section, entry } = outline;
   const name = fieldOf(section, 'name');
   const problem = kind.nameProblem?.(stringIn(name) ?? '');

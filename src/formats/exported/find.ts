@@ -19,7 +19,7 @@ export interface FoundTool {
   paths: ExportPath[];
 }
 
-interface Call {
+interface CallSite {
   node: t.Node;
   callee: t.Node;
   args(): Value[];
@@ -46,7 +46,7 @@ class ToolFinder {
   /** `isMade`: a factory returned it. */
   visit(given: Value, path: ExportPath, isMade = false): void {
     if (path.length > MAX_EXPORT_DEPTH || ++this.visits > MAX_VISITS) return;
-    const value = this.settled(given);
+    const value = this.asInSource(given);
     const definition = this.definitionOf(value);
     if (definition) return this.add(value, definition, path);
     if (value.kind === 'function') {
@@ -72,25 +72,25 @@ class ToolFinder {
     this.found.set(value, tool);
   }
 
-  /** A member as it is written, though other code might change it: a guest has the last word. */
-  private settled(value: Value): Value {
+  /** A member as it is written, though other code might change it: a guest's report corrects it later. */
+  private asInSource(value: Value): Value {
     if (value.kind !== 'computed') return value;
-    if (value.written) return this.settled(value.written);
+    if (value.written) return this.asInSource(value.written);
     const { node, frame } = value;
     if (!frame || !isMember(node) || ++this.visits > MAX_VISITS) return value;
-    const member = written(this.settled(this.evaluator.evaluate(node.object, frame)), memberName(node) ?? '');
-    return member ? this.settled(member) : value;
+    const member = written(this.asInSource(this.evaluator.evaluate(node.object, frame)), memberName(node) ?? '');
+    return member ? this.asInSource(member) : value;
   }
 
-  private callOf(value: Value): Call | undefined {
+  private callOf(value: Value): CallSite | undefined {
     if (value.kind !== 'computed') return undefined;
     const { node, frame } = value;
     if (!frame || !(isCall(node) || node.type === 'NewExpression')) return undefined;
-    const args = () => node.arguments.map((one) => this.settled(this.evaluator.evaluate(one, frame)));
+    const args = () => node.arguments.map((one) => this.asInSource(this.evaluator.evaluate(one, frame)));
     return { node, callee: node.callee, args };
   }
 
-  private isMadeBy({ callee }: Call, { from, names }: ToolMaker): boolean {
+  private isMadeBy({ callee }: CallSite, { from, names }: ToolMaker): boolean {
     const imported = importOf(this.evaluator.index, callee);
     return !!imported?.name && names.includes(imported.name) && from.test(imported.from);
   }
@@ -109,7 +109,7 @@ class ToolFinder {
     return this.isPlainTool(value, importsFrom(this.evaluator.index, AI_SDK)) ? value : undefined;
   }
 
-  private madeBy(call: Call): Container | undefined {
+  private madeBy(call: CallSite): Container | undefined {
     const { node, callee } = call;
     const maker = TOOL_MAKERS.find((one) => this.isMadeBy(call, one));
     if (maker) return maker.definition?.(call.args(), node) ?? withFields(call.args()[0], node);

@@ -53,6 +53,6 @@ export function mayMatch(file: string, text: string): boolean {
 
 /** Decorators, and JSX in a `.js` file, do not parse here, and are no mistake of the file's author. */
 export function guessKind(file: string, text: string): Kind | undefined {
-  const mayBeSound = DECORATOR.test(text) || (file.endsWith('js') && /<\/|\/>/.test(text));
-  return TOOL_AT_TOP.test(text) && !mayBeSound ? DEFAULT_KIND : undefined;
+  const mayBeValid = DECORATOR.test(text) || (file.endsWith('js') && /<\/|\/>/.test(text));
+  return TOOL_AT_TOP.test(text) && !mayBeValid ? DEFAULT_KIND : undefined;
 }

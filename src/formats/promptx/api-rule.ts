@@ -47,8 +47,8 @@ function checkMembers(
   }
 }
 
-export function checkApi(subject: RuleContext, { methods }: PromptxSyntax): void {
-  const { index } = subject;
+export function checkApi(context: RuleContext, { methods }: PromptxSyntax): void {
+  const { index } = context;
   const finder = new ReadFinder(index);
   const selves = [...methods.values()].flatMap(({ key, value }) => [
     ...index.selvesIn(value.node),
@@ -57,10 +57,10 @@ export function checkApi(subject: RuleContext, { methods }: PromptxSyntax): void
   const apis = selves.flatMap((self) => finder.ofExpression(self)).filter(({ name }) => name === 'api');
   if (apis.some(({ isWrite }) => isWrite)) return;
   const reads = apis.flatMap((api) => finder.within(api));
-  checkMembers(subject, 'this.api', Object.keys(API_MEMBERS), reads);
+  checkMembers(context, 'this.api', Object.keys(API_MEMBERS), reads);
   for (const [name, members] of Object.entries(API_MEMBERS)) {
     if (!members) continue;
     const inner = reads.filter((read) => read.name === name).flatMap((read) => finder.within(read));
-    checkMembers(subject, `this.api.${name}`, members, inner);
+    checkMembers(context, `this.api.${name}`, members, inner);
   }
 }

@@ -6,7 +6,7 @@ import { checkApi } from './api-rule';
 import { annotateTool, shapesOf } from './assist';
 import { isSchemaEnvelope, METADATA_FIELDS, withPromptxReport } from './metadata';
 import { scriptOf, syntaxOf, type PromptxSyntax } from './read';
-import { isDecoratedTool, isForeignTool, isInToolFolder, meetsPromptxRule } from './recognise';
+import { isDecoratedTool, isForeignTool, isInToolFolder, mayMatch } from './recognise';
 import { addMethod, checkTool } from './rules';
 import { template } from './template';
 
@@ -50,11 +50,11 @@ export const promptx: Format = {
   name: 'promptx',
   summary: 'a *.tool.js file with getMetadata() and execute()',
   home: ['.promptx', 'resource'],
-  mayMatch: meetsPromptxRule,
+  mayMatch,
   guessKind: (file, text) =>
-    meetsPromptxRule(file, text) && !isDecoratedTool(file, text) ? DEFAULT_KIND : undefined,
+    mayMatch(file, text) && !isDecoratedTool(file, text) ? DEFAULT_KIND : undefined,
   read({ file, text, evaluator, exported }) {
-    if (!meetsPromptxRule(file, text)) return [];
+    if (!mayMatch(file, text)) return [];
     const syntax = syntaxOf(evaluator, exported);
     return !isInToolFolder(file) && isForeignTool(file, syntax) ? [] : [outlineOf(file, syntax)];
   },

@@ -10,8 +10,8 @@ const TOOL_FOLDER = /[\\/]\.promptx[\\/]resource[\\/]tool[\\/]/;
 // A call on something else, as in `Reflect.getMetadata(…)` or `db.getSchema()`, is common in other frameworks' tools.
 const TOOL_METHOD = /\bget(?:Metadata|Schema|Dependencies)\b(?:(?!\()|(?<!(?<!this|\.)\.get\w+))/;
 const DECORATOR = /^[ \t]*@[A-Za-z]\w*\(/m;
-const DESCRIBERS = ['getMetadata', 'getSchema', 'getDependencies'];
-const TOOL_METHODS = [...DESCRIBERS, 'execute'];
+const METADATA_METHODS = ['getMetadata', 'getSchema', 'getDependencies'];
+const TOOL_METHODS = [...METADATA_METHODS, 'execute'];
 
 /** One such name is chance; two together are a tool's. */
 function hasToolMethods(names: { has(name: string): boolean }): boolean {
@@ -51,7 +51,7 @@ export function isForeignTool(file: string, { tool, methods, evaluator }: Prompt
     return hasNamedExports && !TOOL_METHODS.some((name) => methods.has(name)) && !holdsTool(evaluator.index);
   // Other frameworks keep a tool's name in a field, where PromptX asks getMetadata().
   if (methods.has('name') && !methods.has('getMetadata')) return true;
-  if (DESCRIBERS.some((name) => methods.has(name))) return hasNamedExports && !hasToolMethods(methods);
+  if (METADATA_METHODS.some((name) => methods.has(name))) return hasNamedExports && !hasToolMethods(methods);
   const mayInherit = isContainer(tool) && tool.open && methods.has('execute');
   return !mayInherit && !holdsTool(evaluator.index);
 }
@@ -60,7 +60,7 @@ export function isInToolFolder(file: string): boolean {
   return TOOL_FOLDER.test(file);
 }
 
-export function meetsPromptxRule(file: string, text: string): boolean {
+export function mayMatch(file: string, text: string): boolean {
   return TOOL_FILE.test(file) && (TOOL_FOLDER.test(file) || TOOL_METHOD.test(text));
 }
 

@@ -17,12 +17,12 @@ const METHODS = {
 
 /** Adds a method in whichever way the tool is written. */
 export function addMethod(
-  subject: RuleContext,
+  context: RuleContext,
   { tool }: PromptxSyntax,
   name: string,
   result: unknown,
 ): Edit[] | undefined {
-  const { write, index, script } = subject;
+  const { write, index, script } = context;
   const [prefix, parameters] = name === 'execute' ? ['async ', 'params'] : ['', ''];
   const rest = `(${parameters}) {\n${write.returning(result)}\n}`;
   const { node } = tool;
@@ -36,11 +36,11 @@ export function addMethod(
   return write.append(`exports.${name} = ${prefix}function ${rest}${write.style.semicolon}`);
 }
 
-function firstResultOf(subject: RuleContext, name: string): unknown {
+function firstResultOf(context: RuleContext, name: string): unknown {
   if (name === 'execute') return { success: true };
-  const id = stemOf(subject.script.file);
+  const id = stemOf(context.script.file);
   if (name === 'getMetadata') return { id, description: `What ${id} does.` };
-  return schemaFromCode(subject);
+  return schemaFromCode(context);
 }
 
 /** The name that the tool is exported or declared under. */
@@ -53,8 +53,8 @@ function headOf({ index }: RuleContext, { tool: { node }, methods }: PromptxSynt
   return parent?.type === 'VariableDeclarator' ? parent.id : node;
 }
 
-function checkMethods(subject: RuleContext, syntax: PromptxSyntax): void {
-  const { report, write } = subject;
+function checkMethods(context: RuleContext, syntax: PromptxSyntax): void {
+  const { report, write } = context;
   const { tool, methods } = syntax;
   for (const [name, consequence] of Object.entries(METHODS)) {
     const method = fieldOf(tool, name);
@@ -64,22 +64,22 @@ function checkMethods(subject: RuleContext, syntax: PromptxSyntax): void {
       report({ ...fault, at: keyOf(tool, name), message: `${name} must be a function.` });
       continue;
     }
-    const slip = [...methods.keys()].find((other) => misspelt(other, [name]));
-    const at = slip ? keyOf(tool, slip) : headOf(subject, syntax);
-    const added = fix(`Add ${name}()`, addMethod(subject, syntax, name, firstResultOf(subject, name)));
-    const message = `The tool has no ${name}(), ${consequence}.${didYouMean(slip && name)}`;
-    report({ ...fault, at, message, fixes: [write.respell(at, slip && name), added] });
+    const typo = [...methods.keys()].find((other) => misspelt(other, [name]));
+    const at = typo ? keyOf(tool, typo) : headOf(context, syntax);
+    const added = fix(`Add ${name}()`, addMethod(context, syntax, name, firstResultOf(context, name)));
+    const message = `The tool has no ${name}(), ${consequence}.${didYouMean(typo && name)}`;
+    report({ ...fault, at, message, fixes: [write.respell(at, typo && name), added] });
   }
 }
 
-export function checkTool(subject: RuleContext, syntax: PromptxSyntax): void {
-  const { report } = subject;
+export function checkTool(context: RuleContext, syntax: PromptxSyntax): void {
+  const { report } = context;
   if (syntax.bareFunction) {
     const message =
       'The file exports only a function, so there is no execute() to call. Export an object with getMetadata(), getSchema() and execute(params).';
     return report({ code: 'missing-method', at: syntax.bareFunction.node, message });
   }
-  checkMethods(subject, syntax);
+  checkMethods(context, syntax);
   const { metadata } = syntax.parts;
   if (metadata.kind === 'computed' || isUndefined(fieldOf(syntax.tool, 'getMetadata'))) return;
   const method = keyOf(syntax.tool, 'getMetadata');
@@ -87,6 +87,6 @@ export function checkTool(subject: RuleContext, syntax: PromptxSyntax): void {
     const message = 'getMetadata() must return an object, such as { id: "…", description: "…" }.';
     return report({ code: 'invalid-meta', at: isAbsent(metadata) ? method : metadata.node, message });
   }
-  for (const name of ['id', 'name', 'description']) checkFieldType(subject, metadata, name, 'string');
-  checkDescription(subject, metadata, method);
+  for (const name of ['id', 'name', 'description']) checkFieldType(context, metadata, name, 'string');
+  checkDescription(context, metadata, method);
 }

@@ -37,7 +37,7 @@ function denialLines(denied: Denial[], colors: Colors): string[] {
   return denied.length > lines.length ? [...lines, `and ${denied.length - lines.length} more`] : lines;
 }
 
-export function showValue(value: unknown): string {
+function showValue(value: unknown): string {
   return typeof value === 'string' ? plain(value) : toJson(value, 2);
 }
 

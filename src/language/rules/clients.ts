@@ -63,8 +63,8 @@ function schemasAt(root: Value, path: SchemaStep[]): Container[] {
   );
 }
 
-/** The keyword that became the advertised one. */
-function culpritAmong(
+/** The schema and keyword in the source that became the advertised keyword. */
+function keywordAmong(
   schemas: Container[],
   { keyword, value }: SchemaProblem,
 ): [Container, string] | undefined {
@@ -121,19 +121,19 @@ function checkInput({ outline, report, write }: RuleContext, input: AdvertisedIn
     const steps = advertised.path.slice(input.wrapped ? 1 : 0);
     const problem = { ...advertised, path: steps.map((step) => step && input.originalName(step)) };
     const schemas = root ? schemasAt(root, problem.path) : [];
-    const culprit = culpritAmong(schemas, problem);
+    const found = keywordAmong(schemas, problem);
     const code = 'agent-schema';
-    if (culprit)
-      report({ code, at: keyOf(...culprit), message: problem.message, fixes: [fixFor(write, ...culprit)] });
+    if (found)
+      report({ code, at: keyOf(...found), message: problem.message, fixes: [fixFor(write, ...found)] });
     else report({ code, at: (schemas[0] ?? root ?? outline.naming).node, message: placed(problem) });
   }
 }
 
 /** What a provider or client would refuse or cut short, judged on the tool as agents are shown it. */
-export function checkClients(subject: RuleContext): void {
-  const { outline, surroundings, report } = subject;
-  if (!kindOf(subject.script).forAgents) return;
-  const script = surroundings.known(subject.script);
+export function checkClients(context: RuleContext): void {
+  const { outline, workspace, report } = context;
+  if (!kindOf(context.script).forAgents) return;
+  const script = workspace.known(context.script);
   const input = knownInputOf(script);
   const { naming } = outline;
   const name = [fieldOf(naming, 'id'), fieldOf(naming, 'name')].find(
@@ -141,12 +141,12 @@ export function checkClients(subject: RuleContext): void {
   );
   const limits = [
     [name ?? naming, nameProblem(script.name)],
-    [name ?? naming, surroundings.excessAt(subject.script)],
+    [name ?? naming, workspace.excessAt(context.script)],
     [
       fieldOf(naming, 'description'),
       descriptionProblem(input ? descriptionOf(script, input) : script.description),
     ],
   ] as const;
   for (const [{ node }, message] of limits) if (message) report({ code: 'agent-limit', at: node, message });
-  if (input) checkInput(subject, input);
+  if (input) checkInput(context, input);
 }

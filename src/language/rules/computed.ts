@@ -13,12 +13,12 @@ function firstComputed(values: Value[]): t.Node | undefined {
   return undefined;
 }
 
-export function checkComputed(subject: RuleContext): void {
-  for (const part of subject.script.computed.length > 0 ? subject.outline.metadata : []) {
+export function checkComputed(context: RuleContext): void {
+  for (const part of context.script.computed.length > 0 ? context.outline.metadata : []) {
     const at = firstComputed(part);
     // As a pattern, that is a fault with a finding of its own.
     if (!at || at.type === 'RegExpLiteral') continue;
     const message = 'This cannot be read without running the script, so it is not checked while you type.';
-    subject.report({ code: 'computed-meta', at, message });
+    context.report({ code: 'computed-meta', at, message });
   }
 }

@@ -29,8 +29,8 @@ function rangeFix({ write }: RuleContext, node: t.Node, text: string, range: str
   return write.respell(node, text.slice(0, text.lastIndexOf(range)) + meant);
 }
 
-function readDeclared(subject: RuleContext, list: Container): Declared[] {
-  const { report } = subject;
+function readDeclared(context: RuleContext, list: Container): Declared[] {
+  const { report } = context;
   return entriesOf(list).map(({ name: field, key, value }) => {
     const text = stringIn(value);
     const [name, range] =
@@ -43,7 +43,7 @@ function readDeclared(subject: RuleContext, list: Container): Declared[] {
         : dependencyProblem(name!, range);
     const message = nameProblem ?? valueProblem;
     if (message) {
-      const fixes = !nameProblem && text && range ? [rangeFix(subject, value.node, text, range)] : [];
+      const fixes = !nameProblem && text && range ? [rangeFix(context, value.node, text, range)] : [];
       report({ code: 'invalid-dependency', at: nameProblem ? key : value.node, message, fixes });
     }
     return { name, key, isValid: !message };
@@ -56,8 +56,8 @@ function mentionsIn({ text }: RuleContext, list: Container): Set<string> {
   return new Set(rest.match(/(?<=['"`]|npx )(?:@[\w.~-]+\/)?[\w.~-]+(?=['"`/ ])/g));
 }
 
-function checkUse(subject: RuleContext, list: Container, declared: Declared[], loads: Load[]): void {
-  const { report, write, index } = subject;
+function checkUse(context: RuleContext, list: Container, declared: Declared[], loads: Load[]): void {
+  const { report, write, index } = context;
   const mayLoadMore = loads.some(
     ({ specifier }) =>
       specifier === undefined || (isFileSpecifier(specifier) && !specifier.endsWith('.json')),
@@ -77,7 +77,7 @@ function checkUse(subject: RuleContext, list: Container, declared: Declared[], l
       !mayLoadMore &&
       !loaded.has(name) &&
       !name.startsWith('@types/') &&
-      !(mentioned ??= mentionsIn(subject, list)).has(name)
+      !(mentioned ??= mentionsIn(context, list)).has(name)
     ) {
       const message = `"${name}" is declared, but the script never loads it.`;
       report({ code: 'unused-dependency', at: key, message, fixes: removal() });
@@ -85,15 +85,15 @@ function checkUse(subject: RuleContext, list: Container, declared: Declared[], l
   }
 }
 
-function declaring(subject: RuleContext, list: Value, name: string, range: string): Edit[] | undefined {
-  const { write, outline } = subject;
+function declaring(context: RuleContext, list: Value, name: string, range: string): Edit[] | undefined {
+  const { write, outline } = context;
   if (list.kind === 'object') return write.addField(list.node, name, range);
   if (list.kind === 'array') return write.addItem(list.node, write.literal(`${name}@${range}`));
-  return outline.addDependencies(subject, { [name]: range });
+  return outline.addDependencies(context, { [name]: range });
 }
 
-function checkUndeclared(subject: RuleContext, list: Value, names: string[], loads: Load[]): void {
-  const { script, report, write } = subject;
+function checkUndeclared(context: RuleContext, list: Value, names: string[], loads: Load[]): void {
+  const { script, report, write } = context;
   const declared = new Set(names);
   const resolver = new Resolver();
   for (const { specifier, at, isTypeOnly } of loads) {
@@ -105,7 +105,7 @@ function checkUndeclared(subject: RuleContext, list: Value, names: string[], loa
     // Declaring the user's own file or folder would fetch a stranger's package.
     if (found.kind !== 'package' || found.fault || specifier === SERVER_ONLY) continue;
     const supplier = found.installed ? 'node_modules' : found.range !== undefined && 'package.json';
-    if (supplier && subject.outline.usesWorkspacePackages) continue;
+    if (supplier && context.outline.usesWorkspacePackages) continue;
     const version = found.installed && manifestIn(found.installed.real)?.version;
     const range =
       typeof version === 'string' && !dependencyProblem(name, `^${version}`)
@@ -116,24 +116,24 @@ function checkUndeclared(subject: RuleContext, list: Value, names: string[], loa
     const respelt = at.type === 'StringLiteral' && meant ? meant + specifier.slice(name.length) : undefined;
     const fixes = [
       write.respell(at, respelt),
-      fix(`Declare "${name}"`, declaring(subject, list, name, range)),
+      fix(`Declare "${name}"`, declaring(context, list, name, range)),
     ];
     const message = `"${name}" is not among the script's dependencies, so ${effect}.${didYouMean(meant)}`;
     report({ code: 'undeclared-dependency', at, message, fixes });
   }
 }
 
-export function checkDependencies(subject: RuleContext): void {
-  const { outline, report } = subject;
+export function checkDependencies(context: RuleContext): void {
+  const { outline, report } = context;
   const list = outline.dependencies;
-  const loads = loadsOf(subject);
-  checkRequires(subject, loads);
-  if (isAbsent(list)) return checkUndeclared(subject, list, [], loads);
+  const loads = loadsOf(context);
+  checkRequires(context, loads);
+  if (isAbsent(list)) return checkUndeclared(context, list, [], loads);
   if (list.kind === 'computed') return;
   const message = `Dependencies must be an object or an array. ${FORMS}`;
   if (!isContainer(list)) return report({ code: 'invalid-dependency', at: list.node, message });
-  const declared = readDeclared(subject, list);
-  checkUse(subject, list, declared, loads);
+  const declared = readDeclared(context, list);
+  checkUse(context, list, declared, loads);
   const names = declared.flatMap(({ name }) => name ?? []);
-  if (!list.open && names.length === declared.length) checkUndeclared(subject, list, names, loads);
+  if (!list.open && names.length === declared.length) checkUndeclared(context, list, names, loads);
 }

@@ -9,21 +9,21 @@ import { fieldOf, isAbsent, keyOf, type Value } from '../../syntax/value';
 
 const DOES = { write: 'write files', net: 'use the network', run: 'start programs' };
 
-/** The grants that belie each promise. A tool may use the network and still only read. */
-const PROMISES = [
+/** The grants that contradict each hint. A tool may use the network and still only read. */
+const HINTS = [
   { hint: 'readOnlyHint', promised: true, against: ['write', 'run'] },
   { hint: 'openWorldHint', promised: false, against: ['net', 'run'] },
 ] as const;
 
-function checkFields(subject: RuleContext, annotations: Value): void {
-  const { report, write } = subject;
+function checkFields(context: RuleContext, annotations: Value): void {
+  const { report, write } = context;
   if (annotations.kind === 'computed' || isAbsent(annotations)) return;
   if (annotations.kind !== 'object') {
     const message = 'annotations must be an object, such as { readOnlyHint: true }.';
     return report({ code: 'invalid-meta', severity: 'warning', at: annotations.node, message });
   }
   const lenient = {
-    ...subject,
+    ...context,
     report: (fault) => report({ ...fault, severity: 'warning' }),
   } satisfies RuleContext;
   for (const [name, type] of Object.entries(ANNOTATION_FIELDS))
@@ -37,19 +37,19 @@ function checkFields(subject: RuleContext, annotations: Value): void {
   }
 }
 
-/** Clients act on these hints, for one by running a tool without asking. */
-export function checkHints(subject: RuleContext): void {
-  const { script, outline, surroundings, report } = subject;
+/** Clients act on these hints, for example by running a tool without asking. */
+export function checkHints(context: RuleContext): void {
+  const { script, outline, workspace, report } = context;
   if (!kindOf(script).forAgents) return;
   const annotations = fieldOf(outline.naming, 'annotations');
-  if (!outline.foreign) checkFields(subject, annotations);
-  for (const { hint, promised, against } of PROMISES) {
+  if (!outline.foreign) checkFields(context, annotations);
+  for (const { hint, promised, against } of HINTS) {
     if (script.annotations?.[hint] !== promised) continue;
     const among = (grants: Partial<Grants> = {}) =>
       against.filter((key) => (key === 'run' ? grants.run : grants[key]?.length)).map((key) => DOES[key]);
-    const [granted, asked] = [among(surroundings.grantsOf(script)), among(script.permissions)];
+    const [granted, asked] = [among(workspace.grantsOf(script)), among(script.permissions)];
     if (granted.length + asked.length === 0) continue;
-    const [cause, cure] = granted.length
+    const [cause, remedy] = granted.length
       ? [`is allowed to ${granted.join(' and ')}`, 'revoke the grant']
       : [`asks to ${asked.join(' and ')}`, 'ask for less'];
     const { node } = fieldOf(annotations, hint);
@@ -57,7 +57,7 @@ export function checkHints(subject: RuleContext): void {
     report({
       code: 'contradicted-hint',
       at: node,
-      message: `${hint} is ${promised}, but the tool ${cause}. Correct the hint, or ${cure}.`,
+      message: `${hint} is ${promised}, but the tool ${cause}. Correct the hint, or ${remedy}.`,
       fixes: [fix(`Change to ${!promised}`, edits)],
     });
   }

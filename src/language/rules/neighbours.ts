@@ -18,15 +18,15 @@ export function checkManual({ outline, script, report, write }: RuleContext): vo
   report({ code: 'manual-not-found', at, message: `There is no ${name} beside this file.`, fixes });
 }
 
-export function checkName({ outline, script, surroundings, report }: RuleContext): void {
-  const namesakes = surroundings.namesakesOf(script);
+export function checkName({ outline, script, workspace, report }: RuleContext): void {
+  const namesakes = workspace.namesakesOf(script);
   if (namesakes.length === 0) return;
   const owner = outline.naming;
   const written = [fieldOf(owner, 'id'), fieldOf(owner, 'name')].find(
     (value) => stringIn(value) === script.name,
   );
   const related = namesakes.slice(0, MAX_NAMESAKES).map(({ file, line }) => ({
-    file: shownPath(file, surroundings.root),
+    file: shownPath(file, workspace.root),
     line,
     column: 1,
     message: `This script is also named "${script.name}".`,

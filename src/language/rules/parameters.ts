@@ -29,21 +29,21 @@ function respell({ index, write }: RuleContext, { key, value }: Read, meant: str
   ]);
 }
 
-export function checkParameters(subject: RuleContext): void {
-  const { input } = subject.outline.schemas;
+export function checkParameters(context: RuleContext): void {
+  const { input } = context.outline.schemas;
   const known = input && propertyNamesOf(input, input);
   if (!known) return;
-  for (const read of parameterReads(subject)) {
+  for (const read of parameterReads(context)) {
     const { name, key } = read;
     if (known.has(name)) continue;
     const meant = nearest(name, known);
     const properties = fieldOf(input, 'properties');
-    const added = subject.write.addField(properties.node, name, schemaFor(read, subject));
+    const added = context.write.addField(properties.node, name, schemaFor(read, context));
     const message = `The schema has no parameter "${name}", so agents do not know of it.${didYouMean(meant)}`;
     const fixes = [
-      meant === undefined ? undefined : respell(subject, read, meant),
+      meant === undefined ? undefined : respell(context, read, meant),
       fix(`Add "${name}" to the schema`, properties.kind === 'object' ? added : undefined),
     ];
-    subject.report({ code: 'unknown-param', at: key, message, fixes });
+    context.report({ code: 'unknown-param', at: key, message, fixes });
   }
 }

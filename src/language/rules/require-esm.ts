@@ -20,36 +20,36 @@ function allowingAwait({ index, outline, script }: RuleContext, node: t.Node): E
   return [insertion('key' in around ? around.key.start! : around.start!, 'async ')];
 }
 
-function awaitingLoad(subject: RuleContext, call: CallNode): Edit[] | undefined {
-  const edits = allowingAwait(subject, call);
-  const parent = subject.index.parentOf(call)!;
+function awaitingLoad(context: RuleContext, call: CallNode): Edit[] | undefined {
+  const edits = allowingAwait(context, call);
+  const parent = context.index.parentOf(call)!;
   const bindsTighter = ['object', 'callee', 'tag', 'superClass'].some(
     (part) => Reflect.get(parent, part) === call,
   );
   if (!bindsTighter) return edits && [...edits, replacement(call.callee, 'await loadModule')];
   // Without semicolons, a line that starts with a parenthesis would continue the one before.
   const isFirst =
-    subject.index.closest(call, ({ type }) => type === 'ExpressionStatement')?.start === call.start;
-  const guard = isFirst && !subject.write.style.semicolon ? ';' : '';
+    context.index.closest(call, ({ type }) => type === 'ExpressionStatement')?.start === call.start;
+  const guard = isFirst && !context.write.style.semicolon ? ';' : '';
   return (
     edits && [...edits, replacement(call.callee, `${guard}(await loadModule`), insertion(call.end!, ')')]
   );
 }
 
-export function checkRequires(subject: RuleContext, loads: Load[]): void {
-  const { script, surroundings } = subject;
+export function checkRequires(context: RuleContext, loads: Load[]): void {
+  const { script, workspace } = context;
   for (const { specifier, required } of loads) {
     if (!required || !specifier || isBuiltinDependency(specifier) || isFileSpecifier(specifier)) continue;
     const name = packageNameOf(specifier);
     const holder = Object.hasOwn(script.dependencies, name)
-      ? surroundings.toolboxOf(script)
+      ? workspace.toolboxOf(script)
       : workspaceHolderOf(name, script.file);
     if (!holder || !hasPackage(holder, name) || !isEsmOnly(specifier, holder)) continue;
-    subject.report({
+    context.report({
       code: 'require-esm',
       at: required.callee,
       message: `"${specifier}" is an ES Module, which require() cannot load. Use await loadModule('${specifier}').`,
-      fixes: [fix('Change to await loadModule', awaitingLoad(subject, required))],
+      fixes: [fix('Change to await loadModule', awaitingLoad(context, required))],
     });
   }
 }

@@ -64,21 +64,21 @@ function mayBeRawShape({ fields }: Container): boolean {
   return fields.size > 0 && [...fields.values()].every(({ value }) => value.kind === 'computed');
 }
 
-export function checkSchemas(subject: RuleContext): void {
-  for (const [role, schema] of Object.entries(subject.outline.schemas)) {
+export function checkSchemas(context: RuleContext): void {
+  for (const [role, schema] of Object.entries(context.outline.schemas)) {
     if (!schema || schema.kind === 'computed') continue;
     if (schema.kind !== 'object') {
       const message = `The ${role} schema must be an object.`;
-      subject.report({ code: 'invalid-schema', at: schema.node, message });
+      context.report({ code: 'invalid-schema', at: schema.node, message });
       continue;
     }
     if (mayBeRawShape(schema)) continue;
     // Variables are never validated, so a fault in their schema stops nothing.
     const code = role === 'environment' ? 'suspect-schema' : 'invalid-schema';
-    const walk = new SchemaWalk(subject, schema, code).run();
+    const walk = new SchemaWalk(context, schema, code).run();
     if (role !== 'input') continue;
-    checkRoot(subject, schema);
-    for (const inner of walk.schemas) if (inner !== schema) checkArray(subject, inner);
-    checkDescriptions(subject, schema);
+    checkRoot(context, schema);
+    for (const inner of walk.schemas) if (inner !== schema) checkArray(context, inner);
+    checkDescriptions(context, schema);
   }
 }

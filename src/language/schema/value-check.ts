@@ -1,6 +1,6 @@
 import type * as t from '@babel/types';
 import type { Fix } from '../../authoring/findings';
-import { TYPE_ALIASES, TYPES, type Shape } from '../../authoring/schema-keywords';
+import { TYPE_ALIASES, TYPES, type KeywordType } from '../../authoring/schema-keywords';
 import { didYouMean } from '../../authoring/spelling';
 import { fix, replacement, type Writer } from '../../authoring/writer';
 import { messageOf } from '../../base/errors';
@@ -12,7 +12,7 @@ export type Refuse = (at: t.Node, message: string, fix?: Fix) => void;
 
 const isNumber = (data: unknown): data is number => typeof data === 'number';
 
-const SCALARS: Partial<Record<Shape, [expected: string, holds: (data: unknown) => boolean]>> = {
+const SCALARS: Partial<Record<KeywordType, [expected: string, holds: (data: unknown) => boolean]>> = {
   text: ['a string', (data) => typeof data === 'string'],
   pattern: ['a string', (data) => typeof data === 'string'],
   reference: ['a string', (data) => typeof data === 'string'],
@@ -24,7 +24,7 @@ const SCALARS: Partial<Record<Shape, [expected: string, holds: (data: unknown) =
   list: ['an array', Array.isArray],
 };
 
-export function typeMeantBy(word: string): string | undefined {
+function typeMeantBy(word: string): string | undefined {
   return TYPE_ALIASES.get(word.toLowerCase()) ?? nearest(word, TYPES);
 }
 
@@ -43,21 +43,21 @@ export class ValueCheck {
     private readonly refuse: Refuse,
   ) {}
 
-  scalar(keyword: string, shape: Shape, value: Value): void {
+  scalar(keyword: string, takes: KeywordType, value: Value): void {
     const { node } = value;
-    if (shape === 'pattern' && node.type === 'RegExpLiteral') {
+    if (takes === 'pattern' && node.type === 'RegExpLiteral') {
       const asText = node.flags.replace('u', '') ? undefined : this.becomes(node, node.pattern);
       return this.refuse(node, 'pattern must be a string: JSON has no regular expressions.', asText);
     }
-    const [expected, holds] = SCALARS[shape] ?? [];
+    const [expected, holds] = SCALARS[takes] ?? [];
     const data = holds && toJson(value);
     if (!holds || data === UNKNOWN) return;
     if (holds(data)) {
-      const problem = shape === 'pattern' && patternProblem(String(data));
+      const problem = takes === 'pattern' && patternProblem(String(data));
       return problem ? this.refuse(node, problem) : undefined;
     }
     const unquoted = data === 'true' || (data !== 'false' && typeof data === 'string' && parseFloat(data));
-    const meant = shape === 'list' ? [data] : String(unquoted) === data ? unquoted : undefined;
+    const meant = takes === 'list' ? [data] : String(unquoted) === data ? unquoted : undefined;
     this.refuse(
       node,
       `${keyword} must be ${expected}.`,

@@ -1,7 +1,7 @@
 import type * as t from '@babel/types';
 import type { Fix, RuleCode } from '../../authoring/findings';
 import type { RuleContext } from '../../authoring/rule-context';
-import { DRAFT_7, FORMATS, IN_PLACE, LATER_DRAFTS, TYPES, type Shape } from '../../authoring/schema-keywords';
+import { DRAFT_7, STRING_FORMATS, IN_PLACE, LATER_DRAFTS, TYPES, type KeywordType } from '../../authoring/schema-keywords';
 import { didYouMean, misspelt } from '../../authoring/spelling';
 import { nearest } from '../../base/nearest';
 import {
@@ -40,12 +40,12 @@ export class SchemaWalk {
   private readonly draft: string;
 
   constructor(
-    private readonly subject: RuleContext,
+    private readonly context: RuleContext,
     private readonly root: Container,
     /** The code of a fault that a validator would refuse. */
     private readonly invalid: RuleCode,
   ) {
-    this.values = new ValueCheck(subject.write, (at, message, fix) => this.refuse(at, message, fix));
+    this.values = new ValueCheck(context.write, (at, message, fix) => this.refuse(at, message, fix));
     this.draft = /2019-09|2020-12/.exec(stringIn(fieldOf(root, '$schema')) ?? '')?.[0] ?? '';
   }
 
@@ -70,18 +70,18 @@ export class SchemaWalk {
     if (this.schemas.has(value)) return;
     this.schemas.add(value);
     for (const { name, key, value: content } of entriesOf(value)) {
-      const shape = DRAFT_7.get(name) ?? (this.draft ? LATER_DRAFTS.get(name) : undefined);
-      if (shape)
-        this.keyword(name, shape, content, IN_PLACE.has(name) || name === 'required' ? whole : undefined);
+      const takes = DRAFT_7.get(name) ?? (this.draft ? LATER_DRAFTS.get(name) : undefined);
+      if (takes)
+        this.keyword(name, takes, content, IN_PLACE.has(name) || name === 'required' ? whole : undefined);
       else if (!LATER_DRAFTS.has(name)) this.unknownKeyword(name, key, value);
     }
     this.format(fieldOf(value, 'format'));
     this.defaultOf(value);
   }
 
-  private keyword(name: string, shape: Shape, value: Value, whole: Value | undefined): void {
+  private keyword(name: string, takes: KeywordType, value: Value, whole: Value | undefined): void {
     const { values } = this;
-    switch (shape) {
+    switch (takes) {
       case 'schema':
         return this.schema(value, whole);
       case 'items':
@@ -93,7 +93,7 @@ export class SchemaWalk {
         return values.choices(name, value, true).forEach((item) => this.schema(item, whole));
       case 'namedSchemas':
       case 'dependencies':
-        return this.named(name, shape, value, whole);
+        return this.named(name, takes, value, whole);
       case 'type':
         return values.type(value);
       case 'enum':
@@ -103,18 +103,18 @@ export class SchemaWalk {
           ? undefined
           : this.required(values.names(name, value), whole!);
       default:
-        if (shape === 'reference') this.references.push(value);
-        return values.scalar(name, shape, value);
+        if (takes === 'reference') this.references.push(value);
+        return values.scalar(name, takes, value);
     }
   }
 
-  private named(keyword: string, shape: Shape, map: Value, whole: Value | undefined): void {
+  private named(keyword: string, takes: KeywordType, map: Value, whole: Value | undefined): void {
     if (map.kind !== 'object' && map.kind !== 'computed')
       return this.refuse(map.node, `${keyword} must be an object, with a schema under each name.`);
     for (const { name, key, value } of entriesOf(map)) {
       const problem = keyword === 'patternProperties' && patternProblem(name);
       if (problem) this.refuse(key, problem);
-      if (value.kind === 'array' && shape === 'dependencies') this.values.names(keyword, value);
+      if (value.kind === 'array' && takes === 'dependencies') this.values.names(keyword, value);
       else if (value.kind === 'array' && name === 'required')
         this.refuse(key, `required belongs beside ${keyword}, not inside it.`);
       else this.schema(value, whole);
@@ -143,7 +143,7 @@ export class SchemaWalk {
 
   private format(value: Value): void {
     const name = stringIn(value);
-    const meant = name && !FORMATS.includes(name) && misspelt(name, FORMATS);
+    const meant = name && !STRING_FORMATS.includes(name) && misspelt(name, STRING_FORMATS);
     if (meant) this.suspect(value.node, `"${name}" is not a known format, so it has no effect.`, meant);
   }
 
@@ -172,15 +172,15 @@ export class SchemaWalk {
     const name = nearest(lastOf(target), places.map(lastOf));
     const meant = places.find((place) => lastOf(place) === name);
     const message = `Nothing in this schema is at "${target}".${didYouMean(meant)}`;
-    this.refuse(value.node, message, this.subject.write.respell(value.node, meant));
+    this.refuse(value.node, message, this.context.write.respell(value.node, meant));
   }
 
   private refuse(at: t.Node, message: string, fix?: Fix): void {
-    this.subject.report({ code: this.invalid, at, message, fixes: [fix] });
+    this.context.report({ code: this.invalid, at, message, fixes: [fix] });
   }
 
   private suspect(at: t.Node, message: string, meant?: string): void {
-    const fixes = [this.subject.write.respell(at, meant)];
-    this.subject.report({ code: 'suspect-schema', at, message: message + didYouMean(meant), fixes });
+    const fixes = [this.context.write.respell(at, meant)];
+    this.context.report({ code: 'suspect-schema', at, message: message + didYouMean(meant), fixes });
   }
 }

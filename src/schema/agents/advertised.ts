@@ -42,7 +42,7 @@ function eitherOf(schemas: JsonSchema[]): JsonSchema {
 }
 
 /** Every property that any branch knows, and those that all of them require. */
-function fieldsOf(schema: JsonSchema): Fields {
+function mergedFields(schema: JsonSchema): Fields {
   const properties = new Map(propertiesOf(schema));
   const required = new Set(listOf(schema.required) as string[]);
   const groups = [
@@ -50,7 +50,7 @@ function fieldsOf(schema: JsonSchema): Fields {
     ...[schema.oneOf, schema.anyOf].filter(Boolean).map(branchesOf),
     ...(schema.if ? [[schema.then, schema.else].map((part) => (isRecord(part) ? part : {}))] : []),
   ];
-  for (const branches of groups.map((group) => group.map(fieldsOf))) {
+  for (const branches of groups.map((group) => group.map(mergedFields))) {
     for (const name of new Set(branches.flatMap((branch) => [...branch.properties.keys()]))) {
       const forms = branches.map((branch) => branch.properties.get(name)).filter(isRecord);
       if (!properties.has(name)) properties.set(name, eitherOf(forms));
@@ -104,7 +104,7 @@ export function advertisedInput(original: JsonSchema = {}): AdvertisedInput {
   });
   if (!mayBeObject(schema))
     return { ...shown(wrap('input', schema)), paramsOf: ({ input = null }) => paramsOf(input) };
-  const fields = fieldsOf(schema);
+  const fields = mergedFields(schema);
   // Defaults are filled in before the input is checked, so such a field need not be sent.
   for (const [name, property] of propertiesOf(schema))
     if ('default' in property) fields.required.delete(name);
@@ -119,6 +119,6 @@ export function advertisedInput(original: JsonSchema = {}): AdvertisedInput {
 export function advertisedOutput(original: JsonSchema): Advertised {
   const schema = portable(original, 'output');
   if (schema.type !== 'object') return wrap('result', schema);
-  const fields = fieldsOf({ ...schema, allOf: undefined, anyOf: undefined });
+  const fields = mergedFields({ ...schema, allOf: undefined, anyOf: undefined });
   return { schema: objectSchema(fields, rootKeywords(schema)), wrapped: false, conditions: [] };
 }

@@ -8,7 +8,7 @@ const LONGEST = 64;
 /** The keywords whose schemas speak of the same value as their parent. */
 const IN_PLACE = ['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'];
 
-export const isSafeName = (name: string): boolean => /^[\w.-]{1,64}$/.test(name);
+const isSafeName = (name: string): boolean => /^[\w.-]{1,64}$/.test(name);
 
 function namesIn(schema: JsonSchema): string[] {
   const needs = [schema.dependencies, schema.dependentRequired].flatMap((all) =>

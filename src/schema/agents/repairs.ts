@@ -4,7 +4,7 @@ import { roundedNumbersIn } from '../../base/exact-numbers';
 import { isRecord, type JsonSchema } from '../../base/json';
 import { LIMITS } from '../../base/limits';
 import type { PropertyNames } from './property-names';
-import { Readings } from './readings';
+import { Alternatives } from './alternatives';
 
 const MAY_BE_JSON = /^\s*(?:[-\d[{]|(?:true|false|null)\s*$)/;
 
@@ -19,24 +19,24 @@ const mayNeedRepair = (value: unknown) =>
 
 /** Decodes JSON that came as text where no string is allowed, and drops a `null` that stands for "not given". */
 export function repairerFor(root: JsonSchema, names: PropertyNames): (input: unknown) => unknown {
-  const readings = new Readings(root, names);
-  const allows = (schema: unknown, value: unknown) => readings.of(schema, value).length > 0;
+  const alternatives = new Alternatives(root, names);
+  const allows = (schema: unknown, value: unknown) => alternatives.of(schema, value).length > 0;
 
   /** Gives undefined for a field that counts as absent. */
   function repair(sent: unknown, schema: unknown, depth: number, isOptional?: () => boolean): unknown {
     if (schema === undefined || depth > LIMITS.valueDepth) return sent;
     const value = typeof sent === 'string' && !allows(schema, sent) ? decoded(sent) : sent;
     if (value === undefined) return sent;
-    const ways = readings.of(schema, value);
+    const ways = alternatives.of(schema, value);
     // What stays wrong is reported as it was sent.
     if (ways.length === 0) return value === null && isOptional?.() ? undefined : sent;
     const inner = (item: unknown, key: string | number, isOptional?: () => boolean) =>
-      mayNeedRepair(item) ? repair(item, readings.childOf(ways, key), depth + 1, isOptional) : item;
+      mayNeedRepair(item) ? repair(item, alternatives.childOf(ways, key), depth + 1, isOptional) : item;
     if (Array.isArray(value)) return value.map((item, at) => inner(item, at));
     if (!isRecord(value)) return value;
     const fields = Object.entries(value).map(([key, item]) => [
       key,
-      inner(item, key, () => readings.isOptional(ways, key)),
+      inner(item, key, () => alternatives.isOptional(ways, key)),
     ]);
     return Object.fromEntries(fields.filter(([, item]) => item !== undefined));
   }

@@ -7,10 +7,10 @@ import { choicesOf, propertiesOf } from './conditions';
 import type { PropertyNames } from './property-names';
 
 /** One way through a schema's branches: the schemas that must then all hold. */
-export type Reading = JsonSchema[];
+export type Alternative = JsonSchema[];
 
-const ANYTHING: Reading[] = [[]];
-const MOST_READINGS = 256;
+const ANYTHING: Alternative[] = [[]];
+const MOST_ALTERNATIVES = 256;
 const MOST_STEPS = 2000;
 
 const typeOf = (value: unknown) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
@@ -25,7 +25,7 @@ function allowsTypeOf(schema: JsonSchema, value: unknown): boolean {
 const hasOnly = (schema: JsonSchema, keywords: string[]) =>
   Object.keys(schema).every((keyword) => keywords.includes(keyword));
 
-export class Readings {
+export class Alternatives {
   /** The properties that may be filled in, and so need not be sent. */
   private readonly defaulted: Set<string>;
 
@@ -38,10 +38,10 @@ export class Readings {
     this.defaulted = new Set(defaulted.map(([name]) => name));
   }
 
-  /** The readings that a value of this type may fit. An object's fields also rule out branches. */
-  of(start: unknown, value: unknown): Reading[] {
+  /** The alternatives that a value of this type may fit. An object's fields also rule out branches. */
+  of(start: unknown, value: unknown): Alternative[] {
     let steps = 0;
-    const read = (schema: unknown, within: unknown[]): Reading[] => {
+    const read = (schema: unknown, within: unknown[]): Alternative[] => {
       if (schema === false) return [];
       if (!isRecord(schema) || within.includes(schema) || ++steps > MOST_STEPS) return ANYTHING;
       if (!allowsTypeOf(schema, value)) return [];
@@ -54,21 +54,21 @@ export class Readings {
       ];
       return factors.reduce(
         (all, factor) =>
-          all.length * factor.length > MOST_READINGS
+          all.length * factor.length > MOST_ALTERNATIVES
             ? all
-            : all.flatMap((reading) => factor.map((more) => [...new Set([...reading, ...more])])),
+            : all.flatMap((alternative) => factor.map((more) => [...new Set([...alternative, ...more])])),
         [[schema]],
       );
     };
     return read(start, []);
   }
 
-  /** The schema of one field or item of a value that has these readings. */
-  childOf(readings: Reading[], key: string | number): unknown {
+  /** The schema of one field or item of a value that has these alternatives. */
+  childOf(alternatives: Alternative[], key: string | number): unknown {
     const inner = (part: JsonSchema) =>
       typeof key === 'number' ? this.item(part, key) : this.field(part, key);
-    const branches = readings.map((reading) =>
-      [...new Set(reading.flatMap(inner))].filter((one) => one !== undefined),
+    const branches = alternatives.map((alternative) =>
+      [...new Set(alternative.flatMap(inner))].filter((one) => one !== undefined),
     );
     const distinct = branches.filter(
       (branch, at) =>
@@ -82,14 +82,14 @@ export class Readings {
   }
 
   /** Whether the field is declared, and may be left out. */
-  isOptional(readings: Reading[], key: string): boolean {
+  isOptional(alternatives: Alternative[], key: string): boolean {
     const name = this.names.originalName(key);
     const declares = ({ properties }: JsonSchema) => Object.hasOwn(fieldsOf(properties), name);
     const requires = ({ properties, required }: JsonSchema) =>
       listOf(required).includes(name) || fieldsOf(fieldsOf(properties)[name]).required === true;
     return (
-      readings.some((reading) => reading.some(declares)) &&
-      (this.defaulted.has(name) || readings.some((reading) => !reading.some(requires)))
+      alternatives.some((alternative) => alternative.some(declares)) &&
+      (this.defaulted.has(name) || alternatives.some((alternative) => !alternative.some(requires)))
     );
   }
 
@@ -113,10 +113,10 @@ export class Readings {
   }
 
   /** Without those that the object cannot fit, however it is repaired. If that is all of them, they all stay. */
-  private likeliest(readings: Reading[], value: unknown): Reading[] {
-    if (!isRecord(value)) return readings;
-    const left = readings.filter((reading) => !reading.some((part) => this.rulesOut(part, value)));
-    return left.length > 0 ? left : readings;
+  private likeliest(alternatives: Alternative[], value: unknown): Alternative[] {
+    if (!isRecord(value)) return alternatives;
+    const left = alternatives.filter((alternative) => !alternative.some((part) => this.rulesOut(part, value)));
+    return left.length > 0 ? left : alternatives;
   }
 
   private rulesOut(schema: JsonSchema, value: Record<string, unknown>): boolean {
