@@ -1,7 +1,12 @@
 import type * as t from '@babel/types';
 import { kindOf } from '../kinds';
-import { fieldOf, isAbsent, stringIn, type Container } from '../syntax/value';
+import { fieldOf, isAbsent, stringIn, type Container, type Value } from '../syntax/value';
 import type { RuleContext } from './rule-context';
+
+/** Where the script's name is written, or else the object that would hold it. */
+export function nameValueIn(naming: Value, name: string): Value {
+  return [fieldOf(naming, 'id'), fieldOf(naming, 'name')].find((value) => stringIn(value) === name) ?? naming;
+}
 
 export function checkFieldType(
   { report }: RuleContext,

@@ -14,6 +14,10 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 /** Undefined where the text is not JSON. */
 export const tryParse = (text: string): unknown => tryOr((): unknown => JSON.parse(text), undefined);
 
+/** As JSON Schema names it. A whole number is a `number` too. */
+export const jsonTypeOf = (value: unknown): string =>
+  value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+
 /** The keys and indexes that lead to a part of a JSON value. */
 export type Steps = readonly (string | number)[];
 

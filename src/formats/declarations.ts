@@ -1,10 +1,12 @@
 import { isBuiltin } from 'node:module';
 import type { Node } from '@babel/types';
 import { ToolcribError } from '../base/errors';
-import { isRecord, type JsonSchema } from '../base/json';
+import { fieldsOf, isRecord, type JsonSchema } from '../base/json';
 import { DEFAULT_KIND } from '../kinds';
 import type { Grants } from '../model/grants';
 import { stemOf, type Script, type ToolAnnotations } from '../model/script';
+
+export const DEPENDENCY_FORMS = 'Write them as { "lodash": "^4.17.21" } or as ["lodash@^4.17.21"].';
 
 /** Marks a script as unable to run. The first reason stands. */
 export function refuse(script: Script, message: string, hint?: string, node?: Node): void {
@@ -30,13 +32,13 @@ export function isBuiltinDependency(name: string): boolean {
 export function setDependencies(script: Script, declared: unknown, node?: Node): void {
   const entries: [string, unknown][] = Array.isArray(declared)
     ? declared.map((item) => (typeof item === 'string' ? splitDependency(item.trim()) : ['', undefined]))
-    : Object.entries(isRecord(declared) ? declared : {});
+    : Object.entries(fieldsOf(declared));
   const packages = entries.filter(([name]) => !isBuiltinDependency(name));
   const wellFormed = packages.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
   script.dependencies = Object.fromEntries(wellFormed);
   if (wellFormed.length < packages.length || (declared != null && typeof declared !== 'object')) {
-    const hint = 'Write them as { "lodash": "^4.17.21" } or as ["lodash@^4.17.21"].';
-    refuse(script, 'Each dependency must be a package name with a version range, both as text.', hint, node);
+    const message = 'Each dependency must be a package name with a version range, both as text.';
+    refuse(script, message, DEPENDENCY_FORMS, node);
   }
 }
 

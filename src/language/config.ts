@@ -45,30 +45,22 @@ export function checkConfig(
     message: fault.message,
     fixes: [],
   }));
+  const placeOf = (name: string) => {
+    const { start } = config.servers.find((server) => server.name === name)!;
+    return { file: CONFIG_FILE, ...lines.rangeOf({ start, end: start + JSON.stringify(name).length }) };
+  };
   for (const script of serversIn(config, text, root)) {
     const name = script.error ? undefined : script.server?.package;
     const locked = name && tryOr(() => workspace.lockedRangesOf?.(script), undefined);
     if (!locked || locked[name] === script.dependencies[name]) continue;
-    const { start } = config.servers.find((server) => server.name === script.name)!;
-    const range = lines.rangeOf({ start, end: start + JSON.stringify(script.name).length });
-    findings.push({
-      file: CONFIG_FILE,
-      ...range,
-      severity: 'error',
-      code: 'stale-lock',
-      message: staleFor([name]),
-      fixes: [LOCK_AGAIN],
-    });
+    const stale = { severity: 'error', code: 'stale-lock', message: staleFor([name]) } as const;
+    findings.push({ ...placeOf(script.name), ...stale, fixes: [LOCK_AGAIN] });
   }
-  const refusals = config.servers.flatMap(({ name, start }) => {
-    const place = {
-      file: CONFIG_FILE,
-      ...lines.rangeOf({ start, end: start + JSON.stringify(name).length }),
-    };
-    return listed
+  const refusals = config.servers.flatMap(({ name }) =>
+    listed
       .filter(({ server }) => server?.name === name)
       .flatMap(clientProblemsOf)
-      .map((problem): Finding => ({ ...place, severity: 'warning', ...problem, fixes: [] }));
-  });
+      .map((problem): Finding => ({ ...placeOf(name), severity: 'warning', ...problem, fixes: [] })),
+  );
   return [...findings, ...refusals].slice(0, MAX_FINDINGS_PER_FILE);
 }

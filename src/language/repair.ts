@@ -33,6 +33,7 @@ function blank(text: string, { start, end }: Span): string {
 
 /** The token that the parser stopped at; at the end of a line or of the file, the character before. */
 export function spanOfSyntaxError(text: string, location: SourceLocation | undefined): Span {
+  // As the parser counts lines.
   const breaks = /\r\n?|[\n\u2028\u2029]/g;
   let lineStart = 0;
   for (let line = 1; line < (location?.line ?? 1) && breaks.test(text); line++) lineStart = breaks.lastIndex;

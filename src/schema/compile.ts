@@ -5,7 +5,7 @@ import standaloneCode from 'ajv/dist/standalone';
 import addFormats from 'ajv-formats';
 import { buildPattern } from '../base/pattern';
 import { messageOf, ToolcribError } from '../base/errors';
-import { isRecord, type JsonSchema } from '../base/json';
+import { fieldsOf, isRecord, type JsonSchema } from '../base/json';
 import { nearest } from '../base/nearest';
 import { EXCLUSIVE_BOUNDS, subschemasOf } from './subschemas';
 
@@ -45,7 +45,7 @@ export function modernise(schema: JsonSchema): void {
   delete schema.id;
   if (schema.type === undefined) delete schema.nullable;
   if (typeof schema.required === 'boolean') delete schema.required;
-  for (const [name, property] of Object.entries(isRecord(schema.properties) ? schema.properties : {})) {
+  for (const [name, property] of Object.entries(fieldsOf(schema.properties))) {
     const required = schema.required ?? [];
     if (!isRecord(property) || property.required !== true || !Array.isArray(required)) continue;
     schema.required = [...new Set([...required, name])];

@@ -78,7 +78,10 @@ class ToolFinder {
     if (value.written) return this.asInSource(value.written);
     const { node, frame } = value;
     if (!frame || !isMember(node) || ++this.visits > MAX_VISITS) return value;
-    const member = written(this.asInSource(this.evaluator.evaluate(node.object, frame)), memberName(node) ?? '');
+    const member = written(
+      this.asInSource(this.evaluator.evaluate(node.object, frame)),
+      memberName(node) ?? '',
+    );
     return member ? this.asInSource(member) : value;
   }
 

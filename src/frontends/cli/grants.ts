@@ -3,11 +3,11 @@ import type { Output } from './output';
 import { columns } from './columns';
 import { oneLine } from './text';
 
-export function grantRows(grants: StoredGrants): string[][] {
+export function grantRows(grants: Partial<StoredGrants>): string[][] {
   const { run, timeoutMs, memoryMiB } = grants;
   return [
     ...(['read', 'write', 'net', 'build'] as const).flatMap((kind) =>
-      grants[kind].map((what) => [kind, what]),
+      (grants[kind] ?? []).map((what) => [kind, what]),
     ),
     ...(run ? [['run', 'any program']] : []),
     ...(timeoutMs ? [['timeout', `${timeoutMs / 1000} s`]] : []),

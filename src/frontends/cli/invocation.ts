@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import path from 'node:path';
 import { ToolcribError } from '../../base/errors';
 import { statOf } from '../../base/real-path';
@@ -71,6 +72,11 @@ export class Invocation<Options = object> {
   /** A script's name or file, as the workspace takes it. */
   target(text: string): string {
     return hasSourceExtension(text.toLowerCase()) ? locate(this.options.workspace ?? '.', text) : text;
+  }
+
+  /** Waits for Ctrl-C. */
+  async interrupted(): Promise<void> {
+    if (!this.signal.aborted) await once(this.signal, 'abort');
   }
 
   async close(): Promise<void> {

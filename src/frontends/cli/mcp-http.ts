@@ -1,5 +1,4 @@
 import { lookup } from 'node:dns/promises';
-import { once } from 'node:events';
 import { MCP_PATH, McpHttpServer } from '../mcp/http';
 import type { ToolProvider } from '../mcp/tool-provider';
 import { bracketed, cannotListen } from '../serve/listen';
@@ -18,9 +17,10 @@ const DEFAULT_PORT = 8001;
 
 /** Checks the flags, and gives the function that serves until the command is stopped. */
 export async function httpServing(
-  { options, output, signal }: Invocation<HttpOptions>,
+  invocation: Invocation<HttpOptions>,
   onWarning: (message: string) => void,
 ): Promise<(tools: ToolProvider) => Promise<void>> {
+  const { options, output } = invocation;
   const { port = DEFAULT_PORT, allowHost = [] } = options;
   const host = hostFrom(options.host ?? '127.0.0.1');
   const hosts = [host, ...allowHost.map((name) => hostFrom(name, '--allow-host'))];
@@ -40,7 +40,7 @@ export async function httpServing(
     try {
       const listening = await server.listen(port, address);
       sayListening(output, `http://${bracketed(host)}:${listening.port}${MCP_PATH}`, address, token);
-      if (!signal.aborted) await once(signal, 'abort');
+      await invocation.interrupted();
     } finally {
       await server.close();
     }

@@ -1,4 +1,4 @@
-import { isRecord, listOf, type JsonSchema } from '../../base/json';
+import { fieldsOf, isRecord, listOf, type JsonSchema } from '../../base/json';
 import { referent } from '../../base/json-pointer';
 
 const PLAIN_TYPES = ['string', 'number', 'boolean', 'null'];
@@ -84,7 +84,7 @@ class TypeWriter {
     const properties = new Map<string, unknown[]>();
     const certain = new Set<string>();
     for (const [part, always] of parts) {
-      for (const [name, property] of Object.entries(isRecord(part.properties) ? part.properties : {})) {
+      for (const [name, property] of Object.entries(fieldsOf(part.properties))) {
         if (certain.has(name)) continue;
         properties.set(name, always ? [property] : [...(properties.get(name) ?? []), property]);
         if (!always) continue;

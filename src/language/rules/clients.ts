@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { nameValueIn } from '../../authoring/field-rules';
 import type { Fix } from '../../authoring/findings';
 import type { RuleContext } from '../../authoring/rule-context';
 import { fix, replacement, type Writer } from '../../authoring/writer';
@@ -136,12 +137,10 @@ export function checkClients(context: RuleContext): void {
   const script = workspace.known(context.script);
   const input = knownInputOf(script);
   const { naming } = outline;
-  const name = [fieldOf(naming, 'id'), fieldOf(naming, 'name')].find(
-    (value) => stringIn(value) === script.name,
-  );
+  const name = nameValueIn(naming, script.name);
   const limits = [
-    [name ?? naming, nameProblem(script.name)],
-    [name ?? naming, workspace.excessAt(context.script)],
+    [name, nameProblem(script.name)],
+    [name, workspace.excessAt(context.script)],
     [
       fieldOf(naming, 'description'),
       descriptionProblem(input ? descriptionOf(script, input) : script.description),

@@ -5,15 +5,13 @@ import { didYouMean, misspelt } from '../../authoring/spelling';
 import { fix } from '../../authoring/writer';
 import { manifestIn } from '../../base/installed-packages';
 import { isFileSpecifier, packageNameOf, SERVER_ONLY } from '../../base/specifiers';
-import { isBuiltinDependency, splitDependency } from '../../formats/declarations';
+import { DEPENDENCY_FORMS, isBuiltinDependency, splitDependency } from '../../formats/declarations';
 import { dependencyProblem } from '../../model/dependencies';
 import { Resolver } from '../../project/resolver';
 import { entriesOf, isAbsent, isContainer, stringIn, type Container, type Value } from '../../syntax/value';
 import { loadsOf, type Load } from '../loads';
 import { meantRange } from '../version-range';
 import { checkRequires } from './require-esm';
-
-const FORMS = 'Write them as { "lodash": "^4.17.21" } or as ["lodash@^4.17.21"].';
 
 interface Declared {
   /** Undefined where it is computed, or is no name. */
@@ -39,7 +37,8 @@ function readDeclared(context: RuleContext, list: Container): Declared[] {
     const nameProblem = name === undefined ? undefined : dependencyProblem(name, '*');
     const valueProblem =
       range === undefined
-        ? value.kind !== 'computed' && `A dependency needs a name and a version range, as text. ${FORMS}`
+        ? value.kind !== 'computed' &&
+          `A dependency needs a name and a version range, as text. ${DEPENDENCY_FORMS}`
         : dependencyProblem(name!, range);
     const message = nameProblem ?? valueProblem;
     if (message) {
@@ -130,7 +129,7 @@ export function checkDependencies(context: RuleContext): void {
   checkRequires(context, loads);
   if (isAbsent(list)) return checkUndeclared(context, list, [], loads);
   if (list.kind === 'computed') return;
-  const message = `Dependencies must be an object or an array. ${FORMS}`;
+  const message = `Dependencies must be an object or an array. ${DEPENDENCY_FORMS}`;
   if (!isContainer(list)) return report({ code: 'invalid-dependency', at: list.node, message });
   const declared = readDeclared(context, list);
   checkUse(context, list, declared, loads);

@@ -1,9 +1,10 @@
 import path from 'node:path';
+import { nameValueIn } from '../../authoring/field-rules';
 import type { RuleContext } from '../../authoring/rule-context';
 import { manualOf } from '../../catalog/manual';
 import { shownPath } from '../../catalog/names';
 import { stemOf } from '../../model/script';
-import { fieldOf, stringIn } from '../../syntax/value';
+import { fieldOf } from '../../syntax/value';
 import { manualText } from '../manual-text';
 
 const MAX_NAMESAKES = 5;
@@ -21,10 +22,6 @@ export function checkManual({ outline, script, report, write }: RuleContext): vo
 export function checkName({ outline, script, workspace, report }: RuleContext): void {
   const namesakes = workspace.namesakesOf(script);
   if (namesakes.length === 0) return;
-  const owner = outline.naming;
-  const written = [fieldOf(owner, 'id'), fieldOf(owner, 'name')].find(
-    (value) => stringIn(value) === script.name,
-  );
   const related = namesakes.slice(0, MAX_NAMESAKES).map(({ file, line }) => ({
     file: shownPath(file, workspace.root),
     line,
@@ -34,5 +31,5 @@ export function checkName({ outline, script, workspace, report }: RuleContext): 
   const more = namesakes.length > related.length ? ` and ${namesakes.length - related.length} more` : '';
   const files = related.map(({ file }) => file).join(', ') + more;
   const message = `"${script.name}" is also the name of ${files}, so a call by name is refused. Rename one.`;
-  report({ code: 'duplicate-name', at: (written ?? owner).node, message, related });
+  report({ code: 'duplicate-name', at: nameValueIn(outline.naming, script.name).node, message, related });
 }

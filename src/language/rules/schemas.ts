@@ -2,8 +2,8 @@ import type { RuleContext } from '../../authoring/rule-context';
 import { TYPES } from '../../authoring/schema-keywords';
 import { misspelt } from '../../authoring/spelling';
 import { fix } from '../../authoring/writer';
+import { jsonTypeOf } from '../../base/json';
 import { entriesOf, fieldOf, isUndefined, keyOf, stringIn, toJson, type Container } from '../../syntax/value';
-import { jsonTypeOf } from '../schema/defaults';
 import { typesOf } from '../schema/structure';
 import { SchemaWalk } from '../schema/walk';
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord } from '../../base/json';
+import { isRecord, jsonTypeOf } from '../../base/json';
 import { fieldOf, isUndefined, toJson, type Value } from '../../syntax/value';
 import { TYPES } from '../../authoring/schema-keywords';
 import { typesOf } from './structure';
@@ -19,10 +19,6 @@ const LIMITS: Record<string, Record<string, Comparison>> = {
   string: { minLength: atLeast, maxLength: atMost },
   array: { minItems: atLeast, maxItems: atMost },
 };
-
-export function jsonTypeOf(data: unknown): string {
-  return data === null ? 'null' : Array.isArray(data) ? 'array' : typeof data;
-}
 
 function limitBroken(data: unknown, schema: Value): string | undefined {
   const size = typeof data === 'string' || Array.isArray(data) ? [...data].length : Number(data);

@@ -1,7 +1,14 @@
 import type * as t from '@babel/types';
 import type { Fix, RuleCode } from '../../authoring/findings';
 import type { RuleContext } from '../../authoring/rule-context';
-import { DRAFT_7, STRING_FORMATS, IN_PLACE, LATER_DRAFTS, TYPES, type KeywordType } from '../../authoring/schema-keywords';
+import {
+  DRAFT_7,
+  STRING_FORMATS,
+  IN_PLACE,
+  LATER_DRAFTS,
+  TYPES,
+  type KeywordType,
+} from '../../authoring/schema-keywords';
 import { didYouMean, misspelt } from '../../authoring/spelling';
 import { nearest } from '../../base/nearest';
 import {

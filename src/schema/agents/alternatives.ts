@@ -1,6 +1,6 @@
 // What a schema may allow for a value, without running a validator. It errs only towards allowing more.
 import { tryOr } from '../../base/errors';
-import { fieldsOf, isRecord, listOf, type JsonSchema } from '../../base/json';
+import { fieldsOf, isRecord, jsonTypeOf, listOf, type JsonSchema } from '../../base/json';
 import { referent } from '../../base/json-pointer';
 import { subschemasOf } from '../subschemas';
 import { choicesOf, propertiesOf } from './conditions';
@@ -13,11 +13,9 @@ const ANYTHING: Alternative[] = [[]];
 const MOST_ALTERNATIVES = 256;
 const MOST_STEPS = 2000;
 
-const typeOf = (value: unknown) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
-
 function allowsTypeOf(schema: JsonSchema, value: unknown): boolean {
-  const type = typeOf(value);
-  if (choicesOf(schema)?.some((choice) => typeOf(choice) === type) === false) return false;
+  const type = jsonTypeOf(value);
+  if (choicesOf(schema)?.some((choice) => jsonTypeOf(choice) === type) === false) return false;
   if (schema.type === undefined || (value === null && schema.nullable === true)) return true;
   return [schema.type].flat().some((name) => (name === 'integer' ? 'number' : name) === type);
 }
@@ -115,7 +113,9 @@ export class Alternatives {
   /** Without those that the object cannot fit, however it is repaired. If that is all of them, they all stay. */
   private likeliest(alternatives: Alternative[], value: unknown): Alternative[] {
     if (!isRecord(value)) return alternatives;
-    const left = alternatives.filter((alternative) => !alternative.some((part) => this.rulesOut(part, value)));
+    const left = alternatives.filter(
+      (alternative) => !alternative.some((part) => this.rulesOut(part, value)),
+    );
     return left.length > 0 ? left : alternatives;
   }
 

@@ -1,7 +1,7 @@
 // Rewrites a schema with no references into the keywords that every provider takes, wherever that keeps its exact
 // meaning. Gemini takes the fewest. What cannot be rewritten stays, and client-rules.ts reports it.
 import { isDeepStrictEqual } from 'node:util';
-import { fieldsOf, isRecord, listOf, type JsonSchema } from '../../base/json';
+import { fieldsOf, isRecord, jsonTypeOf, listOf, type JsonSchema } from '../../base/json';
 
 const NUMBER_KEYWORDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'];
 const KEYWORDS_OF_TYPE: Record<string, string[]> = {
@@ -19,13 +19,8 @@ const LARGEST_REPEATED = 200;
 const where = (schema: JsonSchema, keeps: (keyword: string) => boolean): JsonSchema =>
   Object.fromEntries(Object.entries(schema).filter(([keyword]) => keeps(keyword)));
 
-function typeOf(value: unknown): string {
-  if (value === null) return 'null';
-  return Array.isArray(value) ? 'array' : typeof value;
-}
-
 const isOfType = (value: unknown, type: string) =>
-  type === 'integer' ? Number.isInteger(value) : typeOf(value) === type;
+  type === 'integer' ? Number.isInteger(value) : jsonTypeOf(value) === type;
 
 function withNotesInWords({ examples, deprecated, ...schema }: JsonSchema): JsonSchema {
   const shown = listOf(examples).map((example) => JSON.stringify(example));
@@ -137,7 +132,7 @@ function withInclusiveBounds(schema: JsonSchema): JsonSchema {
 /** One branch for each type, with that type's keywords. Choices with no type get theirs. */
 function withOneType(schema: JsonSchema): JsonSchema {
   const choices = schema.enum as unknown[] | undefined;
-  const named = schema.type ? ([schema.type].flat() as string[]) : (choices ?? []).map(typeOf);
+  const named = schema.type ? ([schema.type].flat() as string[]) : (choices ?? []).map(jsonTypeOf);
   const types = [...new Set(named)].filter((type) => choices?.some((one) => isOfType(one, type)) ?? true);
   const isTooLarge = types.length > 1 && JSON.stringify(schema.anyOf ?? []).length > LARGEST_REPEATED;
   if (types.length === 0 || isTooLarge) return withInclusiveBounds(schema);

@@ -1,10 +1,10 @@
 // The conditions at a schema's root in words, since models' APIs refuse them as keywords there.
-import { isRecord, listOf, type JsonSchema } from '../../base/json';
+import { fieldsOf, isRecord, listOf, type JsonSchema } from '../../base/json';
 
 export const branchesOf = (value: unknown): JsonSchema[] => listOf(value).filter(isRecord);
 
 export function propertiesOf(schema: JsonSchema): [string, JsonSchema][] {
-  return Object.entries(isRecord(schema.properties) ? (schema.properties as Record<string, JsonSchema>) : {});
+  return Object.entries(fieldsOf(schema.properties) as Record<string, JsonSchema>);
 }
 
 /** The only values that a property may have, where its schema lists them. */
@@ -62,7 +62,7 @@ export function dependenciesOf(
   shown: (name: string) => string,
 ): string[] {
   return [dependencies, dependentRequired]
-    .flatMap((named) => Object.entries(isRecord(named) ? named : {}))
+    .flatMap((named) => Object.entries(fieldsOf(named)))
     .filter(([, others]) => listOf(others).length > 0)
     .map(
       ([name, others]) =>

@@ -1,6 +1,6 @@
 // Rewrites a valid schema of any draft into one that means the same in all of them, or else allows more.
 import { tryOr } from '../../base/errors';
-import { isRecord, listOf, type JsonSchema } from '../../base/json';
+import { fieldsOf, isRecord, listOf, type JsonSchema } from '../../base/json';
 import { referent } from '../../base/json-pointer';
 import { EXCLUSIVE_BOUNDS } from '../subschemas';
 
@@ -38,7 +38,7 @@ export function portable(root: JsonSchema, role: 'input' | 'output'): JsonSchema
     const inner = (child: unknown) => rewrite(child, [...within, schema]);
     const copy = plainPartOf(schema, isInput ? [...PLAIN_KEYWORDS, ...INPUT_KEYWORDS] : PLAIN_KEYWORDS);
 
-    const properties = Object.entries(isRecord(schema.properties) ? schema.properties : {});
+    const properties = Object.entries(fieldsOf(schema.properties));
     const flagged = properties.filter(([, child]) => isRecord(child) && child.required === true);
     const required = [...new Set([...listOf(schema.required), ...flagged.map(([name]) => name)])];
     if (schema.properties) {

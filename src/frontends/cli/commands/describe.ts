@@ -2,6 +2,7 @@ import { fieldsOf, listOf } from '../../../base/json';
 import type { ToolDescription } from '../../../model/description';
 import { columns } from '../columns';
 import { EXIT, type ExitCode, type Invocation } from '../invocation';
+import { observerOf } from '../options';
 import { errorLines } from '../outcome';
 import type { Colors } from '../output';
 import { oneLine, plain } from '../text';
@@ -29,14 +30,10 @@ function toolText({ name, file, description, inputSchema }: ToolDescription, col
 }
 
 export async function execute(invocation: Invocation): Promise<ExitCode> {
-  const { output, signal } = invocation;
+  const { output } = invocation;
   const workspace = await invocation.workspace();
   const targets = invocation.args.map((target) => invocation.target(target));
-  const description = await workspace.describeTools(targets, {
-    signal,
-    onLog: output.log,
-    onProgress: output.progress,
-  });
+  const description = await workspace.describeTools(targets, observerOf(invocation));
   const { tools, problems } = description;
   output.result(description, (colors) => {
     if (tools.length > 0) return tools.map((tool) => toolText(tool, colors)).join('\n\n');

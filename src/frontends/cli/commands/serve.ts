@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { installForSessions } from '../../serve/install';
 import { DEFAULT_IDLE_SECONDS, IDLE_EXIT_CODE, POD_WORKSPACE } from '../../serve/kubernetes/pod-contract';
 import { podRoutes } from '../../serve/kubernetes/pod-routes';
@@ -24,8 +23,6 @@ interface ServeOptions extends GatewayOptions {
 
 /** Answers requests until `until` resolves. */
 type Serve = (responder: Responder, until: (server: SessionServer) => Promise<unknown>) => Promise<void>;
-
-const aborted = async (signal: AbortSignal): Promise<unknown> => signal.aborted || once(signal, 'abort');
 
 function serverFor({ options, output }: Invocation<ServeOptions>): Serve {
   const host = hostFrom(options.host);
@@ -59,7 +56,7 @@ async function serveHere(invocation: Invocation<ServeOptions>, serve: Serve): Pr
   try {
     await sessions.start();
     await serve(localResponder(service, { ...ROUTES, ...(inPod && podRoutes()) }), ({ inFlight }) =>
-      inPod ? inFlight.quietFor(podIdle * 1000, signal) : aborted(signal),
+      inPod ? inFlight.quietFor(podIdle * 1000, signal) : invocation.interrupted(),
     );
     return signal.aborted ? EXIT.ok : IDLE_EXIT_CODE;
   } finally {
@@ -70,7 +67,7 @@ async function serveHere(invocation: Invocation<ServeOptions>, serve: Serve): Pr
 async function serveFromCluster(invocation: Invocation<ServeOptions>, serve: Serve): Promise<void> {
   const { responder, close } = await (await import('./serve-gateway')).openGateway(invocation);
   await serve(responder, async ({ inFlight }) => {
-    await aborted(invocation.signal);
+    await invocation.interrupted();
     await inFlight.quietFor(0, AbortSignal.timeout(DRAIN_MS));
   }).finally(close);
 }

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { messageOf } from '../../../base/errors';
 import { durationText } from '../../../base/words';
 import type { Outcome } from '../../../model/outcome';
@@ -33,7 +32,7 @@ function listenerFor(output: Output, root: string): TriggerListener {
 }
 
 export async function execute(invocation: Invocation): Promise<void> {
-  const { args, output, signal } = invocation;
+  const { args, output } = invocation;
   const workspace = await invocation.workspace();
   const { catalog, root } = workspace;
   const named: Script[] = [];
@@ -63,7 +62,7 @@ export async function execute(invocation: Invocation): Promise<void> {
     await search();
     if (!catalog.current().some(isTrigger))
       output.note('There is no trigger yet. `toolcrib new trigger NAME` writes one.');
-    if (!signal.aborted) await once(signal, 'abort');
+    await invocation.interrupted();
   } finally {
     watcher.dispose();
     await triggers.close();
