@@ -52,6 +52,14 @@ describe('toolcrib run', () => {
     assert.match(stderr, /^PERMISSION_DENIED[^]*denied: read .*a\.txt\nhint: .*toolcrib grant/);
   });
 
+  it('finds FILE#EXPORT from the current folder too', async () => {
+    const tool = (name) =>
+      `export const ${name} = { description: 'A word.', inputSchema: { type: 'object' }, execute: () => '${name}' };`;
+    const cwd = path.join(makeFolder({ 'lib/words.js': tool('one') + tool('two') }), 'lib');
+    const { document } = await cli.json(['--workspace', '..', 'run', 'words.js#two'], { cwd });
+    assert.equal(document.value, 'two', JSON.stringify(document));
+  });
+
   it('reads parameters from standard input, and from a file however it was saved', async () => {
     const text = '{\r\n  "word": "café 你好"\r\n}\r\n';
     const utf16 = Buffer.from(`\uFEFF${text}`, 'utf16le');

@@ -94,6 +94,11 @@ describe('toolcrib sql and toolcrib action', () => {
     );
   });
 
+  it('keeps a carriage return that is in quotes, and takes any other for the end of a line', async () => {
+    const input = "-- it's a note\rselect hex('a\rb'), -- another\r\nhex('c\r\nd');\n";
+    assert.deepEqual((await cli.json(['sql'], { input })).document.value[0].rows, [['610D62', '630A64']]);
+  });
+
   it('takes SQL that opens with a comment, wherever the options stand', async () => {
     const csv = ['--format', 'csv'];
     const runs = await Promise.all([

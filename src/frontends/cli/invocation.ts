@@ -69,9 +69,11 @@ export class Invocation<Options = object> {
     ));
   }
 
-  /** A script's name or file, as the workspace takes it. */
+  /** A script's name, `FILE` or `FILE#EXPORT`, as the workspace takes it. */
   target(text: string): string {
-    return hasSourceExtension(text.toLowerCase()) ? locate(this.options.workspace ?? '.', text) : text;
+    const isSource = (file: string) => hasSourceExtension(file.toLowerCase());
+    const file = isSource(text) ? text : text.replace(/(?<=\.\w+)#[^\\/]+$/, '');
+    return isSource(file) ? locate(this.options.workspace ?? '.', file) + text.slice(file.length) : text;
   }
 
   /** Waits for Ctrl-C. */

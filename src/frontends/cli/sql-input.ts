@@ -3,6 +3,7 @@ import path from 'node:path';
 import { messageOf, ToolcribError } from '../../base/errors';
 import { tooLarge } from '../../protocol/frames';
 import { MIB } from '../../base/limits';
+import { tokensOf } from '../../model/sql-lexer';
 import type { TableImport } from '../../sql/query-types';
 import { decodeNotebook } from '../../sql/notebook-bytes';
 import { directivesOf } from '../../sql/notebook-text';
@@ -48,13 +49,26 @@ function readNotebook(file: string): Buffer {
   }
 }
 
+/** SQLite ends a comment only at LF, so with CR line ends one would hide the rest. A lone CR in quotes is data. */
+function withLineFeeds(given: string): string {
+  const text = given.replaceAll('\r\n', '\n');
+  if (!text.includes('\r')) return text;
+  const replaced = text.replaceAll('\r', '\n');
+  let [result, copied] = ['', 0];
+  for (const { kind, start, end } of tokensOf(replaced)) {
+    if (kind !== 'string' && kind !== 'name') continue;
+    result += replaced.slice(copied, start) + text.slice(start, end);
+    copied = end;
+  }
+  return result + replaced.slice(copied);
+}
+
 /** The cells that the command's argument stands for, and what a notebook's directives say. */
 export async function readSqlInput(root: string, argument: string, signal: AbortSignal): Promise<SqlInput> {
   const file = fileNamedBy(root, argument);
   if (!file && argument !== '-') return { cells: [{ text: argument }], imports: [] };
   if (!file || !/\.sqlnb$/i.test(file)) {
-    // SQLite ends a comment only at LF, so with CR line ends one comment would hide the rest.
-    const text = (await readText(file ?? '-', LARGEST_SQL_BYTES, signal)).replace(/\r\n?/g, '\n');
+    const text = withLineFeeds(await readText(file ?? '-', LARGEST_SQL_BYTES, signal));
     return { cells: [{ text, origin: file ? { file, line: 1 } : undefined }], imports: [] };
   }
   const cells = (await decodeNotebook(readNotebook(file))).cells.filter(({ kind }) => kind === 'sql');
