@@ -147,9 +147,11 @@ describe('what an agent is offered and sent', () => {
   });
 
   it('serves with --only the tools that match by name or by path, and runs no other', async () => {
-    const some = await connect(root, home, '--only', '{ec,zz}*', '--only', 'travel/t*');
+    const some = await connect(root, home, '--only', '{ec,zz}*', '--only', 'travel/t*', '--only', 'wpie');
     try {
       assert.deepEqual(Object.keys(await some.tools()), ['echo', 'trips']);
+      await until('the warning', () => some.seen.stderr.includes('No tool matches'));
+      assert.deepEqual(some.seen.stderr.match(/--only ".*"/g), ['--only "wpie"']);
       assert.match(textOf(await some.call('wipe', {})), /^NOT_FOUND/);
     } finally {
       await some.client.close();

@@ -11,7 +11,7 @@ import { loggedAnswer } from './logged-answer';
 import { manualFor, mentionOf } from './manuals';
 import { uniqueNames } from './names';
 import { denialLines, resultOf, text } from './results';
-import type { Selection } from './selection';
+import type { NamedTool, Selection } from './selection';
 import { advertisedInput, type AdvertisedInput } from '../../schema/agents/advertised';
 import { ToolProvider, type Caller, type ToolEntry } from './tool-provider';
 
@@ -192,6 +192,8 @@ export class SessionTools extends ToolProvider {
       }
     }
     [this.scripts, this.offered] = [scripts, offered];
+    const served = offered.map(({ name, tool, script }): NamedTool => [[name, tool.name], script?.file]);
+    for (const warning of this.calls.only?.warningsFor?.(served) ?? []) this.warn(warning);
   }
 
   /** With the manuals that are on disk now. */

@@ -11,8 +11,9 @@ import { DenialNotes } from './denial-notes';
 import { MCP_LIMITS } from './limits';
 import { Listing, type Entry } from './listing';
 import { loggedAnswer } from './logged-answer';
+import { validName } from './names';
 import { resultOf } from './results';
-import type { Selection } from './selection';
+import type { NamedTool, Selection } from './selection';
 import { ToolProvider, type Caller } from './tool-provider';
 
 export interface WorkspaceToolsOptions {
@@ -142,7 +143,8 @@ export class WorkspaceTools extends ToolProvider {
   protected override async settle(): Promise<void> {
     await Promise.race([this.listing.settled(), delay(MCP_LIMITS.describeMs, undefined, { ref: false })]);
     this.publish();
-    if (this.options.only && this.byName.size === 0) this.warn('No tool matches --only.');
+    const served = this.entries().map(({ script }): NamedTool => [[script.name, validName(script)], script.file]);
+    for (const warning of this.options.only?.warningsFor?.(served) ?? []) this.warn(warning);
   }
 
   protected async search(retry = false, changed?: string[]): Promise<void> {
