@@ -12,6 +12,9 @@ const STOP_TRIES = 15;
 
 type DebuggedCall = (options: CallOptions) => Promise<Outcome>;
 
+const rootOf = (session: vscode.DebugSession): vscode.DebugSession =>
+  session.parentSession ? rootOf(session.parentSession) : session;
+
 /** Makes a call under the editor's JavaScript debugger. Stopping the debugger cancels it, and the reverse. */
 export async function withDebugger(
   ref: ScriptRef,
@@ -33,12 +36,12 @@ async function debugOnce(
 ): Promise<{ outcome: Outcome; isRestarted: boolean }> {
   const id = randomUUID();
   const stopped = new AbortController();
-  const isOurs = (other?: vscode.DebugSession): boolean =>
-    !!other && (other.configuration.toolcribCall === id || isOurs(other.parentSession));
+  const isOurs = (other: vscode.DebugSession) => rootOf(other).configuration.toolcribCall === id;
   let session: vscode.DebugSession | undefined;
   let isRestarted = false;
   const listeners = vscode.Disposable.from(
-    vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session ??= started)),
+    // A child session can be announced before its parent, which is the one to stop.
+    vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session ??= rootOf(started))),
     vscode.debug.onDidTerminateDebugSession((ended) => ended === session && stopped.abort()),
     // A debugger that disconnects lets the script run on, so the child is ended before it hears of that.
     vscode.debug.registerDebugAdapterTrackerFactory('*', {
