@@ -18,6 +18,15 @@ function tooDeep({ what }: ValueRole): ToolcribError {
   });
 }
 
+/** What a Set or a Map holds, from whatever realm it comes. Undefined for any other object. */
+export function contentsOf(value: object): object | undefined {
+  const tag = Object.prototype.toString.call(value);
+  if (tag === '[object Set]') return [...(value as Set<unknown>)];
+  if (tag !== '[object Map]') return undefined;
+  const entries = [...(value as Map<unknown, unknown>)];
+  return entries.every(([key]) => typeof key === 'string') ? Object.fromEntries(entries) : entries;
+}
+
 /** The documented JSON form of a value that JSON itself would mangle. */
 function substitute(value: object): unknown {
   if (Array.isArray(value)) return value;
@@ -36,11 +45,8 @@ function substitute(value: object): unknown {
     case '[object Boolean]':
       return value.valueOf();
     case '[object Set]':
-      return [...(value as Set<unknown>)];
-    case '[object Map]': {
-      const entries = [...(value as Map<unknown, unknown>)];
-      return entries.every(([key]) => typeof key === 'string') ? Object.fromEntries(entries) : entries;
-    }
+    case '[object Map]':
+      return contentsOf(value);
     case '[object Error]': {
       const { name, message, code } = value as Error & { code?: unknown };
       return { name, message, code };

@@ -1,4 +1,5 @@
 import type { SqlValue } from '../model/sql';
+import { contentsOf } from './json-encoding';
 
 /** A value in a message. What JSON cannot hold is tagged. */
 export type WireValue = null | number | string | [tag: 'integer' | 'real' | 'blob', text: string];
@@ -61,7 +62,11 @@ function objectAsSql(value: object): SqlValue {
   if (tag === '[object Promise]') throw new TypeError('A promise is not a value: SQL cannot wait for it.');
   if (tag === '[object AsyncGenerator]') throw new TypeError('SQL cannot wait for an async generator.');
   if (tag === '[object Generator]') return toSqlValue(lastValueOf(value as Generator));
-  return (
-    JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? String(item) : item)) ?? null
-  );
+  return JSON.stringify(value, asJson) ?? null;
+}
+
+/** JSON has no big integers, and would silently empty a Map or a Set. */
+function asJson(_key: string, item: unknown): unknown {
+  if (typeof item === 'bigint') return String(item);
+  return typeof item === 'object' && item ? (contentsOf(item) ?? item) : item;
 }

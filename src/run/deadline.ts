@@ -26,10 +26,12 @@ export async function withDeadline<T>(
   outer?.throwIfAborted();
   const aborter = new AbortController();
   const timer = setTimeout(() => aborter.abort(timedOut(timeoutMs)), Math.min(timeoutMs, LONGEST_TIMER_MS));
-  outer?.addEventListener('abort', () => aborter.abort(outer.reason), { signal: aborter.signal });
+  const forward = () => aborter.abort(outer!.reason);
+  outer?.addEventListener('abort', forward);
   try {
     return await untilAborted(aborter.signal, work(aborter.signal));
   } finally {
     clearTimeout(timer);
+    outer?.removeEventListener('abort', forward);
   }
 }

@@ -36,6 +36,13 @@ function locate(error: ErrorInfo, { failed, results }: CellOutcome, { text, orig
   return { ...error, message: `${error.message} (statement ${results.length + 1}, line ${line})` };
 }
 
+/** The cell has run by then, so a caller must not take it for one that changed nothing. */
+function whileFetching(error: ErrorInfo): ErrorInfo {
+  if (error.code !== 'CANCELLED') return error;
+  const hint = 'What it committed is saved. Look at the data before you run it again.';
+  return { ...error, message: 'The SQL ran, and was cancelled before all its rows were read.', hint };
+}
+
 /** Runs cells until one fails, and hands each statement's result to `take` while its rows are still kept. */
 export async function runCells(
   connection: Connection,
@@ -70,7 +77,7 @@ export async function runCells(
       if (error) break;
     }
   } catch (thrown) {
-    error ??= ToolcribError.from(thrown).toJSON();
+    error ??= whileFetching(ToolcribError.from(thrown).toJSON());
   }
   listening.dispose();
   if (last?.inTransaction && !isLasting) {

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { shippedFile } from '../../src/shipped';
 import { assertFails, udf, valueOf } from '../sql/setup';
 import { makeFolder } from '../support/folders';
@@ -6,10 +8,10 @@ import { makeFolder } from '../support/folders';
 const FOREVER = 'with recursive n(i) as (select 1 union all select i + 1 from n) select count(*) from n';
 
 describe('crib.connect()', () => {
-  let crib;
+  let crib, root;
   const rowsOf = async (on, text, options) => valueOf(await on.sql(text, options)).at(-1).rows;
   beforeEach(async () => {
-    const root = makeFolder({
+    root = makeFolder({
       'twice.js': udf('twice', 'export const main = (n) => n * 2;'),
       'rates.csv': 'name,rate\na,3\n',
     });
@@ -40,6 +42,22 @@ describe('crib.connect()', () => {
     assertFails(second, { code: 'TIMEOUT' });
     assert.match(logs.join(), /Temp tables.* are gone/);
     assert.deepEqual([valueOf(first)[1].rows, valueOf(third)[0].rows], [[[1]], [[1]]]);
+  });
+
+  it('says that a change was saved when the call is cancelled before its rows are read', async () => {
+    const connection = crib.connect({ db: 'data.db' });
+    await rowsOf(connection, 'create table t (a)');
+    const file = path.join(root, 'data.db');
+    const before = fs.statSync(file).size;
+    const aborter = new AbortController();
+    const watching = setInterval(() => fs.statSync(file).size > before && aborter.abort(), 1);
+    const fill = 'with recursive n(i) as (select 1 union all select i + 1 from n limit 500000)';
+    const outcome = await connection.sql(`${fill} insert into t select i from n returning a`, {
+      signal: aborter.signal,
+    });
+    clearInterval(watching);
+    assertFails(outcome, { code: 'CANCELLED', message: /^The SQL ran/ });
+    assert.deepEqual(await rowsOf(connection, 'select count(*) from t'), [[500000]]);
   });
 
   it('answers bad input, and a closed workspace, with an Outcome', async () => {

@@ -90,6 +90,7 @@ describe('UDFs', () => {
       undefined: ['null', null],
       'new Date(0)': ['text', '1970-01-01T00:00:00.000Z'],
       '({ a: [1] })': ['text', '{"a":[1]}'],
+      'new Map([["a", new Set([1n])]])': ['text', '{"a":["1"]}'],
       'Buffer.from([7])': ['blob', new Uint8Array([7])],
     };
     const sql = `select typeof(js(value)), js(value) from json_each('${JSON.stringify(Object.keys(returned))}')`;

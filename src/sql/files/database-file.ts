@@ -35,6 +35,7 @@ export interface DatabaseFileHostApi {
 export class DatabaseFile implements DatabaseStore {
   private running: { child: ChildProcess; peer: Peer<DatabaseFileApi>; ended: Promise<void> } | undefined;
   private writing: AsyncIterator<Uint8Array, undefined> | undefined;
+  private callsUnderWay = 0;
 
   constructor(readonly file: string) {}
 
@@ -128,12 +129,14 @@ export class DatabaseFile implements DatabaseStore {
     return { child, peer, ended };
   }
 
-  /** One at a time. Only a call under way keeps the host alive. */
+  /** Only a call under way keeps the host alive. */
   private readonly call: Peer<DatabaseFileApi>['call'] = (method, request) => {
     const { child, peer } = (this.running ??= this.start());
+    this.callsUnderWay++;
     child.ref();
     child.channel?.ref();
     return peer.call(method, request).finally(() => {
+      if (--this.callsUnderWay > 0) return;
       child.unref();
       child.channel?.unref();
     });

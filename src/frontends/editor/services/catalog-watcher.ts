@@ -28,7 +28,9 @@ export function watchCatalog(
   }
 
   function schedule(uri: vscode.Uri, mayAffectOthers: boolean): void {
-    if (NEVER_SCRIPTS.test(uri.path)) return;
+    // Only below the folder, which may itself lie in a node_modules.
+    const top = folders.find((folder) => uri.path.startsWith(folder.path));
+    if (NEVER_SCRIPTS.test(uri.path.slice(top?.path.length))) return;
     if (mayAffectOthers) needsWalk = true;
     else if (hasSourceExtension(uri.path)) changedFiles.add(realPathOf(uri));
     else return;
