@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { version } from '../../package.json';
 import { messageOf, ToolcribError, type SourceLocation } from '../base/errors';
 import { tooLarge } from '../protocol/frames';
 import { LIMITS } from '../base/limits';
@@ -9,7 +10,7 @@ import { decodeSource } from '../base/text';
 import type { FileSnapshot } from '../store/file-snapshot';
 
 // Raise it when `compile` gives something else for the same text.
-const COMPILER_VERSION = 3;
+const COMPILER_VERSION = 4;
 
 export interface Compilation {
   module: CompiledModule;
@@ -48,7 +49,7 @@ export class Compiler {
     if (!bytes) throw new ToolcribError('INVALID_SCRIPT', `${file} cannot be read.`);
     const text = decodeSource(bytes);
     if (file.endsWith('.json')) return compileJson(file, text);
-    const key = hashOf(`${COMPILER_VERSION}\0${file}\0${text}`);
+    const key = hashOf(`${version} ${COMPILER_VERSION}\0${file}\0${text}`);
     const cached = this.cache.get(key);
     if (cached !== undefined) return JSON.parse(cached) as Compilation;
     const compilation = (await import('./compile')).compile(file, text);

@@ -17,6 +17,8 @@ interface Survey {
   computedLoads: boolean;
   importKeywords: number[];
   requireNames: number[];
+  /** Where each `require` in a `{ require }` ends. */
+  requireShorthands: number[];
 }
 
 function isLoader(callee: Node): boolean {
@@ -49,6 +51,7 @@ function survey(file: string, program: Node): Survey {
     computedLoads: false,
     importKeywords: [],
     requireNames: [],
+    requireShorthands: [],
   };
   const pending = [{ node: program, inFunction: false }];
   for (const { node, inFunction } of pending) {
@@ -67,10 +70,15 @@ function survey(file: string, program: Node): Survey {
       if (specifier === undefined) found.computedLoads = true;
       else found.loads.add(specifier);
     }
-    const isShorthand = 'shorthand' in node && node.shorthand;
+    if (node.type === 'ObjectProperty' && node.shorthand) {
+      if (node.key.type === 'Identifier' && node.key.name === 'require')
+        found.requireShorthands.push(node.key.end!);
+      if (node.value.type === 'AssignmentPattern') pending.push({ node: node.value.right, inFunction });
+      continue;
+    }
     const isComputed = 'computed' in node && node.computed;
     for (const [key, value] of Object.entries(node)) {
-      if (isShorthand || (!isComputed && (key === 'key' || key === 'property'))) continue;
+      if (!isComputed && (key === 'key' || key === 'property')) continue;
       for (const child of Array.isArray(value) ? value : [value]) {
         if (typeof child?.type === 'string')
           pending.push({ node: child, inFunction: inFunction || isFunction(node) });
@@ -82,6 +90,12 @@ function survey(file: string, program: Node): Survey {
 
 function overwrite(text: string, offsets: number[], name: string): string {
   return offsets.reduce((result, at) => result.slice(0, at) + name + result.slice(at + name.length), text);
+}
+
+/** Moves later columns, so it comes after all that goes by offsets. */
+function insert(text: string, offsets: number[], added: string): string {
+  const lastFirst = offsets.toSorted((a, b) => b - a);
+  return lastFirst.reduce((result, at) => result.slice(0, at) + added + result.slice(at), text);
 }
 
 /** Sucrase loses `b` in `export const a = 1, b = 2`, so such names are exported at the end instead. */
@@ -114,9 +128,13 @@ function transformsFor(file: string, esm: boolean): Options['transforms'] {
 /** Turns a JavaScript or TypeScript file into the body of a CommonJS module. Every line keeps its number. */
 export function compile(file: string, text: string): Compilation {
   const { program } = parseSource(file, text);
-  const { esm, topLevelAwait, loads, computedLoads, importKeywords, requireNames } = survey(file, program);
-  let code = overwrite(text.replace(/^#!/, '//'), importKeywords, IMPORT_STAND_IN);
-  if (esm) code = exportListsLast(overwrite(code, requireNames, REQUIRE_STAND_IN), program);
+  const found = survey(file, program);
+  const { esm, topLevelAwait, loads, computedLoads } = found;
+  let code = overwrite(text.replace(/^#!/, '//'), found.importKeywords, IMPORT_STAND_IN);
+  if (esm) {
+    code = exportListsLast(overwrite(code, found.requireNames, REQUIRE_STAND_IN), program);
+    code = insert(code, found.requireShorthands, `: ${REQUIRE_STAND_IN}`);
+  }
   const transforms = transformsFor(file, esm);
   let mappings: string | undefined;
   try {

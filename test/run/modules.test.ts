@@ -200,6 +200,12 @@ describe('the module loader', () => {
       { 'a.js': `import { n } from './main.tool'; export const a = () => n;` },
       6,
     ],
+    'defaults and `require` in shorthand properties': [
+      `const { url = import.meta.url, os = await import('node:os') } = {}; const require = 5;`,
+      `[typeof url, typeof os.EOL, { require }]`,
+      {},
+      ['string', 'string', { require: 5 }],
+    ],
     'its own place': [
       `import { fileURLToPath } from 'node:url';`,
       `[fileURLToPath(import.meta.url) === __filename, import.meta.dirname === process.cwd(), __dirname === process.cwd()]`,
