@@ -25,11 +25,15 @@ function resolveReference(root: unknown, reference: string): unknown {
 
 /** These schemas, and all that may apply to the same value through a `$ref` or a branch. */
 function applicable(schemas: unknown[], root: unknown): JsonSchema[] {
-  const found = new Set(schemas.filter(isRecord));
+  const found = new Set<JsonSchema>();
+  const add = (schema: unknown) => isRecord(schema) && found.add(schema);
+  schemas.forEach(add);
   for (const schema of found) {
-    const target = typeof schema.$ref === 'string' && resolveReference(root, schema.$ref);
-    const more = [target, ...BRANCHES.flatMap((keyword) => schema[keyword])];
-    for (const other of more.filter(isRecord)) found.add(other);
+    for (const keyword in schema) {
+      const inner = schema[keyword];
+      if (keyword === '$ref' && typeof inner === 'string') add(resolveReference(root, inner));
+      else if (BRANCHES.includes(keyword)) [inner].flat().forEach(add);
+    }
   }
   return [...found];
 }
@@ -41,7 +45,8 @@ function markOf(schemas: JsonSchema[]): boolean | undefined {
   return schemas.some(({ format }) => format === 'password') || undefined;
 }
 
-const hasSecretName = (name: string) => SECRET_NAME.test(name) || SECRET_WORD.test(snakeCase(name));
+const hasSecretName = (name: string) =>
+  SECRET_NAME.test(name) || (/key|token/i.test(name) && SECRET_WORD.test(snakeCase(name)));
 
 /** Whether a variable or a parameter is secret as a whole. `root` is what a `$ref` in `schema` points into. */
 export function isSecret(name: string, schema?: unknown, root: unknown = schema): boolean {
@@ -98,6 +103,7 @@ function replaceIn(value: unknown, field: Field, replace: Replace): unknown {
 }
 
 export function replaceUrlPasswords(text: string, replace: (password: string) => string): string {
+  if (!text.includes('://')) return text;
   return text.replace(URL_PASSWORD, (_, user: string, password: string) => user + replace(password));
 }
 

@@ -41,5 +41,6 @@ export function repairerFor(root: JsonSchema, names: PropertyNames): (input: unk
     return Object.fromEntries(fields.filter(([, item]) => item !== undefined));
   }
 
-  return (input) => repair(input, root, 0);
+  return (input) =>
+    isRecord(input) && !Object.values(input).some(mayNeedRepair) ? input : repair(input, root, 0);
 }
