@@ -3,6 +3,7 @@ const esbuild = require('esbuild');
 const { assets } = require('./scripts/build/assets');
 const { DIST, writeDist } = require('./scripts/build/dist');
 const { noticesFor } = require('./scripts/build/notices');
+const sharedBuiltins = require('./scripts/build/shared-builtins');
 
 /** Large libraries get a file each, so a process that never uses one never parses it. */
 const LIBRARIES = {
@@ -35,6 +36,7 @@ const NODE = { ...COMMON, platform: 'node', format: 'cjs', target: 'node20' };
 const OWN_CODE = {
   ...NODE,
   external: ['vscode', './lib-*'],
+  plugins: [sharedBuiltins],
   // `import()` becomes `require`, which also works under Jest and does not start Node's ES module loader.
   supported: { 'dynamic-import': false },
   alias: {

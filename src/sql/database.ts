@@ -39,6 +39,8 @@ export class Database {
   private opened: Opened = { size: 0 };
   /** The file has changed before the guest had all that it needed of it, so the guest's answer is void. */
   private hasLostPieces = false;
+  /** The piece after the one last asked for. It is already being read where the guest seems to be scanning. */
+  private next: { index: number; bytes?: Promise<Uint8Array> } | undefined;
   private saving: Promise<unknown> | undefined;
   private closed = false;
 
@@ -127,7 +129,14 @@ export class Database {
   piece(index: number): Promise<Uint8Array> {
     if (index * PIECE_BYTES >= this.opened.size)
       throw new ToolcribError('CRASHED', 'The database has no such piece.');
-    return this.store.piece(index).catch(this.losePieces);
+    const expected = this.next?.index === index ? this.next : undefined;
+    const bytes = expected?.bytes ?? this.store.piece(index);
+    this.next = { index: index + 1 };
+    if (expected && this.opened.isOnDemand && (index + 1) * PIECE_BYTES < this.opened.size) {
+      this.next.bytes = this.store.piece(index + 1);
+      this.next.bytes.catch(() => undefined);
+    }
+    return bytes.catch(this.losePieces);
   }
 
   /** For the guest. */
@@ -194,6 +203,7 @@ export class Database {
   private async load(mayBeOnDemand: boolean): Promise<void> {
     this.hasUnsavedChange = true;
     this.hasLostPieces = false;
+    this.next = undefined;
     const isNew = !this.running;
     // The guest starts while the file is opened.
     const opening = this.store.open(mayBeOnDemand);

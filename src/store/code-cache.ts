@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
 import { tryOr } from '../base/errors';
-import { hashOf } from '../base/hash';
 import { shippedFile } from '../shipped';
 import { replaceFile } from './disk';
+import { stampOf } from './file-snapshot';
 import { resolveHome } from './home';
 
 const WRAPPER = '(function (module, require, __filename, __dirname) {';
@@ -20,10 +20,10 @@ interface LoadedBundle {
 /** Runs dist/NAME-main.js from V8's code cache in the home. Where there is no home yet, none is made. */
 export function loadBundle(name: string): LoadedBundle {
   const filename = shippedFile(`${name}-main.js`);
+  // V8 itself compares only the length of the source.
+  const stamp = Buffer.from(`${stampOf(fs.statSync(filename))}\n`);
   const source = fs.readFileSync(filename, 'utf8');
   const cacheFile = path.join(resolveHome(), 'cache', `${name}-${process.versions.v8}-${process.arch}`);
-  // V8 itself compares only the length of the source.
-  const stamp = Buffer.from(hashOf(source));
   const stored = tryOr(() => fs.readFileSync(cacheFile), Buffer.alloc(0));
   const isCurrent = stamp.equals(stored.subarray(0, stamp.length));
 

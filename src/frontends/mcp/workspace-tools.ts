@@ -143,7 +143,10 @@ export class WorkspaceTools extends ToolProvider {
   protected override async settle(): Promise<void> {
     await Promise.race([this.listing.settled(), delay(MCP_LIMITS.describeMs, undefined, { ref: false })]);
     this.publish();
-    const served = this.entries().map(({ script }): NamedTool => [[script.name, validName(script)], script.file]);
+    const served = this.entries().map(({ script }): NamedTool => [
+      [script.name, validName(script)],
+      script.file,
+    ]);
     for (const warning of this.options.only?.warningsFor?.(served) ?? []) this.warn(warning);
   }
 

@@ -14,7 +14,6 @@ import { limitsFrom, observerOf } from '../options';
 import { printOutcome } from '../outcome';
 import type { Output } from '../output';
 import { fileFrom, readSqlInput } from '../sql-input';
-import { exactJson, tableOf } from '../sql-output';
 
 interface Options extends ImportChoices {
   db?: string;
@@ -29,6 +28,8 @@ function printFailure(output: Output, outcome: Outcome): ExitCode {
 }
 
 async function print(output: Output, outcome: Outcome<QueryResult[]>): Promise<ExitCode> {
+  // Aligning text takes a library that is slow to load, and CSV needs none.
+  const { exactJson, tableOf } = await import('../sql-output');
   if (output.json) {
     await output.write(`${exactJson(outcome)}\n`);
     return outcome.ok ? EXIT.ok : EXIT.failed;

@@ -1,6 +1,5 @@
 // PromptX keeps a tool's log and storage in its own folder. Here the host keeps both, so the files are written only
 // for a script that has asked for their paths, in this run or an earlier one.
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../../../base/limits';
@@ -44,7 +43,7 @@ export function storageFile(folder: string, readItems: () => unknown): OwnFile {
   // A write to it would store nothing, so it must fail. Windows cannot replace a read-only file.
   const mode = process.platform === 'win32' ? undefined : 0o400;
   return ownFile(path.join(folder, 'storage-copy.json'), (file) => {
-    const next = `${file}.${randomUUID()}`;
+    const next = `${file}.${crypto.randomUUID()}`;
     try {
       fs.writeFileSync(next, JSON.stringify(readItems(), null, 2), { mode });
       fs.renameSync(next, file);

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../../base/errors';
 import { fieldsOf, isRecord } from '../../../../base/json';
 import { isLibrarySchema } from '../../schemas';
@@ -38,7 +37,7 @@ export const aiSdk: Framework = {
               tool,
               input,
               Object.assign({}, context, {
-                toolCallId: randomUUID(),
+                toolCallId: crypto.randomUUID(),
                 messages: [],
                 abortSignal: context.signal,
               }),
