@@ -29,9 +29,19 @@ module.exports = {
 };
 
 describe('toolcrib.debugTool with arguments', () => {
-  let root, tracker;
-  before(async () => (root = await addFolder(FILES)));
+  let root, tracker, listeners;
+  // Not activeDebugSession, which can go on naming a parent that ended just after its child.
+  const [started, ended] = [new Set(), new Set()];
+  const allHaveEnded = () => [...started].every((id) => ended.has(id));
+  before(async () => {
+    root = await addFolder(FILES);
+    listeners = vscode.Disposable.from(
+      vscode.debug.onDidStartDebugSession(({ id }) => started.add(id)),
+      vscode.debug.onDidTerminateDebugSession(({ id }) => ended.add(id)),
+    );
+  });
   after(async () => {
+    listeners.dispose();
     tracker?.dispose();
     vscode.debug.removeBreakpoints(vscode.debug.breakpoints);
     await removeFolders(root);
@@ -82,7 +92,7 @@ describe('toolcrib.debugTool with arguments', () => {
 
   it('starts the call anew at Restart, with the edits since, and stops at the breakpoint again', async () => {
     tracker?.dispose();
-    await until('the last debugger to end', () => !vscode.debug.activeDebugSession);
+    await until('the last debugger to end', allHaveEnded);
     const run = randomUUID();
     const file = path.join(root, 'again.tool.js');
     const line = new vscode.Location(vscode.Uri.file(file), new vscode.Position(5, 0));
@@ -102,6 +112,6 @@ describe('toolcrib.debugTool with arguments', () => {
     await session.customRequest('continue', { threadId });
     // The first call never got past the breakpoint.
     assert.deepEqual((await running).value, [run, 1]);
-    await until('the debugger to end', () => !vscode.debug.activeDebugSession);
+    await until('the debugger to end', allHaveEnded);
   });
 });

@@ -24,7 +24,7 @@ describe('an untrusted workspace with only an Eidos script', () => {
     await editor.palette('View: Focus Problems (Errors, Warnings, Infos)');
     const row = page.locator('.markers-panel .monaco-list-row', { hasText: 'no function named "twicex"' });
     await row.getByText('function-not-found').click();
-    await editor.webview().getByText('names no function at the top level').waitFor();
+    await editor.webview().getByText('has no top-level function with the name').waitFor();
     await editor.screenshot('finding');
 
     await row.dblclick({ position: { x: 120, y: 8 } });

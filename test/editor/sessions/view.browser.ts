@@ -125,11 +125,11 @@ describe('the Sessions view', () => {
   });
 
   it('keeps a running session through Add Tool Folder, and gives it the new tools', async () => {
-    const folder = makeFolder({ 'added.tool.js': toolWith(`return 'from the new folder';`) });
+    const folder = makeFolder({ 'inner/added.tool.js': toolWith(`return 'from the new folder';`) });
     await connect('steady');
     await runCommand('steady', 'echo alive > /tmp/state');
     await editor.palette('Toolcrib: Add Tool Folder');
-    await editor.answer('Add a folder of tools', `${folder}/`);
+    await editor.chooseFolder('Add a folder of tools', folder, 'inner');
     await editor.treeRow('Tools', 'added').waitFor();
     await runCommand('steady', 'echo still-$(cat /tmp/state)', 'still-alive');
     await editor.press('Run', await openForm('steady', 'added'));

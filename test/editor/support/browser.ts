@@ -87,6 +87,18 @@ class Editor {
     await this.#pressKey('Enter', 13);
   }
 
+  /** The dialog overwrites early typing, and moves to a typed folder later. `entry` shows that it is there. */
+  async chooseFolder(prompt, folder, entry) {
+    await this.page.locator('.quick-input-widget:visible').filter({ hasText: prompt }).waitFor();
+    await this.choice('..').waitFor();
+    await until(`the dialog to show ${folder}`, async () => {
+      if ((await this.input.inputValue()) === `${folder}/`) return this.choice(entry).isVisible();
+      await this.#type(`${folder}/`);
+      return false;
+    });
+    await this.press('OK');
+  }
+
   /** Starts again while extensions are still loading, or when a webview has swallowed the key. */
   #quickOpen(text, label) {
     return until(`"${label}" in Quick Open`, async () => {

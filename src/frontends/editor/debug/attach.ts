@@ -42,7 +42,7 @@ async function debugOnce(
   const listeners = vscode.Disposable.from(
     // A child session can be announced before its parent, which is the one to stop.
     vscode.debug.onDidStartDebugSession((started) => isOurs(started) && (session ??= rootOf(started))),
-    vscode.debug.onDidTerminateDebugSession((ended) => ended === session && stopped.abort()),
+    vscode.debug.onDidTerminateDebugSession((ended) => ended.id === session?.id && stopped.abort()),
     // A debugger that disconnects lets the script run on, so the child is ended before it hears of that.
     vscode.debug.registerDebugAdapterTrackerFactory('*', {
       createDebugAdapterTracker: (tracked) => ({
