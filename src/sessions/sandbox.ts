@@ -223,8 +223,10 @@ export class LocalSandbox implements Sandbox {
         net: environment.net,
       });
     };
+    // The quota may abort just after the answer, to end what the command left in the background.
+    const limited = (deadline: AbortSignal) => call(AbortSignal.any([deadline, options.signal ?? deadline]));
     const answer = await guest
-      .supervise(onDenial, () => withDeadline(options.timeoutMs ?? LIMITS.timeoutMs, options.signal, call))
+      .supervise(onDenial, () => withDeadline(options.timeoutMs ?? LIMITS.timeoutMs, options.signal, limited))
       .catch((error: unknown) => ToolcribError.from(error));
     const notice = answer instanceof ToolcribError ? undefined : this.processes.takeNotice();
     const unfinished =

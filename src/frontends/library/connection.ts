@@ -1,20 +1,9 @@
 import { ToolcribError } from '../../base/errors';
 import { Semaphore } from '../../base/semaphore';
-import { failure, type Outcome } from '../../model/outcome';
+import { failure } from '../../model/outcome';
 import type { Connection } from '../../sql/connection';
-import type { QueryOptions, QueryResult } from '../../sql/query-types';
 import type { Workspace } from '../../workspace';
-
-export type ConnectOptions = Pick<QueryOptions, 'db'>;
-export type SqlOptions = Omit<QueryOptions, 'db'>;
-
-/** One database, kept open. Temp tables, pragmas and an open transaction last from call to call. */
-export interface SqlConnection extends AsyncDisposable {
-  /** As `Crib.sql`. Calls run in the order in which they were made. It never rejects. */
-  sql(text: string, options?: SqlOptions | null): Promise<Outcome<QueryResult[]>>;
-  /** Cancels the calls under way, and rolls back an open transaction. */
-  close(): Promise<void>;
-}
+import type { ConnectOptions, SqlConnection, SqlOptions } from '.';
 
 export function connect(workspace: Workspace, { db }: ConnectOptions): SqlConnection {
   // A call has its rows before the next begins, whose timeout would lose them.

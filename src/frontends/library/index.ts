@@ -5,7 +5,7 @@ import type { RunOptions } from '../../model/run-options';
 import type { QueryOptions, QueryResult } from '../../sql/query-types';
 import type { ScriptSummary } from '../../model/script';
 import { Workspace } from '../../workspace';
-import { connect, type ConnectOptions, type SqlConnection, type SqlOptions } from './connection';
+import { connect } from './connection';
 
 export type { ErrorCode, ErrorInfo } from '../../base/errors';
 export type { Description, DescriptionProblem, ToolDescription } from '../../model/description';
@@ -16,8 +16,18 @@ export type { SessionIds } from '../../sessions/key';
 export type { ConnectRequest } from '../../sessions/request';
 export type { McpContent, McpResult } from '../../sessions/results';
 export * from './sessions';
-export type { ConnectOptions, SqlConnection, SqlOptions };
 export type { FindingSummary, QueryOptions, QueryResult, RunOptions, ScriptSummary };
+
+export type ConnectOptions = Pick<QueryOptions, 'db'>;
+export type SqlOptions = Omit<QueryOptions, 'db'>;
+
+/** One database, kept open. Temp tables, pragmas and an open transaction last from call to call. */
+export interface SqlConnection extends AsyncDisposable {
+  /** As `Crib.sql`. Calls run in the order in which they were made. It never rejects. */
+  sql(text: string, options?: SqlOptions | null): Promise<Outcome<QueryResult[]>>;
+  /** Cancels the calls under way, and rolls back an open transaction. */
+  close(): Promise<void>;
+}
 
 export interface OpenOptions {
   /** Where packages, grants, variables and script data are kept. TOOLCRIB_HOME or ~/.toolcrib by default. */
