@@ -10,7 +10,7 @@ import { startRegistry } from '../support/registry';
 import { FILES, PACKAGES } from './samples';
 
 const USE = `const crib = await openWorkspace('tools');
-  const [run, query] = [await crib.run('shout'), await crib.sql('select triple(14)')];
+  const [run, query] = [await crib.run('repeat', { times: 2 }), await crib.sql('select triple(14)')];
   if (run.ok && query.ok) console.log(JSON.stringify([run.value, query.value[0]?.rows, typeof SandboxService]));
   await crib.close();`;
 const NAMES = '{ openWorkspace, SandboxService }';
@@ -74,9 +74,10 @@ describe('The npm package', function () {
         ),
       ).value;
     assert.equal(await toolcrib('run', 'shout'), 'PACKED');
+    assert.equal(await toolcrib('run', 'repeat'), 'hohoho');
     assert.deepEqual((await toolcrib('sql', 'select triple(14)'))[0].rows, [[42]]);
     for (const file of ['use.cjs', 'use.mjs']) {
-      assert.equal(await run(project, process.execPath, file), '["PACKED",[[42]],"function"]');
+      assert.equal(await run(project, process.execPath, file), '["hoho",[[42]],"function"]');
     }
     return project;
   }

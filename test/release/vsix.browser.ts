@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { findProgram } from '../../scripts/setup/commands';
 import { openEditor } from '../editor/support/browser';
 import { serveWorkspaceRegistry } from '../editor/support/registry';
-import { runFromPalette, seeResult } from '../editor/support/run-screens';
+import { panelOf, runFromPalette, seeResult } from '../editor/support/run-screens';
 import { makeFolder } from '../support/folders';
 import { FILES, PACKAGES } from './samples';
 
@@ -13,7 +13,7 @@ describe('The .vsix', () => {
 
   it('is 8 MB at most', () => assert.ok(fs.statSync(process.env.TOOLCRIB_TEST_VSIX).size <= 8e6));
 
-  it('runs a tool with a package, and a query with a UDF, with no Node on PATH', async () => {
+  it('runs a tool with a package, a zod tool and a query with a UDF, with no Node on PATH', async () => {
     const PATH = makeFolder();
     // Debian's Chromium starts through a shell script, so all the rest of its folder stays.
     const folder = require('node:path').dirname(findProgram('chromium'));
@@ -29,6 +29,11 @@ describe('The .vsix', () => {
     });
     await runFromPalette(editor, 'shout');
     await seeResult(editor, 'shout', /PACKED/);
+
+    await editor.palette('View: Close All Editors');
+    await runFromPalette(editor, 'repeat');
+    await editor.press('Run', await panelOf(editor, 'repeat'));
+    await seeResult(editor, 'repeat', /hohoho/);
 
     await editor.palette('View: Close All Editors');
     await editor.openFile('query.sqlnb');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { ROOT } from '../../../scripts/setup/commands';
+import { zodRelease } from '../../support/zod';
 import { openEditor } from '../support/browser';
 import { serveWorkspaceRegistry } from '../support/registry';
 import { panelOf, seeResult } from '../support/run-screens';
@@ -33,15 +33,6 @@ export const hidden = make('found', { type: 'object' });
 export const dated = { description: 'Takes a date.', inputSchema: z.object({ day: z.date() }), execute: () => '' };
 `,
 };
-
-/** The real zod, from this project's own packages. */
-function zodRelease() {
-  const folder = path.join(ROOT, 'node_modules', 'zod');
-  const read = (name) => fs.readFileSync(path.join(folder, name), 'utf8');
-  const names = fs.readdirSync(folder, { recursive: true }).filter((name) => /\.(c?js|json)$/.test(name));
-  const files = Object.fromEntries(names.map((name) => [name, read(name)]));
-  return { name: 'zod', version: JSON.parse(read('package.json')).version, files };
-}
 
 describe('a zod tool in the packaged extension', () => {
   let editor, registry;
