@@ -64,6 +64,8 @@ describe('crib.connect()', () => {
     const connection = crib.connect();
     assertFails(await connection.sql(5), { code: 'INVALID_PARAMS' });
     assertFails(await crib.connect({ db: 5 }).sql('select 1'), { code: 'INVALID_PARAMS' });
+    for (const file of ['data.db', new URL('file:///data.db')])
+      assertFails(await crib.connect(file).sql('create table t (a)'), { code: 'INVALID_PARAMS' });
     await crib.close();
     assertFails(await connection.sql('select 1'), { code: 'CANCELLED' });
   });
