@@ -135,6 +135,29 @@ describe('toolcrib sql and toolcrib action', () => {
     assert.equal(fs.existsSync(path.join(root, 'shpo.db')), false);
   });
 
+  it('ends a query when its reader leaves, but finishes SQL that writes', async () => {
+    const counting = 'with recursive n(i) as (select 1 union all select i + 1 from n) select i from n';
+    async function readFirstRows(sql) {
+      const { child, ended } = cli.start([
+        'sql',
+        sql,
+        '--db',
+        'head.db',
+        '--format',
+        'csv',
+        '--timeout',
+        '20',
+      ]);
+      child.stdout.once('data', () => child.stdout.destroy());
+      const { code, stderr } = await ended;
+      assert.deepEqual([code, stderr], [0, '']);
+    }
+    await readFirstRows(`create table t (a); ${counting} limit 300000; insert into t values (7)`);
+    const { document } = await cli.json(['sql', 'select a from t', '--db', 'head.db']);
+    assert.deepEqual(document.value[0].rows, [[7]]);
+    await readFirstRows(counting);
+  });
+
   it('names what is missing', async () => {
     const [file, db, usage] = await Promise.all([
       cli.json(['sql', 'missing.sql']),

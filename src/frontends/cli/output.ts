@@ -30,12 +30,16 @@ function barOf(step: number, total: number): string {
 export class Output {
   /** For standard error. */
   readonly colors = colorsFor(process.stderr);
+  private readonly closing = new AbortController();
+  /** Aborts once standard output takes nothing more. */
+  readonly closed = this.closing.signal;
   private barShown = false;
   private lastProgress = { message: '', at: -Infinity };
 
   constructor(readonly json: boolean) {
     process.stderr.on('error', () => {});
     process.stdout.on('error', (error) => {
+      this.closing.abort();
       // A reader such as `head` may leave early. Anything else has lost the result.
       if (systemCodeOf(error) === 'EPIPE') return;
       this.warn(`Cannot write the output: ${causeOfWriteFault(error)}.`);

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import type { ErrorInfo } from '../../../base/errors';
 import type { Outcome } from '../../../model/outcome';
+import { onlyReads } from '../../../model/sql-lexer';
+import { callsTool } from '../../../model/sql-tool-calls';
 import type { Connection, RowsListener } from '../../../sql/connection';
 import type { QueryOptions, QueryResult, TableImport } from '../../../sql/query-types';
 import { errorLine } from '../../../sql/error-line';
@@ -47,6 +49,9 @@ async function stream(
   cells: Cell[],
   options: QueryOptions,
 ): Promise<ExitCode> {
+  // A reader such as `head` ends a query by leaving. SQL that may change something runs to its end regardless.
+  const mayStop = !options.imports?.length && cells.every(({ text }) => onlyReads(text) && !callsTool(text));
+  const signal = AbortSignal.any([options.signal ?? [], mayStop ? output.closed : []].flat());
   let printing: number | undefined;
   const onRows: RowsListener = async ({ result, columns, rows }) => {
     const { head, row } = FORMATTERS[format](columns);
@@ -57,15 +62,14 @@ async function stream(
   const outcome = await runCells(
     connection,
     cells,
-    { ...options, onRows },
+    { ...options, signal, onRows },
     async ({ id: result, columns }) => {
       if (columns.length === 0 || result < (printing ?? 0)) return;
       await onRows({ result, columns, rows: [] });
-      for await (const rows of connection.pages(result, {}, options.signal))
-        await onRows({ result, columns, rows });
+      for await (const rows of connection.pages(result, {}, signal)) await onRows({ result, columns, rows });
     },
   );
-  return printFailure(output, outcome);
+  return mayStop && output.closed.aborted ? EXIT.ok : printFailure(output, outcome);
 }
 
 async function importIntoDatabase(
