@@ -82,9 +82,9 @@ describe('from one author to a team, as the manual tells it', function () {
     assert.match((await shell(clone, inCi, { TOOLCRIB_HOME: cli.home })).stdout, /1 passed, 0 failed/);
 
     writeFiles(clone, { 'forecast.ts': tool.replace(/\bcity\b/g, 'town') });
-    const { code, stdout } = await cli.run(['diff']);
+    const { code, stdout } = await cli.run(['diff', 'origin/HEAD']);
     assert.equal(code, 1);
-    assert.equal(stdout, example('BREAKING'));
+    assert.equal(stdout, example('BREAKING').replace('origin/main', 'origin/HEAD'));
 
     // Without the lock, the same clone gets the newer versions.
     git(clone, 'checkout', '.');
