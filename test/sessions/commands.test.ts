@@ -89,6 +89,23 @@ describe("an agent's commands and cells", () => {
     assert.deepEqual(await py(box, '1'), { stdout: 'Out[2]: 1\n' });
   });
 
+  it('drop an image whose text is not base64, and keep the others', async () => {
+    const code = `class Picture(str):
+      def _repr_png_(self): return str(self)
+    \ndisplay(Picture('<svg/>'), Picture('好'), Picture('b25l\\n'))`;
+    const [text, ...images] = valueOf(await box.callTool('run_ipython_cell', { code })).content;
+    assert.match(text.text, /^(\[An image was dropped.*base64.*\n){2}$/);
+    assert.deepEqual(images, [{ type: 'image', data: btoa('one'), mimeType: 'image/png' }]);
+  });
+
+  it('go on printing after a cell wraps or closes a standard stream', async () => {
+    for (const name of ['stdout', 'stderr']) {
+      const wrap = `import io, sys; sys.${name} = io.TextIOWrapper(sys.${name}.buffer, encoding='utf-8')`;
+      for (const code of [wrap, wrap, `sys.${name}.close()`, 'pass'])
+        assert.equal((await py(box, `${code}\nprint('好', file=sys.${name})`))[name], '好\n', code);
+    }
+  });
+
   it('stream their output while they run', async () => {
     const wait = 'until [ -e go ]; do sleep 0.02; done';
     const logs = [];

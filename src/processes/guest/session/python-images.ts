@@ -5,11 +5,17 @@ export const IMAGES = String.raw`
     images = []
 
     def add_image(data, kind='image/png'):
-        data = data if isinstance(data, str) else base64.b64encode(data).decode()
+        if isinstance(data, str):
+            # An MCP client refuses a whole result for one such image.
+            try:
+                data = base64.b64decode(''.join(data.split()), validate=True)
+            except ValueError:
+                return print('[An image was dropped: it must be bytes, or text in base64.]')
+        data = base64.b64encode(data).decode()
         if len(data) + sum(len(image['data']) for image in images) > ${IMAGE_BYTES} * 4 // 3:
             print('[An image was dropped: those of one cell may have %d MiB. Save it to a file.]' % (${IMAGE_BYTES} >> 20))
         else:
-            images.append({'data': ''.join(data.split()), 'mimeType': kind})
+            images.append({'data': data, 'mimeType': kind})
 
     def show_image(value):
         if isinstance(value, getattr(sys.modules.get('matplotlib.figure'), 'Figure', ())):

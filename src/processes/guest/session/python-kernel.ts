@@ -18,6 +18,8 @@ def serve():
 
     requests, ends = os.fdopen(os.dup(0), 'rb'), [os.dup(1), os.dup(2)]
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    # Scripts often wrap these anew, and a wrapper that is dropped would close them for every later cell.
+    sys.stdout.buffer.close = sys.stderr.buffer.close = lambda: None
     names = sys.modules['__main__'].__dict__
     names.pop('serve')
     own_pid, loops, busy, status = os.getpid(), [], False, 0
@@ -100,6 +102,10 @@ ${IMAGES}${MAGICS}
                 run(dedent(request['code'].lstrip('\ufeff')), file, count)
             finally:
                 busy = False
+                # The cell may have put a buffered stream in place of one.
+                for name in ('stdout', 'stderr'):
+                    with contextlib.suppress(Exception):
+                        getattr(sys, name).flush()
         except BaseException as error:
             report(error)
         if os.getpid() != own_pid:
