@@ -138,6 +138,23 @@ describe('toolcrib mcp --session', () => {
     }
   });
 
+  it('cuts output that would not fit in an answer, and keeps the exit code and the images', async () => {
+    const agent = await connect(makeFolder(), makeFolder(), ...(await sessionFlags()));
+    try {
+      const command = 'echo first; head -c 1500000 /dev/zero; echo bad >&2';
+      const ran = await agent.call('run_shell_command', { command });
+      const [stdout, ...rest] = ran.content.map(({ text }) => text);
+      assert.equal(stdout.replace(/\0+/, '…'), 'first\n…\n[The rest was dropped: an answer may have 8 MiB]');
+      assert.deepEqual([rest, ran.isError], [['stderr: bad\n', 'returncode: 0'], false]);
+      const code = `print('x' * (2 << 20))\ntype('Picture', (), {'_repr_png_': lambda _: bytes(5_000_000)})()`;
+      const [printed, image] = (await agent.call('run_ipython_cell', { code })).content;
+      assert.match(printed.text.slice(-100), /^x+\n\[The rest was dropped/);
+      assert.equal(atob(image.data).length, 5_000_000);
+    } finally {
+      await agent.client.close();
+    }
+  });
+
   it('is needed for the flags of a session', async () => {
     assert.equal((await commandLine(makeFolder()).run(['mcp', '--allow-net', 'localhost'])).code, 2);
   });

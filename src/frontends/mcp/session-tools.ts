@@ -7,6 +7,7 @@ import type { Script } from '../../model/script';
 import type { AgentSession } from '../../sessions/agent';
 import { hasFailed, isMcpResult, type McpContent } from '../../sessions/results';
 import type { Workspace } from '../../workspace';
+import { fitOutput } from './fit-output';
 import { loggedAnswer } from './logged-answer';
 import { manualFor, mentionOf } from './manuals';
 import { uniqueNames } from './names';
@@ -46,7 +47,7 @@ function builtInResultOf(outcome: Outcome): CallToolResult {
       .filter((it) => !it.includes(message) && !message.includes(it));
     return withNotices(resultOf({ ...outcome, value: undefined }), untold);
   }
-  const content = outcome.value.content.flatMap(labelled) as CallToolResult['content'];
+  const content = fitOutput(outcome.value.content).flatMap(labelled) as CallToolResult['content'];
   return {
     content: [...content, ...denialLines(outcome.denied).map(text)],
     isError: !outcome.ok || hasFailed(outcome.value),
