@@ -56,6 +56,9 @@ describe("an agent's commands and cells", () => {
       images.map(({ data }) => atob(data).slice(1, 4)),
       ['PNG', 'PNG'],
     );
+    const failed = valueOf(await box.callTool('run_ipython_cell', { code: 'plt.plot([1]); 1 / 0' }));
+    assert.deepEqual([failed.raised, failed.content[1].mimeType], [true, 'image/png']);
+    assert.equal(await printed('print(plt.get_fignums())'), '[]\n');
   }).timeout(60_000);
 
   it('have the common magics without IPython', async () => {

@@ -86,7 +86,13 @@ ${IMAGES}${MAGICS}
         return evaluate(ast.Expression(last.value), file, 'eval') if last else None
 
     def run(code, file, count):
-        value = value_of(code, file)
+        try:
+            value = value_of(code, file)
+        except Exception:
+            # The next cell would otherwise draw on this one's figures.
+            with contextlib.suppress(Exception):
+                show_figures()
+            raise
         if value is not None:
             names['_'] = value
             print('Out[%d]: %r' % (count, value))
