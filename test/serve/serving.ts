@@ -26,5 +26,6 @@ export async function serve(workspace: string, flags = ['--token', TOKEN], env =
     post,
     ask: async (route: string, body?: unknown) => (await post(route, body)).data,
     stop: () => (child.kill('SIGTERM'), ended),
+    kill: () => (child.kill('SIGKILL'), ended),
   };
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { eventually } from '../editor/support/until';
+import { serve as serveProcess, TOKEN } from '../serve/serving';
 import { makeFolder } from '../support/folders';
 import { processesWith, toolWith } from '../support/sandbox';
 import { FOREVER, py, serve, servicesForEachTest, sessionFolders, sh, TOOLS } from './setup';
@@ -30,6 +31,24 @@ describe('sessions with keep, and with limits', function () {
     assert.match(notice, /state was lost.*restarted/);
     assert.equal(await next.release(WHO), true);
     assert.deepEqual(sessionFolders(home), []);
+  });
+
+  it('keep their files when the server is killed', async () => {
+    const [workspace, env] = [makeFolder(), { TOOLCRIB_HOME: makeFolder() }];
+    const open = () => serveProcess(workspace, ['--token', TOKEN, '--keep', '--unconfined'], env);
+    const connect = async ({ url }) =>
+      base(await start({ home: undefined, baseUrl: url, bearerToken: TOKEN }));
+    let server = await open();
+    try {
+      await sh(await connect(server), 'printf kept > note');
+      await server.kill();
+      server = await open();
+      const { stdout, notice } = await sh(await connect(server), 'cat note');
+      assert.equal(stdout, 'kept');
+      assert.match(notice, /state was lost.*restarted/);
+    } finally {
+      await server.stop();
+    }
   });
 
   it('belong to one service at a time', async () => {
