@@ -21,10 +21,13 @@ function prefix(): string {
   return `toolcrib-${namespace.toString(36)}-`;
 }
 
-/** A private folder, named after this process so that a later one can tell when it is abandoned. */
+/** Names this process in a temporary folder's name, so that a later one can tell when that is abandoned. */
+export const ownTempPrefix = (): string => `${prefix()}${process.pid}-`;
+
+/** A guest's private folder. */
 export function makeTempFolder(): string {
   try {
-    return fs.realpathSync.native(fs.mkdtempSync(path.join(parentFolder(), `${prefix()}${process.pid}-`)));
+    return fs.realpathSync.native(fs.mkdtempSync(path.join(parentFolder(), ownTempPrefix())));
   } catch (error) {
     throw sandboxUnavailable(
       `No temporary folder could be made: ${causeOfWriteFault(error)}`,

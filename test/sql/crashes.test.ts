@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { eventually } from '../editor/support/until';
 import { commandLine } from '../support/cli';
+import { makeFolder } from '../support/folders';
 import { assertFails, describeWithNative, native, rowsOf, udf, useSql } from './setup';
 
 const ROWS = 4000;
@@ -43,7 +45,8 @@ describeWithNative('a write that is killed', () => {
   for (const linked of [false, true]) {
     it(`with its host leaves the old file or the new one${linked ? ', behind a hard link too' : ''}`, async () => {
       if (linked) fs.linkSync(world.db, path.join(world.root, 'link.db'));
-      const cli = commandLine(world.root, { home: world.home });
+      const TMPDIR = makeFolder();
+      const cli = commandLine(world.root, { home: world.home, env: { TMPDIR } });
       let [version, killed] = [0, 0];
       // Each run is killed at a later event of the folder: the lock, the draft, its writes, the rename.
       for (let moment = 0; moment < MOMENTS; moment++) {
@@ -65,6 +68,11 @@ describeWithNative('a write that is killed', () => {
         fs.readdirSync(world.root).filter((name) => /draft|journal/.test(name)),
         [],
       );
+      // A killed process counts as running until it has been reaped.
+      await eventually(async () => {
+        await cli.run(['sql', 'select 1']);
+        assert.deepEqual(fs.readdirSync(TMPDIR), []);
+      });
     }).timeout(120_000);
   }
 

@@ -11,6 +11,7 @@ import { declaredVariables, type Variable } from '../../model/variables';
 import { declarationOf, type InstallRequest } from '../../packages/installer';
 import { keyOf, rangesOf, resolveWithPeers, type RangeOf } from '../../packages/lock/graph';
 import { SCHEMA_CONVERTERS } from '../../protocol/script-guest';
+import { ownTempPrefix } from '../../sandbox/temp-folders';
 import { shippedFile } from '../../shipped';
 import { causeOfWriteFault, makeFolder, removeTree, replaceFile } from '../../store/disk';
 import type { Workspace } from '../../workspace';
@@ -187,7 +188,7 @@ export async function packTools(workspace: Workspace, request: PackRequest): Pro
   const { name, signal, onProgress, onLog } = request;
   const observer = { signal, onProgress, onLog };
   const units = await unitsFor(workspace, request.targets, observer);
-  const contents = new Contents(fs.mkdtempSync(path.join(os.tmpdir(), 'toolcrib-pack-')));
+  const contents = new Contents(fs.mkdtempSync(path.join(os.tmpdir(), ownTempPrefix())));
   try {
     const packer = new Packer(workspace, contents, observer);
     const index: PackIndex = { version: INDEX_VERSION, name, units: await packer.addUnits(units) };

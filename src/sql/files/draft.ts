@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { tryOr } from '../../base/errors';
+import { ownTempPrefix } from '../../sandbox/temp-folders';
 import type { Pieces } from './database-store';
 import { pageBytesOf, Summariser, withSeveralPages, type Summary } from './format';
 
@@ -13,7 +14,7 @@ export interface Draft extends Summary {
 
 /** Lends `use` a private folder for copies. */
 export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'toolcrib-db-'));
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), ownTempPrefix()));
   try {
     return await use(folder);
   } finally {
