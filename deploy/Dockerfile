@@ -3,7 +3,7 @@
 FROM node:22-bookworm-slim AS package
 WORKDIR /source
 COPY --from=toolcrib . .
-RUN npm ci --ignore-scripts && npm pack --pack-destination /tmp
+RUN --mount=type=secret,id=npmrc,target=/root/.npmrc npm ci --ignore-scripts && npm pack --pack-destination /tmp
 
 FROM node:22-bookworm-slim
 # Without chromium the image is much smaller, and has no browser type.

@@ -1,4 +1,4 @@
-// `npm run test:newest-node`: the tests of the sandbox, the guest, database files and MCP's conformance, on the newest Node that conda-forge has.
+// `npm run test:newest-node`: the tests of the sandbox, the guest, a session's commands, database files and MCP's conformance, on the newest Node that conda-forge has.
 const fs = require('node:fs');
 const path = require('node:path');
 const { main, run } = require('./setup/commands');
@@ -22,4 +22,7 @@ main(async () => {
     'test/mcp/conformance.test.ts',
     ...DATABASE_TESTS,
   ]);
+  // A session runs the `node` that is on PATH.
+  const env = { ...process.env, PATH: path.dirname(node) + path.delimiter + process.env.PATH };
+  run(node, ['scripts/test.js', 'test/sessions/commands.test.ts', '--grep', 'fetch'], { env });
 });

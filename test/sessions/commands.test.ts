@@ -29,7 +29,7 @@ describe("an agent's commands and cells", () => {
   });
 
   it("let Node's fetch reach a granted host and no other, where that Node follows a proxy", async function () {
-    if (!(await sh(box, 'node --help')).stdout.includes('NODE_USE_ENV_PROXY')) this.skip();
+    if (!(await sh(box, 'node --help')).stdout.includes('--use-env-proxy')) this.skip();
     const server = http.createServer((_request, response) => response.end('served')).listen(0, '127.0.0.1');
     try {
       await once(server, 'listening');
