@@ -130,10 +130,11 @@ export class Database {
     if (index * PIECE_BYTES >= this.opened.size)
       throw new ToolcribError('CRASHED', 'The database has no such piece.');
     const expected = this.next?.index === index ? this.next : undefined;
-    const bytes = expected?.bytes ?? this.store.piece(index);
+    const before = this.next?.bytes?.catch(() => undefined) ?? Promise.resolve();
+    const bytes = expected?.bytes ?? before.then(() => this.store.piece(index));
     this.next = { index: index + 1 };
     if (expected && this.opened.isOnDemand && (index + 1) * PIECE_BYTES < this.opened.size) {
-      this.next.bytes = this.store.piece(index + 1);
+      this.next.bytes = bytes.then(() => this.store.piece(index + 1));
       this.next.bytes.catch(() => undefined);
     }
     return bytes.catch(this.losePieces);
@@ -203,6 +204,8 @@ export class Database {
   private async load(mayBeOnDemand: boolean): Promise<void> {
     this.hasUnsavedChange = true;
     this.hasLostPieces = false;
+    // It would take its piece from the next version.
+    await this.next?.bytes?.catch(() => undefined);
     this.next = undefined;
     const isNew = !this.running;
     // The guest starts while the file is opened.
