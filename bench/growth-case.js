@@ -16,7 +16,9 @@ const CASES = {
   async scripts(size) {
     const root = folderWith(Object.fromEntries(upTo(size).map((n) => [`t${n}.tool.js`, longTool(`t${n}`)])));
     const crib = await require('../dist').openWorkspace(root, { home: HOME });
-    return async () => (await crib.check()).length + (await crib.list()).length;
+    // So many tools get a warning, that clients take fewer.
+    const errors = async () => (await crib.check()).filter(({ severity }) => severity === 'error');
+    return async () => (await errors()).length + (await crib.list()).length;
   },
   async rows(size) {
     const connection = (await open().sql()).connect({});
