@@ -136,12 +136,12 @@ describe("a project's modules", () => {
   it('needs a read grant for whatever else lies outside the workspace', async () => {
     await open(
       {
-        'app/aliased.ts': importing('@shared/a'),
+        'app/aliased.ts': importing('@common/a'),
         'app/linked.ts': importing('lib'),
         'app/stored.ts': importing('far'),
-        'app/tsconfig.json': json({ compilerOptions: { paths: { '@shared/*': ['../shared/*'] } } }),
-        'shared/a.ts': "export { value } from './b';",
-        'shared/b.ts': says('shared'),
+        'app/tsconfig.json': json({ compilerOptions: { paths: { '@common/*': ['../common/*'] } } }),
+        'common/a.ts': "export { value } from './b';",
+        'common/b.ts': says('common'),
         'lib/package.json': json({ main: 'src/index.ts', dependencies: { other: '1' } }),
         'lib/src/index.ts': "export { value } from 'other';",
         'elsewhere/node_modules/far/index.js': cjs('far'),
@@ -152,7 +152,7 @@ describe("a project's modules", () => {
       },
     );
     for (const [file, folder, value] of [
-      ['aliased.ts', 'shared', 'shared'],
+      ['aliased.ts', 'common', 'common'],
       ['linked.ts', 'lib', 'other 1.0.0'],
       ['stored.ts', 'elsewhere/node_modules', 'far'],
     ]) {
