@@ -22,6 +22,7 @@ import { PickedPaths } from './picked-paths';
 import { withoutRemoved } from './removed-parameters';
 import { RunOnSave } from './run-on-save';
 import { shownRun } from './shown-run';
+import { initialState } from './initial-state';
 
 interface StartOptions {
   intent?: Intent;
@@ -69,14 +70,9 @@ export class ToolSession implements vscode.Disposable {
     this.hasInput = input !== undefined;
     this.entered = { params: input?.params ?? {} };
     this.state = {
+      ...initialState(),
       script: scriptState(ref),
       input: { dryRun: false, ...input, params: this.paramsOf(this.entered), revision: 0 },
-      focus: { intent: 'run', revision: 0 },
-      runOnSave: false,
-      variables: [],
-      grants: [],
-      live: null,
-      shown: null,
       history: this.past.summaries(),
     };
   }

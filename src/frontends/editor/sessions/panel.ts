@@ -14,6 +14,7 @@ import type { Context } from './context';
 import type { ShownSandbox, ShownSession } from './nodes';
 import { pickFile } from './pickers';
 import { openValue, shownRun } from './shown-run';
+import { initialState } from '../panel/initial-state';
 
 export type PanelParts = Omit<Context, 'panels'>;
 
@@ -42,15 +43,9 @@ export class SessionPanel {
   ) {
     const { errors, workspaces, context } = parts.services;
     this.state = {
+      ...initialState(),
       ...this.header(),
       input: { params: saved.params ?? {}, dryRun: false, revision: 0 },
-      focus: { intent: 'run', revision: 0 },
-      runOnSave: false,
-      variables: [],
-      grants: [],
-      live: null,
-      shown: null,
-      history: [],
     };
     const handlers = this.handlers();
     const answer = async (method: string, request: never) => handlerIn(handlers, method)?.(request);
